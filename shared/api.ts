@@ -1,0 +1,77 @@
+/** The scheduler's API: all that the other services know of a run. */
+import type { Files } from "./files.ts";
+import type { Pack } from "./kinds/kind.ts";
+import type { Problem, Step } from "./kinds/optimize/schemas.ts";
+import type { DeadEnd, Iteration, Outcome, Retirement } from "./ledger/events.ts";
+import type { Usage } from "./money.ts";
+import type { Job } from "./queue/queue.ts";
+import type { Coder, Settings } from "./run/settings.ts";
+import type { RunState } from "./run/state.ts";
+
+/** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */
+export class LeaseLost extends Error {}
+
+export interface IterationLease {
+  kind: "iteration";
+  policies: Settings["policies"];
+  iteration: Iteration;
+  coder: Coder;
+  pack: Pack;
+}
+
+export interface StepLease {
+  kind: "step";
+  policies: Settings["policies"];
+  runKind: RunState["kind"];
+  problem: Problem;
+  step: Step;
+}
+
+export type Lease = IterationLease | StepLease;
+
+export interface Finish {
+  outcome: Exclude<Outcome, { kind: "expired" }>;
+  /** The bytes that the outcome refers to. */
+  blobs?: Buffer[];
+  /** Set when the coder can do no more. */
+  retirement?: Retirement | undefined;
+}
+
+export interface Refusal {
+  refused: string;
+}
+
+export interface LeaseView extends Job {
+  silentMs: number;
+  leaseMs: number;
+}
+
+/** A call that takes a job is fenced: it throws LeaseLost unless that attempt is live. */
+export interface SchedulerApi {
+  /** Leases the attempt to its first claimant. Anyone later gets undefined. */
+  claim(job: Job, holder: string): Promise<Lease | undefined>;
+  heartbeat(job: Job): Promise<void>;
+  finish(job: Job, finish: Finish): Promise<void>;
+  readBlob(job: Job, hash: string): Promise<Buffer>;
+  readFiles(job: Job, tree: string): Promise<Files>;
+
+  propose(job: Job, files: Files): Promise<{ nodeId: string; isRepeat: boolean } | Refusal>;
+  /** Waits for the node to be settled, and gives its verdict as a coder may read it. */
+  awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
+  search(job: Job, query: string): Promise<string[]>;
+  reportDeadEnd(job: Job, deadEnd: DeadEnd): Promise<void>;
+
+  /** Reserves a call's worst-case cost. May wait for other reservations to settle. */
+  reserve(
+    job: Job,
+    call: { id: string; inputTokens: number; outputTokens: number },
+    signal: AbortSignal,
+  ): Promise<Refusal | undefined>;
+  /** Not fenced, since money spent by a superseded attempt is still spent. */
+  settle(runId: string, callId: string, usage: Usage | undefined): Promise<void>;
+
+  /** The live attempts. */
+  leases(): Promise<LeaseView[]>;
+  /** Ends the attempt so that its task can be leased again. Does nothing if it has ended. */
+  expire(job: Job, silentMs: number): Promise<void>;
+}

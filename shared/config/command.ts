@@ -1,0 +1,32 @@
+/** Entrypoints: split as a shell would split them, filled in word by word, and run with no shell. */
+import { split } from "shlex";
+import { messageOf } from "../errors.ts";
+import { placeholdersIn } from "../template.ts";
+import { didYouMean } from "../text.ts";
+import type { Key, Source } from "./source.ts";
+
+const SHELL_SYNTAX = /^(&&|\|\|?|;|[12]?>>?|<|2>&1)$/;
+
+export function parseCommand(source: Source, key: Key, line: string, allowed: string[]): string[] {
+  let words: string[];
+  try {
+    words = split(line);
+  } catch (error) {
+    throw source.fault(key, `${messageOf(error)}. Close the quote, or escape it.`);
+  }
+  for (const name of words.flatMap(placeholdersIn)) {
+    if (allowed.includes(name)) continue;
+    const choices = allowed.map((choice) => `{${choice}}`);
+    const fix = didYouMean(`{${name}}`, choices) || " Write {{ and }} for literal braces.";
+    throw source.fault(key, `{${name}} is not one of ${choices.join(", ")}.${fix}`);
+  }
+  if (/^\w+=/.test(words[0] ?? "")) {
+    throw source.fault(key, `commands run with no shell. Start this one with: env ${words[0]}`);
+  }
+  const operator = words.find((word) => SHELL_SYNTAX.test(word));
+  if (operator) {
+    const fix = "Wrap the command in sh -c '...' if you meant it for a shell.";
+    source.notice(key, `commands run with no shell, so ${operator} is a plain argument. ${fix}`);
+  }
+  return words;
+}

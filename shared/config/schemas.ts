@@ -1,0 +1,126 @@
+/** The two files that users write, as they may write them. Each is a superset of Chi's. */
+import { z } from "zod";
+import { mapping } from "./explain.ts";
+import {
+  choice,
+  count,
+  flag,
+  list,
+  number,
+  optional,
+  path,
+  seconds,
+  section,
+  text,
+  usd,
+  word,
+} from "./fields.ts";
+
+const name = word.pipe(z.string().max(64));
+
+const Provider = mapping({
+  api: choice(["chat", "messages", "responses"]).default("chat"),
+  base_url: word.refine((url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""), {
+    error: "must be a URL such as http://127.0.0.1:8000/v1.",
+  }),
+  api_key_env: optional(
+    word.refine((variable) => /^[A-Za-z_]\w*$/.test(variable), {
+      error: "must be the name of an environment variable, such as MY_KEY, and not the key itself.",
+    }),
+  ),
+  output_limit_field: choice(["max_tokens", "max_completion_tokens"]).default("max_tokens"),
+});
+
+const Coder = mapping({
+  id: name.default("coder-1"),
+  model: optional(word),
+  adapter: choice(["loop", "litellm_loop", "scripted", "cli_subprocess", "json_stream"]).default(
+    "loop",
+  ),
+  count: number(z.int().positive().max(1_000)).default(1),
+  max_output_tokens: count.default(8_192),
+  script: optional(path),
+  strategy: optional(text),
+  command: optional(text),
+  sandbox: optional(choice(["none", "docker", "docker-cli"])),
+  sandbox_image: optional(word),
+  sandbox_network: optional(word),
+});
+
+export const RunFile = mapping({
+  kind: choice(["optimize"]).default("optimize"),
+  run_name: optional(name),
+  problem: path,
+  providers: section(z.record(z.string(), Provider)),
+  prices: section(
+    z.record(z.string(), mapping({ input: usd, output: usd, cached_input: optional(usd) })),
+  ),
+  budgets: section(
+    mapping({
+      total_usd: usd.default(5),
+      per_role_usd: section(z.record(z.string(), usd)),
+      wall_seconds: optional(seconds),
+    }),
+  ),
+  coders: z.array(Coder).min(1),
+  policies: section(
+    mapping({
+      max_iterations: number(z.int().nonnegative()).default(20),
+      max_tool_calls: count.default(30),
+      iteration_timeout_seconds: seconds.default(1_800),
+      heartbeat_seconds: seconds.default(3),
+      lease_seconds: seconds.default(10),
+      repeat_k: optional(count),
+      eval_recency_iters: optional(count),
+    }),
+  ),
+});
+export type RunFile = z.infer<typeof RunFile>;
+
+const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });
+const anyNumber = number(z.number());
+
+/** Chi's keys for leaderboards. */
+const leaderboard = {
+  leaderboard: optional(text),
+  eval_backend: optional(text),
+  benchmark_cmd: optional(text),
+  submit_cmd: optional(text),
+  ration_per_window: optional(anyNumber),
+  ration_window_seconds: optional(anyNumber),
+  auto_submit: optional(flag),
+  promote_margin_pct: optional(anyNumber),
+  current_best: optional(anyNumber),
+};
+export const unusedProblemKeys = [...Object.keys(leaderboard), "dir", "eval_sandbox"];
+
+export const ProblemFile = mapping({
+  name: optional(word),
+  description: optional(text),
+  candidate: list(word).default(["candidate.py"]),
+  visible: optional(list(word)),
+  entrypoints: mapping({ build: optional(word), correctness: word, benchmark: word }),
+  score: section(
+    mapping({
+      metric: word.default("runtime_ms"),
+      direction: optional(choice(["minimize", "maximize"])),
+      repeats: number(z.int().positive().max(1_000)).default(5),
+    }),
+  ),
+  correctness: section(mapping({ seeds: optional(list(seed)), tolerance: optional(anyNumber) })),
+  feedback: choice(["output", "verdict"]).default("output"),
+  timeout_seconds: seconds.default(60),
+  limits: section(
+    mapping({
+      memory_mb: number(z.int().min(16)).default(4_096),
+      processes: number(z.int().min(16)).default(512),
+    }),
+  ),
+  image: optional(word),
+  strategies: optional(list(text)),
+  eval_sandbox: optional(choice(["none", "docker"])),
+  eval_sandbox_image: optional(word),
+  dir: optional(text),
+  ...leaderboard,
+});
+export type ProblemFile = z.infer<typeof ProblemFile>;

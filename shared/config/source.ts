@@ -1,0 +1,130 @@
+/** A file that a user wrote, able to say on which line any of its keys stands. */
+import { readFileSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
+import type { z } from "zod";
+import { hasCode, InputError, messageOf } from "../errors.ts";
+import { formatBytes, limits } from "../limits.ts";
+import { explain } from "./explain.ts";
+
+export type Key = readonly PropertyKey[];
+
+export class Source {
+  readonly notices: string[] = [];
+  readonly #name: string;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(path: string) {
+    this.#name = displayPath(path);
+    this.#document = parseDocument(readText(path, limits.configBytes), {
+      lineCounter: this.#lines,
+      intAsBigInt: true,
+      merge: true,
+      prettyErrors: false,
+    });
+    const [error] = this.#document.errors;
+    if (error) {
+      const line = this.#lines.linePos(error.pos[0]).line;
+      throw new InputError(
+        `${this.#name}:${line}: ${error.message}. ${yamlFixes[error.code] ?? QUOTE}`,
+      );
+    }
+    // A seed may be too large for a double, and stays exact as a bigint.
+    visit(this.#document, {
+      Scalar(_, node) {
+        if (typeof node.value === "bigint" && Number.isSafeInteger(Number(node.value))) {
+          node.value = Number(node.value);
+        }
+      },
+    });
+  }
+
+  /** Reports every fault at once. `misplaced` explains keys that belong in another file. */
+  parse<T>(schema: z.ZodType<T>, misplaced: (key: string) => string | undefined): T {
+    const result = schema.safeParse(this.#value(), { reportInput: true });
+    if (result.success) return result.data;
+    const faults = explain(result.error.issues, misplaced).slice(0, 20);
+    throw new InputError(faults.map(({ key, text }) => `${this.where(key)}: ${text}`).join("\n"));
+  }
+
+  fault(key: Key, text: string): InputError {
+    return new InputError(`${this.where(key)}: ${text}`);
+  }
+
+  notice(key: Key, text: string): void {
+    this.notices.push(`${this.where(key)}: ${text}`);
+  }
+
+  /** Says so for each of these keys that the file sets. */
+  noticeUnused(parent: Key, names: readonly string[]): void {
+    for (const key of names.map((name) => [...parent, name])) {
+      if (this.#document.getIn(key) != null) this.notice(key, "accepted, but has no effect yet");
+    }
+  }
+
+  /** `file:line: key`. A key that is absent has the line of the nearest one that is there. */
+  where(key: Key): string {
+    let node: unknown = this.#document.contents;
+    let offset = 0;
+    for (const part of key) {
+      const pair = isMap(node)
+        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === part)
+        : undefined;
+      node = isSeq(node) ? node.items[Number(part)] : pair?.value;
+      const mark = pair?.key ?? node;
+      if (isNode(mark)) offset = mark.range?.[0] ?? offset;
+    }
+    const name = key.map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`));
+    const line = Math.max(1, this.#lines.linePos(offset).line);
+    return `${this.#name}:${line}${key.length > 0 ? `: ${name.join("").slice(1)}` : ""}`;
+  }
+
+  #value(): unknown {
+    try {
+      return this.#document.toJS();
+    } catch (error) {
+      throw new InputError(`${this.#name}: ${messageOf(error)}. ${QUOTE}`);
+    }
+  }
+}
+
+const QUOTE = 'Check the indentation, and quote a value that starts with { or * or holds ": ".';
+
+const yamlFixes: Record<string, string> = {
+  DUPLICATE_KEY: "Keep one of the two.",
+  TAB_AS_INDENT: "Indent with spaces.",
+  MULTIPLE_DOCS: 'Remove the "---" line.',
+  BAD_DQ_ESCAPE: "Use single quotes, or forward slashes in a path.",
+};
+
+export function readText(path: string, limitBytes: number): string {
+  const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw fault("is not a file. Name the file itself.");
+    if (stats.size > limitBytes) throw fault(`is past the limit of ${formatBytes(limitBytes)}.`);
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) throw fault("no such file. Check the path.");
+    if (hasCode(error, "EACCES")) throw fault("cannot be read. Check its permissions.");
+    if (hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA"))
+      throw fault("is not UTF-8. Save it as UTF-8.");
+    throw error;
+  }
+}
+
+/** Relative to the working directory where that is shorter. */
+export function displayPath(path: string): string {
+  const short = relative(process.cwd(), path) || ".";
+  return short.startsWith("..") ? path : short;
+}

@@ -1,0 +1,13 @@
+/** The user's input is at fault. The message names the cause and the fix; the command exits 2. */
+export class InputError extends Error {}
+
+/** Some input is past a stated limit. */
+export class LimitError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}

@@ -1,0 +1,87 @@
+/** File trees: as bytes (`Files`), and as the ledger holds them (a manifest of blob hashes). */
+import { hash } from "node:crypto";
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { z } from "zod";
+import { LimitError } from "./errors.ts";
+import { formatBytes, type TreeLimit } from "./limits.ts";
+
+const Mode = z.enum(["file", "executable", "link", "folder"]);
+
+export interface File {
+  /** A link's bytes are its target. A folder is listed only when empty, and has no bytes. */
+  mode: z.infer<typeof Mode>;
+  bytes: Buffer;
+}
+
+/** Keyed by relative, normalised, slash-separated paths. */
+export type Files = ReadonlyMap<string, File>;
+export type ReadBlob = (hash: string) => Buffer;
+
+export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
+const Manifest = z.array(z.tuple([z.string(), Mode, Hash]));
+
+export function sha256(data: string | Uint8Array): string {
+  return hash("sha256", data);
+}
+
+export function textFile(text: string): File {
+  return { mode: "file", bytes: Buffer.from(text) };
+}
+
+export function filterFiles(files: Files, keep: (path: string, file: File) => boolean): Files {
+  return new Map([...files].filter(([path, file]) => keep(path, file)));
+}
+
+/** A tree's hash is its manifest's, so it covers every path, mode and byte. */
+export function toTree(files: Files): { hash: string; blobs: Buffer[] } {
+  const entries = [...files].toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const rows = entries.map(([path, file]) => [path, file.mode, sha256(file.bytes)]);
+  const manifest = Buffer.from(JSON.stringify(rows));
+  return { hash: sha256(manifest), blobs: [manifest, ...entries.map(([, file]) => file.bytes)] };
+}
+
+export function fromTree(tree: string, read: ReadBlob): Files {
+  const rows = Manifest.parse(JSON.parse(read(tree).toString()));
+  return new Map(rows.map(([path, mode, blob]) => [path, { mode, bytes: read(blob) }]));
+}
+
+/** The normal form of a path, or undefined if it leaves its root or no file system could hold it. */
+export function confine(path: string): string | undefined {
+  const normal = posix.normalize(path).replace(/(.)\/$/, "$1");
+  const leaves = posix.isAbsolute(normal) || normal === ".." || normal.startsWith("../");
+  const isTooLong =
+    normal.length > 1024 || normal.split("/").some((n) => Buffer.byteLength(n) > 255);
+  return leaves || isTooLong || path.includes("\0") ? undefined : normal;
+}
+
+/** The folders that hold a path, outermost first. */
+export function parentsOf(path: string): string[] {
+  const parts = path.split("/");
+  return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+}
+
+/** Matches a path against files, folders and globs. A name always matches itself literally. */
+export function matcher(patterns: readonly string[]): (path: string) => boolean {
+  const glob = picomatch([...patterns], { dot: true, nonegate: true });
+  return (path) =>
+    patterns.includes(".") ||
+    [...parentsOf(path), path].some((part) => patterns.includes(part) || glob(part));
+}
+
+/** Counts files as they are met, so that an oversized tree is refused before it is read. */
+export function tally(limit: TreeLimit): (path: string, bytes: number) => void {
+  let fileCount = 0;
+  let total = 0;
+  return (path, bytes) => {
+    fileCount += 1;
+    total += bytes;
+    if (fileCount > limit.fileCount) {
+      throw new LimitError(`${limit.name} may have at most ${limit.fileCount} files`);
+    }
+    if (total > limit.bytes) {
+      const most = formatBytes(limit.bytes);
+      throw new LimitError(`${limit.name} may hold at most ${most}, and ${path} goes past that`);
+    }
+  };
+}

@@ -1,0 +1,59 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { devNull } from "node:os";
+import { buffer, text } from "node:stream/consumers";
+import { hasCode, InputError } from "./errors.ts";
+import type { Files } from "./files.ts";
+
+/** Runs git on one of Pawl's own repositories, untouched by the user's settings and hooks. */
+export async function git(cwd: string, args: string[], input?: Buffer): Promise<Buffer> {
+  const child = spawn("git", args, {
+    cwd,
+    // Its own process group, so that Ctrl-C at the terminal cannot cut a commit short.
+    detached: true,
+    env: {
+      PATH: process.env.PATH,
+      GIT_DIR: ".git",
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_NOSYSTEM: "1",
+    },
+  });
+  // A git that stops reading has failed, and says why on stderr.
+  child.stdin.on("error", () => {}).end(input);
+  const [stdout, stderr, [exitCode]] = await Promise.all([
+    buffer(child.stdout),
+    text(child.stderr),
+    once(child, "close").catch((error: unknown) => {
+      if (!hasCode(error, "ENOENT")) throw error;
+      throw new InputError("git is not on PATH. Pawl keeps each run's history in git: install it.");
+    }),
+  ]);
+  if (exitCode !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
+  return stdout;
+}
+
+export const MAIN = "refs/heads/main";
+
+const gitModes = { file: "100644", executable: "100755", link: "120000" };
+
+/** Commits exactly these files to the main branch, in one process and with no working tree. */
+export async function commitFiles(
+  repository: string,
+  commit: { message: string; files: Files; isFirst: boolean; atMs: number },
+): Promise<void> {
+  const data = (bytes: Buffer): (string | Buffer)[] => [`data ${bytes.length}\n`, bytes, "\n"];
+  const quote = (path: string): string =>
+    `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  const stream = [
+    `commit ${MAIN}\ncommitter Pawl <pawl@localhost> ${Math.floor(commit.atMs / 1000)} +0000\n`,
+    ...data(Buffer.from(commit.message)),
+    commit.isFirst ? "" : `from ${MAIN}^0\ndeleteall\n`,
+    ...[...commit.files].flatMap(([path, { mode, bytes }]) =>
+      mode === "folder" ? [] : [`M ${gitModes[mode]} inline ${quote(path)}\n`, ...data(bytes)],
+    ),
+    "done\n",
+  ];
+  const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
+  // --done makes a stream that was cut short commit nothing.
+  await git(repository, ["-c", "core.fsync=all", "fast-import", "--quiet", "--done"], input);
+}

@@ -1,0 +1,135 @@
+/** The ledger: append-only, hash-chained events and content-addressed blobs, in one SQLite file. */
+import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { InputError } from "../errors.ts";
+import { sha256 } from "../files.ts";
+import { EMPTY, type Head, parseLine, seal } from "./chain.ts";
+import { Draft, type Event, FORMAT_VERSION, idOf } from "./events.ts";
+
+const refuse = (table: string, verb: string): string =>
+  `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}
+   BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;`;
+
+const SCHEMA = `
+  CREATE TABLE events (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, line TEXT NOT NULL) STRICT;
+  CREATE TABLE blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+  ${refuse("events", "update")} ${refuse("events", "delete")}
+  ${refuse("blobs", "update")} ${refuse("blobs", "delete")}
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+const BUSY_MS = 5_000;
+
+export interface Row {
+  seq: number;
+  id: string;
+  line: string;
+}
+
+export class LedgerReader implements Disposable {
+  protected readonly database: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(path: string, readOnly = true) {
+    this.database = new DatabaseSync(path, { readOnly, timeout: BUSY_MS });
+    const version = Number(this.database.prepare("PRAGMA user_version").get()?.user_version);
+    if (version > FORMAT_VERSION) {
+      this.database.close();
+      const mine = `this Pawl reads up to format ${FORMAT_VERSION}`;
+      throw new InputError(`${path} has format ${version}, and ${mine}. Upgrade Pawl.`);
+    }
+  }
+
+  rows(): Iterable<Row> {
+    const rows = this.database.prepare("SELECT seq, id, line FROM events ORDER BY seq").iterate();
+    return rows as Iterable<unknown> as Iterable<Row>;
+  }
+
+  *events(): Iterable<Event> {
+    for (const { line } of this.rows()) yield parseLine(line);
+  }
+
+  readonly readBlob = (hash: string): Buffer => {
+    const bytes = this.sql("SELECT bytes FROM blobs WHERE hash = ?").get(hash)?.bytes;
+    if (!(bytes instanceof Uint8Array)) throw new Error(`blob ${hash} is missing`);
+    if (sha256(bytes) !== hash) throw new Error(`blob ${hash} does not match its hash`);
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  };
+
+  protected sql(text: string): StatementSync {
+    const statement = this.#statements.get(text) ?? this.database.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  [Symbol.dispose](): void {
+    this.database.close();
+  }
+}
+
+/** Appends an event with the blobs that it needs. Returns undefined if its id is already there. */
+export type Append = (draft: Draft, blobs?: readonly Buffer[]) => Event | undefined;
+
+/** The writer. Whoever opens it must hold the run's lock. */
+export class Ledger extends LedgerReader {
+  #head: Head;
+
+  constructor(path: string) {
+    super(path, false);
+    this.database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;");
+    if (!this.database.prepare("SELECT 1 FROM sqlite_schema").get()) {
+      this.database.exec(`BEGIN; ${SCHEMA} COMMIT;`);
+    }
+    const last = this.sql("SELECT line FROM events ORDER BY seq DESC LIMIT 1").get();
+    const event = last && parseLine(String(last.line));
+    this.#head = event ? { length: event.seq, hash: event.hash } : EMPTY;
+  }
+
+  get head(): Head {
+    return this.#head;
+  }
+
+  /** Everything that `write` appends is on disk when this returns, or none of it is. */
+  transact(nowMs: number, write: (append: Append) => void): string[] {
+    const before = this.#head;
+    const at = new Date(nowMs).toISOString();
+    const lines: string[] = [];
+    this.database.exec("BEGIN IMMEDIATE");
+    try {
+      write((unchecked, blobs = []) => {
+        const draft = Draft.parse(unchecked);
+        const id = idOf(draft);
+        if (this.sql("SELECT 1 FROM events WHERE id = ?").get(id)) return undefined;
+        const stored = blobs.flatMap((bytes) => this.#store(bytes));
+        const place = { seq: this.#head.length + 1, id, at };
+        const links = { ...(stored.length > 0 && { blobs: stored }), prev: this.#head.hash };
+        const { line, hash } = seal({ ...place, ...draft, ...links });
+        this.sql("INSERT INTO events VALUES (?, ?, ?)").run(place.seq, id, line);
+        this.#head = { length: place.seq, hash };
+        lines.push(line);
+        return { ...place, ...draft, ...links, hash };
+      });
+      this.database.exec("COMMIT");
+    } catch (error) {
+      this.#head = before;
+      if (this.database.isTransaction) this.database.exec("ROLLBACK");
+      throw error;
+    }
+    return lines;
+  }
+
+  #store(bytes: Buffer): string[] {
+    const hash = sha256(bytes);
+    // node:sqlite may bind an empty buffer as NULL.
+    const insert = this.sql("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''))");
+    return insert.run(hash, bytes).changes ? [hash] : [];
+  }
+
+  /** Leaves a single file that can be read, or copied, without writing beside it. */
+  override [Symbol.dispose](): void {
+    try {
+      this.database.exec("PRAGMA busy_timeout = 200; PRAGMA journal_mode = DELETE");
+    } catch {
+      // A reader is still connected, or the disk is full. The write-ahead log stays, and is whole.
+    }
+    super[Symbol.dispose]();
+  }
+}

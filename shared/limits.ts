@@ -1,0 +1,34 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+export interface TreeLimit {
+  /** What is being limited, as a message would name it. */
+  name: string;
+  bytes: number;
+  fileCount: number;
+}
+
+/** Every fixed limit. docs/reference.md states them for users. */
+export const limits = {
+  configBytes: MiB,
+  scriptBytes: 64 * MiB,
+  problem: { name: "a problem", bytes: 256 * MiB, fileCount: 20_000 },
+  candidate: { name: "a candidate", bytes: 8 * MiB, fileCount: 1_000 },
+  build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
+  /** A command that prints more than this is ended. */
+  outputBytes: 16 * MiB,
+  /** The end of each stream that is kept. */
+  keptOutputBytes: 64 * KiB,
+  feedbackChars: 2_000,
+  toolResultChars: 50_000,
+  packSourceChars: 60_000,
+  steeringChars: 8_000,
+  /** Nodes that one attempt may have waiting at the gate. */
+  pendingNodes: 3,
+  /** Tries that one task gets when something other than the candidate is at fault. */
+  faultsPerTask: 4,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  return bytes >= MiB ? `${bytes / MiB} MiB` : `${bytes / KiB} KiB`;
+}

@@ -1,0 +1,236 @@
+/** All that is known about a run, as a fold of its ledger. The fold updates in place, in O(1). */
+import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
+import type {
+  DeadEnd,
+  DraftOf,
+  Ending,
+  Event,
+  Outcome,
+  Retirement,
+  Work,
+} from "../ledger/events.ts";
+import { emptySpend, foldSpend, type Spend } from "./spend.ts";
+
+export interface Task {
+  id: string;
+  work: Work;
+  /** Attempts started so far. */
+  attemptCount: number;
+  isLeased: boolean;
+  /** What went wrong with this epoch's attempts. */
+  faults: string[];
+}
+
+export interface Attempt {
+  id: string;
+  task: Task;
+  holder: string;
+  /** The nodes that it proposed, repeats included. */
+  proposals: string[];
+}
+
+export interface Node {
+  id: string;
+  /** Its place in the order of proposal. The user's own node is 0. */
+  number: number;
+  author: { coderId: string; iteration: number } | undefined;
+  from: string | undefined;
+  /** What the gate's steps have found so far. */
+  results: StepResult[];
+  hasStepOpen: boolean;
+  verdict: Verdict | undefined;
+}
+
+export interface Seat {
+  iterations: number;
+  hasTaskOpen: boolean;
+  retirement: Retirement | undefined;
+}
+
+export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started">, "type"> {
+  epoch: number;
+  ending: Ending | undefined;
+  /** Wall time used by earlier epochs, when this one began, and when it last wrote. */
+  clock: { earlierMs: number; sinceMs: number; latestMs: number };
+  steering: { version: number; text: string };
+  taskCount: number;
+  /** Only tasks that are open, and attempts that are live. */
+  tasks: Map<string, Task>;
+  attempts: Map<string, Attempt>;
+  seats: Map<string, Seat>;
+  nodes: Map<string, Node>;
+  unsettled: Set<Node>;
+  /** In the order of their verdicts. */
+  settled: Node[];
+  deadEnds: DeadEnd[];
+  spend: Spend;
+  watchdogKills: number;
+  /** The kind's own part of the fold. */
+  standing: Standing;
+}
+
+export function nextAttemptId(task: Task): string {
+  return `${task.id}.${task.attemptCount + 1}`;
+}
+
+export function taskIdOf(attemptId: string): string {
+  return attemptId.slice(0, attemptId.indexOf("."));
+}
+
+export function seatOf(state: RunState, coderId: string): Seat {
+  return state.seats.get(coderId) ?? { iterations: 0, hasTaskOpen: false, retirement: undefined };
+}
+
+export function initialState<S>(event: Event & { type: "run.started" }, standing: S): RunState<S> {
+  const { format, runId, kind, problem, settings, sandbox, origin } = event;
+  const atMs = Date.parse(event.at);
+  return {
+    ...{ format, runId, kind, problem, settings, sandbox, origin, standing },
+    epoch: 0,
+    ending: undefined,
+    clock: { earlierMs: 0, sinceMs: atMs, latestMs: atMs },
+    steering: { version: 0, text: "" },
+    taskCount: 0,
+    tasks: new Map(),
+    attempts: new Map(),
+    seats: new Map(),
+    nodes: new Map(),
+    unsettled: new Set(),
+    settled: [],
+    deadEnds: [],
+    spend: emptySpend(),
+    watchdogKills: 0,
+  };
+}
+
+/** Throws if the event could not have followed from this state. */
+export function foldEngine(state: RunState, event: Event): void {
+  if (event.type === "run.resumed") resume(state, event);
+  state.clock.latestMs = Date.parse(event.at);
+  foldSpend(state.spend, event);
+  switch (event.type) {
+    case "run.ended":
+      state.ending = { status: event.status, reason: event.reason, blame: event.blame };
+      break;
+    case "steering.updated":
+      state.steering = { version: event.version, text: event.text };
+      break;
+    case "coder.retired":
+      retire(state, event);
+      break;
+    case "task.planned": {
+      const { taskId: id, work } = event;
+      state.taskCount += 1;
+      state.tasks.set(id, { id, work, attemptCount: 0, isLeased: false, faults: [] });
+      if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = true;
+      else updateSeat(state, work.coderId, { hasTaskOpen: true });
+      break;
+    }
+    case "attempt.started": {
+      const task = must(state.tasks, taskIdOf(event.attemptId));
+      if (task.isLeased) throw new Error(`task ${task.id} was leased twice`);
+      task.attemptCount += 1;
+      task.isLeased = true;
+      state.attempts.set(event.attemptId, {
+        id: event.attemptId,
+        task,
+        holder: event.holder,
+        proposals: [],
+      });
+      break;
+    }
+    case "attempt.ended":
+      endAttempt(state, must(state.attempts, event.attemptId), event.outcome);
+      break;
+    case "node.proposed":
+      addNode(state, event);
+      break;
+    case "node.repeated":
+      must(state.attempts, event.attemptId).proposals.push(event.nodeId);
+      break;
+    case "node.settled": {
+      const node = must(state.nodes, event.nodeId);
+      if (!state.unsettled.delete(node)) throw new Error(`node ${node.id} was settled twice`);
+      node.verdict = event.verdict;
+      state.settled.push(node);
+      break;
+    }
+    case "finding.recorded":
+      state.deadEnds.push({
+        approach: event.approach,
+        summary: event.summary,
+        evidence: event.evidence,
+      });
+      break;
+  }
+}
+
+/** A resume forgives faults and recalls retired coders: what caused them may have been mended. */
+function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
+  const { earlierMs, sinceMs, latestMs } = state.clock;
+  state.clock = {
+    earlierMs: earlierMs + latestMs - sinceMs,
+    sinceMs: Date.parse(event.at),
+    latestMs,
+  };
+  state.epoch = event.epoch;
+  state.ending = undefined;
+  state.sandbox = event.sandbox;
+  state.settings = event.settings ?? state.settings;
+  for (const task of state.tasks.values()) task.faults = [];
+  for (const seat of state.seats.values()) seat.retirement = undefined;
+}
+
+function retire(state: RunState, { coderId, cause, reason }: DraftOf<"coder.retired">): void {
+  updateSeat(state, coderId, { hasTaskOpen: false, retirement: { cause, reason } });
+  for (const { id, work } of state.tasks.values()) {
+    if (work.kind === "iteration" && work.coderId === coderId) state.tasks.delete(id);
+  }
+}
+
+function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): void {
+  state.attempts.delete(id);
+  task.isLeased = false;
+  if (outcome.kind === "fault") task.faults.push(outcome.error);
+  if (outcome.kind === "expired") {
+    state.watchdogKills += 1;
+    task.faults.push("its holder stopped sending heartbeats");
+  }
+  if (outcome.kind !== "done") return;
+  state.tasks.delete(task.id);
+  if (task.work.kind === "iteration") {
+    updateSeat(state, task.work.coderId, { hasTaskOpen: false, iterations: task.work.number });
+    return;
+  }
+  if (!outcome.result) throw new Error(`step ${task.id} was done without a result`);
+  const node = must(state.nodes, task.work.step.nodeId);
+  node.results.push(outcome.result);
+  node.hasStepOpen = false;
+}
+
+function addNode(state: RunState, { nodeId, attemptId }: DraftOf<"node.proposed">): void {
+  const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
+  const work = attempt?.task.work.kind === "iteration" ? attempt.task.work : undefined;
+  attempt?.proposals.push(nodeId);
+  const node: Node = {
+    id: nodeId,
+    number: state.nodes.size,
+    author: work && { coderId: work.coderId, iteration: work.number },
+    from: work?.from,
+    results: [],
+    hasStepOpen: false,
+    verdict: undefined,
+  };
+  state.nodes.set(nodeId, node);
+  state.unsettled.add(node);
+}
+
+function updateSeat(state: RunState, coderId: string, change: Partial<Seat>): void {
+  state.seats.set(coderId, { ...seatOf(state, coderId), ...change });
+}
+
+export function must<T>(map: ReadonlyMap<string, T>, id: string): T {
+  const value = map.get(id);
+  if (value === undefined) throw new Error(`${id} is not in the run's state`);
+  return value;
+}

@@ -1,0 +1,40 @@
+import { kinds } from "../kinds/kinds.ts";
+import type { Ending } from "../ledger/events.ts";
+import { toUsd } from "../money.ts";
+import { totalCharged } from "./spend.ts";
+import { type RunState, seatOf } from "./state.ts";
+
+/** The public summary of a run. Its kind adds more keys. */
+export interface Summary {
+  run_id: string;
+  run_dir: string;
+  kind: string;
+  /** A run that has not ended and has no owner is `interrupted`. */
+  status: Ending["status"] | "running" | "interrupted";
+  stop_reason: string | null;
+  iterations: number;
+  total_cost_usd: number;
+  watchdog_kills: number;
+}
+
+export function summarize(state: RunState, runDir: string, isLive: boolean): Summary {
+  return {
+    run_id: state.runId,
+    run_dir: runDir,
+    kind: state.kind,
+    status: state.ending?.status ?? (isLive ? "running" : "interrupted"),
+    stop_reason: state.ending?.reason ?? null,
+    iterations: [...state.seats.values()].reduce((total, seat) => total + seat.iterations, 0),
+    total_cost_usd: toUsd(totalCharged(state.spend)),
+    watchdog_kills: state.watchdogKills,
+    ...kinds[state.kind].summary(state),
+  };
+}
+
+export function iterationsLeft(state: RunState): number {
+  const { coders, policies } = state.settings;
+  return coders
+    .map((coder) => seatOf(state, coder.id))
+    .filter((seat) => !seat.retirement)
+    .reduce((total, seat) => total + Math.max(0, policies.maxIterations - seat.iterations), 0);
+}

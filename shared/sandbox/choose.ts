@@ -1,0 +1,67 @@
+/** Turns `--sandbox` into sandboxes. Docker's client is loaded only if it is wanted. */
+import { InputError } from "../errors.ts";
+import { bwrapSandboxes, whyNoBwrap } from "./bwrap.ts";
+import { unisolatedSandboxes } from "./none.ts";
+import type { Sandboxes, SandboxName } from "./sandbox.ts";
+import { findToolchains } from "./toolchains.ts";
+
+export interface Needs {
+  /** Whether any code to be run was written by a model. */
+  hasModelCoders: boolean;
+  /** The images that sandboxes will ask for; undefined stands for the default one. */
+  images: (string | undefined)[];
+  programs: string[];
+  concealed: string[];
+}
+
+export interface Choice {
+  name: SandboxName;
+  reason: string;
+}
+
+export async function whyNot(name: SandboxName): Promise<string | undefined> {
+  if (name === "docker") return (await import("./docker.ts")).whyNoDocker();
+  return name === "bwrap" ? whyNoBwrap() : undefined;
+}
+
+export async function chooseSandbox(
+  asked: SandboxName | "auto",
+  needs: Pick<Needs, "hasModelCoders" | "images">,
+  probe: typeof whyNot = whyNot,
+): Promise<Choice> {
+  const insist = async (name: SandboxName, reason: string, fix: string): Promise<Choice> => {
+    const obstacle = await probe(name);
+    if (obstacle) throw new InputError(`cannot use ${name} (${reason}): ${obstacle}.\n${fix}`);
+    return { name, reason };
+  };
+  if (asked !== "auto") return insist(asked, "as asked", '"pawl doctor" lists those that work.');
+  if (needs.images.some(Boolean)) {
+    return insist(
+      "docker",
+      "an image is named",
+      "--sandbox bwrap uses this machine's tools instead.",
+    );
+  }
+  const obstacle = await probe("bwrap");
+  if (!obstacle) return { name: "bwrap", reason: "this machine's toolchains, isolated" };
+  if (!needs.hasModelCoders) return { name: "none", reason: `no model writes code; ${obstacle}` };
+  return insist("docker", obstacle, "Model-written code runs unisolated only with --sandbox none.");
+}
+
+/** `owner` labels the sandboxes, so that a later process can find those that were left behind. */
+export async function prepareSandboxes(
+  name: SandboxName,
+  owner: string,
+  needs: Needs,
+  say: (line: string) => void,
+): Promise<Sandboxes> {
+  if (name === "docker") {
+    const { defaultImage, prepareImage } = await import("./docker-image.ts");
+    for (const image of new Set(needs.images)) await prepareImage(image ?? defaultImage, say);
+    return (await import("./docker.ts")).dockerSandboxes(owner);
+  }
+  const toolchains = await findToolchains(needs.programs);
+  return name === "bwrap"
+    ? bwrapSandboxes(owner, toolchains, needs.concealed)
+    : unisolatedSandboxes(owner, toolchains);
+}

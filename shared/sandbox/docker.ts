@@ -1,0 +1,154 @@
+/** Docker: one container for each sandbox, sharing no path with the host. */
+import { PassThrough, type Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import Docker from "dockerode";
+import { messageOf } from "../errors.ts";
+import { defaultImage, statusOf } from "./docker-image.ts";
+import {
+  type Ending,
+  type ExecOptions,
+  type ExecResult,
+  type Sandbox,
+  type Sandboxes,
+  type SandboxSpec,
+  WORKSPACE,
+} from "./sandbox.ts";
+import { supervise } from "./supervise.ts";
+import { fromTar, toTar } from "./tar.ts";
+
+const UID = 1000;
+
+/**
+ * Commands run as UID and the container's own process as root, so `kill -1` ends exactly what the
+ * command left behind, and with it any hold on the output streams.
+ */
+const RUN_THEN_SWEEP = '(exec "$@"); code=$?; kill -s KILL -- -1 2>/dev/null; exit $code';
+
+/** Why Docker cannot be used here, or undefined if it can. */
+export async function whyNoDocker(): Promise<string | undefined> {
+  try {
+    await new Docker({ timeout: 5_000 }).ping();
+    return undefined;
+  } catch (error) {
+    return `no Docker engine answers (${messageOf(error)}): start one, or set DOCKER_HOST`;
+  }
+}
+
+export function dockerSandboxes(owner: string): Sandboxes {
+  const docker = new Docker();
+  const remove = async (id: string): Promise<void> => {
+    const container = docker.getContainer(id);
+    try {
+      await container.remove({ force: true, v: true }).catch(async (error: unknown) => {
+        // 409: the engine is already removing it.
+        if (statusOf(error) !== 409) throw error;
+        await container.wait({ condition: "removed" });
+      });
+    } catch (error) {
+      if (statusOf(error) !== 404) throw error;
+    }
+  };
+  return {
+    name: "docker",
+    guarantees: {
+      hidesHostFiles: true,
+      hidesHostProcesses: true,
+      blocksNetwork: true,
+      limitsMemory: true,
+      limitsProcesses: true,
+      endsDetachedChildren: true,
+    },
+    remove,
+    async list() {
+      const filters = { label: [`pawl.owner=${owner}`] };
+      const containers = await docker.listContainers({ all: true, filters });
+      return containers.map(({ Id, Labels }) => ({
+        id: Id,
+        attemptId: `${Labels["pawl.attempt"]}`,
+      }));
+    },
+    async open(spec): Promise<Sandbox> {
+      const container = await docker.createContainer(containerOptions(owner, spec));
+      const sandbox: Sandbox = {
+        exec: (argv, options) => exec(container, argv, options),
+        async write(files) {
+          await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
+        },
+        read: async (keep, limit) =>
+          fromTar((await container.getArchive({ path: WORKSPACE })) as Readable, keep, limit),
+        [Symbol.asyncDispose]: () => remove(container.id),
+      };
+      try {
+        await sandbox.write(spec.files);
+        await container.start();
+      } catch (error) {
+        await remove(container.id);
+        throw error;
+      }
+      return sandbox;
+    },
+  };
+}
+
+function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCreateOptions {
+  const memoryBytes = spec.memoryMb * 2 ** 20;
+  return {
+    Image: spec.image ?? defaultImage,
+    Entrypoint: ["sleep"],
+    Cmd: [String(Math.ceil(spec.lifetimeMs / 1000))],
+    User: "0",
+    Env: ["HOME=/tmp", "LANG=C.UTF-8"],
+    Labels: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
+    NetworkDisabled: true,
+    HostConfig: {
+      AutoRemove: true,
+      Init: true,
+      NetworkMode: "none",
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges"],
+      Memory: memoryBytes,
+      MemorySwap: memoryBytes,
+      PidsLimit: spec.processCount,
+      LogConfig: { Type: "none", Config: {} },
+    },
+  };
+}
+
+async function exec(
+  container: Docker.Container,
+  argv: readonly string[],
+  options: ExecOptions,
+): Promise<ExecResult> {
+  options.signal.throwIfAborted();
+  const execution = await container.exec({
+    Cmd: ["sh", "-c", RUN_THEN_SWEEP, "sh", ...argv],
+    Env: Object.entries(options.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    User: `${UID}:${UID}`,
+    WorkingDir: WORKSPACE,
+    AttachStdout: true,
+    AttachStderr: true,
+  });
+  const stream = await execution.start({});
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  container.modem.demuxStream(stream, stdout, stderr);
+  const exited = finished(stream, { writable: false })
+    .finally(() => [stdout.end(), stderr.end()])
+    .then(() => exitCodeOf(execution, container));
+
+  // Closing the stream would leave the command running. Unless the sweep is known to have run, the
+  // container is restarted: that ends every process in it, and keeps its files.
+  const killTree = async (ending: Ending | undefined): Promise<void> => {
+    if (ending?.kind !== "exited" || ending.code > 128) await container.restart({ t: 0 });
+  };
+  return supervise({ stdout, stderr, exited, killTree }, options);
+}
+
+async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): Promise<number> {
+  let state = await execution.inspect();
+  while (state.Running || state.ExitCode === null)
+    state = await sleep(10).then(() => execution.inspect());
+  // A command that died with its container says nothing about the candidate: `top` throws then.
+  if (state.ExitCode !== 0) await container.top();
+  return state.ExitCode;
+}

@@ -1,0 +1,100 @@
+/** What bubblewrap and `none` share: a private folder on the host, and a marked process tree. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, statfsSync } from "node:fs";
+import { constants, tmpdir } from "node:os";
+import { join } from "node:path";
+import { readFolder, removeFolder, writeFolder } from "../folder.ts";
+import { kill, killMarked, marked, newMark } from "./process-tree.ts";
+import type { ExecOptions, ExecResult, Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
+import { supervise } from "./supervise.ts";
+
+export interface Place {
+  workspace: string;
+  /** Serves as the home and temporary directories. */
+  scratch: string;
+}
+
+export interface Confinement extends Pick<Sandboxes, "name" | "guarantees"> {
+  /** The host's command line that runs `argv` confined. */
+  wrap(argv: readonly string[], place: Place, spec: SandboxSpec): readonly string[];
+  env(place: Place): Record<string, string>;
+}
+
+const FULL_BELOW_BYTES = 64 * 1024;
+
+/** A folder's name says all that an orphan's reaper needs: `pawl-<owner>_<attempt>_<mark>`. */
+export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
+  const prefix = `pawl-${owner}_`;
+  const remove = async (id: string): Promise<void> => {
+    await killMarked(id.slice(id.lastIndexOf("_") + 1));
+    removeFolder(join(tmpdir(), id));
+  };
+  return {
+    name: confinement.name,
+    guarantees: confinement.guarantees,
+    remove,
+    list: async () =>
+      readdirSync(tmpdir()).flatMap((id) => {
+        const attemptId = id.startsWith(prefix) && /^(.+)_\d+$/.exec(id.slice(prefix.length))?.[1];
+        return attemptId ? [{ id, attemptId }] : [];
+      }),
+    async open(spec): Promise<Sandbox> {
+      const mark = newMark();
+      const root = join(tmpdir(), `${prefix}${spec.attemptId}_${mark}`);
+      const place = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
+      try {
+        for (const folder of [root, ...Object.values(place)]) mkdirSync(folder, { mode: 0o700 });
+        writeFolder(place.workspace, spec.files);
+      } catch (error) {
+        removeFolder(root);
+        throw error;
+      }
+      return {
+        exec: (argv, options) =>
+          exec(confinement.wrap(argv, place, spec), place, mark, {
+            ...options,
+            env: { ...confinement.env(place), ...options.env },
+          }),
+        write: async (files) => writeFolder(place.workspace, files),
+        read: async (keep, limit) => readFolder(place.workspace, keep, limit),
+        [Symbol.asyncDispose]: async () => removeFolder(root),
+      };
+    },
+  };
+}
+
+async function exec(
+  argv: readonly string[],
+  place: Place,
+  mark: string,
+  options: ExecOptions,
+): Promise<ExecResult> {
+  options.signal.throwIfAborted();
+  const [program = "", ...args] = marked(mark, argv, options.timeoutMs);
+  const child = spawn(program, args, {
+    cwd: place.workspace,
+    env: options.env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const exited = once(child, "exit").then(
+    ([code, signal]) => code ?? 128 + constants.signals[signal as NodeJS.Signals],
+  );
+  const killTree = async (): Promise<void> => {
+    if (child.pid !== undefined) kill(-child.pid);
+    await killMarked(mark);
+  };
+  const { stdout, stderr } = child;
+  const result = await supervise({ stdout, stderr, exited, killTree }, options);
+  if (result.ending.kind === "exited" && result.ending.code !== 0) refuseFullDisk(place.workspace);
+  return result;
+}
+
+/** A command that failed on a full disk says nothing about the candidate. */
+function refuseFullDisk(folder: string): void {
+  const { bavail, bsize, blocks } = statfsSync(folder);
+  if (blocks > 0 && bavail * bsize < FULL_BELOW_BYTES) {
+    throw new Error(`ENOSPC: no space left on device, in ${tmpdir()}`);
+  }
+}

@@ -1,0 +1,71 @@
+/**
+ * Finds a sandbox's processes on the host. A child can leave its process group and clear its
+ * environment, but it inherits its resource limits. Linux has ignored RLIMIT_LOCKS since 2.4, so a
+ * random value of that limit marks a whole tree, harmlessly, and /proc shows who carries it.
+ */
+import { randomInt } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import which from "which";
+import { hasCode } from "../errors.ts";
+
+const prlimit = which.sync("prlimit", { nothrow: true });
+const timeout = which.sync("timeout", { nothrow: true });
+const KILL_DEADLINE_MS = 10_000;
+const ORPHAN_GRACE_MS = 10_000;
+
+export const canMark = process.platform === "linux" && prlimit !== null && timeout !== null;
+
+export function newMark(): string {
+  return String(randomInt(2 ** 46, 2 ** 47));
+}
+
+/** `argv`, marked, and with a later timeout of its own in case Pawl is killed first. */
+export function marked(mark: string, argv: readonly string[], timeoutMs: number): string[] {
+  if (!canMark) return ["/usr/bin/env", ...argv];
+  const seconds = (timeoutMs + ORPHAN_GRACE_MS) / 1000;
+  return [`${prlimit}`, `--locks=${mark}`, `${timeout}`, "--signal=KILL", `${seconds}`, ...argv];
+}
+
+/** Kills every marked process, and resolves once none is left. */
+export async function killMarked(mark: string): Promise<void> {
+  if (!canMark) return;
+  const deadlineMs = performance.now() + KILL_DEADLINE_MS;
+  for (let pids = findMarked(mark); pids.length > 0; pids = findMarked(mark)) {
+    if (performance.now() > deadlineMs)
+      throw new Error(`could not end processes ${pids.join(" ")}`);
+    pids.forEach(kill);
+    await sleep(1);
+  }
+}
+
+/** A negative id names a process group. */
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch (error) {
+    if (!hasCode(error, "ESRCH", "EPERM")) throw error;
+  }
+}
+
+function findMarked(mark: string): number[] {
+  const line = new RegExp(`^Max file locks +\\S+ +${mark} `, "m");
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name) && line.test(readProc(name, "limits")))
+    .filter((name) => isAlive(readProc(name, "status")))
+    .map(Number);
+}
+
+/** A process whose first thread has exited shows as a zombie while its other threads run on. */
+function isAlive(status: string): boolean {
+  return /^State:\s+[^ZX\s]/m.test(status) || /^Threads:\s+(?![01]$)\d+$/m.test(status);
+}
+
+function readProc(pid: string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return "";
+    throw error;
+  }
+}

@@ -1,0 +1,75 @@
+/** The sandbox seam. test/sandbox.test.ts holds every implementation to what is promised here. */
+import type { Files } from "../files.ts";
+import type { TreeLimit } from "../limits.ts";
+
+export const sandboxNames = ["docker", "bwrap", "none"] as const;
+export type SandboxName = (typeof sandboxNames)[number];
+
+/** Where the files are, as a command in an isolating sandbox sees it. */
+export const WORKSPACE = "/workspace";
+
+/** Opens the sandboxes of one run, and finds those that their owners left behind. */
+export interface Sandboxes {
+  readonly name: SandboxName;
+  readonly guarantees: Guarantees;
+  open(spec: SandboxSpec): Promise<Sandbox>;
+  list(): Promise<{ id: string; attemptId: string }[]>;
+  /** Ends the sandbox's processes and deletes its files. One that is already gone is no fault. */
+  remove(id: string): Promise<void>;
+}
+
+/** What varies. Every sandbox limits time and output, and passes on none of Pawl's environment. */
+export interface Guarantees {
+  hidesHostFiles: boolean;
+  hidesHostProcesses: boolean;
+  blocksNetwork: boolean;
+  limitsMemory: boolean;
+  limitsProcesses: boolean;
+  /** Even a child that left its process group ends with the command. */
+  endsDetachedChildren: boolean;
+}
+
+export interface SandboxSpec {
+  attemptId: string;
+  files: Files;
+  /** Docker's image. The other sandboxes have the host's toolchains instead. */
+  image?: string | undefined;
+  memoryMb: number;
+  processCount: number;
+  /** A killed owner disposes of nothing, so a container also ends by itself after this long. */
+  lifetimeMs: number;
+}
+
+/** A workspace that runs one command at a time. Files enter and leave as bytes. */
+export interface Sandbox extends AsyncDisposable {
+  /**
+   * Runs a program, with no shell, in the workspace. When this settles, every process that the
+   * command started has ended. Resolves however the command ended; rejects only if it was aborted
+   * or the sandbox itself failed.
+   */
+  exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult>;
+  write(files: Files): Promise<void>;
+  /** The workspace's files that `keep` accepts. Follows no link; throws LimitError past `limit`. */
+  read(keep: (path: string) => boolean, limit: TreeLimit): Promise<Files>;
+}
+
+export interface ExecOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  env?: Readonly<Record<string, string>>;
+  onOutput?: (stream: "stdout" | "stderr", chunk: Buffer) => void;
+}
+
+export type Ending =
+  /** As in a shell, death by signal N is 128 + N and a missing program is 127. */
+  | { kind: "exited"; code: number }
+  | { kind: "timed-out"; limitMs: number }
+  | { kind: "flooded"; limitBytes: number };
+
+export interface ExecResult {
+  ending: Ending;
+  /** The end of each stream. */
+  stdout: string;
+  stderr: string;
+  durationMs: number;
+}

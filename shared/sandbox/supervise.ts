@@ -1,0 +1,64 @@
+/** The limits on time and output, written once for every sandbox. */
+import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { limits } from "../limits.ts";
+import type { Ending, ExecOptions, ExecResult } from "./sandbox.ts";
+
+export interface Command {
+  stdout: Readable;
+  stderr: Readable;
+  /** The first process's exit code, whoever still holds the streams open. */
+  exited: Promise<number>;
+  /** Ends all that is left of the command. `ending` is undefined after an abort or a fault. */
+  killTree(ending: Ending | undefined): Promise<void>;
+}
+
+/** Only a process that escaped the sandbox can keep a stream open this long after the kill. */
+const DRAIN_MS = 1_000;
+
+export async function supervise(command: Command, options: ExecOptions): Promise<ExecResult> {
+  const startedAtMs = performance.now();
+  const { promise: ended, resolve, reject } = Promise.withResolvers<Ending>();
+  const flooded: Ending = { kind: "flooded", limitBytes: limits.outputBytes };
+  const tails = { stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
+  let printedBytes = 0;
+  for (const stream of ["stdout", "stderr"] as const) {
+    command[stream].on("data", (chunk: Buffer) => {
+      printedBytes += chunk.length;
+      if (printedBytes > limits.outputBytes) return resolve(flooded);
+      tails[stream] = Buffer.concat([tails[stream], chunk]).subarray(-limits.keptOutputBytes);
+      options.onOutput?.(stream, chunk);
+    });
+  }
+
+  const { timeoutMs, signal } = options;
+  const timer = setTimeout(() => resolve({ kind: "timed-out", limitMs: timeoutMs }), timeoutMs);
+  const abort = (): void => reject(signal.reason);
+  signal.addEventListener("abort", abort);
+  if (signal.aborted) abort();
+  command.exited.then((code) => resolve({ kind: "exited", code }), reject);
+
+  let ending: Ending | undefined;
+  let durationMs: number;
+  try {
+    ending = await ended;
+    durationMs = performance.now() - startedAtMs;
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", abort);
+    await command.killTree(ending);
+    await Promise.all([drain(command.stdout), drain(command.stderr)]);
+  }
+  if (printedBytes > limits.outputBytes) ending = flooded;
+  return { ending, stdout: decode(tails.stdout), stderr: decode(tails.stderr), durationMs };
+}
+
+async function drain(stream: Readable): Promise<void> {
+  await finished(stream, { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => stream.destroy());
+}
+
+/** A tail may start inside a character: its stray continuation bytes are dropped. */
+function decode(tail: Buffer): string {
+  const start = tail.findIndex((byte) => (byte & 0xc0) !== 0x80);
+  return tail.toString("utf8", Math.max(start, 0));
+}

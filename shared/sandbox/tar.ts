@@ -1,0 +1,65 @@
+/** `Files` as tar archives, which is how they enter and leave a container. */
+import type { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { extract, pack } from "tar-stream";
+import { type File, type Files, parentsOf, tally } from "../files.ts";
+import { modeOf } from "../folder.ts";
+import type { TreeLimit } from "../limits.ts";
+
+/** Everything goes under `root`, owned by `uid`. */
+export function toTar(files: Files, root: string, uid: number): Promise<Buffer> {
+  const archive = pack();
+  const owner = { uid, gid: uid };
+  const folders = [...files].flatMap(([path, file]) =>
+    parentsOf(file.mode === "folder" ? `${root}/${path}/` : `${root}/${path}`),
+  );
+  for (const name of new Set([root, ...folders])) {
+    archive.entry({ name, type: "directory", mode: 0o755, ...owner });
+  }
+  for (const [path, { mode, bytes }] of files) {
+    const header = { name: `${root}/${path}`, ...owner };
+    if (mode === "link") archive.entry({ ...header, type: "symlink", linkname: bytes.toString() });
+    if (mode === "file") archive.entry({ ...header, mode: 0o644 }, bytes);
+    if (mode === "executable") archive.entry({ ...header, mode: 0o755 }, bytes);
+  }
+  archive.finalize();
+  return buffer(archive as AsyncIterable<Buffer>);
+}
+
+/** Reads an archive of one folder, with paths relative to that folder. */
+export async function fromTar(
+  source: Readable,
+  keep: (path: string) => boolean,
+  limit: TreeLimit,
+): Promise<Files> {
+  const files = new Map<string, File>();
+  const count = tally(limit);
+  const relative = (name: string): string => name.slice(name.indexOf("/") + 1);
+  const entries = extract();
+  source.on("error", (error) => entries.destroy(error)).pipe(entries as never);
+  try {
+    for await (const entry of entries) {
+      const { name, type, size, mode, linkname } = entry.header;
+      const path = relative(name);
+      if (type === "file" && keep(path)) {
+        count(path, size);
+        files.set(path, {
+          mode: modeOf(mode),
+          bytes: await buffer(entry as AsyncIterable<Buffer>),
+        });
+        continue;
+      }
+      entry.resume();
+      // A hard link comes after the file that it shares its bytes with.
+      const twin = type === "link" ? files.get(relative(linkname)) : undefined;
+      const file: File | undefined =
+        type === "symlink" ? { mode: "link", bytes: Buffer.from(linkname) } : twin;
+      if (!file || !keep(path)) continue;
+      count(path, file.bytes.length);
+      files.set(path, file);
+    }
+  } finally {
+    source.destroy();
+  }
+  return files;
+}

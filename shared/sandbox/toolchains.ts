@@ -1,0 +1,90 @@
+/** Finds where the host's compilers and interpreters live, for sandboxes that use them. */
+import { execFile } from "node:child_process";
+import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import which from "which";
+
+export interface Toolchains {
+  /** What must be readable for them to run: never a whole home or project folder. */
+  paths: string[];
+  /** Programs that are links from outside `paths`, as in ~/bin. */
+  links: { path: string; to: string }[];
+  env: Record<string, string>;
+}
+
+export const systemFolders = "/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store".split(" ");
+
+const commonPrograms = "python3 node cc c++ gcc clang make cmake cargo go java nvcc".split(" ");
+const prefixParts =
+  "{bin,sbin,lib,lib64,libexec,include,share,conf,targets,nvvm,*-linux-gnu,pyvenv.cfg,go.env,VERSION}";
+const passedVariables = ["LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "CUDA_HOME"];
+
+/** Version managers put shims on PATH, so these programs are asked where they really are. */
+const whereabouts: Record<string, string[]> = {
+  python3: ["-S", "-c", "import sys; print(sys.executable)"],
+  node: ["--print", "process.execPath"],
+  rustup: ["which", "cargo"],
+};
+
+/** `programs` are those that the problem names, beside the common ones. */
+export async function findToolchains(programs: readonly string[]): Promise<Toolchains> {
+  const shimmed = await Promise.all(Object.entries(whereabouts).map(([n, a]) => behindShim(n, a)));
+  const inherited = (process.env.PATH ?? "").split(delimiter).filter((dir) => isAbsolute(dir));
+  const PATH = [...shimmed.flat().map((program) => dirname(program)), ...inherited].join(delimiter);
+  const found = [...new Set([...commonPrograms, ...programs])]
+    .filter((name) => isAbsolute(name) || !name.includes("/"))
+    .flatMap((name) => which.sync(name, { path: PATH, nothrow: true }) ?? [])
+    .flatMap(hops)
+    .filter((path) => !isWithin("/etc", path))
+    .map((path) => ({ path, to: realpathSync(path) }));
+
+  const userBase = process.env.PYTHONUSERBASE ?? join(homedir(), ".local");
+  const paths = new Set([
+    ...found.flatMap(({ path, to }) => [...installation(path), ...installation(to)]),
+    ...globSync("lib/python*", { cwd: userBase }).map((part) => join(userBase, part)),
+  ]);
+  const isShown = (path: string): boolean => [...paths].some((shown) => isWithin(shown, path));
+  for (const { to } of found) if (!isShown(to)) paths.add(to);
+
+  const passed = passedVariables.flatMap((name) => {
+    const value = process.env[name];
+    return value === undefined ? [] : [[name, value]];
+  });
+  return {
+    paths: [...paths],
+    links: [
+      ...new Map(found.filter(({ path }) => !isShown(path)).map((l) => [l.path, l])).values(),
+    ],
+    env: { LANG: "C.UTF-8", ...Object.fromEntries(passed), PATH, PYTHONUSERBASE: userBase },
+  };
+}
+
+async function behindShim(name: string, args: string[]): Promise<string[]> {
+  const path = which.sync(name, { nothrow: true });
+  if (!path || (name !== "rustup" && basename(dirname(path)) !== "shims")) return [];
+  // A shim with nothing installed behind it matters only if the problem uses it, and fails then.
+  const answer = await promisify(execFile)(path, args, { timeout: 10_000 }).catch(() => undefined);
+  return answer ? [answer.stdout.trim()] : [];
+}
+
+/** The parts of `<prefix>` that `<prefix>/bin/program` needs, unless the prefix is everyone's. */
+function installation(program: string): string[] {
+  const prefix = dirname(dirname(program));
+  const isShared = isWithin(prefix, homedir()) || prefix === join(homedir(), ".local");
+  if (basename(dirname(program)) !== "bin" || isShared) return [];
+  const isGo = existsSync(join(prefix, "go.env"));
+  const parts = globSync([prefixParts, ...(isGo ? ["{src,pkg}"] : [])], { cwd: prefix });
+  return parts.map((part) => join(prefix, part));
+}
+
+/** A program and each link on the way to its file: a virtualenv's python takes several. */
+function hops(path: string): string[] {
+  if (!lstatSync(path).isSymbolicLink()) return [path];
+  return [path, ...hops(resolve(realpathSync(dirname(path)), readlinkSync(path)))];
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}

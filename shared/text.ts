@@ -1,0 +1,41 @@
+import { stripVTControlCharacters } from "node:util";
+import { distance } from "fastest-levenshtein";
+
+export function keepStart(text: string, chars: number): string {
+  if (text.length <= chars) return text;
+  return `${text.slice(0, chars).toWellFormed()}\n[${text.length - chars} more characters cut]`;
+}
+
+export function keepEnd(text: string, chars: number): string {
+  if (text.length <= chars) return text;
+  return `[${text.length - chars} earlier characters cut]\n${text.slice(-chars).toWellFormed()}`;
+}
+
+/** Fences text for a prompt so that nothing inside it can close the fence. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+/** Text that cannot move the cursor or recolour a terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** ` Did you mean "x"?` for the nearest choice, or nothing when none is near. */
+export function didYouMean(typed: string, choices: Iterable<string>): string {
+  const word = typed.toLowerCase();
+  const [best] = [...choices]
+    .map((choice) => ({ choice, apart: distance(word, choice.toLowerCase()) }))
+    .filter(({ choice, apart }) => {
+      const isStem = word.length > 2 && (choice.startsWith(word) || word.startsWith(choice));
+      return isStem || apart <= Math.max(2, word.length / 3);
+    })
+    .toSorted((a, b) => a.apart - b.apart);
+  return best ? ` Did you mean "${best.choice}"?` : "";
+}
