@@ -1,0 +1,85 @@
+import { execFile } from "node:child_process";
+import { statfsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { promisify } from "node:util";
+import { messageOf } from "../../shared/errors.ts";
+import { chooseSandbox, whyNot } from "../../shared/sandbox/choose.ts";
+import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
+import { type Result, table } from "../output.ts";
+
+interface Check {
+  name: string;
+  /** No run can start without it. */
+  required: boolean;
+  /** Resolves with what was found, or rejects with what is wrong and its fix. */
+  probe(): Promise<string>;
+}
+
+const ENOUGH_DISK_BYTES = 100 * 2 ** 20;
+
+export async function doctor({ redis }: { redis?: string }): Promise<Result> {
+  const checks: Check[] = [
+    {
+      name: "node",
+      required: true,
+      probe: async () => `${process.version} at ${process.execPath}`,
+    },
+    {
+      name: "git",
+      required: true,
+      probe: () => versionOf("git", "every run keeps its history in it"),
+    },
+    { name: "disk", required: true, probe: async () => [".", tmpdir()].map(freeSpace).join(", ") },
+    {
+      name: "python3",
+      required: false,
+      probe: () => versionOf("python3", "{python} and the demo use it"),
+    },
+    { name: "bwrap", required: false, probe: () => sandbox("bwrap") },
+    { name: "docker", required: false, probe: () => sandbox("docker") },
+    {
+      name: "auto",
+      required: false,
+      probe: async () =>
+        `model coders get ${(await chooseSandbox("auto", { hasModelCoders: true, images: [] })).name}`,
+    },
+  ];
+  if (redis !== undefined) {
+    const probe = async (): Promise<string> =>
+      (await import("../../shared/queue/bullmq.ts")).checkRedis(redis);
+    checks.push({ name: "redis", required: true, probe });
+  }
+  const results = await Promise.all(
+    checks.map(({ probe, ...check }) =>
+      probe().then(
+        (detail) => ({ ...check, ok: true, detail }),
+        (error: unknown) => ({ ...check, ok: false, detail: messageOf(error) }),
+      ),
+    ),
+  );
+  const ok = results.every((result) => result.ok || !result.required);
+  const rows = results.map(({ name, ok, required, detail }) => {
+    const mark = ok ? "ok" : required ? "FAIL" : "no";
+    return [`${mark.padEnd(5)}${name}`, detail] as const;
+  });
+  return { json: { ok, checks: results }, lines: table(rows), exitCode: ok ? 0 : 1 };
+}
+
+async function versionOf(program: string, why: string): Promise<string> {
+  const ran = await promisify(execFile)(program, ["--version"]).catch(() => undefined);
+  if (!ran) throw new Error(`not on PATH. Install it: ${why}.`);
+  return ran.stdout.trim();
+}
+
+async function sandbox(name: SandboxName): Promise<string> {
+  const obstacle = await whyNot(name);
+  if (obstacle) throw new Error(obstacle);
+  return `--sandbox ${name} works`;
+}
+
+function freeSpace(folder: string): string {
+  const { bavail, bsize } = statfsSync(folder);
+  const free = `${((bavail * bsize) / 2 ** 30).toFixed(1)} GiB free in ${folder}`;
+  if (bavail * bsize < ENOUGH_DISK_BYTES) throw new Error(`only ${free}. Make room.`);
+  return free;
+}

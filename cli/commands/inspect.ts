@@ -1,0 +1,82 @@
+/** `status`, `stop`, `ledger` and `audit`: commands on a run that another process may own. */
+import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { audit as auditRun } from "../../shared/ledger/audit.ts";
+import type { Event } from "../../shared/ledger/events.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { findRun, isOwned, runPaths } from "../../shared/run/directory.ts";
+import { plural } from "../../shared/text.ts";
+import { type Result, say } from "../output.ts";
+import { nextStep, readState, summaryResult } from "../summary.ts";
+
+interface Options {
+  runsDir: string;
+}
+
+const STOP_WAIT_MS = 60_000;
+const STOP_POLL_MS = 50;
+const DETAIL_CHARS = 140;
+
+export function status(id: string, { runsDir }: Options): Result {
+  const dir = findRun(id, runsDir);
+  const isLive = isOwned(dir);
+  const state = readState(dir);
+  const result = summaryResult(state, dir, isLive);
+  if (["interrupted", "stopped"].includes(result.json.status)) say(nextStep(result.json, state));
+  return result;
+}
+
+export async function stop(id: string, options: Options): Promise<Result> {
+  const dir = findRun(id, options.runsDir);
+  if (!isOwned(dir)) say("note: the run is not running");
+  const deadlineMs = performance.now() + STOP_WAIT_MS;
+  while (isOwned(dir)) {
+    if (performance.now() > deadlineMs) {
+      throw new Error(
+        "the run's process has not ended. It is safe to kill it: resume loses nothing.",
+      );
+    }
+    // Asked again each time, since an owner that is just starting clears any earlier request.
+    writeFileSync(runPaths(dir).stop, "");
+    await sleep(STOP_POLL_MS);
+  }
+  return status(dir, options);
+}
+
+export function ledger(id: string, { runsDir }: Options): Result {
+  const { database } = runPaths(findRun(id, runsDir));
+  function* events(): Generator<Event> {
+    using reader = new LedgerReader(database);
+    yield* reader.events();
+  }
+  return { json: events(), lines: events().map(describe) };
+}
+
+function describe({ seq, at, type, id: _, prev: _p, hash: _h, blobs: _b, ...rest }: Event): string {
+  const details = Object.entries(rest)
+    .map(([key, value]) => `${key}=${JSON.stringify(value)}`)
+    .join(" ")
+    .replace(/"([0-9a-f]{12})[0-9a-f]{52}"/g, "$1")
+    .replace(/"([\w.-]+)"/g, "$1");
+  const short =
+    details.length > DETAIL_CHARS ? `${details.slice(0, DETAIL_CHARS).toWellFormed()}…` : details;
+  return `${String(seq).padStart(5)}  ${at.slice(0, 19)}Z  ${type.padEnd(16)}  ${short}`;
+}
+
+export async function audit(id: string, { runsDir }: Options): Promise<Result> {
+  const dir = findRun(id, runsDir);
+  const { head, anchors, breaks } = await auditRun(dir, { isLive: isOwned(dir) });
+  const ok = breaks.length === 0;
+  const lines = breaks.map(({ record, message }) => `broken ${record}: ${message}`);
+  if (ok)
+    lines.push(
+      `ok: ${plural(head.length, "event")}, ${plural(anchors, "anchor")}, head ${head.hash}`,
+    );
+  if (breaks[0]?.record === "mirror")
+    lines.push('The database is sound: "pawl resume" rewrites the mirror from it.');
+  return {
+    json: { ok, events: head.length, head: head.hash, anchors, breaks },
+    lines,
+    exitCode: ok ? 0 : 1,
+  };
+}

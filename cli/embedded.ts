@@ -1,0 +1,55 @@
+/** The four services in one process, over the in-process queue or over BullMQ. */
+import { destination, type Logger, pino } from "pino";
+import { startEvaluator } from "../services/evaluator/main.ts";
+import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
+import { startWatchdog } from "../services/watchdog/main.ts";
+import { startWorker } from "../services/worker/main.ts";
+import { inProcessQueue } from "../shared/queue/in-process.ts";
+import type { Queue } from "../shared/queue/queue.ts";
+import { runPaths } from "../shared/run/directory.ts";
+import { say } from "./output.ts";
+import type { Ready } from "./preflight.ts";
+
+/** Resolves when the run has ended and every sandbox has gone. */
+export async function runEmbedded(
+  run: OwnedRun,
+  ready: Ready,
+  redisUrl: string | undefined,
+): Promise<void> {
+  using stop = stopOnSignal();
+  const log = openLog(runPaths(run.dir).log);
+  await using queue = await openQueue(redisUrl, ready.owner, log);
+  const scheduler = startScheduler(run, queue, log);
+  const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
+  await using _watchdog = await startWatchdog(parts);
+  await using _evaluator = startEvaluator(parts);
+  await using _worker = startWorker(parts, Math.max(1, run.state.settings.coders.length));
+  await scheduler.drive(stop.signal);
+}
+
+async function openQueue(redisUrl: string | undefined, owner: string, log: Logger): Promise<Queue> {
+  if (redisUrl === undefined) return inProcessQueue();
+  return (await import("../shared/queue/bullmq.ts")).bullQueue(redisUrl, owner, log, say);
+}
+
+function openLog(path: string): Logger {
+  // A log that cannot be written is dropped. The ledger's own failure is what stops the run.
+  const file = destination({ dest: path, sync: true, maxLength: 1 << 20 }).on("error", () => {});
+  return pino({ level: process.env.PAWL_LOG_LEVEL ?? "info", base: undefined }, file);
+}
+
+/** The first signal stops the run in order. A second ends the process, which a resume survives. */
+function stopOnSignal(): Disposable & { signal: AbortSignal } {
+  const names = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  const stop = new AbortController();
+  const forget = (): void => {
+    for (const name of names) process.off(name, onSignal);
+  };
+  const onSignal = (): void => {
+    say("\nstopping; Ctrl-C again ends the process at once");
+    forget();
+    stop.abort();
+  };
+  for (const name of names) process.on(name, onSignal);
+  return { signal: stop.signal, [Symbol.dispose]: forget };
+}

@@ -1,0 +1,80 @@
+/** All that can be found wanting before a run starts or resumes, while nothing has been spent. */
+import { dirname } from "node:path";
+import { InputError } from "../shared/errors.ts";
+import { sha256 } from "../shared/files.ts";
+import { kinds } from "../shared/kinds/kinds.ts";
+import type { SandboxChoice } from "../shared/ledger/events.ts";
+import type { Settings } from "../shared/run/settings.ts";
+import type { RunState } from "../shared/run/state.ts";
+import { chooseSandbox, prepareSandboxes } from "../shared/sandbox/choose.ts";
+import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
+import { say } from "./output.ts";
+
+type Run = Pick<RunState, "runId" | "kind" | "problem" | "settings" | "origin">;
+
+export interface Ready {
+  /** Labels this directory's sandboxes and queues, apart from those of any copy of it. */
+  owner: string;
+  sandboxes: Sandboxes;
+  choice: SandboxChoice;
+}
+
+const PROBE_MS = 60_000;
+const NAME_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';
+
+export async function preflight(
+  run: Run,
+  runDir: string,
+  asked: SandboxChoice["asked"],
+): Promise<Ready> {
+  const { problem, settings, origin } = run;
+  const programs = kinds[run.kind].programs(problem);
+  const needs = {
+    hasModelCoders: settings.coders.some(({ agent }) => agent.adapter !== "scripted"),
+    images: [problem.sandbox.image, ...settings.coders.flatMap(({ image }) => image ?? [])],
+    programs: Object.values(programs),
+    concealed: [origin.problemDir, dirname(runDir), process.cwd()],
+  };
+  const { name, reason } = await chooseSandbox(asked, needs);
+  say(`sandbox: ${name} (${reason})`);
+  const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
+  const sandboxes = await prepareSandboxes(name, owner, needs, say);
+
+  const spec = {
+    attemptId: "preflight",
+    files: new Map(),
+    lifetimeMs: PROBE_MS,
+    ...problem.sandbox,
+  };
+  await using sandbox = await sandboxes.open(spec);
+  const argv = ["/bin/sh", "-c", NAME_MISSING, "sh", ...needs.programs];
+  const ran = await sandbox.exec(argv, {
+    timeoutMs: PROBE_MS,
+    signal: new AbortController().signal,
+  });
+  if (ran.ending.kind !== "exited" || ran.ending.code !== 0) {
+    throw new InputError(
+      `the ${name} sandbox cannot run a command: ${ran.stderr.trim() || ran.stdout.trim()}`,
+    );
+  }
+  const absent = ran.stdout.split("\n");
+  const [entrypoint, program] =
+    Object.entries(programs).find(([, found]) => absent.includes(found)) ?? [];
+  if (entrypoint) {
+    const fix = name === "docker" ? 'Name an "image" that has it' : "Install it or put it on PATH";
+    throw new InputError(
+      `${origin.places[entrypoint]}: the ${name} sandbox has no program "${program}". ${fix}, or correct the name.`,
+    );
+  }
+  return { owner, sandboxes, choice: { asked, used: name } };
+}
+
+/** What to tell the user about each vendor key that is not in the environment. */
+export function missingKeys({ coders }: Settings): string[] {
+  const missing = coders.flatMap(({ agent }) =>
+    agent.adapter === "loop" && agent.keyVariable && !process.env[agent.keyVariable]?.trim()
+      ? [`providers.${agent.vendor}.api_key_env: ${agent.keyVariable} is not set. Export it first.`]
+      : [],
+  );
+  return [...new Set(missing)];
+}

@@ -1,0 +1,119 @@
+/** The command line. Each command's code is loaded only when it is run. */
+import { Command, CommanderError, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import manifest from "../package.json" with { type: "json" };
+import { InputError, messageOf } from "../shared/errors.ts";
+import { sandboxNames } from "../shared/sandbox/sandbox.ts";
+import { type Result, say, show } from "./output.ts";
+
+const EXIT_CODES = `
+Exit codes:
+  0  the run ended in order: done, budget spent or stopped
+  1  the run failed, or an audit found a break
+  2  the input was bad, and nothing was spent
+
+Try it, with no key:
+  $ pawl run examples/offline.yaml`;
+
+const RUN = "a run's id or directory";
+const runsDir = new Option("--runs-dir <dir>", "where runs are kept").default("runs");
+const sandbox = new Option("--sandbox <name>", "where code runs").choices([
+  "auto",
+  ...sandboxNames,
+]);
+const redis = new Option("--redis <url>", "queue jobs through BullMQ on this Redis");
+
+export async function main(argv: string[]): Promise<number> {
+  const isJson = argv.includes("--json");
+  let exitCode = 0;
+  const finish = async (result: Result): Promise<void> => {
+    await show(result, isJson);
+    exitCode = result.exitCode ?? 0;
+  };
+  try {
+    await program(finish).parseAsync(argv, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    if (!(error instanceof CommanderError)) say(`error: ${messageOf(error)}`);
+    const isInput = error instanceof InputError || error instanceof CommanderError;
+    await finish({ json: { error: messageOf(error) }, lines: [], exitCode: isInput ? 2 : 1 });
+  }
+  return exitCode;
+}
+
+function program(finish: (result: Result) => Promise<void>): Command {
+  const pawl = new Command("pawl")
+    .description("Agents propose; an executable gate admits.")
+    .version(manifest.version)
+    .option("--json", "print one JSON value on stdout; progress stays on stderr")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", EXIT_CODES)
+    .exitOverride();
+  const run = (): Promise<typeof import("./commands/run.ts")> => import("./commands/run.ts");
+  const inspect = (): Promise<typeof import("./commands/inspect.ts")> =>
+    import("./commands/inspect.ts");
+
+  pawl
+    .command("run")
+    .description("run a run file to its end; Ctrl-C stops it in order")
+    .argument("<file>", "a run file, such as examples/offline.yaml")
+    .addOption(runsDir)
+    .addOption(sandbox)
+    .addOption(redis)
+    .addHelpText("after", "\nExample:\n  $ pawl run examples/offline.yaml --sandbox docker --json")
+    .action(async (file, options) => finish(await (await run()).run(file, options)));
+  pawl
+    .command("resume")
+    .description("go on from the ledger after a stop or a crash")
+    .argument("<run>", RUN)
+    .addOption(runsDir)
+    .addOption(sandbox)
+    .addOption(redis)
+    .option("--add-budget <usd>", "raise the run's cap, and each role's, by this much", dollars)
+    .option("--config <file>", "take coders, budgets and policies from this run file")
+    .addHelpText("after", "\nWithout --sandbox, the run keeps its last choice.")
+    .action(async (id, options) => finish(await (await run()).resume(id, options)));
+  pawl
+    .command("validate")
+    .description("check a run file or a problem, and evaluate the baseline; spends nothing")
+    .argument("<file>", "a run file, or a problem's folder")
+    .addOption(sandbox)
+    .action(async (file, options) =>
+      finish(await (await import("./commands/validate.ts")).validate(file, options)),
+    );
+  pawl
+    .command("doctor")
+    .description("check what this machine can run")
+    .addOption(redis)
+    .action(async (options) =>
+      finish(await (await import("./commands/doctor.ts")).doctor(options)),
+    );
+
+  for (const [name, description] of [
+    ["status", "show a run's summary, while it runs or afterwards"],
+    ["stop", "end a run in order, and wait until it has ended"],
+    ["ledger", "list a run's events"],
+    ["audit", "check a run's chain, blobs, mirror and anchors; changes nothing"],
+  ] as const) {
+    pawl
+      .command(name)
+      .description(description)
+      .argument("<run>", RUN)
+      .addOption(runsDir)
+      .action(async (id, options) => finish(await (await inspect())[name](id, options)));
+  }
+  pawl
+    .command("champion")
+    .description("show the best candidate, or export the exact bytes that were scored")
+    .argument("<run>", RUN)
+    .addOption(runsDir)
+    .option("--export <path>", "write it to this file, or into this folder")
+    .action(async (id, options) =>
+      finish(await (await import("./commands/champion.ts")).champion(id, options)),
+    );
+  return pawl as Command;
+}
+
+function dollars(text: string): number {
+  if (/^\$?(\d{1,6}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("Give an amount in dollars, such as 2 or 0.50.");
+}

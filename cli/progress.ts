@@ -1,0 +1,36 @@
+/** One line for each event that an operator would want to hear of as it happens. */
+import { kinds } from "../shared/kinds/kinds.ts";
+import type { Event } from "../shared/ledger/events.ts";
+import { formatUsd } from "../shared/money.ts";
+import { totalCharged } from "../shared/run/spend.ts";
+import { must, type RunState } from "../shared/run/state.ts";
+import { iterationsLeft } from "../shared/run/summary.ts";
+import { plural } from "../shared/text.ts";
+
+export function progressLine(state: RunState, event: Event): string | undefined {
+  const news = newsOf(state, event);
+  if (!news) return undefined;
+  const left = `${plural(iterationsLeft(state), "iteration")} left`;
+  return `${news}  [${formatUsd(totalCharged(state.spend))} spent, ${left}]`;
+}
+
+function newsOf(state: RunState, event: Event): string | undefined {
+  switch (event.type) {
+    case "node.settled":
+      return kinds[state.kind].progress(state, must(state.nodes, event.nodeId));
+    case "node.repeated":
+      return `  a repeat of #${must(state.nodes, event.nodeId).number} was not run again`;
+    case "coder.retired":
+      return `! ${event.coderId} has stopped: ${event.reason}`;
+    case "steering.updated":
+      return "  steering.md has changed";
+    case "attempt.ended":
+      if (event.outcome.kind === "fault")
+        return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
+      if (event.outcome.kind === "expired")
+        return `! attempt ${event.attemptId} went silent and lost its lease`;
+      return undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,95 @@
+/** A run that this process alone writes. Every change goes through `commit`. */
+import { addAbortListener } from "node:events";
+import type { Head } from "../../shared/ledger/chain.ts";
+import type { Draft, Event } from "../../shared/ledger/events.ts";
+import type { Ledger } from "../../shared/ledger/ledger.ts";
+import { appendMirror } from "../../shared/ledger/mirror.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import { fold } from "../../shared/run/fold.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import { nextEvents } from "./plan.ts";
+
+export class OwnedRun {
+  readonly dir: string;
+  readonly state: RunState;
+  readonly readBlob: Ledger["readBlob"];
+  /** Sees each event once it is durable. */
+  onEvent: (event: Event) => void = () => {};
+  readonly #ledger: Ledger;
+  readonly #now: () => number;
+  readonly #waiters = new Set<() => void>();
+  #failure: { error: unknown } | undefined;
+
+  constructor(dir: string, ledger: Ledger, state: RunState, now: () => number = Date.now) {
+    this.dir = dir;
+    this.state = state;
+    this.readBlob = ledger.readBlob;
+    this.#ledger = ledger;
+    this.#now = now;
+  }
+
+  get head(): Head {
+    return this.#ledger.head;
+  }
+
+  /**
+   * Appends these events and all that follows from them, in one transaction. It is synchronous, so
+   * a caller's check of `state` still holds when the write lands. `blobs` go with the first draft.
+   */
+  commit(drafts: readonly Draft[], blobs: readonly Buffer[] = []): void {
+    if (this.#failure) throw this.#failure.error;
+    const nowMs = this.#now();
+    const events: Event[] = [];
+    try {
+      const lines = this.#ledger.transact(nowMs, (append) => {
+        const apply = (draft: Draft, bytes?: readonly Buffer[]): boolean => {
+          const event = append(draft, bytes);
+          if (!event) return false;
+          fold(this.state, event);
+          events.push(event);
+          return true;
+        };
+        for (const [index, draft] of drafts.entries()) apply(draft, index === 0 ? blobs : []);
+        for (
+          let due = nextEvents(this.state, nowMs);
+          due.length > 0;
+          due = nextEvents(this.state, nowMs)
+        ) {
+          if (!due.every((draft) => apply(draft))) throw new Error("the plan repeats an event");
+        }
+      });
+      appendMirror(runPaths(this.dir).mirror, lines);
+    } catch (error) {
+      this.fail(error);
+      throw error;
+    }
+    events.forEach(this.onEvent);
+    if (events.length > 0) this.#wake();
+  }
+
+  /** The state may now be ahead of the ledger, so nothing more is written until a resume. */
+  fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#wake();
+  }
+
+  /** Resolves after the next write, or when `limit` (milliseconds, or a signal) runs out. */
+  async nextCommit(limit: number | AbortSignal): Promise<void> {
+    const signal = typeof limit === "number" ? undefined : limit;
+    if (!this.#failure && !signal?.aborted) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const wake = (): void => resolve();
+      using _timer = typeof limit === "number" ? setTimeout(wake, limit) : undefined;
+      using _abort = signal && addAbortListener(signal, wake);
+      this.#waiters.add(wake);
+      await promise;
+      this.#waiters.delete(wake);
+    }
+    signal?.throwIfAborted();
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  #wake(): void {
+    for (const wake of this.#waiters) wake();
+  }
+}

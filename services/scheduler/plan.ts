@@ -1,0 +1,112 @@
+/** What follows from a run's state. Pure: the caller appends these events and asks again. */
+import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Draft, Ending, Work } from "../../shared/ledger/events.ts";
+import { limits } from "../../shared/limits.ts";
+import { type RunState, seatOf } from "../../shared/run/state.ts";
+
+/** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */
+export function nextEvents(state: RunState, nowMs: number): Draft[] {
+  if (state.ending) return [];
+  const ending = kinds[state.kind].halt(state) ?? outOfTime(state, nowMs) ?? brokenGate(state);
+  if (ending) return endRun(state, ending);
+  const next = abandonedCall(state) ?? spentCoder(state) ?? gateMove(state) ?? iteration(state);
+  if (next) return [next];
+  return state.tasks.size === 0 ? endRun(state, conclude(state)) : [];
+}
+
+export function endRun(state: RunState, ending: Ending): Draft[] {
+  const forfeits = [...state.spend.open.keys()].map(
+    (callId): Draft => ({ type: "call.forfeited", callId }),
+  );
+  return [...releaseAll(state), ...forfeits, { type: "run.ended", epoch: state.epoch, ...ending }];
+}
+
+export function releaseAll(state: RunState): Draft[] {
+  const outcome = { kind: "released" } as const;
+  return [...state.attempts.keys()].map((attemptId) => ({
+    type: "attempt.ended",
+    attemptId,
+    outcome,
+  }));
+}
+
+function outOfTime({ clock, settings }: RunState, nowMs: number): Ending | undefined {
+  const { wallMs } = settings.budgets;
+  if (wallMs === undefined || clock.earlierMs + nowMs - clock.sinceMs < wallMs) return undefined;
+  return {
+    status: "budget_exhausted",
+    reason: `the run has used its ${wallMs / 1000} s of wall time`,
+  };
+}
+
+/** The node stays unsettled, so that a resume evaluates it again. */
+function brokenGate(state: RunState): Ending | undefined {
+  for (const { work, faults } of state.tasks.values()) {
+    if (work.kind !== "step" || faults.length < limits.faultsPerTask) continue;
+    const reason = `an evaluation could not be run in ${faults.length} tries: ${faults.at(-1)}`;
+    return { status: "failed", reason };
+  }
+  return undefined;
+}
+
+function abandonedCall(state: RunState): Draft | undefined {
+  for (const [callId, { attemptId }] of state.spend.open) {
+    if (!state.attempts.has(attemptId)) return { type: "call.forfeited", callId };
+  }
+  return undefined;
+}
+
+function spentCoder(state: RunState): Draft | undefined {
+  for (const { work, faults, isLeased } of state.tasks.values()) {
+    if (work.kind !== "iteration" || isLeased) continue;
+    const retired = {
+      type: "coder.retired",
+      epoch: state.epoch,
+      coderId: work.coderId,
+      cause: "fault",
+    } as const;
+    if (faults.length >= limits.faultsPerTask) return { ...retired, reason: `${faults.at(-1)}` };
+    if (!state.settings.coders.some(({ id }) => id === work.coderId)) {
+      return { ...retired, reason: "it is not in the new run file" };
+    }
+  }
+  return undefined;
+}
+
+function gateMove(state: RunState): Draft | undefined {
+  for (const node of state.unsettled) {
+    if (node.hasStepOpen) continue;
+    const move = kinds[state.kind].gate(state, node);
+    if ("verdict" in move) return { type: "node.settled", nodeId: node.id, verdict: move.verdict };
+    return task(state, { kind: "step", step: move.step });
+  }
+  return undefined;
+}
+
+function iteration(state: RunState): Draft | undefined {
+  for (const { id: coderId } of state.settings.coders) {
+    const { hasTaskOpen, retirement, iterations } = seatOf(state, coderId);
+    if (hasTaskOpen || retirement || iterations >= state.settings.policies.maxIterations) continue;
+    const from = kinds[state.kind].plan(state, coderId);
+    if (from) return task(state, { kind: "iteration", coderId, number: iterations + 1, from });
+  }
+  return undefined;
+}
+
+function task(state: RunState, work: Work): Draft {
+  return { type: "task.planned", taskId: `t${state.taskCount + 1}`, work };
+}
+
+function conclude(state: RunState): Ending {
+  const { coders } = state.settings;
+  const retired = coders.flatMap(({ id }) => {
+    const { retirement } = seatOf(state, id);
+    return retirement ? [{ id, ...retirement }] : [];
+  });
+  const broke = retired.find(({ cause }) => cause === "budget");
+  if (broke) return { status: "budget_exhausted", reason: broke.reason };
+  const [first] = retired;
+  if (!first) return { status: "done", reason: "every coder finished its iterations" };
+  const reason = `${retired.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
+  return { status: retired.length === coders.length ? "failed" : "done", reason };
+}

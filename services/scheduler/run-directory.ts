@@ -1,0 +1,95 @@
+/** Creates a run directory, and takes ownership of one. */
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fromTree } from "../../shared/files.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import { audit } from "../../shared/ledger/audit.ts";
+import { type DraftOf, FORMAT_VERSION } from "../../shared/ledger/events.ts";
+import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.ts";
+import { Ledger } from "../../shared/ledger/ledger.ts";
+import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
+import { lockRun, runPaths } from "../../shared/run/directory.ts";
+import { fold } from "../../shared/run/fold.ts";
+import { renderReport } from "../../shared/run/report.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import { OwnedRun } from "./owned-run.ts";
+import { releaseAll } from "./plan.ts";
+import { STEERING_TEMPLATE } from "./steering.ts";
+
+export type NewRun = Omit<DraftOf<"run.started">, "type" | "format">;
+
+/** The directory appears whole or not at all, so whatever a crash leaves can be resumed. */
+export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): Promise<string> {
+  if (!existsSync(runsDir)) {
+    mkdirSync(runsDir, { recursive: true });
+    writeFileSync(join(runsDir, ".gitignore"), "*\n");
+  }
+  const staging = join(runsDir, `.${run.runId}`);
+  const paths = runPaths(staging);
+  mkdirSync(staging);
+  try {
+    await initHistory(staging);
+    {
+      using ledger = new Ledger(paths.database);
+      const seeds = kinds[run.kind].seed(run.problem);
+      const lines = ledger.transact(Date.now(), (append) => {
+        append({ type: "run.started", format: FORMAT_VERSION, ...run }, blobs);
+        for (const nodeId of seeds) append({ type: "node.proposed", nodeId });
+      });
+      appendMirror(paths.mirror, lines);
+      const files = new Map(seeds.flatMap((seed) => [...fromTree(seed, ledger.readBlob)]));
+      await anchor(staging, {
+        head: ledger.head,
+        subject: `Start ${run.runId}`,
+        files,
+        isFirst: true,
+      });
+    }
+    writeFileSync(paths.steering, STEERING_TEMPLATE);
+    renameSync(staging, join(runsDir, run.runId));
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+  return resolve(runsDir, run.runId);
+}
+
+/** Locks the run, checks its chain and repairs its mirror. Disposing of the result lets it go. */
+export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun & Disposable> {
+  const paths = runPaths(dir);
+  using held = new DisposableStack();
+  held.use(lockRun(dir));
+  let state: RunState | undefined;
+  const { breaks } = await audit(dir, {
+    isLive: false,
+    visit: (event) => {
+      state = fold(state, event);
+    },
+  });
+  const fatal = breaks.find(({ record }) => record !== "mirror");
+  if (fatal || !state) {
+    const fix = "Nothing was changed: restore the run directory from a copy.";
+    throw new Error(`the ${fatal?.record} is broken: ${fatal?.message}. ${fix}`);
+  }
+  const ledger = held.use(new Ledger(paths.database));
+  if (breaks.length > 0) rewriteMirror(paths.mirror, ledger.rows());
+  unlockHistory(dir);
+  rmSync(paths.stop, { force: true });
+  const owned = held.move();
+  return Object.assign(new OwnedRun(dir, ledger, state, now), {
+    [Symbol.dispose]: () => owned.dispose(),
+  });
+}
+
+/** Starts a new epoch. Attempts that the last one left live are superseded. */
+export function resumeRun(
+  run: OwnedRun,
+  change: Omit<DraftOf<"run.resumed">, "type" | "epoch">,
+  blobs?: Buffer[],
+): void {
+  const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
+  run.commit([resumed, ...releaseAll(run.state)], blobs);
+}
+
+export function writeReport({ dir, state, head, readBlob }: OwnedRun): void {
+  writeFileSync(runPaths(dir).report, renderReport(state, head, readBlob));
+}

@@ -1,0 +1,9 @@
+import { underLease } from "../../shared/lease.ts";
+import type { Parts } from "../../shared/service.ts";
+import { worker } from "./worker.ts";
+
+/** `seats` is how many coders may work here at once. */
+export function startWorker(parts: Parts, seats: number): AsyncDisposable {
+  const log = parts.log.child({ service: "worker" });
+  return parts.queue.consume("agent", seats, underLease(parts.api, log, worker({ ...parts, log })));
+}
