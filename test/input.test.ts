@@ -1,0 +1,396 @@
+/** Run files and problems, as people really write them and as they get them wrong. */
+import { existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { loadRunFile } from "../shared/config/run-file.ts";
+import { InputError } from "../shared/errors.ts";
+import { fill } from "../shared/template.ts";
+import { eventsOf, folder, pawl, project, run, scoring } from "./support/project.ts";
+import { freePort } from "./support/redis.ts";
+import { KEY, startVendor } from "./support/vendor.ts";
+
+const RUN_FILE = `run_name: toy
+problem: problem
+budgets:
+  total_usd: 2
+coders:
+  - id: c
+    adapter: scripted
+    script: script.json
+policies:
+  max_iterations: 1
+`;
+
+const PROBLEM = `name: toy
+candidate: candidate.sh
+entrypoints:
+  correctness: "sh check.sh {candidate} {seed}"
+  benchmark: "sh bench.sh {candidate}"
+score:
+  metric: cost
+  direction: minimize
+  repeats: 1
+correctness:
+  seeds: [731, 9007199254740993]
+timeout_seconds: 60
+`;
+
+const MODEL = "model: local/coder\nproviders:\n  local: { base_url: 'http://127.0.0.1:1/v1' }\n#";
+
+function written({ run = (text) => text, problem = (text) => text, files = {} }) {
+  return project({
+    files: { "run.yaml": run(RUN_FILE), "problem/problem.yaml": problem(PROBLEM), ...files },
+  });
+}
+const swap = (from, to) => (text) => text.replace(from, to);
+const load = (dir) => loadRunFile(join(dir, "run.yaml"));
+
+describe("a faulty file names its line, its key and the fix", () => {
+  test.each([
+    [
+      { run: swap("budgets", "budget") },
+      /run\.yaml:3: budget: unknown key\. Did you mean "budgets"\?$/,
+    ],
+    [
+      { run: swap("max_iterations", "max_iteratons") },
+      /:10: policies\.max_iteratons: unknown key\. Did you mean "max_iterations"/,
+    ],
+    [
+      { run: swap("problem:", "probelm:") },
+      /^\S+:2: probelm: unknown key\. Did you mean "problem"\?$/,
+    ],
+    [
+      { run: (text) => `${text}feedback: verdict\n` },
+      /:11: feedback: unknown key\. It belongs at the top of problem\.yaml/,
+    ],
+    [{ run: swap("usd: 2", "usd: 2,50") }, /:4: budgets\.total_usd: must be a number.*'2,50'/],
+    [{ run: swap("usd: 2", "usd:") }, /:4: budgets\.total_usd: is empty/],
+    [{ run: swap("usd: 2", "usd: -1") }, /:4: budgets\.total_usd: must be at least 0/],
+    [
+      { run: swap("total_usd: 2", "per_role_usd: { coders: 1 }") },
+      /:4: budgets\.per_role_usd\.coders: unknown role\. Did you mean "coder"/,
+    ],
+    [
+      { run: swap("scripted", "scriptd") },
+      /:7: coders\[0\]\.adapter: must be one of .* Did you mean "scripted"/,
+    ],
+    [
+      { run: swap("policies", "  - { id: c, adapter: scripted, script: script.json }\npolicies") },
+      /:9: coders\[1\]\.id: duplicate coder id "c"/,
+    ],
+    [
+      { run: swap("problem: problem", "problem: problme") },
+      /:2: problem: found nothing at .* Did you mean "problem"/,
+    ],
+    [
+      { run: swap("script.json", "scripts.json") },
+      /:8: coders\[0\]\.script: found nothing .* Did you mean "script\.json"/,
+    ],
+    [{ run: swap("  total_usd", "\ttotal_usd") }, /:4: .*Indent with spaces/],
+    [{ run: (text) => `${text}problem: other\n` }, /:11: .*unique.*Keep one/],
+    [{ run: () => "" }, /run\.yaml:1: is empty/],
+    [{ run: (text) => Buffer.from(`\uFEFF${text}`, "utf16le") }, /is not UTF-8\. Save it as UTF-8/],
+    [
+      { run: swap(/adapter.*\n.*json/, MODEL) },
+      /:7: coders\[0\]\.model: has no price.*\nprices:\n {2}local\/coder: /,
+    ],
+    [
+      { run: swap(/adapter.*\n.*json/, MODEL.replace("local/", "locl/")) },
+      /no provider is named "locl"\. Did you mean "local"/,
+    ],
+    [
+      { run: swap(/adapter.*\n.*json/, MODEL.replace("//", "//me:pw@")) },
+      /:9: providers\.local\.base_url: would put a secret/,
+    ],
+    [
+      { problem: swap("candidate.sh", "../run.yaml") },
+      /problem\.yaml:2: candidate: \.\.\/run\.yaml leaves the problem/,
+    ],
+    [
+      { problem: (text) => `${text}visible: [check.sh, /etc/passwd]` },
+      /:13: visible\[1\]: \/etc\/passwd leaves the problem/,
+    ],
+    [
+      { problem: (text) => `${text}visible: problem.yaml` },
+      /:13: visible: problem\.yaml holds the held-out seeds/,
+    ],
+    [
+      { problem: swap("candidate.sh", "candidat.sh") },
+      /:2: candidate: the problem has no candidat\.sh\. Did you mean "candidate\.sh"/,
+    ],
+    [
+      { problem: swap("{seed}", "{sead}") },
+      /:4: entrypoints\.correctness: \{sead\} is not one of .* Did you mean "\{seed\}"/,
+    ],
+    [
+      { problem: swap('"sh bench.sh {candidate}"', "{python} bench.py") },
+      /problem\.yaml:5: .*quote a value that starts with \{/,
+    ],
+    [
+      { problem: swap("sh bench", "N=1 sh bench") },
+      /:5: entrypoints\.benchmark: commands run with no shell.*env N=1/,
+    ],
+    [{ problem: swap("minimize", "minimise") }, /:8: score\.direction: .* Did you mean "minimize"/],
+    [
+      { problem: swap("  direction: minimize\n", "") },
+      /:6: score\.direction: missing\. Say whether to minimize or maximize cost/,
+    ],
+    [
+      { problem: swap(/correctness:\n.*\n/, "") },
+      /correctness\.seeds: missing, and the check takes \{seed\}/,
+    ],
+    [{ files: { "script.json": '["a",]' } }, /script\.json: is not JSON/],
+    [{ files: { "script.json": '["a", 3]' } }, /script\.json: item 2: must be source text/],
+    [
+      { files: { "script.json": '[{"check.sh": ""}]' } },
+      /item 1: check\.sh is not part of the candidate/,
+    ],
+    [
+      { files: { "script.json": JSON.stringify(["x".repeat(9 << 20)]) } },
+      /item 1: a candidate may hold at most 8 MiB/,
+    ],
+    [
+      { files: { "problem/candidate.sh": "x".repeat(9 << 20) } },
+      /:2: candidate: a candidate may hold at most 8 MiB/,
+    ],
+  ])("%#", (change, message) => {
+    const dir = written(change);
+    expect(() => load(dir)).toThrow(InputError);
+    expect(() => load(dir)).toThrow(message);
+  });
+
+  test("a link that leaves the problem, and a problem past its size limit", () => {
+    const [linked, large] = [written({}), written({ files: { "problem/data": "" } })];
+    symlinkSync("../run.yaml", join(linked, "problem/link"));
+    expect(() => load(linked)).toThrow(/problem\/link: is a link that leaves the problem/);
+    truncateSync(join(large, "problem/data"), 2 ** 33);
+    expect(() => load(large)).toThrow(/at most 256 MiB, and data goes past that/);
+  });
+});
+
+describe("a file as people save or type it gives the same run", () => {
+  const essence = (dir) => {
+    const { name, settings, problem } = load(dir);
+    // The evaluator's tree holds problem.yaml's own bytes.
+    return { name, settings, problem: { ...problem, trees: problem.trees.baseline } };
+  };
+  const both = (change) => ({ run: change, problem: change });
+
+  test.each([
+    ["CRLF", both((text) => text.replaceAll("\n", "\r\n"))],
+    [
+      "a byte-order mark",
+      {
+        ...both((text) => `\uFEFF${text}`),
+        files: { "script.json": `\uFEFF${JSON.stringify([scoring(5)])}` },
+      },
+    ],
+    ["quoted numbers", both((text) => text.replace(/(?<=: |\[|, )(\d+)/g, '"$1"'))],
+    ["yes and no", { problem: (text) => `${text}auto_submit: no\n` }],
+    [
+      "capitals in a choice",
+      both((text) => text.replace(/minimize|scripted/, (word) => word.toUpperCase())),
+    ],
+    [
+      "comments, a document marker and empty sections",
+      { run: (text) => `---\n# mine\n${text}prices:\nproviders: {}\n` },
+    ],
+    [
+      "dots and slashes in paths",
+      {
+        run: swap("problem: problem", "problem: ./problem/"),
+        problem: swap("candidate.sh", "./candidate.sh"),
+      },
+    ],
+  ])("%s", (_, change) => expect(essence(written(change))).toEqual(essence(written({}))));
+
+  test("a seed too large for a double stays exact", () => {
+    expect(load(written({})).problem.seeds).toEqual(["731", "9007199254740993"]);
+  });
+
+  test("spaces and shell syntax in paths and names", async () => {
+    const source = project();
+    const copy = (name) => readFileSync(join(source, name), "utf8");
+    const dir = folder({
+      "my files/run.yaml": RUN_FILE.replace("problem: problem", "problem: my problem").replace(
+        "toy",
+        '"../$(a) b"',
+      ),
+      "my files/script.json": copy("script.json"),
+      "my files/my problem/problem.yaml": PROBLEM.replace("candidate.sh", "my $candidate.sh"),
+      "my files/my problem/my $candidate.sh": scoring(10),
+      "my files/my problem/check.sh": copy("problem/check.sh"),
+      "my files/my problem/bench.sh": copy("problem/bench.sh"),
+    });
+    const { json, stderr } = await pawl(dir, [
+      "run",
+      "my files/run.yaml",
+      "--json",
+      "--runs-dir",
+      "my runs",
+    ]);
+    expect(json).toMatchObject({ champion_score: 5, run_id: expect.stringMatching(/^a-b-\w{6}$/) });
+    expect(stderr).toContain(`champion 'my runs/${json.run_id}'`);
+  });
+
+  test("secrets, repositories and earlier runs beside a problem stay out of it", () => {
+    const litter = [
+      "problem/.env",
+      "problem/.git/config",
+      "problem/runs/a/ledger.db",
+      "problem/.venv/pyvenv.cfg",
+    ];
+    const { blobs } = load(
+      written({ files: Object.fromEntries(litter.map((path) => [path, "hush"])) }),
+    );
+    expect(blobs.map(String)).not.toContain("hush");
+  });
+});
+
+test("all of Chi's keys load, and those with no effect say so", () => {
+  const dir = written({
+    run: () => `run_name: chi
+problem: problem
+budgets: { total_usd: 2.0, per_role_usd: { coder: 1.5, director: 1 } }
+coders:
+  - { id: c, model: scripted, adapter: scripted, script: script.json, command: null, strategy: mine,
+      sandbox: none, sandbox_image: null, sandbox_network: none }
+policies: { heartbeat_seconds: 30, lease_seconds: 900, repeat_k: 3, eval_recency_iters: 10,
+  max_iterations: 20, iteration_timeout_seconds: 600 }
+`,
+    problem: (text) => `${text.replace("  seeds", "  tolerance: 1.0e-6\n  seeds")}description: ""
+dir: null
+leaderboard: board
+eval_backend: popcorn
+benchmark_cmd: a {candidate}
+submit_cmd: b {candidate}
+ration_per_window: 1
+ration_window_seconds: 1800
+auto_submit: yes
+promote_margin_pct: 0.5
+current_best: null
+strategies: [first, second]
+eval_sandbox: docker
+eval_sandbox_image: mine:1
+`,
+  });
+  const { notices, settings, problem } = load(dir);
+  expect(
+    notices.map((notice) => /: (\S+): accepted, but has no effect yet/.exec(notice)[1]),
+  ).toEqual([
+    ...[
+      "policies.repeat_k",
+      "policies.eval_recency_iters",
+      "coders[0].sandbox",
+      "coders[0].sandbox_network",
+    ],
+    ...[
+      "budgets.per_role_usd.director",
+      "leaderboard",
+      "eval_backend",
+      "benchmark_cmd",
+      "submit_cmd",
+    ],
+    ...[
+      "ration_per_window",
+      "ration_window_seconds",
+      "auto_submit",
+      "promote_margin_pct",
+      "eval_sandbox",
+      "correctness.tolerance",
+    ],
+  ]);
+  expect(settings).toMatchObject({
+    coders: [{ strategy: "first" }],
+    policies: { heartbeatMs: 30_000, leaseMs: 900_000 },
+  });
+  expect(problem.sandbox.image).toBe("mine:1");
+});
+
+test("placeholders are filled after splitting, and doubled braces are literal", () => {
+  expect(
+    fill(["{{a}}", "--in={candidate}", "{candidate}"], { candidate: ["a b", "{seed}"] }),
+  ).toEqual(["{a}", "--in=a b {seed}", "a b", "{seed}"]);
+});
+
+describe("the command line", () => {
+  test.each([
+    ["an unknown key", { run: swap("budgets", "budget") }, /run\.yaml:3: budget: unknown key/],
+    [
+      "a missing interpreter",
+      { problem: swap("sh bench", "pyhton bench") },
+      /problem\.yaml:5: entrypoints\.benchmark: .*no program "pyhton"/,
+    ],
+  ])("%s exits 2 from run and validate, and leaves no run", async (_, change, message) => {
+    const dir = written(change);
+    for (const command of ["run", "validate"]) {
+      expect(await pawl(dir, [command, "run.yaml", "--json"])).toMatchObject({
+        code: 2,
+        json: { error: expect.stringMatching(message) },
+        stderr: expect.stringMatching(message),
+      });
+    }
+    expect(existsSync(join(dir, "runs"))).toBe(false);
+  });
+
+  test.each([
+    [
+      "answer=0",
+      /problem\.yaml:\d+: entrypoints\.correctness: the baseline must pass.*wrong answer/s,
+    ],
+    [
+      scoring("NaN"),
+      /problem\.yaml:\d+: entrypoints\.benchmark: the baseline must pass.*no score/s,
+    ],
+  ])("a failing baseline (%j) exits 2 before any model is called", async (baseline, message) => {
+    const vendor = await startVendor(() => ({}));
+    const dir = project({ run: vendor.config, files: { "problem/candidate.sh": baseline } });
+    for (const result of [
+      await run(dir, [], { MOCK_KEY: KEY }),
+      await pawl(dir, ["validate", "problem"]),
+    ]) {
+      expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+    }
+    expect([vendor.requests, eventsOf(dir, "call.reserved")]).toEqual([[], []]);
+  });
+
+  test("a missing key, a dead Redis, a bad flag and an unknown run all exit 2", async () => {
+    const dir = project({ run: (await startVendor(() => ({}))).config });
+    writeFileSync(join(dir, "file"), "");
+    const key = { MOCK_KEY: KEY };
+    for (const [result, message] of [
+      [await run(dir, [], { MOCK_KEY: "" }), "MOCK_KEY is not set"],
+      [
+        await run(dir, ["--redis", `redis://:hush@127.0.0.1:${await freePort()}`], key),
+        "ECONNREFUSED",
+      ],
+      [await run(dir, ["--sandbox", "dokcer"], key), "auto, docker, bwrap, none"],
+      [await run(dir, ["--runs-dir", "file"], key), "Choose another --runs-dir"],
+      [await pawl(dir, ["status", "nope", "--json"]), "there is no run at nope"],
+    ]) {
+      expect(result).toMatchObject({ code: 2, json: { error: expect.stringContaining(message) } });
+      expect(result.stderr).not.toContain("hush");
+    }
+  });
+
+  test("validate scores the baseline and leaves nothing behind; doctor and --help answer", async () => {
+    const dir = project();
+    expect((await pawl(dir, ["validate", "run.yaml", "--json"])).json).toMatchObject({
+      ok: true,
+      baseline_score: 10,
+      coders: ["c"],
+    });
+    expect(existsSync(join(dir, "runs"))).toBe(false);
+    const { json } = await pawl(dir, ["doctor", "--json"]);
+    expect(json.checks).toContainEqual(expect.objectContaining({ name: "git", ok: true }));
+    const bare = await pawl(dir, ["doctor", "--json"], { PATH: dir });
+    expect([bare.code, bare.json.checks[1].detail]).toEqual([
+      1,
+      expect.stringContaining("Install it"),
+    ]);
+    expect(await pawl(dir, ["resume", "--help"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("--add-budget"),
+    });
+  });
+});

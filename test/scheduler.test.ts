@@ -1,0 +1,179 @@
+/** Leases, fences and caps, at the scheduler's API and through the watchdog. */
+import { randomUUID } from "node:crypto";
+import { pino } from "pino";
+import { describe, expect, test } from "vitest";
+import { startEvaluator } from "../services/evaluator/main.ts";
+import { startScheduler } from "../services/scheduler/main.ts";
+import { startWatchdog } from "../services/watchdog/main.ts";
+import { lapsed } from "../services/watchdog/rules.ts";
+import { startWorker } from "../services/worker/main.ts";
+import { LeaseLost } from "../shared/api.ts";
+import { textFile } from "../shared/files.ts";
+import { limits } from "../shared/limits.ts";
+import { bullQueue } from "../shared/queue/bullmq.ts";
+import { inProcessQueue } from "../shared/queue/in-process.ts";
+import { totalCharged } from "../shared/run/spend.ts";
+import { prepareSandboxes } from "../shared/sandbox/choose.ts";
+import { queues, redisUrl, suite } from "./support/components.ts";
+import { eventsOf, scoring, verdictsOf } from "./support/project.ts";
+import { candidate, modelRun, openScheduler } from "./support/scheduler.ts";
+import { call, KEY, startVendor } from "./support/vendor.ts";
+
+const never = new AbortController().signal;
+const log = pino({ enabled: false });
+
+async function leasedCoder(runFile = {}) {
+  const scheduler = await openScheduler({ ...modelRun, ...runFile });
+  await scheduler.drainGate();
+  const [job] = scheduler.jobs("iteration");
+  await scheduler.api.claim(job, "test");
+  return { scheduler, job, api: scheduler.api };
+}
+
+describe("the scheduler", () => {
+  test("plans no coder's task until the baseline has a score", async () => {
+    const scheduler = await openScheduler(modelRun);
+    expect(scheduler.jobs("iteration")).toEqual([]);
+    await scheduler.drainGate();
+    expect(scheduler.jobs("iteration")).toHaveLength(1);
+  });
+
+  test("leases an attempt to one of its claimants", async () => {
+    const { api, jobs } = await openScheduler(modelRun);
+    const [job] = jobs();
+    const leases = await Promise.all(["a", "b", "c"].map((holder) => api.claim(job, holder)));
+    expect(leases.filter(Boolean)).toHaveLength(1);
+  });
+
+  test("case 4: twenty submissions to a slow evaluator meet a cap, and a clear refusal", async () => {
+    const { scheduler, api, job } = await leasedCoder();
+    const answers = await Promise.all(
+      Array.from({ length: 20 }, (_, n) => api.propose(job, candidate(100 + n))),
+    );
+    expect(answers.filter((answer) => answer.nodeId)).toHaveLength(limits.pendingNodes);
+    expect(answers.at(-1).refused).toBe(
+      "you already have 3 waiting at the gate, which is the limit: wait for a verdict",
+    );
+    await scheduler.drainGate();
+    expect(await api.propose(job, candidate(1))).toMatchObject({ isRepeat: false });
+  });
+
+  test.each([
+    [{ "check.sh": textFile("") }, "check.sh is not part of the candidate"],
+    [{ "candidate.sh/../../x": textFile("") }, "is not part of the candidate"],
+    [{ "candidate.sh": { mode: "link", bytes: Buffer.from("check.sh") } }, "is a link"],
+    [{ "candidate.sh": textFile("x".repeat(limits.candidate.bytes + 1)) }, "at most 8 MiB"],
+    [
+      Object.fromEntries(Array.from({ length: 1001 }, (_, n) => [`f${n}`, textFile("")])),
+      "at most 1000 files",
+    ],
+    [{}, "no files"],
+  ])("refuses proposal %# before any evaluation", async (files, reason) => {
+    const { scheduler, api, job } = await leasedCoder();
+    expect((await api.propose(job, new Map(Object.entries(files)))).refused).toContain(reason);
+    expect(scheduler.jobs("step")).toEqual([]);
+  });
+
+  test("twenty calls at once, of up to $0.30 each, get three reservations under a $1 cap", async () => {
+    const { scheduler, api, job } = await leasedCoder({ budgets: { total_usd: 1 } });
+    const calls = Array.from({ length: 20 }, (_, n) => ({
+      id: `c${n}`,
+      inputTokens: 0,
+      outputTokens: 3000,
+    }));
+    const answers = calls.map((each) => api.reserve(job, each, never));
+    expect(scheduler.run.state.spend.open.size).toBe(3);
+    for (const { id } of calls.slice(0, 3))
+      await api.settle("toy", id, { input: 0, cachedInput: 0, output: 3000 });
+    expect((await Promise.all(answers)).filter((answer) => answer?.refused)).toHaveLength(17);
+    expect(totalCharged(scheduler.run.state.spend)).toBe(0.9e9);
+  });
+
+  test("a fault is retried and never cached: the run fails with the error, and a resume tries again", async () => {
+    const scheduler = await openScheduler(modelRun);
+    for (let tries = 0; tries < limits.faultsPerTask; tries++) {
+      const [job] = scheduler.jobs();
+      await scheduler.api.claim(job, "test");
+      await scheduler.api.finish(job, { outcome: { kind: "fault", error: "the engine is down" } });
+    }
+    expect(scheduler.run.state.ending).toMatchObject({
+      status: "failed",
+      reason: expect.stringContaining("the engine is down"),
+    });
+    expect(verdictsOf(scheduler.dir)).toEqual([]);
+    await scheduler.restart();
+    await scheduler.drainGate();
+    expect(verdictsOf(scheduler.dir)).toMatchObject([{ kind: "baseline", score: 10 }]);
+  });
+
+  test("a superseded attempt's writes are all refused", async () => {
+    const { api, job } = await leasedCoder();
+    await api.expire(job, 1);
+    const late = [
+      api.heartbeat(job),
+      api.propose(job, candidate(1)),
+      api.reportDeadEnd(job, { approach: "a", summary: "b", evidence: "" }),
+      api.reserve(job, { id: "c", inputTokens: 1, outputTokens: 1 }, never),
+      api.finish(job, { outcome: { kind: "done" } }),
+    ];
+    for (const { reason } of await Promise.allSettled(late))
+      expect(reason).toBeInstanceOf(LeaseLost);
+  });
+});
+
+test.each([
+  [9_000, 60_000, false],
+  [11_000, 60_000, true],
+  [3_600_000, 500, false],
+])(
+  "a 10 s lease, silent for %i ms while the watchdog listened for %i: lapsed is %s",
+  (silentMs, listeningMs, isLapsed) => {
+    expect(lapsed([{ silentMs, leaseMs: 10_000 }], listeningMs).length > 0).toBe(isLapsed);
+  },
+);
+
+for (const { queue: name, needs } of queues) {
+  suite(`four services, ${name}`, needs, () => {
+    test("case 26: a worker paused past its lease gives one result, and its spend still counts", async () => {
+      const thaw = Promise.withResolvers();
+      const vendor = await startVendor(async (_, turn) => {
+        const isPaused = vendor.requests.length === 1;
+        if (isPaused) await thaw.promise;
+        else if (turn > 0) {
+          thaw.resolve();
+          await expect.poll(() => eventsOf(dir, "call.settled")).toHaveLength(2);
+          return {};
+        }
+        return {
+          calls: [
+            call("write_file", { path: "candidate.sh", content: scoring(isPaused ? 1 : 5) }),
+            call("run_eval"),
+          ],
+        };
+      });
+      process.env.MOCK_KEY = KEY;
+      const { run, dir } = await openScheduler({
+        ...vendor.config,
+        policies: { max_iterations: 1, lease_seconds: 2 },
+      });
+      await using queue =
+        name === "BullMQ"
+          ? await bullQueue(redisUrl, randomUUID(), log, () => {})
+          : inProcessQueue();
+      const scheduler = startScheduler(run, queue, log);
+      const sandboxes = await prepareSandboxes("none", randomUUID(), { programs: [] });
+      const parts = { api: scheduler.api, queue, sandboxes, log };
+      // The first attempt's heartbeats go nowhere, as from a frozen process.
+      const heartbeat = async (job) => job.attemptId.endsWith(".1") || scheduler.api.heartbeat(job);
+      await using _watchdog = await startWatchdog(parts);
+      await using _evaluator = startEvaluator(parts);
+      await using _worker = startWorker({ ...parts, api: { ...scheduler.api, heartbeat } }, 2);
+      await scheduler.drive(never);
+
+      expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
+      expect(run.state.watchdogKills).toBe(1);
+      expect(totalCharged(run.state.spend) / 1e9).toBeCloseTo(vendor.billedUsd, 9);
+      expect(vendor.requests).toHaveLength(3);
+    });
+  });
+}

@@ -1,0 +1,16 @@
+import { describe, inject } from "vitest";
+
+export const redisUrl = inject("redisUrl");
+
+/** A suite that needs real components. Without one, it is skipped under a name that says so. */
+export function suite(title, components, body) {
+  const absent = components.filter((name) => inject("missing")[name]);
+  const name = absent.length > 0 ? `${title} (needs ${absent.join(", ")})` : title;
+  describe.skipIf(absent.length > 0)(name, body);
+}
+
+/** The flags that choose each queue, for tests that run over both. */
+export const queues = [
+  { queue: "in-process", needs: [], flags: [] },
+  { queue: "BullMQ", needs: ["redis"], flags: ["--redis", redisUrl] },
+];

@@ -1,0 +1,30 @@
+/** Finds the real components once, and starts the Redis that the suites share. */
+import { spawnSync } from "node:child_process";
+import { whyNot } from "../../shared/sandbox/choose.ts";
+import { defaultImage, prepareImage } from "../../shared/sandbox/docker-image.ts";
+import { startRedis } from "./redis.ts";
+
+export default async function setup(project) {
+  const missing = {
+    bwrap: await whyNot("bwrap"),
+    docker: await whyNot("docker"),
+    python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
+  };
+  const reasonOf = (error) => error.message;
+  missing.docker ??= await prepareImage(defaultImage, console.error).catch(reasonOf);
+  const redis = await startRedis({ hasDocker: !missing.docker }).catch((error) => {
+    missing.redis = reasonOf(error);
+  });
+
+  const absent = Object.entries(missing).filter(([, reason]) => reason);
+  const lines = absent.map(([name, reason]) => `suites that need ${name} are skipped: ${reason}`);
+  if (lines.length > 0 && process.env.PAWL_TEST_NO_SKIPS) {
+    await redis?.stop();
+    throw new Error(`no suite may be skipped here, but ${lines.join("; ")}`);
+  }
+  for (const line of lines) console.error(line);
+  if (redis) console.error(`Redis: ${redis.origin}`);
+  project.provide("missing", missing);
+  project.provide("redisUrl", redis?.url);
+  return () => redis?.stop();
+}

@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { createInterface } from "node:readline";
+
+/** A real Redis on loopback: in a container where Docker runs, else `redis-server`. */
+export async function startRedis({ hasDocker }) {
+  return hasDocker ? inContainer().catch(onHost) : onHost();
+}
+
+async function inContainer() {
+  const { GenericContainer, Wait } = await import("testcontainers");
+  const container = await new GenericContainer("redis:8")
+    .withCommand(["redis-server", "--protected-mode", "no", "--save", ""])
+    .withExposedPorts(6379)
+    .withWaitStrategy(Wait.forLogMessage("Ready to accept connections"))
+    .start();
+  const url = `redis://${container.getHost()}:${container.getMappedPort(6379)}`;
+  return { url, origin: "redis:8, through testcontainers", stop: () => container.stop() };
+}
+
+async function onHost() {
+  const port = await freePort();
+  const server = spawn("redis-server", ["--bind", "127.0.0.1", "--port", `${port}`, "--save", ""]);
+  await once(server, "spawn");
+  for await (const line of createInterface(server.stdout)) {
+    if (!line.includes("Ready to accept connections")) continue;
+    server.stdout.resume();
+    return { url: `redis://127.0.0.1:${port}`, origin: "redis-server", stop: () => server.kill() };
+  }
+  throw new Error("redis-server did not start");
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

@@ -1,0 +1,85 @@
+/** A real scheduler and ledger with the test in the place of the other services. */
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { createApi } from "../../services/scheduler/api.ts";
+import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
+import { loadRunFile } from "../../shared/config/run-file.ts";
+import { fromTree, textFile } from "../../shared/files.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import { nextAttemptId } from "../../shared/run/state.ts";
+import { project, scoring } from "./project.ts";
+
+const sandbox = { asked: "none", used: "none" };
+
+export const modelRun = {
+  providers: { mock: { base_url: "http://127.0.0.1:1/v1" } },
+  prices: { "mock/coder": { input: 0, output: 100 } },
+  coders: [{ id: "m", model: "mock/coder" }],
+};
+
+export const candidate = (score) => new Map([["candidate.sh", textFile(scoring(score))]]);
+
+export async function openScheduler(runFile) {
+  const dir = project({ run: runFile });
+  const { kind, problem, settings, blobs, places } = loadRunFile(join(dir, "run.yaml"));
+  const started = {
+    runId: "toy",
+    kind,
+    problem,
+    settings,
+    sandbox,
+    origin: { problemDir: dir, places },
+  };
+  const runDir = await createRun(join(dir, "runs"), started, blobs);
+  const scheduler = {
+    dir,
+    runDir,
+    /** The jobs that the dispatcher would offer now. */
+    jobs: (work) =>
+      [...scheduler.run.state.tasks.values()]
+        .filter((task) => !task.isLeased && (!work || task.work.kind === work))
+        .map((task) => ({ runId: "toy", attemptId: nextAttemptId(task) })),
+    async restart() {
+      const isResume = scheduler.run !== undefined;
+      scheduler.run?.[Symbol.dispose]();
+      scheduler.run = await ownRun(runDir);
+      scheduler.api = createApi(scheduler.run);
+      if (isResume) resumeRun(scheduler.run, { sandbox });
+      else scheduler.run.commit([]);
+    },
+    /** Runs the real recipe, on launches that report the score written in the candidate. */
+    async evaluate(lease) {
+      const rig = {
+        files: async (tree) => fromTree(tree, scheduler.run.readBlob),
+        async launch({ files }) {
+          const [, score] = /score=(.*)/.exec(files.get("candidate.sh").bytes);
+          const ending = { kind: "exited", code: score === "wrong" ? 1 : 0 };
+          return {
+            ending,
+            stdout: `{"score": ${score}}`,
+            stderr: "",
+            durationMs: 1,
+            kept: new Map(),
+          };
+        },
+      };
+      return {
+        outcome: {
+          kind: "done",
+          result: await kinds.optimize.execute(lease.problem, lease.step, rig),
+        },
+      };
+    },
+    async drainGate() {
+      for (let [job] = scheduler.jobs("step"); job; [job] = scheduler.jobs("step")) {
+        await scheduler.api.finish(
+          job,
+          await scheduler.evaluate(await scheduler.api.claim(job, "test")),
+        );
+      }
+    },
+  };
+  await scheduler.restart();
+  onTestFinished(() => scheduler.run[Symbol.dispose]());
+  return scheduler;
+}
