@@ -1,0 +1,3 @@
+from .wrap_eval import run_shinka_eval
+
+__all__ = ["run_shinka_eval"]
