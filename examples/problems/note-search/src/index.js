@@ -1,0 +1,2 @@
+export { buildIndex } from "./build.js";
+export { search } from "./search.js";
