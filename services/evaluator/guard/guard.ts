@@ -1,0 +1,72 @@
+/**
+ * The tamper guards for shared-process problems, where the user's script loads the candidate into
+ * its own process. They enter through the environment, only watch, and append signs to a report.
+ * They live in the candidate's process, so they raise the cost of cheating and prove nothing.
+ */
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type File, type Files, textFile } from "../../../shared/files.ts";
+
+/** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
+export interface GuardSpec {
+  candidate: string[];
+  evaluator: string[];
+  hidden: string[];
+}
+
+export interface Sign {
+  /** Free of line numbers, so that a candidate's signs can be set against the baseline's. */
+  key: string;
+  evidence: string;
+}
+
+const HOME = ".pawl/guard";
+const limits = { reportBytes: 1 << 20, signCount: 100, keyLength: 200, evidenceLength: 400 };
+
+/** Holds lines of `sign<TAB>key<TAB>evidence` and `load<TAB>milliseconds`. */
+export const GUARD_REPORT = `${HOME}/report`;
+
+const programs = readdirSync(import.meta.dirname, { recursive: true, encoding: "utf8" })
+  .filter((path) => /\.(py|cjs)$/.test(path))
+  .map((path): [string, File] => [
+    `${HOME}/${path}`,
+    { mode: "file", bytes: readFileSync(join(import.meta.dirname, path)) },
+  ]);
+
+export function guardFiles({ candidate, evaluator, hidden }: GuardSpec): Files {
+  // Not JSON: importing Python's parser would cost more than the rest of the guard's start-up.
+  const roles = [candidate, evaluator, hidden].map((paths) => paths.join("\0")).join("\0\0\0");
+  return new Map([...programs, [`${HOME}/roles`, textFile(roles)]]);
+}
+
+/** `workspace` is the absolute path as the command sees it. */
+export function guardEnv(workspace: string): Record<string, string> {
+  const preload = join(workspace, HOME, "node/preload.cjs").replace(/["\\]/g, "\\$&");
+  return { PYTHONPATH: join(workspace, HOME, "python"), NODE_OPTIONS: `--require "${preload}"` };
+}
+
+/** The candidate can write to the report, so any bytes must be safe to read and to show. */
+export function readGuardReport(bytes: Buffer | undefined): { signs: Sign[]; loadMs: number } {
+  const signs = new Map<string, Sign>();
+  let loadMs = 0;
+  const add = (key: string, evidence: string) => {
+    if (!signs.has(key) && signs.size < limits.signCount) signs.set(key, { key, evidence });
+  };
+  if (bytes && bytes.length > limits.reportBytes) {
+    // Otherwise padding would push the real signs out of sight.
+    add(`wrote:${GUARD_REPORT}`, "The guard's report is far longer than the guard makes it.");
+  }
+  for (const line of bytes?.toString("utf8", 0, limits.reportBytes).split("\n") ?? []) {
+    const [type, first, second] = line.split("\t", 3);
+    if (type === "sign" && first && second) {
+      add(printable(first, limits.keyLength), printable(second, limits.evidenceLength));
+    } else if (type === "load" && /^\d{1,8}(\.\d+)?$/.test(first ?? "")) {
+      loadMs += Number(first);
+    }
+  }
+  return { signs: [...signs.values()], loadMs };
+}
+
+function printable(text: string, length: number): string {
+  return text.slice(0, length).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "?");
+}

@@ -1,0 +1,78 @@
+"""Appends to the report, and runs the guard's own code so that it cannot disturb the program."""
+
+import os
+from _thread import get_ident
+from os import close, write
+from os import open as open_descriptor
+
+from . import blame
+
+MOST_SIGNS = 100
+_signs = {}
+_busy_threads = set()
+
+
+def quietly(action, *args):
+    """Fails open, and keeps the guard from watching itself."""
+    thread = get_ident()
+    if thread in _busy_threads:
+        return
+    _busy_threads.add(thread)
+    try:
+        action(*args)
+    except Exception:
+        pass
+    finally:
+        _busy_threads.discard(thread)
+
+
+def append(*fields):
+    line = "\t".join(" ".join(field.split()) for field in fields)
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+    descriptor = open_descriptor(blame.HOME + "/report", flags, 0o666)
+    try:
+        write(descriptor, f"\n{line}\n".encode("utf-8", "replace"))
+    finally:
+        close(descriptor)
+
+
+def sign(key, where, deed):
+    """Does nothing without a `where`, which is how blame says that it was not the candidate."""
+    if where and key not in _signs and len(_signs) < MOST_SIGNS:
+        _signs[key] = f"The candidate ({where}) {deed}."
+        append("sign", key, _signs[key])
+
+
+def repeat():
+    """Deleting the report is noted before it happens, so the note has to be made again."""
+    for key, evidence in list(_signs.items()):
+        append("sign", key, evidence)
+
+
+class Spy:
+    """Shows `watch` each call's arguments. As a class attribute it binds no more than a builtin."""
+
+    def __init__(self, function, watch):
+        self.__wrapped__ = function
+        self._watch = watch
+
+    def __call__(self, /, *args, **options):
+        try:
+            quietly(self._watch, *args)
+            return self.__wrapped__(*args, **options)
+        except BaseException as error:
+            error.__traceback__ = error.__traceback__.tb_next  # Leaves this frame out.
+            raise
+
+    def __getattr__(self, name):
+        return getattr(self.__wrapped__, name)
+
+    def __reduce__(self):
+        return self.__wrapped__.__reduce__()
+
+
+def spy(name, watch, *owners):
+    stand_in = Spy(getattr(owners[0], name), watch)
+    stand_in.__module__ = getattr(stand_in.__wrapped__, "__module__", None)
+    for owner in owners:
+        setattr(owner, name, stand_in)
