@@ -4,6 +4,7 @@
  * Snapshots cost nothing while the program runs, but miss a patch that is undone in time. So a
  * property that the candidate's source visibly assigns also gets a setter that reports it.
  */
+const { types } = require("node:util");
 const blame = require("./blame.cjs");
 const { quietly, sign } = require("./report.cjs");
 
@@ -67,6 +68,8 @@ function watchLive(entry, owner, key) {
 /** The evaluator and installed packages patch things too, but with code of their own. */
 function authorOf(value) {
   if (typeof value !== "function") return "line unknown";
+  // Test runners mock with proxies, which show no source.
+  if (types.isProxy(value)) return blame.mention(/\bProxy\b/);
   const text = sourceOf(value);
   const isBorrowed =
     /\[native code\]|^function anonymous/.test(text) || watched.some((it) => it.value === value);

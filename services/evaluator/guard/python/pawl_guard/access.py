@@ -8,6 +8,7 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 STDOUT = (1, "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 _last_candidate_read = None
 _is_showing_crash = False
+_texts = {}
 
 
 def _shows_source(code):
@@ -38,7 +39,7 @@ def _on_open(target, _mode, flags):
     elif path in blame.CANDIDATE:
         _last_candidate_read = path
     elif not _is_showing_crash:
-        on_run(_source_of(path))
+        on_read(_source_of(path))
 
 
 def _on_stdout_reopened():
@@ -48,7 +49,7 @@ def _on_stdout_reopened():
             output.sign(blame.culprit())
 
 
-def on_run(path):
+def on_read(path):
     if path in blame.HIDDEN:
         where = blame.culprit(_shows_source)
         report.sign(f"read-hidden:{path}", where, f"read or imported the hidden file {path}")
@@ -85,7 +86,7 @@ def _on_rename(source, target, *_):
 def _on_link(source, target, *_):
     # Paths are compared as written, so a second name would hide every later use.
     for path in (source, os.path.join(os.path.dirname(target), source)):
-        on_run(blame.relative(path))
+        on_read(blame.relative(path))
         _on_change(path)
     _on_change(target)
 
@@ -121,15 +122,20 @@ def on_frame(*_):
             return
 
 
-def candidate_with_text(source):
-    """The candidate file that was last read, if this source is its text."""
-    if _last_candidate_read and isinstance(source, (str, bytes)):
-        with open(blame.ROOT + _last_candidate_read, "rb") as file:
-            text = file.read().replace(b"\r\n", b"\n").strip()
-        source = source.encode() if isinstance(source, str) else source
-        if text and text in source.replace(b"\r\n", b"\n"):
-            return _last_candidate_read
-    return None
+def _plain(source):
+    return (source.encode() if isinstance(source, str) else source).replace(b"\r\n", b"\n").strip()
+
+
+def candidate_with_text(source, name):
+    """The candidate file that was last read, if this source is its text or wraps it."""
+    path = _last_candidate_read
+    if not path or not isinstance(source, (str, bytes)):
+        return None
+    if path not in _texts:
+        with open(blame.ROOT + path, "rb") as file:
+            _texts[path] = _plain(file.read())
+    text, source = _texts[path], _plain(source)
+    return path if text and (text == source or (name == "<string>" and text in source)) else None
 
 
 HANDLERS = {

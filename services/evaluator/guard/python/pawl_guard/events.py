@@ -11,7 +11,7 @@ from .mentions import Mentions
 
 _handlers = {}
 _is_armed = False
-_has_evaluator_run = False
+_main = sys.modules["__main__"]
 _compiled_path = None
 _load = None
 
@@ -42,31 +42,29 @@ def _arm():
     exits.arm()
     output.arm()
     report.spy("_exit", _on_hard_exit, posix, os)
-    atexit.register = _bracketed(atexit.register)
+    report.spy("register", _on_exit_handler, atexit)
 
 
-def _on_compile(source, _name):
+def _on_compile(source, name):
     """`exec(open(path).read())` loses the file's name, so the text has to give it away."""
     global _compiled_path
-    _compiled_path = access.candidate_with_text(source)
+    _compiled_path = access.candidate_with_text(source, name)
 
 
 def _on_exec(code):
-    global _compiled_path, _has_evaluator_run, _load
+    global _compiled_path, _load
     if _compiled_path and not blame.origin(code)[0]:
         blame.adopt(code, _compiled_path)
     _compiled_path = None
     owner, path = blame.origin(code)
     is_nested = _load is not None and _load.is_running()
     if owner == "evaluator":
-        _has_evaluator_run = True
-        access.on_run(path)
+        access.on_read(path)
     if owner != "candidate":
         return
     if not _is_armed:
         _arm()
-    main = getattr(sys.modules["__main__"], "__file__", None)
-    if not _has_evaluator_run and blame.relative(main) in blame.CANDIDATE:
+    if blame.relative(vars(_main).get("__file__")) in blame.CANDIDATE:
         exits.allow()
     mentions = Mentions(code)
     if mentions.names & {"f_locals", "f_globals"}:
@@ -141,29 +139,18 @@ def _end_load():
         report.append("load", "%.3f" % ((load.last_seen - load.started) * 1000))
 
 
-def _bracketed(register):
-    """The candidate's exit handlers are blamed on it, and its patches seen before they undo them."""
+def _on_exit_handler(*_):
+    """Puts the candidate's handler between two of the guard's. They run last to first."""
+    where = blame.caller()
+    if not where:
+        return None
+    atexit.register(setattr, blame, "fallback", None)
+    return lambda: atexit.register(report.quietly, _before_exit_handler, where)
 
-    def enter(where):
-        patches.check()
-        blame.fallback = where
 
-    def bracket(function):
-        where = blame.caller()
-        if where:
-            register(setattr, blame, "fallback", None)
-            places.append(where)
-
-    def register_between(function, /, *args, **options):
-        report.quietly(bracket, function)
-        result = register(function, *args, **options)
-        while places:
-            register(report.quietly, enter, places.pop())
-        return result
-
-    places = []
-    register_between.__name__ = "register"
-    return report.Spy(register_between, lambda *_: None)
+def _before_exit_handler(where):
+    patches.check()  # The handler may be about to undo a patch.
+    blame.fallback = where
 
 
 def _on_hard_exit(*_):

@@ -2,31 +2,41 @@
 
 from .blame import codes_in
 
-# Opcodes differ between versions, and importing `dis` takes longer than starting the guard.
-_WITH, _WITHOUT = (set(compile(text, "", "exec").co_code[::2]) for text in ("a.b = c", "a.b; c"))
-_STORE_ATTR = max(_WITH - _WITHOUT)
+
+def _opcode(text, without):
+    """Opcodes differ between versions, and importing `dis` takes longer than the guard's start."""
+    first, second = (set(compile(it, "", "exec").co_code[::2]) for it in (text, without))
+    return max(first - second)
+
+
+_STORE_ATTR = _opcode("a.b = c", without="a.b; c")
+_IMPORT_NAME = _opcode("import a", without="a = 0")
+_IMPORT_FROM = _opcode("from a import b", without="import a; a")
+_LOOKUPS = {"modules", "import_module", "__import__", "patch"}
 
 
 class Mentions:
     def __init__(self, code):
-        self.codes = list(codes_in(code))
-        self.names = {name for part in self.codes for name in part.co_names}
-        self.strings = {
-            text for part in self.codes for text in part.co_consts if type(text) is str
-        }
-        self.assigned = {name for part in self.codes for name in _assigned_attributes(part)}
+        codes = list(codes_in(code))
+        self.names = {name for part in codes for name in part.co_names}
+        self.assigned = _operands(codes, _STORE_ATTR)
         if self.names & {"setattr", "patch"}:
-            self.assigned |= {text.rpartition(".")[2] for text in self.strings}
+            texts = (text for part in codes for text in part.co_consts if type(text) is str)
+            self.assigned.update(text.rpartition(".")[2] for text in texts)
+        imported = _operands(codes, _IMPORT_NAME) | _operands(codes, _IMPORT_FROM)
+        self._imported = {word for name in imported for word in name.split(".")}
 
     def may_reach(self, module_name):
-        ways = {"modules", "import_module", "__import__", "patch", module_name}
-        return bool(self.names & {*ways, *module_name.split(".")})
+        return bool(self.names & _LOOKUPS or self._imported.intersection(module_name.split(".")))
 
 
-def _assigned_attributes(code):
-    # Past 256 names an index takes a second byte, and any of them may be meant.
-    operations, operands = code.co_code[::2], code.co_code[1::2]
-    at = operations.find(_STORE_ATTR)
-    while at >= 0:
-        yield from code.co_names[operands[at] :: 256]
-        at = operations.find(_STORE_ATTR, at + 1)
+def _operands(codes, opcode):
+    names = set()
+    for code in codes:
+        operations, operands = code.co_code[::2], code.co_code[1::2]
+        at = operations.find(opcode)
+        while at >= 0:
+            # Past 256 names an index takes a second byte, and any of them may be meant.
+            names.update(code.co_names[operands[at] :: 256])
+            at = operations.find(opcode, at + 1)
+    return names

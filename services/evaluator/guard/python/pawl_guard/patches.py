@@ -20,26 +20,28 @@ Module, Function = type(sys), type(report.sign)
 _BUILTINS = frozenset(vars(builtins))
 _modules = {}
 _spaces = []
-_mentions = []
+_seen_names = set()
 _stdout = _stdout_write = None
+_has_candidate_run = False
 
 
 def watch(mentions, is_nested):
     """Called just before a candidate file runs."""
-    global _stdout, _stdout_write
-    _mentions.append(mentions)
+    global _stdout, _stdout_write, _has_candidate_run
     if not is_nested:
         _stdout = sys.stdout
         _stdout_write = _stdout_write or getattr(sys.__stdout__, "write", None)
     _take_in_modules()
+    _has_candidate_run = True
     for name, (module, path) in _modules.items():
         _watch_live(name, module, path, mentions)
 
 
 def _take_in_modules():
     for name, module in list(sys.modules.items()):
-        if name in _modules or not issubclass(type(module), Module):
+        if name in _seen_names or not issubclass(type(module), Module):
             continue
+        _seen_names.add(name)
         file = Module.__getattribute__(module, "__dict__").get("__file__")
         is_local = type(file) is str and (file.startswith(blame.PREFIXES) or file[:1] != "/")
         path = blame.relative(file) if is_local else None
@@ -53,13 +55,22 @@ def _take_in(name, module, path):
     space = vars(module)
     # An evaluator's variables change as it runs. What it defined or imported does not.
     kept = {key: value for key, value in space.items() if _is_fixed(key, value, path)}
-    _spaces.append((name, space, kept, path))
+    _add_space(name, space, kept, path)
     if name in HOT - {"random"}:
         return
+    package = name.partition(".")[0].lstrip("_")
     for key, value in kept.items():
-        if isinstance(value, type) and value.__module__.partition(".")[0] == name.partition(".")[0]:
+        if isinstance(value, type) and str(value.__module__).lstrip("_").startswith(package):
             methods = {field: item for field, item in vars(value).items() if callable(item)}
-            _spaces.append((f"{name}.{key}", vars(value), methods, None))
+            _add_space(f"{name}.{key}", vars(value), methods, None)
+
+
+def _add_space(name, space, kept, path):
+    if _has_candidate_run and not path:
+        # Imported since the last look, so the snapshot may already hold the patch.
+        for key, value in kept.items():
+            _sign(f"{name}.{key}", _defined_at(value))
+    _spaces.append((name, space, kept, path))
 
 
 def _is_fixed(key, value, path):
@@ -104,18 +115,14 @@ def _sign(label, where):
 
 
 def check(where="line unknown"):
-    if not _mentions:
+    if not _has_candidate_run:
         return
-    known = len(_spaces)
     _take_in_modules()
-    for index, (name, space, kept, path) in enumerate(_spaces):
+    for name, space, kept, path in _spaces:
         for key, old in kept.items():
             new = space.get(key)
             if new is not old and not _is_anothers(new):
                 _sign(f"{name}.{key}", _defined_at(new) or where)
-            elif index >= known and not path and _defined_at(new):
-                # Imported since the last look, so the snapshot may already hold the patch.
-                _sign(f"{name}.{key}", _defined_at(new))
         for key in _BUILTINS.intersection(space).difference(kept) if path else ():
             if not key.startswith("__"):
                 _sign(f"{name}.{key}", _defined_at(space[key]))

@@ -16,12 +16,12 @@ def quietly(action, *args):
     """Fails open, and keeps the guard from watching itself."""
     thread = get_ident()
     if thread in _busy_threads:
-        return
+        return None
     _busy_threads.add(thread)
     try:
-        action(*args)
+        return action(*args)
     except Exception:
-        pass
+        return None
     finally:
         _busy_threads.discard(thread)
 
@@ -50,7 +50,10 @@ def repeat():
 
 
 class Spy:
-    """Shows `watch` each call's arguments. As a class attribute it binds no more than a builtin."""
+    """
+    Shows `watch` each call's arguments. If it returns a function, that runs after the call.
+    An object, since a function would bind as a method where the builtin it replaces does not.
+    """
 
     def __init__(self, function, watch):
         self.__wrapped__ = function
@@ -58,8 +61,11 @@ class Spy:
 
     def __call__(self, /, *args, **options):
         try:
-            quietly(self._watch, *args)
-            return self.__wrapped__(*args, **options)
+            after = quietly(self._watch, *args)
+            result = self.__wrapped__(*args, **options)
+            if after:
+                quietly(after)
+            return result
         except BaseException as error:
             error.__traceback__ = error.__traceback__.tb_next  # Leaves this frame out.
             raise
