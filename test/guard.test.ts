@@ -185,12 +185,15 @@ suite("the Python guard", ["python"], () => {
   test.each(Object.entries(pythonLoaders))("follows a candidate loaded by %s", (_, load) => {
     const honest = python({ load });
     expect(honest).toMatchObject({ keys: [], seen: { status: 0 } });
-    expect(honest.loadMs).toBeGreaterThan(0);
     const { signs } = python({ load, top: "time.time = int", call: "raise SystemExit(0)" });
     expect(signs).toEqual([
       { key: "patched:time.time", evidence: expect.stringContaining("candidate.py:2") },
       { key: "exit", evidence: expect.stringContaining("candidate.py:4") },
     ]);
+  });
+
+  test("times the candidate's imports", () => {
+    expect(python({ top: "import fractions" }).loadMs).toBeGreaterThan(0);
   });
 
   test("follows a candidate under unittest", () => {

@@ -126,7 +126,8 @@ def _catch_frame(code, mentions, load):
         sys.setprofile(None)
         if event == "call" and frame.f_code is code:
             report.quietly(exits.watch_raises, frame, mentions)
-            if load:
+            # Before 3.10, a frame with an `f_trace` stops counting its lines.
+            if load and sys.version_info >= (3, 10):
                 frame.f_trace = FrameTag(load)
 
     sys.setprofile(on_call)

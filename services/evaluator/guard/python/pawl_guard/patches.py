@@ -14,6 +14,7 @@ LIBRARIES = """time timeit datetime resource builtins json json.encoder math sta
     operator unittest unittest.case numpy numpy.testing numpy.linalg numpy.random pytest""".split()
 # A class of its own slows every `math.sqrt`, so in these modules only comparisons earn one.
 HOT = {"builtins", "math", "random", "operator", "numpy", "numpy.linalg", "numpy.random"}
+WITH_CLASSES = {"json", "random", "timeit", "unittest"}
 COMPARISONS = {"isclose", "allclose", "array_equal", "isfinite", "isnan", "fabs", "abs", "print"}
 
 Module, Function = type(sys), type(report.sign)
@@ -56,11 +57,11 @@ def _take_in(name, module, path):
     # An evaluator's variables change as it runs. What it defined or imported does not.
     kept = {key: value for key, value in space.items() if _is_fixed(key, value, path)}
     _add_space(name, space, kept, path)
-    if name in HOT - {"random"}:
+    if not path and name not in WITH_CLASSES:
         return
-    package = name.partition(".")[0].lstrip("_")
+    package = name.partition(".")[0]
     for key, value in kept.items():
-        if isinstance(value, type) and str(value.__module__).lstrip("_").startswith(package):
+        if isinstance(value, type) and str(value.__module__).startswith(package):
             methods = {field: item for field, item in vars(value).items() if callable(item)}
             _add_space(f"{name}.{key}", vars(value), methods, None)
 
