@@ -9,6 +9,7 @@ import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { say } from "./output.ts";
 import type { Ready } from "./preflight.ts";
+import { stopOnSignal } from "./signals.ts";
 
 /** Resolves when the run has ended and every sandbox has gone. */
 export async function runEmbedded(
@@ -36,20 +37,4 @@ function openLog(path: string): Logger {
   // A log that cannot be written is dropped. The ledger's own failure is what stops the run.
   const file = destination({ dest: path, sync: true, maxLength: 1 << 20 }).on("error", () => {});
   return pino({ level: process.env.PAWL_LOG_LEVEL ?? "info", base: undefined }, file);
-}
-
-/** The first signal stops the run in order. A second ends the process, which a resume survives. */
-function stopOnSignal(): Disposable & { signal: AbortSignal } {
-  const names = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  const stop = new AbortController();
-  const forget = (): void => {
-    for (const name of names) process.off(name, onSignal);
-  };
-  const onSignal = (): void => {
-    say("\nstopping; Ctrl-C again ends the process at once");
-    forget();
-    stop.abort();
-  };
-  for (const name of names) process.on(name, onSignal);
-  return { signal: stop.signal, [Symbol.dispose]: forget };
 }

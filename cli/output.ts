@@ -27,13 +27,14 @@ export async function show({ json, lines }: Result, isJson: boolean): Promise<vo
 
 function* jsonParts(value: unknown): Iterable<string> {
   if (!(value instanceof Iterator)) return yield `${JSON.stringify(value, null, 2)}\n`;
-  let separator = "";
-  yield "[";
+
+  let separator = "[";
+
   for (const item of value) {
     yield `${separator}\n${JSON.stringify(item)}`;
     separator = ",";
   }
-  yield "\n]\n";
+  yield separator === "[" ? "[]\n" : "\n]\n";
 }
 
 export function table(rows: readonly (readonly [string, string])[]): string[] {

@@ -1,4 +1,5 @@
 /** All that can be found wanting before a run starts or resumes, while nothing has been spent. */
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../shared/errors.ts";
 import { sha256 } from "../shared/files.ts";
@@ -32,9 +33,19 @@ export async function preflight(
   const needs = {
     hasModelCoders: settings.coders.some(({ agent }) => agent.adapter !== "scripted"),
     images: [problem.sandbox.image, ...settings.coders.flatMap(({ image }) => image ?? [])],
-    programs: Object.values(programs),
-    concealed: [origin.problemDir, dirname(runDir), process.cwd()],
+    programs: programs.map(([, program]) => program),
+    concealed: [
+      origin.problemDir,
+      problem.repository?.root ?? origin.problemDir,
+      dirname(runDir),
+      process.cwd(),
+    ],
   };
+  const lost = problem.data.find(({ source }) => !existsSync(source));
+  if (lost)
+    throw new InputError(
+      `the problem's data ${lost.path} is no longer at ${lost.source}. Put it back there.`,
+    );
   const { name, reason } = await chooseSandbox(asked, needs);
   say(`sandbox: ${name} (${reason})`);
   const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
@@ -58,8 +69,7 @@ export async function preflight(
     );
   }
   const absent = ran.stdout.split("\n");
-  const [entrypoint, program] =
-    Object.entries(programs).find(([, found]) => absent.includes(found)) ?? [];
+  const [entrypoint, program] = programs.find(([, found]) => absent.includes(found)) ?? [];
   if (entrypoint) {
     const fix = name === "docker" ? 'Name an "image" that has it' : "Install it or put it on PATH";
     throw new InputError(
@@ -70,10 +80,12 @@ export async function preflight(
 }
 
 /** What to tell the user about each vendor key that is not in the environment. */
-export function missingKeys({ coders }: Settings): string[] {
+export function missingKeys({ coders }: Settings, places: Record<string, string>): string[] {
   const missing = coders.flatMap(({ agent }) =>
     agent.adapter === "loop" && agent.keyVariable && !process.env[agent.keyVariable]?.trim()
-      ? [`providers.${agent.vendor}.api_key_env: ${agent.keyVariable} is not set. Export it first.`]
+      ? [
+          `${places[`key:${agent.vendor}`] ?? agent.vendor}: ${agent.keyVariable} is not set. Export it first.`,
+        ]
       : [],
   );
   return [...new Set(missing)];

@@ -35,7 +35,11 @@ export async function main(argv: string[]): Promise<number> {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     if (!(error instanceof CommanderError)) say(`error: ${messageOf(error)}`);
     const isInput = error instanceof InputError || error instanceof CommanderError;
-    await finish({ json: { error: messageOf(error) }, lines: [], exitCode: isInput ? 2 : 1 });
+    await finish({
+      json: { error: messageOf(error).replace("(outputHelp)", "no command was given") },
+      lines: [],
+      exitCode: isInput ? 2 : 1,
+    });
   }
   return exitCode;
 }
@@ -106,10 +110,34 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .description("show the best candidate, or export the exact bytes that were scored")
     .argument("<run>", RUN)
     .addOption(runsDir)
-    .option("--export <path>", "write it to this file, or into this folder")
+    .option("--export <path>", "write it to this file, folder or branch")
+    .addOption(
+      new Option("--as <form>", "what to export; a .patch or .diff path means patch").choices([
+        "files",
+        "patch",
+        "branch",
+        "output",
+      ]),
+    )
+    .option("--verify", "measure it against the baseline again, on fresh seeds")
+    .addOption(sandbox)
     .action(async (id, options) =>
       finish(await (await import("./commands/champion.ts")).champion(id, options)),
     );
+  for (const [name, decision, description] of [
+    ["approve", "approved", "let a held candidate go on through the gate"],
+    ["reject", "rejected", "settle a held candidate as tampering"],
+  ] as const) {
+    pawl
+      .command(name)
+      .description(description)
+      .argument("<run>", RUN)
+      .argument("[candidate]", "its number or hash; needed only if several are held")
+      .addOption(runsDir)
+      .action(async (id, which, options) =>
+        finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
+      );
+  }
   return pawl as Command;
 }
 

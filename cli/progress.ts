@@ -7,6 +7,12 @@ import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
 import { plural } from "../shared/text.ts";
 
+/** Steps that can take long with no verdict at their end. */
+const slowSteps: Record<string, string> = {
+  setup: "  running the problem's set-up",
+  certify: "  certifying the champion against the baseline",
+};
+
 export function progressLine(state: RunState, event: Event): string | undefined {
   const news = newsOf(state, event);
   if (!news) return undefined;
@@ -18,6 +24,17 @@ function newsOf(state: RunState, event: Event): string | undefined {
   switch (event.type) {
     case "node.settled":
       return kinds[state.kind].progress(state, must(state.nodes, event.nodeId));
+    case "node.held":
+      return [
+        kinds[state.kind].progress(state, must(state.nodes, event.nodeId)),
+        ...event.evidence,
+      ].join("\n    ");
+    case "node.decided":
+      return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
+    case "attempt.noted":
+      return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
+    case "task.planned":
+      return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
     case "node.repeated":
       return `  a repeat of #${must(state.nodes, event.nodeId).number} was not run again`;
     case "coder.retired":
@@ -29,8 +46,17 @@ function newsOf(state: RunState, event: Event): string | undefined {
         return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
       if (event.outcome.kind === "expired")
         return `! attempt ${event.attemptId} went silent and lost its lease`;
+      if (event.outcome.kind === "done" && event.outcome.result) {
+        const warning = kinds[state.kind].warning(state, event.outcome.result.outcome);
+        return warning && `! ${warning}`;
+      }
       return undefined;
     default:
       return undefined;
   }
+}
+
+function coderOf(state: RunState, attemptId: string): string {
+  const work = state.attempts.get(attemptId)?.task.work;
+  return work?.kind === "iteration" ? work.coderId : `attempt ${attemptId}`;
 }

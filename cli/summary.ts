@@ -1,20 +1,32 @@
 /** A run's summary as a command's result. */
+
 import { quote } from "shlex";
 import { displayPath } from "../shared/config/source.ts";
+import { InputError, messageOf } from "../shared/errors.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { formatUsd } from "../shared/money.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { replay } from "../shared/run/fold.ts";
 import { totalCharged } from "../shared/run/spend.ts";
-import type { RunState } from "../shared/run/state.ts";
+import type { Node, RunState } from "../shared/run/state.ts";
 import { iterationsLeft, type Summary, summarize } from "../shared/run/summary.ts";
 import { plural } from "../shared/text.ts";
 import { type Result, table } from "./output.ts";
 
+const pawl = process.env.PAWL_COMMAND ?? "pawl";
+
 export function readState(runDir: string): RunState {
-  using ledger = new LedgerReader(runPaths(runDir).database);
-  return replay(ledger.events());
+  const { database } = runPaths(runDir);
+  try {
+    using ledger = new LedgerReader(database);
+    return replay(ledger.events());
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new Error(
+      `cannot read ${displayPath(database)} (${messageOf(error)}). "pawl audit" says where it is damaged.`,
+    );
+  }
 }
 
 export function summaryResult(
@@ -28,6 +40,7 @@ export function summaryResult(
     ["run", displayPath(runDir)],
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
     ...kinds[state.kind].facts(state),
+    ...[...state.held].map((node): [string, string] => ["held", heldLine(node, runDir)]),
     ["work", `${plural(summary.iterations, "iteration")}${left > 0 ? `, ${left} left` : ""}`],
     [
       "spent",
@@ -37,9 +50,13 @@ export function summaryResult(
   return { json: summary, lines };
 }
 
+function heldLine({ number, evidence }: Node, runDir: string): string {
+  const commands = `${pawl} approve|reject ${quote(displayPath(runDir))} ${number}`;
+  return [`#${number}, whose source is in report.html: ${commands}`, ...evidence].join("\n  ");
+}
+
 /** The command that would be of use next, as it can be pasted. */
 export function nextStep({ status, run_dir }: Summary, state: RunState): string {
-  const pawl = process.env.PAWL_COMMAND ?? "pawl";
   const run = quote(displayPath(run_dir));
   if (status === "done") return `See the result with: ${pawl} champion ${run}`;
   const isOutOfMoney = [...state.seats.values()].some(

@@ -1,7 +1,7 @@
 /** The scheduler's API: all that the other services know of a run. */
 import type { Files } from "./files.ts";
 import type { Pack } from "./kinds/kind.ts";
-import type { Problem, Step } from "./kinds/optimize/schemas.ts";
+import type { Brief } from "./kinds/optimize/brief.ts";
 import type { DeadEnd, Iteration, Outcome, Retirement } from "./ledger/events.ts";
 import type { Usage } from "./money.ts";
 import type { Job } from "./queue/queue.ts";
@@ -23,8 +23,7 @@ export interface StepLease {
   kind: "step";
   policies: Settings["policies"];
   runKind: RunState["kind"];
-  problem: Problem;
-  step: Step;
+  brief: Brief;
 }
 
 export type Lease = IterationLease | StepLease;
@@ -51,12 +50,16 @@ export interface SchedulerApi {
   /** Leases the attempt to its first claimant. Anyone later gets undefined. */
   claim(job: Job, holder: string): Promise<Lease | undefined>;
   heartbeat(job: Job): Promise<void>;
+  /** Rejects with LeaseLost as soon as the attempt ends. */
+  awaitLoss(job: Job): Promise<never>;
+  /** Tells the operator of something that holds the attempt up. */
+  note(job: Job, text: string): Promise<void>;
   finish(job: Job, finish: Finish): Promise<void>;
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
 
   propose(job: Job, files: Files): Promise<{ nodeId: string; isRepeat: boolean } | Refusal>;
-  /** Waits for the node to be settled, and gives its verdict as a coder may read it. */
+  /** Waits for the node to be settled or held, and gives its verdict as a coder may read it. */
   awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
   search(job: Job, query: string): Promise<string[]>;
   reportDeadEnd(job: Job, deadEnd: DeadEnd): Promise<void>;

@@ -12,10 +12,14 @@ export interface File {
   /** A link's bytes are its target. A folder is listed only when empty, and has no bytes. */
   mode: z.infer<typeof Mode>;
   bytes: Buffer;
+  /** The modification time to give it in a sandbox. It is no part of a tree. */
+  mtimeMs?: number;
 }
 
 /** Keyed by relative, normalised, slash-separated paths. */
 export type Files = ReadonlyMap<string, File>;
+/** Chooses files by path and modification time. */
+export type Keep = (path: string, mtimeMs: number) => boolean;
 export type ReadBlob = (hash: string) => Buffer;
 
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
@@ -31,6 +35,14 @@ export function textFile(text: string): File {
 
 export function filterFiles(files: Files, keep: (path: string, file: File) => boolean): Files {
   return new Map([...files].filter(([path, file]) => keep(path, file)));
+}
+
+/** The files of `after` that are new, or differ from those of `before`. */
+export function changedFiles(before: Files, after: Files): Files {
+  return filterFiles(after, (path, { mode, bytes }) => {
+    const old = before.get(path);
+    return old?.mode !== mode || !old.bytes.equals(bytes);
+  });
 }
 
 /** A tree's hash is its manifest's, so it covers every path, mode and byte. */

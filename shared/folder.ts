@@ -2,11 +2,11 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "./errors.ts";
-import { type File, type Files, parentsOf, tally } from "./files.ts";
+import { type File, type Files, type Keep, parentsOf, tally } from "./files.ts";
 import type { TreeLimit } from "./limits.ts";
 
 export function writeFolder(root: string, files: Files): void {
-  for (const [path, { mode, bytes }] of files) {
+  for (const [path, { mode, bytes, mtimeMs }] of files) {
     for (const parent of parentsOf(path)) makeFolder(join(root, parent));
     const target = join(root, path);
     if (mode === "folder") {
@@ -16,6 +16,7 @@ export function writeFolder(root: string, files: Files): void {
     fs.rmSync(target, { force: true, recursive: true });
     if (mode === "link") fs.symlinkSync(bytes, target);
     else fs.writeFileSync(target, bytes, { flag: "wx", mode: mode === "file" ? 0o644 : 0o755 });
+    if (mtimeMs !== undefined) fs.lutimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
   }
 }
 
@@ -27,7 +28,7 @@ function makeFolder(path: string): void {
 }
 
 /** Regular files and links. Pipes, sockets and devices are passed over. */
-export function readFolder(root: string, keep: (path: string) => boolean, limit: TreeLimit): Files {
+export function readFolder(root: string, keep: Keep, limit: TreeLimit): Files {
   const files = new Map<string, File>();
   const count = tally(limit);
   const folders = [""];
@@ -35,9 +36,10 @@ export function readFolder(root: string, keep: (path: string) => boolean, limit:
     for (const entry of fs.readdirSync(join(root, folder), { withFileTypes: true })) {
       const path = folder + entry.name;
       if (entry.isDirectory()) folders.push(`${path}/`);
-      if (!(entry.isFile() || entry.isSymbolicLink()) || !keep(path)) continue;
+      if (!entry.isFile() && !entry.isSymbolicLink()) continue;
       const source = join(root, path);
       const stats = fs.lstatSync(source);
+      if (!keep(path, stats.mtimeMs)) continue;
       count(path, stats.size);
       files.set(
         path,

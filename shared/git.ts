@@ -41,19 +41,37 @@ export async function commitFiles(
   repository: string,
   commit: { message: string; files: Files; isFirst: boolean; atMs: number },
 ): Promise<void> {
+  const { message, files, isFirst, atMs } = commit;
+  const committer = `Pawl <pawl@localhost> ${Math.floor(atMs / 1000)} +0000`;
+  const parent = isFirst ? undefined : `${MAIN}^0`;
+  const stream = commitStream({ ref: MAIN, committer, message, parent, removed: "all", files });
+  // --done makes a stream that was cut short commit nothing.
+  const args = ["-c", "core.fsync=all", "fast-import", "--quiet", "--done"];
+  await git(repository, args, Buffer.concat([stream, Buffer.from("done\n")]));
+}
+
+/** One commit, as `git fast-import` reads it. */
+export function commitStream(commit: {
+  ref: string;
+  committer: string;
+  message: string;
+  parent: string | undefined;
+  removed: string[] | "all";
+  files: Files;
+}): Buffer {
   const data = (bytes: Buffer): (string | Buffer)[] => [`data ${bytes.length}\n`, bytes, "\n"];
   const quote = (path: string): string =>
     `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-  const stream = [
-    `commit ${MAIN}\ncommitter Pawl <pawl@localhost> ${Math.floor(commit.atMs / 1000)} +0000\n`,
+  const parts = [
+    `commit ${commit.ref}\ncommitter ${commit.committer}\n`,
     ...data(Buffer.from(commit.message)),
-    commit.isFirst ? "" : `from ${MAIN}^0\ndeleteall\n`,
+    commit.parent ? `from ${commit.parent}\n` : "",
+    ...(commit.removed === "all"
+      ? ["deleteall\n"]
+      : commit.removed.map((path) => `D ${quote(path)}\n`)),
     ...[...commit.files].flatMap(([path, { mode, bytes }]) =>
       mode === "folder" ? [] : [`M ${gitModes[mode]} inline ${quote(path)}\n`, ...data(bytes)],
     ),
-    "done\n",
   ];
-  const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
-  // --done makes a stream that was cut short commit nothing.
-  await git(repository, ["-c", "core.fsync=all", "fast-import", "--quiet", "--done"], input);
+  return Buffer.concat(parts.map((part) => Buffer.from(part)));
 }

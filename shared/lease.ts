@@ -16,7 +16,9 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
     if (!lease) return log.debug(job, "job was already claimed");
     const lost = new AbortController();
     const signal = AbortSignal.any([closing, lost.signal]);
-    const beat = (): void => void api.heartbeat(job).catch((error: unknown) => lost.abort(error));
+    const lose = (error: unknown): void => lost.abort(error);
+    api.awaitLoss(job).catch(lose);
+    const beat = (): void => void api.heartbeat(job).catch(lose);
     using _heartbeat = setInterval(beat, lease.policies.heartbeatMs);
 
     const finish = await work(lease, job, signal).catch((error: unknown): Finish => {

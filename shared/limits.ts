@@ -8,12 +8,14 @@ export interface TreeLimit {
   fileCount: number;
 }
 
-/** Every fixed limit. docs/reference.md states them for users. */
+/** Every fixed limit. docs/problems.md states them for users. */
 export const limits = {
   configBytes: MiB,
   scriptBytes: 64 * MiB,
   problem: { name: "a problem", bytes: 256 * MiB, fileCount: 20_000 },
-  candidate: { name: "a candidate", bytes: 8 * MiB, fileCount: 1_000 },
+  candidate: { name: "a candidate", bytes: 32 * MiB, fileCount: 10_000 },
+  setup: { name: "the set-up's output", bytes: 512 * MiB, fileCount: 50_000 },
+  exchange: { name: "a sealed input or output", bytes: 64 * MiB, fileCount: 1 },
   build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
   /** A command that prints more than this is ended. */
   outputBytes: 16 * MiB,

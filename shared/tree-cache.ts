@@ -1,6 +1,6 @@
 import type { Files } from "./files.ts";
 
-const CAPACITY = 8;
+const CAPACITY = 16;
 
 /** The few file trees that were used last. A tree never changes, so none goes stale. */
 export class TreeCache {

@@ -301,6 +301,35 @@ describe("a vendor's faults", () => {
     expect(vendor.requests[1].messages.at(-1).content).toContain("output limit");
   });
 
+  test("a model whose every reply is cut off is called three times, and the operator is told why", async () => {
+    const vendor = await startVendor(() => ({ finish: "length" }));
+    const { json } = await run(
+      project({ run: { ...vendor.config, policies: { max_iterations: 5 } } }),
+      [],
+      env,
+    );
+    expect([json.status, vendor.requests.length]).toEqual(["failed", 3]);
+    expect(json.stop_reason).toContain("Raise max_output_tokens");
+  });
+
+  test.each([
+    [503, 0],
+    [524, 1],
+  ])(
+    "a %i is announced and tried again, with %i reservations forfeited",
+    async (status, forfeits) => {
+      const vendor = await startVendor(() =>
+        vendor.requests.length === 1 ? { status, headers: { "retry-after": "0" } } : {},
+      );
+      const dir = project({ run: vendor.config });
+      const { stderr } = await run(dir, [], env);
+      expect(stderr).toMatch(
+        new RegExp(`! m: ${status}.*trying again.*! m: the iteration ended with no candidate`, "s"),
+      );
+      expect(eventsOf(dir, "call.forfeited")).toHaveLength(forfeits);
+    },
+  );
+
   test("a vendor that ignores the output limit is called no more", async () => {
     const vendor = await startVendor(() => ({ outputTokens: 50_000 }));
     const { json } = await run(
@@ -313,12 +342,15 @@ describe("a vendor's faults", () => {
     expect(vendor.requests).toHaveLength(1);
   });
 
-  test("a vendor that never answers ends the iteration at its time limit", async () => {
+  test("a vendor that never answers fails the run at the iteration's time limit", async () => {
     const vendor = await startVendor(() => new Promise(() => {}));
     const dir = project({
       run: { ...vendor.config, policies: { max_iterations: 1, iteration_timeout_seconds: 0.5 } },
     });
-    expect((await run(dir, [], env)).json).toMatchObject({ status: "done", iterations: 1 });
+    expect((await run(dir, [], env)).json).toMatchObject({
+      status: "failed",
+      stop_reason: expect.stringContaining("gave no answer"),
+    });
     expect(eventsOf(dir, "call.forfeited")).toHaveLength(1);
   });
 

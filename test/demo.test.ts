@@ -69,6 +69,8 @@ suite("the README's command", ["python"], () => {
         "candidates",
         "launches",
         "assurance",
+        "certificate",
+        "held",
       ],
     ]);
     expect(summary.run_dir).toBe(join(cwd, "runs", summary.run_id));

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { textFile } from "../shared/files.ts";
-import { readScore } from "../shared/kinds/optimize/score.ts";
-import { scrub } from "../shared/kinds/optimize/scrub.ts";
+import { readScore } from "../shared/kinds/optimize/steps/score.ts";
+import { scrub } from "../shared/kinds/optimize/steps/scrub.ts";
 import { queues, suite } from "./support/components.ts";
 import {
   eventsOf,
@@ -30,7 +30,7 @@ for (const { queue, needs, flags } of queues) {
       async (direction, start, best, kinds) => {
         const dir = project({
           script: [scoring(5), scoring(3), "exit 9", scoring(4)],
-          problem: { score: { metric: "cost", direction, repeats: 1 } },
+          problem: { score: { metric: "cost", direction } },
           files: { "problem/candidate.sh": scoring(start) },
         });
         const { json } = await run(dir, flags);
@@ -46,7 +46,7 @@ for (const { queue, needs, flags } of queues) {
           "candidate.sh": scoring(best),
         });
         expect(readFileSync(join(json.run_dir, "report.html"), "utf8")).toContain(
-          `<dd>cost ${best} `,
+          `<dd>cost ${best}:`,
         );
       },
     );
@@ -104,14 +104,38 @@ describe("the gate", () => {
     }
   });
 
-  test("every launch has a pristine copy of the evaluator's files", async () => {
+  test("case 28: a candidate that edits the scorer is held, and a clean copy scores it once approved", async () => {
     const vandal = scoring(
       20,
       `echo 'exit 0' >check2; mv check2 check.sh; echo 'echo {\\"score\\": 0}' >bench2; mv bench2 bench.sh`,
     );
     const dir = project({ script: [vandal, "answer=0\nscore=1"] });
-    expect((await run(dir)).json.champion_score).toBe(10);
-    expect(kindsOf(dir)).toEqual(["baseline", "worse", "failed"]);
+    const { json, code } = await run(dir);
+    expect([code, json.champion_score, json.held.length]).toEqual([0, 10, 1]);
+    expect(eventsOf(dir, "node.held")[0].evidence).toContain(
+      "the evaluator's bench.sh was changed during the launch",
+    );
+    expect((await pawl(dir, ["approve", json.run_id, "--json"])).json).toMatchObject({
+      champion_score: 10,
+      held: [],
+    });
+    expect(kindsOf(dir)).toEqual(["baseline", "failed", "worse"]);
+  });
+
+  test("a product of an earlier build, left in the problem's folder, is never scored", async () => {
+    const dir = project({
+      script: ["answer=0\nscore=1", scoring(5)],
+      problem: {
+        entrypoints: {
+          build: "sh -c '[ built -nt {candidate} ] || cp {candidate} built'",
+          correctness: "sh check.sh built {seed}",
+          benchmark: "sh bench.sh built",
+        },
+      },
+      files: { "problem/built": scoring(10) },
+    });
+    expect((await run(dir)).json.champion_score).toBe(5);
+    expect(kindsOf(dir)).toEqual(["baseline", "failed", "better"]);
   });
 
   test("the build runs first; its output is kept, and its edits to other files are not", async () => {
@@ -119,7 +143,7 @@ describe("the gate", () => {
       script: [
         scoring(5),
         "exit 1",
-        scoring(20, "echo 'echo {\\\"score\\\": 0}' >b; mv b bench.sh"),
+        scoring(20, "[ $0 != candidate.sh ] || echo 'echo {\\\"score\\\": 0}' >bench.sh"),
       ],
       problem: {
         entrypoints: {
@@ -180,7 +204,7 @@ describe("reading a score", () => {
     ['{"score": 1}\r\n{"score": -0.25}\r\n', -0.25],
     ['{"score": 0}', 0],
     ['{"score": "2e3"}', 2000],
-  ])("%j is %d", (stdout, score) => expect(readScore(stdout, "cost")).toBe(score));
+  ])("%j is %d", (stdout, score) => expect(readScore(stdout, "cost").score).toBe(score));
 
   test.each([
     ...["", "3", "[3]", "null", '{"score": 1}\nbye', '{"__proto__": {"score": 1}}'],
@@ -203,5 +227,13 @@ test("scrubbing removes hidden lines and seeds, and keeps the candidate's own", 
     'import random\n  want = solve(xs, "k")\n"want = solve(xs, \\"k\\")" seed=731 7310 0.731 9241';
   expect(scrub(output, secrets)).toBe(
     'import random\n  [hidden]\n"[hidden]" seed=[seed] 7310 0.731 [hidden]',
+  );
+});
+
+test("scrubbing copes with a hidden file of very many lines", () => {
+  const lines = Array.from({ length: 200_000 }, (_, n) => String(10_000 + (n % 90_000)));
+  const hidden = new Map([["data", textFile(lines.join("\n"))]]);
+  expect(scrub("got 12345 of 7", { hidden, known: new Map(), seeds: [] })).toBe(
+    "got [hidden] of 7",
   );
 });

@@ -29,7 +29,6 @@ entrypoints:
 score:
   metric: cost
   direction: minimize
-  repeats: 1
 correctness:
   seeds: [731, 9007199254740993]
 timeout_seconds: 60
@@ -108,11 +107,11 @@ describe("a faulty file names its line, its key and the fix", () => {
     ],
     [
       { problem: (text) => `${text}visible: [check.sh, /etc/passwd]` },
-      /:13: visible\[1\]: \/etc\/passwd leaves the problem/,
+      /:12: visible\[1\]: \/etc\/passwd leaves the problem/,
     ],
     [
       { problem: (text) => `${text}visible: problem.yaml` },
-      /:13: visible: problem\.yaml holds the held-out seeds/,
+      /:12: visible: problem\.yaml holds the held-out seeds/,
     ],
     [
       { problem: swap("candidate.sh", "candidat.sh") },
@@ -141,17 +140,14 @@ describe("a faulty file names its line, its key and the fix", () => {
     ],
     [{ files: { "script.json": '["a",]' } }, /script\.json: is not JSON/],
     [{ files: { "script.json": '["a", 3]' } }, /script\.json: item 2: must be source text/],
+    [{ files: { "script.json": '[{"../x": ""}]' } }, /item 1: \.\.\/x leaves the problem/],
     [
-      { files: { "script.json": '[{"check.sh": ""}]' } },
-      /item 1: check\.sh is not part of the candidate/,
+      { files: { "script.json": JSON.stringify(["x".repeat(33 << 20)]) } },
+      /item 1: a candidate may hold at most 32 MiB/,
     ],
     [
-      { files: { "script.json": JSON.stringify(["x".repeat(9 << 20)]) } },
-      /item 1: a candidate may hold at most 8 MiB/,
-    ],
-    [
-      { files: { "problem/candidate.sh": "x".repeat(9 << 20) } },
-      /:2: candidate: a candidate may hold at most 8 MiB/,
+      { files: { "problem/candidate.sh": "x".repeat(33 << 20) } },
+      /:2: candidate: a candidate may hold at most 32 MiB/,
     ],
   ])("%#", (change, message) => {
     const dir = written(change);
@@ -236,12 +232,19 @@ describe("a file as people save or type it gives the same run", () => {
   test("secrets, repositories and earlier runs beside a problem stay out of it", () => {
     const litter = [
       "problem/.env",
-      "problem/.git/config",
+      "problem/sub/.git/config",
+      "problem/deploy.pem",
+      "problem/ignored.log",
       "problem/runs/a/ledger.db",
       "problem/.venv/pyvenv.cfg",
     ];
     const { blobs } = load(
-      written({ files: Object.fromEntries(litter.map((path) => [path, "hush"])) }),
+      written({
+        files: {
+          ...Object.fromEntries(litter.map((path) => [path, "hush"])),
+          "problem/.gitignore": "*.log",
+        },
+      }),
     );
     expect(blobs.map(String)).not.toContain("hush");
   });
@@ -295,7 +298,7 @@ eval_sandbox_image: mine:1
       "ration_per_window",
       "ration_window_seconds",
       "auto_submit",
-      "promote_margin_pct",
+
       "eval_sandbox",
       "correctness.tolerance",
     ],

@@ -133,6 +133,19 @@ describe("a live run", () => {
     await expectFinished(dir);
   });
 
+  test("a launch during which Pawl was suspended is run again, and is no timeout", async () => {
+    const { child, ended, dir, seconds, release } = await blockedRun([], {
+      problem: { timeout_seconds: 2 },
+    });
+    child.kill("SIGSTOP");
+    // The launch's own backstop ends it, well after its limit.
+    await expect.poll(() => sleepers(seconds)).toEqual([]);
+    release();
+    child.kill("SIGCONT");
+    expect((await ended).json.champion_score).toBe(5);
+    expect(verdictsOf(dir).map(({ kind }) => kind)).not.toContain("failed");
+  });
+
   test("ends in order when its wall time is used, and --config gives it more", async () => {
     const latch = join(folder(), "open");
     const script = [scoring(7), scoring(5, `[ -e ${latch} ] || sleep 600`), scoring(6)];

@@ -62,10 +62,10 @@ describe("the scheduler", () => {
     [{ "check.sh": textFile("") }, "check.sh is not part of the candidate"],
     [{ "candidate.sh/../../x": textFile("") }, "is not part of the candidate"],
     [{ "candidate.sh": { mode: "link", bytes: Buffer.from("check.sh") } }, "is a link"],
-    [{ "candidate.sh": textFile("x".repeat(limits.candidate.bytes + 1)) }, "at most 8 MiB"],
+    [{ "candidate.sh": textFile("x".repeat(limits.candidate.bytes + 1)) }, "at most 32 MiB"],
     [
-      Object.fromEntries(Array.from({ length: 1001 }, (_, n) => [`f${n}`, textFile("")])),
-      "at most 1000 files",
+      Object.fromEntries(Array.from({ length: 10_001 }, (_, n) => [`f${n}`, textFile("")])),
+      "at most 10000 files",
     ],
     [{}, "no files"],
   ])("refuses proposal %# before any evaluation", async (files, reason) => {
@@ -163,11 +163,14 @@ for (const { queue: name, needs } of queues) {
       const scheduler = startScheduler(run, queue, log);
       const sandboxes = await prepareSandboxes("none", randomUUID(), { programs: [] });
       const parts = { api: scheduler.api, queue, sandboxes, log };
-      // The first attempt's heartbeats go nowhere, as from a frozen process.
+      // The first attempt sends no heartbeat and hears of no loss, like a frozen process.
       const heartbeat = async (job) => job.attemptId.endsWith(".1") || scheduler.api.heartbeat(job);
       await using _watchdog = await startWatchdog(parts);
       await using _evaluator = startEvaluator(parts);
-      await using _worker = startWorker({ ...parts, api: { ...scheduler.api, heartbeat } }, 2);
+      await using _worker = startWorker(
+        { ...parts, api: { ...scheduler.api, heartbeat, awaitLoss: () => new Promise(() => {}) } },
+        2,
+      );
       await scheduler.drive(never);
 
       expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);

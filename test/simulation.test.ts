@@ -104,7 +104,7 @@ test.each(Array.from({ length: 30 }, (_, seed) => seed))(
     expect(idsOf("node.settled")).toHaveLength(seen.scores.size);
     const verdicts = eventsOf(dir, "node.settled").map(({ verdict }) => verdict);
     expect(verdicts.filter(({ kind }) => kind === "baseline")).toHaveLength(1);
-    expect(run.state.standing.crowns.at(-1).score).toBe(
+    expect(run.state.standing.crowns.at(-1).figures.score).toBe(
       Math.min(...[...seen.scores].filter(Number.isFinite)),
     );
     expect([...run.state.seats.values()].map(({ iterations }) => iterations)).toEqual([5, 5, 5, 5]);

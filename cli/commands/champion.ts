@@ -1,53 +1,107 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+/** `champion`: show it, export it, or repeat its certificate. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readCommit } from "../../shared/checkout.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
-import { type Files, fromTree } from "../../shared/files.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import { changedFiles, type Files, fromTree } from "../../shared/files.ts";
+import { optimize } from "../../shared/kinds/optimize/optimize.ts";
+import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
+import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
+import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { findRun, runPaths } from "../../shared/run/directory.ts";
-import { replay } from "../../shared/run/fold.ts";
+import { inScope } from "../../shared/scope.ts";
+import { type Change, diffOf, exportBranch, exportFiles, exportPatch } from "../export.ts";
 import { type Result, table } from "../output.ts";
+import { readState } from "../summary.ts";
 
-export function champion(id: string, options: { runsDir: string; export?: string }): Result {
-  using ledger = new LedgerReader(runPaths(findRun(id, options.runsDir)).database);
-  const state = replay(ledger.events());
-  const kind = kinds[state.kind];
-  const node = kind.select(state);
-  if (!node)
-    throw new Error(`${state.runId} has no champion, because its baseline has no score yet`);
+interface Options {
+  runsDir: string;
+  export?: string;
+  as?: "files" | "patch" | "branch" | "output";
+  verify?: boolean;
+  sandbox?: SandboxChoice["asked"];
+}
 
-  const files = fromTree(node.id, ledger.readBlob);
-  const exported = options.export === undefined ? undefined : exportFiles(files, options.export);
-  const sources = [...files].map(([path, { bytes }]) => [path, bytes.toString()] as const);
-  const body = exported
-    ? exported.map((path) => `wrote ${path}`)
-    : sources.map(([path, text]) => `--- ${path}\n${text}`);
+export async function champion(id: string, options: Options): Promise<Result> {
+  const dir = findRun(id, options.runsDir);
+  const run = readState(dir) as Run;
+  using ledger = new LedgerReader(runPaths(dir).database);
+  const crown = championOf(run);
+  if (!crown)
+    throw new Error(`${run.runId} has no champion, because its baseline has no score yet`);
+  if (options.as && options.export === undefined) throw new InputError("--as needs --export PATH.");
+  if (options.verify && options.export !== undefined)
+    throw new InputError("give --verify or --export, not both.");
+  if (options.verify)
+    return await (await import("./verify.ts")).verify(run, dir, ledger.readBlob, options.sandbox);
+
+  const { readBlob } = ledger;
+  const change = {
+    before: fromTree(run.problem.trees.baseline, readBlob),
+    after: fromTree(crown.node.id, readBlob),
+  };
+  const output = crown.figures.output ? fromTree(crown.figures.output, readBlob) : undefined;
+  const exported =
+    options.export === undefined
+      ? undefined
+      : await exportAs(run, change, output, options.export, options.as);
+  // A lone file is shown whole. Of a tree, only what changed is of interest.
+  const isLone = change.after.size === 1;
+  const shown = [...(isLone ? change.after : changedFiles(change.before, change.after))];
+  const sources = shown.map(([path, { bytes }]) => [path, bytes.toString()] as const);
+  const body =
+    exported?.map((place) => `wrote ${place}`) ??
+    (isLone
+      ? sources.map(([path, text]) => `--- ${path}\n${text}`)
+      : [(await diffOf(change)).toString()]);
   return {
     json: {
-      run_id: state.runId,
-      ...kind.summary(state),
-      author: node.author?.coderId ?? null,
+      run_id: run.runId,
+      ...optimize.summary(run),
+      author: crown.node.author?.coderId ?? null,
       files: Object.fromEntries(sources),
+      deleted: [...change.before.keys()].filter((path) => !change.after.has(path)),
+      output: output?.get(OUTPUT)?.bytes.toString(),
       exported,
     },
-    lines: [...table(kind.facts(state)), "", ...body],
+    lines: [...table(optimize.facts(run)), "", ...body],
   };
 }
 
-/** One file goes to `target` itself, unless that names a folder. */
-function exportFiles(files: Files, target: string): string[] {
-  const isFolder =
-    files.size > 1 ||
-    target.endsWith(sep) ||
-    (existsSync(target) && statSync(target).isDirectory());
+async function exportAs(
+  run: Run,
+  change: Change,
+  output: Files | undefined,
+  target: string,
+  asked: Options["as"],
+): Promise<string[]> {
+  const { repository, scope, name } = run.problem;
   try {
-    return [...files].map(([path, { mode, bytes }]) => {
-      const destination = resolve(isFolder ? join(target, path) : target);
-      mkdirSync(dirname(destination), { recursive: true });
-      writeFileSync(destination, bytes, { mode: mode === "executable" ? 0o755 : 0o644 });
-      return destination;
-    });
+    switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
+      case "files":
+        return exportFiles(change.after, target);
+      case "patch":
+        return await exportPatch(change, repository?.prefix ?? "", target);
+      case "output": {
+        const file = output?.get(OUTPUT);
+        if (!file) throw new InputError("only a sealed problem with no generate keeps its output.");
+        return exportFiles(new Map([["output", file]]), target);
+      }
+      case "branch": {
+        if (!repository)
+          throw new InputError("the problem is not a git repository. Use --as patch.");
+        const folder = join(repository.root, repository.prefix);
+        const isCandidate = inScope(scope);
+        // A tracked file that the run left out, such as a key, is still on disk and must stay.
+        const isTaken = (path: string): boolean =>
+          change.before.has(path) || (isCandidate(path) && !existsSync(join(folder, path)));
+        const committed = readCommit(folder, repository.commit, isTaken);
+        const message = `Improve ${name}\n\n${table(optimize.facts(run)).join("\n")}\n`;
+        return exportBranch({ ...change, committed }, repository, target, message);
+      }
+    }
   } catch (error) {
-    throw new InputError(`cannot export to ${target}: ${messageOf(error)}. Choose another path.`);
+    throw new InputError(`cannot export to ${target}: ${messageOf(error)}`);
   }
 }

@@ -44,7 +44,10 @@ export async function stop(id: string, options: Options): Promise<Result> {
 }
 
 export function ledger(id: string, { runsDir }: Options): Result {
-  const { database } = runPaths(findRun(id, runsDir));
+  const dir = findRun(id, runsDir);
+  const { database } = runPaths(dir);
+  // Read through once first: a fault half way would otherwise cut the JSON short.
+  readState(dir);
   function* events(): Generator<Event> {
     using reader = new LedgerReader(database);
     yield* reader.events();

@@ -23,7 +23,7 @@ interface Options {
 
 export async function run(file: string, options: Options): Promise<Result> {
   const loaded = load(file);
-  await checkReach(loaded.settings, options);
+  await checkReach(loaded.settings, loaded.places, options);
   const { dir, ready } = await start(loaded, options);
   using owned = await ownRun(dir);
   say(`run: ${displayPath(dir)}`);
@@ -43,16 +43,21 @@ export async function resume(
     );
   }
   const settings = addBudget(loaded?.settings ?? state.settings, toNanoUsd(options.addBudget ?? 0));
-  await checkReach(settings, options);
+  await checkReach(settings, loaded?.places ?? state.origin.places, options);
   const ready = await preflight(
     { ...state, settings },
     owned.dir,
-    options.sandbox ?? state.sandbox.asked,
+    options.sandbox ?? lastChoice(state.sandbox),
   );
   say(`resuming ${displayPath(owned.dir)}`);
   const isChanged = loaded !== undefined || options.addBudget !== undefined;
   const change = { sandbox: ready.choice, settings: isChanged ? settings : undefined };
   return await follow(owned, ready, options, () => resumeRun(owned, change, loaded?.blobs));
+}
+
+/** The same sandbox again. An unisolated one that nobody asked for must earn its place afresh. */
+function lastChoice({ asked, used }: SandboxChoice): SandboxChoice["asked"] {
+  return used === "none" ? asked : used;
 }
 
 function load(file: string): LoadedRun {
@@ -91,8 +96,12 @@ export async function start(
   }
 }
 
-async function checkReach(settings: Settings, { redis }: Options): Promise<void> {
-  const missing = missingKeys(settings);
+async function checkReach(
+  settings: Settings,
+  places: Record<string, string>,
+  { redis }: Options,
+): Promise<void> {
+  const missing = missingKeys(settings, places);
   if (missing.length > 0) throw new InputError(missing.join("\n"));
   if (redis !== undefined) await (await import("../../shared/queue/bullmq.ts")).checkRedis(redis);
 }
@@ -104,10 +113,7 @@ async function follow(
   begin?: () => void,
 ): Promise<Result> {
   let { state } = owned;
-  owned.onEvent = (event) => {
-    const line = progressLine(owned.state, event);
-    if (line) say(line);
-  };
+  reportProgress(owned);
   try {
     begin?.();
     await runEmbedded(owned, ready, options.redis);
@@ -121,6 +127,13 @@ async function follow(
   if (isFailed) say(`error: ${result.json.stop_reason}`);
   say(`${nextStep(result.json, state)}\n`);
   return { ...result, exitCode: isFailed ? 1 : 0 };
+}
+
+export function reportProgress(owned: OwnedRun): void {
+  owned.listeners.add((event) => {
+    const line = progressLine(owned.state, event);
+    if (line) say(line);
+  });
 }
 
 /** Throws if the run ended because one of the user's entrypoints failed on the user's own files. */

@@ -4,7 +4,14 @@ import { fromTree, sha256 } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
 import type { Job } from "../../shared/queue/queue.ts";
-import { type Attempt, must, nextAttemptId, type Task, taskIdOf } from "../../shared/run/state.ts";
+import {
+  type Attempt,
+  leftMsOf,
+  must,
+  nextAttemptId,
+  type Task,
+  taskIdOf,
+} from "../../shared/run/state.ts";
 import { reserve, settle } from "./calls.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose, search } from "./proposals.ts";
@@ -21,6 +28,13 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     return attempt;
   };
 
+  const losses = new Map<string, (error: LeaseLost) => void>();
+  run.listeners.add((event) => {
+    if (event.type !== "attempt.ended") return;
+    losses.get(event.attemptId)?.(new LeaseLost(`attempt ${event.attemptId} has ended`));
+    losses.delete(event.attemptId);
+  });
+
   return {
     async claim(job, holder) {
       const task = state.tasks.get(taskIdOf(job.attemptId));
@@ -36,6 +50,11 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     },
     async heartbeat(job) {
       heardMs.set(fence(job), clock());
+    },
+    awaitLoss: (job) => new Promise((_, reject) => losses.set(fence(job).id, reject)),
+    async note(job, text) {
+      const { id: attemptId, noteCount } = fence(job);
+      run.commit([{ type: "attempt.noted", attemptId, number: noteCount + 1, text }]);
     },
     async finish(job, { outcome, blobs, retirement }) {
       const { id: attemptId, task } = fence(job);
@@ -56,7 +75,7 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     propose: async (job, files) => propose(run, fence(job), files),
     async awaitVerdict(job, nodeId, signal) {
       const node = must(state.nodes, nodeId);
-      while (fence(job) && !node.verdict) await run.nextCommit(signal);
+      while (fence(job) && state.unsettled.has(node)) await run.nextCommit(signal);
       return kinds[state.kind].tell(state, node);
     },
     search: async (job, query) => fence(job) && search(state, query),
@@ -94,7 +113,8 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
   const { policies, coders } = state.settings;
   if (work.kind === "step") {
-    return { kind: "step", policies, runKind: state.kind, problem: state.problem, step: work.step };
+    const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
+    return { kind: "step", policies, runKind: state.kind, brief };
   }
   const coder = coders.find(({ id }) => id === work.coderId);
   if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);

@@ -1,7 +1,9 @@
 /** Keeps a job in the queue for every open task that nobody holds, whatever the queue has lost. */
+
 import type { Logger } from "pino";
-import type { Queue } from "../../shared/queue/queue.ts";
-import { nextAttemptId, type RunState } from "../../shared/run/state.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Lane, Queue } from "../../shared/queue/queue.ts";
+import { nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
 const OFFER_AGAIN_MS = 2_000;
 const FIRST_BACKOFF_MS = 250;
@@ -17,7 +19,8 @@ export class Dispatcher {
     this.#log = log;
   }
 
-  offer({ runId, tasks }: RunState, nowMs: number): void {
+  offer(state: RunState, nowMs: number): void {
+    const { runId, tasks } = state;
     const earlier = this.#dueMs;
     this.#dueMs = new Map();
     for (const task of tasks.values()) {
@@ -29,10 +32,15 @@ export class Dispatcher {
       this.#dueMs.set(attemptId, dueMs > nowMs ? dueMs : nowMs + OFFER_AGAIN_MS);
       if (dueMs > nowMs) continue;
       this.#queue
-        .add(task.work.kind === "step" ? "cpu" : "agent", { runId, attemptId })
+        .add(laneOf(state, task), { runId, attemptId })
         .catch((error: unknown) =>
           this.#log.warn({ attemptId, err: error }, "could not offer a job"),
         );
     }
   }
+}
+
+function laneOf({ kind, problem }: RunState, { work }: Task): Lane {
+  if (work.kind === "iteration") return "agent";
+  return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
 }

@@ -5,6 +5,7 @@ import { createApi } from "./api.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { drive } from "./scheduler.ts";
 
+export { leaveDecision } from "./decisions.ts";
 export type { OwnedRun } from "./owned-run.ts";
 export { createRun, ownRun, resumeRun } from "./run-directory.ts";
 

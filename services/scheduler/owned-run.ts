@@ -13,8 +13,8 @@ export class OwnedRun {
   readonly dir: string;
   readonly state: RunState;
   readonly readBlob: Ledger["readBlob"];
-  /** Sees each event once it is durable. */
-  onEvent: (event: Event) => void = () => {};
+  /** Each sees every event, once it is durable. */
+  readonly listeners = new Set<(event: Event) => void>();
   readonly #ledger: Ledger;
   readonly #now: () => number;
   readonly #waiters = new Set<() => void>();
@@ -63,7 +63,7 @@ export class OwnedRun {
       this.fail(error);
       throw error;
     }
-    events.forEach(this.onEvent);
+    for (const listener of this.listeners) events.forEach(listener);
     if (events.length > 0) this.#wake();
   }
 

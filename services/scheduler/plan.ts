@@ -2,16 +2,36 @@
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Ending, Work } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
-import { type RunState, seatOf } from "../../shared/run/state.ts";
+import { leftMsOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */
 export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (state.ending) return [];
-  const ending = kinds[state.kind].halt(state) ?? outOfTime(state, nowMs) ?? brokenGate(state);
+  const kind = kinds[state.kind];
+  const leftMs = leftMsOf(state, nowMs) ?? Number.POSITIVE_INFINITY;
+  const ending =
+    kind.halt(state) ?? brokenGate(state) ?? (leftMs <= 0 ? outOfTime(state) : undefined);
   if (ending) return endRun(state, ending);
-  const next = abandonedCall(state) ?? spentCoder(state) ?? gateMove(state) ?? iteration(state);
+  const abandoned = abandonedCall(state);
+  if (abandoned) return [abandoned];
+  if (state.closing) return closingMove(state, state.closing);
+
+  // Closing may have at most half of the time, or a short run would never start.
+  const keptBackMs = Math.min(kind.closingMs(state), (state.settings.budgets.wallMs ?? 0) / 2);
+  if (leftMs <= keptBackMs) return beginClosing(state, outOfTime(state));
+  const next = spentCoder(state) ?? gateMove(state) ?? errand(state) ?? iteration(state);
   if (next) return [next];
-  return state.tasks.size === 0 ? endRun(state, conclude(state)) : [];
+  return state.tasks.size === 0 ? beginClosing(state, conclude(state)) : [];
+}
+
+function beginClosing(state: RunState, ending: Ending): Draft[] {
+  return [...releaseAll(state), { type: "run.closing", epoch: state.epoch, ...ending }];
+}
+
+function closingMove(state: RunState, ending: Ending): Draft[] {
+  if (state.tasks.size > 0) return [];
+  const step = kinds[state.kind].close(state);
+  return step ? [task(state, { kind: "step", step })] : endRun(state, ending);
 }
 
 export function endRun(state: RunState, ending: Ending): Draft[] {
@@ -30,13 +50,9 @@ export function releaseAll(state: RunState): Draft[] {
   }));
 }
 
-function outOfTime({ clock, settings }: RunState, nowMs: number): Ending | undefined {
-  const { wallMs } = settings.budgets;
-  if (wallMs === undefined || clock.earlierMs + nowMs - clock.sinceMs < wallMs) return undefined;
-  return {
-    status: "budget_exhausted",
-    reason: `the run has used its ${wallMs / 1000} s of wall time`,
-  };
+function outOfTime({ settings }: RunState): Ending {
+  const seconds = (settings.budgets.wallMs ?? 0) / 1000;
+  return { status: "budget_exhausted", reason: `the run has used its ${seconds} s of wall time` };
 }
 
 /** The node stays unsettled, so that a resume evaluates it again. */
@@ -78,9 +94,17 @@ function gateMove(state: RunState): Draft | undefined {
     if (node.hasStepOpen) continue;
     const move = kinds[state.kind].gate(state, node);
     if ("verdict" in move) return { type: "node.settled", nodeId: node.id, verdict: move.verdict };
+    if ("hold" in move) return { type: "node.held", nodeId: node.id, evidence: move.hold };
     return task(state, { kind: "step", step: move.step });
   }
   return undefined;
+}
+
+function errand(state: RunState): Draft | undefined {
+  const step = kinds[state.kind].errand(state);
+  return step && !must(state.nodes, step.nodeId).hasStepOpen
+    ? task(state, { kind: "step", step })
+    : undefined;
 }
 
 function iteration(state: RunState): Draft | undefined {

@@ -1,10 +1,10 @@
 /** A proposal's way into the ledger, and a coder's questions about earlier ones. */
 import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
-import { type Files, tally, toTree } from "../../shared/files.ts";
+import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { limits } from "../../shared/limits.ts";
-import type { Attempt, RunState } from "../../shared/run/state.ts";
+import { type Attempt, must, type RunState } from "../../shared/run/state.ts";
 import { fenced } from "../../shared/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -16,7 +16,8 @@ export function propose(
   files: Files,
 ): { nodeId: string; isRepeat: boolean } | Refusal {
   const { state } = run;
-  const refused = tooLarge(files) ?? kinds[state.kind].refuse(state.problem, files);
+  const seed = fromTree(state.problem.trees.baseline, run.readBlob);
+  const refused = tooLarge(files) ?? kinds[state.kind].refuse(state.problem, files, seed);
   if (refused) return { refused };
 
   const { hash: nodeId, blobs } = toTree(files);
@@ -27,7 +28,9 @@ export function propose(
     ]);
     return { nodeId, isRepeat: true };
   }
-  const pending = new Set(attempt.proposals.filter((id) => !state.nodes.get(id)?.verdict));
+  const pending = new Set(
+    attempt.proposals.filter((id) => state.unsettled.has(must(state.nodes, id))),
+  );
   if (pending.size >= limits.pendingNodes) {
     return {
       refused: `you already have ${pending.size} waiting at the gate, which is the limit: wait for a verdict`,

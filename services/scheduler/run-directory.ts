@@ -1,4 +1,5 @@
 /** Creates a run directory, and takes ownership of one. */
+
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fromTree } from "../../shared/files.ts";
@@ -12,6 +13,7 @@ import { lockRun, runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
+import { decisionsFor } from "./decisions.ts";
 import { OwnedRun } from "./owned-run.ts";
 import { releaseAll } from "./plan.ts";
 import { STEERING_TEMPLATE } from "./steering.ts";
@@ -87,7 +89,7 @@ export function resumeRun(
   blobs?: Buffer[],
 ): void {
   const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
-  run.commit([resumed, ...releaseAll(run.state)], blobs);
+  run.commit([resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
 }
 
 export function writeReport({ dir, state, head, readBlob }: OwnedRun): void {

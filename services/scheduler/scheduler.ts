@@ -1,9 +1,11 @@
 /** The scheduler's loop. What to do next is decided in plan.ts, and written by owned-run.ts. */
+
 import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { Anchors } from "./anchors.ts";
+import { clearInbox, decisionsFor } from "./decisions.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { endRun } from "./plan.ts";
@@ -28,13 +30,17 @@ export async function drive(
       nextTickMs = nowMs + TICK_MS;
       const isStopped = stop.aborted || existsSync(runPaths(run.dir).stop);
       const stopped = { status: "stopped", reason: "the operator stopped the run" } as const;
-      run.commit(isStopped ? endRun(run.state, stopped) : readSteering(run, log));
+      // A closing run leaves decisions for a resume: its gate has shut.
+      const requests = [...readSteering(run, log), ...(run.state.closing ? [] : decisionsFor(run))];
+      run.commit(isStopped ? endRun(run.state, stopped) : requests);
+      clearInbox(run);
       anchors.dropIfDue(nowMs);
       continue;
     }
     dispatcher.offer(run.state, nowMs);
     await run.nextCommit(nextTickMs - nowMs);
   }
+  clearInbox(run);
   await anchors.drop();
   writeReport(run);
 }

@@ -1,7 +1,7 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
 import type { Logger } from "pino";
 import type { IterationLease, SchedulerApi } from "../../shared/api.ts";
-import { LimitError } from "../../shared/errors.ts";
+import { toTree } from "../../shared/files.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -17,6 +17,8 @@ export interface Attempt {
 export class Desk {
   readonly attempt: Attempt;
   hasProposed = false;
+  /** The tree that was last submitted, or why it could not be. */
+  #submitted: string | undefined;
 
   constructor(attempt: Attempt) {
     this.attempt = attempt;
@@ -24,21 +26,31 @@ export class Desk {
 
   /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
   async evaluate(): Promise<string> {
-    const { api, job, worktree, signal, log } = this.attempt;
-    const proposal = await worktree.takeCandidate().then(
-      (files) => api.propose(job, files),
-      (error: unknown) => {
-        if (error instanceof LimitError) return { refused: error.message };
-        throw error;
-      },
-    );
-    if ("refused" in proposal) {
-      log.info({ ...job, ...proposal }, "proposal refused");
-      return `Refused without an evaluation: ${proposal.refused}.`;
-    }
+    const { api, job, worktree, signal } = this.attempt;
+    const files = await worktree.candidate();
+    this.#submitted = "refused" in files ? files.refused : toTree(files).hash;
+    const proposal = "refused" in files ? files : await api.propose(job, files);
+    if ("refused" in proposal) return this.refuse(proposal.refused);
     this.hasProposed = true;
     const verdict = await api.awaitVerdict(job, proposal.nodeId, signal);
     if (!proposal.isRepeat) return verdict;
     return `This repeats an earlier candidate, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
+  }
+
+  async refuse(reason: string): Promise<string> {
+    this.#submitted ??= reason;
+    await this.attempt.api.note(this.attempt.job, `a candidate was refused: ${reason}`);
+    return `Refused without an evaluation: ${reason}.`;
+  }
+
+  /** Edits were paid for, so they are evaluated even if the agent never asked. */
+  async finish(): Promise<void> {
+    const { api, job, worktree, lease } = this.attempt;
+    if (worktree.isOpen) {
+      const files = await worktree.candidate();
+      const now = "refused" in files ? files.refused : toTree(files).hash;
+      if (now !== this.#submitted && now !== lease.pack.trees.from) await this.evaluate();
+    }
+    if (this.#submitted === undefined) await api.note(job, "the iteration ended with no candidate");
   }
 }

@@ -1,112 +1,122 @@
 /** A coder's own git worktree, in its own sandbox. It holds only what the coder may see. */
-import { mkdtempDisposableSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { type File, type Files, filterFiles, matcher, textFile } from "../../shared/files.ts";
-import { readFolder } from "../../shared/folder.ts";
-import { commitFiles, git } from "../../shared/git.ts";
+import type { Refusal } from "../../shared/api.ts";
+import { LimitError } from "../../shared/errors.ts";
+import { changedFiles, type File, type Files, filterFiles, textFile } from "../../shared/files.ts";
 import type { Pack } from "../../shared/kinds/kind.ts";
 import { limits } from "../../shared/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import type { Edits } from "../../shared/run/settings.ts";
-import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { place } from "../../shared/sandbox/cores.ts";
+import type { ExecResult, Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { ignoredBy, inScope, isReserved } from "../../shared/scope.ts";
 
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
 const LIFETIME_MS = 24 * 3_600_000;
 const REMOVE_MS = 30_000;
 
+/** An agent with a shell may commit, and git insists on a name. */
+const GIT_ENV = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "coder"],
+    [`GIT_${role}_EMAIL`, "coder@localhost"],
+  ]),
+);
+
 interface Needs {
   sandboxes: Sandboxes;
   job: Job;
   pack: Pack;
-  files: () => Promise<Files>;
   signal: AbortSignal;
+  visible: Files;
+  from: Files;
+  setup: Files;
+  repository: () => Promise<Files>;
 }
 
 export class Worktree implements AsyncDisposable {
-  /** Whether anything was written since the candidate was last taken. */
-  hasEdits = false;
-  readonly isEditable: (path: string) => boolean;
   readonly #needs: Needs;
+  readonly #isInScope: (path: string) => boolean;
+  readonly #isIgnored: (path: string) => boolean;
   #sandbox: Sandbox | undefined;
 
   constructor(needs: Needs) {
-    const matches = matcher(needs.pack.editable);
-    this.isEditable = (path) => matches(path) && !isGit(path);
     this.#needs = needs;
+    this.#isInScope = inScope(needs.pack.scope);
+    this.#isIgnored = ignoredBy(needs.pack.scope.ignores);
   }
 
-  async read(path: string): Promise<File | undefined> {
-    return (await (await this.#open()).read((found) => found === path, limits.problem)).get(path);
+  get isOpen(): boolean {
+    return this.#sandbox !== undefined;
   }
 
-  async list(): Promise<string[]> {
-    const paths: string[] = [];
-    const note = (path: string): boolean => {
-      if (!isGit(path)) paths.push(path);
-      return false;
-    };
-    await (await this.#open()).read(note, limits.problem);
-    return paths.sort();
+  /** Whether a file at this path would be part of the candidate. */
+  isEditable(path: string): boolean {
+    const { from, visible } = this.#needs;
+    return (
+      from.has(path) || (this.#isInScope(path) && !visible.has(path) && !this.isGenerated(path))
+    );
+  }
+
+  /** Made by git, by the set-up or by a build, and so of no interest in a listing. */
+  isGenerated(path: string): boolean {
+    const { from, visible, setup, pack } = this.#needs;
+    if (from.has(path) || visible.has(path)) return false;
+    const isData = pack.resources.mounts?.some((mount) => mount.path === path) ?? false;
+    return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
+  }
+
+  async read(keep: (path: string) => boolean): Promise<Files> {
+    return (await this.#open()).read(keep, limits.problem);
+  }
+
+  async exec(argv: string[], timeoutMs: number): Promise<ExecResult> {
+    return (await this.#open()).exec(argv, { timeoutMs, signal: this.#needs.signal, env: GIT_ENV });
   }
 
   async apply(edits: Edits): Promise<void> {
-    const sandbox = await this.#open();
-    this.hasEdits = true;
     const removed = edits.flatMap(([path, text]) => (text === null ? [path] : []));
-    if (removed.length > 0) {
-      await sandbox.exec(["rm", "-rf", "--", ...removed], {
-        timeoutMs: REMOVE_MS,
-        signal: this.#needs.signal,
-      });
-    }
+    if (removed.length > 0) await this.exec(["rm", "-rf", "--", ...removed], REMOVE_MS);
     // A file that is rewritten stays executable if it was.
-    const original = await this.#needs.files();
     const written = edits.flatMap(([path, text]): [string, File][] => {
-      const mode = original.get(path)?.mode === "executable" ? "executable" : "file";
+      const mode = this.#needs.from.get(path)?.mode === "executable" ? "executable" : "file";
       return text === null ? [] : [[path, { ...textFile(text), mode }]];
     });
-    await sandbox.write(new Map(written));
+    await (await this.#open()).write(new Map(written));
   }
 
-  async takeCandidate(): Promise<Files> {
-    this.hasEdits = false;
-    return (await this.#open()).read(this.isEditable, limits.candidate);
+  /** The files as they are, committed or not. Stray files outside the candidate are left behind. */
+  async candidate(): Promise<Files | Refusal> {
+    const readOnly = filterFiles(this.#needs.visible, (_, { mode }) => mode !== "folder");
+    try {
+      const sandbox = await this.#open();
+      const found = readOnly.size > 0 ? await this.read((path) => readOnly.has(path)) : readOnly;
+      const [altered] = changedFiles(found, readOnly).keys();
+      if (altered)
+        return {
+          refused: `${altered} is read-only, but was changed or deleted. Put it back as it was`,
+        };
+      return await sandbox.read((path) => this.isEditable(path), limits.candidate);
+    } catch (error) {
+      if (error instanceof LimitError) return { refused: error.message };
+      throw error;
+    }
   }
 
   /** The sandbox starts on first need and lasts for the attempt. */
   async #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack, files } = this.#needs;
-    const spec = { attemptId: job.attemptId, lifetimeMs: LIFETIME_MS, ...pack.resources };
-    this.#sandbox ??= await sandboxes.open({ ...spec, files: await files() });
+    const { sandboxes, job, pack, setup, visible, from, repository } = this.#needs;
+    const { timing, ...resources } = pack.resources;
+    this.#sandbox ??= await sandboxes.open({
+      ...resources,
+      attemptId: job.attemptId,
+      lifetimeMs: LIFETIME_MS,
+      cores: place(timing, false).cores,
+      files: new Map([...setup, ...visible, ...from, ...(await repository())]),
+    });
     return this.#sandbox;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#sandbox?.[Symbol.asyncDispose]();
   }
-}
-
-function isGit(path: string): boolean {
-  return path.split("/").includes(".git");
-}
-
-/** The files with a repository of their own, whose one commit holds them. The image needs no git. */
-export async function checkOut(visible: Files, from: Files): Promise<Files> {
-  const files = filterFiles(new Map([...visible, ...from]), (path) => !isGit(path));
-  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-checkout-"));
-  await git(scratch.path, ["init", "--quiet", "--template=", "--initial-branch=main"]);
-  await commitFiles(scratch.path, {
-    message: "The champion\n",
-    files,
-    isFirst: true,
-    atMs: Date.now(),
-  });
-  await git(scratch.path, ["read-tree", "HEAD"]);
-  const unlimited = {
-    name: "a repository",
-    bytes: Number.POSITIVE_INFINITY,
-    fileCount: Number.POSITIVE_INFINITY,
-  };
-  return new Map([...files, ...readFolder(scratch.path, isGit, unlimited)]);
 }

@@ -1,11 +1,11 @@
 /** Loads and checks a run file, with its problem and scripts. Nothing is started or spent. */
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, parse, resolve } from "node:path";
-import { PROBLEM_FILE } from "../kinds/optimize/schemas.ts";
+import { basename, dirname, parse, resolve } from "node:path";
+import { PROBLEM_FILE } from "../kinds/optimize/problem.ts";
 import { toNanoUsd } from "../money.ts";
 import type { Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
-import { type LoadedProblem, loadProblem } from "./problem.ts";
+import { isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
 import { ProblemFile, RunFile } from "./schemas.ts";
 import { loadScript } from "./script.ts";
 import { displayPath, type Key, Source } from "./source.ts";
@@ -30,13 +30,13 @@ export function loadRunFile(path: string): LoadedRun {
   const locate = (key: Key, target: string): string => find(source, key, dirname(path), target);
 
   const problemDir = problemFolder(source, locate(["problem"], file.problem));
-  const { candidate, strategies, ...loaded } = loadProblem(problemDir);
+  const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer);
   const blobs = [...loaded.blobs];
   const agentOf = (entry: Entry, key: Key): Coder["agent"] => {
     if (entry.adapter !== "scripted") return modelAgent(source, file, entry, key);
     if (!entry.script)
       throw source.fault([...key, "script"], "missing. Name a JSON array of candidates.");
-    const script = loadScript(locate([...key, "script"], entry.script), loaded.problem, candidate);
+    const script = loadScript(locate([...key, "script"], entry.script), candidate);
     for (const blob of script.blobs) blobs.push(blob);
     return { adapter: "scripted", script: script.items };
   };
@@ -63,7 +63,12 @@ export function loadRunFile(path: string): LoadedRun {
   };
   const notices = [...source.notices, ...loaded.notices];
   const name = file.run_name ?? parse(path).name;
-  return { ...loaded, name, kind: file.kind, problemDir, settings, blobs, notices };
+  const keys = Object.keys(file.providers).map((vendor) => [
+    `key:${vendor}`,
+    source.where(["providers", vendor, "api_key_env"]),
+  ]);
+  const places = { ...loaded.places, ...Object.fromEntries(keys) };
+  return { ...loaded, places, name, kind: file.kind, problemDir, settings, blobs, notices };
 }
 
 /** A problem by itself, as a run with no coders. */
@@ -92,10 +97,10 @@ function find(source: Source, key: Key, base: string, target: string): string {
 
 function problemFolder(source: Source, found: string): string {
   const folder = basename(found) === PROBLEM_FILE ? dirname(found) : found;
-  if (existsSync(join(folder, PROBLEM_FILE))) return folder;
+  if (isProblem(folder)) return folder;
   throw source.fault(
     ["problem"],
-    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE}.`,
+    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE}, or an OpenEvolve or ShinkaEvolve example.`,
   );
 }
 

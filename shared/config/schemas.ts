@@ -51,6 +51,8 @@ export const RunFile = mapping({
   kind: choice(["optimize"]).default("optimize"),
   run_name: optional(name),
   problem: path,
+  /** For an OpenEvolve or ShinkaEvolve folder. */
+  peer: section(mapping({ config: optional(path), metric: optional(word) })),
   providers: section(z.record(z.string(), Provider)),
   prices: section(
     z.record(z.string(), mapping({ input: usd, output: usd, cached_input: optional(usd) })),
@@ -80,6 +82,16 @@ export type RunFile = z.infer<typeof RunFile>;
 const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });
 const anyNumber = number(z.number());
 
+const percent = number(z.number().nonnegative());
+const preparation = { setup: optional(word), build: optional(word) };
+
+const Bounds = mapping({
+  min: optional(anyNumber),
+  max: optional(anyNumber),
+  max_increase_pct: optional(percent),
+  max_decrease_pct: optional(percent),
+});
+
 /** Chi's keys for leaderboards. */
 const leaderboard = {
   leaderboard: optional(text),
@@ -89,7 +101,7 @@ const leaderboard = {
   ration_per_window: optional(anyNumber),
   ration_window_seconds: optional(anyNumber),
   auto_submit: optional(flag),
-  promote_margin_pct: optional(anyNumber),
+
   current_best: optional(anyNumber),
 };
 export const unusedProblemKeys = [...Object.keys(leaderboard), "dir", "eval_sandbox"];
@@ -97,22 +109,53 @@ export const unusedProblemKeys = [...Object.keys(leaderboard), "dir", "eval_sand
 export const ProblemFile = mapping({
   name: optional(word),
   description: optional(text),
-  candidate: list(word).default(["candidate.py"]),
+  repository: optional(
+    z.preprocess(
+      (value) => (typeof value === "string" ? { path: value } : value),
+      mapping({ path: path.default("."), commit: optional(word) }),
+    ),
+  ),
+  candidate: optional(list(word)),
   visible: optional(list(word)),
-  entrypoints: mapping({ build: optional(word), correctness: word, benchmark: word }),
+  hidden: optional(list(word)),
+  protected: optional(list(word)),
+  include: optional(list(word)),
+  data: optional(list(word)),
+  entrypoints: section(
+    mapping({
+      ...preparation,
+      correctness: optional(word),
+      benchmark: optional(word),
+      profile: optional(word),
+    }),
+  ),
+  stages: optional(
+    z.array(mapping({ name: optional(name), command: word, threshold: optional(anyNumber) })),
+  ),
+  sealed: optional(mapping({ ...preparation, generate: optional(word), solve: word, judge: word })),
   score: section(
     mapping({
       metric: word.default("runtime_ms"),
       direction: optional(choice(["minimize", "maximize"])),
-      repeats: number(z.int().positive().max(1_000)).default(5),
+      source: choice(["judge", "clock"]).default("judge"),
+      unit: optional(word),
+      timed: optional(flag),
+      cores: optional(count),
+      min_gain_pct: optional(percent),
+      constraints: section(z.record(z.string(), Bounds)),
+      repeats: optional(count),
     }),
   ),
+  promote_margin_pct: optional(anyNumber),
   correctness: section(mapping({ seeds: optional(list(seed)), tolerance: optional(anyNumber) })),
   feedback: choice(["output", "verdict"]).default("output"),
   timeout_seconds: seconds.default(60),
+  setup_timeout_seconds: seconds.default(1_800),
   limits: section(
     mapping({
-      memory_mb: number(z.int().min(16)).default(4_096),
+      memory_mb: number(
+        z.int().refine((mb) => mb === 0 || mb >= 16, "must be at least 16, or 0 for no limit."),
+      ).default(4_096),
       processes: number(z.int().min(16)).default(512),
     }),
   ),

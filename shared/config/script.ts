@@ -1,11 +1,12 @@
 /** A scripted coder's candidates: a JSON array whose item i is iteration i. */
+import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, LimitError, messageOf } from "../errors.ts";
-import { confine, type Files, matcher, sha256, tally } from "../files.ts";
-import type { Problem } from "../kinds/optimize/schemas.ts";
+import { confine, type Files, sha256, tally } from "../files.ts";
+
 import { limits } from "../limits.ts";
 import type { Edits } from "../run/settings.ts";
-import { didYouMean } from "../text.ts";
+
 import { displayPath, readText } from "./source.ts";
 
 const Item = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
@@ -13,7 +14,7 @@ const Item = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
 /** Each item is stored as a blob of `Edits`, so that an iteration reads only its own. */
 export function loadScript(
   path: string,
-  problem: Problem,
+
   candidate: Files,
 ): { items: string[]; blobs: Buffer[] } {
   const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);
@@ -22,11 +23,15 @@ export function loadScript(
   try {
     items = JSON.parse(text);
   } catch (error) {
-    throw fault(`is not JSON: ${messageOf(error)}. JSON allows no comments or trailing commas.`);
+    if (text.trim() === "") throw fault("is empty. Write an array of candidates.");
+    const line = parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0].line;
+    const where = line && !messageOf(error).includes("line") ? ` near line ${line}` : "";
+    throw fault(
+      `is not JSON${where}: ${messageOf(error)}. JSON allows no comments or trailing commas.`,
+    );
   }
   if (!Array.isArray(items) || items.length === 0) throw fault("must be an array of candidates.");
 
-  const isCandidate = matcher(problem.candidate);
   const [onlyFile] = candidate.size === 1 ? candidate.keys() : [];
   const blobs = items.map((value, index) => {
     const itemFault = (reason: string): InputError => fault(`item ${index + 1}: ${reason}`);
@@ -40,11 +45,7 @@ export function loadScript(
       typeof item === "string" ? [[`${onlyFile}`, item] as const] : Object.entries(item);
     const edits: Edits = written.map(([name, content]) => {
       const target = confine(name);
-      if (target === undefined || !isCandidate(target)) {
-        throw itemFault(
-          `${name} is not part of the candidate.${didYouMean(name, candidate.keys())}`,
-        );
-      }
+      if (target === undefined || target === ".") throw itemFault(`${name} leaves the problem.`);
       try {
         count(target, Buffer.byteLength(content ?? ""));
       } catch (error) {

@@ -21,12 +21,16 @@ export type Key = readonly PropertyKey[];
 export class Source {
   readonly notices: string[] = [];
   readonly #name: string;
+  readonly #hasLines: boolean;
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
-  constructor(path: string) {
+  /** With `text`, the file is one that Pawl made up for `path`, and its lines mean nothing to the user. */
+  constructor(path: string, text?: string) {
+    this.#hasLines = text === undefined;
+    const written = text ?? readText(path, limits.configBytes);
     this.#name = displayPath(path);
-    this.#document = parseDocument(readText(path, limits.configBytes), {
+    this.#document = parseDocument(written.replace(/\r(?!\n)/g, "\n"), {
       lineCounter: this.#lines,
       intAsBigInt: true,
       merge: true,
@@ -36,7 +40,7 @@ export class Source {
     if (error) {
       const line = this.#lines.linePos(error.pos[0]).line;
       throw new InputError(
-        `${this.#name}:${line}: ${error.message}. ${yamlFixes[error.code] ?? QUOTE}`,
+        `${this.#name}:${line}: ${error.message}. ${pasteFix(written) ?? yamlFixes[error.code] ?? QUOTE}`,
       );
     }
     // A seed may be too large for a double, and stays exact as a bigint.
@@ -74,6 +78,7 @@ export class Source {
 
   /** `file:line: key`. A key that is absent has the line of the nearest one that is there. */
   where(key: Key): string {
+    if (!this.#hasLines) return this.#name;
     let node: unknown = this.#document.contents;
     let offset = 0;
     for (const part of key) {
@@ -107,11 +112,20 @@ const yamlFixes: Record<string, string> = {
   BAD_DQ_ESCAPE: "Use single quotes, or forward slashes in a path.",
 };
 
+/** What text that was pasted from a web page brings with it. */
+function pasteFix(text: string): string | undefined {
+  if (/^```/m.test(text)) return "Remove the Markdown fence (```).";
+  return text.includes("\u00a0") ? "Replace the non-breaking spaces with plain ones." : undefined;
+}
+
 export function readText(path: string, limitBytes: number): string {
   const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) throw fault("is not a file. Name the file itself.");
+    if (!stats.isFile())
+      throw fault(
+        "is a folder. Give the file itself: for a run, a run file such as examples/offline.yaml.",
+      );
     if (stats.size > limitBytes) throw fault(`is past the limit of ${formatBytes(limitBytes)}.`);
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {

@@ -1,11 +1,15 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
-import type { Files, ReadBlob } from "../files.ts";
+import type { Files, Keep, ReadBlob } from "../files.ts";
 import type { Html } from "../html.ts";
 import type { Ending, Event, Iteration } from "../ledger/events.ts";
 import type { TreeLimit } from "../limits.ts";
 import type { Node, RunState } from "../run/state.ts";
+
 import type { ExecResult, SandboxSpec } from "../sandbox/sandbox.ts";
-import type { Problem, Step, StepResult, Verdict } from "./optimize/schemas.ts";
+import type { Scope } from "../scope.ts";
+import type { Brief } from "./optimize/brief.ts";
+import type { Problem } from "./optimize/problem.ts";
+import type { Hardware, Outcome, Step, StepResult, Verdict } from "./optimize/schemas.ts";
 
 export interface Kind<Standing = unknown> {
   start(): Standing;
@@ -17,49 +21,70 @@ export interface Kind<Standing = unknown> {
   /** The node that a free coder should start from, or undefined if it must wait. */
   plan(run: RunState<Standing>, coderId: string): string | undefined;
   pack(run: RunState<Standing>, iteration: Iteration, read: ReadBlob): Pack;
-  /** Why these files cannot be a node, if they cannot. */
-  refuse(problem: Problem, files: Files): string | undefined;
+  /** Why these files cannot be a node, if they cannot. `seed` is the user's own. */
+  refuse(problem: Problem, files: Files, seed: Files): string | undefined;
+
   /** The next move for an unsettled node that has no step in progress. */
-  gate(run: RunState<Standing>, node: Node): { step: Step } | { verdict: Verdict };
+  gate(run: RunState<Standing>, node: Node): Move;
+  /** A step that is wanted on a node that is already settled. */
+  errand(run: RunState<Standing>): Step | undefined;
+  /** A step that must come after all others, and the wall time to keep back for such steps. */
+  close(run: RunState<Standing>): Step | undefined;
+  closingMs(run: RunState<Standing>): number;
+  /** Timed steps run one at a time. */
+  isTimed(problem: Problem, step: Step): boolean;
+  brief(run: RunState<Standing>, step: Step, leftMs: number | undefined): Brief;
   /** The recipe for a step: which launches to make, and what they show. */
-  execute(problem: Problem, step: Step, rig: Rig): Promise<StepResult>;
+  execute(brief: Brief, rig: Rig): Promise<StepResult>;
   /** A reason to end the run before its coders have finished. */
   halt(run: RunState<Standing>): Ending | undefined;
   /** The run's result so far. */
   select(run: RunState<Standing>): Node | undefined;
 
-  /** The program that each entrypoint starts, where the sandbox must provide it. */
-  programs(problem: Problem): Record<string, string>;
+  /** The programs that the sandbox must provide, each with the entrypoint that starts it. */
+  programs(problem: Problem): [entrypoint: string, program: string][];
   /** A node's verdict as a coder may read it. */
   tell(run: RunState<Standing>, node: Node): string;
   /** The same in one line, for the operator. */
   progress(run: RunState<Standing>, node: Node): string;
+  warning(run: RunState<Standing>, outcome: Outcome): string | undefined;
   /** The kind's keys in the public summary, and the same for people. */
   summary(run: RunState<Standing>): Record<string, unknown>;
   facts(run: RunState<Standing>): [name: string, value: string][];
+  /** What a run with no iterations has shown about the user's evaluator. */
+  appraisal(run: RunState<Standing>): { json: Record<string, unknown>; facts: [string, string][] };
   render(run: RunState<Standing>, read: ReadBlob): Html;
 }
 
-export type Resources = Pick<SandboxSpec, "image" | "memoryMb" | "processCount">;
+/** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
+export type Move = { step: Step } | { verdict: Verdict } | { hold: string[] };
+
+export interface Resources
+  extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {
+  timing?: Problem["sandbox"]["timing"];
+}
 
 /** An attempt's whole context. */
 export interface Pack {
   system: string;
   prompt: string;
-  /** The worktree: what the coder may read, and the node that it starts from. */
-  trees: { visible: string; from: string };
-  /** The files, folders and globs that make up a proposal. */
-  editable: string[];
+  /** The worktree: what the coder may read, the node that it starts from, and what set-up made. */
+  trees: { visible: string; from: string; setup: string | undefined };
+  scope: Scope;
   resources: Resources;
 }
 
 /** What an evaluator lends to a recipe. */
 export interface Rig {
   files(tree: string): Promise<Files>;
-  /** Runs one command in a fresh sandbox. Throws LimitError if what it keeps is too large. */
-  launch(launch: Launch): Promise<ExecResult & { kept: Files }>;
+  /** Runs one command in a fresh sandbox. */
+  launch(launch: Launch): Promise<Launched>;
   /** Stores files in the ledger with the step's result, and returns their tree. */
   store(files: Files): string;
+  /** A fresh secret: a random integer below 2^31. */
+  seed(): string;
+  nowMs(): number;
+  hardware(): Hardware;
 }
 
 export interface Launch {
@@ -67,6 +92,29 @@ export interface Launch {
   argv: string[];
   timeoutMs: number;
   resources: Resources;
+  /** It gets the timing cores, if the problem has any. */
+  isTimed?: boolean;
+  hasNetwork?: boolean;
   /** The files to bring back out, if the command succeeds. */
-  keep?: { paths: (path: string) => boolean; limit: TreeLimit };
+  keep?: { paths: Keep; limit: TreeLimit } | undefined;
+  /** Watches for the candidate's files tampering with the evaluator's. */
+  guard?: { candidate: string[]; evaluator: string[]; hidden: string[] };
+  onStdout?: (chunk: Buffer) => void;
+}
+
+/** Something that looks like tampering. `key` is the same whenever the same thing is seen. */
+export interface Sign {
+  key: string;
+  evidence: string;
+}
+
+export interface Launched extends ExecResult {
+  kept: Files;
+  /** Set, with nothing kept, if the files to keep were past their limit. */
+  excess?: string;
+  signs: Sign[];
+  /** How much of the duration went on loading the candidate, where the guard could tell. */
+  loadMs: number;
+  /** The whole launch, with the opening of its sandbox. */
+  costMs: number;
 }

@@ -1,7 +1,8 @@
 /** Every event that a ledger can hold. One union, parsed on writing and again on reading. */
 import { z } from "zod";
 import { Hash, sha256 } from "../files.ts";
-import { Problem, Step, StepResult, Verdict } from "../kinds/optimize/schemas.ts";
+import { Problem } from "../kinds/optimize/problem.ts";
+import { Step, StepResult, Verdict } from "../kinds/optimize/schemas.ts";
 import { NanoUsd, Price, Usage } from "../money.ts";
 import { Settings } from "../run/settings.ts";
 import { sandboxNames } from "../sandbox/sandbox.ts";
@@ -53,6 +54,9 @@ export type Retirement = z.infer<typeof Retirement>;
 const DeadEnd = z.object({ approach: z.string(), summary: z.string(), evidence: z.string() });
 export type DeadEnd = z.infer<typeof DeadEnd>;
 
+export const Decision = z.enum(["approved", "rejected"]);
+export type Decision = z.infer<typeof Decision>;
+
 const is = z.literal;
 const attemptId = z.string();
 const callId = z.string();
@@ -78,15 +82,21 @@ export const Draft = z.discriminatedUnion("type", [
     sandbox: SandboxChoice,
     settings: Settings.optional(),
   }),
+  /** No more work is started, but for the steps that close the run. */
+  z.object({ type: is("run.closing"), epoch, ...Ending.shape }),
   z.object({ type: is("run.ended"), epoch, ...Ending.shape }),
   z.object({ type: is("steering.updated"), version: z.int(), text: z.string() }),
   z.object({ type: is("coder.retired"), epoch, coderId: z.string(), ...Retirement.shape }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
   z.object({ type: is("attempt.started"), attemptId, holder: z.string(), pack: Hash.optional() }),
+  /** Something that the operator should know, such as a vendor's error. */
+  z.object({ type: is("attempt.noted"), attemptId, number: z.int(), text: z.string() }),
   z.object({ type: is("attempt.ended"), attemptId, outcome: Outcome }),
   /** A node with no attempt behind it was brought by the user. */
   z.object({ type: is("node.proposed"), nodeId: Hash, attemptId: attemptId.optional() }),
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
+  z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
+  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
   z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict }),
   z.object({ type: is("finding.recorded"), attemptId, ...DeadEnd.shape }),
   z.object({
@@ -127,6 +137,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "run.started":
       return [];
     case "run.resumed":
+    case "run.closing":
     case "run.ended":
       return [draft.epoch];
     case "steering.updated":
@@ -139,8 +150,12 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "attempt.ended":
       return [draft.attemptId];
     case "node.proposed":
+    case "node.held":
+    case "node.decided":
     case "node.settled":
       return [draft.nodeId];
+    case "attempt.noted":
+      return [draft.attemptId, draft.number];
     case "node.repeated":
       return [draft.attemptId, draft.proposal];
     case "finding.recorded":

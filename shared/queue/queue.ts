@@ -2,7 +2,7 @@
 import { z } from "zod";
 
 /** One lane for each kind of consumer, so that none can starve another. */
-export const Lane = z.enum(["agent", "cpu"]);
+export const Lane = z.enum(["agent", "cpu", "timed"]);
 export type Lane = z.infer<typeof Lane>;
 
 /** An invitation to make one attempt. The scheduler honours it once, however often it arrives. */

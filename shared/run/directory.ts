@@ -1,9 +1,9 @@
 /** A run directory: what it holds, how it is found, and who owns it. */
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { InputError } from "../errors.ts";
+import { isLocked, tryLock } from "../lock.ts";
 import { didYouMean } from "../text.ts";
 
 const fileNames = {
@@ -15,6 +15,8 @@ const fileNames = {
   lock: "owner.lock",
   /** Asks the owner to stop. */
   stop: "STOP",
+  /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`. */
+  inbox: "inbox",
 };
 
 export function runPaths(runDir: string): typeof fileNames {
@@ -41,36 +43,20 @@ export function findRun(run: string, runsDir: string): string {
   throw new InputError(`there is no run at ${run}, or with that id in ${runsDir}.${fix}`);
 }
 
-const SQLITE_BUSY = 5;
-
-function isBusy(error: unknown): boolean {
-  return error instanceof Error && "errcode" in error && error.errcode === SQLITE_BUSY;
-}
-
-/**
- * Makes this process the ledger's only writer. The lock is SQLite's, on an empty file, because the
- * operating system releases that however the process dies.
- */
+/** Makes this process the ledger's only writer. */
 export function lockRun(runDir: string): Disposable {
-  const lock = new DatabaseSync(runPaths(runDir).lock, { timeout: 500 });
+  const path = runPaths(runDir).lock;
   try {
-    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-  } catch (error) {
-    lock.close();
-    if (!isBusy(error)) throw error;
-    throw new InputError(`${basename(runDir)} is running in another process. "pawl stop" ends it.`);
+    accessSync(runDir, constants.W_OK);
+  } catch {
+    throw new InputError(`${runDir} cannot be written to. Check its permissions, or copy it.`);
   }
-  return lock;
+  // A process that only asks whether the run is owned holds the lock for an instant.
+  const lock = tryLock(path, 500);
+  if (lock) return lock;
+  throw new InputError(`${basename(runDir)} is running in another process. "pawl stop" ends it.`);
 }
 
 export function isOwned(runDir: string): boolean {
-  const path = runPaths(runDir).lock;
-  if (!existsSync(path)) return false;
-  using lock = new DatabaseSync(path, { readOnly: true });
-  try {
-    lock.exec("SELECT 1 FROM sqlite_schema");
-    return false;
-  } catch (error) {
-    return isBusy(error);
-  }
+  return isLocked(runPaths(runDir).lock);
 }

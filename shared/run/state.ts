@@ -2,6 +2,7 @@
 import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
 import type {
   DeadEnd,
+  Decision,
   DraftOf,
   Ending,
   Event,
@@ -27,6 +28,7 @@ export interface Attempt {
   holder: string;
   /** The nodes that it proposed, repeats included. */
   proposals: string[];
+  noteCount: number;
 }
 
 export interface Node {
@@ -38,6 +40,10 @@ export interface Node {
   /** What the gate's steps have found so far. */
   results: StepResult[];
   hasStepOpen: boolean;
+  /** Why it was held, if it was. */
+  evidence: string[];
+  /** The operator's word, once it has been held. */
+  decision: Decision | undefined;
   verdict: Verdict | undefined;
 }
 
@@ -49,6 +55,8 @@ export interface Seat {
 
 export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started">, "type"> {
   epoch: number;
+  /** How the run will end, once its closing steps are done. */
+  closing: Ending | undefined;
   ending: Ending | undefined;
   /** Wall time used by earlier epochs, when this one began, and when it last wrote. */
   clock: { earlierMs: number; sinceMs: number; latestMs: number };
@@ -60,6 +68,8 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
   seats: Map<string, Seat>;
   nodes: Map<string, Node>;
   unsettled: Set<Node>;
+  /** Out of the gate until the operator has decided. */
+  held: Set<Node>;
   /** In the order of their verdicts. */
   settled: Node[];
   deadEnds: DeadEnd[];
@@ -81,12 +91,19 @@ export function seatOf(state: RunState, coderId: string): Seat {
   return state.seats.get(coderId) ?? { iterations: 0, hasTaskOpen: false, retirement: undefined };
 }
 
+/** The wall time that the run has left, if it has a limit. */
+export function leftMsOf({ clock, settings }: RunState, nowMs: number): number | undefined {
+  const { wallMs } = settings.budgets;
+  return wallMs && wallMs - clock.earlierMs - (nowMs - clock.sinceMs);
+}
+
 export function initialState<S>(event: Event & { type: "run.started" }, standing: S): RunState<S> {
   const { format, runId, kind, problem, settings, sandbox, origin } = event;
   const atMs = Date.parse(event.at);
   return {
     ...{ format, runId, kind, problem, settings, sandbox, origin, standing },
     epoch: 0,
+    closing: undefined,
     ending: undefined,
     clock: { earlierMs: 0, sinceMs: atMs, latestMs: atMs },
     steering: { version: 0, text: "" },
@@ -96,6 +113,7 @@ export function initialState<S>(event: Event & { type: "run.started" }, standing
     seats: new Map(),
     nodes: new Map(),
     unsettled: new Set(),
+    held: new Set(),
     settled: [],
     deadEnds: [],
     spend: emptySpend(),
@@ -109,6 +127,10 @@ export function foldEngine(state: RunState, event: Event): void {
   state.clock.latestMs = Date.parse(event.at);
   foldSpend(state.spend, event);
   switch (event.type) {
+    case "run.closing":
+      state.closing = { status: event.status, reason: event.reason };
+      dropTasks(state, () => true);
+      break;
     case "run.ended":
       state.ending = { status: event.status, reason: event.reason, blame: event.blame };
       break;
@@ -136,9 +158,13 @@ export function foldEngine(state: RunState, event: Event): void {
         task,
         holder: event.holder,
         proposals: [],
+        noteCount: 0,
       });
       break;
     }
+    case "attempt.noted":
+      must(state.attempts, event.attemptId).noteCount += 1;
+      break;
     case "attempt.ended":
       endAttempt(state, must(state.attempts, event.attemptId), event.outcome);
       break;
@@ -148,6 +174,20 @@ export function foldEngine(state: RunState, event: Event): void {
     case "node.repeated":
       must(state.attempts, event.attemptId).proposals.push(event.nodeId);
       break;
+    case "node.held": {
+      const node = must(state.nodes, event.nodeId);
+      node.evidence = event.evidence;
+      state.unsettled.delete(node);
+      state.held.add(node);
+      break;
+    }
+    case "node.decided": {
+      const node = must(state.nodes, event.nodeId);
+      if (!state.held.delete(node)) throw new Error(`node ${node.id} was not held`);
+      node.decision = event.decision;
+      state.unsettled.add(node);
+      break;
+    }
     case "node.settled": {
       const node = must(state.nodes, event.nodeId);
       if (!state.unsettled.delete(node)) throw new Error(`node ${node.id} was settled twice`);
@@ -174,6 +214,7 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
     latestMs,
   };
   state.epoch = event.epoch;
+  state.closing = undefined;
   state.ending = undefined;
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;
@@ -182,9 +223,17 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
 }
 
 function retire(state: RunState, { coderId, cause, reason }: DraftOf<"coder.retired">): void {
-  updateSeat(state, coderId, { hasTaskOpen: false, retirement: { cause, reason } });
+  updateSeat(state, coderId, { retirement: { cause, reason } });
+  dropTasks(state, (work) => work.kind === "iteration" && work.coderId === coderId);
+}
+
+/** A dropped task is planned afresh if it is still wanted after a resume. */
+function dropTasks(state: RunState, isDropped: (work: Work) => boolean): void {
   for (const { id, work } of state.tasks.values()) {
-    if (work.kind === "iteration" && work.coderId === coderId) state.tasks.delete(id);
+    if (!isDropped(work)) continue;
+    state.tasks.delete(id);
+    if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = false;
+    else updateSeat(state, work.coderId, { hasTaskOpen: false });
   }
 }
 
@@ -219,6 +268,8 @@ function addNode(state: RunState, { nodeId, attemptId }: DraftOf<"node.proposed"
     from: work?.from,
     results: [],
     hasStepOpen: false,
+    evidence: [],
+    decision: undefined,
     verdict: undefined,
   };
   state.nodes.set(nodeId, node);

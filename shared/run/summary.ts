@@ -15,6 +15,8 @@ export interface Summary {
   iterations: number;
   total_cost_usd: number;
   watchdog_kills: number;
+  /** The nodes that wait for `pawl approve` or `reject`. */
+  held: string[];
 }
 
 export function summarize(state: RunState, runDir: string, isLive: boolean): Summary {
@@ -28,13 +30,21 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     total_cost_usd: toUsd(totalCharged(state.spend)),
     watchdog_kills: state.watchdogKills,
     ...kinds[state.kind].summary(state),
+    held: [...state.held].map((node) => node.id),
   };
 }
 
+/** An iteration counts as used once it has proposed something. */
 export function iterationsLeft(state: RunState): number {
   const { coders, policies } = state.settings;
-  return coders
-    .map((coder) => seatOf(state, coder.id))
-    .filter((seat) => !seat.retirement)
-    .reduce((total, seat) => total + Math.max(0, policies.maxIterations - seat.iterations), 0);
+  const proposing = new Set(
+    [...state.attempts.values()].flatMap(({ task: { work }, proposals }) =>
+      work.kind === "iteration" && proposals.length > 0 ? [work.coderId] : [],
+    ),
+  );
+  return coders.reduce((total, { id }) => {
+    const { retirement, iterations } = seatOf(state, id);
+    const used = iterations + (proposing.has(id) ? 1 : 0);
+    return total + (retirement ? 0 : Math.max(0, policies.maxIterations - used));
+  }, 0);
 }

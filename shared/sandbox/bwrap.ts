@@ -7,7 +7,7 @@ import which from "which";
 import { messageOf } from "../errors.ts";
 import { localSandboxes } from "./local.ts";
 import { canMark } from "./process-tree.ts";
-import { type Sandboxes, WORKSPACE } from "./sandbox.ts";
+import { mountPoint, type Sandboxes, WORKSPACE } from "./sandbox.ts";
 import { isWithin, systemFolders, type Toolchains } from "./toolchains.ts";
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
@@ -15,6 +15,8 @@ const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap
 /** The rest of /etc may hold secrets. */
 const systemSettings =
   "/etc/{alternatives,ld.so.*,passwd,group,nsswitch.conf,hosts,localtime,os-release,fonts,ssl/openssl.cnf,java*,python*,perl,R}";
+
+const networkSettings = "/etc/{resolv.conf,ssl/certs,ssl/cert.pem,pki/tls/certs,pki/ca-trust}";
 
 /** Why bubblewrap cannot be used here, or undefined if it can. */
 export async function whyNoBwrap(): Promise<string | undefined> {
@@ -54,8 +56,15 @@ export function bwrapSandboxes(
       [
         [bwrap, ...isolation, "--proc", "/proc", "--dev", "/dev", "--bind", place.scratch, "/tmp"],
         view,
+        spec.hasNetwork ? ["--share-net", ...globSync(networkSettings).flatMap(readOnly)] : [],
+        (spec.mounts ?? []).flatMap(({ source }, index) => [
+          "--ro-bind",
+          source,
+          mountPoint(index),
+        ]),
         ["--bind", place.workspace, WORKSPACE, "--chdir", WORKSPACE, "--remount-ro", "/"],
-        [prlimit, `--data=${spec.memoryMb * 2 ** 20}`, `--nproc=${spec.processCount}`, "--core=0"],
+        [prlimit, `--nproc=${spec.processCount}`, "--core=0"],
+        spec.memoryMb > 0 ? [`--data=${spec.memoryMb * 2 ** 20}`] : [],
         ["--", ...argv],
       ].flat(),
     env: () => ({ ...toolchains.env, HOME: "/tmp", TMPDIR: "/tmp" }),
@@ -63,7 +72,6 @@ export function bwrapSandboxes(
 }
 
 function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): string[] {
-  const readOnly = (path: string): string[] => ["--ro-bind-try", path, path];
   const system = systemFolders.filter((path) => existsSync(path));
   const masks = concealed
     .filter((path) => existsSync(path))
@@ -82,4 +90,8 @@ function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): strin
       .filter(({ path }) => !isShown(path))
       .map((l) => ["--symlink", l.to, l.path]),
   ].flat();
+}
+
+function readOnly(path: string): string[] {
+  return ["--ro-bind-try", path, path];
 }

@@ -1,18 +1,20 @@
-/** Docker: one container for each sandbox, sharing no path with the host. */
+/** Docker: one container for each sandbox, sharing no path with the host but data. */
 import { PassThrough, type Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
-import { messageOf } from "../errors.ts";
+import { hasCode, messageOf } from "../errors.ts";
 import { defaultImage, statusOf } from "./docker-image.ts";
 import {
   type Ending,
   type ExecOptions,
   type ExecResult,
+  mountPoint,
   type Sandbox,
   type Sandboxes,
   type SandboxSpec,
   WORKSPACE,
+  withDataLinks,
 } from "./sandbox.ts";
 import { supervise } from "./supervise.ts";
 import { fromTar, toTar } from "./tar.ts";
@@ -31,7 +33,10 @@ export async function whyNoDocker(): Promise<string | undefined> {
     await new Docker({ timeout: 5_000 }).ping();
     return undefined;
   } catch (error) {
-    return `no Docker engine answers (${messageOf(error)}): start one, or set DOCKER_HOST`;
+    const fix = hasCode(error, "EACCES")
+      ? "give this user access to its socket"
+      : "start one, or set DOCKER_HOST";
+    return `no Docker engine answers (${messageOf(error)}): ${fix}`;
   }
 }
 
@@ -71,6 +76,7 @@ export function dockerSandboxes(owner: string): Sandboxes {
     async open(spec): Promise<Sandbox> {
       const container = await docker.createContainer(containerOptions(owner, spec));
       const sandbox: Sandbox = {
+        workspace: WORKSPACE,
         exec: (argv, options) => exec(container, argv, options),
         async write(files) {
           await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
@@ -80,7 +86,7 @@ export function dockerSandboxes(owner: string): Sandboxes {
         [Symbol.asyncDispose]: () => remove(container.id),
       };
       try {
-        await sandbox.write(spec.files);
+        await sandbox.write(withDataLinks(spec, mountPoint));
         await container.start();
       } catch (error) {
         await remove(container.id);
@@ -100,11 +106,18 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
     User: "0",
     Env: ["HOME=/tmp", "LANG=C.UTF-8"],
     Labels: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
-    NetworkDisabled: true,
+    NetworkDisabled: !spec.hasNetwork,
     HostConfig: {
       AutoRemove: true,
       Init: true,
-      NetworkMode: "none",
+      NetworkMode: spec.hasNetwork ? "host" : "none",
+      CpusetCpus: spec.cores?.join(","),
+      Mounts: spec.mounts?.map(({ source }, index) => ({
+        Type: "bind",
+        Source: source,
+        Target: mountPoint(index),
+        ReadOnly: true,
+      })),
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       Memory: memoryBytes,

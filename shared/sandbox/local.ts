@@ -1,12 +1,23 @@
 /** What bubblewrap and `none` share: a private folder on the host, and a marked process tree. */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, statfsSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { readFolder, removeFolder, writeFolder } from "../folder.ts";
+import { taskset } from "./cores.ts";
 import { kill, killMarked, marked, newMark } from "./process-tree.ts";
-import type { ExecOptions, ExecResult, Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
+import {
+  type ExecOptions,
+  type ExecResult,
+  mountPoint,
+  type Sandbox,
+  type Sandboxes,
+  type SandboxSpec,
+  WORKSPACE,
+  withDataLinks,
+} from "./sandbox.ts";
 import { supervise } from "./supervise.ts";
 
 export interface Place {
@@ -26,6 +37,7 @@ const FULL_BELOW_BYTES = 64 * 1024;
 /** A folder's name says all that an orphan's reaper needs: `pawl-<owner>_<attempt>_<mark>`. */
 export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
   const prefix = `pawl-${owner}_`;
+  const isConfined = confinement.guarantees.hidesHostFiles;
   const remove = async (id: string): Promise<void> => {
     await killMarked(id.slice(id.lastIndexOf("_") + 1));
     removeFolder(join(tmpdir(), id));
@@ -45,14 +57,19 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
       const place = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
       try {
         for (const folder of [root, ...Object.values(place)]) mkdirSync(folder, { mode: 0o700 });
-        writeFolder(place.workspace, spec.files);
+        writeFolder(
+          place.workspace,
+          withDataLinks(spec, (index, source) => (isConfined ? mountPoint(index) : source)),
+        );
       } catch (error) {
         removeFolder(root);
         throw error;
       }
+      const pin = spec.cores ? [`${taskset}`, "--cpu-list", spec.cores.join(",")] : [];
       return {
+        workspace: isConfined ? WORKSPACE : place.workspace,
         exec: (argv, options) =>
-          exec(confinement.wrap(argv, place, spec), place, mark, {
+          exec([...pin, ...confinement.wrap(argv, place, spec)], place, mark, {
             ...options,
             env: { ...confinement.env(place), ...options.env },
           }),

@@ -1,5 +1,5 @@
 /** The sandbox seam. test/sandbox.test.ts holds every implementation to what is promised here. */
-import type { Files } from "../files.ts";
+import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 
 export const sandboxNames = ["docker", "bwrap", "none"] as const;
@@ -34,14 +34,23 @@ export interface SandboxSpec {
   files: Files;
   /** Docker's image. The other sandboxes have the host's toolchains instead. */
   image?: string | undefined;
+  /** 0 means no limit. */
   memoryMb: number;
   processCount: number;
+  /** The host's cores that its commands may use. */
+  cores?: number[] | undefined;
+  /** Shares the host's network. Never for code that an agent wrote. */
+  hasNetwork?: boolean | undefined;
+  /** Data on the host, which appears read-only at `path` in the workspace. */
+  mounts?: { path: string; source: string }[] | undefined;
   /** A killed owner disposes of nothing, so a container also ends by itself after this long. */
   lifetimeMs: number;
 }
 
 /** A workspace that runs one command at a time. Files enter and leave as bytes. */
 export interface Sandbox extends AsyncDisposable {
+  /** The workspace's absolute path, as commands see it. */
+  readonly workspace: string;
   /**
    * Runs a program, with no shell, in the workspace. When this settles, every process that the
    * command started has ended. Resolves however the command ended; rejects only if it was aborted
@@ -50,7 +59,7 @@ export interface Sandbox extends AsyncDisposable {
   exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult>;
   write(files: Files): Promise<void>;
   /** The workspace's files that `keep` accepts. Follows no link; throws LimitError past `limit`. */
-  read(keep: (path: string) => boolean, limit: TreeLimit): Promise<Files>;
+  read(keep: Keep, limit: TreeLimit): Promise<Files>;
 }
 
 export interface ExecOptions {
@@ -72,4 +81,23 @@ export interface ExecResult {
   stdout: string;
   stderr: string;
   durationMs: number;
+}
+
+/**
+ * Data is mounted outside the workspace and linked into it, so that reading the workspace back never
+ * reads the data.
+ */
+export function mountPoint(index: number): string {
+  return `/data/${index}`;
+}
+
+export function withDataLinks(
+  spec: SandboxSpec,
+  targetOf: (index: number, source: string) => string,
+): Files {
+  const links = (spec.mounts ?? []).map(
+    ({ path, source }, index) =>
+      [path, { mode: "link", bytes: Buffer.from(targetOf(index, source)) }] as const,
+  );
+  return new Map([...spec.files, ...links]);
 }

@@ -15,6 +15,8 @@ export interface Command {
 
 /** Only a process that escaped the sandbox can keep a stream open this long after the kill. */
 const DRAIN_MS = 1_000;
+/** An ending that is noticed this long after the time limit was not being watched for. */
+const LATE_MS = 1_000;
 
 export async function supervise(command: Command, options: ExecOptions): Promise<ExecResult> {
   const startedAtMs = performance.now();
@@ -32,7 +34,9 @@ export async function supervise(command: Command, options: ExecOptions): Promise
   }
 
   const { timeoutMs, signal } = options;
-  const timer = setTimeout(() => resolve({ kind: "timed-out", limitMs: timeoutMs }), timeoutMs);
+  // An exit that is already waiting to be read gets its turn before the timeout does.
+  const timeOut = (): unknown => setImmediate(resolve, { kind: "timed-out", limitMs: timeoutMs });
+  const timer = setTimeout(timeOut, timeoutMs);
   const abort = (): void => reject(signal.reason);
   signal.addEventListener("abort", abort);
   if (signal.aborted) abort();
@@ -50,6 +54,10 @@ export async function supervise(command: Command, options: ExecOptions): Promise
     await Promise.all([drain(command.stdout), drain(command.stderr)]);
   }
   if (printedBytes > limits.outputBytes) ending = flooded;
+  const isSuccess = ending.kind === "exited" && ending.code === 0;
+  if (!isSuccess && durationMs > timeoutMs + LATE_MS) {
+    throw new Error("Pawl was suspended during a command, so its failure proves nothing");
+  }
   return { ending, stdout: decode(tails.stdout), stderr: decode(tails.stderr), durationMs };
 }
 

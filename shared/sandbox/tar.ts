@@ -2,7 +2,7 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { extract, pack } from "tar-stream";
-import { type File, type Files, parentsOf, tally } from "../files.ts";
+import { type File, type Files, type Keep, parentsOf, tally } from "../files.ts";
 import { modeOf } from "../folder.ts";
 import type { TreeLimit } from "../limits.ts";
 
@@ -16,8 +16,8 @@ export function toTar(files: Files, root: string, uid: number): Promise<Buffer> 
   for (const name of new Set([root, ...folders])) {
     archive.entry({ name, type: "directory", mode: 0o755, ...owner });
   }
-  for (const [path, { mode, bytes }] of files) {
-    const header = { name: `${root}/${path}`, ...owner };
+  for (const [path, { mode, bytes, mtimeMs = Date.now() }] of files) {
+    const header = { name: `${root}/${path}`, mtime: new Date(mtimeMs), ...owner };
     if (mode === "link") archive.entry({ ...header, type: "symlink", linkname: bytes.toString() });
     if (mode === "file") archive.entry({ ...header, mode: 0o644 }, bytes);
     if (mode === "executable") archive.entry({ ...header, mode: 0o755 }, bytes);
@@ -27,11 +27,7 @@ export function toTar(files: Files, root: string, uid: number): Promise<Buffer> 
 }
 
 /** Reads an archive of one folder, with paths relative to that folder. */
-export async function fromTar(
-  source: Readable,
-  keep: (path: string) => boolean,
-  limit: TreeLimit,
-): Promise<Files> {
+export async function fromTar(source: Readable, keep: Keep, limit: TreeLimit): Promise<Files> {
   const files = new Map<string, File>();
   const count = tally(limit);
   const relative = (name: string): string => name.slice(name.indexOf("/") + 1);
@@ -39,9 +35,9 @@ export async function fromTar(
   source.on("error", (error) => entries.destroy(error)).pipe(entries as never);
   try {
     for await (const entry of entries) {
-      const { name, type, size, mode, linkname } = entry.header;
+      const { name, type, size, mode, linkname, mtime } = entry.header;
       const path = relative(name);
-      if (type === "file" && keep(path)) {
+      if (type === "file" && keep(path, mtime.getTime())) {
         count(path, size);
         files.set(path, {
           mode: modeOf(mode),
@@ -54,7 +50,7 @@ export async function fromTar(
       const twin = type === "link" ? files.get(relative(linkname)) : undefined;
       const file: File | undefined =
         type === "symlink" ? { mode: "link", bytes: Buffer.from(linkname) } : twin;
-      if (!file || !keep(path)) continue;
+      if (!file || !keep(path, mtime.getTime())) continue;
       count(path, file.bytes.length);
       files.set(path, file);
     }

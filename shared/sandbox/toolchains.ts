@@ -21,16 +21,11 @@ const prefixParts =
   "{bin,sbin,lib,lib64,libexec,include,share,conf,targets,nvvm,*-linux-gnu,pyvenv.cfg,go.env,VERSION}";
 const passedVariables = ["LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "CUDA_HOME"];
 
-/** Version managers put shims on PATH, so these programs are asked where they really are. */
-const whereabouts: Record<string, string[]> = {
-  python3: ["-S", "-c", "import sys; print(sys.executable)"],
-  node: ["--print", "process.execPath"],
-  rustup: ["which", "cargo"],
-};
-
 /** `programs` are those that the problem names, beside the common ones. */
 export async function findToolchains(programs: readonly string[]): Promise<Toolchains> {
-  const shimmed = await Promise.all(Object.entries(whereabouts).map(([n, a]) => behindShim(n, a)));
+  const shimmed = await Promise.all(
+    [...new Set(["python3", "node", "cargo", ...programs])].map(behindShim),
+  );
   const inherited = (process.env.PATH ?? "").split(delimiter).filter((dir) => isAbsolute(dir));
   const PATH = [...shimmed.flat().map((program) => dirname(program)), ...inherited].join(delimiter);
   const found = [...new Set([...commonPrograms, ...programs])]
@@ -61,12 +56,25 @@ export async function findToolchains(programs: readonly string[]): Promise<Toolc
   };
 }
 
-async function behindShim(name: string, args: string[]): Promise<string[]> {
+/** Version managers put shims on PATH, so the program or its manager is asked where it really is. */
+async function behindShim(name: string): Promise<string[]> {
   const path = which.sync(name, { nothrow: true });
-  if (!path || (name !== "rustup" && basename(dirname(path)) !== "shims")) return [];
+  const [program, ...args] = (path && whereabouts(name, path)) || [];
+  if (!program) return [];
   // A shim with nothing installed behind it matters only if the problem uses it, and fails then.
-  const answer = await promisify(execFile)(path, args, { timeout: 10_000 }).catch(() => undefined);
+  const answer = await promisify(execFile)(program, args, { timeout: 10_000 }).catch(
+    () => undefined,
+  );
   return answer ? [answer.stdout.trim()] : [];
+}
+
+function whereabouts(name: string, path: string): string[] | undefined {
+  const rustup = join(dirname(path), "rustup");
+  if (name === "cargo" && existsSync(rustup)) return [rustup, "which", name];
+  if (basename(dirname(path)) !== "shims") return undefined;
+  if (name.startsWith("python")) return [path, "-S", "-c", "import sys; print(sys.executable)"];
+  // ~/.rbenv/shims belongs to rbenv, and so on.
+  return [basename(dirname(dirname(path))).replace(/^\./, ""), "which", name];
 }
 
 /** The parts of `<prefix>` that `<prefix>/bin/program` needs, unless the prefix is everyone's. */

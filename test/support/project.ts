@@ -8,6 +8,8 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { removeFolder } from "../../shared/folder.ts";
 
+export { random } from "../../bench/random.ts";
+
 export const root = join(import.meta.dirname, "../..");
 
 export function folder(files = {}) {
@@ -35,7 +37,7 @@ export function project({ script = [scoring(5)], run = {}, problem = {}, files =
         correctness: "sh check.sh {candidate} {seed}",
         benchmark: "sh bench.sh {candidate}",
       },
-      score: { metric: "cost", direction: "minimize", repeats: 1 },
+      score: { metric: "cost", direction: "minimize" },
       correctness: { seeds: [731] },
       timeout_seconds: 60,
       ...problem,
@@ -110,15 +112,4 @@ export function sleepers(seconds) {
       return false;
     }
   });
-}
-
-/** A seeded source of numbers in [0, 1). */
-export function random(seed) {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
 }

@@ -51,22 +51,29 @@ export async function openScheduler(runFile) {
     async evaluate(lease) {
       const rig = {
         files: async (tree) => fromTree(tree, scheduler.run.readBlob),
-        async launch({ files }) {
-          const [, score] = /score=(.*)/.exec(files.get("candidate.sh").bytes);
+        async launch({ files, onStdout }) {
+          onStdout?.(Buffer.from('"score"'));
+          const [, score = "wrong"] = /score=(.*)/.exec(files.get("candidate.sh").bytes) ?? [];
           const ending = { kind: "exited", code: score === "wrong" ? 1 : 0 };
           return {
             ending,
             stdout: `{"score": ${score}}`,
             stderr: "",
             durationMs: 1,
+            costMs: 1,
+            loadMs: 0,
+            signs: [],
             kept: new Map(),
           };
         },
+        seed: () => "0",
+        nowMs: () => 0,
+        hardware: () => ({ cpu: "", cores: 1, memoryMb: 1, os: "", sandbox: "" }),
       };
       return {
         outcome: {
           kind: "done",
-          result: await kinds.optimize.execute(lease.problem, lease.step, rig),
+          result: await kinds.optimize.execute(lease.brief, rig),
         },
       };
     },

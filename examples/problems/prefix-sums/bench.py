@@ -7,7 +7,7 @@ import sys
 from time import perf_counter
 
 prefix_sums = runpy.run_path(sys.argv[1])["prefix_sums"]
-values = [random.randint(-1000, 1000) for _ in range(3000)]
+values = [random.randint(-1000, 1000) for _ in range(1500)]
 total = sum(values)
 
 start = perf_counter()

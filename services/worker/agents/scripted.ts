@@ -6,5 +6,9 @@ export async function playScript({ script }: ScriptedAgent, desk: Desk): Promise
   const { api, job, lease, worktree } = desk.attempt;
   const item = script[Math.min(lease.iteration.number, script.length) - 1];
   if (!item) throw new Error("the script is empty");
-  await worktree.apply(Edits.parse(JSON.parse((await api.readBlob(job, item)).toString())));
+  const edits = Edits.parse(JSON.parse((await api.readBlob(job, item)).toString()));
+  const [barred] = edits.find(([path]) => !worktree.isEditable(path)) ?? [];
+  if (barred) return void (await desk.refuse(`${barred} is not part of the candidate`));
+  await worktree.apply(edits);
+  await desk.evaluate();
 }

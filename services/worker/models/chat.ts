@@ -2,7 +2,7 @@
 import OpenAI from "openai";
 import { Usage } from "../../../shared/money.ts";
 import type { LoopAgent } from "../../../shared/run/settings.ts";
-import type { ToolCall, ToolSpec } from "../tools.ts";
+import type { ToolCall, ToolSpec } from "../tools/tool.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type Request = OpenAI.ChatCompletionCreateParamsStreaming;

@@ -25,8 +25,10 @@ export function classify(error: unknown, key: string): Fault {
   return {
     kind: "fault",
     message: keepStart(said.replaceAll(key, "[key]"), MESSAGE_CHARS),
-    // A gateway that timed out (504) may have left the model running.
-    isFree: status ? status !== 504 : hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"),
+    // A timeout, or any error from a proxy in between, may have left the model running.
+    isFree: status
+      ? (status < 500 && status !== 408) || [500, 503, 529].includes(status)
+      : hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"),
     isPassing:
       (!status || [408, 409, 429].includes(status) || status >= 500) &&
       answer?.code !== "insufficient_quota",

@@ -4,7 +4,7 @@ import type { Retirement } from "../../../shared/ledger/events.ts";
 import { costOf, formatUsd, worstCaseOf } from "../../../shared/money.ts";
 import type { LoopAgent } from "../../../shared/run/settings.ts";
 import type { Attempt } from "../desk.ts";
-import type { ToolSpec } from "../tools.ts";
+import type { ToolSpec } from "../tools/tool.ts";
 import { callChat, type Message, type Reply, type Request, requestFor } from "./chat.ts";
 import { classify, type Fault } from "./faults.ts";
 
@@ -31,20 +31,28 @@ export class MeteredModel {
   }
 
   async ask(messages: Message[], tools: ToolSpec[]): Promise<Answer> {
-    const { job, signal, log } = this.#attempt;
+    const { api, job, signal, log } = this.#attempt;
     const request = requestFor(this.#agent, messages, tools);
     const isFirst = this.#callCount === 0;
     for (let tries = 1; this.#leftMs > 0; tries++) {
       const result = await this.#try(request);
       if (result.kind !== "fault") return result;
       log.warn({ ...job, ...result }, "model call failed");
-      if (this.#leftMs <= 0 || (result.isContextFull && !isFirst)) break;
+      if (this.#leftMs <= 0) break;
+      if (result.isContextFull && !isFirst) {
+        await api.note(job, "the model's context is full, so the iteration ends");
+        return { kind: "over" };
+      }
       const waitMs = result.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (tries - 1);
       if (!result.isPassing || tries === TRIES || waitMs > this.#leftMs)
-        return this.#retire(result.message);
+        return this.retire(result.message);
+      await api.note(job, `${result.message}; trying again in ${waitMs / 1000} s`);
       this.#leftMs -= waitMs;
       await sleep(waitMs, undefined, { signal });
     }
+    const timedOut = "within policies.iteration_timeout_seconds";
+    if (isFirst) return this.retire(`gave no answer ${timedOut}`);
+    await api.note(job, `the iteration did not end ${timedOut}`);
     return { kind: "over" };
   }
 
@@ -52,7 +60,7 @@ export class MeteredModel {
     const { api, job, signal } = this.#attempt;
     const { keyVariable, maxOutputTokens: outputTokens, price } = this.#agent;
     const key = keyVariable ? process.env[keyVariable]?.trim() : "no-key";
-    if (!key) return this.#retire(`${keyVariable} is not set`);
+    if (!key) return this.retire(`${keyVariable} is not set`);
 
     const id = `${job.attemptId}.${++this.#callCount}`;
     const inputTokens = Buffer.byteLength(JSON.stringify(request)) + TEMPLATE_TOKENS;
@@ -76,12 +84,12 @@ export class MeteredModel {
     const reserved = worstCaseOf(inputTokens, outputTokens, price);
     if (!usage || costOf(usage, price) <= reserved) return { kind: "reply", reply: result };
     const billed = `billed ${formatUsd(costOf(usage, price))} for a call that could cost ${formatUsd(reserved)}`;
-    return this.#retire(
+    return this.retire(
       `${billed}. If it ignores the output limit, change the provider's output_limit_field`,
     );
   }
 
-  #retire(reason: string): Answer {
+  retire(reason: string): Answer & { kind: "over" } {
     const { vendor, model } = this.#agent;
     return {
       kind: "over",

@@ -1,42 +1,74 @@
-/** The gate's steps: build, correctness, benchmark, verdict. Each follows from the results so far. */
+/**
+ * A node's way through the gate: build, check, then a duel with the champion. The baseline is set up
+ * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
+ */
 import type { Node } from "../../run/state.ts";
-import type { Step, Verdict } from "./schemas.ts";
-import { championOf, type Run } from "./standing.ts";
+import type { Move } from "../kind.ts";
+import { advantage } from "./evidence.ts";
+import type { Outcome, Step, Verdict } from "./schemas.ts";
+import { championOf, found, type Run } from "./standing.ts";
 
-export function gate(run: Run, node: Node): { step: Step } | { verdict: Verdict } {
-  const outcomes = node.results.map((result) => result.outcome);
-  const last = outcomes.at(-1);
-  const built = outcomes.find((outcome) => outcome.kind === "built")?.tree;
-  const step = (stage: Step["stage"]): { step: Step } => ({
-    step: { stage, nodeId: node.id, built },
-  });
-  switch (last?.kind) {
-    case undefined:
-      return step(run.problem.entrypoints.build ? "build" : "correctness");
-    case "built":
-      return step("correctness");
-    case "correct":
-      return step("benchmark");
-    case "measured":
-      return { verdict: judge(run, median(last.samples)) };
-    case "failed":
-      return {
-        verdict: { kind: "failed", stage: last.stage, cause: last.cause, reason: last.reason },
-      };
+export function gate(run: Run, node: Node): Move {
+  const last = node.results.at(-1)?.outcome;
+  if (last?.kind === "failed") {
+    return {
+      verdict: { kind: "failed", stage: last.stage, cause: last.cause, reason: last.reason },
+    };
   }
+  if (last?.kind === "suspect" && node.decision !== "approved") {
+    if (!node.decision) return { hold: last.evidence };
+    const reason = "it was suspected of tampering, and the operator agreed";
+    return { verdict: { kind: "failed", stage: last.stage, cause: "tampering", reason } };
+  }
+  if (last?.kind === "calibrated")
+    return { verdict: { kind: "baseline", score: last.figures.score } };
+  const verdict = last?.kind === "dueled" && verdictOf(run, last);
+  return verdict ? { verdict } : { step: { name: nextStep(run, node), nodeId: node.id } };
 }
 
-function judge(run: Run, score: number): Verdict {
+function nextStep({ problem }: Run, node: Node): Step["name"] {
+  const { setup, build, correctness } = problem.entrypoints;
+  const isBaseline = node.id === problem.trees.baseline;
+  if (isBaseline && setup && !found(node, "prepared")) return "setup";
+  if (build && !found(node, "built")) return "build";
+  if ((correctness || problem.stages.length > 0) && !found(node, "checked")) return "check";
+  return isBaseline ? "calibrate" : "duel";
+}
+
+/** Undefined if the champion has changed in a way that calls for another duel. */
+function verdictOf(
+  run: Run,
+  { ruling, rival, figures, lean }: Outcome & { kind: "dueled" },
+): Verdict | undefined {
   const champion = championOf(run);
-  if (!champion) return { kind: "baseline", score };
-  const rival = champion.node.id;
-  if (score === champion.score) return { kind: "equivalent", score, rival };
-  const isBetter = score < champion.score === (run.problem.score.direction === "minimize");
-  return { kind: isBetter ? "better" : "worse", score, rival };
+  const score = figures?.score;
+  const stillStands = ruling !== "better" && !run.standing.deposed.has(rival);
+  if (rival === champion?.node.id || stillStands) return { kind: ruling, rival, score, lean };
+  if (!champion?.figures.isExact || !figures?.isExact) return undefined;
+  const ahead = advantage(figures.score, champion.figures.score, run.problem.score.direction);
+  const kind = ahead > 0 ? "better" : ahead < 0 ? "worse" : "equivalent";
+  return { kind, rival: champion.node.id, score, ...(ahead > 0 && { lean: ahead }) };
 }
 
-function median(samples: readonly number[]): number {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const [low = 0, high = low] = sorted.slice((sorted.length - 1) >> 1, (sorted.length >> 1) + 1);
-  return low === high ? low : low / 2 + high / 2;
+/** A step that the champion needs before coders build on it. */
+export function errand(run: Run): Step | undefined {
+  const node = championOf(run)?.node;
+  if (!node) return undefined;
+  const { coders, policies } = run.settings;
+  const isBaseline = node.id === run.problem.trees.baseline;
+  // With no iterations to run, the run is a validation.
+  const isWorthProbing =
+    policies.maxIterations === 0 || coders.some(({ agent }) => agent.adapter !== "scripted");
+  if (isBaseline && isWorthProbing && !found(node, "probed"))
+    return { name: "probe", nodeId: node.id };
+  if (run.problem.entrypoints.profile && !found(node, "profiled"))
+    return { name: "profile", nodeId: node.id };
+  return undefined;
+}
+
+/** A run that has crowned a candidate ends with a certificate for it. */
+export function close(run: Run): Step | undefined {
+  const node = championOf(run)?.node;
+  if (!node?.author || found(node, "certified")) return undefined;
+  return { name: "certify", nodeId: node.id };
 }

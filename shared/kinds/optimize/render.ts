@@ -1,19 +1,24 @@
 /** The kind's part of report.html. */
-import { fromTree, type ReadBlob } from "../../files.ts";
+import { changedFiles, fromTree, type ReadBlob } from "../../files.ts";
 import { type Html, html } from "../../html.ts";
 import { limits } from "../../limits.ts";
 import type { Node } from "../../run/state.ts";
 import { keepStart } from "../../text.ts";
-import { championOf, type Run } from "./standing.ts";
-import { failureOf, verdictLine } from "./wording.ts";
+import { championOf, found, type Run } from "./standing.ts";
+import { verdictLine } from "./wording.ts";
 
 export function render(run: Run, read: ReadBlob): Html {
-  const champion = championOf(run);
-  const sources = [...(champion ? fromTree(champion.node.id, read) : [])].map(
-    ([path, { bytes }]) =>
-      html`<h3>${path}</h3><pre>${keepStart(bytes.toString(), limits.packSourceChars)}</pre>`,
-  );
-  return html`${sources.length > 0 ? html`<h2>Champion</h2>${sources}` : ""}
+  const baseline = fromTree(run.problem.trees.baseline, read);
+  const changes = (title: string, node: Node): Html => {
+    const sources = [...changedFiles(baseline, fromTree(node.id, read))].map(
+      ([path, { bytes }]) =>
+        html`<h3>${path}</h3><pre>${keepStart(bytes.toString(), limits.packSourceChars)}</pre>`,
+    );
+    return html`<h2>${title}</h2>${sources}`;
+  };
+  const champion = championOf(run)?.node;
+  return html`${champion?.author ? changes("What the champion changed", champion) : ""}
+${[...run.held].map((node) => changes(`Held for you: #${node.number}`, node))}
 <h2>Candidates</h2>
 <table>
 <tr><th>#</th><th>Coder</th><th>Verdict</th></tr>
@@ -22,7 +27,8 @@ ${[...run.nodes.values()].map((node) => row(run, node))}
 }
 
 function row(run: Run, node: Node): Html {
-  const output = failureOf(node)?.output;
+  const failure = run.standing.deposed.get(node.id) ?? found(node, "failed");
+  const output = failure?.output ?? found(node, "suspect")?.evidence.join("\n");
   const details = output
     ? html`<details><summary>Output</summary><pre>${output}</pre></details>`
     : "";

@@ -1,43 +1,24 @@
-/** What an `optimize` run keeps in its ledger. */
+/** The gate's steps, their results and its verdicts, as the ledger keeps them. */
 import { z } from "zod";
 import { Hash } from "../../files.ts";
+import { Entrypoint } from "./problem.ts";
 
-export const PROBLEM_FILE = "problem.yaml";
+const is = z.literal;
 
-const Command = z.array(z.string());
-
-/** A problem as it was frozen when the run started. */
-export const Problem = z.object({
-  name: z.string(),
-  description: z.string(),
-  /** The files, folders and globs that coders may change. */
-  candidate: z.array(z.string()),
-  /** `evaluator` is every file outside the candidate, and `visible` the part that coders see. */
-  trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash }),
-  entrypoints: z.object({ build: Command.optional(), correctness: Command, benchmark: Command }),
-  seeds: z.array(z.string()),
-  score: z.object({
-    metric: z.string(),
-    direction: z.enum(["minimize", "maximize"]),
-    repeats: z.int(),
-  }),
-  feedback: z.enum(["output", "verdict"]),
-  timeoutMs: z.number(),
-  sandbox: z.object({ image: z.string().optional(), memoryMb: z.int(), processCount: z.int() }),
+/** One evaluator job. Its rival and its terms are fixed only when it is claimed. */
+export const Step = z.object({
+  name: z.enum(["setup", "build", "check", "probe", "calibrate", "duel", "profile", "certify"]),
+  nodeId: Hash,
 });
-export type Problem = z.infer<typeof Problem>;
-
-export const Stage = z.enum(["build", "correctness", "benchmark"]);
-export type Stage = z.infer<typeof Stage>;
-
-/** One evaluator job. `built` is the tree that the build step left. */
-export const Step = z.object({ stage: Stage, nodeId: Hash, built: Hash.optional() });
 export type Step = z.infer<typeof Step>;
 
 export const Failure = z.object({
-  kind: z.literal("failed"),
-  stage: Stage,
-  cause: z.enum(["exited", "timed-out", "flooded", "no-score", "too-large"]),
+  kind: is("failed"),
+  stage: z.enum([...Entrypoint.options, "stages"]),
+  cause: z.enum([
+    ...(["exited", "timed-out", "flooded", "no-score", "no-output", "too-large"] as const),
+    ...(["threshold", "constraint", "tampering"] as const),
+  ]),
   /** In Pawl's words alone, so safe for any coder to read. */
   reason: z.string(),
   /** The launch's output as the operator sees it. */
@@ -47,21 +28,117 @@ export const Failure = z.object({
 });
 export type Failure = z.infer<typeof Failure>;
 
-export const StepResult = z.object({
-  /** Benchmark processes started. */
-  launches: z.int(),
-  outcome: z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("built"), tree: Hash }),
-    z.object({ kind: z.literal("correct") }),
-    z.object({ kind: z.literal("measured"), samples: z.array(z.number()) }),
-    Failure,
-  ]),
+export const Suspect = z.object({
+  kind: is("suspect"),
+  stage: Failure.shape.stage,
+  evidence: z.array(z.string()),
 });
+export type Suspect = z.infer<typeof Suspect>;
+
+/** How the evaluator behaves with the baseline, and so with any honest candidate. */
+export const Habits = z.object({
+  /** Signs that the baseline gives too, which therefore mean nothing. */
+  signs: z.array(z.string()),
+  /** A word that the check prints when it reaches its end. */
+  closingWord: z.string().optional(),
+  /** How many scores the benchmark prints, if always the same number. */
+  scoreCount: z.int().optional(),
+});
+export type Habits = z.infer<typeof Habits>;
+
+/** What a node's launches came to. None of it comes from a screening launch. */
+export const Figures = z.object({
+  score: z.number(),
+  metrics: z.array(z.tuple([z.string(), z.number()])),
+  /** Every launch gave this very score. */
+  isExact: z.boolean(),
+  /** One measurement's cost in wall time, sandboxes included. */
+  costMs: z.number(),
+  /** The tree that holds the judged output, where that is itself the result. */
+  output: Hash.optional(),
+});
+export type Figures = z.infer<typeof Figures>;
+
+const Ruling = z.enum(["better", "worse", "equivalent", "inconclusive"]);
+
+export const Hardware = z.object({
+  cpu: z.string(),
+  cores: z.int(),
+  memoryMb: z.int(),
+  os: z.string(),
+  sandbox: z.string(),
+});
+export type Hardware = z.infer<typeof Hardware>;
+
+/** Champion against baseline, on launches that had no part in choosing the champion. */
+export const Certificate = z.object({
+  kind: is("certified"),
+  championScore: z.number(),
+  baselineScore: z.number(),
+  /** A ratio above 1, or a difference above 0, favours the champion. The interval is at 95%. */
+  gain: z.object({
+    scale: z.enum(["ratio", "difference"]),
+    low: z.number(),
+    mid: z.number(),
+    high: z.number(),
+  }),
+  pairs: z.array(z.object({ challenger: z.number(), champion: z.number() })),
+  launches: z.int(),
+  /** Fresh seeds on which the champion passed the correctness check. */
+  checkedSeeds: z.array(z.string()),
+  hardware: Hardware,
+});
+export type Certificate = z.infer<typeof Certificate>;
+
+const Outcome = z.discriminatedUnion("kind", [
+  z.object({ kind: is("prepared"), tree: Hash }),
+  /** `products` are the problem's own files that the build rewrote, such as an old binary. */
+  z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()) }),
+  z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional() }),
+  /** `passed` names the do-nothing candidates that the evaluator let through. */
+  z.object({ kind: is("probed"), passed: z.array(z.string()) }),
+  z.object({
+    kind: is("calibrated"),
+    figures: Figures,
+    /** Samples of a pair's noise. */
+    jitter: z.array(z.number()),
+    habits: Habits,
+    feedback: z.string(),
+  }),
+  z.object({
+    kind: is("dueled"),
+    rival: Hash,
+    ruling: Ruling,
+    /** The share of the run's error allowance that this duel had. */
+    level: z.number(),
+    pairs: Certificate.shape.pairs,
+    figures: Figures.optional(),
+    /** The mean advantage over the rival. */
+    lean: z.number().optional(),
+    feedback: z.string(),
+  }),
+  z.object({ kind: is("profiled"), text: z.string(), error: z.string().optional() }),
+  /** A champion failed when it was launched again, and loses its crown. */
+  z.object({ kind: is("refuted"), nodeId: Hash, failure: Failure }),
+  Certificate,
+  Suspect,
+  Failure,
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** `launches` counts benchmark and solve processes. */
+export const StepResult = z.object({ launches: z.int(), outcome: Outcome });
 export type StepResult = z.infer<typeof StepResult>;
 
 export const Verdict = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("baseline"), score: z.number() }),
-  z.object({ kind: z.enum(["better", "equivalent", "worse"]), score: z.number(), rival: Hash }),
+  z.object({ kind: is("baseline"), score: z.number() }),
+  /** A candidate that was screened out has no score. */
+  z.object({
+    kind: Ruling,
+    rival: Hash,
+    score: z.number().optional(),
+    lean: z.number().optional(),
+  }),
   Failure.pick({ kind: true, stage: true, cause: true, reason: true }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;

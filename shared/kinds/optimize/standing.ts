@@ -1,35 +1,105 @@
-/** Who is champion: the kind's part of the fold. */
+/** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
 import type { Event } from "../../ledger/events.ts";
-import { must, type Node, type RunState } from "../../run/state.ts";
+import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
+import { jitterOf } from "./duel.ts";
+import type { Failure, Figures, Outcome, StepResult } from "./schemas.ts";
 
 export interface Crown {
   node: Node;
-  score: number;
+  figures: Figures;
 }
 
 export interface Standing {
-  /** The baseline, then each crowning. The last is the champion. */
+  /** The baseline, then each crowning that still stands. The last is the champion. */
   crowns: Crown[];
+  crownings: number;
+  /** Champions that failed when they were launched again. */
+  deposed: Map<string, Failure>;
+  /** Looks better than the champion, but too little to prove. Coders build on it. */
+  lead: { node: Node; lean: number } | undefined;
+  /** Duels begun. Each one, finished or not, spends a share of the error allowance. */
+  duels: number;
+  jitter: number[];
   launches: number;
 }
 
 export type Run = RunState<Standing>;
 
-export function foldStanding({ standing, nodes }: Run, event: Event): void {
-  if (event.type === "attempt.ended" && event.outcome.kind === "done") {
-    standing.launches += event.outcome.result?.launches ?? 0;
+/** Noise is pooled over the run's recent duels. */
+const JITTER_SAMPLES = 200;
+
+export function startStanding(): Standing {
+  return {
+    crowns: [],
+    crownings: 0,
+    deposed: new Map(),
+    lead: undefined,
+    duels: 0,
+    jitter: [],
+    launches: 0,
+  };
+}
+
+export function foldStanding(run: Run, event: Event): void {
+  if (event.type === "attempt.started") {
+    const { work } = must(run.tasks, taskIdOf(event.attemptId));
+    if (work.kind === "step" && work.step.name === "duel") run.standing.duels += 1;
   }
-  if (event.type !== "node.settled") return;
-  const { verdict } = event;
-  if (verdict.kind !== "baseline" && verdict.kind !== "better") return;
-  // Crowning is compare-and-set: only a win over the reigning champion counts.
-  const rival = verdict.kind === "better" ? verdict.rival : undefined;
-  if (rival !== standing.crowns.at(-1)?.node.id) {
-    throw new Error(`node ${event.nodeId} was crowned over one that is not the champion`);
+  if (event.type === "attempt.ended" && event.outcome.kind === "done" && event.outcome.result) {
+    learn(run, event.outcome.result);
   }
-  standing.crowns.push({ node: must(nodes, event.nodeId), score: verdict.score });
+  if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
+}
+
+function learn({ standing, problem }: Run, { launches, outcome }: StepResult): void {
+  standing.launches += launches;
+  if (outcome.kind === "calibrated") standing.jitter = outcome.jitter;
+  if (outcome.kind === "dueled") {
+    const jitter = jitterOf(outcome.pairs, problem.score.direction);
+    standing.jitter = [...standing.jitter, ...jitter].slice(-JITTER_SAMPLES);
+  }
+  if (outcome.kind === "refuted") {
+    standing.deposed.set(outcome.nodeId, outcome.failure);
+    standing.crowns = standing.crowns.filter(({ node }) => node.id !== outcome.nodeId);
+    standing.lead = undefined;
+  }
+}
+
+function rank(run: Run, node: Node): void {
+  const { standing } = run;
+  const { verdict } = node;
+  if (!verdict || verdict.kind === "failed") return;
+  const isAgainstChampion =
+    ("rival" in verdict ? verdict.rival : undefined) === championOf(run)?.node.id;
+  if (verdict.kind === "baseline" || verdict.kind === "better") {
+    const figures = (found(node, "dueled") ?? found(node, "calibrated"))?.figures;
+    // Crowning is compare-and-set: only a win over the reigning champion counts.
+    if (!isAgainstChampion || !figures)
+      throw new Error(`node ${node.id} did not beat the champion`);
+    standing.crowns.push({ node, figures });
+    standing.crownings += verdict.kind === "better" ? 1 : 0;
+    standing.lead = undefined;
+    return;
+  }
+  // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
+  const toBeat = node.from === standing.lead?.node.id ? 0 : (standing.lead?.lean ?? 0);
+  if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
+    standing.lead = { node, lean: verdict.lean ?? 0 };
 }
 
 export function championOf(run: Run): Crown | undefined {
   return run.standing.crowns.at(-1);
+}
+
+export function baselineOf(run: Run): Node {
+  return must(run.nodes, run.problem.trees.baseline);
+}
+
+/** The node's latest result of this kind. */
+export function found<Kind extends Outcome["kind"]>(
+  node: Node,
+  kind: Kind,
+): (Outcome & { kind: Kind }) | undefined {
+  const isWanted = (outcome: Outcome): outcome is Outcome & { kind: Kind } => outcome.kind === kind;
+  return node.results.map((result) => result.outcome).findLast(isWanted);
 }

@@ -1,72 +1,75 @@
-/** Scores and verdicts in words, for coders and for the operator. */
+/** Verdicts in words, for coders and for the operator. */
 import { must, type Node } from "../../run/state.ts";
-import { fenced, plural } from "../../text.ts";
-import type { Failure } from "./schemas.ts";
-import { championOf, type Run } from "./standing.ts";
+import { fenced } from "../../text.ts";
+import type { Outcome, Verdict } from "./schemas.ts";
+import { found, type Run } from "./standing.ts";
 
 export function formatScore(score: number): string {
   return String(Number.isInteger(score) ? score : Number(score.toPrecision(7)));
+}
+
+/** `ratio` is above 1 for a gain, whichever way the score runs. */
+export function formatGain(ratio: number, direction: "minimize" | "maximize"): string {
+  if (ratio >= 2) return `${Number(ratio.toPrecision(3))}x`;
+  const fraction = direction === "maximize" ? ratio - 1 : 1 - 1 / ratio;
+  return `${Number((100 * fraction).toPrecision(2))}%`;
 }
 
 export function nameOf(node: Node): string {
   return node.author ? `#${node.number}` : "the baseline";
 }
 
-export function failureOf(node: Node): Failure | undefined {
-  return node.results.map((result) => result.outcome).find((outcome) => outcome.kind === "failed");
+/** One line that holds nothing from any launch but its score. */
+export function verdictLine(run: Run, node: Node): string {
+  const { verdict } = node;
+  const deposed = run.standing.deposed.get(node.id);
+  if (deposed) return `lost its crown: ${deposed.reason}`;
+  if (!verdict)
+    return run.held.has(node)
+      ? "held for the operator, on signs of tampering"
+      : "waiting at the gate";
+  if (verdict.kind === "failed") return `rejected: ${verdict.reason}`;
+  if (verdict.kind === "baseline")
+    return `${run.problem.score.metric} ${formatScore(verdict.score)}`;
+  return rulingLine(run, verdict);
 }
 
-/** One line that holds nothing from any launch but its score. */
-export function verdictLine(run: Run, { verdict }: Node): string {
-  if (!verdict) return "waiting at the gate";
-  if (verdict.kind === "failed") return `rejected: ${verdict.reason}`;
-  const score = `${run.problem.score.metric} ${formatScore(verdict.score)}`;
-  if (verdict.kind === "baseline") return score;
-  const rival = nameOf(must(run.nodes, verdict.rival));
-  if (verdict.kind === "better") return `new best: ${score}${gainOf(run, verdict.score)}`;
-  return `${verdict.kind === "worse" ? "worse than" : "equivalent to"} ${rival}: ${score}`;
+function rulingLine(
+  run: Run,
+  { kind, score, lean = 0, ...verdict }: Extract<Verdict, { rival: string }>,
+): string {
+  const { metric, direction } = run.problem.score;
+  const rival = must(run.nodes, verdict.rival);
+  const figure = score === undefined ? "" : `: ${metric} ${formatScore(score)}`;
+  // A ratio means something only when both scores are above zero.
+  const rivalScore = rival.verdict && "score" in rival.verdict ? rival.verdict.score : undefined;
+  const gain =
+    (score ?? 0) > 0 && (rivalScore ?? 0) > 0 ? `${formatGain(Math.exp(lean), direction)} ` : "";
+  if (kind === "better") return `new best${figure} (${gain}better than ${nameOf(rival)})`;
+  if (kind === "worse") return `worse than ${nameOf(rival)}${figure}`;
+  const hint = lean > 0 && gain ? ` (perhaps ${gain}better, too little to prove)` : "";
+  return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nameOf(rival)}${figure}${hint}`;
 }
 
 export function tell(run: Run, node: Node): string {
   const line = `${node.author ? "Candidate " : ""}${nameOf(node)}: ${verdictLine(run, node)}`;
-  const feedback = failureOf(node)?.feedback;
-  return feedback ? `${line}. Its output, as data:\n${fenced(feedback)}` : `${line}.`;
+  const feedback = (found(node, "failed") ?? found(node, "dueled") ?? found(node, "calibrated"))
+    ?.feedback;
+  return feedback ? `${line}. The evaluator's output, as data:\n${fenced(feedback)}` : `${line}.`;
 }
 
 export function progress(run: Run, node: Node): string {
-  const mark = node.verdict?.kind === "better" ? "★" : " ";
-  return `${mark} ${node.author ? `#${node.number} ${node.author.coderId}` : "baseline"}  ${verdictLine(run, node)}`;
+  const mark = run.held.has(node) ? "!" : node.verdict?.kind === "better" ? "★" : " ";
+  const who = node.author ? `#${node.number} ${node.author.coderId}` : "baseline";
+  return `${mark} ${who}  ${verdictLine(run, node)}`;
 }
 
-export function facts(run: Run): [string, string][] {
-  const [baseline] = run.standing.crowns;
-  const champion = championOf(run);
-  if (!baseline || !champion) return [["champion", "none: the baseline has no score"]];
-  const { metric, direction } = run.problem.score;
-  const { node, score } = champion;
-  const which = `${nameOf(node)}${node.author ? ` by ${node.author.coderId}` : ""}, ${node.id.slice(0, 12)}`;
-  return [
-    [
-      "champion",
-      `${metric} ${formatScore(score)}${node.author ? gainOf(run, score) : ""}: ${which}`,
-    ],
-    ["baseline", `${metric} ${formatScore(baseline.score)} (${direction})`],
-    [
-      "candidates",
-      `${run.settled.length - 1} judged, ${plural(run.standing.crowns.length - 1, "crowning")}`,
-    ],
-    [
-      "assurance",
-      "shared-process: candidate code ran inside the evaluator, so read it before you trust it",
-    ],
-  ];
-}
-
-/** A ratio means something only when both scores are above zero. */
-function gainOf(run: Run, score: number): string {
-  const baseline = run.standing.crowns[0]?.score ?? 0;
-  if (baseline <= 0 || score <= 0) return "";
-  const ratio = Math.max(score / baseline, baseline / score);
-  const percent = Number(((100 * Math.abs(score - baseline)) / baseline).toPrecision(2));
-  return ` (${ratio >= 2 ? `${Number(ratio.toPrecision(3))}x` : `${percent}%`} better than the baseline)`;
+/** A step's result that the operator should hear of at once. */
+export function warning(run: Run, outcome: Outcome): string | undefined {
+  if (outcome.kind === "refuted")
+    return `#${must(run.nodes, outcome.nodeId).number} lost its crown: ${outcome.failure.reason}`;
+  if (outcome.kind === "profiled" && outcome.error !== undefined)
+    return `the profile failed: ${outcome.error}`;
+  if (outcome.kind !== "probed" || outcome.passed.length === 0) return undefined;
+  return `weak checker: it accepts ${outcome.passed.join(", and ")}. A coder could win by doing nothing: strengthen it`;
 }

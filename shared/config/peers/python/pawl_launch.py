@@ -63,7 +63,7 @@ def main_metric(name: str, metrics: dict[str, Any]) -> float:
         present = ", ".join(str(key) for key, value in metrics.items() if is_number(value))
         raise Rejected(
             f'the evaluator gave no metric "{name}". Its metrics are: {present or "none"}. '
-            "Name one as the main metric."
+            "Name one in the run file, as peer: {metric: NAME}."
         )
     if not is_number(metrics[name]) or not math.isfinite(metrics[name]):
         raise Rejected(f'the metric "{name}" is {metrics[name]!r}, not a finite number')

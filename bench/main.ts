@@ -1,0 +1,12 @@
+/** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
+import { noise } from "./noise.ts";
+import { renames } from "./renames.ts";
+
+const benchmarks = new Map(Object.entries({ noise, renames }));
+const asked = process.argv.slice(2);
+
+for (const name of asked.length > 0 ? asked : benchmarks.keys()) {
+  const benchmark = benchmarks.get(name);
+  if (!benchmark) throw new Error(`the benchmarks are ${[...benchmarks.keys()].join(", ")}`);
+  await benchmark();
+}

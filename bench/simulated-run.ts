@@ -1,0 +1,135 @@
+/** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
+import { join } from "node:path";
+import { nextEvents } from "../services/scheduler/plan.ts";
+import { loadRunFile } from "../shared/config/run-file.ts";
+import { sha256, textFile } from "../shared/files.ts";
+import type { Launched, Rig } from "../shared/kinds/kind.ts";
+import { optimize } from "../shared/kinds/optimize/optimize.ts";
+import type { Verdict } from "../shared/kinds/optimize/schemas.ts";
+import type { Run } from "../shared/kinds/optimize/standing.ts";
+import type { Draft, Event } from "../shared/ledger/events.ts";
+import { fold } from "../shared/run/fold.ts";
+import { must, nextAttemptId, type Task } from "../shared/run/state.ts";
+import { normal, random } from "./random.ts";
+
+export interface Machine {
+  /** The standard deviation of the log of one launch's time. */
+  noise: number;
+  /** How much slower the machine is in its slow spells, and the chance at each launch of a change. */
+  drift?: { slowdown: number; chance: number };
+}
+
+const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
+
+export class SimulatedRun {
+  readonly state: Run;
+  /** Multiplies every launch's time from now on. */
+  slowdown = 1;
+  readonly #rig: Rig;
+  /** Each node's true time. */
+  readonly #costs = new Map([[demo.problem.trees.baseline, 1]]);
+
+  constructor(seed: number, { noise, drift }: Machine) {
+    const draw = random(seed);
+    let isSlow = false;
+    const time = (cost: number): number => {
+      if (drift && draw() < drift.chance) isSlow = !isSlow;
+      return (
+        cost *
+        this.slowdown *
+        (isSlow ? 1 + (drift?.slowdown ?? 0) : 1) *
+        Math.exp(noise * normal(draw))
+      );
+    };
+    this.#rig = {
+      files: async (tree) =>
+        new Map(this.#costs.has(tree) ? [["cost", textFile(`${this.#costs.get(tree)}`)]] : []),
+      async launch({ files, isTimed, onStdout }): Promise<Launched> {
+        const score = isTimed ? time(Number(files.get("cost")?.bytes.toString())) : 0;
+        const stdout = isTimed ? JSON.stringify({ score }) : "";
+        onStdout?.(Buffer.from(stdout));
+        const ending = { kind: "exited", code: 0 } as const;
+        return {
+          ending,
+          stdout,
+          stderr: "",
+          durationMs: score,
+          costMs: score,
+          loadMs: 0,
+          kept: new Map(),
+          signs: [],
+        };
+      },
+      store: () => sha256(""),
+      seed: () => String(Math.floor(draw() * 2 ** 31)),
+      nowMs: () => 0,
+      hardware: () => ({ cpu: "simulated", cores: 1, memoryMb: 0, os: "", sandbox: "" }),
+    };
+    const { kind, problem, problemDir, places } = demo;
+    const settings = {
+      ...demo.settings,
+      policies: { ...demo.settings.policies, maxIterations: 1e9 },
+    };
+    const sandbox = { asked: "none", used: "none" } as const;
+    const origin = { problemDir, places };
+    this.state = fold(
+      undefined,
+      stamp({
+        type: "run.started",
+        format: 1,
+        runId: "sim",
+        kind,
+        problem,
+        settings,
+        sandbox,
+        origin,
+      }),
+    ) as Run;
+    this.#commit({ type: "node.proposed", nodeId: problem.trees.baseline });
+  }
+
+  /** Puts a candidate that truly takes `cost` times the baseline's time through the gate. */
+  async propose(cost: number): Promise<{ verdict: Verdict | undefined; launches: number }> {
+    await this.calibrate();
+    const before = this.state.standing.launches;
+    const nodeId = sha256(`${this.#costs.size}`);
+    this.#costs.set(nodeId, cost);
+    const [task] = this.state.tasks.values();
+    const attemptId = this.#start(task);
+    this.#commit({ type: "node.proposed", nodeId, attemptId });
+    await this.calibrate();
+    this.#commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
+    return {
+      verdict: must(this.state.nodes, nodeId).verdict,
+      launches: this.state.standing.launches - before,
+    };
+  }
+
+  /** Runs the gate until it is idle. At the start, that measures the baseline. */
+  async calibrate(): Promise<void> {
+    for (const task of this.state.tasks.values()) {
+      if (task.work.kind !== "step") continue;
+      const brief = optimize.brief(this.state, task.work.step, undefined);
+      const attemptId = this.#start(task);
+      const result = await optimize.execute(brief, this.#rig);
+      this.#commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", result } });
+    }
+  }
+
+  #start(task: Task | undefined): string {
+    if (!task) throw new Error("no task is open");
+    const attemptId = nextAttemptId(task);
+    this.#commit({ type: "attempt.started", attemptId, holder: "sim" });
+    return attemptId;
+  }
+
+  #commit(draft: Draft): void {
+    for (let due = [draft]; due.length > 0; due = nextEvents(this.state, 0)) {
+      for (const each of due) fold(this.state, stamp(each));
+    }
+  }
+}
+
+function stamp(draft: Draft): Event {
+  return { ...draft, seq: 0, id: "", at: "1970-01-01T00:00:00Z", prev: "", hash: "" };
+}

@@ -1,0 +1,97 @@
+/** The rig that a recipe works with: real sandboxes, real randomness and this machine's clock. */
+import { randomInt } from "node:crypto";
+import * as os from "node:os";
+import { LimitError } from "../../shared/errors.ts";
+import { toTree } from "../../shared/files.ts";
+import type { Launch, Launched, Rig } from "../../shared/kinds/kind.ts";
+import { formatBytes } from "../../shared/limits.ts";
+import { place, takeTurn } from "../../shared/sandbox/cores.ts";
+import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { guardEnv, guardFiles } from "./guard/guard.ts";
+import { registryAccess } from "./registries.ts";
+import { collectSigns } from "./signs.ts";
+
+/** Time for a sandbox to be filled and emptied, beyond its command's own. */
+const SPARE_LIFETIME_MS = 120_000;
+
+interface Needs extends Pick<Rig, "files"> {
+  sandboxes: Sandboxes;
+  attemptId: string;
+  signal: AbortSignal;
+}
+
+export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
+  const stored: Buffer[][] = [];
+  return {
+    stored,
+    files: needs.files,
+    launch: (spec) => launch(needs, spec),
+    store(files) {
+      const tree = toTree(files);
+      stored.push(tree.blobs);
+      return tree.hash;
+    },
+    seed: () => String(randomInt(2 ** 31)),
+    nowMs: () => performance.now(),
+    hardware: () => ({
+      cpu: os.cpus()[0]?.model.trim() ?? os.arch(),
+      cores: os.availableParallelism(),
+      memoryMb: Math.round(os.totalmem() / 2 ** 20),
+      os: `${os.type()} ${os.release()} ${os.arch()}`,
+      sandbox: needs.sandboxes.name,
+    }),
+  };
+}
+
+async function launch({ sandboxes, attemptId, signal }: Needs, spec: Launch): Promise<Launched> {
+  const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
+  const { timing, ...resources } = spec.resources;
+  const { cores, takesTurn } = place(timing, spec.isTimed ?? false);
+  using turn = new DisposableStack();
+  if (takesTurn) turn.use(await takeTurn(signal));
+
+  const startedAtMs = performance.now();
+  const registries = hasNetwork ? registryAccess() : undefined;
+  const files = new Map([
+    ...spec.files,
+    ...(guard ? guardFiles(guard) : []),
+    ...(registries?.files ?? []),
+  ]);
+  const lifetimeMs = timeoutMs + SPARE_LIFETIME_MS;
+  await using sandbox = await sandboxes.open({
+    attemptId,
+    files,
+    lifetimeMs,
+    cores,
+    hasNetwork,
+    ...resources,
+  });
+  const ran = await sandbox.exec(argv, {
+    timeoutMs,
+    signal,
+    env: { ...(guard && guardEnv(sandbox.workspace)), ...registries?.env(sandbox.workspace) },
+    onOutput: (stream, chunk) => stream === "stdout" && onStdout?.(chunk),
+  });
+  turn.dispose();
+
+  const succeeded = ran.ending.kind === "exited" && ran.ending.code === 0;
+  const kept = await bringBack(sandbox, succeeded ? spec.keep : undefined);
+  const watched = guard ? await collectSigns(sandbox, spec.files, guard) : { signs: [], loadMs: 0 };
+  return { ...ran, ...kept, ...watched, costMs: performance.now() - startedAtMs };
+}
+
+async function bringBack(
+  sandbox: Sandbox,
+  keep: Launch["keep"],
+): Promise<Pick<Launched, "kept" | "excess">> {
+  if (!keep) return { kept: new Map() };
+  try {
+    return { kept: await sandbox.read(keep.paths, keep.limit) };
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    // The error names a file, and its name is the candidate's to choose.
+    const { name, bytes, fileCount } = keep.limit;
+    const count = fileCount > 1 ? ` in ${fileCount} files` : "";
+    return { kept: new Map(), excess: `${name} may hold at most ${formatBytes(bytes)}${count}` };
+  }
+}

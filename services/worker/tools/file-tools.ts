@@ -1,0 +1,162 @@
+/** The tools that work on a coder's worktree. */
+import { z } from "zod";
+import { confine, matcher } from "../../../shared/files.ts";
+import { formatBytes, limits } from "../../../shared/limits.ts";
+import { describeScope } from "../../../shared/scope.ts";
+import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
+import type { Attempt } from "../desk.ts";
+import { applyAll } from "./replace.ts";
+import { tool } from "./tool.ts";
+
+const LISTING_CHARS = 8_000;
+const MATCH_CHARS = 240;
+const path = z.string().describe("Relative to the worktree's root");
+const within = z
+  .string()
+  .default(".")
+  .describe("A folder or a glob; the whole worktree by default");
+
+export const fileTools = [
+  tool(
+    "list_files",
+    "List the files in your worktree. Those that you may not change are marked.",
+    { path: within },
+    async ({ attempt }, input) => fenced(await listing(attempt, input.path)),
+  ),
+
+  tool(
+    "search_files",
+    "Find the lines that hold some text, ignoring case. For a regular expression, use run_command with grep.",
+    { query: z.string().min(1), path: within },
+    async ({ attempt: { worktree } }, input) => {
+      const isWanted = matcher([confine(input.path) ?? "."]);
+      const query = input.query.toLowerCase();
+      const files = await worktree.read((found) => isWanted(found) && !worktree.isGenerated(found));
+      const matches = [...files]
+        .filter(([, { bytes }]) => !bytes.includes(0))
+        .flatMap(([name, { bytes }]) =>
+          bytes
+            .toString()
+            .split("\n")
+            .flatMap((line, index) =>
+              line.toLowerCase().includes(query)
+                ? [`${name}:${index + 1}: ${line.trim().slice(0, MATCH_CHARS).toWellFormed()}`]
+                : [],
+            ),
+        );
+      return matches.length > 0
+        ? fenced(keepStart(matches.join("\n"), LISTING_CHARS))
+        : "No line matches.";
+    },
+  ),
+
+  tool(
+    "read_file",
+    "Read a text file from your worktree. A long one comes in parts.",
+    { path, from_line: z.int().min(1).default(1) },
+    async ({ attempt }, input) => {
+      const text = await textOf(attempt, input.path);
+      if (text === undefined) return noSuchFile(attempt);
+      const rest = text
+        .split(/(?<=\n)/)
+        .slice(input.from_line - 1)
+        .join("");
+      if (rest.length <= limits.toolResultChars) return fenced(rest);
+      const part = rest.slice(
+        0,
+        rest.lastIndexOf("\n", limits.toolResultChars) + 1 || limits.toolResultChars,
+      );
+      const nextLine = input.from_line + Math.max(1, part.split("\n").length - 1);
+      return `${fenced(part.toWellFormed())}\nThe file goes on: read it again with from_line ${nextLine}.`;
+    },
+  ),
+
+  tool(
+    "write_file",
+    "Create or replace one of the candidate's files. Give its whole content.",
+    { path, content: z.string() },
+    ({ attempt }, input) => write(attempt, input.path, input.content),
+  ),
+
+  tool(
+    "edit_file",
+    "Change parts of one of the candidate's files. Each search text must match exactly one place. All the edits apply, or none does.",
+    {
+      path,
+      edits: z.array(z.object({ search: z.string().max(20_000), replace: z.string() })).min(1),
+    },
+    async ({ attempt }, input) => {
+      const text = await textOf(attempt, input.path);
+      if (text === undefined) return noSuchFile(attempt);
+      const edited = applyAll(text, input.edits);
+      return "error" in edited
+        ? `Error: nothing was changed: ${edited.error}.`
+        : write(attempt, input.path, edited.text);
+    },
+  ),
+
+  tool(
+    "run_command",
+    "Run a shell command in your worktree, to build, test, move or delete files. There is no network, and nothing that it starts outlives it.",
+    {
+      command: z
+        .string()
+        .max(100_000)
+        .regex(/^[^\0]*$/),
+      timeout_seconds: z.number().positive().max(600).default(60),
+    },
+    async ({ attempt: { worktree } }, input) => {
+      const { ending, stdout, stderr } = await worktree.exec(
+        ["sh", "-c", input.command],
+        Math.ceil(input.timeout_seconds * 1000),
+      );
+      const how = {
+        exited: "Exit code",
+        "timed-out": "Timed out",
+        flooded: "Ended for printing too much",
+      }[ending.kind];
+      const output = [stdout, stderr]
+        .filter(Boolean)
+        .map((text) => fenced(keepEnd(text, LISTING_CHARS)));
+      return [`${how}${ending.kind === "exited" ? ` ${ending.code}` : ""}.`, ...output].join("\n");
+    },
+  ),
+];
+
+async function textOf({ worktree }: Attempt, written: string): Promise<string | undefined> {
+  const target = confine(written);
+  const [file] = (await worktree.read((found) => found === target)).values();
+  return file && file.mode !== "link" ? file.bytes.toString() : undefined;
+}
+
+/** The same answer whether or not a hidden file has that name. */
+async function noSuchFile(attempt: Attempt): Promise<string> {
+  return `Error: your worktree has no such file. It has:\n${fenced(keepStart(await listing(attempt, "."), limits.feedbackChars))}`;
+}
+
+async function listing({ worktree }: Attempt, pattern: string): Promise<string> {
+  const isWanted = matcher([confine(pattern) ?? "."]);
+  const lines: string[] = [];
+  await worktree.read((found) => {
+    if (isWanted(found) && !worktree.isGenerated(found))
+      lines.push(found + (worktree.isEditable(found) ? "" : " (read-only)"));
+    return false;
+  });
+  return keepStart(lines.sort().join("\n"), LISTING_CHARS) || "(no files)";
+}
+
+async function write(
+  { worktree, lease }: Attempt,
+  written: string,
+  content: string,
+): Promise<string> {
+  const target = confine(written);
+  if (target === undefined || !worktree.isEditable(target)) {
+    return `Error: nothing was written, since that path is not part of the candidate. You may change ${describeScope(lease.pack.scope)}.`;
+  }
+  if (Buffer.byteLength(content) > limits.candidate.bytes) {
+    return `Error: nothing was written. A candidate may hold at most ${formatBytes(limits.candidate.bytes)}.`;
+  }
+  await worktree.apply([[target, content]]);
+  return `Wrote ${target}. Call run_eval to have it judged.`;
+}

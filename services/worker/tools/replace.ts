@@ -1,0 +1,50 @@
+/** Search-and-replace edits. Each must match exactly one place, and all apply or none does. */
+
+export interface Replacement {
+  search: string;
+  replace: string;
+}
+
+export function applyAll(
+  source: string,
+  edits: readonly Replacement[],
+): { text: string } | { error: string } {
+  let text = source;
+  for (const [index, { search, replace }] of edits.entries()) {
+    const places = placesOf(text, search);
+    const [place] = places;
+    if (!place || places.length > 1) {
+      const lines = places
+        .slice(0, 5)
+        .map((match) => text.slice(0, match.index).split("\n").length);
+      const problem = place
+        ? `matches ${places.length} places, at lines ${lines.join(", ")}. Include more of the lines around it`
+        : "is not in the file. Read the file again, and copy the text exactly";
+      return { error: `the search text of edit ${index + 1} ${problem}` };
+    }
+    const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+    text =
+      text.slice(0, place.index) +
+      replace.replace(/\r?\n/g, lineEnd) +
+      text.slice(place.index + place.length);
+  }
+  return text === source ? { error: "the edits change nothing" } : { text };
+}
+
+/** Trailing spaces and line endings are forgiven. Indentation is not, since it can carry meaning. */
+function placesOf(text: string, search: string): { index: number; length: number }[] {
+  if (search.trim() === "") return [];
+  const lines = search.split(/\r?\n/);
+  const last = lines.pop() ?? "";
+  const body = lines.map((line) => `${RegExp.escape(line.trimEnd())}[ \\t]*\\r?\\n`).join("");
+  const ending =
+    last === last.trimEnd() ? "" : `|${RegExp.escape(last.trimEnd())}[ \\t]*(?=\\r?\\n|$)`;
+  // A search that opens with a line's end must not match once for each trailing space.
+  const start = /^[ \t]*\r?\n/.test(search) ? "(?<![ \\t\\r])" : "";
+  // A lookahead, so that overlapping matches are counted too.
+  const pattern = new RegExp(`${start}(?=(${body}(?:${RegExp.escape(last)}${ending})))`, "g");
+  return [...text.matchAll(pattern)].map((match) => ({
+    index: match.index,
+    length: match[1]?.length ?? 0,
+  }));
+}

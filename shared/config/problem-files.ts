@@ -1,0 +1,161 @@
+/** Gathers a problem's files: its own folder's, and a repository's if it has one. */
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { checkoutOf, listFiles, listUncommitted, readCommit, resolveCommit } from "../checkout.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { confine, type Files, matcher, parentsOf } from "../files.ts";
+import { PROBLEM_FILE, type Problem } from "../kinds/optimize/problem.ts";
+import { ignoredBy, isReserved } from "../scope.ts";
+import { listed } from "../text.ts";
+import { readProblemFolder } from "./problem-folder.ts";
+import type { ProblemFile } from "./schemas.ts";
+import type { Source } from "./source.ts";
+
+export interface Gathered {
+  files: Files;
+  /** The paths that came from the problem's folder, where the repository is elsewhere. */
+  own: Set<string>;
+  /** Whether files are visible unless hidden, rather than hidden unless visible. */
+  isOpen: boolean;
+  repository: Problem["repository"];
+  data: { path: string; source: string }[];
+}
+
+const SECRET =
+  /(^|\/)(\.env(\..*)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.ssh|\.aws|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx))\/?$/;
+const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
+
+export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
+  const root = realpathSync(repositoryFolder(source, file, folder));
+  const inner = relative(root, realpathSync(folder));
+  const data = dataOf(source, file, [root, folder]);
+  const named = [
+    ...(file.include ?? []),
+    ...[...(file.candidate ?? []), ...(file.visible ?? [])].filter(isFileIn(root)),
+  ];
+  const patterns = named.flatMap((pattern) => confine(pattern) ?? []);
+  const isListed = matcher(patterns);
+  const leadsToListed = new Set(patterns.flatMap(parentsOf).map((parent) => `${parent}/`));
+  const isData = matcher(data.map(({ path }) => path));
+
+  const leftOut: string[] = [];
+  const wants =
+    (isTracked: (path: string) => boolean, skip = "") =>
+    (path: string) => {
+      const bare = path.replace(/\/$/, "");
+      if (isReserved(path) || LITTER.test(path) || isData(bare) || bare === skip) return false;
+      if (isListed(bare) || leadsToListed.has(path) || (isTracked(path) && !SECRET.test(path)))
+        return true;
+      leftOut.push(path);
+      return false;
+    };
+
+  const isGit = file.repository !== undefined || existsSync(join(folder, ".git"));
+  const { files, repository } = isGit
+    ? readRepository(source, file, root, (isTracked) => wants(isTracked, inner))
+    : { files: readProblemFolder(root, wants(notIgnoredIn(root))), repository: undefined };
+  const own =
+    inner === ""
+      ? new Map()
+      : readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root)));
+  if (leftOut.length > 0)
+    source.notice(
+      [],
+      `left out as ignored or secret: ${listed(leftOut)}. "include" brings one in.`,
+    );
+  const isOpen = isGit || file.hidden !== undefined;
+  return { files: new Map([...files, ...own]), own: new Set(own.keys()), isOpen, repository, data };
+}
+
+function repositoryFolder(source: Source, { repository }: ProblemFile, folder: string): string {
+  const root = resolve(folder, repository?.path ?? ".");
+  if (statSync(root, { throwIfNoEntry: false })?.isDirectory()) return root;
+  throw source.fault(
+    ["repository"],
+    `found no folder at ${root}. Give the path of a local checkout, from ${PROBLEM_FILE}.`,
+  );
+}
+
+function readRepository(
+  source: Source,
+  file: ProblemFile,
+  root: string,
+  wants: (isTracked: (path: string) => boolean) => (path: string) => boolean,
+): Pick<Gathered, "files" | "repository"> {
+  const key = ["repository"];
+  try {
+    const checkout = checkoutOf(root);
+    const name = file.repository?.commit;
+    const commit = resolveCommit(root, name ?? "HEAD");
+    if (name && !commit)
+      throw source.fault([...key, "commit"], `the repository has no commit "${name}".`);
+    const repository = commit ? { ...checkout, commit } : undefined;
+    const uncommitted = listUncommitted(root, checkout);
+    if (name && commit) {
+      if (uncommitted.length > 0)
+        source.notice(
+          key,
+          `takes ${name}, and so none of the uncommitted changes to: ${listed(uncommitted)}`,
+        );
+      const files = readCommit(
+        root,
+        commit,
+        wants(() => true),
+      );
+      const isIncluded = matcher(file.include ?? []);
+      const included = file.include
+        ? readProblemFolder(
+            root,
+            (path) => !isReserved(path) && (path.endsWith("/") || isIncluded(path)),
+          )
+        : [];
+      const own = readProblemFolder(root, (path) => path === PROBLEM_FILE);
+      return { files: new Map([...included, ...files, ...own]), repository };
+    }
+    const tracked = new Set(
+      listFiles(root).flatMap((path) => [
+        path,
+        `${path}/`,
+        ...parentsOf(path).map((parent) => `${parent}/`),
+      ]),
+    );
+    const files = readProblemFolder(
+      root,
+      wants((path) => tracked.has(path) || path === PROBLEM_FILE),
+    );
+    const taken = uncommitted.filter((path) => files.has(path) || !existsSync(join(root, path)));
+    if (commit && taken.length > 0)
+      source.notice(key, `includes the uncommitted changes to: ${listed(taken)}`);
+    return { files, repository };
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw source.fault(
+      key,
+      `${messageOf(error)}. For a plain folder, remove this key and use "hidden".`,
+    );
+  }
+}
+
+function notIgnoredIn(folder: string): (path: string) => boolean {
+  const path = join(folder, ".gitignore");
+  const isIgnored = ignoredBy(existsSync(path) ? [[".gitignore", readFileSync(path, "utf8")]] : []);
+  return (found) => found === PROBLEM_FILE || !isIgnored(found);
+}
+
+/** To name a file outright is to list it. A folder or a glob lists nothing that would be left out. */
+function isFileIn(root: string): (pattern: string) => boolean {
+  return (pattern) => statSync(join(root, pattern), { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+function dataOf(source: Source, file: ProblemFile, folders: string[]): Gathered["data"] {
+  return (file.data ?? []).map((written, index) => {
+    const path = confine(written);
+    const found =
+      path &&
+      path !== "." &&
+      folders.map((folder) => join(folder, path)).find((each) => existsSync(each));
+    if (path && found) return { path, source: realpathSync(found) };
+    const fix = "Name a file or folder inside it; a link there may lead anywhere.";
+    throw source.fault(["data", index], `the problem has no ${written}. ${fix}`);
+  });
+}

@@ -1,0 +1,89 @@
+/** All that a step needs to know of its run. It is drawn up when the step is claimed. */
+import { must, type Node } from "../../run/state.ts";
+import { advantage, levelOf, type Noise, noiseOf } from "./evidence.ts";
+import { keepsOutput, type Problem } from "./problem.ts";
+import type { Figures, Habits, Step } from "./schemas.ts";
+import { baselineOf, championOf, found, type Run } from "./standing.ts";
+
+export interface Entry {
+  nodeId: string;
+  built: string | undefined;
+  /** The user wrote it or has approved it, so nothing that it does is suspicious. */
+  isTrusted: boolean;
+  figures: Figures | undefined;
+}
+
+export interface Brief {
+  problem: Problem;
+  name: Step["name"];
+  /** The tree that the problem's set-up left. */
+  setup: string | undefined;
+  /** The problem's own files that a build may replace. Undefined until the baseline is built. */
+  products: string[] | undefined;
+  node: Entry;
+  /** Both are undefined until the baseline has its score. */
+  champion: Entry | undefined;
+  baseline: Entry | undefined;
+  habits: Habits | undefined;
+  noise: Noise;
+  level: number;
+  certificatePairs: number;
+  /** The wall time that the run has left. */
+  leftMs: number | undefined;
+}
+
+export const CERTIFICATE_SEEDS = 3;
+const PAIRS = { exact: 2, plain: 5, close: 12 };
+
+export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brief {
+  const { crowns, duels, jitter } = run.standing;
+  const entryOf = (node: Node): Entry => ({
+    nodeId: node.id,
+    built: found(node, "built")?.tree,
+    isTrusted: !node.author || node.decision === "approved",
+    figures: crowns.findLast((crown) => crown.node === node)?.figures,
+  });
+  const baseline = baselineOf(run);
+  const champion = championOf(run);
+  return {
+    problem: run.problem,
+    name: step.name,
+    setup: found(baseline, "prepared")?.tree,
+    products: found(baseline, "built")?.products,
+    node: entryOf(must(run.nodes, step.nodeId)),
+    champion: champion && entryOf(champion.node),
+    baseline: champion && entryOf(baseline),
+    habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
+    noise: noiseOf(jitter),
+    level: levelOf(duels + 1),
+    certificatePairs: certificatePairs(run),
+    leftMs,
+  };
+}
+
+/** Settled before the certificate's first launch, which is what makes its interval valid. */
+function certificatePairs(run: Run): number {
+  const [baseline] = run.standing.crowns;
+  const champion = championOf(run);
+  if (!baseline || !champion || keepsOutput(run.problem)) return 1;
+  if (baseline.figures.isExact && champion.figures.isExact) return PAIRS.exact;
+  const gain = advantage(
+    champion.figures.score,
+    baseline.figures.score,
+    run.problem.score.direction,
+  );
+  return gain > 8 * noiseOf(run.standing.jitter).spread && champion !== baseline
+    ? PAIRS.plain
+    : PAIRS.close;
+}
+
+/** The wall time to keep back for the certificate, with half as much again to spare. */
+export function closingMs(run: Run): number {
+  const [baseline] = run.standing.crowns;
+  const champion = championOf(run);
+  if (!baseline || !champion) return 0;
+  const pairMs = baseline.figures.costMs + champion.figures.costMs;
+  const checkMs =
+    (found(champion.node, "checked")?.costMs ?? 0) / Math.max(1, run.problem.seeds.length);
+  return 1.5 * (certificatePairs(run) * pairMs + CERTIFICATE_SEEDS * checkMs) + 1_000;
+}

@@ -1,0 +1,148 @@
+/** The run's result, as the public summary's keys and as facts for people. */
+import { plural } from "../../text.ts";
+import { smallestGain } from "./duel.ts";
+import { noiseOf } from "./evidence.ts";
+import { assuranceOf, isSealed, keepsOutput } from "./problem.ts";
+import type { Certificate } from "./schemas.ts";
+import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { formatGain, formatScore, nameOf } from "./wording.ts";
+
+type Fact = [name: string, value: string];
+
+/** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
+function scoresOf(run: Run): { baseline?: number; champion?: number; certificate?: Certificate } {
+  const champion = championOf(run);
+  const certificate = champion && found(champion.node, "certified");
+  if (certificate)
+    return {
+      baseline: certificate.baselineScore,
+      champion: certificate.championScore,
+      certificate,
+    };
+  return { baseline: run.standing.crowns[0]?.figures.score, champion: champion?.figures.score };
+}
+
+export function summary(run: Run): Record<string, unknown> {
+  const { baseline, champion, certificate } = scoresOf(run);
+  return {
+    baseline_score: baseline ?? null,
+    champion_score: champion ?? null,
+    champion_hash: championOf(run)?.node.id ?? null,
+    champion_changes: run.standing.crownings,
+    candidates: Math.max(0, run.settled.length - 1) + run.held.size,
+    launches: run.standing.launches,
+    assurance: assuranceOf(run.problem),
+    certificate: certificate ? certificateJson(run, certificate) : null,
+  };
+}
+
+export function isConfirmed({ gain }: Certificate): boolean {
+  return gain.low > (gain.scale === "ratio" ? 1 : 0);
+}
+
+export function certificateJson(run: Run, certificate: Certificate): Record<string, unknown> {
+  const { gain, pairs, launches, checkedSeeds, hardware } = certificate;
+  const { memoryMb, ...machine } = hardware;
+  return {
+    confirmed: isConfirmed(certificate),
+    baseline_score: certificate.baselineScore,
+    champion_score: certificate.championScore,
+    gain: gain.mid,
+    interval: [gain.low, gain.high],
+    scale: gain.scale,
+    pairs: pairs.length,
+    launches,
+    fresh_seeds_checked: checkedSeeds.length,
+    hardware: { ...machine, memory_mb: memoryMb },
+    assurance: assuranceOf(run.problem),
+  };
+}
+
+export function facts(run: Run): Fact[] {
+  const { baseline, champion, certificate } = scoresOf(run);
+  const node = championOf(run)?.node;
+  if (!node || baseline === undefined || champion === undefined)
+    return [["champion", "none: the baseline has no score"]];
+  const { metric, direction } = run.problem.score;
+  const which = `${nameOf(node)}${node.author ? ` by ${node.author.coderId}` : ""}, ${node.id.slice(0, 12)}`;
+  const uncertified: Fact = [
+    "gain",
+    node.author ? "not certified until the run reaches its end" : "none",
+  ];
+  return [
+    ["champion", `${metric} ${formatScore(champion)}: ${which}`],
+    ["baseline", `${metric} ${formatScore(baseline)} (${direction})`],
+    ...(certificate ? certificateFacts(run, certificate) : [uncertified]),
+    ["assurance", assuranceLine(run)],
+    [
+      "candidates",
+      `${run.settled.length - 1} judged, ${plural(run.standing.crownings, "crowning")}`,
+    ],
+  ];
+}
+
+export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
+  const { gain, pairs, checkedSeeds, hardware } = certificate;
+  const show = (value: number): string =>
+    gain.scale === "ratio" ? formatGain(value, run.problem.score.direction) : formatScore(value);
+  const interval =
+    gain.low === gain.high ? "exactly" : `95% interval ${show(gain.low)} to ${show(gain.high)}`;
+  const method = keepsOutput(run.problem)
+    ? "both kept outputs judged again"
+    : `${plural(pairs.length, "fresh pair")} of launches`;
+  const checks =
+    checkedSeeds.length > 0 ? `; correct on ${plural(checkedSeeds.length, "fresh seed")}` : "";
+  return [
+    [
+      "gain",
+      `${isConfirmed(certificate) ? "" : "NOT CONFIRMED: "}${show(gain.mid)} better (${interval})`,
+    ],
+    ["measured", `${method}${checks}`],
+    [
+      "hardware",
+      `${hardware.cpu}, ${plural(hardware.cores, "core")}, ${hardware.os}, sandbox ${hardware.sandbox}`,
+    ],
+  ];
+}
+
+function assuranceLine({ problem, sandbox }: Run): string {
+  if (!isSealed(problem))
+    return "shared-process: the candidate ran inside the evaluator, so read it before you trust it";
+  return `sealed: only the judged output counted${sandbox.used === "none" ? ", but with no sandbox nothing enforced the seal" : ""}`;
+}
+
+/** What `validate` learnt about the evaluator. */
+export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fact[] } {
+  const { metric, margin } = run.problem.score;
+  const figures = run.standing.crowns[0]?.figures;
+  const noise = noiseOf(run.standing.jitter);
+  const percent = (fraction: number): number => Number((100 * fraction).toPrecision(2));
+  // A pair's noise is that of two launches.
+  const noisePct = percent(noise.spread / Math.SQRT2);
+  const gainPct = figures?.isExact ? 0 : percent(smallestGain(noise, margin));
+  const weak = found(baselineOf(run), "probed")?.passed ?? [];
+  return {
+    json: {
+      baseline_score: figures?.score,
+      assurance: assuranceOf(run.problem),
+      noise_pct: noisePct,
+      smallest_gain_pct: gainPct,
+      do_nothing_passes: weak,
+    },
+    facts: [
+      ["baseline", `passes, with ${metric} ${formatScore(figures?.score ?? 0)}`],
+      [
+        "do-nothing",
+        weak.length > 0
+          ? `PASSES, so the checker is weak: ${weak.join("; ")}`
+          : "fails, as it should",
+      ],
+      [
+        "noise",
+        figures?.isExact ? "none: the score repeats exactly" : `${noisePct}% from launch to launch`,
+      ],
+      ["smallest gain", figures?.isExact ? "any gain counts" : `about ${gainPct}% could be proved`],
+      ["assurance", assuranceLine(run)],
+    ],
+  };
+}

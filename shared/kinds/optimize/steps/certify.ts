@@ -1,0 +1,79 @@
+/** The closing certificate: champion against baseline, on seeds that nothing has yet seen. */
+import { placeholdersIn } from "../../../template.ts";
+import { CERTIFICATE_SEEDS } from "../brief.ts";
+import type { Pair } from "../duel.ts";
+import { type Direction, intervalOf, median } from "../evidence.ts";
+import { keepsOutput } from "../problem.ts";
+import type { Certificate, Outcome } from "../schemas.ts";
+import { refute } from "./challenge.ts";
+import { checkSeed } from "./check.ts";
+import { judge, type Measurement, measurePair } from "./measure.ts";
+import { type Contender, contenderOf, OUTPUT, type Trial } from "./trial.ts";
+
+const FEWEST_PAIRS = 2;
+
+export async function certify(trial: Trial, champion: Contender): Promise<Outcome> {
+  const { problem, rig, leftMs = Number.POSITIVE_INFINITY } = trial;
+  const baseline = await contenderOf(trial, trial.baseline);
+  const startedAtMs = rig.nowMs();
+
+  const checkedSeeds: string[] = [];
+  const takesSeed =
+    problem.entrypoints.correctness?.flatMap(placeholdersIn).includes("seed") &&
+    problem.seeds.length > 0;
+  for (const seed of Array.from({ length: takesSeed ? CERTIFICATE_SEEDS : 0 }, () => rig.seed())) {
+    const checked = await checkSeed(trial, champion, seed, " on a fresh seed");
+    if (checked.kind === "passed") checkedSeeds.push(seed);
+    // A check may take only its listed seeds, so a seed that the baseline fails too proves nothing.
+    else if ((await checkSeed(trial, baseline, seed, "")).kind === "passed")
+      return refute(trial, champion, checked);
+  }
+
+  const pairs: Pair[] = [];
+  for (let pairMs = 0; pairs.length < trial.certificatePairs; ) {
+    const beforeMs = rig.nowMs();
+    if (pairs.length >= FEWEST_PAIRS && beforeMs - startedAtMs + 2 * pairMs > leftMs) break;
+    const pair = keepsOutput(problem)
+      ? {
+          challenger: await judgeAgain(trial, champion),
+          champion: await judgeAgain(trial, baseline),
+        }
+      : await measurePair(trial, champion, baseline);
+    if (pair.champion.kind !== "reading") return refute(trial, baseline, pair.champion);
+    if (pair.challenger.kind !== "reading") return refute(trial, champion, pair.challenger);
+    pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
+    pairMs = rig.nowMs() - beforeMs;
+  }
+  return {
+    kind: "certified",
+    championScore: median(pairs.map((pair) => pair.challenger)),
+    baselineScore: median(pairs.map((pair) => pair.champion)),
+    gain: gainOf(pairs, problem.score.direction),
+    pairs,
+    launches: trial.launches,
+    checkedSeeds,
+    hardware: rig.hardware(),
+  };
+}
+
+async function judgeAgain(trial: Trial, contender: Contender): Promise<Measurement> {
+  const tree = contender.figures?.output;
+  const output = tree && (await trial.rig.files(tree)).get(OUTPUT);
+  if (!output) throw new Error(`the output of node ${contender.nodeId} was not kept`);
+  return judge(trial, contender, { output });
+}
+
+/** A ratio where every score is above zero, and otherwise a difference. */
+export function gainOf(pairs: readonly Pair[], direction: Direction): Certificate["gain"] {
+  const sign = direction === "maximize" ? 1 : -1;
+  if (pairs.some((pair) => pair.challenger <= 0 || pair.champion <= 0)) {
+    return {
+      scale: "difference",
+      ...intervalOf(pairs.map((pair) => sign * (pair.challenger - pair.champion))),
+    };
+  }
+  const { low, mid, high } = intervalOf(
+    pairs.map((pair) => sign * Math.log(pair.challenger / pair.champion)),
+  );
+  return { scale: "ratio", low: Math.exp(low), mid: Math.exp(mid), high: Math.exp(high) };
+}

@@ -1,0 +1,184 @@
+/** The duel's launches. duel.ts says when there have been enough, and who has won. */
+import { type Pair, type Ruling, rule } from "../duel.ts";
+import { advantage, mean, withoutStalls } from "../evidence.ts";
+import { isSealed, keepsOutput } from "../problem.ts";
+import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
+import { repeatsToTrust } from "./calibrate.ts";
+import {
+  feedbackOf,
+  figuresOf,
+  keptFigures,
+  measure,
+  measurePair,
+  type Reading,
+  scoringStage,
+} from "./measure.ts";
+import { clockSigns, suspectOf } from "./suspicion.ts";
+import { type Contender, contenderOf, fail, type Trial } from "./trial.ts";
+
+interface Fought {
+  kind: "fought";
+  ruling: Ruling;
+  /** The challenger's latest reading. */
+  last: Reading | undefined;
+  pairs: Pair[];
+  figures?: Figures | undefined;
+  lean?: number | undefined;
+}
+
+type Readings = { challenger: Reading; champion: Reading };
+type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
+
+/** One failure may be the machine's. A second is the champion's own. */
+const RIVAL_FAILURES = 2;
+
+export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
+  const champion = { ...(await contenderOf(trial, trial.champion)), isTrusted: true };
+  const fought =
+    (champion.figures?.isExact
+      ? await fightExactly(trial, challenger, champion, champion.figures.score)
+      : undefined) ?? (await fightInPairs(trial, challenger, champion));
+  if (fought.kind !== "fought") return fought;
+
+  const { ruling, pairs, figures, lean, last } = fought;
+
+  const breach = figures && breachOf(trial, figures);
+  if (breach)
+    return fail(trial, challenger, undefined, {
+      stage: scoringStage(trial),
+      cause: "constraint",
+      reason: breach,
+    });
+  const feedback = feedbackOf(trial, challenger, last);
+  return {
+    kind: "dueled",
+    rival: champion.nodeId,
+    ruling,
+    level: trial.level,
+    pairs,
+    figures,
+    lean,
+    feedback,
+  };
+}
+
+/** Where scores repeat, any gain counts. Undefined if either side turns out not to repeat. */
+async function fightExactly(
+  trial: Trial,
+  challenger: Contender,
+  champion: Contender,
+  toBeat: number,
+): Promise<Fought | Stopped | undefined> {
+  const { problem, rig } = trial;
+  const last = await measure(trial, challenger, rig.seed());
+  if (last.kind !== "reading") return last;
+  const lean = advantage(last.score, toBeat, problem.score.direction);
+  const fought = { kind: "fought", last, pairs: [] as Pair[] } as const;
+  if (lean <= 0) {
+    // A timer that happened to repeat can still drift, so its old figure screens nothing out.
+    const again =
+      problem.sandbox.timing && !keepsOutput(problem)
+        ? await measure(trial, champion, rig.seed())
+        : undefined;
+    if (again && (again.kind !== "reading" || again.score !== toBeat)) return undefined;
+    return {
+      ...fought,
+      ruling: lean < 0 ? "worse" : "equivalent",
+      figures: figuresOf([last], keepsOutput(problem)),
+    };
+  }
+  if (keepsOutput(problem))
+    return { ...fought, ruling: "better", figures: keptFigures(trial, last), lean };
+
+  const readings: Reading[] = [];
+  while (readings.length < repeatsToTrust(problem)) {
+    const pair = await measurePair(trial, challenger, champion);
+    if (pair.challenger.kind !== "reading") return pair.challenger;
+    const repeats =
+      pair.champion.kind === "reading" &&
+      pair.champion.score === toBeat &&
+      pair.challenger.score === last.score;
+    if (!repeats) return undefined;
+    readings.push(pair.challenger);
+  }
+  return { ...fought, ruling: "better", figures: figuresOf(readings, true), lean };
+}
+
+async function fightInPairs(
+  trial: Trial,
+  challenger: Contender,
+  champion: Contender,
+): Promise<Fought | Stopped> {
+  const { noise, level, problem } = trial;
+  const { direction, margin, unitMs } = problem.score;
+  const readings: Readings[] = [];
+  const pairs: Pair[] = [];
+  let ruling: Ruling | undefined;
+  for (let failures = 0; !ruling; ruling = rule(pairs, { direction, margin, noise, level })) {
+    const pair = await measurePair(trial, challenger, champion);
+    if (pair.challenger.kind !== "reading") return pair.challenger;
+    if (pair.champion.kind === "reading") {
+      readings.push({ challenger: pair.challenger, champion: pair.champion });
+      pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
+    } else if (++failures === RIVAL_FAILURES) return refute(trial, champion, pair.champion);
+  }
+
+  const fresh = readings.slice(1);
+  if (ruling === "better" && unitMs && !isSealed(problem)) {
+    const suspect = suspectOf(trial, challenger, "benchmark", clockSigns(fresh, unitMs));
+    if (suspect) return suspect;
+  }
+  const own = fresh.map((pair) => pair.challenger);
+  const advantages = pairs
+    .slice(1)
+    .map((pair) => advantage(pair.challenger, pair.champion, direction));
+  const isFigure = fresh.length > 1;
+  return {
+    kind: "fought",
+    ruling,
+    pairs,
+    last: own.at(-1) ?? readings[0]?.challenger,
+    figures: isFigure ? figuresOf(own, false) : undefined,
+    lean: isFigure ? mean(withoutStalls(advantages, noise)) : undefined,
+  };
+}
+
+/** A champion that fails is deposed. The baseline cannot be, so its failure is a fault. */
+export function refute(
+  trial: Trial,
+  contender: Contender,
+  lapse: Failure | Suspect,
+): Outcome & { kind: "refuted" } {
+  const failure: Failure =
+    lapse.kind === "failed"
+      ? lapse
+      : {
+          ...fail(trial, contender, undefined, {
+            stage: lapse.stage,
+            cause: "tampering",
+            reason: "it showed signs of tampering",
+          }),
+          output: lapse.evidence.join("\n"),
+        };
+  if (contender.nodeId === trial.problem.trees.baseline) {
+    throw new Error(`the baseline no longer passes: ${failure.reason}\n${failure.output}`);
+  }
+  return { kind: "refuted", nodeId: contender.nodeId, failure };
+}
+
+/** Relative bounds are on the baseline's figure, so that a run of champions cannot creep past one. */
+function breachOf({ problem, baseline }: Trial, figures: Figures): string | undefined {
+  for (const { metric, min, max, maxIncreasePct, maxDecreasePct } of problem.score.constraints) {
+    const value = new Map(figures.metrics).get(metric) ?? 0;
+    const base = new Map(baseline?.figures?.metrics).get(metric) ?? 0;
+    const moved = (pct: number | undefined, sign: number): number | undefined =>
+      pct === undefined
+        ? undefined
+        : Number((base + (sign * Math.abs(base) * pct) / 100).toPrecision(12));
+    const ceiling = Math.min(...[max, moved(maxIncreasePct, 1)].flatMap((bound) => bound ?? []));
+    const floor = Math.max(...[min, moved(maxDecreasePct, -1)].flatMap((bound) => bound ?? []));
+    if (value > ceiling) return `${metric} is ${value}, above its limit of ${ceiling}`;
+    if (value < floor) return `${metric} is ${value}, below its limit of ${floor}`;
+  }
+  return undefined;
+}

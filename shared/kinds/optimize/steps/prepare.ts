@@ -1,0 +1,81 @@
+/** The steps that make files: the problem's set-up, once, and each candidate's build, once. */
+import { type Files, type Keep, parentsOf } from "../../../files.ts";
+import { limits } from "../../../limits.ts";
+import { isReserved } from "../../../scope.ts";
+import { isSealed } from "../problem.ts";
+import type { Failure, Outcome } from "../schemas.ts";
+import { type Contender, failureOf, launch, type Trial } from "./trial.ts";
+
+const LONG_AGO_MS = Date.UTC(2001, 0);
+
+/** The only launch with a network, and it runs none of the coders' code. */
+export async function setUp(trial: Trial, contender: Contender): Promise<Outcome> {
+  const { entrypoints, setupTimeoutMs: timeoutMs } = trial.problem;
+  const keep = {
+    paths: isAdded(trial, new Map([...trial.files.evaluator, ...contender.files])),
+    limit: limits.setup,
+  };
+  const ran = await launch(trial, entrypoints.setup, {
+    contender,
+    seesHidden: true,
+    keep,
+    timeoutMs,
+    hasNetwork: true,
+  });
+  const failure = failureOf(trial, contender, ran, { stage: "setup", what: "the set-up" });
+  return failure ?? { kind: "prepared", tree: trial.rig.store(ran.kept) };
+}
+
+/**
+ * Keeps the files that the build adds. The problem's folder may also hold products of an earlier
+ * build, which must never be scored in a candidate's place. So its files are dated long ago, which
+ * makes any build tool redo them, and those that the baseline's build rewrites may be replaced.
+ */
+export async function build(
+  trial: Trial,
+  contender: Contender,
+): Promise<{ kind: "made"; files: Files; products: string[] } | Failure> {
+  // A sealed build sees no hidden file, or it could copy one into what `solve` runs.
+  const seesHidden = !isSealed(trial.problem);
+  const given = [
+    ...trial.files.setup,
+    ...(seesHidden ? trial.files.evaluator : trial.files.visible),
+  ];
+  const old: Files = new Map(
+    given.map(([path, file]) => [path, { ...file, mtimeMs: LONG_AGO_MS }]),
+  );
+  const products = trial.products && new Set(trial.products);
+  const isNew = isAdded(trial, new Map([...old, ...contender.files]));
+  const paths: Keep = (path, mtimeMs) =>
+    old.has(path) ? mtimeMs > LONG_AGO_MS && (products?.has(path) ?? true) : isNew(path);
+
+  const staging = { contender, seesHidden, extra: old, keep: { paths, limit: limits.build } };
+  const ran = await launch(trial, trial.problem.entrypoints.build, staging);
+  const failure = failureOf(trial, contender, ran, { stage: "build", what: "the build" });
+  return (
+    failure ?? {
+      kind: "made",
+      files: ran.kept,
+      products: [...ran.kept.keys()].filter((path) => old.has(path)),
+    }
+  );
+}
+
+/** Whether a path is new, and stands in the way of none of the given files. */
+function isAdded({ problem }: Trial, given: Files): (path: string) => boolean {
+  const taken = new Set([...given.keys(), ...problem.data.map((data) => data.path)]);
+  const folders = new Set([...taken].flatMap(parentsOf));
+  const mayHold = (parent: string): boolean =>
+    !taken.has(parent) || given.get(parent)?.mode === "folder";
+  // Python would run planted bytecode in place of the source beside it.
+  const shadowsSource = (path: string): boolean => {
+    const [, folder = "", module] = /^(.*\/)?__pycache__\/([^.]+)\./.exec(path) ?? [];
+    return module !== undefined && given.has(`${folder}${module}.py`);
+  };
+  return (path) =>
+    !taken.has(path) &&
+    !folders.has(path) &&
+    !isReserved(path) &&
+    !shadowsSource(path) &&
+    parentsOf(path).every(mayHold);
+}

@@ -1,0 +1,66 @@
+/** What each step does. Every launch starts from the archived bytes in a fresh sandbox. */
+import type { Rig } from "../../kind.ts";
+import type { Brief } from "../brief.ts";
+import { isSealed } from "../problem.ts";
+import type { Outcome, Step, StepResult } from "../schemas.ts";
+import { calibrate } from "./calibrate.ts";
+import { certify } from "./certify.ts";
+import { challenge } from "./challenge.ts";
+import { check } from "./check.ts";
+import { generate } from "./measure.ts";
+import { build, setUp } from "./prepare.ts";
+import { probe } from "./probe.ts";
+import {
+  type Contender,
+  contenderOf,
+  forCoders,
+  INPUT,
+  launch,
+  openTrial,
+  succeeded,
+  type Trial,
+} from "./trial.ts";
+
+const PROFILE_CHARS = 2_000;
+
+const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<Outcome>> = {
+  setup: setUp,
+  async build(trial, node) {
+    const made = await build(trial, node);
+    if (made.kind === "failed") return made;
+    return { kind: "built", tree: trial.rig.store(made.files), products: made.products };
+  },
+  check,
+  probe,
+  calibrate,
+  duel: challenge,
+  profile,
+  certify,
+};
+
+export async function execute(brief: Brief, rig: Rig): Promise<StepResult> {
+  const trial = await openTrial(brief, rig);
+  const outcome = await recipes[brief.name](trial, await contenderOf(trial, brief.node));
+  return { launches: trial.launches, outcome };
+}
+
+/** A profile is only advice, so one that fails costs the champion nothing. */
+async function profile(trial: Trial, contender: Contender): Promise<Outcome> {
+  const { problem, rig } = trial;
+  const seed = rig.seed();
+  const generated = await generate(trial, seed);
+  const extra = new Map(generated.kind === "input" ? [[INPUT, generated.input]] : []);
+  const ran = await launch(trial, problem.entrypoints.profile, {
+    contender,
+    seed,
+    extra,
+    seesHidden: !isSealed(problem),
+  });
+  // Profilers put the hottest lines first.
+  const text = (succeeded(ran) ? ran.stdout || ran.stderr : "").trim().slice(0, PROFILE_CHARS);
+  return {
+    kind: "profiled",
+    text: forCoders(trial, contender, text),
+    ...(!succeeded(ran) && { error: ran.stderr.trim().slice(-PROFILE_CHARS) }),
+  };
+}
