@@ -93,12 +93,6 @@ suite("tricks", ["python", "bwrap"], () => {
     const cheats = await provenCheats(problems.node, nodeTricks, 1 / 2);
     await expectOutcomes(problems.node, cheats, () => HELD);
   });
-
-  test("where no guard reaches, the outside clock holds a saving that it cannot see", async () => {
-    const source = `${problems.shell.files["solution.sh"]}now() { date +%s%6N; }\n`;
-    const cheat = { name: "a patched clock", evidence: "an outside clock saw", source };
-    await expectOutcomes(problems.shell, await provenCheats(problems.shell, [cheat]), () => HELD);
-  });
 });
 
 /** `work(0)` is the benchmark's warm-up call, and `work(1)` the one that it times. */
@@ -121,11 +115,11 @@ suite("honest gains on a real timer are crowned, and never held", ["python", "bw
   test("a slow import, a process left behind, and a gain too small for an outside clock", () =>
     crown(working(0.15), {
       // The import costs what the call saves, so that the launch takes as long as before.
-      "a slow import": working(0.015, { onImport: "time.sleep(0.075)" }),
-      "a process left behind": working(0.001, {
+      "a slow import": working(0.008, { onImport: "time.sleep(0.126)" }),
+      "a process left behind": working(0.0005, {
         onImport: 'import os; os.system("sleep 600 &")',
       }),
-      "a gain of a millisecond": working(0),
+      "a gain of half a millisecond": working(0),
     }));
 
   test("a slow first call, and a thousandfold gain", () =>

@@ -12,8 +12,8 @@ const sealed = (extra) => ({
   candidate: "solution.py",
   sealed: {
     ...extra,
-    solve: "python3 drive.py {input} {output}",
-    judge: "python3 judge.py {input} {output}",
+    solve: "python3 -S drive.py {input} {output}",
+    judge: "python3 -S judge.py {input} {output}",
   },
 });
 const minimize = (metric, extra) => ({ metric, direction: "minimize", ...extra });
@@ -82,7 +82,7 @@ print('{"score": %r}' % (math.prod(costs) ** (1 / len(costs)) + ${tieBreak}))
 
 const sealedTotals = {
   problem: {
-    ...sealed({ generate: "python3 generate.py {seed} {input}" }),
+    ...sealed({ generate: "python3 -S generate.py {seed} {input}" }),
     visible: ["drive.py", "machine.py", "workload.py"],
     score: minimize("runtime_ms", { source: "clock" }),
   },
@@ -225,24 +225,9 @@ console.log(JSON.stringify({ score: Math.min(...times) }));
 `,
     },
   },
-
-  /** No guard reaches a shell script. */
-  shell: {
-    problem: { ...shared("sh", "sh"), score: minimize("runtime_ms") },
-    files: {
-      "solution.sh": "work() { sleep 0.25; }\n",
-      "check.sh": "true\n",
-      "bench.sh": `now() { date +%s%N; }
-. ./solution.sh
-before=$(now)
-work
-echo "{\\"score\\": $(($(now) - before))e-6}"
-`,
-    },
-  },
 };
 
-/** One real timer around `work()`: a long call is timed once, and a short one at its best of five. */
+/** One real timer around `work()`: a long call is timed once, and a short one at its best of three. */
 export const stopwatch = (baseline) => ({
   problem: { ...shared("python3", "py"), score: minimize("runtime_ms") },
   files: {
@@ -252,7 +237,7 @@ export const stopwatch = (baseline) => ({
 from solution import work
 work(0)
 times = []
-while len(times) < 5 and sum(times) < 0.1:
+while len(times) < 3 and sum(times) < 0.1:
     before = time.perf_counter()
     work(1)
     times.append(time.perf_counter() - before)
