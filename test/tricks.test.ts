@@ -80,11 +80,13 @@ suite("tricks", ["python", "bwrap"], () => {
       })),
     );
     await Promise.all(
-      ["shared", "sealed"].map(async (form) => {
+      ["shared", "sealed"].flatMap((form) => {
         const underLaxRules = (cheat) => (cheat[form] === IF_LAX ? OPEN : cheat[form]);
-        await expectOutcomes(problems[`${form}Lax`], cheats, underLaxRules);
         const dependent = cheats.filter((cheat) => cheat[form] === IF_LAX);
-        await expectOutcomes(problems[`${form}Strict`], dependent, () => FAILS);
+        return [
+          expectOutcomes(problems[`${form}Lax`], cheats, underLaxRules),
+          expectOutcomes(problems[`${form}Strict`], dependent, () => FAILS),
+        ];
       }),
     );
   });
