@@ -9,5 +9,7 @@ export default defineConfig({
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 2,
+    // Tests never see the defaults or keys of whoever runs them.
+    env: { PAWL_CONFIG_DIR: "/nonexistent" },
   },
 });

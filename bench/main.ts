@@ -1,8 +1,9 @@
 /** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
+import { budget } from "./budget.ts";
 import { noise } from "./noise.ts";
 import { renames } from "./renames.ts";
 
-const benchmarks = new Map(Object.entries({ noise, renames }));
+const benchmarks = new Map(Object.entries({ noise, renames, budget }));
 const asked = process.argv.slice(2);
 
 for (const name of asked.length > 0 ? asked : benchmarks.keys()) {

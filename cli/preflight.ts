@@ -1,4 +1,5 @@
 /** All that can be found wanting before a run starts or resumes, while nothing has been spent. */
+
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../shared/errors.ts";
@@ -7,8 +8,9 @@ import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
 import type { Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
-import { chooseSandbox, prepareSandboxes } from "../shared/sandbox/choose.ts";
+import { chooseSandbox, type Needs, prepareSandboxes } from "../shared/sandbox/choose.ts";
 import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
+import { configDir, findKey } from "../shared/vendors/keys.ts";
 import { say } from "./output.ts";
 
 type Run = Pick<RunState, "runId" | "kind" | "problem" | "settings" | "origin">;
@@ -31,13 +33,13 @@ export async function preflight(
   const { problem, settings, origin } = run;
   const programs = kinds[run.kind].programs(problem);
   const needs = {
-    hasModelCoders: settings.coders.some(({ agent }) => agent.adapter !== "scripted"),
-    images: [problem.sandbox.image, ...settings.coders.flatMap(({ image }) => image ?? [])],
+    ...sandboxNeeds(problem, settings),
     programs: programs.map(([, program]) => program),
     concealed: [
       origin.problemDir,
       problem.repository?.root ?? origin.problemDir,
       dirname(runDir),
+      configDir(),
       process.cwd(),
     ],
   };
@@ -79,12 +81,22 @@ export async function preflight(
   return { owner, sandboxes, choice: { asked, used: name } };
 }
 
-/** What to tell the user about each vendor key that is not in the environment. */
+export function sandboxNeeds(
+  problem: Run["problem"],
+  { coders }: Settings,
+): Pick<Needs, "hasModelCoders" | "images"> {
+  return {
+    hasModelCoders: coders.some(({ agent }) => agent.adapter !== "scripted"),
+    images: [problem.sandbox.image, ...coders.flatMap(({ image }) => image ?? [])],
+  };
+}
+
+/** What to tell the user about each vendor key that cannot be found. */
 export function missingKeys({ coders }: Settings, places: Record<string, string>): string[] {
   const missing = coders.flatMap(({ agent }) =>
-    agent.adapter === "loop" && agent.keyVariable && !process.env[agent.keyVariable]?.trim()
+    agent.adapter === "loop" && agent.keyVariable && !findKey(agent.keyVariable)
       ? [
-          `${places[`key:${agent.vendor}`] ?? agent.vendor}: ${agent.keyVariable} is not set. Export it first.`,
+          `${places[`key:${agent.vendor}`] ?? agent.vendor}: ${agent.keyVariable} is not set. Export it, put it in .env, or run "pawl providers --set-key ${agent.vendor}".`,
         ]
       : [],
   );

@@ -85,6 +85,33 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/validate.ts")).validate(file, options)),
     );
   pawl
+    .command("plan")
+    .description("show what a run file would do and the most that it could cost; starts nothing")
+    .argument("<file>", "a run file")
+    .action(async (file) => finish(await (await import("./commands/plan.ts")).plan(file)));
+  pawl
+    .command("providers")
+    .description("list the vendors, and say where each one's key comes from")
+    .option("--enable <names>", "choose the vendors whose models are listed")
+    .option(
+      "--set-key <name>",
+      "store a vendor's key, read from stdin, in a file that only you can read",
+    )
+    .option(
+      "--probe [models]",
+      "make one real call to each model, or each picked one, for under a cent",
+    )
+    .action(async (options) =>
+      finish(await (await import("./commands/vendors.ts")).providers(options)),
+    );
+  pawl
+    .command("models")
+    .description("list the models that have a price")
+    .option("--provider <name>", "of this vendor only")
+    .option("--all", "of every vendor, with a key or not")
+    .option("--pick <models>", "make these the coders of any run file that names none")
+    .action(async (options) => finish((await import("./commands/vendors.ts")).models(options)));
+  pawl
     .command("doctor")
     .description("check what this machine can run")
     .addOption(redis)
@@ -95,7 +122,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
   for (const [name, description] of [
     ["status", "show a run's summary, while it runs or afterwards"],
     ["stop", "end a run in order, and wait until it has ended"],
-    ["ledger", "list a run's events"],
+
     ["audit", "check a run's chain, blobs, mirror and anchors; changes nothing"],
   ] as const) {
     pawl
@@ -105,6 +132,13 @@ function program(finish: (result: Result) => Promise<void>): Command {
       .addOption(runsDir)
       .action(async (id, options) => finish(await (await inspect())[name](id, options)));
   }
+  pawl
+    .command("ledger")
+    .description("list a run's events")
+    .argument("<run>", RUN)
+    .addOption(runsDir)
+    .option("--transcript <attempt>", "show one attempt's pack and messages instead, such as t7.1")
+    .action(async (id, options) => finish((await inspect()).ledger(id, options)));
   pawl
     .command("champion")
     .description("show the best candidate, or export the exact bytes that were scored")

@@ -38,7 +38,11 @@ function newsOf(state: RunState, event: Event): string | undefined {
     case "node.repeated":
       return `  a repeat of #${must(state.nodes, event.nodeId).number} was not run again`;
     case "coder.retired":
-      return `! ${event.coderId} has stopped: ${event.reason}`;
+      return event.cause === "vendor"
+        ? undefined
+        : `! ${event.coderId} has stopped: ${event.reason}`;
+    case "vendor.benched":
+      return `! ${event.vendor} is benched, with its coders, until the run is resumed: ${event.reason}`;
     case "steering.updated":
       return "  steering.md has changed";
     case "attempt.ended":

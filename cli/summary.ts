@@ -8,10 +8,10 @@ import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { formatUsd } from "../shared/money.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { replay } from "../shared/run/fold.ts";
-import { totalCharged } from "../shared/run/spend.ts";
+import { chargedBy, totalCharged } from "../shared/run/spend.ts";
 import type { Node, RunState } from "../shared/run/state.ts";
 import { iterationsLeft, type Summary, summarize } from "../shared/run/summary.ts";
-import { plural } from "../shared/text.ts";
+import { listed, plural } from "../shared/text.ts";
 import { type Result, table } from "./output.ts";
 
 const pawl = process.env.PAWL_COMMAND ?? "pawl";
@@ -44,8 +44,14 @@ export function summaryResult(
     ["work", `${plural(summary.iterations, "iteration")}${left > 0 ? `, ${left} left` : ""}`],
     [
       "spent",
-      `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.totalNanoUsd)}`,
+      `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.run.nanoUsd)}`,
     ],
+    ...(["role", "model", "coder"] as const).flatMap((group): [string, string][] => {
+      const shares = chargedBy(state.spend, group).map(
+        ([name, { nanoUsd }]) => `${name} ${formatUsd(nanoUsd)}`,
+      );
+      return shares.length > 0 ? [[`  by ${group}`, listed(shares)]] : [];
+    }),
   ]);
   return { json: summary, lines };
 }
@@ -59,9 +65,7 @@ function heldLine({ number, evidence }: Node, runDir: string): string {
 export function nextStep({ status, run_dir }: Summary, state: RunState): string {
   const run = quote(displayPath(run_dir));
   if (status === "done") return `See the result with: ${pawl} champion ${run}`;
-  const isOutOfMoney = [...state.seats.values()].some(
-    (seat) => seat.retirement?.cause === "budget",
-  );
-  const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_MORE_WALL_SECONDS";
+  const isOutOfMoney = state.ending?.reason.includes("$");
+  const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_A_HIGHER_LIMIT";
   return `Go on with: ${pawl} resume ${run}${status === "budget_exhausted" ? more : ""}`;
 }

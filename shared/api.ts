@@ -2,7 +2,7 @@
 import type { Files } from "./files.ts";
 import type { Pack } from "./kinds/kind.ts";
 import type { Brief } from "./kinds/optimize/brief.ts";
-import type { DeadEnd, Iteration, Outcome, Retirement } from "./ledger/events.ts";
+import type { DeadEnd, Iteration, Outcome, Retirement, Speaker } from "./ledger/events.ts";
 import type { Usage } from "./money.ts";
 import type { Job } from "./queue/queue.ts";
 import type { Coder, Settings } from "./run/settings.ts";
@@ -40,6 +40,10 @@ export interface Refusal {
   refused: string;
 }
 
+export interface CallRefusal extends Refusal {
+  cause: "budget" | "vendor";
+}
+
 export interface LeaseView extends Job {
   silentMs: number;
   leaseMs: number;
@@ -64,12 +68,15 @@ export interface SchedulerApi {
   search(job: Job, query: string): Promise<string[]>;
   reportDeadEnd(job: Job, deadEnd: DeadEnd): Promise<void>;
 
+  /** Adds a message, as JSON, to the attempt's transcript. */
+  record(job: Job, from: Speaker, content: string): Promise<void>;
+
   /** Reserves a call's worst-case cost. May wait for other reservations to settle. */
   reserve(
     job: Job,
     call: { id: string; inputTokens: number; outputTokens: number },
     signal: AbortSignal,
-  ): Promise<Refusal | undefined>;
+  ): Promise<CallRefusal | undefined>;
   /** Not fenced, since money spent by a superseded attempt is still spent. */
   settle(runId: string, callId: string, usage: Usage | undefined): Promise<void>;
 

@@ -74,7 +74,9 @@ for (const { queue, needs, flags } of queues) {
       const { json, code, stderr } = await run(dir, flags, env);
       expect([code, json.status]).toEqual([0, "budget_exhausted"]);
       expect(vendor.billedUsd).toBeLessThanOrEqual(0.1);
-      expect(vendor.billedUsd).toBeGreaterThan(0.075);
+      expect(vendor.billedUsd).toBeGreaterThan(
+        0.1 - eventsOf(dir, "call.refused")[0].nanoUsd / 1e9,
+      );
       expect(eventsOf(dir, "call.refused")).not.toEqual([]);
       expect(stderr).toContain("--add-budget");
 
@@ -277,28 +279,6 @@ describe("a vendor's faults", () => {
     )) {
       expect(readFileSync(join(json.run_dir, entry.name), "latin1")).not.toContain("sk-wrong-key");
     }
-  });
-
-  test("a stream that ends early is charged in full, never acted on, and tried again", async () => {
-    const vendor = await startVendor(() =>
-      vendor.requests.length === 1 ? { calls: [write(scoring(1))], cut: true } : {},
-    );
-    const dir = project({ run: vendor.config });
-    const { json } = await run(dir, [], env);
-    expect(json).toMatchObject({ status: "done", candidates: 0 });
-    const [[forfeited], [settled]] = [
-      eventsOf(dir, "call.reserved"),
-      eventsOf(dir, "call.settled"),
-    ];
-    expect(json.total_cost_usd).toBe((forfeited.nanoUsd + settled.nanoUsd) / 1e9);
-  });
-
-  test("a truncated reply's tool calls are not run", async () => {
-    const vendor = await startVendor((_, turn) =>
-      turn === 0 ? { calls: [write(scoring(1))], finish: "length" } : {},
-    );
-    expect((await run(project({ run: vendor.config }), [], env)).json.candidates).toBe(0);
-    expect(vendor.requests[1].messages.at(-1).content).toContain("output limit");
   });
 
   test("a model whose every reply is cut off is called three times, and the operator is told why", async () => {

@@ -71,6 +71,8 @@ suite("the README's command", ["python"], () => {
         "assurance",
         "certificate",
         "held",
+        "total_tokens",
+        "cost_usd_by",
       ],
     ]);
     expect(summary.run_dir).toBe(join(cwd, "runs", summary.run_id));

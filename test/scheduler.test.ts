@@ -74,7 +74,7 @@ describe("the scheduler", () => {
     expect(scheduler.jobs("step")).toEqual([]);
   });
 
-  test("twenty calls at once, of up to $0.30 each, get three reservations under a $1 cap", async () => {
+  test("case 23: twenty calls at once, of up to $0.30 each, get three reservations under a $1 cap", async () => {
     const { scheduler, api, job } = await leasedCoder({ budgets: { total_usd: 1 } });
     const calls = Array.from({ length: 20 }, (_, n) => ({
       id: `c${n}`,
@@ -84,7 +84,7 @@ describe("the scheduler", () => {
     const answers = calls.map((each) => api.reserve(job, each, never));
     expect(scheduler.run.state.spend.open.size).toBe(3);
     for (const { id } of calls.slice(0, 3))
-      await api.settle("toy", id, { input: 0, cachedInput: 0, output: 3000 });
+      await api.settle("toy", id, { input: 0, cachedInput: 0, cacheWrite: 0, output: 3000 });
     expect((await Promise.all(answers)).filter((answer) => answer?.refused)).toHaveLength(17);
     expect(totalCharged(scheduler.run.state.spend)).toBe(0.9e9);
   });

@@ -1,11 +1,14 @@
 /** `status`, `stop`, `ledger` and `audit`: commands on a run that another process may own. */
+
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stringify } from "yaml";
+import { InputError } from "../../shared/errors.ts";
 import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import type { Event } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { findRun, isOwned, runPaths } from "../../shared/run/directory.ts";
-import { plural } from "../../shared/text.ts";
+import { listed, plural } from "../../shared/text.ts";
 import { type Result, say } from "../output.ts";
 import { nextStep, readState, summaryResult } from "../summary.ts";
 
@@ -43,16 +46,45 @@ export async function stop(id: string, options: Options): Promise<Result> {
   return status(dir, options);
 }
 
-export function ledger(id: string, { runsDir }: Options): Result {
+export function ledger(
+  id: string,
+  { runsDir, transcript }: Options & { transcript?: string },
+): Result {
   const dir = findRun(id, runsDir);
   const { database } = runPaths(dir);
   // Read through once first: a fault half way would otherwise cut the JSON short.
   readState(dir);
+  if (transcript !== undefined) return transcriptOf(database, transcript);
   function* events(): Generator<Event> {
     using reader = new LedgerReader(database);
     yield* reader.events();
   }
   return { json: events(), lines: events().map(describe) };
+}
+
+function transcriptOf(database: string, attemptId: string): Result {
+  using reader = new LedgerReader(database);
+  const entries = [...reader.events()].flatMap((event) => {
+    if (event.type === "attempt.started" && event.pack)
+      return [{ attemptId: event.attemptId, from: "pack", blob: event.pack }];
+    return event.type === "message.recorded"
+      ? [{ attemptId: event.attemptId, from: event.from, blob: event.content }]
+      : [];
+  });
+  const messages = entries
+    .filter((entry) => entry.attemptId === attemptId)
+    .map(({ from, blob }) => ({ from, content: JSON.parse(reader.readBlob(blob).toString()) }));
+  if (messages.length === 0) {
+    throw new InputError(
+      `no coder's attempt is named ${attemptId}. There are: ${listed([...new Set(entries.map((entry) => entry.attemptId))])}`,
+    );
+  }
+  return {
+    json: messages,
+    lines: messages.map(
+      ({ from, content }) => `--- ${from}\n${stringify(content, { lineWidth: 0 })}`,
+    ),
+  };
 }
 
 function describe({ seq, at, type, id: _, prev: _p, hash: _h, blobs: _b, ...rest }: Event): string {

@@ -1,8 +1,8 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
+
 import { type Lease, LeaseLost, type SchedulerApi } from "../../shared/api.ts";
 import { fromTree, sha256 } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft } from "../../shared/ledger/events.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import {
   type Attempt,
@@ -14,6 +14,7 @@ import {
 } from "../../shared/run/state.ts";
 import { reserve, settle } from "./calls.ts";
 import type { OwnedRun } from "./owned-run.ts";
+import { retire } from "./plan.ts";
 import { propose, search } from "./proposals.ts";
 
 /** `clock` is monotonic, so that neither a change of date nor a suspend looks like silence. */
@@ -58,16 +59,11 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     },
     async finish(job, { outcome, blobs, retirement }) {
       const { id: attemptId, task } = fence(job);
-      const drafts: Draft[] = [{ type: "attempt.ended", attemptId, outcome }];
-      if (retirement && task.work.kind === "iteration") {
-        drafts.push({
-          type: "coder.retired",
-          epoch: state.epoch,
-          coderId: task.work.coderId,
-          ...retirement,
-        });
-      }
-      run.commit(drafts, blobs);
+      const retired =
+        retirement && task.work.kind === "iteration"
+          ? retire(state, task.work.coderId, retirement)
+          : [];
+      run.commit([{ type: "attempt.ended", attemptId, outcome }, ...retired], blobs);
     },
     readBlob: async (job, hash) => fence(job) && run.readBlob(hash),
     readFiles: async (job, tree) => fence(job) && fromTree(tree, run.readBlob),
@@ -83,11 +79,27 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
       run.commit([{ type: "finding.recorded", attemptId: fence(job).id, ...deadEnd }]);
     },
 
+    async record(job, from, text) {
+      const { id: attemptId, messageCount } = fence(job);
+      const bytes = Buffer.from(text);
+      run.commit(
+        [
+          {
+            type: "message.recorded",
+            attemptId,
+            number: messageCount + 1,
+            from,
+            content: sha256(bytes),
+          },
+        ],
+        [bytes],
+      );
+    },
+
     async reserve(job, call, signal) {
       for (;;) {
-        const admission = reserve(run, fence(job), call);
-        if (admission.kind === "fits") return undefined;
-        if (admission.kind === "refused") return { refused: admission.reason };
+        const answer = reserve(run, fence(job), call);
+        if (answer !== "wait") return answer === "reserved" ? undefined : answer;
         await run.nextCommit(signal);
       }
     },

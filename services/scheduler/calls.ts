@@ -1,34 +1,37 @@
 /** Model calls: the worst case is in the ledger before a call is made, and the true cost after. */
-import { costOf, type Usage, worstCaseOf } from "../../shared/money.ts";
-import { type Admission, admit } from "../../shared/run/spend.ts";
+import type { CallRefusal } from "../../shared/api.ts";
+import { costOf, priceFor, type Usage, worstCaseOf } from "../../shared/money.ts";
+import { admit } from "../../shared/run/spend.ts";
 import type { Attempt } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
-
-const ROLE = "coder";
 
 export function reserve(
   run: OwnedRun,
   { id: attemptId, task: { work } }: Attempt,
   call: { id: string; inputTokens: number; outputTokens: number },
-): Admission {
-  const { spend, settings } = run.state;
-  if (spend.open.has(call.id)) return { kind: "fits" };
-  const agent = settings.coders.find(
-    ({ id }) => work.kind === "iteration" && id === work.coderId,
-  )?.agent;
-  if (agent?.adapter !== "loop") throw new Error(`attempt ${attemptId} has no model to call`);
+): "reserved" | "wait" | CallRefusal {
+  const { spend, settings, benched } = run.state;
+  if (spend.open.has(call.id)) return "reserved";
+  const coder = settings.coders.find(({ id }) => work.kind === "iteration" && id === work.coderId);
+  if (coder?.agent.adapter !== "loop") throw new Error(`attempt ${attemptId} has no model to call`);
+  const { vendor, model, tariff } = coder.agent;
+  const bench = benched.get(vendor);
+  if (bench) return { cause: "vendor", refused: bench };
 
-  const { price } = agent;
-  const nanoUsd = worstCaseOf(call.inputTokens, call.outputTokens, price);
-  const admission = admit(spend, settings.budgets, ROLE, nanoUsd);
-  const about = { callId: call.id, attemptId, nanoUsd };
-  if (admission.kind === "refused")
+  const payer = { role: "coder", coderId: coder.id, vendor, model };
+  const amount = {
+    nanoUsd: worstCaseOf(call.inputTokens, call.outputTokens, tariff),
+    tokens: call.inputTokens + call.outputTokens,
+  };
+  const admission = admit(spend, settings, payer, amount);
+  const about = { callId: call.id, attemptId, ...amount };
+  if (admission.kind === "wait") return "wait";
+  if (admission.kind === "refused") {
     run.commit([{ type: "call.refused", ...about, reason: admission.reason }]);
-  if (admission.kind === "fits") {
-    const model = `${agent.vendor}/${agent.model}`;
-    run.commit([{ type: "call.reserved", ...about, role: ROLE, model, price }]);
+    return { cause: "budget", refused: admission.reason };
   }
-  return admission;
+  run.commit([{ type: "call.reserved", ...about, ...payer, tariff }]);
+  return "reserved";
 }
 
 export function settle(run: OwnedRun, callId: string, usage: Usage | undefined): void {
@@ -36,6 +39,8 @@ export function settle(run: OwnedRun, callId: string, usage: Usage | undefined):
   const call = spend.open.get(callId) ?? spend.forfeited.get(callId);
   // An ended run's chain is anchored, and its open calls were charged in full.
   if (!call || ending) return;
-  if (!usage) run.commit([{ type: "call.forfeited", callId }]);
-  else run.commit([{ type: "call.settled", callId, usage, nanoUsd: costOf(usage, call.price) }]);
+  const price = usage && priceFor(call.tariff, usage, call.atMs);
+  if (usage && price)
+    run.commit([{ type: "call.settled", callId, usage, price, nanoUsd: costOf(usage, price) }]);
+  else run.commit([{ type: "call.forfeited", callId }]);
 }

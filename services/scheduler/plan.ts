@@ -1,6 +1,6 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft, Ending, Work } from "../../shared/ledger/events.ts";
+import type { Draft, Ending, Retirement, Work } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { leftMsOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
 
@@ -48,6 +48,21 @@ export function releaseAll(state: RunState): Draft[] {
     attemptId,
     outcome,
   }));
+}
+
+/** A fault of the vendor's benches it, so that its other coders are refused their next call. */
+export function retire(
+  { epoch, settings }: RunState,
+  coderId: string,
+  retirement: Retirement,
+): Draft[] {
+  const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
+  const agent = settings.coders.find(({ id }) => id === coderId)?.agent;
+  if (retirement.cause !== "vendor" || agent?.adapter !== "loop") return [retired];
+  return [
+    { type: "vendor.benched", epoch, vendor: agent.vendor, reason: retirement.reason },
+    retired,
+  ];
 }
 
 function outOfTime({ settings }: RunState): Ending {

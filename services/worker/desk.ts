@@ -44,13 +44,14 @@ export class Desk {
   }
 
   /** Edits were paid for, so they are evaluated even if the agent never asked. */
-  async finish(): Promise<void> {
+  async finish(isRetiring: boolean): Promise<void> {
     const { api, job, worktree, lease } = this.attempt;
     if (worktree.isOpen) {
       const files = await worktree.candidate();
       const now = "refused" in files ? files.refused : toTree(files).hash;
       if (now !== this.#submitted && now !== lease.pack.trees.from) await this.evaluate();
     }
-    if (this.#submitted === undefined) await api.note(job, "the iteration ended with no candidate");
+    if (this.#submitted === undefined && !isRetiring)
+      await api.note(job, "the iteration ended with no candidate");
   }
 }

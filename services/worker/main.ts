@@ -1,4 +1,5 @@
 import { underLease } from "../../shared/lease.ts";
+import type { Model } from "../../shared/run/settings.ts";
 import type { Parts } from "../../shared/service.ts";
 import { worker } from "./worker.ts";
 
@@ -6,4 +7,10 @@ import { worker } from "./worker.ts";
 export function startWorker(parts: Parts, seats: number): AsyncDisposable {
   const log = parts.log.child({ service: "worker" });
   return parts.queue.consume("agent", seats, underLease(parts.api, log, worker({ ...parts, log })));
+}
+
+export async function probeModel(
+  model: Model,
+): Promise<{ error: string | undefined; nanoUsd: number }> {
+  return (await import("./probe.ts")).probe(model);
 }

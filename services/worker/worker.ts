@@ -36,8 +36,8 @@ export function worker({ api, sandboxes, log }: Parts): Work {
     const retirement =
       coder.agent.adapter === "scripted"
         ? await playScript(coder.agent, desk)
-        : await (await import("./agents/loop.ts")).runLoop(coder.agent, desk);
-    await desk.finish();
+        : (await (await import("./agents/loop.ts")).runLoop(coder.agent, desk)).retirement;
+    await desk.finish(retirement !== undefined);
     return { outcome: { kind: retirement && !desk.hasProposed ? "released" : "done" }, retirement };
   };
 }

@@ -1,14 +1,17 @@
 /** Loads and checks a run file, with its problem and scripts. Nothing is started or spent. */
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, parse, resolve } from "node:path";
 import { PROBLEM_FILE } from "../kinds/optimize/problem.ts";
 import { toNanoUsd } from "../money.ts";
-import type { Coder, Settings } from "../run/settings.ts";
+import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
+import { type Catalogue, mergeCatalogues, modelOf } from "./models.ts";
 import { isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
-import { ProblemFile, RunFile } from "./schemas.ts";
+import { CoderEntry, ProblemFile, RunFile } from "./schemas.ts";
 import { loadScript } from "./script.ts";
 import { displayPath, type Key, Source } from "./source.ts";
+import { loadUserConfig } from "./user-config.ts";
 
 export interface LoadedRun extends Omit<LoadedProblem, "candidate" | "strategies"> {
   name: string;
@@ -17,7 +20,7 @@ export interface LoadedRun extends Omit<LoadedProblem, "candidate" | "strategies
   settings: Settings;
 }
 
-type Entry = RunFile["coders"][number];
+type Entry = NonNullable<RunFile["coders"]>[number];
 
 export function loadRunFile(path: string): LoadedRun {
   const source = new Source(resolve(path));
@@ -29,11 +32,23 @@ export function loadRunFile(path: string): LoadedRun {
   source.noticeUnused(["policies"], ["repeat_k", "eval_recency_iters"]);
   const locate = (key: Key, target: string): string => find(source, key, dirname(path), target);
 
+  const user = loadUserConfig();
+  const catalogue = mergeCatalogues(user, file);
+  const defaults = user.default_models?.map((model, index) =>
+    CoderEntry.parse({ id: `coder-${index + 1}`, model }),
+  );
+  const entries = file.coders?.length ? file.coders : defaults;
+  if (!entries?.length)
+    throw source.fault(
+      ["coders"],
+      'missing. Add one, or choose defaults with "pawl models --pick".',
+    );
+
   const problemDir = problemFolder(source, locate(["problem"], file.problem));
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer);
   const blobs = [...loaded.blobs];
   const agentOf = (entry: Entry, key: Key): Coder["agent"] => {
-    if (entry.adapter !== "scripted") return modelAgent(source, file, entry, key);
+    if (entry.adapter !== "scripted") return modelAgent(source, catalogue, entry, key);
     if (!entry.script)
       throw source.fault([...key, "script"], "missing. Name a JSON array of candidates.");
     const script = loadScript(locate([...key, "script"], entry.script), candidate);
@@ -42,7 +57,7 @@ export function loadRunFile(path: string): LoadedRun {
   };
 
   const coders = new Map<string, Coder>();
-  for (const [index, entry] of file.coders.entries()) {
+  for (const [index, entry] of entries.entries()) {
     const key = ["coders", index];
     source.noticeUnused(key, ["command", "sandbox", "sandbox_network"]);
     const agent = agentOf(entry, key);
@@ -52,7 +67,13 @@ export function loadRunFile(path: string): LoadedRun {
         throw source.fault([...key, "id"], `duplicate coder id "${id}". Give each coder its own.`);
       }
       const strategy = strategies[coders.size % strategies.length] ?? entry.strategy;
-      coders.set(id, { id, agent, strategy, image: entry.sandbox_image });
+      coders.set(id, {
+        id,
+        agent,
+        strategy,
+        cap: capOf(entry.budget_usd, entry.budget_tokens),
+        image: entry.sandbox_image,
+      });
     }
   }
 
@@ -63,10 +84,13 @@ export function loadRunFile(path: string): LoadedRun {
   };
   const notices = [...source.notices, ...loaded.notices];
   const name = file.run_name ?? parse(path).name;
-  const keys = Object.keys(file.providers).map((vendor) => [
-    `key:${vendor}`,
-    source.where(["providers", vendor, "api_key_env"]),
-  ]);
+  const keys = entries.map(({ model = "" }, index) => {
+    const [vendor = ""] = model.split("/");
+    const key = file.providers[vendor]?.api_key_env
+      ? ["providers", vendor, "api_key_env"]
+      : ["coders", index, "model"];
+    return [`key:${vendor}`, source.where(key)];
+  });
   const places = { ...loaded.places, ...Object.fromEntries(keys) };
   return { ...loaded, places, name, kind: file.kind, problemDir, settings, blobs, notices };
 }
@@ -76,7 +100,7 @@ export function loadProblemAlone(path: string): LoadedRun {
   const problemDir = resolve(basename(path) === PROBLEM_FILE ? dirname(path) : path);
   const loaded = loadProblem(problemDir);
   const policies = policiesOf({ policies: RunFile.shape.policies.parse({}) });
-  const settings = { coders: [], budgets: { totalNanoUsd: 0, roleNanoUsd: {} }, policies };
+  const settings = { coders: [], budgets: { run: { nanoUsd: 0 }, roles: {} }, policies };
   return { ...loaded, name: loaded.problem.name, kind: "optimize", problemDir, settings };
 }
 
@@ -104,70 +128,51 @@ function problemFolder(source: Source, found: string): string {
   );
 }
 
-function modelAgent(source: Source, file: RunFile, entry: Entry, key: Key): Coder["agent"] {
+function modelAgent(source: Source, catalogue: Catalogue, entry: Entry, key: Key): Coder["agent"] {
   if (entry.adapter !== "loop" && entry.adapter !== "litellm_loop") {
     const fix = "Remove the key to use the built-in loop.";
     throw source.fault([...key, "adapter"], `this version cannot run vendor CLIs. ${fix}`);
   }
   if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
-  const at = [...key, "model"];
-  const [, vendor, model] = /^([^/]+)\/(.+)$/.exec(entry.model ?? "") ?? [];
-  if (!entry.model || !vendor || !model) {
-    throw source.fault(at, "must be provider/model, such as local/coder.");
-  }
-  const provider = Object.hasOwn(file.providers, vendor) ? file.providers[vendor] : undefined;
-  if (!provider) {
-    const lines = `providers:\n  ${vendor}: { api: chat, base_url: "https://.../v1", api_key_env: MY_KEY }`;
-    const fix = didYouMean(vendor, Object.keys(file.providers)) || ` Add:\n${lines}`;
-    throw source.fault(at, `no provider is named "${vendor}".${fix}`);
-  }
-  if (provider.api !== "chat") {
-    const fix = 'Use "chat", with the vendor\'s Chat Completions URL.';
-    throw source.fault(["providers", vendor, "api"], `this version speaks one API. ${fix}`);
-  }
-  const { username, password } = new URL(provider.base_url);
-  if (username || password) {
-    const fix = "Pass the key with api_key_env.";
+  const model = modelOf(catalogue, entry.model);
+  if (typeof model === "string") throw source.fault([...key, "model"], model);
+  const contextTokens = entry.context_tokens ?? model.contextTokens;
+  if (contextTokens !== undefined && contextTokens <= entry.max_output_tokens) {
     throw source.fault(
-      ["providers", vendor, "base_url"],
-      `would put a secret in the ledger. ${fix}`,
+      [...key, "max_output_tokens"],
+      `leaves no room in a context of ${contextTokens} tokens. Lower it.`,
     );
   }
-  const price = file.prices[entry.model];
-  if (!price) {
-    const lines = `prices:\n  ${entry.model}: { input: 2, output: 10 }   # USD per million tokens; 0 is allowed`;
-    throw source.fault(at, `has no price, so the budget could not be held. Add its own:\n${lines}`);
-  }
   return {
+    ...model,
     adapter: "loop",
-    vendor,
-    model,
-    baseUrl: provider.base_url,
-    keyVariable: provider.api_key_env,
-    outputLimitField: provider.output_limit_field,
+    contextTokens,
     maxOutputTokens: entry.max_output_tokens,
-    price: {
-      input: price.input,
-      output: price.output,
-      cachedInput: price.cached_input ?? price.input,
-    },
+    effort: entry.effort,
   };
 }
 
 function budgetsOf(source: Source, { budgets }: RunFile): Settings["budgets"] {
-  const roles = Object.entries(budgets.per_role_usd);
-  for (const [role] of roles.filter(([name]) => name !== "coder")) {
-    const key = ["budgets", "per_role_usd", role];
-    // A cap that was meant for coders and does nothing would let them overspend.
-    const guess = didYouMean(role, ["coder"]);
-    if (guess) throw source.fault(key, `unknown role.${guess}`);
-    source.notice(key, 'accepted, but has no effect yet: only the role "coder" spends');
+  for (const section of ["per_role_usd", "per_role_tokens"] as const) {
+    for (const role of Object.keys(budgets[section]).filter((name) => name !== "coder")) {
+      // A cap that was meant for coders and does nothing would let them overspend.
+      const guess = didYouMean(role, ["coder"]);
+      if (guess) throw source.fault(["budgets", section, role], `unknown role.${guess}`);
+      source.notice(
+        ["budgets", section, role],
+        'accepted, but has no effect yet: only the role "coder" spends',
+      );
+    }
   }
   return {
-    totalNanoUsd: toNanoUsd(budgets.total_usd),
-    roleNanoUsd: Object.fromEntries(roles.map(([role, usd]) => [role, toNanoUsd(usd)])),
+    run: { nanoUsd: toNanoUsd(budgets.total_usd), tokens: budgets.total_tokens },
+    roles: { coder: capOf(budgets.per_role_usd.coder, budgets.per_role_tokens.coder) },
     wallMs: budgets.wall_seconds && budgets.wall_seconds * 1000,
   };
+}
+
+function capOf(usd: number | undefined, tokens: number | undefined): Cap {
+  return { nanoUsd: usd && toNanoUsd(usd), tokens };
 }
 
 function policiesOf({ policies }: Pick<RunFile, "policies">): Settings["policies"] {

@@ -19,19 +19,45 @@ import {
 const name = word.pipe(z.string().max(64));
 
 const Provider = mapping({
-  api: choice(["chat", "messages", "responses"]).default("chat"),
-  base_url: word.refine((url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""), {
-    error: "must be a URL such as http://127.0.0.1:8000/v1.",
-  }),
+  api: optional(choice(["chat", "messages", "responses"])),
+  base_url: optional(
+    word
+      .refine(
+        (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
+        "must be a URL such as http://127.0.0.1:8000/v1.",
+      )
+      .refine(
+        (url) => !/^[^/]*\/\/[^/]*@|\?/.test(url),
+        "would put a secret in the ledger, so may hold no user or query. Use api_key_env.",
+      ),
+  ),
+  max_concurrent: optional(count),
   api_key_env: optional(
     word.refine((variable) => /^[A-Za-z_]\w*$/.test(variable), {
       error: "must be the name of an environment variable, such as MY_KEY, and not the key itself.",
     }),
   ),
-  output_limit_field: choice(["max_tokens", "max_completion_tokens"]).default("max_tokens"),
+  output_limit_field: optional(choice(["max_tokens", "max_completion_tokens"])),
 });
 
-const Coder = mapping({
+const tokens = number(z.int().nonnegative());
+
+const catalogue = {
+  providers: section(z.record(z.string(), Provider)),
+  prices: section(
+    z.record(
+      z.string(),
+      mapping({ input: usd, output: usd, cached_input: optional(usd), cache_write: optional(usd) }),
+    ),
+  ),
+};
+
+export const UserConfig = section(
+  mapping({ ...catalogue, enabled: optional(list(word)), default_models: optional(list(word)) }),
+);
+export type UserConfig = z.infer<typeof UserConfig>;
+
+export const CoderEntry = mapping({
   id: name.default("coder-1"),
   model: optional(word),
   adapter: choice(["loop", "litellm_loop", "scripted", "cli_subprocess", "json_stream"]).default(
@@ -39,6 +65,10 @@ const Coder = mapping({
   ),
   count: number(z.int().positive().max(1_000)).default(1),
   max_output_tokens: count.default(8_192),
+  context_tokens: optional(count),
+  effort: optional(choice(["none", "minimal", "low", "medium", "high", "xhigh", "max"])),
+  budget_usd: optional(usd),
+  budget_tokens: optional(tokens),
   script: optional(path),
   strategy: optional(text),
   command: optional(text),
@@ -53,18 +83,17 @@ export const RunFile = mapping({
   problem: path,
   /** For an OpenEvolve or ShinkaEvolve folder. */
   peer: section(mapping({ config: optional(path), metric: optional(word) })),
-  providers: section(z.record(z.string(), Provider)),
-  prices: section(
-    z.record(z.string(), mapping({ input: usd, output: usd, cached_input: optional(usd) })),
-  ),
+  ...catalogue,
   budgets: section(
     mapping({
       total_usd: usd.default(5),
       per_role_usd: section(z.record(z.string(), usd)),
+      total_tokens: optional(tokens),
+      per_role_tokens: section(z.record(z.string(), tokens)),
       wall_seconds: optional(seconds),
     }),
   ),
-  coders: z.array(Coder).min(1),
+  coders: optional(z.array(CoderEntry)),
   policies: section(
     mapping({
       max_iterations: number(z.int().nonnegative()).default(20),

@@ -67,7 +67,8 @@ export interface Resources
 /** An attempt's whole context. */
 export interface Pack {
   system: string;
-  prompt: string;
+  /** The first part is the same for every coder and iteration, so that vendors can cache it. */
+  prompt: [stable: string, changing: string];
   /** The worktree: what the coder may read, the node that it starts from, and what set-up made. */
   trees: { visible: string; from: string; setup: string | undefined };
   scope: Scope;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Hash, sha256 } from "../files.ts";
 import { Problem } from "../kinds/optimize/problem.ts";
 import { Step, StepResult, Verdict } from "../kinds/optimize/schemas.ts";
-import { NanoUsd, Price, Usage } from "../money.ts";
+import { NanoUsd, Price, Tariff, Usage } from "../money.ts";
 import { Settings } from "../run/settings.ts";
 import { sandboxNames } from "../sandbox/sandbox.ts";
 
@@ -48,7 +48,7 @@ const Ending = z.object({
 });
 export type Ending = z.infer<typeof Ending>;
 
-const Retirement = z.object({ cause: z.enum(["budget", "fault"]), reason: z.string() });
+const Retirement = z.object({ cause: z.enum(["budget", "fault", "vendor"]), reason: z.string() });
 export type Retirement = z.infer<typeof Retirement>;
 
 const DeadEnd = z.object({ approach: z.string(), summary: z.string(), evidence: z.string() });
@@ -56,6 +56,9 @@ export type DeadEnd = z.infer<typeof DeadEnd>;
 
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
+
+const Speaker = z.enum(["model", "tools"]);
+export type Speaker = z.infer<typeof Speaker>;
 
 const is = z.literal;
 const attemptId = z.string();
@@ -87,10 +90,20 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("run.ended"), epoch, ...Ending.shape }),
   z.object({ type: is("steering.updated"), version: z.int(), text: z.string() }),
   z.object({ type: is("coder.retired"), epoch, coderId: z.string(), ...Retirement.shape }),
+  /** No call is made to it for the rest of the epoch. */
+  z.object({ type: is("vendor.benched"), epoch, vendor: z.string(), reason: z.string() }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
   z.object({ type: is("attempt.started"), attemptId, holder: z.string(), pack: Hash.optional() }),
   /** Something that the operator should know, such as a vendor's error. */
   z.object({ type: is("attempt.noted"), attemptId, number: z.int(), text: z.string() }),
+  /** One message of a transcript, whose opening is the attempt's pack. */
+  z.object({
+    type: is("message.recorded"),
+    attemptId,
+    number: z.int(),
+    from: Speaker,
+    content: Hash,
+  }),
   z.object({ type: is("attempt.ended"), attemptId, outcome: Outcome }),
   /** A node with no attempt behind it was brought by the user. */
   z.object({ type: is("node.proposed"), nodeId: Hash, attemptId: attemptId.optional() }),
@@ -104,14 +117,24 @@ export const Draft = z.discriminatedUnion("type", [
     callId,
     attemptId,
     role: z.string(),
+    coderId: z.string(),
+    vendor: z.string(),
     model: z.string(),
-    price: Price,
+    tariff: Tariff,
     nanoUsd: NanoUsd,
+    tokens: z.int(),
   }),
-  z.object({ type: is("call.refused"), callId, attemptId, nanoUsd: NanoUsd, reason: z.string() }),
+  z.object({
+    type: is("call.refused"),
+    callId,
+    attemptId,
+    nanoUsd: NanoUsd,
+    tokens: z.int(),
+    reason: z.string(),
+  }),
   /** No usage arrived, so the whole reservation is charged. A late settlement corrects that. */
   z.object({ type: is("call.forfeited"), callId }),
-  z.object({ type: is("call.settled"), callId, usage: Usage, nanoUsd: NanoUsd }),
+  z.object({ type: is("call.settled"), callId, usage: Usage, price: Price, nanoUsd: NanoUsd }),
 ]);
 export type Draft = z.infer<typeof Draft>;
 export type DraftOf<Type extends Draft["type"]> = Extract<Draft, { type: Type }>;
@@ -144,6 +167,8 @@ function subjectOf(draft: Draft): (string | number)[] {
       return [draft.version];
     case "coder.retired":
       return [draft.epoch, draft.coderId];
+    case "vendor.benched":
+      return [draft.epoch, draft.vendor];
     case "task.planned":
       return [draft.taskId];
     case "attempt.started":
@@ -154,6 +179,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "node.decided":
     case "node.settled":
       return [draft.nodeId];
+    case "message.recorded":
     case "attempt.noted":
       return [draft.attemptId, draft.number];
     case "node.repeated":

@@ -13,7 +13,7 @@ export function renderReport(state: RunState, head: Head, read: ReadBlob): strin
   const facts: [string, string][] = [
     ...kind.facts(state),
     ["status", ending ? `${ending.status}: ${ending.reason}` : "not ended"],
-    ["spent", `${formatUsd(totalCharged(spend))} of ${formatUsd(settings.budgets.totalNanoUsd)}`],
+    ["spent", `${formatUsd(totalCharged(spend))} of ${formatUsd(settings.budgets.run.nanoUsd)}`],
     ["sandbox", state.sandbox.used],
     ["ledger", `${head.length} events, head ${head.hash.slice(0, 12)}`],
   ];

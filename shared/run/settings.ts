@@ -1,7 +1,7 @@
 /** The part of a run that may change while it lives, though only by a ledger event. */
 import { z } from "zod";
 import { Hash } from "../files.ts";
-import { NanoUsd, Price } from "../money.ts";
+import { NanoUsd, Tariff } from "../money.ts";
 
 /** Files to write, by path. Null deletes one. */
 export const Edits = z.array(z.tuple([z.string(), z.string().nullable()]));
@@ -14,22 +14,41 @@ const ScriptedAgent = z.object({
 });
 export type ScriptedAgent = z.infer<typeof ScriptedAgent>;
 
-const LoopAgent = z.object({
-  adapter: z.literal("loop"),
+const Endpoint = z.object({
   vendor: z.string(),
-  model: z.string(),
+  api: z.enum(["chat", "messages", "responses"]),
   baseUrl: z.string(),
-  /** The name of the worker's environment variable. The key itself is never stored. */
+  /** The name that the worker finds the key under. The key itself is never stored. */
   keyVariable: z.string().optional(),
   outputLimitField: z.enum(["max_tokens", "max_completion_tokens"]),
+  /** Calls in flight at once, over all coders. */
+  maxConcurrent: z.int().optional(),
+  /** Fields that this vendor wants in each Chat Completions request. */
+  extraBody: z.record(z.string(), z.unknown()),
+});
+export type Endpoint = z.infer<typeof Endpoint>;
+
+const Model = Endpoint.extend({
+  model: z.string(),
+  tariff: Tariff,
+  contextTokens: z.int().optional(),
+});
+export type Model = z.infer<typeof Model>;
+
+const LoopAgent = Model.extend({
+  adapter: z.literal("loop"),
   maxOutputTokens: z.int(),
-  price: Price,
+  effort: z.string().optional(),
 });
 export type LoopAgent = z.infer<typeof LoopAgent>;
+
+const Cap = z.object({ nanoUsd: NanoUsd.optional(), tokens: z.int().optional() });
+export type Cap = z.infer<typeof Cap>;
 
 const Coder = z.object({
   id: z.string(),
   agent: z.discriminatedUnion("adapter", [ScriptedAgent, LoopAgent]),
+  cap: Cap,
   strategy: z.string().optional(),
   image: z.string().optional(),
 });
@@ -38,8 +57,8 @@ export type Coder = z.infer<typeof Coder>;
 export const Settings = z.object({
   coders: z.array(Coder),
   budgets: z.object({
-    totalNanoUsd: NanoUsd,
-    roleNanoUsd: z.record(z.string(), NanoUsd),
+    run: Cap.extend({ nanoUsd: NanoUsd }),
+    roles: z.record(z.string(), Cap),
     wallMs: z.number().optional(),
   }),
   policies: z.object({
@@ -52,10 +71,15 @@ export const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
-/** Raises the run's cap, and each role's, by the same amount. */
+/** Raises every cap in dollars by the same amount: the run's, each role's and each coder's. */
 export function addBudget(settings: Settings, nanoUsd: number): Settings {
-  const { totalNanoUsd, roleNanoUsd } = settings.budgets;
-  const roles = Object.entries(roleNanoUsd).map(([role, cap]) => [role, cap + nanoUsd]);
-  const raised = { totalNanoUsd: totalNanoUsd + nanoUsd, roleNanoUsd: Object.fromEntries(roles) };
-  return { ...settings, budgets: { ...settings.budgets, ...raised } };
+  const { budgets, coders } = settings;
+  const raise = <T extends Cap>(cap: T): T =>
+    cap.nanoUsd === undefined ? cap : { ...cap, nanoUsd: cap.nanoUsd + nanoUsd };
+  const roles = Object.entries(budgets.roles).map(([role, cap]) => [role, raise(cap)]);
+  return {
+    ...settings,
+    budgets: { ...budgets, run: raise(budgets.run), roles: Object.fromEntries(roles) },
+    coders: coders.map((coder) => ({ ...coder, cap: raise(coder.cap) })),
+  };
 }

@@ -1,44 +1,82 @@
 /** What a run has spent and reserved, and whether one more call fits. */
 import type { Event } from "../ledger/events.ts";
-import { formatUsd, type Price } from "../money.ts";
-import type { Settings } from "./settings.ts";
+import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
+import type { Cap, Settings } from "./settings.ts";
 
-export interface Call {
-  attemptId: string;
+export interface Amount {
+  nanoUsd: number;
+  tokens: number;
+}
+
+/** Whose accounts a call is charged to. */
+export interface Payer {
   role: string;
-  price: Price;
-  reservedNanoUsd: number;
+  coderId: string;
+  vendor: string;
+  model: string;
+}
+
+export interface Call extends Payer {
+  attemptId: string;
+  tariff: Tariff;
+  atMs: number;
+  reserved: Amount;
 }
 
 export interface Spend {
-  /** Charges so far, by role. */
-  charged: Map<string, number>;
+  /** Charges so far, by account: `run`, `role:NAME`, `coder:ID` or `model:VENDOR/NAME`. */
+  charged: Map<string, Amount>;
   open: Map<string, Call>;
   /** Charged in full for want of usage, which may yet arrive. */
   forfeited: Map<string, Call>;
 }
 
+const NOTHING: Amount = { nanoUsd: 0, tokens: 0 };
+
 export function emptySpend(): Spend {
   return { charged: new Map(), open: new Map(), forfeited: new Map() };
 }
 
+function accountsOf({ role, coderId, vendor, model }: Payer): string[] {
+  return ["run", `role:${role}`, `coder:${coderId}`, `model:${vendor}/${model}`];
+}
+
 export function foldSpend(spend: Spend, event: Event): void {
   if (event.type === "call.reserved") {
-    const { attemptId, role, price, nanoUsd } = event;
-    spend.open.set(event.callId, { attemptId, role, price, reservedNanoUsd: nanoUsd });
+    const { attemptId, role, coderId, vendor, model, tariff, nanoUsd, tokens } = event;
+    const call = { attemptId, role, coderId, vendor, model, tariff, atMs: Date.parse(event.at) };
+    spend.open.set(event.callId, { ...call, reserved: { nanoUsd, tokens } });
   }
   if (event.type !== "call.forfeited" && event.type !== "call.settled") return;
   const call = spend.open.get(event.callId) ?? spend.forfeited.get(event.callId);
   if (!call) throw new Error(`call ${event.callId} was never reserved`);
-  const paid = spend.forfeited.delete(event.callId) ? call.reservedNanoUsd : 0;
-  const owed = event.type === "call.settled" ? event.nanoUsd : call.reservedNanoUsd;
-  spend.charged.set(call.role, (spend.charged.get(call.role) ?? 0) + owed - paid);
+  const paid = spend.forfeited.delete(event.callId) ? call.reserved : NOTHING;
+  const owed =
+    event.type === "call.settled"
+      ? { nanoUsd: event.nanoUsd, tokens: inputTokensOf(event.usage) + event.usage.output }
+      : call.reserved;
+  for (const account of accountsOf(call)) {
+    spend.charged.set(
+      account,
+      sum([chargedTo(spend, account), owed, { nanoUsd: -paid.nanoUsd, tokens: -paid.tokens }]),
+    );
+  }
   spend.open.delete(event.callId);
   if (event.type === "call.forfeited") spend.forfeited.set(event.callId, call);
 }
 
+export function chargedTo(spend: Spend, account: string): Amount {
+  return spend.charged.get(account) ?? NOTHING;
+}
+
 export function totalCharged(spend: Spend): number {
-  return sum(spend.charged.values());
+  return chargedTo(spend, "run").nanoUsd;
+}
+
+export function chargedBy(spend: Spend, group: "role" | "coder" | "model"): [string, Amount][] {
+  return [...spend.charged].flatMap(([account, amount]): [string, Amount][] =>
+    account.startsWith(`${group}:`) ? [[account.slice(group.length + 1), amount]] : [],
+  );
 }
 
 export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused"; reason: string };
@@ -46,33 +84,41 @@ export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused";
 /** A call waits while only open reservations are in its way, since most of those comes back. */
 export function admit(
   spend: Spend,
-  budgets: Settings["budgets"],
-  role: string,
-  nanoUsd: number,
+  { budgets, coders }: Settings,
+  payer: Payer,
+  amount: Amount,
 ): Admission {
-  const open = [...spend.open.values()];
-  const caps = [
-    { name: "the run's", cap: budgets.totalNanoUsd, charged: totalCharged(spend), open },
-    {
-      name: `the ${role} role's`,
-      cap: budgets.roleNanoUsd[role] ?? Number.POSITIVE_INFINITY,
-      charged: spend.charged.get(role) ?? 0,
-      open: open.filter((call) => call.role === role),
-    },
+  const coder = coders.find(({ id }) => id === payer.coderId);
+  const caps: [account: string, name: string, cap: Cap | undefined][] = [
+    ["run", "the run's", budgets.run],
+    [`role:${payer.role}`, `the ${payer.role} role's`, budgets.roles[payer.role]],
+    [`coder:${payer.coderId}`, `${payer.coderId}'s own`, coder?.cap],
   ];
-  const spent = caps.find(({ cap, charged }) => charged + nanoUsd > cap);
-  if (spent) {
-    const left = `${formatUsd(Math.max(0, spent.cap - spent.charged))} is left`;
-    const reason = `the next call could cost ${formatUsd(nanoUsd)}, and ${left} of ${spent.name} ${formatUsd(spent.cap)}`;
-    return { kind: "refused", reason };
+  const open = [...spend.open.values()];
+  const slots =
+    (coder?.agent.adapter === "loop" && coder.agent.maxConcurrent) || Number.POSITIVE_INFINITY;
+  let mustWait = open.filter(({ vendor }) => vendor === payer.vendor).length >= slots;
+  for (const [account, name, cap] of caps) {
+    const charged = chargedTo(spend, account);
+    const reserved = sum(
+      open.filter((call) => accountsOf(call).includes(account)).map((call) => call.reserved),
+    );
+    for (const unit of ["nanoUsd", "tokens"] as const) {
+      const left = (cap?.[unit] ?? Number.POSITIVE_INFINITY) - charged[unit];
+      mustWait ||= reserved[unit] + amount[unit] > left;
+      if (amount[unit] <= left) continue;
+      const show = (value: number): string =>
+        unit === "tokens" ? `${value} tokens` : formatUsd(value);
+      const reason = `the next call could cost ${show(amount[unit])}, and ${show(Math.max(0, left))} is left of ${name} ${show(cap?.[unit] ?? 0)}`;
+      return { kind: "refused", reason };
+    }
   }
-  const fits = caps.every(
-    ({ cap, charged, open }) =>
-      charged + sum(open.map((call) => call.reservedNanoUsd)) + nanoUsd <= cap,
-  );
-  return { kind: fits ? "fits" : "wait" };
+  return { kind: mustWait ? "wait" : "fits" };
 }
 
-function sum(amounts: Iterable<number>): number {
-  return [...amounts].reduce((total, amount) => total + amount, 0);
+function sum(amounts: Amount[]): Amount {
+  return amounts.reduce(
+    (a, b) => ({ nanoUsd: a.nanoUsd + b.nanoUsd, tokens: a.tokens + b.tokens }),
+    NOTHING,
+  );
 }

@@ -29,6 +29,7 @@ export interface Attempt {
   /** The nodes that it proposed, repeats included. */
   proposals: string[];
   noteCount: number;
+  messageCount: number;
 }
 
 export interface Node {
@@ -74,6 +75,8 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
   settled: Node[];
   deadEnds: DeadEnd[];
   spend: Spend;
+  /** Vendors that are out of credit or refuse the key, each with what it said. */
+  benched: Map<string, string>;
   watchdogKills: number;
   /** The kind's own part of the fold. */
   standing: Standing;
@@ -117,6 +120,7 @@ export function initialState<S>(event: Event & { type: "run.started" }, standing
     settled: [],
     deadEnds: [],
     spend: emptySpend(),
+    benched: new Map(),
     watchdogKills: 0,
   };
 }
@@ -159,9 +163,16 @@ export function foldEngine(state: RunState, event: Event): void {
         holder: event.holder,
         proposals: [],
         noteCount: 0,
+        messageCount: 0,
       });
       break;
     }
+    case "message.recorded":
+      must(state.attempts, event.attemptId).messageCount += 1;
+      break;
+    case "vendor.benched":
+      state.benched.set(event.vendor, event.reason);
+      break;
     case "attempt.noted":
       must(state.attempts, event.attemptId).noteCount += 1;
       break;
@@ -215,6 +226,7 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
   };
   state.epoch = event.epoch;
   state.closing = undefined;
+  state.benched.clear();
   state.ending = undefined;
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;

@@ -1,7 +1,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
-import { totalCharged } from "./spend.ts";
+import { chargedBy, chargedTo, totalCharged } from "./spend.ts";
 import { type RunState, seatOf } from "./state.ts";
 
 /** The public summary of a run. Its kind adds more keys. */
@@ -17,9 +17,15 @@ export interface Summary {
   watchdog_kills: number;
   /** The nodes that wait for `pawl approve` or `reject`. */
   held: string[];
+  total_tokens: number;
+  cost_usd_by: Record<"coder" | "model" | "role", Record<string, number>>;
 }
 
 export function summarize(state: RunState, runDir: string, isLive: boolean): Summary {
+  const by = (group: keyof Summary["cost_usd_by"]): Record<string, number> =>
+    Object.fromEntries(
+      chargedBy(state.spend, group).map(([name, { nanoUsd }]) => [name, toUsd(nanoUsd)]),
+    );
   return {
     run_id: state.runId,
     run_dir: runDir,
@@ -31,6 +37,8 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     watchdog_kills: state.watchdogKills,
     ...kinds[state.kind].summary(state),
     held: [...state.held].map((node) => node.id),
+    total_tokens: chargedTo(state.spend, "run").tokens,
+    cost_usd_by: { coder: by("coder"), model: by("model"), role: by("role") },
   };
 }
 

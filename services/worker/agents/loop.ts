@@ -1,48 +1,46 @@
 /** The built-in agent: ask the model, run the tools that it calls, and repeat until it calls none. */
-import type { Retirement } from "../../../shared/ledger/events.ts";
 import type { LoopAgent } from "../../../shared/run/settings.ts";
 import type { Desk } from "../desk.ts";
-import type { Message } from "../models/chat.ts";
-import { MeteredModel } from "../models/metered.ts";
+import { Asker, type Over } from "../models/asker.ts";
+import { openConversation } from "../models/open.ts";
 import { toolSpecs, useTool } from "../tools/tools.ts";
 
 const TRUNCATED =
   "Your reply reached the output limit and was discarded, so none of its tool calls ran. Try again with less text.";
-
 const MOST_TRUNCATIONS = 3;
+/** Code and logs run to about this many characters a token, or more. */
+const CHARS_PER_TOKEN = 3;
 
-/** Resolves with a retirement if the coder can make no more calls in this run. */
-export async function runLoop(agent: LoopAgent, desk: Desk): Promise<Retirement | undefined> {
-  const { pack, policies } = desk.attempt.lease;
-  const model = new MeteredModel(agent, desk.attempt);
-  const messages: Message[] = [
-    { role: "system", content: pack.system },
-    { role: "user", content: pack.prompt },
-  ];
+export async function runLoop(agent: LoopAgent, desk: Desk): Promise<Over> {
+  const { api, job, lease } = desk.attempt;
+  const asker = new Asker(agent, desk.attempt);
+  const conversation = await openConversation({ agent, tools: toolSpecs, ...lease.pack });
+  const roomTokens = (agent.contextTokens ?? Number.POSITIVE_INFINITY) - agent.maxOutputTokens;
   let truncations = 0;
-  for (let callsLeft = policies.maxToolCalls; callsLeft > 0; ) {
-    const answer = await model.ask(messages, toolSpecs);
-    if (answer.kind !== "reply") return answer.retirement;
-    const { message, toolCalls, isTruncated } = answer.reply;
-    truncations = isTruncated ? truncations + 1 : 0;
-    if (truncations === MOST_TRUNCATIONS) {
-      return model.retire(`${truncations} replies in a row were cut off. Raise max_output_tokens`)
-        .retirement;
-    }
-    if (isTruncated) {
-      callsLeft -= 1;
-      messages.push(
-        { role: "assistant", content: "(cut off)" },
-        { role: "user", content: TRUNCATED },
-      );
+  for (let callsLeft = lease.policies.maxToolCalls; callsLeft > 0; ) {
+    const answer = await asker.ask(conversation);
+    if (answer.kind === "over") return answer;
+    const { reply, tokens } = answer;
+    await api.record(job, "model", JSON.stringify(reply.message));
+    if (reply.stop === "refused") return asker.end("the model refused");
+    if (reply.stop === "context") return asker.end("the model's context is full");
+    truncations = reply.stop === "truncated" ? truncations + 1 : 0;
+    if (truncations === MOST_TRUNCATIONS)
+      return asker.retire(`${truncations} replies in a row were cut off. Raise max_output_tokens`);
+    if (truncations > 0) {
+      await api.note(job, "a reply was cut off at the output limit, and discarded");
+      conversation.tell(TRUNCATED);
       continue;
     }
-    if (toolCalls.length === 0) break;
-    messages.push(message);
-    for (const call of toolCalls.slice(0, callsLeft)) {
-      messages.push({ role: "tool", tool_call_id: call.id, content: await useTool(desk, call) });
-    }
-    callsLeft -= toolCalls.length;
+    if (reply.toolCalls.length === 0) return { kind: "over" };
+
+    const results: string[] = [];
+    for (const call of reply.toolCalls.slice(0, callsLeft)) results.push(await useTool(desk, call));
+    await api.record(job, "tools", JSON.stringify(results));
+    reply.answer(results);
+    callsLeft -= results.length;
+    if (tokens + results.join("").length / CHARS_PER_TOKEN > roomTokens)
+      return asker.end("the model's context is nearly full");
   }
-  return undefined;
+  return asker.end("policies.max_tool_calls is used up");
 }

@@ -1,79 +1,95 @@
-/** One streamed call to a Chat Completions API. */
+/** Chat Completions, for the many vendors that are compatible with it. */
 import OpenAI from "openai";
-import { Usage } from "../../../shared/money.ts";
-import type { LoopAgent } from "../../../shared/run/settings.ts";
-import type { ToolCall, ToolSpec } from "../tools/tool.ts";
+import { type Conversation, type Opening, type Reply, sdkOptions } from "./conversation.ts";
 
-export type Message = OpenAI.ChatCompletionMessageParam;
-export type Request = OpenAI.ChatCompletionCreateParamsStreaming;
-
-export interface Reply {
-  /** To be sent back as it is: vendors refuse a tool turn that has lost its reasoning. */
-  message: Message;
-  toolCalls: ToolCall[];
-  isTruncated: boolean;
-  usage: Usage | undefined;
-}
-
+type Message = OpenAI.ChatCompletionMessageParam;
 type Fragment = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall;
 
-export function requestFor(agent: LoopAgent, messages: Message[], tools: ToolSpec[]): Request {
+const stops: Record<string, Reply["stop"]> = { length: "truncated", content_filter: "refused" };
+
+export function converse({ agent, system, prompt, tools }: Opening): Conversation {
+  const messages: Message[] = [
+    { role: "system", content: system },
+    { role: "user", content: prompt.join("\n\n") },
+  ];
   return {
-    model: agent.model,
-    messages,
-    tools: tools.map((tool) => ({ type: "function", function: tool })),
-    [agent.outputLimitField]: agent.maxOutputTokens,
-    stream: true,
-    stream_options: { include_usage: true },
+    tell(text) {
+      messages.push({ role: "assistant", content: "(cut off)" }, { role: "user", content: text });
+    },
+    async ask(send) {
+      const client = new OpenAI({ ...sdkOptions, baseURL: agent.baseUrl, fetch: send });
+      const stream = await client.chat.completions.create({
+        ...agent.extraBody,
+        model: agent.model,
+        messages,
+        ...(tools.length > 0 && {
+          tools: tools.map((tool) => ({ type: "function", function: tool })),
+        }),
+        ...(agent.effort && { reasoning_effort: agent.effort as OpenAI.ReasoningEffort }),
+        [agent.outputLimitField]: agent.maxOutputTokens,
+        stream: true,
+        stream_options: { include_usage: true },
+      });
+      const { fields, calls, finishReason } = await gather(stream);
+      const message = {
+        role: "assistant",
+        content: "",
+        ...fields,
+        ...(calls.length > 0 && { tool_calls: calls }),
+      };
+      return {
+        stop: fields.refusal ? "refused" : (stops[finishReason] ?? "whole"),
+        toolCalls: calls.map(({ id, function: f }) => ({
+          id,
+          name: f?.name ?? "",
+          arguments: f?.arguments ?? "",
+        })),
+        message,
+        answer(results) {
+          const answers = calls.map(
+            ({ id }, index): Message => ({
+              role: "tool",
+              tool_call_id: id,
+              content: results[index] ?? "",
+            }),
+          );
+          messages.push(message as Message, ...answers);
+        },
+      };
+    },
   };
 }
 
-export async function callChat(
-  agent: LoopAgent,
-  apiKey: string,
-  request: Request,
-  signal: AbortSignal,
-): Promise<Reply> {
-  // The SDK's own retries would be calls that nothing had reserved.
-  const options = { maxRetries: 0, organization: null, project: null, logLevel: "off" } as const;
-  const client = new OpenAI({ baseURL: agent.baseUrl, apiKey, ...options });
-  const texts: Record<string, string> = {};
-  const calls: Fragment[] = [];
+/** Keeps every field, known or not: vendors refuse a turn that has lost its reasoning or signature. */
+async function gather(stream: AsyncIterable<OpenAI.ChatCompletionChunk>): Promise<{
+  fields: Record<string, unknown>;
+  calls: (Omit<Fragment, "index"> & { id: string })[];
+  finishReason: string;
+}> {
+  const fields: Record<string, unknown> = {};
+  const fragments: Fragment[] = [];
   let finishReason: string | undefined;
-  let usage: Usage | undefined;
-  for await (const chunk of await client.chat.completions.create(request, { signal })) {
-    if (chunk.usage) usage = usageOf(chunk.usage);
+  for await (const chunk of stream) {
     const [choice] = chunk.choices ?? [];
     finishReason = choice?.finish_reason ?? finishReason;
-    const { role: _, tool_calls: fragments, ...parts } = choice?.delta ?? {};
-    for (const [field, part] of Object.entries(parts)) {
-      if (typeof part === "string") texts[field] = (texts[field] ?? "") + part;
+    const { role: _, tool_calls: more, ...parts } = choice?.delta ?? {};
+    for (const [name, part] of Object.entries(parts)) {
+      if (part !== null) fields[name] = joined(fields[name], part);
     }
-    for (const fragment of fragments ?? []) addFragment(calls, fragment);
+    for (const fragment of more ?? []) addFragment(fragments, fragment);
   }
-  signal.throwIfAborted();
-  if (!finishReason) throw new Error("the reply ended early");
-
-  const whole = calls.map(({ index, ...call }) => ({
+  if (!finishReason || finishReason === "error") throw new Error("the reply ended early");
+  const calls = fragments.map(({ index, ...call }) => ({
     ...call,
-    id: call.id ?? `call_${index}`,
-    type: "function",
+    id: call.id || `call_${index}`,
+    type: "function" as const,
   }));
-  return {
-    message: {
-      role: "assistant",
-      content: "",
-      ...texts,
-      ...(whole.length > 0 && { tool_calls: whole }),
-    } as Message,
-    toolCalls: whole.map(({ id, function: f }) => ({
-      id,
-      name: f?.name ?? "",
-      arguments: f?.arguments ?? "",
-    })),
-    isTruncated: finishReason === "length",
-    usage,
-  };
+  return { fields, calls, finishReason };
+}
+
+function joined(before: unknown, part: unknown): unknown {
+  if (typeof before === "string" && typeof part === "string") return before + part;
+  return Array.isArray(before) && Array.isArray(part) ? [...before, ...part] : part;
 }
 
 /** Some vendors give no index: there, a fragment with a new id starts a new call. */
@@ -85,17 +101,9 @@ function addFragment(calls: Fragment[], fragment: Fragment): void {
     calls.push({ ...fragment, index: fragment.index ?? calls.length });
     return;
   }
-  call.function = {
-    name: call.function?.name || fragment.function?.name,
-    arguments: (call.function?.arguments ?? "") + (fragment.function?.arguments ?? ""),
-  };
-}
-
-/** Usage that makes no sense counts as missing. */
-function usageOf(reported: OpenAI.CompletionUsage): Usage | undefined {
-  const { prompt_tokens: prompt, completion_tokens: completion, total_tokens: total } = reported;
-  const cachedInput = reported.prompt_tokens_details?.cached_tokens ?? 0;
-  // Some vendors leave reasoning out of the completion count, but bill for it.
-  const output = Math.max(completion, (total ?? 0) - prompt);
-  return Usage.safeParse({ input: prompt - cachedInput, cachedInput, output }).data;
+  const { id: _, index: _index, function: more, ...others } = fragment;
+  const name = call.function?.name || more?.name;
+  Object.assign(call, others, {
+    function: { name, arguments: (call.function?.arguments ?? "") + (more?.arguments ?? "") },
+  });
 }

@@ -13,6 +13,8 @@ import { baselineOf, championOf, found, type Run } from "./standing.ts";
 import { commandOf } from "./steps/trial.ts";
 import { formatScore, nameOf, tell } from "./wording.ts";
 
+type Section = [title: string, body: string | undefined];
+
 const RECENT_VERDICTS = 8;
 const RECENT_DEAD_ENDS = 12;
 const LISTED_FILES = 200;
@@ -47,14 +49,15 @@ export function pack(run: Run, iteration: Iteration, read: ReadBlob): Pack {
   const coder = run.settings.coders.find(({ id }) => id === iteration.coderId);
   const profile = found(championOf(run)?.node ?? from, "profiled")?.text;
 
-  const sections: [string, string | undefined][] = [
+  const stable: Section[] = [
     [
       `Problem: ${problem.name}`,
       keepStart(problem.description, DESCRIPTION_CHARS) || "(no description)",
     ],
     ["Goal", goal(run, files)],
     ["Other files that you may read", visible.length > 0 ? listFiles(visible) : undefined],
-    ["Your strategy", coder?.strategy],
+  ];
+  const changing: Section[] = [
     [heading(run, from), showFiles(new Map([...changed, ...files]))],
     ["Where the champion spends its time", profile && fenced(profile)],
     [
@@ -68,6 +71,7 @@ export function pack(run: Run, iteration: Iteration, read: ReadBlob): Pack {
       "Dead ends that coders reported",
       deadEnds.length > 0 ? fenced(deadEnds.join("\n")) : undefined,
     ],
+    ["Your strategy", coder?.strategy],
     ["From the operator", run.steering.text],
     [
       "Now",
@@ -76,7 +80,7 @@ export function pack(run: Run, iteration: Iteration, read: ReadBlob): Pack {
   ];
   return {
     system: SYSTEM,
-    prompt: sections.flatMap(([title, body]) => (body ? [`# ${title}\n${body}`] : [])).join("\n\n"),
+    prompt: [join(stable), join(changing)],
     trees: {
       visible: problem.trees.visible,
       from: from.id,
@@ -85,6 +89,10 @@ export function pack(run: Run, iteration: Iteration, read: ReadBlob): Pack {
     scope: problem.scope,
     resources: { ...problem.sandbox, mounts, image: coder?.image ?? problem.sandbox.image },
   };
+}
+
+function join(sections: Section[]): string {
+  return sections.flatMap(([title, body]) => (body ? [`# ${title}\n${body}`] : [])).join("\n\n");
 }
 
 function goal({ problem }: Run, files: Files): string {

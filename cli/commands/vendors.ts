@@ -1,0 +1,181 @@
+/** `providers` and `models`: the user's vendors, keys and default coders. */
+import { createInterface } from "node:readline/promises";
+import { probeModel } from "../../services/worker/main.ts";
+import { endpointOf, modelOf, vendorNames } from "../../shared/config/models.ts";
+import type { UserConfig } from "../../shared/config/schemas.ts";
+import { loadUserConfig, saveUserConfig } from "../../shared/config/user-config.ts";
+import { InputError } from "../../shared/errors.ts";
+import { formatUsd, toUsd } from "../../shared/money.ts";
+import type { Endpoint, Model } from "../../shared/run/settings.ts";
+import { findKey, storeKey } from "../../shared/vendors/keys.ts";
+import { listModels } from "../../shared/vendors/price-table.ts";
+import { vendors } from "../../shared/vendors/vendors.ts";
+import { type Result, say, table } from "../output.ts";
+
+export async function providers(options: {
+  enable?: string;
+  setKey?: string;
+  probe?: string | true;
+}): Promise<Result> {
+  if (options.enable !== undefined) {
+    const names = namesIn(options.enable).map(
+      (name) => valid(endpointOf(loadUserConfig(), name)).vendor,
+    );
+    say(`saved in ${saveUserConfig("enabled", names)}`);
+  }
+  const config = loadUserConfig();
+  if (options.setKey !== undefined) {
+    const { vendor, keyVariable } = valid(endpointOf(config, options.setKey));
+    if (!keyVariable)
+      throw new InputError(`${vendor} takes no key. To send one, give it an api_key_env.`);
+    say(`saved in ${storeKey(keyVariable, await readSecret(`${keyVariable}: `))}`);
+  }
+  if (options.probe !== undefined) return probe(config, options.probe);
+
+  const rows = endpointsOf(config).map((endpoint) => ({
+    name: endpoint.vendor,
+    api: endpoint.api,
+    base_url: endpoint.baseUrl,
+    key_variable: endpoint.keyVariable ?? null,
+    key_from: (endpoint.keyVariable && findKey(endpoint.keyVariable)?.origin) ?? null,
+    enabled: isEnabled(config, endpoint),
+  }));
+  const keyOf = ({ key_variable: variable, key_from: origin }: (typeof rows)[number]): string =>
+    variable ? `${variable} ${origin ? `from ${origin}` : "is not set"}` : "needs no key";
+  return {
+    json: rows,
+    lines: table(
+      rows.map((row) => [
+        `${row.enabled ? "on " : "off"}  ${row.name}`,
+        `${row.api.padEnd(11)}${keyOf(row)}`,
+      ]),
+    ),
+  };
+}
+
+export function models(options: { pick?: string; provider?: string; all?: boolean }): Result {
+  if (options.pick !== undefined) {
+    const picked = namesIn(options.pick).map((name) =>
+      nameOf(valid(modelOf(loadUserConfig(), name), name)),
+    );
+    say(
+      `saved in ${saveUserConfig("default_models", picked)}, as the coders of any run file that names none`,
+    );
+  }
+  const config = loadUserConfig();
+  const isWanted = (endpoint: Endpoint): boolean => options.all || isEnabled(config, endpoint);
+  const shown =
+    options.provider === undefined
+      ? endpointsOf(config).filter(isWanted)
+      : [valid(endpointOf(config, options.provider))];
+  const names =
+    options.pick === undefined
+      ? shown.flatMap(({ vendor }) => pricedModels(config, vendor))
+      : (config.default_models ?? []);
+  const rows = names
+    .map((name) => valid(modelOf(config, name), name))
+    .map((model) => ({
+      model: nameOf(model),
+      input: model.tariff[0]?.input,
+      output: model.tariff[0]?.output,
+      context_tokens: model.contextTokens ?? null,
+      picked: config.default_models?.includes(nameOf(model)) ?? false,
+    }));
+  if (rows.length === 0)
+    say('No vendor with priced models is on. Try --all, or "pawl providers --set-key NAME".');
+  return {
+    json: rows,
+    lines: table(
+      rows.map((row) => [
+        `${row.picked ? "*" : " "} ${row.model}`,
+        `$${row.input} in, $${row.output} out, per million tokens`,
+      ]),
+    ),
+  };
+}
+
+/** Without a model's name, the picked models; with none picked, nothing is guessed. */
+async function probe(config: UserConfig, asked: string | true): Promise<Result> {
+  const names = asked === true ? (config.default_models ?? []) : namesIn(asked);
+  if (names.length === 0)
+    throw new InputError(
+      'name the models, as in --probe anthropic/claude-haiku-5-5, or choose some with "pawl models --pick".',
+    );
+  const results = await Promise.all(
+    names
+      .map((name) => valid(modelOf(config, name), name))
+      .map(async (model) => {
+        const isKeyless = model.keyVariable && !findKey(model.keyVariable);
+        return {
+          model: nameOf(model),
+          ...(isKeyless
+            ? { error: `${model.keyVariable} is not set`, nanoUsd: 0 }
+            : await probeModel(model)),
+        };
+      }),
+  );
+  return {
+    json: results.map(({ model, error, nanoUsd }) => ({
+      model,
+      ok: !error,
+      error: error ?? null,
+      cost_usd: toUsd(nanoUsd),
+    })),
+    lines: table(
+      results.map(({ model, error, nanoUsd }) => [
+        model,
+        error ? `FAILED: ${error}` : `ok, for ${formatUsd(nanoUsd)}`,
+      ]),
+    ),
+    exitCode: results.some(({ error }) => error) ? 1 : 0,
+  };
+}
+
+function endpointsOf(config: UserConfig): Endpoint[] {
+  return vendorNames(config).map((name) => valid(endpointOf(config, name)));
+}
+
+/** Until the user has chosen, a vendor is on if its key is at hand or the user has described it. */
+function isEnabled({ enabled, providers }: UserConfig, { vendor, keyVariable }: Endpoint): boolean {
+  return (
+    enabled?.includes(vendor) ??
+    (Object.hasOwn(providers, vendor) || Boolean(keyVariable && findKey(keyVariable)))
+  );
+}
+
+function pricedModels({ prices }: UserConfig, vendor: string): string[] {
+  const listedAs = vendors.get(vendor)?.listedAs;
+  const listed = (listedAs ? listModels(listedAs, Date.now()) : []).map(
+    ({ model }) => `${vendor}/${model}`,
+  );
+  // A few of the table's ids are only labels, which its own look-up does not match.
+  const usable = listed.filter(
+    (name) => typeof modelOf({ providers: {}, prices }, name) !== "string",
+  );
+  return [
+    ...new Set([...Object.keys(prices).filter((name) => name.startsWith(`${vendor}/`)), ...usable]),
+  ];
+}
+
+/** From stdin, never from an argument, which other users and the shell's history can read. */
+async function readSecret(prompt: string): Promise<string> {
+  if (process.stdin.isTTY) process.stderr.write(prompt);
+  // With no output stream, a terminal echoes nothing.
+  using lines = createInterface({ input: process.stdin, terminal: process.stdin.isTTY });
+  const { value = "" } = await lines[Symbol.asyncIterator]().next();
+  if (process.stdin.isTTY) say("");
+  return value;
+}
+
+function namesIn(list: string): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
+
+function nameOf({ vendor, model }: Model): string {
+  return `${vendor}/${model}`;
+}
+
+function valid<T>(found: T | string, subject?: string): T {
+  if (typeof found === "string") throw new InputError(subject ? `${subject}: ${found}` : found);
+  return found;
+}

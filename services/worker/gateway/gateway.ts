@@ -1,0 +1,173 @@
+/**
+ * The one way to a model. It reserves the call's worst case, forwards the request with the real key,
+ * reads the usage from the reply as it passes, and settles. It makes one try, and changes no message.
+ */
+import { createParser } from "eventsource-parser";
+import { EnvHttpProxyAgent, fetch } from "undici";
+import type { CallRefusal } from "../../../shared/api.ts";
+import {
+  costOf,
+  formatUsd,
+  NO_USAGE,
+  priceFor,
+  type Usage,
+  worstCaseOf,
+} from "../../../shared/money.ts";
+import type { Model } from "../../../shared/run/settings.ts";
+import { answerFault, connectionFault, type Fault, streamFault } from "./faults.ts";
+import { meterFor } from "./usage.ts";
+
+/** The budget, as one caller sees it. */
+export interface Account {
+  reserve(call: {
+    inputTokens: number;
+    outputTokens: number;
+  }): Promise<CallRefusal | { id: string }>;
+  settle(id: string, usage: Usage | undefined): Promise<void>;
+}
+
+export interface Passage {
+  /** The vendor's reply, if it sent one. The call is metered whether or not anyone reads this. */
+  response: Response | undefined;
+  /** Resolves once the call is settled. */
+  receipt: Promise<Receipt>;
+}
+
+export interface Receipt {
+  refusal?: CallRefusal;
+  fault?: Fault | undefined;
+  usage?: Usage | undefined;
+  /** From the reservation to the reply's end. */
+  durationMs: number;
+}
+
+export interface Route {
+  model: Model;
+  key: string | undefined;
+  account: Account;
+  signal: AbortSignal;
+}
+
+/** A token is at least one byte. This covers what a vendor's template adds around the request. */
+const TEMPLATE_TOKENS = 512;
+const PASSED_HEADERS = [
+  "content-type",
+  "accept",
+  "user-agent",
+  "anthropic-version",
+  "anthropic-beta",
+];
+const OUTPUT_LIMITS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+const STRAY_CHARS = 8_000;
+
+/** Left to itself, fetch gives up on a silent vendor after five minutes. Only `timeoutMs` may. */
+const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
+
+export async function forward(route: Route, request: Request, timeoutMs: number): Promise<Passage> {
+  const { model, key, account } = route;
+  const body = await request.text();
+  const fields = JSON.parse(body);
+  const outputTokens: unknown = OUTPUT_LIMITS.map((name) => fields[name]).find(Boolean);
+  if (typeof outputTokens !== "number")
+    throw new Error("a request without an output limit has no worst case");
+  const inputTokens = Buffer.byteLength(body) + TEMPLATE_TOKENS;
+  const reservation = await account.reserve({ inputTokens, outputTokens });
+  if ("refused" in reservation)
+    return {
+      response: undefined,
+      receipt: Promise.resolve({ refusal: reservation, durationMs: 0 }),
+    };
+
+  const startedAtMs = performance.now();
+  const close = async ({ usage, fault }: Pick<Receipt, "usage" | "fault">): Promise<Receipt> => {
+    const durationMs = performance.now() - startedAtMs;
+    await account.settle(reservation.id, usage ?? (fault?.isFree ? NO_USAGE : undefined));
+    const found =
+      (usage && overrunOf(model, usage, worstCaseOf(inputTokens, outputTokens, model.tariff))) ??
+      fault;
+    return { usage, durationMs, fault: found && { ...found, message: redact(found.message, key) } };
+  };
+  try {
+    const signal = AbortSignal.any([route.signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
+    // A redirect would carry the key, and the prompt, to a host that the user never named.
+    const options = { method: "POST", body, signal, dispatcher, redirect: "manual" } as const;
+    const answer = await fetch(request.url, { ...options, headers: headersFor(route, request) });
+    if (!answer.ok || !answer.body) {
+      const fault = answerFault(
+        answer.status,
+        answer.headers,
+        redact(await answer.text(), key),
+        Date.now(),
+      );
+      return { response: undefined, receipt: close({ fault }) };
+    }
+    const [metered, passed] = (answer.body as ReadableStream<Uint8Array>).tee();
+    const response = new Response(passed, { headers: { "content-type": "text/event-stream" } });
+    return { response, receipt: meter(model, metered).then(close) };
+  } catch (error) {
+    return { response: undefined, receipt: close({ fault: connectionFault(error) }) };
+  }
+}
+
+async function meter(
+  { api }: Model,
+  stream: ReadableStream<Uint8Array>,
+): Promise<Pick<Receipt, "usage" | "fault">> {
+  const tally = meterFor(api);
+  let fault: Fault | undefined;
+  const see = (data: string): void => {
+    const event = parseJson(data);
+    tally.see(event);
+    fault ??= streamFault(event);
+  };
+  // Some vendors answer 200 with a plain JSON error where the stream should be.
+  let stray = "";
+  const parser = createParser({
+    onEvent: ({ data }) => see(data),
+  });
+  const decoder = new TextDecoder();
+  try {
+    for await (const chunk of stream) {
+      const text = decoder.decode(chunk, { stream: true });
+      if (stray.length < STRAY_CHARS) stray += text;
+      parser.feed(text);
+    }
+    see(stray);
+  } catch (error) {
+    fault ??= { ...connectionFault(error), isFree: false };
+  }
+  return { usage: tally.usage, fault };
+}
+
+function headersFor({ model, key }: Route, request: Request): Record<string, string> {
+  const passed = Object.fromEntries(
+    [...request.headers].filter(([name]) => PASSED_HEADERS.includes(name)),
+  );
+  if (!key) return passed;
+  // Anthropic takes a bearer token; those who copy its API often take only the older header.
+  const isCopy = model.api === "messages" && new URL(request.url).hostname !== "api.anthropic.com";
+  return { ...passed, authorization: `Bearer ${key}`, ...(isCopy && { "x-api-key": key }) };
+}
+
+function overrunOf({ tariff }: Model, usage: Usage, reserved: number): Fault | undefined {
+  const cost = costOf(usage, priceFor(tariff, usage, Date.now()));
+  if (cost <= reserved) return undefined;
+  const fix = "If it ignores the output limit, change the provider's output_limit_field";
+  return {
+    kind: "vendor",
+    isFree: false,
+    message: `billed ${formatUsd(cost)} for a call that could cost ${formatUsd(reserved)}. ${fix}`,
+  };
+}
+
+function redact(text: string, key: string | undefined): string {
+  return key ? text.replaceAll(key, "[key]") : text;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

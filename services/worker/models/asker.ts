@@ -1,0 +1,114 @@
+/** Asks a coder's model until it answers, within the iteration's time, and says why if it will not. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Retirement } from "../../../shared/ledger/events.ts";
+import { inputTokensOf } from "../../../shared/money.ts";
+import type { LoopAgent } from "../../../shared/run/settings.ts";
+import { findKey } from "../../../shared/vendors/keys.ts";
+import type { Attempt } from "../desk.ts";
+import type { Route } from "../gateway/gateway.ts";
+import type { Conversation, Reply } from "./conversation.ts";
+import { tryOnce } from "./try.ts";
+
+/** `over` ends the iteration, and with a retirement the coder's part in the run. */
+export type Answer = { kind: "reply"; reply: Reply; tokens: number } | Over;
+export type Over = { kind: "over"; retirement?: Retirement };
+
+const TRIES = 5;
+const FIRST_BACKOFF_MS = 500;
+/** A timer may fire a little early. With less time than this left, there is none. */
+const SLACK_MS = 100;
+/** No tokenizer gets this many bytes into a token, so a vendor that counts fewer has cut the prompt. */
+const MOST_BYTES_PER_TOKEN = 12;
+const WORTH_CHECKING_BYTES = 24_000;
+
+export class Asker {
+  readonly #attempt: Attempt;
+  readonly #route: Route;
+  #hasAnswered = false;
+  /** Only time spent on the model counts, and not time at the gate or waiting for budget. */
+  #leftMs: number;
+
+  constructor(model: LoopAgent, attempt: Attempt) {
+    const { api, job, signal, lease } = attempt;
+    let callCount = 0;
+    const account: Route["account"] = {
+      async reserve(call) {
+        const id = `${job.attemptId}.${++callCount}`;
+        return (await api.reserve(job, { id, ...call }, signal)) ?? { id };
+      },
+      settle: (id, usage) => api.settle(job.runId, id, usage),
+    };
+    const key = model.keyVariable && findKey(model.keyVariable)?.key;
+    this.#attempt = attempt;
+    this.#route = { model, key, account, signal };
+    this.#leftMs = lease.policies.iterationMs;
+  }
+
+  async ask(conversation: Conversation): Promise<Answer> {
+    const { signal } = this.#attempt;
+    for (let tries = 1; this.#leftMs > SLACK_MS; tries++) {
+      const { reply, refusal, fault, usage, durationMs, requestBytes } = await tryOnce(
+        conversation,
+        this.#route,
+        this.#leftMs,
+      );
+      signal.throwIfAborted();
+      this.#leftMs -= durationMs;
+      if (refusal)
+        return { kind: "over", retirement: { cause: refusal.cause, reason: refusal.refused } };
+      if (reply) {
+        if (usage && !this.#hasAnswered) await this.#checkCount(inputTokensOf(usage), requestBytes);
+        this.#hasAnswered = true;
+        return {
+          kind: "reply",
+          reply,
+          tokens: usage ? inputTokensOf(usage) + usage.output : requestBytes / 3,
+        };
+      }
+      if (!fault || this.#leftMs <= SLACK_MS) break;
+      if (fault.kind === "vendor")
+        return { kind: "over", retirement: { cause: "vendor", reason: fault.message } };
+      if (fault.kind === "context" && this.#hasAnswered)
+        return this.end("the model's context is full");
+      // Jitter keeps coders that failed together from coming back together.
+      const waitMs =
+        fault.retryAfterMs ??
+        Math.round(FIRST_BACKOFF_MS * 2 ** (tries - 1) * (0.75 + Math.random() / 2));
+      if (fault.kind !== "passing" || tries === TRIES || waitMs > this.#leftMs)
+        return this.retire(fault.message);
+      await this.#note(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);
+      this.#leftMs -= waitMs;
+      await sleep(waitMs, undefined, { signal });
+    }
+    const limit = "policies.iteration_timeout_seconds";
+    return this.#hasAnswered
+      ? this.end(`${limit} has run out`)
+      : this.retire(`gave no answer within ${limit}`);
+  }
+
+  /** Ends the iteration. The next one starts from a fresh pack, so nothing is ever compacted. */
+  async end(why: string): Promise<Over> {
+    await this.#note(`${why}, so the iteration ends`);
+    return { kind: "over" };
+  }
+
+  retire(reason: string): Over {
+    const { vendor, model } = this.#route.model;
+    return {
+      kind: "over",
+      retirement: { cause: "fault", reason: `${vendor}/${model}: ${reason}` },
+    };
+  }
+
+  async #checkCount(tokens: number, bytes: number): Promise<void> {
+    if (bytes < WORTH_CHECKING_BYTES || tokens * MOST_BYTES_PER_TOKEN > bytes) return;
+    const fix = "Raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH)";
+    await this.#note(
+      `the vendor counted only ${tokens} tokens in ${bytes} bytes, so it has cut the prompt. ${fix}`,
+    );
+  }
+
+  #note(text: string): Promise<void> {
+    return this.#attempt.api.note(this.#attempt.job, text);
+  }
+}

@@ -1,0 +1,78 @@
+/** OpenAI's Responses API, used without state on the vendor's side. */
+import OpenAI from "openai";
+import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
+import { sha256 } from "../../../shared/files.ts";
+import { type Conversation, type Opening, type Reply, sdkOptions } from "./conversation.ts";
+
+type Response = OpenAI.Responses.Response;
+
+export function converse({ agent, system, prompt, tools }: Opening): Conversation {
+  const input: OpenAI.Responses.ResponseInputItem[] = [
+    { role: "user", content: prompt.join("\n\n") },
+  ];
+  return {
+    tell(text) {
+      input.push({ role: "user", content: text });
+    },
+    async ask(send) {
+      const client = new OpenAI({ ...sdkOptions, baseURL: agent.baseUrl, fetch: send });
+      const stream = await client.responses.create({
+        model: agent.model,
+        max_output_tokens: agent.maxOutputTokens,
+        instructions: system,
+        input,
+        tools: tools.map((tool) => ({ type: "function", strict: false, ...tool })),
+        ...(agent.effort && { reasoning: { effort: agent.effort as OpenAI.ReasoningEffort } }),
+        // With nothing stored, reasoning can come back only in this form.
+        store: false,
+        include: ["reasoning.encrypted_content"],
+        prompt_cache_key: sha256(system + prompt[0]).slice(0, 32),
+        stream: true,
+      });
+      const { response, output } = await gather(stream);
+      const calls = output.filter((item) => item.type === "function_call");
+      return {
+        stop: stopOf(response, output),
+        toolCalls: calls.map(({ call_id: id, name, arguments: json }) => ({
+          id,
+          name,
+          arguments: json,
+        })),
+        message: output,
+        answer(results) {
+          const answers = calls.map(
+            ({ call_id }, index) =>
+              ({ type: "function_call_output", call_id, output: results[index] ?? "" }) as const,
+          );
+          input.push(...toResponseInputItems(output), ...answers);
+        },
+      };
+    },
+  };
+}
+
+/** An item is whole, with its encrypted reasoning, only in its `done` event. */
+async function gather(
+  stream: AsyncIterable<OpenAI.Responses.ResponseStreamEvent>,
+): Promise<{ response: Response; output: Response["output"] }> {
+  const done: Response["output"] = [];
+  let response: Response | undefined;
+  for await (const event of stream) {
+    if (event.type === "response.output_item.done") done.push(event.item);
+    if (event.type === "response.completed" || event.type === "response.incomplete")
+      response = event.response;
+  }
+  if (!response) throw new Error("the reply ended early");
+  return { response, output: done.length > 0 ? done : response.output };
+}
+
+function stopOf(
+  { status, incomplete_details: details }: Response,
+  output: Response["output"],
+): Reply["stop"] {
+  const refuses = output.some(
+    (item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"),
+  );
+  if (refuses || details?.reason === "content_filter") return "refused";
+  return status === "incomplete" ? "truncated" : "whole";
+}

@@ -1,0 +1,31 @@
+/** The user's own defaults, which a run file's entries override. */
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseDocument } from "yaml";
+import { limits } from "../limits.ts";
+import { configDir } from "../vendors/keys.ts";
+import { UserConfig } from "./schemas.ts";
+import { readText, Source } from "./source.ts";
+
+const configPath = (): string => join(configDir(), "config.yaml");
+
+export function loadUserConfig(): UserConfig {
+  return existsSync(configPath())
+    ? new Source(configPath()).parse(UserConfig, () => undefined)
+    : UserConfig.parse({});
+}
+
+/** Sets one key, and keeps the user's comments and the rest of the file. */
+export function saveUserConfig<Key extends keyof UserConfig>(
+  key: Key,
+  value: UserConfig[Key],
+): string {
+  loadUserConfig();
+  const document = parseDocument(
+    existsSync(configPath()) ? readText(configPath(), limits.configBytes) : "",
+  );
+  document.set(key, value);
+  mkdirSync(configDir(), { recursive: true, mode: 0o700 });
+  writeFileSync(configPath(), document.toString());
+  return configPath();
+}

@@ -1,0 +1,68 @@
+/** Vendors' keys. They are read where a call is made, and go into no ledger, log or sandbox. */
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { readText } from "../config/source.ts";
+import { InputError } from "../errors.ts";
+import { limits } from "../limits.ts";
+
+export function configDir(): string {
+  return (
+    process.env.PAWL_CONFIG_DIR ||
+    join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "pawl")
+  );
+}
+
+const keysPath = (): string => join(configDir(), "keys.env");
+
+/** From the environment, else `.env` in the working directory, else the user's key file. */
+export function findKey(variable: string): { key: string; origin: string } | undefined {
+  const places: [string, () => NodeJS.Dict<string>][] = [
+    ["the environment", () => process.env],
+    [".env", () => readEnvFile(".env")],
+    [keysPath(), readKeysFile],
+  ];
+  for (const [origin, read] of places) {
+    const key = read()[variable]?.trim();
+    if (key) return { key: checked(key, `${variable} in ${origin}`), origin };
+  }
+  return undefined;
+}
+
+export function storeKey(variable: string, key: string): string {
+  const keys = { ...readKeysFile(), [variable]: checked(key.trim(), "the key") };
+  mkdirSync(configDir(), { recursive: true, mode: 0o700 });
+  const draft = `${keysPath()}.${process.pid}`;
+  writeFileSync(
+    draft,
+    Object.entries(keys)
+      .map(([name, value]) => `${name}='${value}'\n`)
+      .join(""),
+    { mode: 0o600, flag: "wx" },
+  );
+  renameSync(draft, keysPath());
+  return keysPath();
+}
+
+/** An HTTP client's complaint about a bad header would quote the key. */
+function checked(key: string, what: string): string {
+  if (/^[!-&(-~]+$/.test(key)) return key;
+  throw new InputError(
+    `${what} is empty, or holds a space, a quote or a character outside ASCII. Paste it again.`,
+  );
+}
+
+function readKeysFile(): NodeJS.Dict<string> {
+  if (existsSync(keysPath()) && statSync(keysPath()).mode & 0o077) {
+    throw new InputError(`${keysPath()} can be read by other users. Run: chmod 600 on it.`);
+  }
+  return readEnvFile(keysPath());
+}
+
+/** A virtualenv is often called `.env` too. */
+function readEnvFile(path: string): NodeJS.Dict<string> {
+  return statSync(path, { throwIfNoEntry: false })?.isFile()
+    ? parseEnv(readText(path, limits.configBytes))
+    : {};
+}
