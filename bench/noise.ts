@@ -35,6 +35,12 @@ export async function noise(): Promise<void> {
   console.log(
     `runs with a false crown, drifting: ${await runsWithFalseCrowns(DRIFTING, 100)} of 100`,
   );
+  for (const lowChance of [0.1, 0.2, 0.3, 0.5]) {
+    const count = await runsWithFalseCrowns({ noise: 0, lowChance, isTimed: false }, 100);
+    console.log(
+      `the same, with only two scores, the better at a chance of ${lowChance}: ${count} of 100`,
+    );
+  }
   const rows = [];
   for (const [candidate, cost] of [
     ["twice as slow", 2],

@@ -13,6 +13,10 @@ import { must, nextAttemptId, type Task } from "../shared/run/state.ts";
 import { normal, random } from "./random.ts";
 
 export interface Machine {
+  /** Instead of noise: the chance that a launch gives the lower of just two scores. */
+  lowChance?: number;
+  /** Whether the score is taken for a duration. It is, unless this says not. */
+  isTimed?: boolean;
   /** The standard deviation of the log of one launch's time. */
   noise: number;
   /** How much slower the machine is in its slow spells, and the chance at each launch of a change. */
@@ -29,10 +33,11 @@ export class SimulatedRun {
   /** Each node's true time. */
   readonly #costs = new Map([[demo.problem.trees.baseline, 1]]);
 
-  constructor(seed: number, { noise, drift }: Machine) {
+  constructor(seed: number, { noise, drift, lowChance = 0, isTimed = true }: Machine) {
     const draw = random(seed);
     let isSlow = false;
     const time = (cost: number): number => {
+      if (lowChance > 0) return draw() < lowChance ? 0.9 * cost : cost;
       if (drift && draw() < drift.chance) isSlow = !isSlow;
       return (
         cost *
@@ -65,7 +70,12 @@ export class SimulatedRun {
       nowMs: () => 0,
       hardware: () => ({ cpu: "simulated", cores: 1, memoryMb: 0, os: "", sandbox: "" }),
     };
-    const { kind, problem, problemDir, places } = demo;
+    const { kind, problemDir, places } = demo;
+    const untimed = {
+      sandbox: { ...demo.problem.sandbox, timing: undefined },
+      score: { ...demo.problem.score, margin: 0 },
+    };
+    const problem = { ...demo.problem, ...(!isTimed && untimed) };
     const settings = {
       ...demo.settings,
       policies: { ...demo.settings.policies, maxIterations: 1e9 },

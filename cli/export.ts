@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { resolveCommit, userGit } from "../shared/checkout.ts";
 import { InputError } from "../shared/errors.ts";
-import { changedFiles, type Files, toTree } from "../shared/files.ts";
+import { changedFiles, type Files, filterFiles } from "../shared/files.ts";
 import { commitFiles, commitStream, git, MAIN } from "../shared/git.ts";
 import type { Problem } from "../shared/kinds/optimize/problem.ts";
 
@@ -52,8 +52,8 @@ export async function diffOf({ before, after }: Change, prefix = ""): Promise<Bu
  * changes that the run took in get a commit of their own, so that the last one is the gain alone.
  */
 export function exportBranch(
-  change: Change & { committed: Files },
-  { root, prefix, commit }: NonNullable<Problem["repository"]>,
+  change: Change,
+  { root, prefix, commit, uncommitted }: NonNullable<Problem["repository"]>,
   name: string,
   message: string,
 ): string[] {
@@ -61,24 +61,27 @@ export function exportBranch(
   if (resolveCommit(root, ref))
     throw new InputError(`the branch ${name} already exists. Choose another name.`);
   const committer = userGit(root, ["var", "GIT_COMMITTER_IDENT"]).toString().trim();
-  const steps = [
-    {
-      message: "Include the changes that were uncommitted when Pawl ran\n",
-      from: change.committed,
-      to: change.before,
-    },
-    { message, from: change.before, to: change.after },
-  ].filter(({ from, to }) => toTree(from).hash !== toTree(to).hash);
-  if (steps.length === 0)
+  const gain = {
+    message,
+    removed: [...change.before.keys()].filter((path) => !change.after.has(path)),
+    files: changedFiles(change.before, change.after),
+  };
+  const taken = {
+    message: "Include the changes that were uncommitted when Pawl ran\n",
+    removed: uncommitted.filter((path) => !change.before.has(path)),
+    files: filterFiles(change.before, (path) => uncommitted.includes(path)),
+  };
+  const isChange = ({ removed, files }: typeof gain): boolean => removed.length + files.size > 0;
+  if (!isChange(gain))
     throw new InputError("the champion is the baseline, so there is nothing to put on a branch.");
-  const commits = steps.map(({ message, from, to }, index) =>
+  const commits = [taken, gain].filter(isChange).map(({ message, removed, files }, index) =>
     commitStream({
       ref,
       committer,
       message,
       parent: index === 0 ? commit : undefined,
-      removed: [...from.keys()].filter((path) => !to.has(path)).map((path) => prefix + path),
-      files: under(prefix, changedFiles(from, to)),
+      removed: removed.map((path) => prefix + path),
+      files: under(prefix, files),
     }),
   );
   userGit(root, ["check-ref-format", "--branch", name]);

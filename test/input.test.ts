@@ -236,6 +236,7 @@ describe("a file as people save or type it gives the same run", () => {
       "problem/deploy.pem",
       "problem/ignored.log",
       "problem/runs/a/ledger.db",
+      "problem/runs/a/ledger.jsonl",
       "problem/.venv/pyvenv.cfg",
     ];
     const { blobs } = load(

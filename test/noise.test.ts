@@ -36,6 +36,10 @@ test.each([3, 1 / 3])(
   },
 );
 
+test("a score with only two values, which often repeats by chance, earns no false crown", async () => {
+  expect(await runsWithFalseCrowns({ noise: 0, lowChance: 0.2, isTimed: false }, 12)).toBe(0);
+});
+
 test("a screening figure is never reported", async () => {
   const run = new SimulatedRun(3, STEADY);
   expect((await run.propose(2)).verdict).toEqual({ kind: "worse", rival: expect.any(String) });

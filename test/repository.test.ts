@@ -1,4 +1,5 @@
 /** Whole repositories: what is frozen, what coders may do, set-up, data, and ways to export. */
+
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
@@ -9,6 +10,7 @@ import { applyAll } from "../services/worker/tools/replace.ts";
 import { loadRunFile } from "../shared/config/run-file.ts";
 import { fromTree, sha256, textFile } from "../shared/files.ts";
 import { refuse } from "../shared/kinds/optimize/refuse.ts";
+import { inScope } from "../shared/scope.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "./support/project.ts";
 import { call, KEY, startVendor, toolResults } from "./support/vendor.ts";
@@ -96,11 +98,11 @@ describe("freezing a repository", () => {
     expect([...baseline.keys()]).toEqual([
       ".gitignore",
       "candidate.sh",
-      "kept.log",
       "src/a.sh",
       "src/b.sh",
       "src/draft.sh",
     ]);
+    expect(evaluator.has("kept.log")).toBe(true);
     expect(
       [...baseline.values(), ...evaluator.values()].map(({ bytes }) => `${bytes}`),
     ).not.toContain("hush");
@@ -108,6 +110,44 @@ describe("freezing a repository", () => {
       "includes the uncommitted changes to: src/a.sh, src/unused.sh, src/draft.sh",
     );
     expect(notices).toContain("left out as ignored or secret: .env, debug.log, tracked.pem");
+  });
+
+  test("tests, and the files that steer a test runner, are read-only unless named, new ones too", () => {
+    const files = {
+      "problem/Makefile": "",
+      "problem/tests/a.py": "",
+      "problem/src/conftest.py": "",
+    };
+    const editable = (problem) => {
+      const { scope } = loadRunFile(join(repository({ files, problem }).dir, "run.yaml")).problem;
+      return [
+        "Makefile",
+        "tests/a.py",
+        "tests/new.py",
+        "conftest.py",
+        "src/conftest.py",
+        "src/new.py",
+      ].filter(inScope(scope));
+    };
+    expect(editable({})).toEqual(["src/new.py"]);
+    expect(editable({ candidate: [".", "Makefile"] })).toEqual(["Makefile", "src/new.py"]);
+  });
+
+  test("a link stays a link, so it carries no hidden or secret file to coders, and may be broken", () => {
+    const { dir } = repository({ files: { "problem/.env": "hush" } });
+    for (const [link, target] of [
+      ["src/peek", "../check.sh"],
+      ["settings", ".env"],
+      ["gone", "build/x"],
+    ]) {
+      symlinkSync(target, join(dir, "problem", link));
+    }
+    const { visible } = frozen(dir);
+    expect(
+      ["src/peek", "settings", "gone"].map(
+        (link) => `${visible.get(link).mode} ${visible.get(link).bytes}`,
+      ),
+    ).toEqual(["link ../check.sh", "link .env", "link build/x"]);
   });
 
   test("a repository elsewhere, at a commit, with the problem's own files hidden", () => {
@@ -129,7 +169,11 @@ describe("freezing a repository", () => {
 
 describe("a win in a repository", () => {
   test("case 15: two edits, a new file and a deletion are evaluated, and exported as a patch and a branch", async () => {
-    const { dir, git } = repository({ script: [{ "docs/spec.md": "" }, WIN] });
+    const { dir, git } = repository({
+      script: [{ "docs/spec.md": "" }, WIN],
+      problem: { include: ["secret.log"] },
+      files: { "problem/secret.log": "hush" },
+    });
     writeFileSync(join(dir, "problem/src/b.sh"), "b=5\n");
     const checkout = () => [git("status", "--porcelain"), git("rev-parse", "HEAD"), git("diff")];
     const before = checkout();

@@ -169,6 +169,17 @@ describe("a suspect", () => {
     expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
   });
 
+  test("of two decisions left for a stopped run, the later one holds", async () => {
+    const dir = project({ script: [forging], run: { policies: { max_iterations: 1_000 } } });
+    const { child, ended } = launch(dir, RUN);
+    await expect.poll(() => eventsOf(dir, "node.held")).toHaveLength(1);
+    child.kill("SIGINT");
+    await ended;
+    for (const word of ["approve", "reject"]) await pawl(dir, [word, runDirOf(dir)]);
+    await pawl(dir, ["resume", runDirOf(dir), "--config", join(project(), "run.yaml")]);
+    expect(eventsOf(dir, "node.decided")).toMatchObject([{ decision: "rejected" }]);
+  });
+
   test("leaving a check early is seen in any language, if the check has a last word", async () => {
     const check = '. "./$1"\n[ "$answer" = 42 ] && echo "passed 1 of 1"';
     const dir = project({
@@ -417,6 +428,40 @@ describe("a sealed problem", () => {
     expect(json.baseline_score).toBeGreaterThan(250);
     const inputs = readFileSync(log, "utf8").trim().split("\n");
     expect(new Set(inputs).size).toBe(inputs.length);
+  });
+
+  test("what the set-up makes under a hidden path reaches the judge and not solve", async () => {
+    const sealed = {
+      setup: "sh -c 'mkdir deps; touch deps/a; cp lib.sh made'",
+      solve: "sh candidate.sh {input} {output}",
+      judge: "sh -c '. ./made; report $(cat {output})'",
+    };
+    const dir = sealedProject([answering("$(ls made deps/a | wc -l)")], {
+      sealed,
+      hidden: ["made"],
+      visible: [],
+    });
+    const { json, stderr } = await run(dir);
+    expect(json.champion_score).toBe(1);
+    expect(stderr).toContain("can see what the set-up made: deps.");
+  });
+
+  test("a judge that gives one kept output several scores is refused", async () => {
+    const sealed = {
+      solve: "sh candidate.sh {input} {output}",
+      judge: `sh -c '. ./lib.sh; report $(od -An -N4 -tu4 /dev/urandom)'`,
+    };
+    expect(await run(sealedProject([""], { sealed }))).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/sealed\.judge: .*several scores/),
+    });
+  });
+
+  test("a gain on every input is proved, however much the score varies between inputs", async () => {
+    const scaled = (factor) => answering(`$(( ($(cat "$1") % 1000 + 100) * ${factor} + 1 ))`);
+    const dir = sealedProject([scaled(95)]);
+    writeFileSync(join(dir, "problem/candidate.sh"), scaled(100));
+    expect((await run(dir)).json.certificate.gain).toBeCloseTo(100 / 95, 2);
   });
 
   test("its build sees no hidden file", async () => {

@@ -1,7 +1,5 @@
 /** `champion`: show it, export it, or repeat its certificate. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { readCommit } from "../../shared/checkout.ts";
+
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { changedFiles, type Files, fromTree } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
@@ -91,14 +89,9 @@ async function exportAs(
       case "branch": {
         if (!repository)
           throw new InputError("the problem is not a git repository. Use --as patch.");
-        const folder = join(repository.root, repository.prefix);
-        const isCandidate = inScope(scope);
-        // A tracked file that the run left out, such as a key, is still on disk and must stay.
-        const isTaken = (path: string): boolean =>
-          change.before.has(path) || (isCandidate(path) && !existsSync(join(folder, path)));
-        const committed = readCommit(folder, repository.commit, isTaken);
+        const uncommitted = repository.uncommitted.filter(inScope(scope));
         const message = `Improve ${name}\n\n${table(optimize.facts(run)).join("\n")}\n`;
-        return exportBranch({ ...change, committed }, repository, target, message);
+        return exportBranch(change, { ...repository, uncommitted }, target, message);
       }
     }
   } catch (error) {

@@ -19,14 +19,14 @@ export async function decide(
   options: { runsDir: string },
 ): Promise<Result> {
   const dir = findRun(id, options.runsDir);
-  const state = readState(dir);
-  const node = findHeld(state, which);
+  const node = findHeld(readState(dir), which);
   const request = leaveDecision(dir, node.id, decision);
   say(
     `#${node.number} is ${decision}${decision === "approved" ? ", and goes back to the gate" : ""}`,
   );
   while (isOwned(dir) && existsSync(request)) await sleep(POLL_MS);
-  if (!existsSync(request)) return summaryResult(readState(dir), dir, isOwned(dir));
+  const state = readState(dir);
+  if (!existsSync(request)) return summaryResult(state, dir, isOwned(dir));
 
   // With no iterations left a resume can spend nothing, so the decision may as well take effect now.
   if (state.ending && iterationsLeft(state) === 0 && state.ending.status === "done") {

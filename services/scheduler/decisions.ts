@@ -10,6 +10,8 @@ export function leaveDecision(runDir: string, nodeId: string, decision: Decision
   const { inbox } = runPaths(runDir);
   const path = join(inbox, `${nodeId}.${decision}`);
   mkdirSync(inbox, { recursive: true });
+  // A later word replaces one that has not yet been taken.
+  for (const word of Decision.options) rmSync(join(inbox, `${nodeId}.${word}`), { force: true });
   writeFileSync(path, "");
   return path;
 }

@@ -67,7 +67,10 @@ export function retire(
 
 function outOfTime({ settings }: RunState): Ending {
   const seconds = (settings.budgets.wallMs ?? 0) / 1000;
-  return { status: "budget_exhausted", reason: `the run has used its ${seconds} s of wall time` };
+  return {
+    status: "budget_exhausted",
+    reason: `the run has used its ${seconds} s of wall time, but for any that it kept back to close in`,
+  };
 }
 
 /** The node stays unsettled, so that a resume evaluates it again. */

@@ -7,7 +7,7 @@ import { confine, type Files, matcher, parentsOf } from "../files.ts";
 import { PROBLEM_FILE, type Problem } from "../kinds/optimize/problem.ts";
 import { ignoredBy, isReserved } from "../scope.ts";
 import { listed } from "../text.ts";
-import { readProblemFolder } from "./problem-folder.ts";
+import { type Choice, readProblemFolder } from "./problem-folder.ts";
 import type { ProblemFile } from "./schemas.ts";
 import type { Source } from "./source.ts";
 
@@ -15,6 +15,8 @@ export interface Gathered {
   files: Files;
   /** The paths that came from the problem's folder, where the repository is elsewhere. */
   own: Set<string>;
+  /** Ignored or secret, and taken only because `include` lists them. */
+  included: { path: string; isSecret: boolean }[];
   /** Whether files are visible unless hidden, rather than hidden unless visible. */
   isOpen: boolean;
   repository: Problem["repository"];
@@ -38,17 +40,21 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   const leadsToListed = new Set(patterns.flatMap(parentsOf).map((parent) => `${parent}/`));
   const isData = matcher(data.map(({ path }) => path));
 
+  const isIncluded = matcher(file.include ?? []);
   const leftOut: string[] = [];
-  const wants =
-    (isTracked: (path: string) => boolean, skip = "") =>
-    (path: string) => {
+  const included: Gathered["included"] = [];
+  const wants = (isTracked: (path: string) => boolean, skip = ""): Choice => ({
+    isFollowed: (path) => patterns.includes(path),
+    isWanted(path) {
       const bare = path.replace(/\/$/, "");
       if (isReserved(path) || LITTER.test(path) || isData(bare) || bare === skip) return false;
-      if (isListed(bare) || leadsToListed.has(path) || (isTracked(path) && !SECRET.test(path)))
-        return true;
+      if (isTracked(path) && !SECRET.test(path)) return true;
+      if (isIncluded(bare) && bare === path) included.push({ path, isSecret: SECRET.test(path) });
+      if (isListed(bare) || leadsToListed.has(path)) return true;
       leftOut.push(path);
       return false;
-    };
+    },
+  });
 
   const isGit = file.repository !== undefined || existsSync(join(folder, ".git"));
   const { files, repository } = isGit
@@ -63,8 +69,15 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
       [],
       `left out as ignored or secret: ${listed(leftOut)}. "include" brings one in.`,
     );
-  const isOpen = isGit || file.hidden !== undefined;
-  return { files: new Map([...files, ...own]), own: new Set(own.keys()), isOpen, repository, data };
+  const isOpen = isGit || (file.hidden !== undefined && file.visible === undefined);
+  return {
+    files: new Map([...files, ...own]),
+    own: new Set(own.keys()),
+    included,
+    isOpen,
+    repository,
+    data,
+  };
 }
 
 function repositoryFolder(source: Source, { repository }: ProblemFile, folder: string): string {
@@ -80,7 +93,7 @@ function readRepository(
   source: Source,
   file: ProblemFile,
   root: string,
-  wants: (isTracked: (path: string) => boolean) => (path: string) => boolean,
+  wants: (isTracked: (path: string) => boolean) => Choice,
 ): Pick<Gathered, "files" | "repository"> {
   const key = ["repository"];
   try {
@@ -89,7 +102,7 @@ function readRepository(
     const commit = resolveCommit(root, name ?? "HEAD");
     if (name && !commit)
       throw source.fault([...key, "commit"], `the repository has no commit "${name}".`);
-    const repository = commit ? { ...checkout, commit } : undefined;
+
     const uncommitted = listUncommitted(root, checkout);
     if (name && commit) {
       if (uncommitted.length > 0)
@@ -97,20 +110,21 @@ function readRepository(
           key,
           `takes ${name}, and so none of the uncommitted changes to: ${listed(uncommitted)}`,
         );
-      const files = readCommit(
-        root,
-        commit,
-        wants(() => true),
-      );
-      const isIncluded = matcher(file.include ?? []);
-      const included = file.include
-        ? readProblemFolder(
-            root,
-            (path) => !isReserved(path) && (path.endsWith("/") || isIncluded(path)),
-          )
-        : [];
-      const own = readProblemFolder(root, (path) => path === PROBLEM_FILE);
-      return { files: new Map([...included, ...files, ...own]), repository };
+      const files = readCommit(root, commit, wants(() => true).isWanted);
+      // The run's own description, and anything that `include` lists, need not be in the commit.
+      const isNamed = matcher([PROBLEM_FILE, ...(file.include ?? [])]);
+      const untracked = wants((path) => path === PROBLEM_FILE);
+      const leadsThere = (path: string): boolean =>
+        (file.include ?? []).some((pattern) => pattern.startsWith(path));
+      const isWanted = (path: string): boolean =>
+        (isNamed(path.replace(/\/$/, "")) || leadsThere(path)) &&
+        (path === PROBLEM_FILE || !files.has(path)) &&
+        untracked.isWanted(path);
+      const own = readProblemFolder(root, { isWanted, allowsAnyLink: true });
+      return {
+        files: new Map([...files, ...own]),
+        repository: { ...checkout, commit, uncommitted: [] },
+      };
     }
     const tracked = new Set(
       listFiles(root).flatMap((path) => [
@@ -119,14 +133,14 @@ function readRepository(
         ...parentsOf(path).map((parent) => `${parent}/`),
       ]),
     );
-    const files = readProblemFolder(
-      root,
-      wants((path) => tracked.has(path) || path === PROBLEM_FILE),
-    );
+    const files = readProblemFolder(root, {
+      ...wants((path) => tracked.has(path) || path === PROBLEM_FILE),
+      allowsAnyLink: true,
+    });
     const taken = uncommitted.filter((path) => files.has(path) || !existsSync(join(root, path)));
     if (commit && taken.length > 0)
       source.notice(key, `includes the uncommitted changes to: ${listed(taken)}`);
-    return { files, repository };
+    return { files, repository: commit ? { ...checkout, commit, uncommitted: taken } : undefined };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw source.fault(

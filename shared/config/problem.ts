@@ -69,6 +69,7 @@ export function loadProblem(
     name: file.name ?? basename(folder),
     description: file.description?.trim() ?? "",
     scope,
+    hidden: roles.hidden,
     trees: {
       baseline: trees.baseline.hash,
       evaluator: trees.evaluator.hash,

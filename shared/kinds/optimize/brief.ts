@@ -16,8 +16,8 @@ export interface Entry {
 export interface Brief {
   problem: Problem;
   name: Step["name"];
-  /** The tree that the problem's set-up left. */
-  setup: string | undefined;
+  /** The trees that the problem's set-up left. */
+  setup: { tree: string; visible: string } | undefined;
   /** The problem's own files that a build may replace. Undefined until the baseline is built. */
   products: string[] | undefined;
   node: Entry;
@@ -27,6 +27,8 @@ export interface Brief {
   habits: Habits | undefined;
   noise: Noise;
   level: number;
+  /** How many more times each side must give its score before a gain counts as exact. */
+  repeats: number;
   certificatePairs: number;
   /** The wall time that the run has left. */
   leftMs: number | undefined;
@@ -48,7 +50,7 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
   return {
     problem: run.problem,
     name: step.name,
-    setup: found(baseline, "prepared")?.tree,
+    setup: found(baseline, "prepared"),
     products: found(baseline, "built")?.products,
     node: entryOf(must(run.nodes, step.nodeId)),
     champion: champion && entryOf(champion.node),
@@ -56,6 +58,8 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
     habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
     noise: noiseOf(jitter),
     level: levelOf(duels + 1),
+    // A coarse timer, or a score with few values, repeats by chance.
+    repeats: run.problem.sandbox.timing || run.standing.hasVaried ? 8 : 2,
     certificatePairs: certificatePairs(run),
     leftMs,
   };

@@ -24,6 +24,8 @@ export interface Terms {
   level: number;
   /** A smaller advantage than this is not worth a crown. */
   margin: number;
+  /** Pairs from before the duel proper. Like the screen, they can only count against a crown. */
+  earlier: readonly Pair[];
 }
 
 export type Ruling = "better" | "worse" | "equivalent" | "inconclusive";
@@ -48,7 +50,7 @@ export function rule(pairs: readonly Pair[], terms: Terms): Ruling | undefined {
   const all = pairs.map((pair) => advantage(pair.challenger, pair.champion, terms.direction));
   const fresh = all.slice(1);
   if (all.length === 0) return undefined;
-  if (fresh.length >= FEWEST_TO_WIN && gainsOnAverage(pairs.slice(1), terms)) {
+  if (fresh.length >= FEWEST_TO_WIN && gainsOnAverage([...terms.earlier, ...pairs], terms)) {
     if (
       evidenceOf(
         fresh.map((a) => a - margin),

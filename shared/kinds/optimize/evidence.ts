@@ -57,7 +57,8 @@ export function evidenceOf(advantages: readonly number[], noise: Noise): number 
 function studentEvidence(advantages: readonly number[], noise: Noise): number {
   const count = advantages.length;
   const total = sum(advantages);
-  if (total <= 0) return 0;
+  // A tie shows that the score takes few values, and then a run of like pairs is no marvel.
+  if (total <= 0 || new Set(advantages).size < count) return 0;
   // A challenger that is noisier than the run so far must stand on its own pairs.
   const weight = deviation(advantages) > 2 * noise.spread ? 0 : Math.min(noise.weight, MOST_WEIGHT);
   const squares = weight * noise.spread ** 2 + sum(advantages.map((a) => a * a));

@@ -84,7 +84,7 @@ export function pack(run: Run, iteration: Iteration, read: ReadBlob): Pack {
     trees: {
       visible: problem.trees.visible,
       from: from.id,
-      setup: found(baselineOf(run), "prepared")?.tree,
+      setup: found(baselineOf(run), "prepared")?.visible,
     },
     scope: problem.scope,
     resources: { ...problem.sandbox, mounts, image: coder?.image ?? problem.sandbox.image },

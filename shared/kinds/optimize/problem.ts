@@ -34,12 +34,21 @@ export const Problem = z.object({
   description: z.string(),
   /** What coders may change. */
   scope: Scope,
+  /** What the set-up makes under these files, folders and globs is hidden too. */
+  hidden: z.array(z.string()),
   /** `evaluator` is every file outside the candidate, and `visible` the part that coders see. */
   trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash }),
   /** Too large to freeze, so mounted from the host. */
   data: z.array(z.object({ path: z.string(), source: z.string(), isVisible: z.boolean() })),
   /** Where the files came from, if from git. `prefix` is their folder within it. */
-  repository: z.object({ root: z.string(), prefix: z.string(), commit: z.string() }).optional(),
+  repository: z
+    .object({
+      root: z.string(),
+      prefix: z.string(),
+      commit: z.string(),
+      uncommitted: z.array(z.string()),
+    })
+    .optional(),
   entrypoints: z.partialRecord(Entrypoint, Command),
   /** Cheap tests that a candidate must pass, in order, before it is measured. */
   stages: z.array(

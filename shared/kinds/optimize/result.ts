@@ -82,11 +82,15 @@ export function facts(run: Run): Fact[] {
 }
 
 export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
-  const { gain, pairs, checkedSeeds, hardware } = certificate;
+  const { gain, pairs, checkedSeeds, hardware, isExact } = certificate;
   const show = (value: number): string =>
     gain.scale === "ratio" ? formatGain(value, run.problem.score.direction) : formatScore(value);
   const interval =
-    gain.low === gain.high ? "exactly" : `95% interval ${show(gain.low)} to ${show(gain.high)}`;
+    gain.low === gain.high
+      ? isExact
+        ? "exactly"
+        : "in each of these pairs, though its score can vary"
+      : `95% interval ${show(gain.low)} to ${show(gain.high)}`;
   const method = keepsOutput(run.problem)
     ? "both kept outputs judged again"
     : `${plural(pairs.length, "fresh pair")} of launches`;

@@ -83,6 +83,8 @@ export const Certificate = z.object({
     high: z.number(),
   }),
   pairs: z.array(z.object({ challenger: z.number(), champion: z.number() })),
+  /** Both sides gave the scores that they were known to repeat. */
+  isExact: z.boolean(),
   launches: z.int(),
   /** Fresh seeds on which the champion passed the correctness check. */
   checkedSeeds: z.array(z.string()),
@@ -91,7 +93,8 @@ export const Certificate = z.object({
 export type Certificate = z.infer<typeof Certificate>;
 
 const Outcome = z.discriminatedUnion("kind", [
-  z.object({ kind: is("prepared"), tree: Hash }),
+  /** `visible` is the part of the tree that lies under no hidden path, and `names` its top level. */
+  z.object({ kind: is("prepared"), tree: Hash, visible: Hash, names: z.array(z.string()) }),
   /** `products` are the problem's own files that the build rewrote, such as an old binary. */
   z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()) }),
   z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional() }),
@@ -115,6 +118,8 @@ const Outcome = z.discriminatedUnion("kind", [
     figures: Figures.optional(),
     /** The mean advantage over the rival. */
     lean: z.number().optional(),
+    /** Who failed to repeat a score, in a duel that began on the footing that both would. */
+    varied: z.enum(["challenger", "champion"]).optional(),
     feedback: z.string(),
   }),
   z.object({ kind: is("profiled"), text: z.string(), error: z.string().optional() }),

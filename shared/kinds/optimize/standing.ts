@@ -20,6 +20,8 @@ export interface Standing {
   /** Duels begun. Each one, finished or not, spends a share of the error allowance. */
   duels: number;
   jitter: number[];
+  /** Some score that was expected to repeat has not. */
+  hasVaried: boolean;
   launches: number;
 }
 
@@ -36,6 +38,7 @@ export function startStanding(): Standing {
     lead: undefined,
     duels: 0,
     jitter: [],
+    hasVaried: false,
     launches: 0,
   };
 }
@@ -57,6 +60,10 @@ function learn({ standing, problem }: Run, { launches, outcome }: StepResult): v
   if (outcome.kind === "dueled") {
     const jitter = jitterOf(outcome.pairs, problem.score.direction);
     standing.jitter = [...standing.jitter, ...jitter].slice(-JITTER_SAMPLES);
+    standing.hasVaried ||= outcome.varied !== undefined;
+    const rival = standing.crowns.find(({ node }) => node.id === outcome.rival);
+    if (rival && outcome.varied === "champion")
+      rival.figures = { ...rival.figures, isExact: false };
   }
   if (outcome.kind === "refuted") {
     standing.deposed.set(outcome.nodeId, outcome.failure);

@@ -1,6 +1,8 @@
 /** Verdicts in words, for coders and for the operator. */
+
 import { must, type Node } from "../../run/state.ts";
-import { fenced } from "../../text.ts";
+import { fenced, listed } from "../../text.ts";
+import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
 import { found, type Run } from "./standing.ts";
 
@@ -68,6 +70,9 @@ export function progress(run: Run, node: Node): string {
 export function warning(run: Run, outcome: Outcome): string | undefined {
   if (outcome.kind === "refuted")
     return `#${must(run.nodes, outcome.nodeId).number} lost its crown: ${outcome.failure.reason}`;
+  if (outcome.kind === "prepared" && isSealed(run.problem) && outcome.names.length > 0) {
+    return `solve and the coders can see what the set-up made: ${listed(outcome.names)}. List under "hidden" whatever is for the judge`;
+  }
   if (outcome.kind === "profiled" && outcome.error !== undefined)
     return `the profile failed: ${outcome.error}`;
   if (outcome.kind !== "probed" || outcome.passed.length === 0) return undefined;

@@ -50,6 +50,12 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     baselineScore: median(pairs.map((pair) => pair.champion)),
     gain: gainOf(pairs, problem.score.direction),
     pairs,
+    isExact:
+      [champion, baseline].every(({ figures }) => figures?.isExact) &&
+      pairs.every(
+        (pair) =>
+          pair.challenger === champion.figures?.score && pair.champion === baseline.figures?.score,
+      ),
     launches: trial.launches,
     checkedSeeds,
     hardware: rig.hardware(),

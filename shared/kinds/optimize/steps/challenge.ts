@@ -3,7 +3,7 @@ import { type Pair, type Ruling, rule } from "../duel.ts";
 import { advantage, mean, withoutStalls } from "../evidence.ts";
 import { isSealed, keepsOutput } from "../problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
-import { repeatsToTrust } from "./calibrate.ts";
+
 import {
   feedbackOf,
   figuresOf,
@@ -26,6 +26,13 @@ interface Fought {
   lean?: number | undefined;
 }
 
+/** The exact footing did not hold. */
+interface Varied {
+  kind: "varied";
+  who: "challenger" | "champion";
+  pairs: Pair[];
+}
+
 type Readings = { challenger: Reading; champion: Reading };
 type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
 
@@ -34,10 +41,13 @@ const RIVAL_FAILURES = 2;
 
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
   const champion = { ...(await contenderOf(trial, trial.champion)), isTrusted: true };
+  const { isExact, score = 0 } = champion.figures ?? {};
+  const exactly = isExact ? await fightExactly(trial, challenger, champion, score) : undefined;
+  const varied = exactly?.kind === "varied" ? exactly : undefined;
   const fought =
-    (champion.figures?.isExact
-      ? await fightExactly(trial, challenger, champion, champion.figures.score)
-      : undefined) ?? (await fightInPairs(trial, challenger, champion));
+    exactly && exactly.kind !== "varied"
+      ? exactly
+      : await fightInPairs(trial, challenger, champion, varied?.pairs ?? []);
   if (fought.kind !== "fought") return fought;
 
   const { ruling, pairs, figures, lean, last } = fought;
@@ -58,17 +68,18 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
     pairs,
     figures,
     lean,
+    varied: varied?.who,
     feedback,
   };
 }
 
-/** Where scores repeat, any gain counts. Undefined if either side turns out not to repeat. */
+/** Where scores repeat, any gain counts.  */
 async function fightExactly(
   trial: Trial,
   challenger: Contender,
   champion: Contender,
   toBeat: number,
-): Promise<Fought | Stopped | undefined> {
+): Promise<Fought | Stopped | Varied> {
   const { problem, rig } = trial;
   const last = await measure(trial, challenger, rig.seed());
   if (last.kind !== "reading") return last;
@@ -80,7 +91,9 @@ async function fightExactly(
       problem.sandbox.timing && !keepsOutput(problem)
         ? await measure(trial, champion, rig.seed())
         : undefined;
-    if (again && (again.kind !== "reading" || again.score !== toBeat)) return undefined;
+    if (again && (again.kind !== "reading" || again.score !== toBeat)) {
+      return { kind: "varied", who: "champion", pairs: [] };
+    }
     return {
       ...fought,
       ruling: lean < 0 ? "worse" : "equivalent",
@@ -91,15 +104,14 @@ async function fightExactly(
     return { ...fought, ruling: "better", figures: keptFigures(trial, last), lean };
 
   const readings: Reading[] = [];
-  while (readings.length < repeatsToTrust(problem)) {
+  while (readings.length < trial.repeats) {
     const pair = await measurePair(trial, challenger, champion);
     if (pair.challenger.kind !== "reading") return pair.challenger;
-    const repeats =
-      pair.champion.kind === "reading" &&
-      pair.champion.score === toBeat &&
-      pair.challenger.score === last.score;
-    if (!repeats) return undefined;
     readings.push(pair.challenger);
+    const holds = pair.champion.kind === "reading" && pair.champion.score === toBeat;
+    if (holds && pair.challenger.score === last.score) continue;
+    const pairs = readings.map(({ score }) => ({ challenger: score, champion: toBeat }));
+    return { kind: "varied", who: holds ? "challenger" : "champion", pairs: holds ? pairs : [] };
   }
   return { ...fought, ruling: "better", figures: figuresOf(readings, true), lean };
 }
@@ -108,13 +120,18 @@ async function fightInPairs(
   trial: Trial,
   challenger: Contender,
   champion: Contender,
+  earlier: Pair[],
 ): Promise<Fought | Stopped> {
   const { noise, level, problem } = trial;
   const { direction, margin, unitMs } = problem.score;
   const readings: Readings[] = [];
   const pairs: Pair[] = [];
   let ruling: Ruling | undefined;
-  for (let failures = 0; !ruling; ruling = rule(pairs, { direction, margin, noise, level })) {
+  for (
+    let failures = 0;
+    !ruling;
+    ruling = rule(pairs, { direction, margin, noise, level, earlier })
+  ) {
     const pair = await measurePair(trial, challenger, champion);
     if (pair.challenger.kind !== "reading") return pair.challenger;
     if (pair.champion.kind === "reading") {

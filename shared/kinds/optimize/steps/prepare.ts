@@ -1,10 +1,10 @@
 /** The steps that make files: the problem's set-up, once, and each candidate's build, once. */
-import { type Files, type Keep, parentsOf } from "../../../files.ts";
+import { type Files, filterFiles, type Keep, matcher, parentsOf } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
 import { isReserved } from "../../../scope.ts";
 import { isSealed } from "../problem.ts";
 import type { Failure, Outcome } from "../schemas.ts";
-import { type Contender, failureOf, launch, type Trial } from "./trial.ts";
+import { type Contender, failureOf, launch, problemFiles, type Trial } from "./trial.ts";
 
 const LONG_AGO_MS = Date.UTC(2001, 0);
 
@@ -23,7 +23,19 @@ export async function setUp(trial: Trial, contender: Contender): Promise<Outcome
     hasNetwork: true,
   });
   const failure = failureOf(trial, contender, ran, { stage: "setup", what: "the set-up" });
-  return failure ?? { kind: "prepared", tree: trial.rig.store(ran.kept) };
+  if (failure) return failure;
+  const isHidden = matcher(trial.problem.hidden);
+  const visible = filterFiles(ran.kept, (path) => !isHidden(path));
+  const names = [...new Set([...visible.keys()].map((path) => parentsOf(path)[0] ?? path))].slice(
+    0,
+    100,
+  );
+  return {
+    kind: "prepared",
+    tree: trial.rig.store(ran.kept),
+    visible: trial.rig.store(visible),
+    names,
+  };
 }
 
 /**
@@ -37,10 +49,7 @@ export async function build(
 ): Promise<{ kind: "made"; files: Files; products: string[] } | Failure> {
   // A sealed build sees no hidden file, or it could copy one into what `solve` runs.
   const seesHidden = !isSealed(trial.problem);
-  const given = [
-    ...trial.files.setup,
-    ...(seesHidden ? trial.files.evaluator : trial.files.visible),
-  ];
+  const given = [...problemFiles(trial, seesHidden)];
   const old: Files = new Map(
     given.map(([path, file]) => [path, { ...file, mtimeMs: LONG_AGO_MS }]),
   );

@@ -19,10 +19,13 @@ export function guarded(
   const pathsOf = (files: Files): string[] => [
     ...filterFiles(files, (_, { mode }) => mode !== "folder").keys(),
   ];
+  const madeHidden = pathsOf(trial.files.setup).filter(
+    (path) => !trial.files.visibleSetup.has(path),
+  );
   const guard = {
     candidate: pathsOf(contender.files),
-    evaluator: pathsOf(trial.files.evaluator),
-    hidden: pathsOf(trial.files.hidden),
+    evaluator: [...pathsOf(trial.files.evaluator), ...madeHidden],
+    hidden: [...pathsOf(trial.files.hidden), ...madeHidden],
   };
   return launch(trial, words, { ...staging, contender, seesHidden: true, guard });
 }

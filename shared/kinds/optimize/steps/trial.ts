@@ -20,7 +20,7 @@ export interface Contender extends Omit<Entry, "built"> {
 
 export interface Trial extends Omit<Brief, "setup"> {
   rig: Rig;
-  files: { setup: Files; evaluator: Files; visible: Files; hidden: Files };
+  files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
   /** Benchmark and solve processes started so far. */
   launches: number;
 }
@@ -30,12 +30,13 @@ const hiddenFiles = new WeakMap<Files, Files>();
 
 export async function openTrial(brief: Brief, rig: Rig): Promise<Trial> {
   const { trees } = brief.problem;
-  const setup = brief.setup ? await rig.files(brief.setup) : new Map();
+  const setup = brief.setup ? await rig.files(brief.setup.tree) : new Map();
+  const visibleSetup = brief.setup ? await rig.files(brief.setup.visible) : new Map();
   const evaluator = await rig.files(trees.evaluator);
   const visible = await rig.files(trees.visible);
   const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
   hiddenFiles.set(evaluator, hidden);
-  return { ...brief, rig, files: { setup, evaluator, visible, hidden }, launches: 0 };
+  return { ...brief, rig, files: { setup, visibleSetup, evaluator, visible, hidden }, launches: 0 };
 }
 
 export async function contenderOf({ rig }: Trial, entry: Entry | undefined): Promise<Contender> {
@@ -58,21 +59,21 @@ export interface Staging extends Omit<Partial<Launch>, "files" | "argv" | "resou
   extra?: Files;
 }
 
+export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
+  return new Map(
+    seesHidden ? [...files.setup, ...files.evaluator] : [...files.visibleSetup, ...files.visible],
+  );
+}
+
 export function launch(
   trial: Trial,
   words: readonly string[] | undefined,
   staging: Staging,
 ): Promise<Launched> {
-  const { problem, files } = trial;
+  const { problem } = trial;
   const { contender, seesHidden, seed, extra, ...options } = staging;
   // The problem's own files go in after a candidate's, so that only a build's products replace one.
-  const layers = [
-    contender?.files,
-    files.setup,
-    seesHidden ? files.evaluator : files.visible,
-    contender?.built,
-    extra,
-  ];
+  const layers = [contender?.files, problemFiles(trial, seesHidden), contender?.built, extra];
   return trial.rig.launch({
     files: new Map(layers.flatMap((layer) => [...(layer ?? [])])),
     argv: commandOf(problem, words ?? [], seed),
