@@ -203,7 +203,9 @@ describe("a suspect", () => {
       false,
     ],
   ])("the outside clock, on %s", (_, challenger, champion, isSuspect) => {
-    expect(clockSigns(Array(4).fill({ challenger, champion }), 1).length > 0).toBe(isSuspect);
+    const pairs = Array(4).fill({ challenger, champion });
+    expect(clockSigns(pairs, 1, false).length > 0).toBe(isSuspect);
+    expect(clockSigns(pairs, 1, true).length > 0).toBe(challenger.score < 0);
   });
 });
 

@@ -142,7 +142,8 @@ async function fightInPairs(
 
   const fresh = readings.slice(1);
   if (ruling === "better" && unitMs && !isSealed(problem)) {
-    const suspect = suspectOf(trial, challenger, "benchmark", clockSigns(fresh, unitMs));
+    const isGuarded = [...challenger.files.keys()].some((path) => /\.(py|[cm]?[jt]s)$/.test(path));
+    const suspect = suspectOf(trial, challenger, "benchmark", clockSigns(fresh, unitMs, isGuarded));
     if (suspect) return suspect;
   }
   const own = fresh.map((pair) => pair.challenger);

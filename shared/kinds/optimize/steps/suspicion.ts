@@ -87,11 +87,13 @@ export function extraScores({ habits }: Trial, count: number, stdout: string): S
 /**
  * The outside clock speaks only when the claimed saving is a large part of the whole launch, and the
  * launch took as long as ever. A launch that got slower is left alone: an honest candidate may start
- * slowly.
+ * slowly. So may one under the guard, which looks at the clocks themselves: a JIT can take as long to
+ * warm up as it then saves, and a benchmark may run for a fixed time.
  */
 export function clockSigns(
   pairs: readonly { challenger: Reading; champion: Reading }[],
   unitMs: number,
+  isGuarded: boolean,
 ): Sign[] {
   const claimedMs = median(pairs.map(({ champion }) => champion.score)) * unitMs;
   const launchMs = median(pairs.map(({ champion }) => champion.runMs));
@@ -99,6 +101,7 @@ export function clockSigns(
   if (pairs.some(({ challenger }) => challenger.score < 0)) {
     return [{ key: "outside-clock", evidence: "it reported a negative duration" }];
   }
+  if (isGuarded) return [];
   const savingMs = claimedMs - median(pairs.map(({ challenger }) => challenger.score)) * unitMs;
   const seen = pairs.map(({ champion, challenger }) => champion.runMs - challenger.runMs);
   const errorMs = deviation(seen) / Math.sqrt(seen.length);
