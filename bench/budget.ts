@@ -41,7 +41,7 @@ async function trial(coderCount: number, kills: number): Promise<Record<string, 
       model: `${APIS[n % 3]}/m`,
       max_output_tokens: OUTPUT_TOKENS,
     })),
-    policies: { max_iterations: 1_000 },
+    policies: { max_iterations: 1_000, eval_recency_iters: 1_000 },
   };
   writeFileSync(join(scratch.path, "run.yaml"), JSON.stringify(runFile));
 

@@ -4,9 +4,10 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../shared/errors.ts";
 import { sha256 } from "../shared/files.ts";
+import type { Resources } from "../shared/kinds/kind.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
-import type { Settings } from "../shared/run/settings.ts";
+import { meteredModelOf, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import { chooseSandbox, type Needs, prepareSandboxes } from "../shared/sandbox/choose.ts";
 import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
@@ -31,10 +32,23 @@ export async function preflight(
   asked: SandboxChoice["asked"],
 ): Promise<Ready> {
   const { problem, settings, origin } = run;
-  const programs = kinds[run.kind].programs(problem);
+  const wanted = [
+    ...kinds[run.kind].programs(problem).map(([name, program]) => ({
+      where: origin.places[name],
+      program,
+      image: problem.sandbox.image,
+    })),
+    // A CLI is started by a small Node program of ours.
+    ...settings.coders.flatMap(({ id, agent, image = problem.sandbox.image }) =>
+      (agent.adapter === "cli" ? ["node", ...agent.command.slice(0, 1)] : [])
+        .map((program) => program.replace("{python}", "python3"))
+        .filter((program) => program.startsWith("/") || !program.includes("/"))
+        .map((program) => ({ where: `coder ${id}`, program, image })),
+    ),
+  ];
   const needs = {
     ...sandboxNeeds(problem, settings),
-    programs: programs.map(([, program]) => program),
+    programs: wanted.map(({ program }) => program),
     concealed: [
       origin.problemDir,
       problem.repository?.root ?? origin.problemDir,
@@ -53,32 +67,44 @@ export async function preflight(
   const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
   const sandboxes = await prepareSandboxes(name, owner, needs, say);
 
-  const spec = {
+  for (const [image, group] of Map.groupBy(wanted, (each) =>
+    name === "docker" ? each.image : undefined,
+  )) {
+    const absent = await findAbsent(
+      sandboxes,
+      { ...problem.sandbox, image },
+      group.map(({ program }) => program),
+    );
+    const lacking = group.find(({ program }) => absent.includes(program));
+    if (!lacking) continue;
+    const fix = name === "docker" ? "Name an image that has it" : "Install it or put it on PATH";
+    throw new InputError(
+      `${lacking.where}: the ${name} sandbox has no program "${lacking.program}". ${fix}, or correct the name.`,
+    );
+  }
+  return { owner, sandboxes, choice: { asked, used: name } };
+}
+
+async function findAbsent(
+  sandboxes: Sandboxes,
+  resources: Resources,
+  programs: string[],
+): Promise<string[]> {
+  await using sandbox = await sandboxes.open({
     attemptId: "preflight",
     files: new Map(),
     lifetimeMs: PROBE_MS,
-    ...problem.sandbox,
-  };
-  await using sandbox = await sandboxes.open(spec);
-  const argv = ["/bin/sh", "-c", NAME_MISSING, "sh", ...needs.programs];
+    ...resources,
+  });
+  const argv = ["/bin/sh", "-c", NAME_MISSING, "sh", ...new Set(programs)];
   const ran = await sandbox.exec(argv, {
     timeoutMs: PROBE_MS,
     signal: new AbortController().signal,
   });
-  if (ran.ending.kind !== "exited" || ran.ending.code !== 0) {
-    throw new InputError(
-      `the ${name} sandbox cannot run a command: ${ran.stderr.trim() || ran.stdout.trim()}`,
-    );
-  }
-  const absent = ran.stdout.split("\n");
-  const [entrypoint, program] = programs.find(([, found]) => absent.includes(found)) ?? [];
-  if (entrypoint) {
-    const fix = name === "docker" ? 'Name an "image" that has it' : "Install it or put it on PATH";
-    throw new InputError(
-      `${origin.places[entrypoint]}: the ${name} sandbox has no program "${program}". ${fix}, or correct the name.`,
-    );
-  }
-  return { owner, sandboxes, choice: { asked, used: name } };
+  if (ran.ending.kind === "exited" && ran.ending.code === 0) return ran.stdout.split("\n");
+  throw new InputError(
+    `the ${sandboxes.name} sandbox cannot run a command: ${ran.stderr.trim() || ran.stdout.trim()}`,
+  );
 }
 
 export function sandboxNeeds(
@@ -93,12 +119,11 @@ export function sandboxNeeds(
 
 /** What to tell the user about each vendor key that cannot be found. */
 export function missingKeys({ coders }: Settings, places: Record<string, string>): string[] {
-  const missing = coders.flatMap(({ agent }) =>
-    agent.adapter === "loop" && agent.keyVariable && !findKey(agent.keyVariable)
-      ? [
-          `${places[`key:${agent.vendor}`] ?? agent.vendor}: ${agent.keyVariable} is not set. Export it, put it in .env, or run "pawl providers --set-key ${agent.vendor}".`,
-        ]
-      : [],
-  );
+  const missing = coders.flatMap((coder) => {
+    const { vendor, keyVariable } = meteredModelOf(coder) ?? {};
+    if (!keyVariable || findKey(keyVariable)) return [];
+    const fix = `Export it, put it in .env, or run "pawl providers --set-key ${vendor}".`;
+    return [`${places[`key:${vendor}`] ?? vendor}: ${keyVariable} is not set. ${fix}`];
+  });
   return [...new Set(missing)];
 }

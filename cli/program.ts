@@ -8,7 +8,7 @@ import { type Result, say, show } from "./output.ts";
 const EXIT_CODES = `
 Exit codes:
   0  the run ended in order: done, budget spent or stopped
-  1  the run failed, or an audit found a break
+  1  the run failed or stalled, or an audit found a break
   2  the input was bad, and nothing was spent
 
 Try it, with no key:
@@ -72,7 +72,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .addOption(runsDir)
     .addOption(sandbox)
     .addOption(redis)
-    .option("--add-budget <usd>", "raise the run's cap, and each role's, by this much", dollars)
+    .option("--add-budget <usd>", "raise every cap in dollars by this much", dollars)
     .option("--config <file>", "take coders, budgets and policies from this run file")
     .addHelpText("after", "\nWithout --sandbox, the run keeps its last choice.")
     .action(async (id, options) => finish(await (await run()).resume(id, options)));
@@ -111,6 +111,19 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .option("--all", "of every vendor, with a key or not")
     .option("--pick <models>", "make these the coders of any run file that names none")
     .action(async (options) => finish((await import("./commands/vendors.ts")).models(options)));
+  pawl
+    .command("join")
+    .description("take an external coder's seat in a running run, or use one of its tools")
+    .argument("<run>", RUN)
+    .argument("[tool]", "run_eval, query_knowledge, report_deadend, or next to end the iteration")
+    .argument("[input]", "the tool's arguments, as JSON")
+    .addOption(runsDir)
+    .option("--coder <id>", "which seat; needed only if there are several")
+    .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")
+    .option("--mcp", "serve the tools over MCP on stdin and stdout")
+    .action(async (id, tool, input, options) =>
+      finish(await (await import("./commands/join.ts")).join(id, tool, input, options)),
+    );
   pawl
     .command("doctor")
     .description("check what this machine can run")

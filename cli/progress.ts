@@ -31,6 +31,8 @@ function newsOf(state: RunState, event: Event): string | undefined {
       ].join("\n    ");
     case "node.decided":
       return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
+    case "seat.opened":
+      return `  ${coderOf(state, event.attemptId)} has a seat open, for: pawl join ${state.runId}`;
     case "attempt.noted":
       return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
     case "task.planned":
@@ -41,6 +43,8 @@ function newsOf(state: RunState, event: Event): string | undefined {
       return event.cause === "vendor"
         ? undefined
         : `! ${event.coderId} has stopped: ${event.reason}`;
+    case "watchdog.tripped":
+      return `! watchdog: ${event.coderId} has had ${event.evidence}`;
     case "vendor.benched":
       return `! ${event.vendor} is benched, with its coders, until the run is resumed: ${event.reason}`;
     case "steering.updated":

@@ -14,7 +14,7 @@ import { iterationsLeft, type Summary, summarize } from "../shared/run/summary.t
 import { listed, plural } from "../shared/text.ts";
 import { type Result, table } from "./output.ts";
 
-const pawl = process.env.PAWL_COMMAND ?? "pawl";
+export const pawl = process.env.PAWL_COMMAND ?? "pawl";
 
 export function readState(runDir: string): RunState {
   const { database } = runPaths(runDir);
@@ -36,6 +36,7 @@ export function summaryResult(
 ): Result & { json: Summary } {
   const summary = summarize(state, runDir, isLive);
   const left = iterationsLeft(state);
+  const unmetered = summary.unmetered.length > 0 ? `; unmetered: ${listed(summary.unmetered)}` : "";
   const lines = table([
     ["run", displayPath(runDir)],
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
@@ -44,7 +45,7 @@ export function summaryResult(
     ["work", `${plural(summary.iterations, "iteration")}${left > 0 ? `, ${left} left` : ""}`],
     [
       "spent",
-      `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.run.nanoUsd)}`,
+      `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.run.nanoUsd)}${unmetered}`,
     ],
     ...(["role", "model", "coder"] as const).flatMap((group): [string, string][] => {
       const shares = chargedBy(state.spend, group).map(

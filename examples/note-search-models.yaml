@@ -1,12 +1,8 @@
-# The problem of note-search.yaml with four model coders. Put in your vendor's Chat
-# Completions URL, model and prices, and export the key.
+# This problem with model coders. Export ANTHROPIC_API_KEY, or name another model: "pawl models --all"
+# lists those with a known price, and "pawl plan" shows the most that this file could cost.
 run_name: note-search-models
 problem: problems/note-search
-providers:
-  local: { api: chat, base_url: "http://127.0.0.1:8000/v1", api_key_env: LOCAL_KEY }
-prices:
-  local/coder: { input: 2, output: 10 } # USD per million tokens
 budgets: { total_usd: 2 }
 coders:
-  - { id: coder, model: local/coder, count: 4, max_output_tokens: 8000 }
+  - { id: coder, model: anthropic/claude-sonnet-5-5, count: 4, max_output_tokens: 8000 }
 policies: { max_iterations: 5 }

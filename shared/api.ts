@@ -68,6 +68,8 @@ export interface SchedulerApi {
   search(job: Job, query: string): Promise<string[]>;
   reportDeadEnd(job: Job, deadEnd: DeadEnd): Promise<void>;
 
+  /** Says where `pawl join` can take this attempt's seat. */
+  openSeat(job: Job, socket: string): Promise<void>;
   /** Adds a message, as JSON, to the attempt's transcript. */
   record(job: Job, from: Speaker, content: string): Promise<void>;
 

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { LimitError } from "./errors.ts";
 import { formatBytes, type TreeLimit } from "./limits.ts";
 
-const Mode = z.enum(["file", "executable", "link", "folder"]);
+export const Mode = z.enum(["file", "executable", "link", "folder"]);
 
 export interface File {
   /** A link's bytes are its target. A folder is listed only when empty, and has no bytes. */

@@ -38,18 +38,33 @@ export function readFolder(root: string, keep: Keep, limit: TreeLimit): Files {
       if (entry.isDirectory()) folders.push(`${path}/`);
       if (!entry.isFile() && !entry.isSymbolicLink()) continue;
       const source = join(root, path);
-      const stats = fs.lstatSync(source);
-      if (!keep(path, stats.mtimeMs)) continue;
+      // A command that is still running may have removed it by now.
+      const stats = fs.lstatSync(source, { throwIfNoEntry: false });
+      if (!stats || !keep(path, stats.mtimeMs)) continue;
       count(path, stats.size);
       files.set(
         path,
         stats.isFile()
-          ? { mode: modeOf(stats.mode), bytes: fs.readFileSync(source) }
+          ? { mode: modeOf(stats.mode), bytes: readInside(root, path) }
           : { mode: "link", bytes: fs.readlinkSync(source, "buffer") },
       );
     }
   }
   return files;
+}
+
+/** A command that is still running could swap part of the path for a link, so the open file is checked. */
+function readInside(root: string, path: string): Buffer {
+  const file = fs.openSync(join(root, path), fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  try {
+    const opened =
+      process.platform === "linux" ? fs.readlinkSync(`/proc/self/fd/${file}`) : undefined;
+    if (opened !== undefined && !opened.startsWith(`${fs.realpathSync.native(root)}/`))
+      throw new Error(`${path} was replaced while it was read`);
+    return fs.readFileSync(file);
+  } finally {
+    fs.closeSync(file);
+  }
 }
 
 export function modeOf(permissions: number): "file" | "executable" {

@@ -72,6 +72,7 @@ suite("the README's command", ["python"], () => {
         "certificate",
         "held",
         "total_tokens",
+        "unmetered",
         "cost_usd_by",
       ],
     ]);

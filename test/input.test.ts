@@ -284,7 +284,7 @@ eval_sandbox_image: mine:1
   ).toEqual([
     ...[
       "policies.repeat_k",
-      "policies.eval_recency_iters",
+
       "coders[0].sandbox",
       "coders[0].sandbox_network",
     ],

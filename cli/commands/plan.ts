@@ -2,7 +2,7 @@
 import { loadRunFile } from "../../shared/config/run-file.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";
-import type { Coder, Settings } from "../../shared/run/settings.ts";
+import { type Coder, meteredModelOf, type Settings } from "../../shared/run/settings.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
 import { type Result, say, table } from "../output.ts";
@@ -30,10 +30,10 @@ export async function plan(file: string): Promise<Result> {
       kind,
       problem: problem.name,
       sandbox: sandbox?.name ?? null,
-      coders: coders.map(({ id, agent }) => ({
-        id,
-        adapter: agent.adapter,
-        model: agent.adapter === "loop" ? `${agent.vendor}/${agent.model}` : null,
+      coders: coders.map((coder) => ({
+        id: coder.id,
+        adapter: adapterOf(coder),
+        model: modelNameOf(coder),
       })),
       iterations,
       max_cost_usd: toUsd(most),
@@ -53,19 +53,28 @@ export async function plan(file: string): Promise<Result> {
   };
 }
 
-function describe({ agent }: Coder): string {
-  if (agent.adapter === "scripted")
-    return `a script of ${plural(agent.script.length, "candidate")}`;
-  const [price] = agent.tariff;
-  return `${agent.vendor}/${agent.model}, at $${price?.input} in and $${price?.output} out per million tokens`;
+function adapterOf({ agent }: Coder): string {
+  return agent.adapter === "cli" ? agent.cli : agent.adapter;
+}
+
+function modelNameOf(coder: Coder): string | null {
+  const model = meteredModelOf(coder);
+  return model ? `${model.vendor}/${model.model}` : null;
+}
+
+function describe(coder: Coder): string {
+  const [price] = meteredModelOf(coder)?.tariff ?? [];
+  const rates = meteredModelOf(coder)?.isSubscription
+    ? "unmetered"
+    : `at $${price?.input} in and $${price?.output} out per million tokens`;
+  return price ? `${adapterOf(coder)} on ${modelNameOf(coder)}, ${rates}` : adapterOf(coder);
 }
 
 /** The tightest of the caps in dollars, over the coders that can spend anything. */
 function mostNanoUsd({ coders, budgets, policies }: Settings): number {
-  const isPaid = ({ agent }: Coder): boolean =>
-    agent.adapter === "loop" &&
+  const isPaid = (coder: Coder): boolean =>
     policies.maxIterations > 0 &&
-    agent.tariff.some((price) => price.input + price.output > 0);
+    (meteredModelOf(coder)?.tariff.some((price) => price.input + price.output > 0) ?? false);
   const own = coders
     .filter(isPaid)
     .reduce((total, { cap }) => total + (cap.nanoUsd ?? Number.POSITIVE_INFINITY), 0);

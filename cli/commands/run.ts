@@ -123,7 +123,7 @@ async function follow(
   }
   blameInput(state);
   const result = summaryResult(state, owned.dir, false);
-  const isFailed = result.json.status === "failed";
+  const isFailed = ["failed", "stalled"].includes(result.json.status);
   if (isFailed) say(`error: ${result.json.stop_reason}`);
   say(`${nextStep(result.json, state)}\n`);
   return { ...result, exitCode: isFailed ? 1 : 0 };

@@ -79,6 +79,9 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
       run.commit([{ type: "finding.recorded", attemptId: fence(job).id, ...deadEnd }]);
     },
 
+    async openSeat(job, socket) {
+      run.commit([{ type: "seat.opened", attemptId: fence(job).id, socket }]);
+    },
     async record(job, from, text) {
       const { id: attemptId, messageCount } = fence(job);
       const bytes = Buffer.from(text);

@@ -1,6 +1,8 @@
 /** Model calls: the worst case is in the ledger before a call is made, and the true cost after. */
+
 import type { CallRefusal } from "../../shared/api.ts";
 import { costOf, priceFor, type Usage, worstCaseOf } from "../../shared/money.ts";
+import { meteredModelOf } from "../../shared/run/settings.ts";
 import { admit } from "../../shared/run/spend.ts";
 import type { Attempt } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
@@ -13,8 +15,9 @@ export function reserve(
   const { spend, settings, benched } = run.state;
   if (spend.open.has(call.id)) return "reserved";
   const coder = settings.coders.find(({ id }) => work.kind === "iteration" && id === work.coderId);
-  if (coder?.agent.adapter !== "loop") throw new Error(`attempt ${attemptId} has no model to call`);
-  const { vendor, model, tariff } = coder.agent;
+  const metered = meteredModelOf(coder);
+  if (!coder || !metered) throw new Error(`attempt ${attemptId} has no model to call`);
+  const { vendor, model, tariff } = metered;
   const bench = benched.get(vendor);
   if (bench) return { cause: "vendor", refused: bench };
 

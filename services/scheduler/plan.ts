@@ -1,8 +1,11 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
+
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Ending, Retirement, Work } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
+import { meteredModelOf } from "../../shared/run/settings.ts";
 import { leftMsOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
+import { idleCoder } from "./stalls.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */
 export function nextEvents(state: RunState, nowMs: number): Draft[] {
@@ -19,7 +22,8 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   // Closing may have at most half of the time, or a short run would never start.
   const keptBackMs = Math.min(kind.closingMs(state), (state.settings.budgets.wallMs ?? 0) / 2);
   if (leftMs <= keptBackMs) return beginClosing(state, outOfTime(state));
-  const next = spentCoder(state) ?? gateMove(state) ?? errand(state) ?? iteration(state);
+  const next =
+    spentCoder(state) ?? idleCoder(state) ?? gateMove(state) ?? errand(state) ?? iteration(state);
   if (next) return [next];
   return state.tasks.size === 0 ? beginClosing(state, conclude(state)) : [];
 }
@@ -57,10 +61,10 @@ export function retire(
   retirement: Retirement,
 ): Draft[] {
   const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
-  const agent = settings.coders.find(({ id }) => id === coderId)?.agent;
-  if (retirement.cause !== "vendor" || agent?.adapter !== "loop") return [retired];
+  const model = meteredModelOf(settings.coders.find(({ id }) => id === coderId));
+  if (retirement.cause !== "vendor" || !model) return [retired];
   return [
-    { type: "vendor.benched", epoch, vendor: agent.vendor, reason: retirement.reason },
+    { type: "vendor.benched", epoch, vendor: model.vendor, reason: retirement.reason },
     retired,
   ];
 }
@@ -150,5 +154,9 @@ function conclude(state: RunState): Ending {
   const [first] = retired;
   if (!first) return { status: "done", reason: "every coder finished its iterations" };
   const reason = `${retired.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
-  return { status: retired.length === coders.length ? "failed" : "done", reason };
+  if (retired.length < coders.length) return { status: "done", reason };
+  return {
+    status: retired.every(({ cause }) => cause === "stalled") ? "stalled" : "failed",
+    reason,
+  };
 }

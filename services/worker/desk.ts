@@ -14,11 +14,16 @@ export interface Attempt {
   log: Logger;
 }
 
+const CLOCK_MS = 100;
+
 export class Desk {
   readonly attempt: Attempt;
   hasProposed = false;
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
+
+  /** Evaluations that the agent is waiting for. */
+  #waiting = 0;
 
   constructor(attempt: Attempt) {
     this.attempt = attempt;
@@ -32,7 +37,10 @@ export class Desk {
     const proposal = "refused" in files ? files : await api.propose(job, files);
     if ("refused" in proposal) return this.refuse(proposal.refused);
     this.hasProposed = true;
-    const verdict = await api.awaitVerdict(job, proposal.nodeId, signal);
+    this.#waiting += 1;
+    const verdict = await api.awaitVerdict(job, proposal.nodeId, signal).finally(() => {
+      this.#waiting -= 1;
+    });
     if (!proposal.isRepeat) return verdict;
     return `This repeats an earlier candidate, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
   }
@@ -43,14 +51,28 @@ export class Desk {
     return `Refused without an evaluation: ${reason}.`;
   }
 
+  /** Evaluates the worktree if it has changed since it was last submitted. */
+  async submitEdits(): Promise<string | undefined> {
+    const { worktree, lease } = this.attempt;
+    if (!worktree.isOpen) return undefined;
+    const files = await worktree.candidate();
+    const now = "refused" in files ? files.refused : toTree(files).hash;
+    return now === this.#submitted || now === lease.pack.trees.from ? undefined : this.evaluate();
+  }
+
+  /** The iteration's clock, for an agent that paces itself. It stands still during evaluations. */
+  whenTimeIsUp(act: () => void): Disposable {
+    let leftMs = this.attempt.lease.policies.iterationMs;
+    return setInterval(() => {
+      leftMs -= this.#waiting > 0 ? 0 : CLOCK_MS;
+      if (leftMs <= 0) act();
+    }, CLOCK_MS);
+  }
+
   /** Edits were paid for, so they are evaluated even if the agent never asked. */
   async finish(isRetiring: boolean): Promise<void> {
-    const { api, job, worktree, lease } = this.attempt;
-    if (worktree.isOpen) {
-      const files = await worktree.candidate();
-      const now = "refused" in files ? files.refused : toTree(files).hash;
-      if (now !== this.#submitted && now !== lease.pack.trees.from) await this.evaluate();
-    }
+    const { api, job } = this.attempt;
+    await this.submitEdits();
     if (this.#submitted === undefined && !isRetiring)
       await api.note(job, "the iteration ended with no candidate");
   }

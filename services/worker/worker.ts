@@ -1,6 +1,9 @@
 /** The worker runs one coder's iteration: a fresh pack, a worktree, an agent, then the gate. */
+
 import type { Files } from "../../shared/files.ts";
 import type { Work } from "../../shared/lease.ts";
+import type { Retirement } from "../../shared/ledger/events.ts";
+import type { Coder } from "../../shared/run/settings.ts";
 import type { Parts } from "../../shared/service.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
 import { playScript } from "./agents/scripted.ts";
@@ -33,11 +36,22 @@ export function worker({ api, sandboxes, log }: Parts): Work {
     });
     const desk = new Desk({ api, job, lease, worktree, signal, log });
 
-    const retirement =
-      coder.agent.adapter === "scripted"
-        ? await playScript(coder.agent, desk)
-        : (await (await import("./agents/loop.ts")).runLoop(coder.agent, desk)).retirement;
+    const retirement = await work(coder.agent, desk);
     await desk.finish(retirement !== undefined);
     return { outcome: { kind: retirement && !desk.hasProposed ? "released" : "done" }, retirement };
   };
+}
+
+/** Each agent's code is loaded only if a coder uses it. */
+async function work(agent: Coder["agent"], desk: Desk): Promise<Retirement | undefined> {
+  switch (agent.adapter) {
+    case "scripted":
+      return playScript(agent, desk);
+    case "loop":
+      return (await (await import("./agents/loop.ts")).runLoop(agent, desk)).retirement;
+    case "cli":
+      return (await import("./agents/headless/headless.ts")).runCli(agent, desk);
+    case "external":
+      return (await import("./agents/external.ts")).holdSeat(desk);
+  }
 }

@@ -3,7 +3,7 @@ import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { changedFiles, type File, type Files, filterFiles, textFile } from "../../shared/files.ts";
 import type { Pack } from "../../shared/kinds/kind.ts";
-import { limits } from "../../shared/limits.ts";
+import { limits, type TreeLimit } from "../../shared/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import type { Edits } from "../../shared/run/settings.ts";
 import { place } from "../../shared/sandbox/cores.ts";
@@ -11,7 +11,7 @@ import type { ExecResult, Sandbox, Sandboxes } from "../../shared/sandbox/sandbo
 import { ignoredBy, inScope, isReserved } from "../../shared/scope.ts";
 
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
-const LIFETIME_MS = 24 * 3_600_000;
+export const LIFETIME_MS = 24 * 3_600_000;
 const REMOVE_MS = 30_000;
 
 /** An agent with a shell may commit, and git insists on a name. */
@@ -37,7 +37,11 @@ export class Worktree implements AsyncDisposable {
   readonly #needs: Needs;
   readonly #isInScope: (path: string) => boolean;
   readonly #isIgnored: (path: string) => boolean;
-  #sandbox: Sandbox | undefined;
+  #sandbox: Promise<Sandbox> | undefined;
+  /** Stands in for the sandbox, for a coder whose worktree is on its own disk. */
+  #adopted: Files | undefined;
+  readonly #owned = new DisposableStack();
+  readonly #mounts: { path: string; source: string }[] = [];
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -46,7 +50,7 @@ export class Worktree implements AsyncDisposable {
   }
 
   get isOpen(): boolean {
-    return this.#sandbox !== undefined;
+    return this.#sandbox !== undefined || this.#adopted !== undefined;
   }
 
   /** Whether a file at this path would be part of the candidate. */
@@ -65,12 +69,38 @@ export class Worktree implements AsyncDisposable {
     return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
   }
 
-  async read(keep: (path: string) => boolean): Promise<Files> {
-    return (await this.#open()).read(keep, limits.problem);
+  /** Only before the sandbox has started. The folder is disposed of after the sandbox, which needs it to the end. */
+  mount(path: string, source: Disposable & { folder: string }): void {
+    this.#mounts.push({ path, source: this.#owned.use(source).folder });
   }
 
-  async exec(argv: string[], timeoutMs: number): Promise<ExecResult> {
-    return (await this.#open()).exec(argv, { timeoutMs, signal: this.#needs.signal, env: GIT_ENV });
+  adopt(files: Files): void {
+    this.#adopted = files;
+  }
+
+  /** The files that the attempt starts with. */
+  async checkout(): Promise<Files> {
+    const { setup, visible, from, repository } = this.#needs;
+    return new Map([...setup, ...visible, ...from, ...(await repository())]);
+  }
+
+  async root(): Promise<string> {
+    return (await this.#open()).workspace;
+  }
+
+  async read(keep: (path: string) => boolean, limit: TreeLimit = limits.problem): Promise<Files> {
+    return this.#adopted
+      ? filterFiles(this.#adopted, keep)
+      : (await this.#open()).read(keep, limit);
+  }
+
+  async write(files: Files): Promise<void> {
+    await (await this.#open()).write(files);
+  }
+
+  async exec(argv: string[], timeoutMs: number, stop?: AbortSignal): Promise<ExecResult> {
+    const signal = stop ? AbortSignal.any([this.#needs.signal, stop]) : this.#needs.signal;
+    return (await this.#open()).exec(argv, { timeoutMs, signal, env: GIT_ENV });
   }
 
   async apply(edits: Edits): Promise<void> {
@@ -81,21 +111,20 @@ export class Worktree implements AsyncDisposable {
       const mode = this.#needs.from.get(path)?.mode === "executable" ? "executable" : "file";
       return text === null ? [] : [[path, { ...textFile(text), mode }]];
     });
-    await (await this.#open()).write(new Map(written));
+    await this.write(new Map(written));
   }
 
   /** The files as they are, committed or not. Stray files outside the candidate are left behind. */
   async candidate(): Promise<Files | Refusal> {
     const readOnly = filterFiles(this.#needs.visible, (_, { mode }) => mode !== "folder");
     try {
-      const sandbox = await this.#open();
       const found = readOnly.size > 0 ? await this.read((path) => readOnly.has(path)) : readOnly;
       const [altered] = changedFiles(found, readOnly).keys();
       if (altered)
         return {
           refused: `${altered} is read-only, but was changed or deleted. Put it back as it was`,
         };
-      return await sandbox.read((path) => this.isEditable(path), limits.candidate);
+      return await this.read((path) => this.isEditable(path), limits.candidate);
     } catch (error) {
       if (error instanceof LimitError) return { refused: error.message };
       throw error;
@@ -103,20 +132,24 @@ export class Worktree implements AsyncDisposable {
   }
 
   /** The sandbox starts on first need and lasts for the attempt. */
-  async #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack, setup, visible, from, repository } = this.#needs;
-    const { timing, ...resources } = pack.resources;
-    this.#sandbox ??= await sandboxes.open({
+  #open(): Promise<Sandbox> {
+    const { sandboxes, job, pack } = this.#needs;
+    const { timing, mounts = [], ...resources } = pack.resources;
+    const spec = {
       ...resources,
       attemptId: job.attemptId,
       lifetimeMs: LIFETIME_MS,
       cores: place(timing, false).cores,
-      files: new Map([...setup, ...visible, ...from, ...(await repository())]),
-    });
+    };
+    this.#sandbox ??= this.checkout().then((files) =>
+      sandboxes.open({ ...spec, files, mounts: [...mounts, ...this.#mounts] }),
+    );
     return this.#sandbox;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#sandbox?.[Symbol.asyncDispose]();
+    using _owned = this.#owned;
+    // One that failed to open has already failed the attempt.
+    await (await this.#sandbox?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 }

@@ -44,6 +44,7 @@ export function endpointOf(catalogue: Catalogue, vendor: string): Endpoint | str
     outputLimitField: entry?.output_limit_field ?? known?.outputLimitField ?? "max_tokens",
     maxConcurrent: entry?.max_concurrent,
     extraBody: known?.extraBody ?? {},
+    isSubscription: known?.isSubscription,
   };
 }
 
@@ -53,6 +54,9 @@ export function modelOf(catalogue: Catalogue, name: string | undefined): Model |
     return 'must be provider/model, such as anthropic/claude-sonnet-5-5. "pawl models" lists some.';
   const endpoint = endpointOf(catalogue, vendor);
   if (typeof endpoint === "string") return endpoint;
+
+  if (endpoint.isSubscription)
+    return { ...endpoint, model, tariff: [{ input: 0, cachedInput: 0, cacheWrite: 0, output: 0 }] };
 
   const listedAs = vendors.get(vendor)?.listedAs;
   const listing = listedAs ? lookUp(listedAs, model, Date.now()) : undefined;

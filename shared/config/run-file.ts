@@ -6,7 +6,8 @@ import { PROBLEM_FILE } from "../kinds/optimize/problem.ts";
 import { toNanoUsd } from "../money.ts";
 import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
-import { type Catalogue, mergeCatalogues, modelOf } from "./models.ts";
+import { agentOf } from "./agents.ts";
+import { mergeCatalogues } from "./models.ts";
 import { isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
 import { CoderEntry, ProblemFile, RunFile } from "./schemas.ts";
 import { loadScript } from "./script.ts";
@@ -20,8 +21,6 @@ export interface LoadedRun extends Omit<LoadedProblem, "candidate" | "strategies
   settings: Settings;
 }
 
-type Entry = NonNullable<RunFile["coders"]>[number];
-
 export function loadRunFile(path: string): LoadedRun {
   const source = new Source(resolve(path));
   const file = source.parse(RunFile, (key) =>
@@ -29,7 +28,7 @@ export function loadRunFile(path: string): LoadedRun {
       ? ` It belongs at the top of ${PROBLEM_FILE}.`
       : undefined,
   );
-  source.noticeUnused(["policies"], ["repeat_k", "eval_recency_iters"]);
+  source.noticeUnused(["policies"], ["repeat_k"]);
   const locate = (key: Key, target: string): string => find(source, key, dirname(path), target);
 
   const user = loadUserConfig();
@@ -47,8 +46,8 @@ export function loadRunFile(path: string): LoadedRun {
   const problemDir = problemFolder(source, locate(["problem"], file.problem));
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer);
   const blobs = [...loaded.blobs];
-  const agentOf = (entry: Entry, key: Key): Coder["agent"] => {
-    if (entry.adapter !== "scripted") return modelAgent(source, catalogue, entry, key);
+  const agentFor = (entry: CoderEntry, key: Key): Coder["agent"] => {
+    if (entry.adapter !== "scripted") return agentOf(source, catalogue, entry, key);
     if (!entry.script)
       throw source.fault([...key, "script"], "missing. Name a JSON array of candidates.");
     const script = loadScript(locate([...key, "script"], entry.script), candidate);
@@ -59,8 +58,8 @@ export function loadRunFile(path: string): LoadedRun {
   const coders = new Map<string, Coder>();
   for (const [index, entry] of entries.entries()) {
     const key = ["coders", index];
-    source.noticeUnused(key, ["command", "sandbox", "sandbox_network"]);
-    const agent = agentOf(entry, key);
+    source.noticeUnused(key, ["sandbox", "sandbox_network"]);
+    const agent = agentFor(entry, key);
     for (let copy = 1; copy <= entry.count; copy++) {
       const id = entry.count > 1 ? `${entry.id}-${copy}` : entry.id;
       if (coders.has(id)) {
@@ -128,30 +127,6 @@ function problemFolder(source: Source, found: string): string {
   );
 }
 
-function modelAgent(source: Source, catalogue: Catalogue, entry: Entry, key: Key): Coder["agent"] {
-  if (entry.adapter !== "loop" && entry.adapter !== "litellm_loop") {
-    const fix = "Remove the key to use the built-in loop.";
-    throw source.fault([...key, "adapter"], `this version cannot run vendor CLIs. ${fix}`);
-  }
-  if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
-  const model = modelOf(catalogue, entry.model);
-  if (typeof model === "string") throw source.fault([...key, "model"], model);
-  const contextTokens = entry.context_tokens ?? model.contextTokens;
-  if (contextTokens !== undefined && contextTokens <= entry.max_output_tokens) {
-    throw source.fault(
-      [...key, "max_output_tokens"],
-      `leaves no room in a context of ${contextTokens} tokens. Lower it.`,
-    );
-  }
-  return {
-    ...model,
-    adapter: "loop",
-    contextTokens,
-    maxOutputTokens: entry.max_output_tokens,
-    effort: entry.effort,
-  };
-}
-
 function budgetsOf(source: Source, { budgets }: RunFile): Settings["budgets"] {
   for (const section of ["per_role_usd", "per_role_tokens"] as const) {
     for (const role of Object.keys(budgets[section]).filter((name) => name !== "coder")) {
@@ -179,6 +154,7 @@ function policiesOf({ policies }: Pick<RunFile, "policies">): Settings["policies
   return {
     maxIterations: policies.max_iterations,
     maxToolCalls: policies.max_tool_calls,
+    idleIterations: policies.eval_recency_iters,
     iterationMs: policies.iteration_timeout_seconds * 1000,
     // A lease must survive two lost heartbeats.
     heartbeatMs: Math.min(policies.heartbeat_seconds, policies.lease_seconds / 3) * 1000,

@@ -60,9 +60,18 @@ export type UserConfig = z.infer<typeof UserConfig>;
 export const CoderEntry = mapping({
   id: name.default("coder-1"),
   model: optional(word),
-  adapter: choice(["loop", "litellm_loop", "scripted", "cli_subprocess", "json_stream"]).default(
+  adapter: choice([
     "loop",
-  ),
+    "litellm_loop",
+    "scripted",
+    "claude-code",
+    "codex",
+    "pi",
+    "command",
+    "external",
+    "cli_subprocess",
+    "json_stream",
+  ]).default("loop"),
   count: number(z.int().positive().max(1_000)).default(1),
   max_output_tokens: count.default(8_192),
   context_tokens: optional(count),
@@ -76,6 +85,8 @@ export const CoderEntry = mapping({
   sandbox_image: optional(word),
   sandbox_network: optional(word),
 });
+
+export type CoderEntry = z.infer<typeof CoderEntry>;
 
 export const RunFile = mapping({
   kind: choice(["optimize"]).default("optimize"),
@@ -102,7 +113,7 @@ export const RunFile = mapping({
       heartbeat_seconds: seconds.default(3),
       lease_seconds: seconds.default(10),
       repeat_k: optional(count),
-      eval_recency_iters: optional(count),
+      eval_recency_iters: count.default(10),
     }),
   ),
 });

@@ -41,14 +41,17 @@ const Outcome = z.discriminatedUnion("kind", [
 export type Outcome = z.infer<typeof Outcome>;
 
 const Ending = z.object({
-  status: z.enum(["done", "budget_exhausted", "stopped", "failed"]),
+  status: z.enum(["done", "budget_exhausted", "stopped", "stalled", "failed"]),
   reason: z.string(),
   /** The entrypoint at fault, when the user's input is what ended the run. */
   blame: z.string().optional(),
 });
 export type Ending = z.infer<typeof Ending>;
 
-const Retirement = z.object({ cause: z.enum(["budget", "fault", "vendor"]), reason: z.string() });
+const Retirement = z.object({
+  cause: z.enum(["budget", "fault", "vendor", "stalled"]),
+  reason: z.string(),
+});
 export type Retirement = z.infer<typeof Retirement>;
 
 const DeadEnd = z.object({ approach: z.string(), summary: z.string(), evidence: z.string() });
@@ -57,7 +60,7 @@ export type DeadEnd = z.infer<typeof DeadEnd>;
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
 
-const Speaker = z.enum(["model", "tools"]);
+const Speaker = z.enum(["model", "tools", "agent"]);
 export type Speaker = z.infer<typeof Speaker>;
 
 const is = z.literal;
@@ -92,6 +95,12 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("coder.retired"), epoch, coderId: z.string(), ...Retirement.shape }),
   /** No call is made to it for the rest of the epoch. */
   z.object({ type: is("vendor.benched"), epoch, vendor: z.string(), reason: z.string() }),
+  z.object({
+    type: is("watchdog.tripped"),
+    coderId: z.string(),
+    iteration: z.int(),
+    evidence: z.string(),
+  }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
   z.object({ type: is("attempt.started"), attemptId, holder: z.string(), pack: Hash.optional() }),
   /** Something that the operator should know, such as a vendor's error. */
@@ -104,6 +113,7 @@ export const Draft = z.discriminatedUnion("type", [
     from: Speaker,
     content: Hash,
   }),
+  z.object({ type: is("seat.opened"), attemptId, socket: z.string() }),
   z.object({ type: is("attempt.ended"), attemptId, outcome: Outcome }),
   /** A node with no attempt behind it was brought by the user. */
   z.object({ type: is("node.proposed"), nodeId: Hash, attemptId: attemptId.optional() }),
@@ -167,10 +177,13 @@ function subjectOf(draft: Draft): (string | number)[] {
       return [draft.version];
     case "coder.retired":
       return [draft.epoch, draft.coderId];
+    case "watchdog.tripped":
+      return [draft.coderId, draft.iteration];
     case "vendor.benched":
       return [draft.epoch, draft.vendor];
     case "task.planned":
       return [draft.taskId];
+    case "seat.opened":
     case "attempt.started":
     case "attempt.ended":
       return [draft.attemptId];

@@ -23,6 +23,8 @@ const Endpoint = z.object({
   outputLimitField: z.enum(["max_tokens", "max_completion_tokens"]),
   /** Calls in flight at once, over all coders. */
   maxConcurrent: z.int().optional(),
+  /** A log-in that is paid for by the month, so that its calls have no price. */
+  isSubscription: z.boolean().optional(),
   /** Fields that this vendor wants in each Chat Completions request. */
   extraBody: z.record(z.string(), z.unknown()),
 });
@@ -35,11 +37,21 @@ const Model = Endpoint.extend({
 });
 export type Model = z.infer<typeof Model>;
 
-const LoopAgent = Model.extend({
-  adapter: z.literal("loop"),
-  maxOutputTokens: z.int(),
-  effort: z.string().optional(),
+const MeteredModel = Model.extend({ maxOutputTokens: z.int(), effort: z.string().optional() });
+export type MeteredModel = z.infer<typeof MeteredModel>;
+
+const CliAgent = z.object({
+  adapter: z.literal("cli"),
+  cli: z.enum(["claude-code", "codex", "pi", "command"]),
+  /** The user's whole command, or just the known CLI's program. */
+  command: z.array(z.string()),
+  model: MeteredModel.optional(),
 });
+export type CliAgent = z.infer<typeof CliAgent>;
+
+const ExternalAgent = z.object({ adapter: z.literal("external") });
+
+const LoopAgent = MeteredModel.extend({ adapter: z.literal("loop") });
 export type LoopAgent = z.infer<typeof LoopAgent>;
 
 const Cap = z.object({ nanoUsd: NanoUsd.optional(), tokens: z.int().optional() });
@@ -47,12 +59,19 @@ export type Cap = z.infer<typeof Cap>;
 
 const Coder = z.object({
   id: z.string(),
-  agent: z.discriminatedUnion("adapter", [ScriptedAgent, LoopAgent]),
+  agent: z.discriminatedUnion("adapter", [ScriptedAgent, LoopAgent, CliAgent, ExternalAgent]),
   cap: Cap,
   strategy: z.string().optional(),
   image: z.string().optional(),
 });
 export type Coder = z.infer<typeof Coder>;
+
+/** The model whose calls are charged to this coder, if it has one. */
+export function meteredModelOf(coder: Coder | undefined): MeteredModel | undefined {
+  const agent = coder?.agent;
+  if (agent?.adapter === "cli") return agent.model;
+  return agent?.adapter === "loop" ? agent : undefined;
+}
 
 export const Settings = z.object({
   coders: z.array(Coder),
@@ -64,6 +83,7 @@ export const Settings = z.object({
   policies: z.object({
     maxIterations: z.int(),
     maxToolCalls: z.int(),
+    idleIterations: z.int(),
     iterationMs: z.number(),
     heartbeatMs: z.number(),
     leaseMs: z.number(),

@@ -1,7 +1,7 @@
 /** What a run has spent and reserved, and whether one more call fits. */
 import type { Event } from "../ledger/events.ts";
 import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
-import type { Cap, Settings } from "./settings.ts";
+import { type Cap, meteredModelOf, type Settings } from "./settings.ts";
 
 export interface Amount {
   nanoUsd: number;
@@ -95,8 +95,7 @@ export function admit(
     [`coder:${payer.coderId}`, `${payer.coderId}'s own`, coder?.cap],
   ];
   const open = [...spend.open.values()];
-  const slots =
-    (coder?.agent.adapter === "loop" && coder.agent.maxConcurrent) || Number.POSITIVE_INFINITY;
+  const slots = meteredModelOf(coder)?.maxConcurrent ?? Number.POSITIVE_INFINITY;
   let mustWait = open.filter(({ vendor }) => vendor === payer.vendor).length >= slots;
   for (const [account, name, cap] of caps) {
     const charged = chargedTo(spend, account);

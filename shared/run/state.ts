@@ -30,6 +30,8 @@ export interface Attempt {
   proposals: string[];
   noteCount: number;
   messageCount: number;
+  /** Where an external coder's seat is open. */
+  socket?: string;
 }
 
 export interface Node {
@@ -50,6 +52,9 @@ export interface Node {
 
 export interface Seat {
   iterations: number;
+  /** Iterations since it last proposed a new node, and how often in that time the watchdog has tripped. */
+  idleIterations: number;
+  trips: number;
   hasTaskOpen: boolean;
   retirement: Retirement | undefined;
 }
@@ -91,7 +96,15 @@ export function taskIdOf(attemptId: string): string {
 }
 
 export function seatOf(state: RunState, coderId: string): Seat {
-  return state.seats.get(coderId) ?? { iterations: 0, hasTaskOpen: false, retirement: undefined };
+  return (
+    state.seats.get(coderId) ?? {
+      iterations: 0,
+      idleIterations: 0,
+      trips: 0,
+      hasTaskOpen: false,
+      retirement: undefined,
+    }
+  );
 }
 
 /** The wall time that the run has left, if it has a limit. */
@@ -167,8 +180,18 @@ export function foldEngine(state: RunState, event: Event): void {
       });
       break;
     }
+    case "seat.opened":
+      must(state.attempts, event.attemptId).socket = event.socket;
+      break;
     case "message.recorded":
       must(state.attempts, event.attemptId).messageCount += 1;
+      break;
+    case "watchdog.tripped":
+      state.watchdogKills += 1;
+      updateSeat(state, event.coderId, {
+        idleIterations: 0,
+        trips: seatOf(state, event.coderId).trips + 1,
+      });
       break;
     case "vendor.benched":
       state.benched.set(event.vendor, event.reason);
@@ -231,7 +254,7 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;
   for (const task of state.tasks.values()) task.faults = [];
-  for (const seat of state.seats.values()) seat.retirement = undefined;
+  for (const id of state.seats.keys()) updateSeat(state, id, { retirement: undefined, trips: 0 });
 }
 
 function retire(state: RunState, { coderId, cause, reason }: DraftOf<"coder.retired">): void {
@@ -249,7 +272,7 @@ function dropTasks(state: RunState, isDropped: (work: Work) => boolean): void {
   }
 }
 
-function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): void {
+function endAttempt(state: RunState, { id, task, proposals }: Attempt, outcome: Outcome): void {
   state.attempts.delete(id);
   task.isLeased = false;
   if (outcome.kind === "fault") task.faults.push(outcome.error);
@@ -260,7 +283,13 @@ function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): v
   if (outcome.kind !== "done") return;
   state.tasks.delete(task.id);
   if (task.work.kind === "iteration") {
-    updateSeat(state, task.work.coderId, { hasTaskOpen: false, iterations: task.work.number });
+    const { coderId, number } = task.work;
+    const isNew = ({ author }: Node): boolean =>
+      author?.coderId === coderId && author.iteration === number;
+    const idle = proposals.some((nodeId) => isNew(must(state.nodes, nodeId)))
+      ? { idleIterations: 0, trips: 0 }
+      : { idleIterations: seatOf(state, coderId).idleIterations + 1 };
+    updateSeat(state, coderId, { hasTaskOpen: false, iterations: number, ...idle });
     return;
   }
   if (!outcome.result) throw new Error(`step ${task.id} was done without a result`);

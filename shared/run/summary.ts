@@ -1,6 +1,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
+import { meteredModelOf } from "./settings.ts";
 import { chargedBy, chargedTo, totalCharged } from "./spend.ts";
 import { type RunState, seatOf } from "./state.ts";
 
@@ -18,6 +19,8 @@ export interface Summary {
   /** The nodes that wait for `pawl approve` or `reject`. */
   held: string[];
   total_tokens: number;
+  /** Coders on a subscription, whose cost is in none of these figures. */
+  unmetered: string[];
   cost_usd_by: Record<"coder" | "model" | "role", Record<string, number>>;
 }
 
@@ -38,6 +41,9 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     ...kinds[state.kind].summary(state),
     held: [...state.held].map((node) => node.id),
     total_tokens: chargedTo(state.spend, "run").tokens,
+    unmetered: state.settings.coders
+      .filter((coder) => meteredModelOf(coder)?.isSubscription)
+      .map(({ id }) => id),
     cost_usd_by: { coder: by("coder"), model: by("model"), role: by("role") },
   };
 }

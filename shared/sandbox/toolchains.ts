@@ -79,6 +79,9 @@ function whereabouts(name: string, path: string): string[] | undefined {
 
 /** The parts of `<prefix>` that `<prefix>/bin/program` needs, unless the prefix is everyone's. */
 function installation(program: string): string[] {
+  // A program from npm needs the packages beside it.
+  const [packages] = /^.*?\/node_modules(?=\/)/.exec(program) ?? [];
+  if (packages) return [packages];
   const prefix = dirname(dirname(program));
   const isShared = isWithin(prefix, homedir()) || prefix === join(homedir(), ".local");
   if (basename(dirname(program)) !== "bin" || isShared) return [];

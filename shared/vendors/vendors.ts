@@ -25,6 +25,13 @@ export const vendors: ReadonlyMap<string, Vendor> = new Map(
       keyVariable: "ANTHROPIC_API_KEY",
       listedAs: "anthropic",
     },
+    "claude-subscription": {
+      ...chat,
+      api: "messages",
+      baseUrl: "https://api.anthropic.com",
+      keyVariable: "CLAUDE_CODE_OAUTH_TOKEN",
+      isSubscription: true,
+    },
     // OpenAI's newer models take tools over Chat Completions only with reasoning turned off.
     openai: {
       ...chat,

@@ -1,5 +1,6 @@
 import { describe, inject } from "vitest";
 
+export const cliPath = inject("cliPath");
 export const redisUrl = inject("redisUrl");
 
 /** A suite that needs real components. Without one, it is skipped under a name that says so. */

@@ -1,5 +1,8 @@
 /** Finds the real components once, and starts the Redis that the suites share. */
+
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { whyNot } from "../../shared/sandbox/choose.ts";
 import { defaultImage, prepareImage } from "../../shared/sandbox/docker-image.ts";
 import { startRedis } from "./redis.ts";
@@ -10,6 +13,9 @@ export default async function setup(project) {
     docker: await whyNot("docker"),
     python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
   };
+  const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
+  if (!existsSync(join(cliPath, "claude"))) missing.clis = "the vendor CLIs could not be installed";
+  project.provide("cliPath", cliPath);
   const reasonOf = (error) => error.message;
   missing.docker ??= await prepareImage(defaultImage, console.error).catch(reasonOf);
   const redis = await startRedis({ hasDocker: !missing.docker }).catch((error) => {

@@ -15,7 +15,7 @@ import {
 } from "../../../shared/money.ts";
 import type { Model } from "../../../shared/run/settings.ts";
 import { answerFault, connectionFault, type Fault, streamFault } from "./faults.ts";
-import { meterFor } from "./usage.ts";
+import { asFinalEvent, meterFor } from "./usage.ts";
 
 /** The budget, as one caller sees it. */
 export interface Account {
@@ -57,8 +57,8 @@ const PASSED_HEADERS = [
   "anthropic-version",
   "anthropic-beta",
 ];
+const RETURNED_HEADERS = ["content-type", "retry-after", "x-should-retry"];
 const OUTPUT_LIMITS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
-const STRAY_CHARS = 8_000;
 
 /** Left to itself, fetch gives up on a silent vendor after five minutes. Only `timeoutMs` may. */
 const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -92,17 +92,16 @@ export async function forward(route: Route, request: Request, timeoutMs: number)
     // A redirect would carry the key, and the prompt, to a host that the user never named.
     const options = { method: "POST", body, signal, dispatcher, redirect: "manual" } as const;
     const answer = await fetch(request.url, { ...options, headers: headersFor(route, request) });
+    const headers = [...answer.headers].filter(([name]) => RETURNED_HEADERS.includes(name));
     if (!answer.ok || !answer.body) {
-      const fault = answerFault(
-        answer.status,
-        answer.headers,
-        redact(await answer.text(), key),
-        Date.now(),
-      );
-      return { response: undefined, receipt: close({ fault }) };
+      const said = redact(await answer.text(), key);
+      const fault = answerFault(answer.status, answer.headers, said, Date.now());
+      const response =
+        answer.status >= 400 ? new Response(said, { status: answer.status, headers }) : undefined;
+      return { response, receipt: close({ fault }) };
     }
     const [metered, passed] = (answer.body as ReadableStream<Uint8Array>).tee();
-    const response = new Response(passed, { headers: { "content-type": "text/event-stream" } });
+    const response = new Response(passed, { headers });
     return { response, receipt: meter(model, metered).then(close) };
   } catch (error) {
     return { response: undefined, receipt: close({ fault: connectionFault(error) }) };
@@ -115,24 +114,26 @@ async function meter(
 ): Promise<Pick<Receipt, "usage" | "fault">> {
   const tally = meterFor(api);
   let fault: Fault | undefined;
-  const see = (data: string): void => {
-    const event = parseJson(data);
+  const see = (event: unknown): void => {
     tally.see(event);
     fault ??= streamFault(event);
   };
-  // Some vendors answer 200 with a plain JSON error where the stream should be.
-  let stray = "";
+  // A reply that is no stream is one JSON value: a whole answer, or an error under a 200.
+  let whole: string | undefined = "";
   const parser = createParser({
-    onEvent: ({ data }) => see(data),
+    onEvent({ data }) {
+      whole = undefined;
+      see(parseJson(data));
+    },
   });
   const decoder = new TextDecoder();
   try {
     for await (const chunk of stream) {
       const text = decoder.decode(chunk, { stream: true });
-      if (stray.length < STRAY_CHARS) stray += text;
+      if (whole !== undefined) whole += text;
       parser.feed(text);
     }
-    see(stray);
+    if (whole) see(asFinalEvent(api, parseJson(whole)));
   } catch (error) {
     fault ??= { ...connectionFault(error), isFree: false };
   }

@@ -53,6 +53,13 @@ export function meterFor(api: Endpoint["api"]): Meter {
   };
 }
 
+/** A reply that was not streamed, as the event that would have ended its stream. */
+export function asFinalEvent(api: Endpoint["api"], reply: unknown): unknown {
+  const fields = Object(reply);
+  if (fields.error || api === "chat") return reply;
+  return api === "responses" ? { response: reply } : { type: "message_delta", usage: fields.usage };
+}
+
 function chatUsage(event: unknown): Usage | undefined {
   const usage = ChatEvent.safeParse(event).data?.usage;
   if (!usage) return undefined;

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Retirement } from "../../../shared/ledger/events.ts";
 import { inputTokensOf } from "../../../shared/money.ts";
 import type { LoopAgent } from "../../../shared/run/settings.ts";
-import { findKey } from "../../../shared/vendors/keys.ts";
 import type { Attempt } from "../desk.ts";
 import type { Route } from "../gateway/gateway.ts";
+import { routeFor } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 import { tryOnce } from "./try.ts";
 
@@ -29,19 +29,9 @@ export class Asker {
   #leftMs: number;
 
   constructor(model: LoopAgent, attempt: Attempt) {
-    const { api, job, signal, lease } = attempt;
-    let callCount = 0;
-    const account: Route["account"] = {
-      async reserve(call) {
-        const id = `${job.attemptId}.${++callCount}`;
-        return (await api.reserve(job, { id, ...call }, signal)) ?? { id };
-      },
-      settle: (id, usage) => api.settle(job.runId, id, usage),
-    };
-    const key = model.keyVariable && findKey(model.keyVariable)?.key;
     this.#attempt = attempt;
-    this.#route = { model, key, account, signal };
-    this.#leftMs = lease.policies.iterationMs;
+    this.#route = routeFor(model, attempt);
+    this.#leftMs = attempt.lease.policies.iterationMs;
   }
 
   async ask(conversation: Conversation): Promise<Answer> {

@@ -4,13 +4,12 @@ import { LimitError } from "../../../shared/errors.ts";
 import { didYouMean, keepStart } from "../../../shared/text.ts";
 import type { Desk } from "../desk.ts";
 import { fileTools } from "./file-tools.ts";
-import { type ToolCall, type ToolSpec, tool } from "./tool.ts";
+import { type Tool, type ToolCall, type ToolSpec, tool } from "./tool.ts";
 
 const NOTE_CHARS = 1_000;
 
-const tools = [
-  ...fileTools,
-
+/** An agent that has file tools of its own needs only these. */
+const runTools = [
   tool(
     "run_eval",
     "Submit the candidate's files as they are now. Checks correctness, measures the score, and returns the verdict.",
@@ -48,10 +47,22 @@ const tools = [
   ),
 ];
 
-export const toolSpecs: ToolSpec[] = tools.map(({ use: _, ...spec }) => spec);
+const allTools = [...fileTools, ...runTools];
+const specOf = ({ use: _, ...spec }: Tool): ToolSpec => spec;
+
+export const toolSpecs = allTools.map(specOf);
+export const runToolSpecs = runTools.map(specOf);
+
+export function useRunTool(desk: Desk, name: string, json: string): Promise<string> {
+  return useTool(desk, { name, arguments: json }, runTools);
+}
 
 /** A model's mistake comes back as text for it to read. A fault of ours is thrown. */
-export async function useTool(desk: Desk, call: ToolCall): Promise<string> {
+export async function useTool(
+  desk: Desk,
+  call: Omit<ToolCall, "id">,
+  tools = allTools,
+): Promise<string> {
   const names = tools.map(({ name }) => name);
   const found = tools.find(({ name }) => name === call.name);
   if (!found) return `Error: the tools are ${names.join(", ")}.${didYouMean(call.name, names)}`;

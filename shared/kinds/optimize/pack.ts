@@ -24,7 +24,7 @@ const SYSTEM = `You are a coder in a fleet that is improving one program. You wo
 
 Your worktree holds the best version so far. Make one well-reasoned attempt to beat the champion:
 1. Decide on a change. Do not repeat what the recent verdicts and dead ends show has lost.
-2. Make it with edit_file or write_file. Use run_command to try things out; its timings are only a rough guide.
+2. Make it in your worktree. You may run commands there to try it out, though timings there are only a rough guide.
 3. Call run_eval. The gate checks correctness on held-out inputs, measures your version against the champion, and gives a verdict. Nothing else counts as a result.
 4. If the verdict shows a mistake that you can mend, mend it and evaluate again. If the approach cannot win, call report_deadend so that others skip it. An inconclusive verdict is no evidence of that.
 5. Reply with one short sentence and no tool call. That ends your turn.

@@ -1,0 +1,142 @@
+/** An outside agent's side of its seat: a worktree on its own disk, and the run's tools. */
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { type IncomingMessage, request } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { InputError } from "../shared/errors.ts";
+import { type Files, textFile } from "../shared/files.ts";
+import { readFolder, writeFolder } from "../shared/folder.ts";
+import { limits } from "../shared/limits.ts";
+import { isOwned } from "../shared/run/directory.ts";
+import { seatOf } from "../shared/run/state.ts";
+import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
+import { decodeFiles, encodeFiles, Seating, type ToolRequest } from "../shared/seat.ts";
+import { readState } from "./summary.ts";
+
+const MARK = ".pawl/seat.json";
+/** What was checked out, so that the folder is known for a worktree and ignored files can be told apart. */
+const Mark = z.object({
+  runDir: z.string(),
+  coderId: z.string(),
+  paths: z.array(z.string()),
+  ignores: Scope.shape.ignores,
+});
+const POLL_MS = 100;
+
+export class Guest {
+  readonly runDir: string;
+  readonly coderId: string;
+  readonly dir: string;
+
+  constructor(runDir: string, coderId: string, dir: string) {
+    this.runDir = runDir;
+    this.coderId = coderId;
+    this.dir = dir;
+  }
+
+  /** Makes the worktree if there is none. One that is there keeps its edits. */
+  async sit(): Promise<Seating> {
+    const seating = await this.#seating(await this.#mustFind());
+    if (!this.#mark()) this.#checkOut(seating);
+    return seating;
+  }
+
+  async use(name: string, json: string): Promise<string> {
+    const socket = await this.#mustFind();
+    if (!this.#mark())
+      throw new InputError(
+        `${this.dir} is not this seat's worktree. Run pawl join with no tool first.`,
+      );
+    const files = ["run_eval", "next"].includes(name) ? this.#files() : undefined;
+    const answer = await post(socket, "/tool", {
+      name,
+      json,
+      files: files && encodeFiles(files),
+    } satisfies ToolRequest);
+    if (name !== "next" || !files) return answer;
+
+    const following = await this.#find(socket);
+    if (!following) return `${answer}\n\nThis seat has no iterations left.`.trim();
+    const seating = await this.#seating(following);
+    for (const path of [...files.keys(), ".git"])
+      rmSync(join(this.dir, path), { force: true, recursive: true });
+    this.#checkOut(seating);
+    return `${answer}\n\nYour worktree now holds the next iteration's starting point.\n\n${seating.pack}`.trim();
+  }
+
+  async #seating(socket: string): Promise<Seating> {
+    return Seating.parse(JSON.parse(await post(socket, "/seat", {})));
+  }
+
+  #checkOut({ files, ignores }: Seating): void {
+    const mark = {
+      runDir: this.runDir,
+      coderId: this.coderId,
+      paths: files.map(([path]) => path),
+      ignores,
+    };
+    mkdirSync(this.dir, { recursive: true });
+    writeFolder(
+      this.dir,
+      new Map([
+        ...decodeFiles(files),
+        [MARK, textFile(JSON.stringify(mark))],
+        [".git/info/exclude", textFile(".pawl\n")],
+      ]),
+    );
+  }
+
+  /** Undefined for a folder that is absent or empty. Any other folder is the user's, and is refused. */
+  #mark(): z.infer<typeof Mark> | undefined {
+    if (!existsSync(this.dir) || readdirSync(this.dir).length === 0) return undefined;
+    const path = join(this.dir, MARK);
+    const mark = existsSync(path) ? Mark.parse(JSON.parse(readFileSync(path, "utf8"))) : undefined;
+    if (mark?.runDir === this.runDir && mark.coderId === this.coderId) return mark;
+    throw new InputError(`${this.dir} holds other files. Give --dir a new or empty folder.`);
+  }
+
+  #files(): Files {
+    const { paths = [], ignores = [] } = this.#mark() ?? {};
+    const [given, isIgnored] = [new Set(paths), ignoredBy(ignores)];
+    return readFolder(
+      this.dir,
+      (path) => !isReserved(path) && (given.has(path) || !isIgnored(path)),
+      limits.problem,
+    );
+  }
+
+  async #mustFind(): Promise<string> {
+    const socket = await this.#find(undefined);
+    if (socket) return socket;
+    throw new InputError(
+      `${this.coderId} has no open seat: the run is not running, or has no iterations left for it.`,
+    );
+  }
+
+  /** Waits, as while the baseline is measured, for a seat other than the one just left. */
+  async #find(left: string | undefined): Promise<string | undefined> {
+    for (; isOwned(this.runDir); await sleep(POLL_MS)) {
+      const state = readState(this.runDir);
+      const { retirement, iterations } = seatOf(state, this.coderId);
+      const attempt = [...state.attempts.values()].find(
+        ({ task: { work } }) => work.kind === "iteration" && work.coderId === this.coderId,
+      );
+      if (attempt?.socket && attempt.socket !== left) return attempt.socket;
+      if (retirement || iterations >= state.settings.policies.maxIterations) break;
+    }
+    return undefined;
+  }
+}
+
+async function post(socketPath: string, path: string, body: unknown): Promise<string> {
+  const sent = request({ socketPath, path, method: "POST", agent: false }).end(
+    JSON.stringify(body),
+  );
+  const [response]: IncomingMessage[] = await once(sent, "response");
+  const answer = response ? await text(response) : "";
+  if (response?.statusCode !== 200) throw new Error(`the run could not do that: ${answer}`);
+  return answer;
+}

@@ -1,0 +1,117 @@
+/**
+ * A vendor CLI, or any command, as a coder. It runs in the coder's sandbox with a token that dies with
+ * the attempt. Whatever conventions it ignores, its calls are metered and its edits evaluated.
+ */
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { type File, type Files, textFile } from "../../../../shared/files.ts";
+import type { Retirement } from "../../../../shared/ledger/events.ts";
+import { limits } from "../../../../shared/limits.ts";
+import { mcpServer } from "../../../../shared/mcp.ts";
+import type { CliAgent } from "../../../../shared/run/settings.ts";
+import type { ExecResult } from "../../../../shared/sandbox/sandbox.ts";
+import { keepEnd } from "../../../../shared/text.ts";
+import { openCounter } from "../../counter.ts";
+import type { Desk } from "../../desk.ts";
+import { Relay } from "../../gateway/relay.ts";
+import { runToolSpecs, useRunTool } from "../../tools/tools.ts";
+import { LIFETIME_MS } from "../../worktree.ts";
+import { type Recipe, recipeFor } from "./recipes.ts";
+
+const HOME = ".pawl/agent";
+const PROMPT = `${HOME}/prompt.md`;
+const TOOLS_NOTE = `# Your tools
+Your worktree is the working directory. Edit it with your own tools. run_eval, query_knowledge and report_deadend are on the MCP server "pawl", and are also commands: pawl-tool run_eval, pawl-tool query_knowledge '{"query": "..."}', pawl-tool report_deadend '{"approach_class": "...", "summary": "..."}'.`;
+
+export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
+  const { api, job, lease, worktree } = desk.attempt;
+  const token = `pawl-${randomBytes(24).toString("hex")}`;
+  const relay = agent.model && new Relay(agent.model, desk.attempt);
+
+  worktree.mount(".pawl/counter", await openCounter(serverFor(desk, token, relay)));
+  const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
+  await worktree.write(
+    filesFor(recipe, [lease.pack.system, TOOLS_NOTE, ...lease.pack.prompt].join("\n\n")),
+  );
+
+  const stop = new AbortController();
+  let retirement: Retirement | undefined;
+  void relay?.retirement.promise.then((reason) => {
+    retirement = reason;
+    stop.abort();
+  });
+  using _clock = desk.whenTimeIsUp(() => stop.abort());
+  const ran = await worktree
+    .exec(["node", `${HOME}/launch.cjs`], LIFETIME_MS, stop.signal)
+    .catch((error: unknown) => {
+      if (error !== stop.signal.reason) throw error;
+      return undefined;
+    });
+  await relay?.settled();
+  if (retirement) return retirement;
+  if (!ran)
+    await api.note(job, "policies.iteration_timeout_seconds has run out, so the iteration ends");
+  else
+    await api.record(
+      job,
+      "agent",
+      JSON.stringify({ ...ran.ending, stdout: ran.stdout, stderr: ran.stderr }).replaceAll(
+        token,
+        "[token]",
+      ),
+    );
+
+  const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
+  // A CLI that has never reached its model would only fail in the same way again.
+  if (trouble && relay && !relay.hasAnswered)
+    return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
+  if (trouble) await api.note(job, `${recipe.argv[0]}: ${trouble}`);
+  return undefined;
+}
+
+function serverFor(
+  desk: Desk,
+  token: string,
+  relay: Relay | undefined,
+): Parameters<typeof openCounter>[0] {
+  const use = (name: string, json: string): Promise<string> => useRunTool(desk, name, json);
+  const mcp = createMcpHandler(() => mcpServer(runToolSpecs, use));
+  return async (request, path) => {
+    const { headers, method } = request;
+    if (headers.get("authorization") !== `Bearer ${token}` && headers.get("x-api-key") !== token) {
+      return new Response("this token is not the attempt's", { status: 401 });
+    }
+    if (path === "/mcp") return mcp.fetch(request);
+    if (method === "POST" && path.startsWith("/tools/"))
+      return new Response(await use(path.slice("/tools/".length), await request.text()));
+    if (method === "POST" && path === relay?.path) return relay.answer(request);
+    return new Response(`Pawl's gateway does not serve ${method} ${path}`, { status: 404 });
+  };
+}
+
+function filesFor(recipe: Recipe, prompt: string): Files {
+  const script = (name: string): [string, File] => [
+    `${HOME}/${name}`,
+    { mode: "file", bytes: readFileSync(join(import.meta.dirname, name)) },
+  ];
+  return new Map([
+    script("launch.cjs"),
+    script("tool.cjs"),
+    [
+      `${HOME}/pawl-tool`,
+      { ...textFile('#!/bin/sh\nexec node "$(dirname "$0")/tool.cjs" "$@"\n'), mode: "executable" },
+    ],
+    [`${HOME}/spec.json`, textFile(JSON.stringify(recipe))],
+    [PROMPT, textFile(prompt)],
+  ]);
+}
+
+/** pi exits 0 even when its model has failed, so the gateway's own account is asked too. */
+function troubleOf(ran: ExecResult | undefined, relay: Relay | undefined): string | undefined {
+  if (relay && !relay.hasAnswered && relay.lastFault) return relay.lastFault;
+  if (!ran || (ran.ending.kind === "exited" && ran.ending.code === 0)) return undefined;
+  const how = ran.ending.kind === "exited" ? `exit code ${ran.ending.code}` : ran.ending.kind;
+  return `${how}: ${keepEnd((ran.stderr || ran.stdout).trim(), limits.feedbackChars / 4)}`;
+}

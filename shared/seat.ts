@@ -1,0 +1,40 @@
+/** What passes between a worker that holds an external coder's seat and `pawl join`. */
+import { z } from "zod";
+import { confine, type Files, Mode } from "./files.ts";
+import { Scope } from "./scope.ts";
+
+const Encoded = z.array(
+  z.tuple([z.string().refine((path) => confine(path) === path), Mode, z.base64()]),
+);
+
+export const Seating = z.object({
+  pack: z.string(),
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      parameters: z.record(z.string(), z.unknown()),
+    }),
+  ),
+  ignores: Scope.shape.ignores,
+  files: Encoded,
+});
+export type Seating = z.infer<typeof Seating>;
+
+/** `files` is the guest's worktree as it now stands. The tool `next` ends the iteration. */
+export const ToolRequest = z.object({
+  name: z.string(),
+  json: z.string(),
+  files: Encoded.optional(),
+});
+export type ToolRequest = z.infer<typeof ToolRequest>;
+
+export function encodeFiles(files: Files): z.infer<typeof Encoded> {
+  return [...files].map(([path, { mode, bytes }]) => [path, mode, bytes.toString("base64")]);
+}
+
+export function decodeFiles(encoded: z.infer<typeof Encoded>): Files {
+  return new Map(
+    encoded.map(([path, mode, text]) => [path, { mode, bytes: Buffer.from(text, "base64") }]),
+  );
+}

@@ -1,0 +1,340 @@
+/** Vendor CLIs, plain commands and outside agents as coders. The CLIs are the real ones. */
+import { spawn } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { vet } from "../services/worker/gateway/vet.ts";
+import { cliPath, suite } from "./support/components.ts";
+import {
+  eventsOf,
+  folder,
+  launch,
+  pawl,
+  project,
+  RUN,
+  root,
+  run,
+  runDirOf,
+  scoring,
+  sleepers,
+  uniqueSeconds,
+} from "./support/project.ts";
+import { call, KEY, PRICE, startVendor } from "./support/vendor.ts";
+
+const env = { MOCK_KEY: KEY, PATH: `${cliPath}:${process.env.PATH}` };
+const isolated = ["--sandbox", "bwrap"];
+const edit = (score) => `printf 'answer=42\\nscore=${score}\\n' >candidate.sh; env`;
+
+/** Each CLI's own names for its shell and for an MCP tool. */
+const clis = [
+  {
+    adapter: "claude-code",
+    api: "messages",
+    shell: (command) => call("Bash", { command }),
+    evaluate: call("mcp__pawl__run_eval"),
+  },
+  {
+    adapter: "codex",
+    api: "responses",
+    shell: (cmd) => call("exec_command", { cmd }),
+    evaluate: { ...call("run_eval"), extra: { namespace: "mcp__pawl" } },
+  },
+  {
+    adapter: "pi",
+    api: "chat",
+    shell: (command) => call("bash", { command }),
+    evaluate: call("mcp__pawl__run_eval"),
+  },
+];
+
+suite("vendor CLIs", ["bwrap", "clis"], () => {
+  test.each(clis)(
+    "$adapter improves a problem from inside a sandbox, over MCP, and never sees the key",
+    async ({ adapter, api, shell, evaluate }) => {
+      const vendor = await startVendor(
+        (_, turn) => ({ calls: [[shell(edit(5))], [evaluate]][turn] }),
+        { api },
+      );
+      const dir = project({
+        run: { ...vendor.config, coders: [{ model: "mock/coder", adapter }] },
+      });
+      const { json, stderr } = await run(dir, isolated, env);
+      expect(json, stderr).toMatchObject({ status: "done", champion_score: 5, iterations: 1 });
+      const last = JSON.stringify(vendor.requests.at(-1));
+      expect(last).toContain("Lower the score");
+      expect(last).toContain("Candidate #1: new best");
+      expect(last).toContain("PAWL_GATEWAY");
+      expect(last).not.toContain(KEY);
+      expect(json.total_cost_usd).toBeCloseTo(vendor.billedUsd, 9);
+      const stored = eventsOf(dir, "message.recorded").map(({ content }) => content);
+      expect(new Set(stored).size).toBe(stored.length);
+    },
+  );
+
+  test.each(clis)(
+    "$adapter is stopped under a cap, and the edit that it never submitted is evaluated",
+    async ({ adapter, api, shell }) => {
+      const vendor = await startVendor(() => ({ calls: [shell(edit(4))], outputTokens: 8_000 }), {
+        api,
+      });
+      const coders = [{ model: "mock/coder", adapter, max_output_tokens: 8_000 }];
+      const dir = project({
+        run: {
+          ...vendor.config,
+          coders,
+          budgets: { total_usd: 0.4 },
+          policies: { max_iterations: 5 },
+        },
+      });
+      const { json, code, stderr } = await run(dir, isolated, env);
+      expect([code, json.status, json.champion_score], stderr).toEqual([0, "budget_exhausted", 4]);
+      expect(vendor.billedUsd).toBeLessThanOrEqual(0.4);
+      expect(eventsOf(dir, "call.refused")).not.toEqual([]);
+    },
+  );
+
+  test("a subscription is an opt-in, shown as unmetered, whose log-in stays out of the sandbox", async () => {
+    const vendor = await startVendor((_, turn) => ({
+      calls: turn === 0 ? [call("Bash", { command: edit(5) })] : [],
+    }));
+    const coders = [
+      { id: "s", model: "claude-subscription/claude-sonnet-5-5", adapter: "claude-code" },
+    ];
+    const dir = project({
+      run: {
+        providers: { "claude-subscription": { base_url: vendor.url } },
+        coders,
+        budgets: { total_usd: 0 },
+      },
+    });
+    const { json, stderr } = await run(dir, isolated, { ...env, CLAUDE_CODE_OAUTH_TOKEN: KEY });
+    expect(json, stderr).toMatchObject({
+      status: "done",
+      champion_score: 5,
+      total_cost_usd: 0,
+      unmetered: ["s"],
+    });
+    expect(stderr).toContain("UNMETERED");
+    expect(JSON.stringify(vendor.requests)).toContain("PAWL_GATEWAY");
+    expect(JSON.stringify(vendor.requests)).not.toContain(KEY);
+  });
+
+  test("one run mixes all three APIs with Chi's form of a CLI coder", async () => {
+    let score = 9;
+    const vendor = await startVendor((request, turn) => {
+      if (request.model === "m")
+        return turn > 0
+          ? {}
+          : { calls: [call("write_file", { path: "candidate.sh", content: scoring(score--) })] };
+      const file = { file_path: "/workspace/candidate.sh" };
+      return {
+        calls: [
+          [call("Read", file)],
+          [call("Edit", { ...file, old_string: "score=10", new_string: "score=1" })],
+        ][turn],
+      };
+    });
+    const apis = ["chat", "messages", "responses"];
+    const provider = vendor.config.providers.mock;
+    const chi = {
+      id: "c1",
+      model: "claude",
+      adapter: "cli_subprocess",
+      command: "claude -p --permission-mode acceptEdits {prompt_file}",
+    };
+    const dir = project({
+      run: {
+        providers: {
+          ...Object.fromEntries(apis.map((api) => [api, { ...provider, api }])),
+          anthropic: { ...provider, api: "messages" },
+        },
+        prices: Object.fromEntries(apis.map((api) => [`${api}/m`, PRICE])),
+        coders: [
+          chi,
+          ...apis.map((api) => ({ id: api, model: `${api}/m`, adapter: "litellm_loop" })),
+        ],
+      },
+    });
+    const { json, stderr } = await run(dir, isolated, env);
+    expect(json, stderr).toMatchObject({ status: "done", champion_score: 1, candidates: 4 });
+    expect(Object.keys(json.cost_usd_by.model)).toContain("anthropic/claude-sonnet-5-5");
+  });
+});
+
+/** A coder that is a shell script. */
+function commandRun(script, { coder, ...options } = {}) {
+  const coders = [{ adapter: "command", command: "sh agent.sh {prompt_file}", ...coder }];
+  return project({
+    problem: { visible: ["agent.sh"] },
+    files: { "problem/agent.sh": script },
+    run: { ...options, coders },
+  });
+}
+
+for (const sandbox of ["bwrap", "docker"]) {
+  suite(`a command as a coder, in ${sandbox}`, [sandbox], () => {
+    test("has the pack, the tools as a command, and a gateway that takes only its token and only what can be metered", async () => {
+      const vendor = await startVendor(() => ({}));
+      const post = (token, extra) =>
+        `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{}, {}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
+      const script = [
+        `grep -c 'Lower the score' "$1"`,
+        edit(5).replace("; env", ""),
+        "pawl-tool run_eval",
+        post("guess", ""),
+        post("MINE", "n: 9"),
+        post("MINE", "max_tokens: 1e6"),
+      ];
+      const dir = commandRun(script.join("\n"), {
+        ...vendor.config,
+        coder: { model: "mock/coder", max_output_tokens: 500 },
+      });
+      const { json, stderr } = await run(dir, ["--sandbox", sandbox], env);
+      expect(json, stderr).toMatchObject({ status: "done", champion_score: 5 });
+      const { attemptId } = eventsOf(dir, "message.recorded")[0];
+      const { stdout } = (
+        await pawl(dir, ["ledger", json.run_id, "--transcript", attemptId, "--json"])
+      ).json.at(-1).content;
+      expect(stdout).toMatch(/^1\nCandidate #1: new best.*\n401 true\n400 true\n200 true\n$/);
+      expect(vendor.requests).toMatchObject([
+        { model: "coder", max_tokens: 500, stream_options: { include_usage: true } },
+      ]);
+    });
+  });
+}
+
+describe("a command as a coder", () => {
+  test("case 29: one that asks a question, or blocks, is started again, and the operator is told", async () => {
+    const seconds = uniqueSeconds();
+    const script = `echo "Shall I go on?"; read reply; grep -q "iteration 1 of" "$1" || exec sleep ${seconds}`;
+    const dir = commandRun(script, {
+      policies: { max_iterations: 2, iteration_timeout_seconds: 3 },
+    });
+    const { json, stderr } = await run(dir);
+    expect(json).toMatchObject({ status: "done", iterations: 2 });
+    expect(stderr).toMatch(/no candidate.*iteration_timeout_seconds has run out.*no candidate/s);
+    expect(sleepers(seconds)).toEqual([]);
+  });
+
+  test("case 29: repeated idle turns trip the watchdog, and in the end the run has stalled", async () => {
+    const dir = commandRun("echo Which file?", {
+      policies: { max_iterations: 50, eval_recency_iters: 2 },
+    });
+    const { json, code } = await run(dir);
+    expect([code, json.status, json.watchdog_kills, json.iterations]).toEqual([1, "stalled", 3, 6]);
+  });
+
+  test("does not outlive a Pawl that is killed", async () => {
+    const seconds = uniqueSeconds();
+    const { child } = launch(commandRun(`sleep ${seconds}`), RUN);
+    await expect.poll(() => sleepers(seconds)).toHaveLength(1);
+    child.kill("SIGKILL");
+    await expect.poll(() => sleepers(seconds)).toEqual([]);
+  });
+
+  test("that is not installed is bad input", async () => {
+    const dir = commandRun("", { coder: { command: "no-such-agent {prompt_file}" } });
+    expect(await run(dir)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('no program "no-such-agent"'),
+    });
+  });
+});
+
+test.each([
+  [{ tools: [{ type: "web_search_20250305" }] }, "own tool web_search"],
+  [
+    {
+      input: [
+        { type: "additional_tools", tools: [{ type: "namespace", tools: [{ type: "mcp" }] }] },
+      ],
+    },
+    "own tool mcp",
+  ],
+  [
+    { messages: [{ content: [{ type: "tool_result", content: [{ type: "image" }] }] }] },
+    "type image",
+  ],
+  [{ system: [{ cache_control: { ttl: "1h" } }] }, "lasts 1h"],
+  [{ previous_response_id: "resp" }, "previous_response_id"],
+  [{ service_tier: "priority" }, "service tier"],
+  [{ context_management: { edits: [{ type: "compact_20260112" }] } }, "compaction"],
+])("the gateway refuses %j", (request, words) => {
+  expect(vet({ api: "messages", model: "m", maxOutputTokens: 9 }, request)).toContain(words);
+});
+
+describe("pawl join", () => {
+  function seated(iterations) {
+    const dir = project({
+      run: {
+        coders: [{ id: "me", adapter: "external" }],
+        policies: { max_iterations: iterations },
+      },
+    });
+    return { dir, ...launch(dir, RUN) };
+  }
+
+  test("gives a worktree, the pack and the tools as commands, under the same gate", async () => {
+    const { dir, ended } = seated(2);
+    await expect.poll(() => eventsOf(dir, "task.planned")).not.toEqual([]);
+    const seat = (...args) => pawl(dir, ["join", runDirOf(dir), "--dir", "mine", ...args]);
+    const file = join(dir, "mine/candidate.sh");
+    expect((await pawl(dir, ["join", runDirOf(dir), "--dir", "problem"])).stderr).toContain(
+      "holds other files",
+    );
+    expect((await seat()).stdout).toMatch(/Lower the score.*# Your seat/s);
+    expect(existsSync(join(dir, "mine/check.sh"))).toBe(false);
+
+    writeFileSync(file, "answer=0");
+    await seat();
+    expect((await seat("run_eval")).stdout).toContain("rejected: the correctness check failed");
+    expect(
+      (await seat("report_deadend", '{"approach_class": "zero", "summary": "is wrong"}')).stdout,
+    ).toBe("Recorded.\n");
+    writeFileSync(file, scoring(5));
+    expect((await seat("next")).stdout).toMatch(/#2: new best.*zero: is wrong.*iteration 2 of 2/s);
+    expect(readFileSync(file, "utf8")).toBe(scoring(5));
+    expect((await seat("next")).stdout).toContain("no iterations left");
+    expect((await ended).json).toMatchObject({ status: "done", champion_score: 5, iterations: 2 });
+    expect((await seat()).code).toBe(2);
+  });
+
+  test("serves the same tools over MCP", async () => {
+    const { dir, ended } = seated(1);
+    await expect.poll(() => eventsOf(dir, "seat.opened")).toHaveLength(1);
+    const worktree = folder();
+    const server = spawn(process.execPath, [
+      join(root, "cli/main.ts"),
+      "join",
+      runDirOf(dir),
+      "--mcp",
+      "--dir",
+      worktree,
+    ]);
+    onTestFinished(() => void server.kill());
+    const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
+    const ask = async (method, params) => {
+      server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`);
+      return JSON.parse((await lines.next()).value).result;
+    };
+    const use = async (name) => (await ask("tools/call", { name, arguments: {} })).content[0].text;
+    await ask("initialize", {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "test", version: "1" },
+    });
+    expect((await ask("tools/list", {})).tools.map(({ name }) => name)).toEqual([
+      "get_pack",
+      "next",
+      "run_eval",
+      "query_knowledge",
+      "report_deadend",
+    ]);
+    expect(await use("get_pack")).toContain(worktree);
+    writeFileSync(join(worktree, "candidate.sh"), scoring(3));
+    expect(await use("run_eval")).toContain("new best: cost 3");
+    await use("next");
+    expect((await ended).json.champion_score).toBe(3);
+  });
+});
