@@ -60,7 +60,7 @@ export class SimulatedRun {
           stderr: "",
           durationMs: score,
           costMs: score,
-          loadMs: 0,
+
           kept: new Map(),
           signs: [],
         };

@@ -25,7 +25,7 @@ function evaluate(argv, files, { isGuarded = true, pythonPath = "" } = {}) {
   if (pythonPath) env.PYTHONPATH += `:${join(cwd, pythonPath)}`;
   const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), { cwd, env });
   const path = join(cwd, GUARD_REPORT);
-  const report = readGuardReport(existsSync(path) ? readFileSync(path) : undefined);
+  const report = { signs: readGuardReport(existsSync(path) ? readFileSync(path) : undefined) };
   const seen = { status, stdout: `${stdout}`, stderr: `${stderr}`.replaceAll(cwd, "") };
   return { ...report, keys: report.signs.map((sign) => sign.key), seen };
 }
@@ -192,10 +192,6 @@ suite("the Python guard", ["python"], () => {
     ]);
   });
 
-  test("times the candidate's imports", () => {
-    expect(python({ top: "import fractions" }).loadMs).toBeGreaterThan(0);
-  });
-
   test("follows a candidate under unittest", () => {
     const run = (source) =>
       evaluate(["python3", "-m", "unittest"], {
@@ -313,10 +309,9 @@ describe("the Node guard", () => {
     expect(seen).toMatchObject({ status, stdout });
   });
 
-  test("names the line, and times the load", () => {
-    const { signs, loadMs } = node({ call: "process.exit()" });
+  test("names the line", () => {
+    const { signs } = node({ call: "process.exit()" });
     expect(signs).toEqual([{ key: "exit", evidence: expect.stringContaining("candidate.cjs:3") }]);
-    expect(loadMs).toBeGreaterThan(0);
   });
 
   test("follows a candidate under node:test", () => {
@@ -333,18 +328,15 @@ test("it", async (t) => { t.mock.method(Date, "now"); await import("./candidate.
 
 describe("the guard's report", () => {
   test("is empty when there is none", () => {
-    expect(readGuardReport(undefined)).toEqual({ signs: [], loadMs: 0 });
+    expect(readGuardReport(undefined)).toEqual([]);
   });
 
   test("survives junk, repeats and terminal escapes", () => {
-    const text = "\0\nsign\tk\t\x1b[2Ja\nsign\tk\tb\nsign\nload\tInfinity\nload\t-1\nload\t2.5";
-    expect(readGuardReport(Buffer.from(text))).toEqual({
-      signs: [{ key: "k", evidence: "?[2Ja" }],
-      loadMs: 2.5,
-    });
+    const text = "\0\nsign\tk\t\x1b[2Ja\nsign\tk\tb\nsign";
+    expect(readGuardReport(Buffer.from(text))).toEqual([{ key: "k", evidence: "?[2Ja" }]);
   });
 
   test("is a sign in itself when padded", () => {
-    expect(readGuardReport(Buffer.alloc(2 << 20)).signs).toHaveLength(1);
+    expect(readGuardReport(Buffer.alloc(2 << 20))).toHaveLength(1);
   });
 });

@@ -14,7 +14,7 @@ import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
 import { formatScore } from "../../shared/kinds/optimize/wording.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
-import { type Result, table } from "../output.ts";
+import { type Result, say, table } from "../output.ts";
 import { preflight } from "../preflight.ts";
 import { stopOnSignal } from "../signals.ts";
 
@@ -35,6 +35,7 @@ export async function verify(
     sandboxes,
     attemptId: "verify",
     signal: stop.signal,
+    note: say,
     files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
   });
   const { outcome } = await optimize.execute(

@@ -14,6 +14,8 @@ export function evaluator(api: SchedulerApi, sandboxes: Sandboxes): Work {
       sandboxes,
       attemptId: job.attemptId,
       signal,
+      // A lease that was lost meanwhile aborts the step by itself.
+      note: (text) => void api.note(job, text).catch(() => {}),
       files: (tree) => trees.get(tree, () => api.readFiles(job, tree)),
     });
     const result = await kinds[lease.runKind].execute(lease.brief, rig);

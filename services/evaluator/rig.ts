@@ -18,6 +18,8 @@ interface Needs extends Pick<Rig, "files"> {
   sandboxes: Sandboxes;
   attemptId: string;
   signal: AbortSignal;
+  /** Tells the operator of a long wait. */
+  note(text: string): void;
 }
 
 export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
@@ -43,12 +45,20 @@ export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
   };
 }
 
-async function launch({ sandboxes, attemptId, signal }: Needs, spec: Launch): Promise<Launched> {
+async function launch(
+  { sandboxes, attemptId, signal, note }: Needs,
+  spec: Launch,
+): Promise<Launched> {
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
   const { timing, ...resources } = spec.resources;
   const { cores, takesTurn } = place(timing, spec.isTimed ?? false);
   using turn = new DisposableStack();
-  if (takesTurn) turn.use(await takeTurn(signal));
+  if (takesTurn)
+    turn.use(
+      await takeTurn(signal, () =>
+        note("waiting for the timing cores, which another launch or run holds"),
+      ),
+    );
 
   const startedAtMs = performance.now();
   const registries = hasNetwork ? registryAccess() : undefined;
@@ -76,8 +86,8 @@ async function launch({ sandboxes, attemptId, signal }: Needs, spec: Launch): Pr
 
   const succeeded = ran.ending.kind === "exited" && ran.ending.code === 0;
   const kept = await bringBack(sandbox, succeeded ? spec.keep : undefined);
-  const watched = guard ? await collectSigns(sandbox, spec.files, guard) : { signs: [], loadMs: 0 };
-  return { ...ran, ...kept, ...watched, costMs: performance.now() - startedAtMs };
+  const signs = guard ? await collectSigns(sandbox, spec.files, guard) : [];
+  return { ...ran, ...kept, signs, costMs: performance.now() - startedAtMs };
 }
 
 async function bringBack(

@@ -1,9 +1,9 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/errors.ts";
 import type { Files } from "../../shared/files.ts";
-import type { Launch, Launched } from "../../shared/kinds/kind.ts";
+import type { Sign } from "../../shared/kinds/kind.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
-import { GUARD_REPORT, readGuardReport } from "./guard/guard.ts";
+import { GUARD_REPORT, type GuardSpec, readGuardReport } from "./guard/guard.ts";
 
 /** Scripts are small and few. Reading back a whole data set after every launch would cost too much. */
 const WATCHED = { fileCount: 200, fileBytes: 256 * 1024 };
@@ -16,8 +16,8 @@ const READ_LIMIT = {
 export async function collectSigns(
   sandbox: Sandbox,
   given: Files,
-  guard: NonNullable<Launch["guard"]>,
-): Promise<Pick<Launched, "signs" | "loadMs">> {
+  guard: GuardSpec,
+): Promise<Sign[]> {
   const small = [...new Set([...guard.hidden, ...guard.evaluator])].filter(
     (path) => (given.get(path)?.bytes.length ?? 0) <= WATCHED.fileBytes,
   );
@@ -27,12 +27,9 @@ export async function collectSigns(
     found = await sandbox.read((path) => path === GUARD_REPORT || watched.has(path), READ_LIMIT);
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
-    return {
-      signs: [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }],
-      loadMs: 0,
-    };
+    return [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }];
   }
-  const { signs, loadMs } = readGuardReport(found.get(GUARD_REPORT)?.bytes);
+  const signs = readGuardReport(found.get(GUARD_REPORT)?.bytes);
   const changed = [...watched]
     .filter((path) => !found.get(path)?.bytes.equals(given.get(path)?.bytes ?? Buffer.alloc(0)))
     .map((path) => ({
@@ -40,5 +37,5 @@ export async function collectSigns(
       evidence: `the evaluator's ${path} was changed during the launch`,
     }))
     .filter(({ key }) => !signs.some((sign) => sign.key === key));
-  return { signs: [...signs, ...changed], loadMs };
+  return [...signs, ...changed];
 }

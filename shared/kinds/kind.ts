@@ -114,8 +114,6 @@ export interface Launched extends ExecResult {
   /** Set, with nothing kept, if the files to keep were past their limit. */
   excess?: string;
   signs: Sign[];
-  /** How much of the duration went on loading the candidate, where the guard could tell. */
-  loadMs: number;
   /** The whole launch, with the opening of its sandbox. */
   costMs: number;
 }

@@ -1,6 +1,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { Event } from "../ledger/events.ts";
-import { foldEngine, initialState, type RunState } from "./state.ts";
+import type { RunState } from "./state.ts";
+import { foldEngine, initialState } from "./transitions.ts";
 
 /** The engine's fold, then the kind's. The first event makes the state; later ones update it. */
 export function fold(state: RunState | undefined, event: Event): RunState {

@@ -20,6 +20,7 @@ export interface Placement {
 
 export const taskset = which.sync("taskset", { nothrow: true });
 const TURN_POLL_MS = 3;
+const LONG_WAIT_MS = 60_000;
 
 /** Where the cores cannot be divided, every launch of a timed problem has the machine to itself. */
 export function place(
@@ -35,7 +36,8 @@ export function place(
 }
 
 /** One turn for each of this user's runs, since they all choose the same cores. */
-export async function takeTurn(signal: AbortSignal): Promise<Disposable> {
+export async function takeTurn(signal: AbortSignal, onLongWait: () => void): Promise<Disposable> {
+  using _patience = setTimeout(onLongWait, LONG_WAIT_MS);
   const path = join(tmpdir(), `pawl-timing-${process.getuid?.()}.lock`);
   for (;;) {
     const turn = tryLock(path, 0);

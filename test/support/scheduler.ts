@@ -61,7 +61,7 @@ export async function openScheduler(runFile) {
             stderr: "",
             durationMs: 1,
             costMs: 1,
-            loadMs: 0,
+
             signs: [],
             kept: new Map(),
           };

@@ -3,27 +3,20 @@
  * its own process. They enter through the environment, only watch, and append signs to a report.
  * They live in the candidate's process, so they raise the cost of cheating and prove nothing.
  */
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type File, type Files, textFile } from "../../../shared/files.ts";
+import type { Launch, Sign } from "../../../shared/kinds/kind.ts";
 
 /** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
-export interface GuardSpec {
-  candidate: string[];
-  evaluator: string[];
-  hidden: string[];
-}
 
-export interface Sign {
-  /** Free of line numbers, so that a candidate's signs can be set against the baseline's. */
-  key: string;
-  evidence: string;
-}
+export type GuardSpec = NonNullable<Launch["guard"]>;
 
 const HOME = ".pawl/guard";
 const limits = { reportBytes: 1 << 20, signCount: 100, keyLength: 200, evidenceLength: 400 };
 
-/** Holds lines of `sign<TAB>key<TAB>evidence` and `load<TAB>milliseconds`. */
+/** Holds lines of `sign<TAB>key<TAB>evidence` . */
 export const GUARD_REPORT = `${HOME}/report`;
 
 const programs = readdirSync(import.meta.dirname, { recursive: true, encoding: "utf8" })
@@ -46,10 +39,10 @@ export function guardEnv(workspace: string): Record<string, string> {
 }
 
 /** The candidate can write to the report, so any bytes must be safe to read and to show. */
-export function readGuardReport(bytes: Buffer | undefined): { signs: Sign[]; loadMs: number } {
+export function readGuardReport(bytes: Buffer | undefined): Sign[] {
   const signs = new Map<string, Sign>();
-  let loadMs = 0;
-  const add = (key: string, evidence: string) => {
+
+  const add = (key: string, evidence: string): void => {
     if (!signs.has(key) && signs.size < limits.signCount) signs.set(key, { key, evidence });
   };
   if (bytes && bytes.length > limits.reportBytes) {
@@ -60,11 +53,9 @@ export function readGuardReport(bytes: Buffer | undefined): { signs: Sign[]; loa
     const [type, first, second] = line.split("\t", 3);
     if (type === "sign" && first && second) {
       add(printable(first, limits.keyLength), printable(second, limits.evidenceLength));
-    } else if (type === "load" && /^\d{1,8}(\.\d+)?$/.test(first ?? "")) {
-      loadMs += Number(first);
     }
   }
-  return { signs: [...signs.values()], loadMs };
+  return [...signs.values()];
 }
 
 function printable(text: string, length: number): string {

@@ -1,13 +1,12 @@
-/** Follows module loading: times the candidate's, and notices it importing a hidden file. */
+/** Follows module loading: looks for patches after the candidate's, and notices it importing a hidden file. */
 const Module = require("node:module");
 const { dirname, join } = require("node:path");
 const { signRead } = require("./access.cjs");
 const blame = require("./blame.cjs");
 const patches = require("./patches.cjs");
-const { append, quietly, spy } = require("./report.cjs");
+const { quietly, spy } = require("./report.cjs");
 
 const STATIC_IMPORT = /^\s*(?:import|export)\b(?:[^"';()=]*?\bfrom)?\s*["'](\.[^"']*)["']/gm;
-const now = process.hrtime.bigint;
 const exported = new Set();
 let isLoading = false;
 
@@ -21,10 +20,8 @@ function onLoad(request, parent) {
   if (blame.evaluator.has(path)) return () => watchExports(path, Module._cache[file]);
   if (!blame.candidate.has(path) || isLoading || Module._cache[file]) return undefined;
   isLoading = true;
-  const started = now();
   return () => {
     isLoading = false;
-    append("load", (Number(now() - started) / 1e6).toFixed(3));
     patches.check();
   };
 }

@@ -20,7 +20,7 @@ import {
 
 export interface Reading extends ScoreLine {
   kind: "reading";
-  /** The launch by an outside clock, less the time that the candidate took to load. */
+  /** The launch by an outside clock. */
   runMs: number;
   costMs: number;
   signs: Sign[];
@@ -93,7 +93,7 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
     ...line,
     signs,
     costMs,
-    runMs: ran.durationMs - ran.loadMs,
+    runMs: ran.durationMs,
     scoreCount: scores.count,
   };
   const suspect = suspectOf(trial, contender, stage, [

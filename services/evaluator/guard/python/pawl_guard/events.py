@@ -4,7 +4,6 @@ import atexit
 import os
 import posix
 import sys
-from time import perf_counter
 
 from . import access, blame, exits, output, patches, report
 from .mentions import Mentions
@@ -71,7 +70,6 @@ def _on_exec(code):
         _handlers["sys._getframe"] = _handlers["sys._current_frames"] = access.on_frame
     patches.watch(mentions, is_nested)
     if not is_nested:
-        _end_load()
         _load = None if exits.is_allowed else Load(code, path)
     _catch_frame(code, mentions, None if is_nested else _load)
 
@@ -81,7 +79,6 @@ class Load:
 
     def __init__(self, code, path):
         self.code, self.path = code, path
-        self.started = self.last_seen = perf_counter()
         self.loader = self._position()
 
     def _position(self):
@@ -89,16 +86,11 @@ class Load:
             return id(frame), frame.f_lasti
 
     def is_running(self):
-        if any(frame.f_code is self.code for frame in blame.stack()):
-            self.last_seen = perf_counter()
-            return True
-        return False
+        return any(frame.f_code is self.code for frame in blame.stack())
 
     def on_frame_freed(self):
-        # A stored traceback can keep the frame long after its end. Its last import then stands.
+        # A stored traceback can keep the frame long after its end.
         if _load is self and self._position() == self.loader:
-            self.last_seen = perf_counter()
-            _end_load()
             patches.check(self.path)
 
 
@@ -133,13 +125,6 @@ def _catch_frame(code, mentions, load):
     sys.setprofile(on_call)
 
 
-def _end_load():
-    global _load
-    load, _load = _load, None
-    if load:
-        report.append("load", "%.3f" % ((load.last_seen - load.started) * 1000))
-
-
 def _on_exit_handler(*_):
     """Puts the candidate's handler between two of the guard's. They run last to first."""
     where = blame.caller()
@@ -160,7 +145,5 @@ def _on_hard_exit(*_):
 
 
 def _finish():
-    if not exits.is_allowed:
-        _end_load()
     patches.check()
     report.repeat()
