@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
@@ -13,7 +13,7 @@ import { limits } from "../shared/limits.ts";
 import { isOwned } from "../shared/run/directory.ts";
 import { seatOf } from "../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
-import { decodeFiles, encodeFiles, Seating, type ToolRequest } from "../shared/seat.ts";
+import { decodeFiles, encodeFiles, Leaving, Seating, type ToolRequest } from "../shared/seat.ts";
 import { readState } from "./summary.ts";
 
 const MARK = ".pawl/seat.json";
@@ -58,13 +58,15 @@ export class Guest {
     } satisfies ToolRequest);
     if (name !== "next" || !files) return answer;
 
+    const { verdict, taken } = Leaving.parse(JSON.parse(answer));
     const following = await this.#find(socket);
-    if (!following) return `${answer}\n\nThis seat has no iterations left.`.trim();
+    if (!following) return `${verdict}\n\nThis seat has no iterations left.`.trim();
     const seating = await this.#seating(following);
-    for (const path of [...files.keys(), ".git"])
+    // Only the candidate's files go. Notes and settings that the guest keeps here are its own.
+    for (const path of [...taken.filter((path) => files.has(path)), ".git"])
       rmSync(join(this.dir, path), { force: true, recursive: true });
     this.#checkOut(seating);
-    return `${answer}\n\nYour worktree now holds the next iteration's starting point.\n\n${seating.pack}`.trim();
+    return `${verdict}\n\nYour worktree now holds the next iteration's starting point.\n\n${seating.pack}`.trim();
   }
 
   async #seating(socket: string): Promise<Seating> {
@@ -129,6 +131,12 @@ export class Guest {
     }
     return undefined;
   }
+}
+
+/** The worktree that this folder is in, if it is in one. */
+export function enclosingWorktree(dir: string): string | undefined {
+  if (existsSync(join(dir, MARK))) return dir;
+  return dirname(dir) === dir ? undefined : enclosingWorktree(dirname(dir));
 }
 
 async function post(socketPath: string, path: string, body: unknown): Promise<string> {

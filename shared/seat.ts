@@ -29,6 +29,10 @@ export const ToolRequest = z.object({
 });
 export type ToolRequest = z.infer<typeof ToolRequest>;
 
+/** The answer to `next`. `taken` lists the paths that belonged to the candidate. */
+export const Leaving = z.object({ verdict: z.string(), taken: z.array(z.string()) });
+export type Leaving = z.infer<typeof Leaving>;
+
 export function encodeFiles(files: Files): z.infer<typeof Encoded> {
   return [...files].map(([path, { mode, bytes }]) => [path, mode, bytes.toString("base64")]);
 }

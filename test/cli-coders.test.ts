@@ -94,6 +94,26 @@ suite("vendor CLIs", ["bwrap", "clis"], () => {
     },
   );
 
+  test.each([
+    ["claude-code", "messages", "claude-sonnet-5-5", /"effort":"high"/],
+    ["codex", "responses", "gpt-6.1-sol", /"effort":"high".*x-openai-/s],
+    ["pi", "responses", "gpt-6.1-sol", /"effort":"high"/],
+    ["pi", "messages", "claude-sonnet-5-5", /"thinking"/],
+  ])(
+    "%s over %s, with a real model's name and an effort, is let through",
+    async (adapter, api, model, sent) => {
+      const vendor = await startVendor(() => ({}), { api });
+      const coders = [{ model: `mock/${model}`, adapter, effort: "high" }];
+      const { json, stderr } = await run(
+        project({ run: { ...vendor.config, prices: { [`mock/${model}`]: PRICE }, coders } }),
+        isolated,
+        env,
+      );
+      expect(json.stop_reason, stderr).toBe("every coder finished its iterations");
+      expect(JSON.stringify([vendor.requests[0], vendor.headers[0]])).toMatch(sent);
+    },
+  );
+
   test("a subscription is an opt-in, shown as unmetered, whose log-in stays out of the sandbox", async () => {
     const vendor = await startVendor((_, turn) => ({
       calls: turn === 0 ? [call("Bash", { command: edit(5) })] : [],
@@ -177,7 +197,7 @@ for (const sandbox of ["bwrap", "docker"]) {
     test("has the pack, the tools as a command, and a gateway that takes only its token and only what can be metered", async () => {
       const vendor = await startVendor(() => ({}));
       const post = (token, extra) =>
-        `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{}, {}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
+        `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{role: "system"}, {role: "user"}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
       const script = [
         `grep -c 'Lower the score' "$1"`,
         edit(5).replace("; env", ""),
@@ -225,6 +245,30 @@ describe("a command as a coder", () => {
     expect([code, json.status, json.watchdog_kills, json.iterations]).toEqual([1, "stalled", 3, 6]);
   });
 
+  test.each([
+    [{ cut: true }, 5, "the reply ended early"],
+    [{ finish: "length" }, 3, "Raise max_output_tokens"],
+    [{ streamError: `bad ${KEY}` }, 5, "bad [key]"],
+  ])(
+    "that retries %j for ever is stopped after %i calls, and is never shown the key",
+    async (answer, calls, reason) => {
+      const vendor = await startVendor(() => answer);
+      const ask = `const init = { method: "POST", headers: { "x-api-key": process.env.PAWL_TOKEN }, body: '{"stream": true, "messages": [{"role": "system"}, {"role": "user"}]}' };
+      for (;;) fs.writeFileSync("candidate.sh", "#" + await (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", init)).text());`;
+      const dir = commandRun(
+        `node --input-type=module <<'END'\nimport fs from "node:fs";\n${ask}\nEND`,
+        { ...vendor.config, coder: { model: "mock/coder" } },
+      );
+      const { json } = await run(dir, [], env);
+      expect([json.status, json.stop_reason, vendor.requests.length]).toEqual([
+        "failed",
+        expect.stringContaining(reason),
+        calls,
+      ]);
+      expect(readFileSync(join(json.run_dir, "ledger.db")).includes(KEY)).toBe(false);
+    },
+  );
+
   test("does not outlive a Pawl that is killed", async () => {
     const seconds = uniqueSeconds();
     const { child } = launch(commandRun(`sleep ${seconds}`), RUN);
@@ -246,18 +290,24 @@ test.each([
   [{ tools: [{ type: "web_search_20250305" }] }, "own tool web_search"],
   [
     {
-      input: [
+      messages: [
         { type: "additional_tools", tools: [{ type: "namespace", tools: [{ type: "mcp" }] }] },
       ],
     },
     "own tool mcp",
   ],
   [
-    { messages: [{ content: [{ type: "tool_result", content: [{ type: "image" }] }] }] },
+    {
+      messages: [
+        { role: "user", content: [{ type: "tool_result", content: [{ type: "image" }] }] },
+      ],
+    },
     "type image",
   ],
-  [{ system: [{ cache_control: { ttl: "1h" } }] }, "lasts 1h"],
-  [{ previous_response_id: "resp" }, "previous_response_id"],
+  [{ system: [{ type: "text", cache_control: { ttl: "1h" } }] }, "lasts 1h"],
+  [{ compaction: {} }, "the field compaction"],
+  [{ messages: [{ id: "msg_1" }] }, "item_reference"],
+  [{ messages: [{ role: "user", content: { type: "tool_addition" } }] }, "type tool_addition"],
   [{ service_tier: "priority" }, "service tier"],
   [{ context_management: { edits: [{ type: "compact_20260112" }] } }, "compaction"],
 ])("the gateway refuses %j", (request, words) => {
@@ -293,8 +343,12 @@ describe("pawl join", () => {
       (await seat("report_deadend", '{"approach_class": "zero", "summary": "is wrong"}')).stdout,
     ).toBe("Recorded.\n");
     writeFileSync(file, scoring(5));
-    expect((await seat("next")).stdout).toMatch(/#2: new best.*zero: is wrong.*iteration 2 of 2/s);
+    writeFileSync(join(dir, "mine/NOTES.md"), "mine");
+    expect((await pawl(join(dir, "mine"), ["join", runDirOf(dir), "next"])).stdout).toMatch(
+      /#2: new best.*zero: is wrong.*iteration 2 of 2/s,
+    );
     expect(readFileSync(file, "utf8")).toBe(scoring(5));
+    expect(existsSync(join(dir, "mine/NOTES.md"))).toBe(true);
     expect((await seat("next")).stdout).toContain("no iterations left");
     expect((await ended).json).toMatchObject({ status: "done", champion_score: 5, iterations: 2 });
     expect((await seat()).code).toBe(2);

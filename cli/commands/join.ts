@@ -4,7 +4,7 @@ import { quote } from "shlex";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { findRun } from "../../shared/run/directory.ts";
-import { Guest } from "../guest.ts";
+import { enclosingWorktree, Guest } from "../guest.ts";
 import type { Result } from "../output.ts";
 import { pawl, readState } from "../summary.ts";
 
@@ -49,7 +49,11 @@ export async function join(
     );
   if (!coderId || !seats.includes(coderId))
     throw new InputError(`give --coder one of: ${seats.join(", ")}`);
-  const guest = new Guest(runDir, coderId, resolve(options.dir ?? `${runId}-${coderId}`));
+  const guest = new Guest(
+    runDir,
+    coderId,
+    resolve(options.dir ?? enclosingWorktree(process.cwd()) ?? `${runId}-${coderId}`),
+  );
   if (tool !== undefined) {
     const answer = await guest.use(tool, json ?? "{}");
     return { json: { answer }, lines: [answer], exitCode: answer.startsWith("Error") ? 2 : 0 };

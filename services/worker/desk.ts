@@ -19,6 +19,8 @@ const CLOCK_MS = 100;
 export class Desk {
   readonly attempt: Attempt;
   hasProposed = false;
+  /** What is left of the iteration's time, once its clock has been started. */
+  leftMs: number;
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
 
@@ -27,6 +29,7 @@ export class Desk {
 
   constructor(attempt: Attempt) {
     this.attempt = attempt;
+    this.leftMs = attempt.lease.policies.iterationMs;
   }
 
   /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
@@ -62,10 +65,9 @@ export class Desk {
 
   /** The iteration's clock, for an agent that paces itself. It stands still during evaluations. */
   whenTimeIsUp(act: () => void): Disposable {
-    let leftMs = this.attempt.lease.policies.iterationMs;
     return setInterval(() => {
-      leftMs -= this.#waiting > 0 ? 0 : CLOCK_MS;
-      if (leftMs <= 0) act();
+      this.leftMs -= this.#waiting > 0 ? 0 : CLOCK_MS;
+      if (this.leftMs <= 0) act();
     }, CLOCK_MS);
   }
 

@@ -54,6 +54,12 @@ export function agentOf(
     "prompt_file",
     "python",
   ]);
+  if (command[0] === "codex" && !command.some((word) => word.startsWith("--dangerously-bypass"))) {
+    source.notice(
+      [...key, "command"],
+      "Codex's own sandbox cannot start inside Pawl's, so its shell will fail. Use \"adapter: codex\".",
+    );
+  }
   const hasModel = named.model?.includes("/");
   if (!hasModel)
     source.notice([...key, "model"], "is not provider/model, so this command can reach no model");

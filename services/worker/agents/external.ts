@@ -1,7 +1,13 @@
 /** A seat for an agent that is already running, or for a person. `pawl join` is the other end. */
 import { addAbortListener } from "node:events";
 import type { Retirement } from "../../../shared/ledger/events.ts";
-import { decodeFiles, encodeFiles, type Seating, ToolRequest } from "../../../shared/seat.ts";
+import {
+  decodeFiles,
+  encodeFiles,
+  type Leaving,
+  type Seating,
+  ToolRequest,
+} from "../../../shared/seat.ts";
 import { openCounter } from "../counter.ts";
 import type { Desk } from "../desk.ts";
 import { runToolSpecs, useRunTool } from "../tools/tools.ts";
@@ -9,7 +15,7 @@ import { runToolSpecs, useRunTool } from "../tools/tools.ts";
 export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree, signal } = desk.attempt;
   const over = Promise.withResolvers<void>();
-  let hasGuest = false;
+  let hasGuest = lease.iteration.number > 1;
   using counter = await openCounter(async (request, path) => {
     hasGuest = true;
     if (path === "/seat") {
@@ -28,7 +34,10 @@ export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
     const verdict = await desk.submitEdits();
     // The answer goes out before the counter closes.
     setImmediate(over.resolve);
-    return new Response(verdict ?? "", { headers: { connection: "close" } });
+    const taken = (files ?? []).map(([path]) => path).filter((path) => worktree.isEditable(path));
+    return Response.json({ verdict: verdict ?? "", taken } satisfies Leaving, {
+      headers: { connection: "close" },
+    });
   });
   await api.openSeat(job, counter.socket);
   using _clock = desk.whenTimeIsUp(over.resolve);

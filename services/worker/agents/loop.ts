@@ -1,13 +1,15 @@
 /** The built-in agent: ask the model, run the tools that it calls, and repeat until it calls none. */
+
 import type { LoopAgent } from "../../../shared/run/settings.ts";
 import type { Desk } from "../desk.ts";
+import { CUT_OFF, MOST_TRUNCATIONS } from "../gateway/faults.ts";
 import { Asker, type Over } from "../models/asker.ts";
 import { openConversation } from "../models/open.ts";
 import { toolSpecs, useTool } from "../tools/tools.ts";
 
 const TRUNCATED =
   "Your reply reached the output limit and was discarded, so none of its tool calls ran. Try again with less text.";
-const MOST_TRUNCATIONS = 3;
+
 /** Code and logs run to about this many characters a token, or more. */
 const CHARS_PER_TOKEN = 3;
 
@@ -25,8 +27,7 @@ export async function runLoop(agent: LoopAgent, desk: Desk): Promise<Over> {
     if (reply.stop === "refused") return asker.end("the model refused");
     if (reply.stop === "context") return asker.end("the model's context is full");
     truncations = reply.stop === "truncated" ? truncations + 1 : 0;
-    if (truncations === MOST_TRUNCATIONS)
-      return asker.retire(`${truncations} replies in a row were cut off. Raise max_output_tokens`);
+    if (truncations === MOST_TRUNCATIONS) return asker.retire(CUT_OFF);
     if (truncations > 0) {
       await api.note(job, "a reply was cut off at the output limit, and discarded");
       conversation.tell(TRUNCATED);

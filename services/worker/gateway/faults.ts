@@ -13,7 +13,8 @@ export interface Fault {
 
 const MESSAGE_CHARS = 500;
 /** OpenAI and GLM (1113) report an empty balance as a 429, and Anthropic as a 400. */
-const NO_CREDIT = /insufficient[_ ](quota|balance|credits?)|credit balance|"code":\s*"?1113\b/i;
+const NO_CREDIT =
+  /insufficient[_ ](quota|balance|credits?)|credit balance|API usage limits|key limit exceeded|"code":\s*"?1113\b/i;
 const BAD_KEY = /API[_ ]key[_ ](not valid|invalid)|invalid[_ ]api[_ ]key/i;
 const CONTEXT_FULL = /context.(length|window|size)|prompt is too long/i;
 
@@ -71,4 +72,17 @@ function retryAfterOf(headers: Pick<Headers, "get">, nowMs: number): number | un
 
 function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+export const TRIES = 5;
+export const MOST_TRUNCATIONS = 3;
+export const CUT_OFF = `${MOST_TRUNCATIONS} replies in a row were cut off. Raise max_output_tokens`;
+const FIRST_BACKOFF_MS = 500;
+
+/** Jitter keeps coders that failed together from coming back together. */
+export function waitMsAfter(fault: Fault, tries: number): number {
+  return (
+    fault.retryAfterMs ??
+    Math.round(FIRST_BACKOFF_MS * 2 ** (tries - 1) * (0.75 + Math.random() / 2))
+  );
 }

@@ -2,6 +2,7 @@
  * The one way to a model. It reserves the call's worst case, forwards the request with the real key,
  * reads the usage from the reply as it passes, and settles. It makes one try, and changes no message.
  */
+
 import { createParser } from "eventsource-parser";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import type { CallRefusal } from "../../../shared/api.ts";
@@ -14,6 +15,7 @@ import {
   worstCaseOf,
 } from "../../../shared/money.ts";
 import type { Model } from "../../../shared/run/settings.ts";
+import { endingOf } from "./ending.ts";
 import { answerFault, connectionFault, type Fault, streamFault } from "./faults.ts";
 import { asFinalEvent, meterFor } from "./usage.ts";
 
@@ -37,9 +39,12 @@ export interface Receipt {
   refusal?: CallRefusal;
   fault?: Fault | undefined;
   usage?: Usage | undefined;
+  isTruncated?: boolean;
   /** From the reservation to the reply's end. */
   durationMs: number;
 }
+
+type Reading = Pick<Receipt, "usage" | "fault" | "isTruncated">;
 
 export interface Route {
   model: Model;
@@ -49,15 +54,11 @@ export interface Route {
 }
 
 /** A token is at least one byte. This covers what a vendor's template adds around the request. */
-const TEMPLATE_TOKENS = 512;
-const PASSED_HEADERS = [
-  "content-type",
-  "accept",
-  "user-agent",
-  "anthropic-version",
-  "anthropic-beta",
-];
+const TEMPLATE_TOKENS = { plain: 64, withTools: 512 };
+const PASSED_HEADERS =
+  /^(content-type|accept|user-agent|originator|(anthropic|x-openai|x-codex)-.*)$/;
 const RETURNED_HEADERS = ["content-type", "retry-after", "x-should-retry"];
+const SHORTEST_SECRET = 8;
 const OUTPUT_LIMITS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 
 /** Left to itself, fetch gives up on a silent vendor after five minutes. Only `timeoutMs` may. */
@@ -70,7 +71,8 @@ export async function forward(route: Route, request: Request, timeoutMs: number)
   const outputTokens: unknown = OUTPUT_LIMITS.map((name) => fields[name]).find(Boolean);
   if (typeof outputTokens !== "number")
     throw new Error("a request without an output limit has no worst case");
-  const inputTokens = Buffer.byteLength(body) + TEMPLATE_TOKENS;
+  const inputTokens =
+    Buffer.byteLength(body) + TEMPLATE_TOKENS[/"tools":\[\{/.test(body) ? "withTools" : "plain"];
   const reservation = await account.reserve({ inputTokens, outputTokens });
   if ("refused" in reservation)
     return {
@@ -79,13 +81,18 @@ export async function forward(route: Route, request: Request, timeoutMs: number)
     };
 
   const startedAtMs = performance.now();
-  const close = async ({ usage, fault }: Pick<Receipt, "usage" | "fault">): Promise<Receipt> => {
+  const close = async ({ usage, fault, isTruncated }: Reading): Promise<Receipt> => {
     const durationMs = performance.now() - startedAtMs;
     await account.settle(reservation.id, usage ?? (fault?.isFree ? NO_USAGE : undefined));
     const found =
       (usage && overrunOf(model, usage, worstCaseOf(inputTokens, outputTokens, model.tariff))) ??
       fault;
-    return { usage, durationMs, fault: found && { ...found, message: redact(found.message, key) } };
+    return {
+      usage,
+      isTruncated,
+      durationMs,
+      fault: found && { ...found, message: redact(found.message, key) },
+    };
   };
   try {
     const signal = AbortSignal.any([route.signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
@@ -101,21 +108,20 @@ export async function forward(route: Route, request: Request, timeoutMs: number)
       return { response, receipt: close({ fault }) };
     }
     const [metered, passed] = (answer.body as ReadableStream<Uint8Array>).tee();
-    const response = new Response(passed, { headers });
+    const response = new Response(passed.pipeThrough(redactor(key)), { headers });
     return { response, receipt: meter(model, metered).then(close) };
   } catch (error) {
     return { response: undefined, receipt: close({ fault: connectionFault(error) }) };
   }
 }
 
-async function meter(
-  { api }: Model,
-  stream: ReadableStream<Uint8Array>,
-): Promise<Pick<Receipt, "usage" | "fault">> {
+async function meter({ api }: Model, stream: ReadableStream<Uint8Array>): Promise<Reading> {
   const tally = meterFor(api);
   let fault: Fault | undefined;
+  let ending: ReturnType<typeof endingOf>;
   const see = (event: unknown): void => {
     tally.see(event);
+    ending = endingOf(event) ?? ending;
     fault ??= streamFault(event);
   };
   // A reply that is no stream is one JSON value: a whole answer, or an error under a 200.
@@ -137,12 +143,13 @@ async function meter(
   } catch (error) {
     fault ??= { ...connectionFault(error), isFree: false };
   }
-  return { usage: tally.usage, fault };
+  if (!ending) fault ??= { kind: "passing", message: "the reply ended early", isFree: false };
+  return { usage: tally.usage, fault, isTruncated: ending === "truncated" };
 }
 
 function headersFor({ model, key }: Route, request: Request): Record<string, string> {
   const passed = Object.fromEntries(
-    [...request.headers].filter(([name]) => PASSED_HEADERS.includes(name)),
+    [...request.headers].filter(([name]) => PASSED_HEADERS.test(name)),
   );
   if (!key) return passed;
   // Anthropic takes a bearer token; those who copy its API often take only the older header.
@@ -161,8 +168,24 @@ function overrunOf({ tariff }: Model, usage: Usage, reserved: number): Fault | u
   };
 }
 
+/** A vendor may quote the key in an error inside a 200. Lines pass whole, so none is split in two. */
+function redactor(key: string | undefined): TransformStream<Uint8Array, Uint8Array> {
+  let held = "";
+  const bytesOf = (text: string): Buffer => Buffer.from(redact(text, key), "latin1");
+  return new TransformStream({
+    transform(chunk, controller) {
+      const text = held + Buffer.from(chunk).toString("latin1");
+      const end = text.lastIndexOf("\n") + 1;
+      held = text.slice(end);
+      if (end > 0) controller.enqueue(bytesOf(text.slice(0, end)));
+    },
+    flush: (controller) => controller.enqueue(bytesOf(held)),
+  });
+}
+
 function redact(text: string, key: string | undefined): string {
-  return key ? text.replaceAll(key, "[key]") : text;
+  // A local server's stand-in for a key, such as "ollama", is an ordinary word.
+  return key && key.length >= SHORTEST_SECRET ? text.replaceAll(key, "[key]") : text;
 }
 
 function parseJson(text: string): unknown {

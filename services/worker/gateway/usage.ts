@@ -57,7 +57,7 @@ export function meterFor(api: Endpoint["api"]): Meter {
 export function asFinalEvent(api: Endpoint["api"], reply: unknown): unknown {
   const fields = Object(reply);
   if (fields.error || api === "chat") return reply;
-  return api === "responses" ? { response: reply } : { type: "message_delta", usage: fields.usage };
+  return api === "responses" ? { response: reply } : { ...fields, type: "message_delta" };
 }
 
 function chatUsage(event: unknown): Usage | undefined {

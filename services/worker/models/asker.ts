@@ -1,9 +1,11 @@
 /** Asks a coder's model until it answers, within the iteration's time, and says why if it will not. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Retirement } from "../../../shared/ledger/events.ts";
 import { inputTokensOf } from "../../../shared/money.ts";
 import type { LoopAgent } from "../../../shared/run/settings.ts";
 import type { Attempt } from "../desk.ts";
+import { TRIES, waitMsAfter } from "../gateway/faults.ts";
 import type { Route } from "../gateway/gateway.ts";
 import { routeFor } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
@@ -13,8 +15,6 @@ import { tryOnce } from "./try.ts";
 export type Answer = { kind: "reply"; reply: Reply; tokens: number } | Over;
 export type Over = { kind: "over"; retirement?: Retirement };
 
-const TRIES = 5;
-const FIRST_BACKOFF_MS = 500;
 /** A timer may fire a little early. With less time than this left, there is none. */
 const SLACK_MS = 100;
 /** No tokenizer gets this many bytes into a token, so a vendor that counts fewer has cut the prompt. */
@@ -60,10 +60,7 @@ export class Asker {
         return { kind: "over", retirement: { cause: "vendor", reason: fault.message } };
       if (fault.kind === "context" && this.#hasAnswered)
         return this.end("the model's context is full");
-      // Jitter keeps coders that failed together from coming back together.
-      const waitMs =
-        fault.retryAfterMs ??
-        Math.round(FIRST_BACKOFF_MS * 2 ** (tries - 1) * (0.75 + Math.random() / 2));
+      const waitMs = waitMsAfter(fault, tries);
       if (fault.kind !== "passing" || tries === TRIES || waitMs > this.#leftMs)
         return this.retire(fault.message);
       await this.#note(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);

@@ -28,7 +28,7 @@ Your worktree is the working directory. Edit it with your own tools. run_eval, q
 export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree } = desk.attempt;
   const token = `pawl-${randomBytes(24).toString("hex")}`;
-  const relay = agent.model && new Relay(agent.model, desk.attempt);
+  const relay = agent.model && new Relay(agent.model, desk);
 
   worktree.mount(".pawl/counter", await openCounter(serverFor(desk, token, relay)));
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
@@ -64,8 +64,8 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
     );
 
   const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
-  // A CLI that has never reached its model would only fail in the same way again.
-  if (trouble && relay && !relay.hasAnswered)
+  // A CLI that has never reached its model, or whose request was refused, would only fail in the same way again.
+  if (trouble && relay && (!relay.hasAnswered || relay.lastFault?.kind === "request"))
     return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
   if (trouble) await api.note(job, `${recipe.argv[0]}: ${trouble}`);
   return undefined;
@@ -110,7 +110,7 @@ function filesFor(recipe: Recipe, prompt: string): Files {
 
 /** pi exits 0 even when its model has failed, so the gateway's own account is asked too. */
 function troubleOf(ran: ExecResult | undefined, relay: Relay | undefined): string | undefined {
-  if (relay && !relay.hasAnswered && relay.lastFault) return relay.lastFault;
+  if (relay?.lastFault) return relay.lastFault.message;
   if (!ran || (ran.ending.kind === "exited" && ran.ending.code === 0)) return undefined;
   const how = ran.ending.kind === "exited" ? `exit code ${ran.ending.code}` : ran.ending.kind;
   return `${how}: ${keepEnd((ran.stderr || ran.stdout).trim(), limits.feedbackChars / 4)}`;

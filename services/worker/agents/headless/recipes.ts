@@ -26,6 +26,8 @@ export function recipeFor(
   promptFile: string,
 ): Recipe {
   const name = model?.model ?? "";
+  const effort = model?.effort;
+  const effortFlag = (flag: string): string[] => (effort ? [flag, effort] : []);
   const mcp = { url: "<<gateway>>/mcp", headers: { Authorization: `Bearer ${token}` } };
   // Every CLI gets the settings of all three, since a `command` may start any of them.
   const shared = {
@@ -50,7 +52,7 @@ export function recipeFor(
       PI_OFFLINE: "1",
     },
     files: {
-      ".codex/config.toml": codexConfig(name),
+      ".codex/config.toml": codexConfig(name, effort),
       ".pi/agent/mcp.json": JSON.stringify({
         mcpServers: { pawl: { ...mcp, exposure: "direct", timeout: TOOL_SECONDS } },
       }),
@@ -65,7 +67,12 @@ export function recipeFor(
             api: piApis[model.api],
             apiKey: token,
             models: [
-              { id: name, maxTokens: model.maxOutputTokens, contextWindow: model.contextTokens },
+              {
+                id: name,
+                maxTokens: model.maxOutputTokens,
+                contextWindow: model.contextTokens,
+                reasoning: model.api === "responses" || effort !== undefined,
+              },
             ],
           },
         },
@@ -98,6 +105,7 @@ export function recipeFor(
           "--no-session-persistence",
           "--model",
           name,
+          ...effortFlag("--effort"),
           ...tools,
           ...servers,
         ],
@@ -121,22 +129,31 @@ export function recipeFor(
       return {
         ...shared,
         stdin,
-        argv: ["pi", "-p", "--no-session", "--no-approve", "--model", `${model?.vendor}/${name}`],
+        argv: [
+          "pi",
+          "-p",
+          "--no-session",
+          "--no-approve",
+          ...effortFlag("--thinking"),
+          "--model",
+          `${model?.vendor}/${name}`,
+        ],
       };
     case "command":
       return { ...shared, argv: fill(command, { prompt_file: promptFile, python: "python3" }) };
   }
 }
 
-function codexConfig(model: string): string {
+function codexConfig(model: string, effort: string | undefined): string {
   return `model = ${JSON.stringify(model)}
+${effort ? `model_reasoning_effort = "${effort}"` : ""}
 model_provider = "pawl"
 check_for_update_on_startup = false
 web_search = "disabled"
 analytics.enabled = false
 feedback.enabled = false
 agents.enabled = false
-features = { plugins = false, apps = false, multi_agent = false, unbounded_connection_retries = false }
+features = { plugins = false, apps = false,  unbounded_connection_retries = false }
 
 [model_providers.pawl]
 name = "pawl"
