@@ -21,7 +21,7 @@ export function readSteering({ dir, state }: OwnedRun, log: Logger): Draft[] {
     log.debug(error.message);
     return [];
   }
-  const bare = written.replace(/<!--.*?-->/gs, "").replaceAll("\r\n", "\n");
+  const bare = written.replace(/<!--.*?-->/gs, "");
   const text = keepStart(bare.trim(), limits.steeringChars);
   if (text === state.steering.text) return [];
   return [{ type: "steering.updated", version: state.steering.version + 1, text }];

@@ -30,7 +30,7 @@ export class Source {
     this.#hasLines = text === undefined;
     const written = text ?? readText(path, limits.configBytes);
     this.#name = displayPath(path);
-    this.#document = parseDocument(written.replace(/\r(?!\n)/g, "\n"), {
+    this.#document = parseDocument(written, {
       lineCounter: this.#lines,
       intAsBigInt: true,
       merge: true,
@@ -127,7 +127,8 @@ export function readText(path: string, limitBytes: number): string {
         "is a folder. Give the file itself: for a run, a run file such as examples/offline.yaml.",
       );
     if (stats.size > limitBytes) throw fault(`is past the limit of ${formatBytes(limitBytes)}.`);
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return text.replace(/\r\n?/g, "\n");
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) throw fault("no such file. Check the path.");
     if (hasCode(error, "EACCES")) throw fault("cannot be read. Check its permissions.");

@@ -61,8 +61,6 @@ export class Relay {
 
   async #pass(request: Request): Promise<{ response: Response; settled?: Promise<void> }> {
     const { api, job, signal } = this.#attempt;
-    // Nothing more is sent once the last reply has been seen to end the coder's part.
-
     if (this.#isRetired) return { response: this.#error(402, "this coder has been stopped") };
     const fields = vet(this.#model, Object(await request.json().catch(() => undefined)));
     if (typeof fields === "string") {
