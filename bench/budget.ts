@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { random } from "./random.ts";
+import { random } from "../shared/search/random.ts";
 import { KEY, PRICE, serveVendor } from "./vendor/vendor.ts";
 
 const root = join(import.meta.dirname, "..");

@@ -2,15 +2,16 @@
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { loadRunFile } from "../shared/config/run-file.ts";
-import { sha256, textFile } from "../shared/files.ts";
+import { sha256, textFile, toTree } from "../shared/files.ts";
 import type { Launched, Rig } from "../shared/kinds/kind.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import type { Verdict } from "../shared/kinds/optimize/schemas.ts";
 import type { Run } from "../shared/kinds/optimize/standing.ts";
-import type { Draft, Event } from "../shared/ledger/events.ts";
+import type { Draft, Event, Iteration } from "../shared/ledger/events.ts";
 import { fold } from "../shared/run/fold.ts";
-import { must, nextAttemptId, type Task } from "../shared/run/state.ts";
-import { normal, random } from "./random.ts";
+import type { Coder, Settings } from "../shared/run/settings.ts";
+import { must, type Node, nextAttemptId, type Task } from "../shared/run/state.ts";
+import { normal, random } from "../shared/search/random.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */
@@ -24,16 +25,49 @@ export interface Machine {
 }
 
 const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
+const demoBlobs = new Map(demo.blobs.map((blob) => [sha256(blob), blob]));
+
+/** A machine whose scores are exact, so that only the search or the watchdog is on trial. */
+export const EXACT: Machine = { noise: 0, isTimed: false };
+
+export type Overrides = Partial<Omit<Settings, "policies">> & {
+  policies?: Partial<Settings["policies"]>;
+};
+
+/** Coders that the planner takes for model coders. Whoever drives the run plays their part. */
+export function simulatedCoders(
+  count: number,
+  [first = "model", ...others]: string[] = [],
+): Coder[] {
+  const model = (name: string): Coder["otherModels"][number] => ({
+    ...{ vendor: "sim", model: name, api: "chat", baseUrl: "", outputLimitField: "max_tokens" },
+    ...{ extraBody: {}, tariff: [], maxOutputTokens: 1 },
+  });
+  return Array.from({ length: count }, (_, index) => ({
+    id: `c${index + 1}`,
+    agent: { adapter: "loop", ...model(first) },
+    otherModels: others.map(model),
+    strategies: [],
+    cap: {},
+  }));
+}
 
 export class SimulatedRun {
   readonly state: Run;
   /** Multiplies every launch's time from now on. */
   slowdown = 1;
+  /** Sees every event, once it has been folded. */
+  listener: ((event: Event) => void) | undefined;
   readonly #rig: Rig;
+  readonly #blobs = new Map<string, Buffer>();
   /** Each node's true time. */
   readonly #costs = new Map([[demo.problem.trees.baseline, 1]]);
 
-  constructor(seed: number, { noise, drift, lowChance = 0, isTimed = true }: Machine) {
+  constructor(
+    seed: number,
+    { noise, drift, lowChance = 0, isTimed = true }: Machine,
+    overrides: Overrides = {},
+  ) {
     const draw = random(seed);
     let isSlow = false;
     const time = (cost: number): number => {
@@ -78,7 +112,8 @@ export class SimulatedRun {
     const problem = { ...demo.problem, ...(!isTimed && untimed) };
     const settings = {
       ...demo.settings,
-      policies: { ...demo.settings.policies, maxIterations: 1e9 },
+      ...overrides,
+      policies: { ...demo.settings.policies, maxIterations: 1e9, ...overrides.policies },
     };
     const sandbox = { asked: "none", used: "none" } as const;
     const origin = { problemDir, places };
@@ -95,25 +130,41 @@ export class SimulatedRun {
         origin,
       }),
     ) as Run;
-    this.#commit({ type: "node.proposed", nodeId: problem.trees.baseline });
+    this.commit({ type: "node.proposed", nodeId: problem.trees.baseline });
   }
 
   /** Puts a candidate that truly takes `cost` times the baseline's time through the gate. */
   async propose(cost: number): Promise<{ verdict: Verdict | undefined; launches: number }> {
     await this.calibrate();
     const before = this.state.standing.launches;
-    const nodeId = sha256(`${this.#costs.size}`);
-    this.#costs.set(nodeId, cost);
-    const [task] = this.state.tasks.values();
-    const attemptId = this.#start(task);
-    this.#commit({ type: "node.proposed", nodeId, attemptId });
-    await this.calibrate();
-    this.#commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
-    return {
-      verdict: must(this.state.nodes, nodeId).verdict,
-      launches: this.state.standing.launches - before,
-    };
+    const { attemptId } = this.begin();
+    const { verdict } = await this.submit(attemptId, cost);
+    this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
+    return { verdict, launches: this.state.standing.launches - before };
   }
+
+  /** Takes up the iteration that has waited longest. */
+  begin(): { attemptId: string; work: Iteration } {
+    for (const task of this.state.tasks.values()) {
+      if (task.work.kind === "iteration" && !task.isLeased)
+        return { attemptId: this.#start(task), work: task.work };
+    }
+    throw new Error("no iteration is waiting");
+  }
+
+  /** Proposes a new node, and runs the gate until it is idle. */
+  async submit(attemptId: string, cost: number, source = ""): Promise<Node> {
+    const { hash: nodeId, blobs } = toTree(
+      new Map([["candidate.py", textFile(`${this.#costs.size}\n${source}`)]]),
+    );
+    for (const blob of blobs) this.#blobs.set(sha256(blob), blob);
+    this.#costs.set(nodeId, cost);
+    this.commit({ type: "node.proposed", nodeId, attemptId });
+    await this.calibrate();
+    return must(this.state.nodes, nodeId);
+  }
+
+  readonly readBlob = (hash: string): Buffer => this.#blobs.get(hash) ?? must(demoBlobs, hash);
 
   /** Runs the gate until it is idle. At the start, that measures the baseline. */
   async calibrate(): Promise<void> {
@@ -122,20 +173,22 @@ export class SimulatedRun {
       const brief = optimize.brief(this.state, task.work.step, undefined);
       const attemptId = this.#start(task);
       const result = await optimize.execute(brief, this.#rig);
-      this.#commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", result } });
+      this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", result } });
     }
   }
 
-  #start(task: Task | undefined): string {
-    if (!task) throw new Error("no task is open");
+  #start(task: Task): string {
     const attemptId = nextAttemptId(task);
-    this.#commit({ type: "attempt.started", attemptId, holder: "sim" });
+    this.commit({ type: "attempt.started", attemptId, holder: "sim" });
     return attemptId;
   }
 
-  #commit(draft: Draft): void {
+  commit(draft: Draft): void {
     for (let due = [draft]; due.length > 0; due = nextEvents(this.state, 0)) {
-      for (const each of due) fold(this.state, stamp(each));
+      for (const event of due.map(stamp)) {
+        fold(this.state, event);
+        this.listener?.(event);
+      }
     }
   }
 }

@@ -24,7 +24,8 @@ export async function runEmbedded(
   const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
   await using _watchdog = await startWatchdog(parts);
   await using _evaluator = startEvaluator(parts);
-  await using _worker = startWorker(parts, Math.max(1, run.state.settings.coders.length));
+  // Each coder has a seat, and so has the director.
+  await using _worker = startWorker(parts, run.state.settings.coders.length + 1);
   await scheduler.drive(stop.signal);
 }
 

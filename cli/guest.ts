@@ -11,7 +11,7 @@ import { type Files, textFile } from "../shared/files.ts";
 import { readFolder, writeFolder } from "../shared/folder.ts";
 import { limits } from "../shared/limits.ts";
 import { isOwned } from "../shared/run/directory.ts";
-import { seatOf } from "../shared/run/state.ts";
+import { attemptOf, seatOf } from "../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
 import { decodeFiles, encodeFiles, Leaving, Seating, type ToolRequest } from "../shared/seat.ts";
 import { readState } from "./summary.ts";
@@ -123,11 +123,13 @@ export class Guest {
     for (; isOwned(this.runDir); await sleep(POLL_MS)) {
       const state = readState(this.runDir);
       const { retirement, iterations } = seatOf(state, this.coderId);
-      const attempt = [...state.attempts.values()].find(
-        ({ task: { work } }) => work.kind === "iteration" && work.coderId === this.coderId,
-      );
+      const attempt = attemptOf(state, this.coderId);
       if (attempt?.socket && attempt.socket !== left) return attempt.socket;
-      if (retirement || iterations >= state.settings.policies.maxIterations) break;
+      if (
+        retirement ||
+        iterations >= (state.settings.policies.maxIterations ?? Number.POSITIVE_INFINITY)
+      )
+        break;
     }
     return undefined;
   }

@@ -7,7 +7,7 @@ import { sha256 } from "../shared/files.ts";
 import type { Resources } from "../shared/kinds/kind.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
-import { meteredModelOf, type Settings } from "../shared/run/settings.ts";
+import { allModels, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import { chooseSandbox, type Needs, prepareSandboxes } from "../shared/sandbox/choose.ts";
 import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
@@ -117,13 +117,17 @@ export function sandboxNeeds(
   };
 }
 
-/** What to tell the user about each vendor key that cannot be found. */
-export function missingKeys({ coders }: Settings, places: Record<string, string>): string[] {
-  const missing = coders.flatMap((coder) => {
-    const { vendor, keyVariable } = meteredModelOf(coder) ?? {};
+/** What to tell the user about each secret that cannot be found. */
+export function missingKeys(settings: Settings, places: Record<string, string>): string[] {
+  const missing = allModels(settings).flatMap(({ vendor, keyVariable }) => {
     if (!keyVariable || findKey(keyVariable)) return [];
     const fix = `Export it, put it in .env, or run "pawl providers --set-key ${vendor}".`;
     return [`${places[`key:${vendor}`] ?? vendor}: ${keyVariable} is not set. ${fix}`];
   });
+  const { webhookVariable } = settings.notify;
+  if (webhookVariable && !findKey(webhookVariable))
+    missing.push(
+      `notify.webhook_env: ${webhookVariable} is not set. Export it, or put it in .env.`,
+    );
   return [...new Set(missing)];
 }

@@ -7,7 +7,7 @@ import { type Result, say, show } from "./output.ts";
 
 const EXIT_CODES = `
 Exit codes:
-  0  the run ended in order: done, budget spent or stopped
+  0  the run ended in order: done, target met, budget spent, paused or stopped
   1  the run failed or stalled, or an audit found a break
   2  the input was bad, and nothing was spent
 
@@ -55,6 +55,8 @@ function program(finish: (result: Result) => Promise<void>): Command {
   const run = (): Promise<typeof import("./commands/run.ts")> => import("./commands/run.ts");
   const inspect = (): Promise<typeof import("./commands/inspect.ts")> =>
     import("./commands/inspect.ts");
+  const direct = (): Promise<typeof import("./commands/direct.ts")> =>
+    import("./commands/direct.ts");
 
   pawl
     .command("run")
@@ -63,6 +65,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .addOption(runsDir)
     .addOption(sandbox)
     .addOption(redis)
+    .option("--goal <text>", "what you want, in plain words, for the director and every coder")
     .addHelpText("after", "\nExample:\n  $ pawl run examples/offline.yaml --sandbox docker --json")
     .action(async (file, options) => finish(await (await run()).run(file, options)));
   pawl
@@ -115,7 +118,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .command("join")
     .description("take an external coder's seat in a running run, or use one of its tools")
     .argument("<run>", RUN)
-    .argument("[tool]", "run_eval, query_knowledge, report_deadend, or next to end the iteration")
+    .argument("[tool]", "run_eval or another of the seat's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
     .addOption(runsDir)
     .option("--coder <id>", "which seat; needed only if there are several")
@@ -134,8 +137,6 @@ function program(finish: (result: Result) => Promise<void>): Command {
 
   for (const [name, description] of [
     ["status", "show a run's summary, while it runs or afterwards"],
-    ["stop", "end a run in order, and wait until it has ended"],
-
     ["audit", "check a run's chain, blobs, mirror and anchors; changes nothing"],
   ] as const) {
     pawl
@@ -145,6 +146,34 @@ function program(finish: (result: Result) => Promise<void>): Command {
       .addOption(runsDir)
       .action(async (id, options) => finish(await (await inspect())[name](id, options)));
   }
+  for (const [name, description] of [
+    ["pause", "let the work under way finish, start no more, and wait for that"],
+    ["stop", "end a run now, in order, and wait until it has ended"],
+  ] as const) {
+    pawl
+      .command(name)
+      .description(description)
+      .argument("<run>", RUN)
+      .addOption(runsDir)
+      .action(async (id, options) => finish(await (await direct())[name](id, options)));
+  }
+  pawl
+    .command("steer")
+    .description("tell the coders something, from their next iterations on")
+    .argument("<run>", RUN)
+    .argument("[text...]", "added to steering.md; with none, what is in force is shown")
+    .addOption(runsDir)
+    .option("--replace", "in place of what was said before")
+    .option("--clear", "take back what was said before")
+    .action(async (id, words, options) => finish((await direct()).steer(id, words, options)));
+  pawl
+    .command("search")
+    .description("search a run's candidates, verdicts, dead ends and notes")
+    .argument("<run>", RUN)
+    .argument("[words...]", "any of them may match; with none, the newest entries are shown")
+    .addOption(runsDir)
+    .option("--limit <count>", "show at most this many", wholeNumber, 10)
+    .action(async (id, words, options) => finish((await inspect()).search(id, words, options)));
   pawl
     .command("ledger")
     .description("list a run's events")
@@ -191,4 +220,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
 function dollars(text: string): number {
   if (/^\$?(\d{1,6}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
   throw new InvalidArgumentError("Give an amount in dollars, such as 2 or 0.50.");
+}
+
+function wholeNumber(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number above 0.");
 }

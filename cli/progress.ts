@@ -1,11 +1,11 @@
 /** One line for each event that an operator would want to hear of as it happens. */
 import { kinds } from "../shared/kinds/kinds.ts";
-import type { Event } from "../shared/ledger/events.ts";
+import type { Alarm, Event, Rung } from "../shared/ledger/events.ts";
 import { formatUsd } from "../shared/money.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
-import { plural } from "../shared/text.ts";
+import { oneLine, plural } from "../shared/text.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
@@ -13,11 +13,28 @@ const slowSteps: Record<string, string> = {
   certify: "  certifying the champion against the baseline",
 };
 
+const WORDS_CHARS = 100;
+const verbs: Record<Alarm["action"], string> = {
+  nudge: "nudged",
+  redirect: "redirected",
+  kill: "killed",
+};
+const rungs: Record<Rung, string> = {
+  steer: "steering the coders",
+  reset: "resetting their assumptions",
+  research: "looking for other methods",
+  escalate: "moving to a stronger model",
+  island: "founding a fresh island",
+  wait: "giving the fresh island time",
+  ask: "it has nothing left to try",
+};
+
 export function progressLine(state: RunState, event: Event): string | undefined {
-  const news = newsOf(state, event);
+  const news = newsOf(state, event) ?? oversightOf(state, event);
   if (!news) return undefined;
-  const left = `${plural(iterationsLeft(state), "iteration")} left`;
-  return `${news}  [${formatUsd(totalCharged(state.spend))} spent, ${left}]`;
+  const count = iterationsLeft(state);
+  const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
+  return `${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`;
 }
 
 function newsOf(state: RunState, event: Event): string | undefined {
@@ -33,7 +50,7 @@ function newsOf(state: RunState, event: Event): string | undefined {
       return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
     case "seat.opened":
       return `  ${coderOf(state, event.attemptId)} has a seat open, for: pawl join ${state.runId}`;
-    case "attempt.noted":
+    case "notice.given":
       return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
     case "task.planned":
       return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
@@ -43,17 +60,13 @@ function newsOf(state: RunState, event: Event): string | undefined {
       return event.cause === "vendor"
         ? undefined
         : `! ${event.coderId} has stopped: ${event.reason}`;
-    case "watchdog.tripped":
-      return `! watchdog: ${event.coderId} has had ${event.evidence}`;
+    case "model.dropped":
+      return `! ${event.coderId} goes on without ${event.model}: ${event.reason}`;
     case "vendor.benched":
       return `! ${event.vendor} is benched, with its coders, until the run is resumed: ${event.reason}`;
-    case "steering.updated":
-      return "  steering.md has changed";
     case "attempt.ended":
       if (event.outcome.kind === "fault")
         return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
-      if (event.outcome.kind === "expired")
-        return `! attempt ${event.attemptId} went silent and lost its lease`;
       if (event.outcome.kind === "done" && event.outcome.result) {
         const warning = kinds[state.kind].warning(state, event.outcome.result.outcome);
         return warning && `! ${warning}`;
@@ -64,7 +77,35 @@ function newsOf(state: RunState, event: Event): string | undefined {
   }
 }
 
+function oversightOf(state: RunState, event: Event): string | undefined {
+  switch (event.type) {
+    case "watchdog.acted":
+      return `! watchdog: ${verbs[event.action]} ${event.coderId ?? `attempt ${event.attemptId}`}, after ${event.evidence}`;
+    case "round.ended":
+      return (
+        event.rung && `  director: round ${event.round} was ${event.reading}; ${rungs[event.rung]}`
+      );
+    case "source.fetched":
+      return `  director: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
+    case "finding.recorded":
+      return `  dead end ${event.findingId}: ${event.approach}`;
+    case "finding.challenged":
+      return `  ${coderOf(state, event.attemptId)} challenges ${event.findingId}: ${oneLine(event.hypothesis, WORDS_CHARS)}`;
+    case "finding.judged":
+      return `  dead end ${event.findingId} is ${event.ruling}`;
+    case "steering.updated":
+      return event.layer === "operator" ? "  steering.md has changed" : undefined;
+    case "run.pausing":
+      return "  pausing, once the work under way has finished";
+    case "operator.told":
+      return event.error && `! a notification failed: ${event.error}`;
+    default:
+      return undefined;
+  }
+}
+
 function coderOf(state: RunState, attemptId: string): string {
   const work = state.attempts.get(attemptId)?.task.work;
+  if (work?.kind === "counsel") return "the director";
   return work?.kind === "iteration" ? work.coderId : `attempt ${attemptId}`;
 }

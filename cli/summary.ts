@@ -6,6 +6,7 @@ import { InputError, messageOf } from "../shared/errors.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { formatUsd } from "../shared/money.ts";
+import { oversightFacts } from "../shared/run/digest.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { replay } from "../shared/run/fold.ts";
 import { chargedBy, totalCharged } from "../shared/run/spend.ts";
@@ -42,7 +43,11 @@ export function summaryResult(
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
     ...kinds[state.kind].facts(state),
     ...[...state.held].map((node): [string, string] => ["held", heldLine(node, runDir)]),
-    ["work", `${plural(summary.iterations, "iteration")}${left > 0 ? `, ${left} left` : ""}`],
+    [
+      "work",
+      `${plural(summary.iterations, "iteration")}${left > 0 && Number.isFinite(left) ? `, ${left} left` : ""}`,
+    ],
+    ...oversightFacts(state),
     [
       "spent",
       `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.run.nanoUsd)}${unmetered}`,

@@ -2,10 +2,10 @@
 import type { Files } from "./files.ts";
 import type { Pack } from "./kinds/kind.ts";
 import type { Brief } from "./kinds/optimize/brief.ts";
-import type { DeadEnd, Iteration, Outcome, Retirement, Speaker } from "./ledger/events.ts";
+import type { DraftOf, Iteration, Outcome, Retirement, Speaker } from "./ledger/events.ts";
 import type { Usage } from "./money.ts";
 import type { Job } from "./queue/queue.ts";
-import type { Coder, Settings } from "./run/settings.ts";
+import type { Coder, MeteredModel, Settings } from "./run/settings.ts";
 import type { RunState } from "./run/state.ts";
 
 /** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */
@@ -17,6 +17,16 @@ export interface IterationLease {
   iteration: Iteration;
   coder: Coder;
   pack: Pack;
+  /** The model has answered earlier in the run, so a silence now is an outage and not a mistake. */
+  hasAnswered: boolean;
+}
+
+export interface CounselLease {
+  kind: "counsel";
+  policies: Settings["policies"];
+  model: MeteredModel;
+  pack: Pack;
+  research: Settings["research"];
 }
 
 export interface StepLease {
@@ -26,10 +36,10 @@ export interface StepLease {
   brief: Brief;
 }
 
-export type Lease = IterationLease | StepLease;
+export type Lease = IterationLease | CounselLease | StepLease;
 
 export interface Finish {
-  outcome: Exclude<Outcome, { kind: "expired" }>;
+  outcome: Exclude<Outcome, { kind: "expired" | "killed" }>;
   /** The bytes that the outcome refers to. */
   blobs?: Buffer[];
   /** Set when the coder can do no more. */
@@ -44,8 +54,22 @@ export interface CallRefusal extends Refusal {
   cause: "budget" | "vendor";
 }
 
+/** What an agent may ask of the run's knowledge. */
+export type Request =
+  | { kind: "search"; query: string }
+  | { kind: "note"; text: string }
+  | { kind: "declare"; approach: string }
+  | { kind: "report"; approach: string; summary: string }
+  | { kind: "challenge"; id: string; hypothesis: string };
+
+export type Provenance = Omit<
+  DraftOf<"source.fetched">,
+  "type" | "attemptId" | "number" | "content"
+>;
+
 export interface LeaseView extends Job {
   silentMs: number;
+  heartbeatMs: number;
   leaseMs: number;
 }
 
@@ -57,7 +81,7 @@ export interface SchedulerApi {
   /** Rejects with LeaseLost as soon as the attempt ends. */
   awaitLoss(job: Job): Promise<never>;
   /** Tells the operator of something that holds the attempt up. */
-  note(job: Job, text: string): Promise<void>;
+  notice(job: Job, text: string): Promise<void>;
   finish(job: Job, finish: Finish): Promise<void>;
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
@@ -65,13 +89,15 @@ export interface SchedulerApi {
   propose(job: Job, files: Files): Promise<{ nodeId: string; isRepeat: boolean } | Refusal>;
   /** Waits for the node to be settled or held, and gives its verdict as a coder may read it. */
   awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
-  search(job: Job, query: string): Promise<string[]>;
-  reportDeadEnd(job: Job, deadEnd: DeadEnd): Promise<void>;
+  /** The answer is worded for the agent. */
+  ask(job: Job, request: Request): Promise<string>;
 
   /** Says where `pawl join` can take this attempt's seat. */
   openSeat(job: Job, socket: string): Promise<void>;
   /** Adds a message, as JSON, to the attempt's transcript. */
   record(job: Job, from: Speaker, content: string): Promise<void>;
+  /** Keeps what was fetched from outside, or the reason why nothing was. */
+  recordSource(job: Job, provenance: Provenance, bytes: Buffer | undefined): Promise<void>;
 
   /** Reserves a call's worst-case cost. May wait for other reservations to settle. */
   reserve(
@@ -84,6 +110,8 @@ export interface SchedulerApi {
 
   /** The live attempts. */
   leases(): Promise<LeaseView[]>;
+  /** Records, once for each attempt, that its heartbeats are overdue. */
+  nudge(job: Job, silentMs: number): Promise<void>;
   /** Ends the attempt so that its task can be leased again. Does nothing if it has ended. */
   expire(job: Job, silentMs: number): Promise<void>;
 }

@@ -24,6 +24,7 @@ export type ReadBlob = (hash: string) => Buffer;
 
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
 const Manifest = z.array(z.tuple([z.string(), Mode, Hash]));
+type Rows = z.infer<typeof Manifest>;
 
 export function sha256(data: string | Uint8Array): string {
   return hash("sha256", data);
@@ -54,7 +55,31 @@ export function toTree(files: Files): { hash: string; blobs: Buffer[] } {
 }
 
 export function fromTree(tree: string, read: ReadBlob): Files {
-  const rows = Manifest.parse(JSON.parse(read(tree).toString()));
+  return filesOf(rowsOf(tree, read), read);
+}
+
+/** The files in which two trees differ, as each has them. No other file is read. */
+export function changesBetween(
+  before: string,
+  after: string,
+  read: ReadBlob,
+): { before: Files; after: Files } {
+  const [old, now] = [rowsOf(before, read), rowsOf(after, read)];
+  const onlyIn = (rows: Rows, others: Rows): Files => {
+    const known = new Set(others.map(String));
+    return filesOf(
+      rows.filter((row) => !known.has(String(row))),
+      read,
+    );
+  };
+  return { before: onlyIn(old, now), after: onlyIn(now, old) };
+}
+
+function rowsOf(tree: string, read: ReadBlob): Rows {
+  return Manifest.parse(JSON.parse(read(tree).toString()));
+}
+
+function filesOf(rows: Rows, read: ReadBlob): Files {
   return new Map(rows.map(([path, mode, blob]) => [path, { mode, bytes: read(blob) }]));
 }
 

@@ -7,6 +7,14 @@ import type { Handler, Job } from "./queue/queue.ts";
 
 export type Work = (lease: Lease, job: Job, signal: AbortSignal) => Promise<Finish>;
 
+/** An attempt, as its holder has it. */
+export interface Holding<Held extends Lease = Lease> {
+  api: SchedulerApi;
+  job: Job;
+  lease: Held;
+  signal: AbortSignal;
+}
+
 const holder = `${hostname()}:${process.pid}`;
 
 /** `work` is aborted when the lease is lost. Whatever it throws is a fault, and is tried again. */

@@ -25,10 +25,17 @@ export const limits = {
   toolResultChars: 50_000,
   packSourceChars: 60_000,
   steeringChars: 8_000,
+  noteChars: 1_000,
+  /** No pack is larger, however long the run: each of its sections has a bound. */
+  packChars: 200_000,
   /** Nodes that one attempt may have waiting at the gate. */
   pendingNodes: 3,
   /** Tries that one task gets when something other than the candidate is at fault. */
   faultsPerTask: 4,
+  /** Source past these sizes is compared by its bytes, since parsing holds up the scheduler. */
+  syntax: { fileBytes: 256 * KiB, candidateBytes: MiB },
+  /** One fetch, redirects included. `bytes` counts what is left after decompression. */
+  fetch: { bytes: 4 * MiB, timeoutMs: 30_000, redirectCount: 5, urlChars: 8_000 },
 } as const;
 
 export function formatBytes(bytes: number): string {

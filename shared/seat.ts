@@ -7,6 +7,14 @@ const Encoded = z.array(
   z.tuple([z.string().refine((path) => confine(path) === path), Mode, z.base64()]),
 );
 
+/** The run's tools, for an agent that types them as commands. */
+export const TOOL_USAGE = `run_eval
+query_knowledge '{"query": "..."}'
+declare_approach '{"approach": "..."}'
+report_deadend '{"approach_class": "...", "summary": "..."}'
+challenge_deadend '{"id": "D1", "hypothesis": "..."}'
+record_note '{"text": "..."}'`;
+
 export const Seating = z.object({
   pack: z.string(),
   tools: z.array(

@@ -45,3 +45,16 @@ export function didYouMean(typed: string, choices: Iterable<string>): string {
     .toSorted((a, b) => a.apart - b.apart);
   return best ? ` Did you mean "${best.choice}"?` : "";
 }
+
+export type Section = [title: string, body: string | undefined];
+
+/** Markdown, without the sections that have nothing to say. */
+export function sections(all: Section[]): string {
+  return all.flatMap(([title, body]) => (body ? [`# ${title}\n${body}`] : [])).join("\n\n");
+}
+
+/** An agent's words as one line of bounded length, so that they cannot pass for a list of several. */
+export function oneLine(text: string, chars: number): string {
+  const line = printable(text).replace(/\s+/g, " ").trim();
+  return line.length > chars ? `${line.slice(0, chars - 1).toWellFormed()}…` : line;
+}

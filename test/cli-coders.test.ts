@@ -341,11 +341,11 @@ describe("pawl join", () => {
     expect((await seat("run_eval")).stdout).toContain("rejected: the correctness check failed");
     expect(
       (await seat("report_deadend", '{"approach_class": "zero", "summary": "is wrong"}')).stdout,
-    ).toBe("Recorded.\n");
+    ).toBe("Recorded as dead end D1.\n");
     writeFileSync(file, scoring(5));
     writeFileSync(join(dir, "mine/NOTES.md"), "mine");
     expect((await pawl(join(dir, "mine"), ["join", runDirOf(dir), "next"])).stdout).toMatch(
-      /#2: new best.*zero: is wrong.*iteration 2 of 2/s,
+      /#2: new best.*D1 zero .*: is wrong.*iteration 2 of 2/s,
     );
     expect(readFileSync(file, "utf8")).toBe(scoring(5));
     expect(existsSync(join(dir, "mine/NOTES.md"))).toBe(true);
@@ -383,7 +383,10 @@ describe("pawl join", () => {
       "next",
       "run_eval",
       "query_knowledge",
+      "declare_approach",
       "report_deadend",
+      "challenge_deadend",
+      "record_note",
     ]);
     expect(await use("get_pack")).toContain(worktree);
     writeFileSync(join(worktree, "candidate.sh"), scoring(3));

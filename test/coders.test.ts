@@ -15,7 +15,7 @@ import {
   sleepers,
   uniqueSeconds,
 } from "./support/project.ts";
-import { call, KEY, startVendor, toolResults } from "./support/vendor.ts";
+import { call, KEY, PRICE, startVendor, toolResults } from "./support/vendor.ts";
 
 const env = { MOCK_KEY: KEY };
 const write = (content) => call("write_file", { path: "candidate.sh", content });
@@ -49,7 +49,7 @@ for (const { queue, needs, flags } of queues) {
         await allAsking();
         const champion = Number(/^score=(.+)$/m.exec(promptOf(request))[1]);
         return turn === 0
-          ? { calls: [write(scoring(champion - 1, `# ${replies++}`)), call("run_eval")] }
+          ? { calls: [write(scoring(champion - 1, `reply=${replies++}`)), call("run_eval")] }
           : {};
       });
       const dir = project({
@@ -92,23 +92,25 @@ for (const { queue, needs, flags } of queues) {
     test("case 2: with one coder retrying 429s and one looping, the run ends with a report and no children", async () => {
       const seconds = uniqueSeconds();
       const vendor = await startVendor((request) =>
-        promptOf(request).includes("throttled")
+        request.model === "throttled"
           ? { status: 429, headers: { "retry-after": "0" } }
           : { calls: [write(scoring(5, `setsid sleep ${seconds} &`)), call("run_eval")] },
       );
-      const pair = ["throttled", "looping"].map((id) => ({
-        id,
-        model: "mock/coder",
-        strategy: id,
-      }));
+      const pair = ["throttled", "looping"].map((id) => ({ id, model: `mock/${id}` }));
+      const prices = { "mock/throttled": PRICE, "mock/looping": PRICE };
       const dir = project({
-        run: { ...vendor.config, coders: pair, policies: { max_iterations: 1, max_tool_calls: 6 } },
+        run: {
+          ...vendor.config,
+          prices,
+          coders: pair,
+          policies: { max_iterations: 1, max_tool_calls: 6 },
+        },
       });
       const { json } = await run(dir, flags, env);
       expect(json).toMatchObject({
         status: "done",
         champion_score: 5,
-        stop_reason: expect.stringContaining("throttled: mock/coder: 429"),
+        stop_reason: expect.stringContaining("throttled: mock/throttled: 429"),
       });
       expect(vendor.requests).toHaveLength(5 + 3);
       expect(readFileSync(join(json.run_dir, "report.html"), "utf8")).toContain("cost 5");
@@ -188,7 +190,7 @@ describe("a coder's pack and tools", () => {
       "Champion: #2, cost 4",
       scoring(4),
       "#1: rejected",
-      "guessing: it is wrong",
+      "D1 guessing (from #0; evidence #1; confidence 0.29): it is wrong",
       "operator\nTry halving.",
     ]) {
       expect(promptOf(last)).toContain(part);
@@ -204,7 +206,9 @@ describe("a coder's pack and tools", () => {
     ]);
     expect(results[1]).toMatch(/^Candidate #1: new best: cost 5/);
     expect(results[2]).toMatch(/repeats an earlier candidate.*#1: new best/s);
-    expect(results[3]).toBe(results[1]);
+    expect(results[3]).toContain(
+      `${results[1]}\n\`\`\`\nApproach: refine. Changed candidate.sh:\nscore=5`,
+    );
   });
 
   test("no tool reaches a hidden file or a held-out seed", async () => {

@@ -282,30 +282,13 @@ eval_sandbox_image: mine:1
   expect(
     notices.map((notice) => /: (\S+): accepted, but has no effect yet/.exec(notice)[1]),
   ).toEqual([
-    ...[
-      "policies.repeat_k",
-
-      "coders[0].sandbox",
-      "coders[0].sandbox_network",
-    ],
-    ...[
-      "budgets.per_role_usd.director",
-      "leaderboard",
-      "eval_backend",
-      "benchmark_cmd",
-      "submit_cmd",
-    ],
-    ...[
-      "ration_per_window",
-      "ration_window_seconds",
-      "auto_submit",
-
-      "eval_sandbox",
-      "correctness.tolerance",
-    ],
+    ...["coders[0].sandbox", "coders[0].sandbox_network"],
+    ...["leaderboard", "eval_backend", "benchmark_cmd", "submit_cmd"],
+    ...["ration_per_window", "ration_window_seconds", "auto_submit"],
+    ...["eval_sandbox", "correctness.tolerance"],
   ]);
   expect(settings).toMatchObject({
-    coders: [{ strategy: "first" }],
+    coders: [{ strategies: ["first", "second"] }],
     policies: { heartbeatMs: 30_000, leaseMs: 900_000 },
   });
   expect(problem.sandbox.image).toBe("mine:1");

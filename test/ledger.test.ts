@@ -9,7 +9,12 @@ import { seal } from "../shared/ledger/chain.ts";
 import { Ledger } from "../shared/ledger/ledger.ts";
 import { eventsOf, folder, pawl, project, run, scoring } from "./support/project.ts";
 
-const steering = (version) => ({ type: "steering.updated", version, text: "é\u2028" });
+const steering = (version) => ({
+  type: "steering.updated",
+  version,
+  layer: "operator",
+  text: "é\u2028",
+});
 
 describe("the ledger", () => {
   test("appends an id once, and chains across a reopening", () => {

@@ -1,13 +1,13 @@
 /** The gate's statistics, on a seeded, simulated machine. bench/noise.ts measures them at length. */
 import { describe, expect, test } from "vitest";
 import { challenges, DRIFTING, runsWithFalseCrowns, STEADY } from "../bench/noise.ts";
-import { normal, random } from "../bench/random.ts";
 import { SimulatedRun } from "../bench/simulated-run.ts";
 import { ALLOWANCE, advantage, evidenceOf, levelOf } from "../shared/kinds/optimize/evidence.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import { found } from "../shared/kinds/optimize/standing.ts";
 import { gainOf } from "../shared/kinds/optimize/steps/certify.ts";
 import { place } from "../shared/sandbox/cores.ts";
+import { normal, random } from "../shared/search/random.ts";
 
 test("case 27: of 200 equal candidates none is crowned, and then one that is 10% better is", async () => {
   const run = new SimulatedRun(1, STEADY);

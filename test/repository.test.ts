@@ -306,7 +306,7 @@ describe("case 13: EVOLVE-BLOCK regions", () => {
       files: { "problem/candidate.sh": marked(42, 10) },
     });
     expect((await run(dir)).json).toMatchObject({ champion_score: 5, candidates: 1 });
-    expect(eventsOf(dir, "attempt.noted")[0].text).toContain(
+    expect(eventsOf(dir, "notice.given")[0].text).toContain(
       "line 1 of candidate.sh is outside them",
     );
   });

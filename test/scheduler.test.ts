@@ -174,7 +174,7 @@ for (const { queue: name, needs } of queues) {
       await scheduler.drive(never);
 
       expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
-      expect(run.state.watchdogKills).toBe(1);
+      expect(run.state.watch.kills).toBe(1);
       expect(totalCharged(run.state.spend) / 1e9).toBeCloseTo(vendor.billedUsd, 9);
       expect(vendor.requests).toHaveLength(3);
     });

@@ -18,7 +18,7 @@ const improve = (score) => ({
   calls: [call("write_file", { path: "candidate.sh", content: scoring(score) }), call("run_eval")],
 });
 const notesOf = (dir) =>
-  eventsOf(dir, "attempt.noted")
+  eventsOf(dir, "notice.given")
     .map(({ text }) => text)
     .join("\n");
 

@@ -1,9 +1,8 @@
-/** `status`, `stop`, `ledger` and `audit`: commands on a run that another process may own. */
+/** `status`, `search`, `ledger` and `audit`: commands on a run that another process may own. */
 
-import { writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { InputError } from "../../shared/errors.ts";
+import { Memory } from "../../shared/knowledge/memory.ts";
 import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import type { Event } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
@@ -16,8 +15,6 @@ interface Options {
   runsDir: string;
 }
 
-const STOP_WAIT_MS = 60_000;
-const STOP_POLL_MS = 50;
 const DETAIL_CHARS = 140;
 
 export function status(id: string, { runsDir }: Options): Result {
@@ -25,25 +22,26 @@ export function status(id: string, { runsDir }: Options): Result {
   const isLive = isOwned(dir);
   const state = readState(dir);
   const result = summaryResult(state, dir, isLive);
-  if (["interrupted", "stopped"].includes(result.json.status)) say(nextStep(result.json, state));
+  if (["interrupted", "stopped", "paused"].includes(result.json.status))
+    say(nextStep(result.json, state));
   return result;
 }
 
-export async function stop(id: string, options: Options): Promise<Result> {
-  const dir = findRun(id, options.runsDir);
-  if (!isOwned(dir)) say("note: the run is not running");
-  const deadlineMs = performance.now() + STOP_WAIT_MS;
-  while (isOwned(dir)) {
-    if (performance.now() > deadlineMs) {
-      throw new Error(
-        "the run's process has not ended. It is safe to kill it: resume loses nothing.",
-      );
-    }
-    // Asked again each time, since an owner that is just starting clears any earlier request.
-    writeFileSync(runPaths(dir).stop, "");
-    await sleep(STOP_POLL_MS);
-  }
-  return status(dir, options);
+export function search(
+  id: string,
+  words: string[],
+  { runsDir, limit }: Options & { limit: number },
+): Result {
+  const dir = findRun(id, runsDir);
+  const state = readState(dir);
+  using ledger = new LedgerReader(runPaths(dir).database);
+  using memory = new Memory(state, ledger.readBlob);
+  const hits = memory.search(words.join(" "), limit);
+  if (hits.length === 0) say("Nothing in this run matches.");
+  const lines = hits.map(({ title, text }) =>
+    `${title}\n${text.replace(/^(?=.)/gm, "    ")}`.trimEnd(),
+  );
+  return { json: hits, lines };
 }
 
 export function ledger(
@@ -95,7 +93,7 @@ function describe({ seq, at, type, id: _, prev: _p, hash: _h, blobs: _b, ...rest
     .replace(/"([\w.-]+)"/g, "$1");
   const short =
     details.length > DETAIL_CHARS ? `${details.slice(0, DETAIL_CHARS).toWellFormed()}…` : details;
-  return `${String(seq).padStart(5)}  ${at.slice(0, 19)}Z  ${type.padEnd(16)}  ${short}`;
+  return `${String(seq).padStart(5)}  ${at.slice(0, 19)}Z  ${type.padEnd(21)}  ${short}`;
 }
 
 export async function audit(id: string, { runsDir }: Options): Promise<Result> {

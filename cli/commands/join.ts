@@ -4,6 +4,7 @@ import { quote } from "shlex";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { findRun } from "../../shared/run/directory.ts";
+import { TOOL_USAGE } from "../../shared/seat.ts";
 import { enclosingWorktree, Guest } from "../guest.ts";
 import type { Result } from "../output.ts";
 import { pawl, readState } from "../summary.ts";
@@ -76,7 +77,7 @@ export async function join(
   const lines = [
     pack,
     `\n# Your seat\nEdit the files in ${displayPath(guest.dir)}, then use:\n  ${command} TOOL`,
-    `where TOOL is run_eval, query_knowledge '{"query": "..."}', report_deadend '{"approach_class": "...", "summary": "..."}', or next to end the iteration.`,
+    `where TOOL is next, to end the iteration, or one of:\n${TOOL_USAGE}`,
   ];
   return { json: { coder: coderId, worktree: guest.dir, pack, command }, lines };
 }

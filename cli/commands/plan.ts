@@ -2,7 +2,16 @@
 import { loadRunFile } from "../../shared/config/run-file.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";
-import { type Coder, meteredModelOf, type Settings } from "../../shared/run/settings.ts";
+import { patienceOf } from "../../shared/run/rounds.ts";
+import {
+  type Cap,
+  type Coder,
+  iterationLimit,
+  type MeteredModel,
+  modelName,
+  modelsOf,
+  type Settings,
+} from "../../shared/run/settings.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
 import { type Result, say, table } from "../output.ts";
@@ -10,7 +19,7 @@ import { missingKeys, sandboxNeeds } from "../preflight.ts";
 
 export async function plan(file: string): Promise<Result> {
   const { kind, problem, settings, places, notices } = loadRunFile(file);
-  const { coders, policies, budgets } = settings;
+  const { coders, budgets, director, search } = settings;
   const notes = [...notices, ...missingKeys(settings, places)];
   const sandbox = await chooseSandbox("auto", sandboxNeeds(problem, settings)).catch(
     (error: unknown) => {
@@ -21,7 +30,15 @@ export async function plan(file: string): Promise<Result> {
   for (const note of notes) say(`note: ${note}`);
 
   const most = mostNanoUsd(settings);
-  const iterations = coders.length * policies.maxIterations;
+  const iterations = coders.reduce((sum, coder) => sum + iterationLimit(settings, coder), 0);
+  const isLimited = Number.isFinite(iterations);
+  const patience = patienceOf(settings);
+  const ends = [
+    isLimited && `at most ${plural(iterations, "iteration")}`,
+    budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
+    Number.isFinite(patience) &&
+      `until ${plural(patience, "round")} in a row, of ${plural(settings.policies.roundIterations, "iteration")} each, bring no gain`,
+  ];
   const seats = [...Map.groupBy(coders, describe)].map(
     ([agent, group]) => `${group.map(({ id }) => id).join(", ")}: ${agent}`,
   );
@@ -35,7 +52,9 @@ export async function plan(file: string): Promise<Result> {
         adapter: adapterOf(coder),
         model: modelNameOf(coder),
       })),
-      iterations,
+      iterations: isLimited ? iterations : null,
+      search: search.policy,
+      director: director ? modelName(director) : null,
       max_cost_usd: toUsd(most),
       wall_seconds: budgets.wallMs ? budgets.wallMs / 1000 : null,
       notes,
@@ -44,10 +63,9 @@ export async function plan(file: string): Promise<Result> {
       ["problem", `${problem.name}: ${problem.score.direction} ${problem.score.metric}`],
       ["sandbox", sandbox?.name ?? "none can be used"],
       ["coders", seats.join("\n")],
-      [
-        "work",
-        `at most ${plural(iterations, "iteration")}${budgets.wallMs ? `, in ${budgets.wallMs / 1000} s` : ""}`,
-      ],
+      ["search", search.policy],
+      ["director", director ? priced(director) : "fixed texts"],
+      ["work", ends.filter(Boolean).join("; ")],
       ["cost", `at most ${formatUsd(most)}`],
     ]),
   };
@@ -58,29 +76,31 @@ function adapterOf({ agent }: Coder): string {
 }
 
 function modelNameOf(coder: Coder): string | null {
-  const model = meteredModelOf(coder);
-  return model ? `${model.vendor}/${model.model}` : null;
+  const [model] = modelsOf(coder);
+  return model ? modelName(model) : null;
 }
 
 function describe(coder: Coder): string {
-  const [price] = meteredModelOf(coder)?.tariff ?? [];
-  const rates = meteredModelOf(coder)?.isSubscription
-    ? "unmetered"
-    : `at $${price?.input} in and $${price?.output} out per million tokens`;
-  return price ? `${adapterOf(coder)} on ${modelNameOf(coder)}, ${rates}` : adapterOf(coder);
+  const own = modelsOf(coder).map(priced).join(", or ");
+  const stronger = coder.strongerModel ? `; when stuck, ${priced(coder.strongerModel)}` : "";
+  return own ? `${adapterOf(coder)} on ${own}${stronger}` : adapterOf(coder);
 }
 
-/** The tightest of the caps in dollars, over the coders that can spend anything. */
-function mostNanoUsd({ coders, budgets, policies }: Settings): number {
-  const isPaid = (coder: Coder): boolean =>
-    policies.maxIterations > 0 &&
-    (meteredModelOf(coder)?.tariff.some((price) => price.input + price.output > 0) ?? false);
+function priced(model: MeteredModel): string {
+  const [price] = model.tariff;
+  const rates = `at $${price?.input} in and $${price?.output} out per million tokens`;
+  return `${modelName(model)}, ${model.isSubscription ? "unmetered" : rates}`;
+}
+
+/** The tightest of the caps in dollars, over the agents that can spend anything. */
+function mostNanoUsd({ coders, director, budgets, policies }: Settings): number {
+  if (policies.maxIterations === 0) return 0;
+  const isPaid = (model: MeteredModel | undefined): boolean =>
+    model?.tariff.some((price) => price.input + price.output > 0) ?? false;
+  const most = (cap: Cap | undefined): number => cap?.nanoUsd ?? Number.POSITIVE_INFINITY;
   const own = coders
-    .filter(isPaid)
-    .reduce((total, { cap }) => total + (cap.nanoUsd ?? Number.POSITIVE_INFINITY), 0);
-  return Math.min(
-    own,
-    budgets.run.nanoUsd,
-    budgets.roles.coder?.nanoUsd ?? Number.POSITIVE_INFINITY,
-  );
+    .filter((coder) => [...modelsOf(coder), coder.strongerModel].some(isPaid))
+    .reduce((total, { cap }) => total + most(cap), 0);
+  const directing = isPaid(director) ? most(budgets.roles.director) : 0;
+  return Math.min(budgets.run.nanoUsd, Math.min(own, most(budgets.roles.coder)) + directing);
 }

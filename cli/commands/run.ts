@@ -5,11 +5,13 @@ import { type LoadedRun, loadRunFile } from "../../shared/config/run-file.ts";
 import { displayPath } from "../../shared/config/source.ts";
 import { hasCode, InputError, messageOf } from "../../shared/errors.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
+import { limits } from "../../shared/limits.ts";
 import { toNanoUsd } from "../../shared/money.ts";
 import { findRun, newRunId } from "../../shared/run/directory.ts";
 import { addBudget, type Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { runEmbedded } from "../embedded.ts";
+import { loadLegacies } from "../legacies.ts";
 import { type Result, say } from "../output.ts";
 import { missingKeys, preflight, type Ready } from "../preflight.ts";
 import { progressLine } from "../progress.ts";
@@ -21,8 +23,9 @@ interface Options {
   redis?: string;
 }
 
-export async function run(file: string, options: Options): Promise<Result> {
+export async function run(file: string, options: Options & { goal?: string }): Promise<Result> {
   const loaded = load(file);
+  if (options.goal !== undefined) loaded.settings.goal = goalOf(options.goal);
   await checkReach(loaded.settings, loaded.places, options);
   const { dir, ready } = await start(loaded, options);
   using owned = await ownRun(dir);
@@ -42,7 +45,10 @@ export async function resume(
       "note: the problem has changed since the run started. The run keeps the one that it froze.",
     );
   }
-  const settings = addBudget(loaded?.settings ?? state.settings, toNanoUsd(options.addBudget ?? 0));
+  // A goal from the command line is in no file, and stays unless the new file has one.
+  const chosen = { ...(loaded?.settings ?? state.settings) };
+  chosen.goal ??= state.settings.goal;
+  const settings = addBudget(chosen, toNanoUsd(options.addBudget ?? 0));
   await checkReach(settings, loaded?.places ?? state.origin.places, options);
   const ready = await preflight(
     { ...state, settings },
@@ -60,6 +66,11 @@ function lastChoice({ asked, used }: SandboxChoice): SandboxChoice["asked"] {
   return used === "none" ? asked : used;
 }
 
+function goalOf(typed: string): string | undefined {
+  if (typed.length <= limits.steeringChars) return typed.trim() || undefined;
+  throw new InputError(`--goal may have at most ${limits.steeringChars} characters. Shorten it.`);
+}
+
 function load(file: string): LoadedRun {
   const loaded = loadRunFile(file);
   for (const notice of loaded.notices) say(`note: ${notice}`);
@@ -71,7 +82,9 @@ export async function start(
   options: Options,
 ): Promise<{ dir: string; ready: Ready }> {
   const { kind, problem, settings, problemDir, places } = loaded;
+  const { legacies, blobs } = loadLegacies(loaded, options.runsDir);
   const started = {
+    legacies: legacies.length > 0 ? legacies : undefined,
     runId: newRunId(loaded.name),
     kind,
     problem,
@@ -86,7 +99,10 @@ export async function start(
   try {
     return {
       ready,
-      dir: await createRun(options.runsDir, { ...started, sandbox: ready.choice }, loaded.blobs),
+      dir: await createRun(options.runsDir, { ...started, sandbox: ready.choice }, [
+        ...loaded.blobs,
+        ...blobs,
+      ]),
     };
   } catch (error) {
     if (!hasCode(error, "EACCES", "ENOTDIR", "EEXIST", "EROFS", "ENOENT")) throw error;

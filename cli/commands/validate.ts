@@ -25,10 +25,14 @@ export async function validate(
   for (const note of notes) say(`note: ${note}`);
 
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-validate-"));
-  const { coders, policies } = loaded.settings;
-  const settings = { ...loaded.settings, policies: { ...policies, maxIterations: 0 } };
+  const { coders, policies, notify } = loaded.settings;
+  const settings = {
+    ...loaded.settings,
+    policies: { ...policies, maxIterations: 0, targetScore: undefined },
+    notify: { ...notify, topics: [] },
+  };
   const { dir, ready } = await start(
-    { ...loaded, settings },
+    { ...loaded, settings, learnFrom: [] },
     { ...options, runsDir: scratch.path },
   );
   using run = await ownRun(dir);

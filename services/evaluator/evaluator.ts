@@ -15,7 +15,7 @@ export function evaluator(api: SchedulerApi, sandboxes: Sandboxes): Work {
       attemptId: job.attemptId,
       signal,
       // A lease that was lost meanwhile aborts the step by itself.
-      note: (text) => void api.note(job, text).catch(() => {}),
+      note: (text) => void api.notice(job, text).catch(() => {}),
       files: (tree) => trees.get(tree, () => api.readFiles(job, tree)),
     });
     const result = await kinds[lease.runKind].execute(lease.brief, rig);

@@ -1,21 +1,26 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
 
-import { type Lease, LeaseLost, type SchedulerApi } from "../../shared/api.ts";
+import { LeaseLost, type SchedulerApi } from "../../shared/api.ts";
 import { fromTree, sha256 } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Alarm, Draft } from "../../shared/ledger/events.ts";
 import type { Job } from "../../shared/queue/queue.ts";
+import { admonition } from "../../shared/run/briefing.ts";
+import { conductOf } from "../../shared/run/conduct.ts";
 import {
   type Attempt,
-  leftMsOf,
+  iterationOf,
   must,
   nextAttemptId,
-  type Task,
   taskIdOf,
 } from "../../shared/run/state.ts";
 import { reserve, settle } from "./calls.ts";
+import { gentleEnding } from "./endings.ts";
+import { grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
-import { retire } from "./plan.ts";
-import { propose, search } from "./proposals.ts";
+import { propose } from "./proposals.ts";
+import { answer } from "./requests.ts";
+import { retire } from "./retirement.ts";
 
 /** `clock` is monotonic, so that neither a change of date nor a suspend looks like silence. */
 export function createApi(run: OwnedRun, clock = (): number => performance.now()): SchedulerApi {
@@ -29,6 +34,19 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     return attempt;
   };
 
+  const nextEntry = (job: Job): { attemptId: string; number: number } => ({
+    attemptId: job.attemptId,
+    number: fence(job).entryCount + 1,
+  });
+  const nudged = new WeakSet<Attempt>();
+  const alarm = ({ attemptId }: Job, silentMs: number, what: Omit<Alarm, "evidence">): Draft => ({
+    type: "watchdog.acted",
+    number: state.watch.actions + 1,
+    attemptId,
+    ...what,
+    evidence: `no heartbeat for ${(silentMs / 1000).toFixed(1)} s`,
+  });
+
   const losses = new Map<string, (error: LeaseLost) => void>();
   run.listeners.add((event) => {
     if (event.type !== "attempt.ended") return;
@@ -41,10 +59,8 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
       const task = state.tasks.get(taskIdOf(job.attemptId));
       const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
       if (!isWanted || state.ending || job.runId !== state.runId) return undefined;
-      const lease = leaseFor(run, task);
-      const packs = lease.kind === "iteration" ? [Buffer.from(JSON.stringify(lease.pack))] : [];
-      const [pack] = packs.map(sha256);
-      run.commit([{ type: "attempt.started", attemptId: job.attemptId, holder, pack }], packs);
+      if (task.work.kind !== "step" && gentleEnding(state)) return undefined;
+      const lease = grant(run, task, holder);
       if (!find(job)) return undefined;
       heardMs.set(fence(job), clock());
       return lease;
@@ -53,49 +69,42 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
       heardMs.set(fence(job), clock());
     },
     awaitLoss: (job) => new Promise((_, reject) => losses.set(fence(job).id, reject)),
-    async note(job, text) {
-      const { id: attemptId, noteCount } = fence(job);
-      run.commit([{ type: "attempt.noted", attemptId, number: noteCount + 1, text }]);
+    async notice(job, text) {
+      run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
     },
     async finish(job, { outcome, blobs, retirement }) {
-      const { id: attemptId, task } = fence(job);
-      const retired =
-        retirement && task.work.kind === "iteration"
-          ? retire(state, task.work.coderId, retirement)
-          : [];
-      run.commit([{ type: "attempt.ended", attemptId, outcome }, ...retired], blobs);
+      const work = iterationOf(fence(job));
+      const retired = retirement && work ? retire(state, work, retirement) : [];
+      run.commit([{ type: "attempt.ended", attemptId: job.attemptId, outcome }, ...retired], blobs);
     },
     readBlob: async (job, hash) => fence(job) && run.readBlob(hash),
     readFiles: async (job, tree) => fence(job) && fromTree(tree, run.readBlob),
 
-    propose: async (job, files) => propose(run, fence(job), files),
+    propose: async (job, files) => fence(job) && propose(run, () => fence(job), files),
     async awaitVerdict(job, nodeId, signal) {
       const node = must(state.nodes, nodeId);
       while (fence(job) && state.unsettled.has(node)) await run.nextCommit(signal);
-      return kinds[state.kind].tell(state, node);
+      const { alarm } = conductOf(state, iterationOf(fence(job))?.coderId ?? "");
+      const isNews = alarm?.signal === "repeats" && alarm.action === "redirect";
+      return kinds[state.kind].tell(state, node) + (isNews ? `\n${admonition(alarm)}` : "");
     },
-    search: async (job, query) => fence(job) && search(state, query),
-    async reportDeadEnd(job, deadEnd) {
-      run.commit([{ type: "finding.recorded", attemptId: fence(job).id, ...deadEnd }]);
-    },
+    ask: async (job, request) => answer(run, fence(job), request),
 
     async openSeat(job, socket) {
       run.commit([{ type: "seat.opened", attemptId: fence(job).id, socket }]);
     },
     async record(job, from, text) {
-      const { id: attemptId, messageCount } = fence(job);
       const bytes = Buffer.from(text);
       run.commit(
-        [
-          {
-            type: "message.recorded",
-            attemptId,
-            number: messageCount + 1,
-            from,
-            content: sha256(bytes),
-          },
-        ],
+        [{ type: "message.recorded", ...nextEntry(job), from, content: sha256(bytes) }],
         [bytes],
+      );
+    },
+    async recordSource(job, provenance, bytes) {
+      const content = bytes && sha256(bytes);
+      run.commit(
+        [{ type: "source.fetched", ...nextEntry(job), ...provenance, content }],
+        bytes && [bytes],
       );
     },
 
@@ -115,24 +124,22 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
         runId: state.runId,
         attemptId: attempt.id,
         silentMs: clock() - (heardMs.get(attempt) ?? 0),
+        heartbeatMs: state.settings.policies.heartbeatMs,
         leaseMs: state.settings.policies.leaseMs,
       })),
+    async nudge(job, silentMs) {
+      const attempt = find(job);
+      if (!attempt || nudged.has(attempt)) return;
+      nudged.add(attempt);
+      run.commit([alarm(job, silentMs, { signal: "heartbeat", action: "nudge" })]);
+    },
     async expire(job, silentMs) {
       if (!find(job)) return;
       const outcome = { kind: "expired", silentMs: Math.round(silentMs) } as const;
-      run.commit([{ type: "attempt.ended", attemptId: job.attemptId, outcome }]);
+      run.commit([
+        alarm(job, silentMs, { signal: "lease", action: "kill" }),
+        { type: "attempt.ended", attemptId: job.attemptId, outcome },
+      ]);
     },
   };
-}
-
-function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
-  const { policies, coders } = state.settings;
-  if (work.kind === "step") {
-    const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
-    return { kind: "step", policies, runKind: state.kind, brief };
-  }
-  const coder = coders.find(({ id }) => id === work.coderId);
-  if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);
-  const pack = kinds[state.kind].pack(state, work, readBlob);
-  return { kind: "iteration", policies, iteration: work, coder, pack };
 }

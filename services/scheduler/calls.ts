@@ -2,7 +2,7 @@
 
 import type { CallRefusal } from "../../shared/api.ts";
 import { costOf, priceFor, type Usage, worstCaseOf } from "../../shared/money.ts";
-import { meteredModelOf } from "../../shared/run/settings.ts";
+import { meteredModelOf, withModel } from "../../shared/run/settings.ts";
 import { admit } from "../../shared/run/spend.ts";
 import type { Attempt } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
@@ -15,18 +15,22 @@ export function reserve(
   const { spend, settings, benched } = run.state;
   if (spend.open.has(call.id)) return "reserved";
   const coder = settings.coders.find(({ id }) => work.kind === "iteration" && id === work.coderId);
-  const metered = meteredModelOf(coder);
-  if (!coder || !metered) throw new Error(`attempt ${attemptId} has no model to call`);
-  const { vendor, model, tariff } = metered;
+  const metered =
+    work.kind === "iteration"
+      ? meteredModelOf(coder && withModel(coder, work.model))
+      : settings.director;
+  if (work.kind === "step" || !metered)
+    throw new Error(`attempt ${attemptId} has no model to call`);
+  const { vendor, model, tariff, maxConcurrent } = metered;
   const bench = benched.get(vendor);
   if (bench) return { cause: "vendor", refused: bench };
 
-  const payer = { role: "coder", coderId: coder.id, vendor, model };
+  const payer = { role: coder ? "coder" : "director", coderId: coder?.id, vendor, model };
   const amount = {
     nanoUsd: worstCaseOf(call.inputTokens, call.outputTokens, tariff),
     tokens: call.inputTokens + call.outputTokens,
   };
-  const admission = admit(spend, settings, payer, amount);
+  const admission = admit(spend, settings, payer, amount, maxConcurrent);
   const about = { callId: call.id, attemptId, ...amount };
   if (admission.kind === "wait") return "wait";
   if (admission.kind === "refused") {

@@ -41,6 +41,6 @@ export class Dispatcher {
 }
 
 function laneOf({ kind, problem }: RunState, { work }: Task): Lane {
-  if (work.kind === "iteration") return "agent";
+  if (work.kind !== "step") return "agent";
   return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
 }

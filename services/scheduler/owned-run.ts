@@ -1,5 +1,6 @@
 /** A run that this process alone writes. Every change goes through `commit`. */
 import { addAbortListener } from "node:events";
+import { Memory } from "../../shared/knowledge/memory.ts";
 import type { Head } from "../../shared/ledger/chain.ts";
 import type { Draft, Event } from "../../shared/ledger/events.ts";
 import type { Ledger } from "../../shared/ledger/ledger.ts";
@@ -13,6 +14,7 @@ export class OwnedRun {
   readonly dir: string;
   readonly state: RunState;
   readonly readBlob: Ledger["readBlob"];
+  readonly memory: Memory;
   /** Each sees every event, once it is durable. */
   readonly listeners = new Set<(event: Event) => void>();
   readonly #ledger: Ledger;
@@ -24,6 +26,7 @@ export class OwnedRun {
     this.dir = dir;
     this.state = state;
     this.readBlob = ledger.readBlob;
+    this.memory = new Memory(state, ledger.readBlob);
     this.#ledger = ledger;
     this.#now = now;
   }

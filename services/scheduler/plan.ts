@@ -1,90 +1,56 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
-
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft, Ending, Retirement, Work } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
-import { meteredModelOf } from "../../shared/run/settings.ts";
-import { leftMsOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
-import { idleCoder } from "./stalls.ts";
+import { dueFinding } from "../../shared/knowledge/dead-ends.ts";
+import type { Draft, Ending, Work } from "../../shared/ledger/events.ts";
+import { iterationLimit } from "../../shared/run/settings.ts";
+import { must, type RunState, seatOf } from "../../shared/run/state.ts";
+import { nextIteration } from "../../shared/search/choose.ts";
+import { dueMigration } from "../../shared/search/migration.ts";
+import { directive, endedRound } from "./director.ts";
+import {
+  abruptEnding,
+  beginClosing,
+  endRun,
+  gentleEnding,
+  naturalEnding,
+  promptEnding,
+  release,
+} from "./endings.ts";
+import { spentCoder } from "./retirement.ts";
+import { stalledCoder } from "./stalls.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */
 export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (state.ending) return [];
-  const kind = kinds[state.kind];
-  const leftMs = leftMsOf(state, nowMs) ?? Number.POSITIVE_INFINITY;
-  const ending =
-    kind.halt(state) ?? brokenGate(state) ?? (leftMs <= 0 ? outOfTime(state) : undefined);
-  if (ending) return endRun(state, ending);
+  const finding = dueFinding(state);
+  if (finding) return [finding];
+  const abrupt = abruptEnding(state, nowMs);
+  if (abrupt) return endRun(state, abrupt);
   const abandoned = abandonedCall(state);
   if (abandoned) return [abandoned];
   if (state.closing) return closingMove(state, state.closing);
+  const prompt = promptEnding(state, nowMs);
+  if (prompt) return beginClosing(state, prompt);
 
-  // Closing may have at most half of the time, or a short run would never start.
-  const keptBackMs = Math.min(kind.closingMs(state), (state.settings.budgets.wallMs ?? 0) / 2);
-  if (leftMs <= keptBackMs) return beginClosing(state, outOfTime(state));
+  const stall = stalledCoder(state);
+  if (stall) return stall;
+  const gentle = gentleEnding(state);
   const next =
-    spentCoder(state) ?? idleCoder(state) ?? gateMove(state) ?? errand(state) ?? iteration(state);
+    spentCoder(state) ??
+    gateMove(state) ??
+    errand(state) ??
+    (gentle ? vacatedSeat(state) : (endedRound(state) ?? coderMove(state)));
   if (next) return [next];
-  return state.tasks.size === 0 ? beginClosing(state, conclude(state)) : [];
-}
-
-function beginClosing(state: RunState, ending: Ending): Draft[] {
-  return [...releaseAll(state), { type: "run.closing", epoch: state.epoch, ...ending }];
+  const isBusy = state.tasks
+    .values()
+    .some((task) => !gentle || task.isLeased || task.work.kind === "step");
+  return isBusy ? [] : beginClosing(state, gentle ?? naturalEnding(state));
 }
 
 function closingMove(state: RunState, ending: Ending): Draft[] {
   if (state.tasks.size > 0) return [];
   const step = kinds[state.kind].close(state);
   return step ? [task(state, { kind: "step", step })] : endRun(state, ending);
-}
-
-export function endRun(state: RunState, ending: Ending): Draft[] {
-  const forfeits = [...state.spend.open.keys()].map(
-    (callId): Draft => ({ type: "call.forfeited", callId }),
-  );
-  return [...releaseAll(state), ...forfeits, { type: "run.ended", epoch: state.epoch, ...ending }];
-}
-
-export function releaseAll(state: RunState): Draft[] {
-  const outcome = { kind: "released" } as const;
-  return [...state.attempts.keys()].map((attemptId) => ({
-    type: "attempt.ended",
-    attemptId,
-    outcome,
-  }));
-}
-
-/** A fault of the vendor's benches it, so that its other coders are refused their next call. */
-export function retire(
-  { epoch, settings }: RunState,
-  coderId: string,
-  retirement: Retirement,
-): Draft[] {
-  const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
-  const model = meteredModelOf(settings.coders.find(({ id }) => id === coderId));
-  if (retirement.cause !== "vendor" || !model) return [retired];
-  return [
-    { type: "vendor.benched", epoch, vendor: model.vendor, reason: retirement.reason },
-    retired,
-  ];
-}
-
-function outOfTime({ settings }: RunState): Ending {
-  const seconds = (settings.budgets.wallMs ?? 0) / 1000;
-  return {
-    status: "budget_exhausted",
-    reason: `the run has used its ${seconds} s of wall time, but for any that it kept back to close in`,
-  };
-}
-
-/** The node stays unsettled, so that a resume evaluates it again. */
-function brokenGate(state: RunState): Ending | undefined {
-  for (const { work, faults } of state.tasks.values()) {
-    if (work.kind !== "step" || faults.length < limits.faultsPerTask) continue;
-    const reason = `an evaluation could not be run in ${faults.length} tries: ${faults.at(-1)}`;
-    return { status: "failed", reason };
-  }
-  return undefined;
 }
 
 function abandonedCall(state: RunState): Draft | undefined {
@@ -94,29 +60,13 @@ function abandonedCall(state: RunState): Draft | undefined {
   return undefined;
 }
 
-function spentCoder(state: RunState): Draft | undefined {
-  for (const { work, faults, isLeased } of state.tasks.values()) {
-    if (work.kind !== "iteration" || isLeased) continue;
-    const retired = {
-      type: "coder.retired",
-      epoch: state.epoch,
-      coderId: work.coderId,
-      cause: "fault",
-    } as const;
-    if (faults.length >= limits.faultsPerTask) return { ...retired, reason: `${faults.at(-1)}` };
-    if (!state.settings.coders.some(({ id }) => id === work.coderId)) {
-      return { ...retired, reason: "it is not in the new run file" };
-    }
-  }
-  return undefined;
-}
-
 function gateMove(state: RunState): Draft | undefined {
   for (const node of state.unsettled) {
     if (node.hasStepOpen) continue;
+    const { id: nodeId, steering } = node;
     const move = kinds[state.kind].gate(state, node);
-    if ("verdict" in move) return { type: "node.settled", nodeId: node.id, verdict: move.verdict };
-    if ("hold" in move) return { type: "node.held", nodeId: node.id, evidence: move.hold };
+    if ("verdict" in move) return { type: "node.settled", nodeId, verdict: move.verdict, steering };
+    if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
     return task(state, { kind: "step", step: move.step });
   }
   return undefined;
@@ -129,34 +79,39 @@ function errand(state: RunState): Draft | undefined {
     : undefined;
 }
 
-function iteration(state: RunState): Draft | undefined {
-  for (const { id: coderId } of state.settings.coders) {
-    const { hasTaskOpen, retirement, iterations } = seatOf(state, coderId);
-    if (hasTaskOpen || retirement || iterations >= state.settings.policies.maxIterations) continue;
-    const from = kinds[state.kind].plan(state, coderId);
-    if (from) return task(state, { kind: "iteration", coderId, number: iterations + 1, from });
+/** A run does not wait for an outside agent, whose edits are safe on its own disk. */
+function vacatedSeat(state: RunState): Draft | undefined {
+  const seated = state.attempts.values().find(({ socket }) => socket);
+  return seated && release(seated.id);
+}
+
+/** A free coder's next iteration, after whatever must come before it. */
+function coderMove(state: RunState): Draft | undefined {
+  const front = kinds[state.kind].front(state);
+  if (!front) return undefined;
+  const legacy = legacyMove(state);
+  if (legacy) return legacy === "wait" ? undefined : legacy;
+  const coder = state.settings.coders.find((each) => {
+    const { hasTaskOpen, retirement, iterations } = seatOf(state, each.id);
+    return !hasTaskOpen && !retirement && iterations < iterationLimit(state.settings, each);
+  });
+  if (!coder) return undefined;
+  const first = directive(state, front) ?? dueMigration(state, front);
+  if (first) return first === "wait" ? undefined : first;
+  return task(state, nextIteration(state, coder, front));
+}
+
+/** An earlier run's result goes through this run's gate before any coder starts. */
+function legacyMove({ legacies = [], nodes, unsettled }: RunState): Draft | "wait" | undefined {
+  for (const { runId, nodeId } of legacies) {
+    if (nodeId === undefined) continue;
+    const node = nodes.get(nodeId);
+    if (!node) return { type: "node.proposed", nodeId, legacy: runId };
+    if (unsettled.has(node)) return "wait";
   }
   return undefined;
 }
 
 function task(state: RunState, work: Work): Draft {
   return { type: "task.planned", taskId: `t${state.taskCount + 1}`, work };
-}
-
-function conclude(state: RunState): Ending {
-  const { coders } = state.settings;
-  const retired = coders.flatMap(({ id }) => {
-    const { retirement } = seatOf(state, id);
-    return retirement ? [{ id, ...retirement }] : [];
-  });
-  const broke = retired.find(({ cause }) => cause === "budget");
-  if (broke) return { status: "budget_exhausted", reason: broke.reason };
-  const [first] = retired;
-  if (!first) return { status: "done", reason: "every coder finished its iterations" };
-  const reason = `${retired.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
-  if (retired.length < coders.length) return { status: "done", reason };
-  return {
-    status: retired.every(({ cause }) => cause === "stalled") ? "stalled" : "failed",
-    reason,
-  };
 }

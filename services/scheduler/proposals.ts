@@ -1,43 +1,56 @@
-/** A proposal's way into the ledger, and a coder's questions about earlier ones. */
+/** A proposal's way into the ledger. */
 import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { limits } from "../../shared/limits.ts";
-import { type Attempt, must, type RunState } from "../../shared/run/state.ts";
-import { fenced } from "../../shared/text.ts";
+import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
+import { blockage } from "./requests.ts";
+import { SEED_SHAPE, shapeOf } from "./shape.ts";
 
-const SEARCH_RESULTS = 10;
-
-export function propose(
+/** Parsing takes time, so the attempt is looked up only afterwards, in the same step as the write. */
+export async function propose(
   run: OwnedRun,
-  attempt: Attempt,
+  fence: () => Attempt,
   files: Files,
-): { nodeId: string; isRepeat: boolean } | Refusal {
+): Promise<{ nodeId: string; isRepeat: boolean } | Refusal> {
   const { state } = run;
-  const seed = fromTree(state.problem.trees.baseline, run.readBlob);
+  const seedId = state.problem.trees.baseline;
+  const seed = fromTree(seedId, run.readBlob);
   const refused = tooLarge(files) ?? kinds[state.kind].refuse(state.problem, files, seed);
   if (refused) return { refused };
+  const isBySyntax = state.settings.policies.compareBy === "syntax";
+  const shape = isBySyntax ? await shapeOf(files, seed) : undefined;
 
+  const attempt = fence();
+  const { id: attemptId, proposals } = attempt;
   const { hash: nodeId, blobs } = toTree(files);
-  const attemptId = attempt.id;
-  if (state.nodes.has(nodeId)) {
+  const twin = shape === SEED_SHAPE ? state.nodes.get(seedId) : state.shapes.get(shape ?? "");
+  const known = state.nodes.get(nodeId) ?? twin;
+  if (known) {
     run.commit([
-      { type: "node.repeated", nodeId, attemptId, proposal: attempt.proposals.length + 1 },
+      { type: "node.repeated", nodeId: known.id, attemptId, proposal: proposals.length + 1 },
     ]);
-    return { nodeId, isRepeat: true };
+    return { nodeId: known.id, isRepeat: true };
   }
-  const pending = new Set(
-    attempt.proposals.filter((id) => state.unsettled.has(must(state.nodes, id))),
-  );
-  if (pending.size >= limits.pendingNodes) {
-    return {
-      refused: `you already have ${pending.size} waiting at the gate, which is the limit: wait for a verdict`,
-    };
-  }
-  run.commit([{ type: "node.proposed", nodeId, attemptId }], blobs);
+  const barred = blocked(state, attempt) ?? tooMany(state, attempt);
+  if (barred) return { refused: barred };
+  run.commit([{ type: "node.proposed", nodeId, attemptId, shape }], blobs);
   return { nodeId, isRepeat: false };
+}
+
+function blocked(state: RunState, attempt: Attempt): string | undefined {
+  const { blockedBy, challenging } = attempt;
+  if (!blockedBy || blockedBy.overturnedBy || challenging) return undefined;
+  const coder = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId);
+  return coder?.agent.adapter === "scripted" ? undefined : blockage(state, blockedBy);
+}
+
+function tooMany({ nodes, unsettled }: RunState, { proposals }: Attempt): string | undefined {
+  const pending = new Set(proposals.filter((id) => unsettled.has(must(nodes, id))));
+  if (pending.size < limits.pendingNodes) return undefined;
+  return `you already have ${pending.size} waiting at the gate, which is the limit: wait for a verdict`;
 }
 
 function tooLarge(files: Files): string | undefined {
@@ -49,27 +62,4 @@ function tooLarge(files: Files): string | undefined {
     if (error instanceof LimitError) return error.message;
     throw error;
   }
-}
-
-/** The dead ends and verdicts that share the most words with the query, newest first. */
-export function search(state: RunState, query: string): string[] {
-  const words =
-    query
-      .toLowerCase()
-      .match(/[\p{L}\p{N}_#]+/gu)
-      ?.slice(0, 32) ?? [];
-  const entries = [
-    ...state.settled.map((node) => kinds[state.kind].tell(state, node)),
-    ...state.deadEnds.map((end) => `Dead end:\n${fenced(`${end.approach}: ${end.summary}`)}`),
-  ];
-  return entries
-    .reverse()
-    .map((text) => ({
-      text,
-      hits: words.filter((word) => text.toLowerCase().includes(word)).length,
-    }))
-    .filter(({ hits }) => hits > 0 || words.length === 0)
-    .toSorted((a, b) => b.hits - a.hits)
-    .slice(0, SEARCH_RESULTS)
-    .map(({ text }) => text);
 }

@@ -14,8 +14,8 @@ import { fold } from "../../shared/run/fold.ts";
 import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { decisionsFor } from "./decisions.ts";
+import { releaseAll } from "./endings.ts";
 import { OwnedRun } from "./owned-run.ts";
-import { releaseAll } from "./plan.ts";
 import { STEERING_TEMPLATE } from "./steering.ts";
 
 export type NewRun = Omit<DraftOf<"run.started">, "type" | "format">;
@@ -75,11 +75,11 @@ export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun 
   const ledger = held.use(new Ledger(paths.database));
   if (breaks.length > 0) rewriteMirror(paths.mirror, ledger.rows());
   unlockHistory(dir);
-  rmSync(paths.stop, { force: true });
+  for (const request of [paths.stop, paths.pause]) rmSync(request, { force: true });
+  const run = new OwnedRun(dir, ledger, state, now);
+  held.use(run.memory);
   const owned = held.move();
-  return Object.assign(new OwnedRun(dir, ledger, state, now), {
-    [Symbol.dispose]: () => owned.dispose(),
-  });
+  return Object.assign(run, { [Symbol.dispose]: () => owned.dispose() });
 }
 
 /** Starts a new epoch. Attempts that the last one left live are superseded. */

@@ -2,13 +2,16 @@
 
 import { existsSync } from "node:fs";
 import type { Logger } from "pino";
+import type { Draft } from "../../shared/ledger/events.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { Anchors } from "./anchors.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
+import { writeDigest } from "./digest-file.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { endRun } from "./endings.ts";
+import { Notifier } from "./notifier.ts";
 import type { OwnedRun } from "./owned-run.ts";
-import { endRun } from "./plan.ts";
 import { writeReport } from "./run-directory.ts";
 import { readSteering } from "./steering.ts";
 
@@ -21,26 +24,45 @@ export async function drive(
   log: Logger,
   stop: AbortSignal,
 ): Promise<void> {
+  const { state } = run;
   const dispatcher = new Dispatcher(queue, log);
+  const notifier = new Notifier(run);
   await using anchors = new Anchors(run);
-  let nextTickMs = 0;
-  while (!run.state.ending) {
+  const due = { tickMs: 0, digestMs: 0 };
+  while (!state.ending) {
     const nowMs = performance.now();
-    if (nowMs >= nextTickMs) {
-      nextTickMs = nowMs + TICK_MS;
-      const isStopped = stop.aborted || existsSync(runPaths(run.dir).stop);
-      const stopped = { status: "stopped", reason: "the operator stopped the run" } as const;
-      // A closing run leaves decisions for a resume: its gate has shut.
-      const requests = [...readSteering(run, log), ...(run.state.closing ? [] : decisionsFor(run))];
-      run.commit(isStopped ? endRun(run.state, stopped) : requests);
+    if (nowMs >= due.digestMs) {
+      due.digestMs = nowMs + state.settings.notify.digestMs;
+      writeDigest(run);
+    }
+    if (nowMs >= due.tickMs) {
+      due.tickMs = nowMs + TICK_MS;
+      run.commit(operatorsWishes(run, log, stop));
       clearInbox(run);
       anchors.dropIfDue(nowMs);
+      void notifier.send();
       continue;
     }
-    dispatcher.offer(run.state, nowMs);
-    await run.nextCommit(nextTickMs - nowMs);
+    dispatcher.offer(state, nowMs);
+    await run.nextCommit(due.tickMs - nowMs);
   }
   clearInbox(run);
+  writeDigest(run);
+  // Whoever is told of the end must find a report.
+  if (state.untold.length > 0) writeReport(run);
+  await notifier.send();
   await anchors.drop();
   writeReport(run);
+}
+
+function operatorsWishes(run: OwnedRun, log: Logger, stop: AbortSignal): Draft[] {
+  const { state } = run;
+  const paths = runPaths(run.dir);
+  if (stop.aborted || existsSync(paths.stop))
+    return endRun(state, { status: "stopped", reason: "the operator stopped the run" });
+  const pausing: Draft[] = existsSync(paths.pause)
+    ? [{ type: "run.pausing", epoch: state.epoch }]
+    : [];
+  // A closing run leaves decisions for a resume: its gate has shut.
+  return [...readSteering(run, log), ...(state.closing ? [] : decisionsFor(run)), ...pausing];
 }

@@ -1,26 +1,64 @@
 /**
- * The watchdog's rule for idle coders. It is applied between iterations, where it costs no call in
- * flight, and the coder's next iteration is its respawn.
+ * The watchdog's rules on a coder's conduct. They are pure, count events and not seconds, and no
+ * model has a say in them. They are applied as each event is written, so that a kill lands before
+ * the next call is paid for.
  */
-import type { Draft } from "../../shared/ledger/events.ts";
-import { type RunState, seatOf } from "../../shared/run/state.ts";
+import { Alarm, type Draft } from "../../shared/ledger/events.ts";
+import { type Conduct, conductOf, type Habit } from "../../shared/run/conduct.ts";
+import type { Settings } from "../../shared/run/settings.ts";
+import { attemptOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
+import { listed, plural } from "../../shared/text.ts";
 
-const TRIPS_TO_RETIRE = 3;
+const actions = Alarm.shape.action.options;
 
-export function idleCoder(state: RunState): Draft | undefined {
-  const { epoch, settings } = state;
-  for (const { id: coderId, agent } of settings.coders) {
-    const { idleIterations, trips, iterations, retirement } = seatOf(state, coderId);
-    // A script repeats its last item by design, and a person may take their time.
-    if (retirement || agent.adapter === "scripted" || agent.adapter === "external") continue;
-    if (trips >= TRIPS_TO_RETIRE) {
-      const reason = `the watchdog found it idle ${trips} times`;
-      return { type: "coder.retired", epoch, coderId, cause: "stalled", reason };
+/** The count at which each action is due. Chi's `repeat_k` counts the first proposal too. */
+function thresholds({
+  repeatCount,
+  idleIterations,
+}: Settings["policies"]): [Habit, [nudge: number, redirect: number, kill: number]][] {
+  return [
+    ["repeats", [1, Math.max(1, repeatCount - 1), Math.max(2, 2 * repeatCount - 1)]],
+    ["timeouts", [1, 1, 2]],
+    ["idle", [Math.ceil(idleIterations / 4), Math.ceil(idleIterations / 2), idleIterations]],
+  ];
+}
+
+export function stalledCoder(state: RunState): Draft[] | undefined {
+  const { epoch, settings, watch } = state;
+  for (const coderId of watch.suspects) {
+    const conduct = conductOf(state, coderId);
+    if (seatOf(state, coderId).retirement) continue;
+    if (conduct.kills >= settings.policies.maxKills && !attemptOf(state, coderId)) {
+      const reason = `the watchdog killed it ${plural(conduct.kills, "time")}, lastly for ${conduct.alarm?.evidence}`;
+      return [{ type: "coder.retired", epoch, coderId, cause: "stalled", reason }];
     }
-    if (idleIterations >= settings.policies.idleIterations) {
-      const evidence = `${idleIterations} iterations in a row with no new candidate`;
-      return { type: "watchdog.tripped", coderId, iteration: iterations, evidence };
-    }
+    const alarm = alarmFor(state, conduct);
+    if (!alarm) continue;
+    const acted: Draft = { type: "watchdog.acted", number: watch.actions + 1, coderId, ...alarm };
+    const attempt = alarm.action === "kill" ? attemptOf(state, coderId) : undefined;
+    // An outside agent's worktree is on its own disk, so its seat is not pulled from under it.
+    if (!attempt || attempt.socket) return [acted];
+    return [acted, { type: "attempt.ended", attemptId: attempt.id, outcome: { kind: "killed" } }];
   }
   return undefined;
+}
+
+/** The sternest action that is due, unless one as stern has been taken over some habit already. */
+function alarmFor(state: RunState, conduct: Conduct): Alarm | undefined {
+  const due = thresholds(state.settings.policies).map(([signal, counts]) => ({
+    signal,
+    rank: counts.findLastIndex((count) => conduct.counts[signal] >= count),
+  }));
+  const { signal, rank } = due.reduce((most, each) => (each.rank > most.rank ? each : most));
+  const action = actions[rank];
+  if (!action || rank <= (conduct.taken ? actions.indexOf(conduct.taken) : -1)) return undefined;
+  return { signal, action, evidence: evidenceOf(state, conduct, signal) };
+}
+
+function evidenceOf(state: RunState, { counts, recent }: Conduct, habit: Habit): string {
+  if (habit === "idle") return `${plural(counts.idle, "iteration")} in a row with no new candidate`;
+  if (habit === "timeouts")
+    return `${plural(counts.timeouts, "iteration")} that ran out of time with nothing measured`;
+  const names = recent.slice(-counts.repeats).map((id) => `#${must(state.nodes, id).number}`);
+  return `${plural(counts.repeats, "repeat")} in a row of its own earlier work (${listed(names)})`;
 }

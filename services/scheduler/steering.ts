@@ -1,4 +1,5 @@
 /** `steering.md` is the operator's line to the coders. It reaches them through the ledger. */
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import type { Logger } from "pino";
 import { readText } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
@@ -11,6 +12,32 @@ import type { OwnedRun } from "./owned-run.ts";
 export const STEERING_TEMPLATE =
   "<!-- What you write below reaches each coder at the start of its next iteration. -->\n";
 
+/** Adds to the file, or replaces what it holds. Gives the text that will then be in force. */
+export function writeSteering(runDir: string, text: string, isReplacing: boolean): string {
+  const path = runPaths(runDir).steering;
+  const isKept = !isReplacing && existsSync(path);
+  const before = isKept ? readText(path, limits.configBytes) : STEERING_TEMPLATE;
+  // What is typed is meant, so it must not open a comment.
+  const typed = text.replace(/\r\n?/g, "\n").replaceAll("<!--", "< !--").trim();
+  const written = `${before.trimEnd()}\n\n${typed}\n`;
+  if (wordsOf(written).length > limits.steeringChars) {
+    const fix = "Shorten it, edit steering.md, or use --replace.";
+    throw new InputError(`steering may hold at most ${limits.steeringChars} characters. ${fix}`);
+  }
+  writeFileSync(`${path}.${process.pid}`, written);
+  renameSync(`${path}.${process.pid}`, path);
+  return wordsOf(written);
+}
+
+export function readSteeringFile(runDir: string): string {
+  const path = runPaths(runDir).steering;
+  return existsSync(path) ? wordsOf(readText(path, limits.configBytes)) : "";
+}
+
+function wordsOf(written: string): string {
+  return written.replace(/<!--.*?-->/gs, "").trim();
+}
+
 export function readSteering({ dir, state }: OwnedRun, log: Logger): Draft[] {
   let written: string;
   try {
@@ -21,8 +48,9 @@ export function readSteering({ dir, state }: OwnedRun, log: Logger): Draft[] {
     log.debug(error.message);
     return [];
   }
-  const bare = written.replace(/<!--.*?-->/gs, "");
-  const text = keepStart(bare.trim(), limits.steeringChars);
-  if (text === state.steering.text) return [];
-  return [{ type: "steering.updated", version: state.steering.version + 1, text }];
+  const text = keepStart(wordsOf(written), limits.steeringChars);
+  if (text === state.steering.operator) return [];
+  return [
+    { type: "steering.updated", version: state.steering.version + 1, layer: "operator", text },
+  ];
 }

@@ -1,4 +1,4 @@
-/** The watchdog's rules. They are pure, and no model has a say in them. */
+/** The watchdog's rules on holders and sandboxes. Those on coders are in scheduler/stalls.ts. */
 import type { LeaseView } from "../../shared/api.ts";
 
 /**
@@ -7,6 +7,13 @@ import type { LeaseView } from "../../shared/api.ts";
  */
 export function lapsed(leases: readonly LeaseView[], listeningMs: number): LeaseView[] {
   return leases.filter(({ silentMs, leaseMs }) => Math.min(silentMs, listeningMs) > leaseMs);
+}
+
+/** Leases whose holders have missed two heartbeats. */
+export function stale(leases: readonly LeaseView[], listeningMs: number): LeaseView[] {
+  return leases.filter(
+    ({ silentMs, heartbeatMs }) => Math.min(silentMs, listeningMs) > 2.5 * heartbeatMs,
+  );
 }
 
 export function orphaned<Found extends { attemptId: string }>(

@@ -1,7 +1,7 @@
 /** The watchdog's loop: expire silent leases, and reap the sandboxes that nobody holds. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Parts } from "../../shared/service.ts";
-import { lapsed, orphaned } from "./rules.ts";
+import { lapsed, orphaned, stale } from "./rules.ts";
 
 const ROUND_MS = 250;
 const REAP_MS = 10_000;
@@ -18,7 +18,10 @@ export async function watch(parts: Parts, closing: AbortSignal): Promise<void> {
     const nowMs = performance.now();
     if (nowMs - sleptAtMs > ROUND_MS + FROZEN_MS) listeningSinceMs = nowMs;
     try {
-      const silent = lapsed(await api.leases(), nowMs - listeningSinceMs);
+      const leases = await api.leases();
+      for (const lease of stale(leases, nowMs - listeningSinceMs))
+        await api.nudge(lease, lease.silentMs);
+      const silent = lapsed(leases, nowMs - listeningSinceMs);
       for (const lease of silent) {
         log.warn(lease, "lease expired");
         await api.expire(lease, lease.silentMs);

@@ -1,16 +1,12 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
 import type { Logger } from "pino";
-import type { IterationLease, SchedulerApi } from "../../shared/api.ts";
+import type { IterationLease } from "../../shared/api.ts";
 import { toTree } from "../../shared/files.ts";
-import type { Job } from "../../shared/queue/queue.ts";
+import type { Holding } from "../../shared/lease.ts";
 import type { Worktree } from "./worktree.ts";
 
-export interface Attempt {
-  api: SchedulerApi;
-  job: Job;
-  lease: IterationLease;
+export interface Attempt extends Holding<IterationLease> {
   worktree: Worktree;
-  signal: AbortSignal;
   log: Logger;
 }
 
@@ -21,6 +17,7 @@ export class Desk {
   hasProposed = false;
   /** What is left of the iteration's time, once its clock has been started. */
   leftMs: number;
+  isTimedOut = false;
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
 
@@ -50,7 +47,7 @@ export class Desk {
 
   async refuse(reason: string): Promise<string> {
     this.#submitted ??= reason;
-    await this.attempt.api.note(this.attempt.job, `a candidate was refused: ${reason}`);
+    await this.attempt.api.notice(this.attempt.job, `a candidate was refused: ${reason}`);
     return `Refused without an evaluation: ${reason}.`;
   }
 
@@ -67,7 +64,8 @@ export class Desk {
   whenTimeIsUp(act: () => void): Disposable {
     return setInterval(() => {
       this.leftMs -= this.#waiting > 0 ? 0 : CLOCK_MS;
-      if (this.leftMs <= 0) act();
+      this.isTimedOut = this.leftMs <= 0;
+      if (this.isTimedOut) act();
     }, CLOCK_MS);
   }
 
@@ -76,6 +74,6 @@ export class Desk {
     const { api, job } = this.attempt;
     await this.submitEdits();
     if (this.#submitted === undefined && !isRetiring)
-      await api.note(job, "the iteration ended with no candidate");
+      await api.notice(job, "the iteration ended with no candidate");
   }
 }

@@ -27,7 +27,7 @@ export async function probe(model: Model): Promise<{ error: string | undefined; 
       if (usage) nanoUsd = costOf(usage, priceFor(model.tariff, usage, Date.now()));
     },
   };
-  const agent = { ...model, adapter: "loop", maxOutputTokens: 16 } as const;
+  const agent = { ...model, maxOutputTokens: 16 };
   const conversation = await openConversation({
     agent,
     system: "Be brief.",

@@ -1,4 +1,4 @@
-/** The worker runs one coder's iteration: a fresh pack, a worktree, an agent, then the gate. */
+/** The worker runs a coder's iteration (a fresh pack, a worktree, an agent, the gate), or asks the director. */
 
 import type { Files } from "../../shared/files.ts";
 import type { Work } from "../../shared/lease.ts";
@@ -9,12 +9,16 @@ import { TreeCache } from "../../shared/tree-cache.ts";
 import { playScript } from "./agents/scripted.ts";
 import { repositoryOf } from "./checkout.ts";
 import { Desk } from "./desk.ts";
+import { toolbox } from "./tools/tool.ts";
+import { coderTools } from "./tools/tools.ts";
 import { Worktree } from "./worktree.ts";
 
 export function worker({ api, sandboxes, log }: Parts): Work {
   const cache = new TreeCache();
   return async (lease, job, signal) => {
-    if (lease.kind !== "iteration") throw new Error("a worker was given a gate step");
+    if (lease.kind === "step") throw new Error("a worker was given a gate step");
+    if (lease.kind === "counsel")
+      return (await import("./agents/director.ts")).counsel({ api, job, lease, signal });
     const { pack, coder } = lease;
     const read = (tree: string): Promise<Files> => cache.get(tree, () => api.readFiles(job, tree));
     const visible = await read(pack.trees.visible);
@@ -38,7 +42,8 @@ export function worker({ api, sandboxes, log }: Parts): Work {
 
     const retirement = await work(coder.agent, desk);
     await desk.finish(retirement !== undefined);
-    return { outcome: { kind: retirement && !desk.hasProposed ? "released" : "done" }, retirement };
+    if (retirement && !desk.hasProposed) return { outcome: { kind: "released" }, retirement };
+    return { outcome: { kind: "done", isTimedOut: desk.isTimedOut || undefined }, retirement };
   };
 }
 
@@ -46,9 +51,13 @@ export function worker({ api, sandboxes, log }: Parts): Work {
 async function work(agent: Coder["agent"], desk: Desk): Promise<Retirement | undefined> {
   switch (agent.adapter) {
     case "scripted":
-      return playScript(agent, desk);
-    case "loop":
-      return (await (await import("./agents/loop.ts")).runLoop(agent, desk)).retirement;
+      return void (await playScript(agent, desk));
+    case "loop": {
+      const { runLoop } = await import("./agents/loop.ts");
+      const over = await runLoop(agent, desk.attempt, toolbox(coderTools, desk));
+      desk.isTimedOut = over.isTimedOut ?? false;
+      return over.retirement;
+    }
     case "cli":
       return (await import("./agents/headless/headless.ts")).runCli(agent, desk);
     case "external":

@@ -18,36 +18,56 @@ const bareNames = new Map([
   ["codex", "openai/gpt-6.1-sol"],
 ]);
 
+type Staffing = Pick<Coder, "agent" | "otherModels" | "strongerModel">;
+
 export function agentOf(
   source: Source,
   catalogue: Catalogue,
   entry: CoderEntry,
   key: Key,
-): Coder["agent"] {
+): Staffing {
   const { adapter } = entry;
   if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
   const takesCommand = ["command", "cli_subprocess", "json_stream"].includes(adapter);
   if (entry.command && !takesCommand)
     throw source.fault([...key, "command"], 'needs "adapter: command" beside it.');
-  if (adapter === "external") return { adapter };
-  if (adapter === "loop" || adapter === "litellm_loop")
-    return { adapter: "loop", ...meteredModel(source, catalogue, entry, key) };
+  if (adapter === "external") return { agent: { adapter }, otherModels: [] };
 
-  const alias = bareNames.get(entry.model ?? "");
-  if (alias) source.notice([...key, "model"], `"${entry.model}" is taken to mean ${alias}`);
-  const named = { ...entry, model: alias ?? entry.model };
-  if (adapter === "claude-code" || adapter === "codex" || adapter === "pi") {
-    const { program, api } = clis[adapter];
-    const model = meteredModel(source, catalogue, named, key);
-    if (api && model.api !== api) {
-      throw source.fault(
-        [...key, "model"],
-        `${adapter} speaks only the ${api} API, and ${model.vendor} has ${model.api}. Use "adapter: pi", or another model.`,
-      );
-    }
-    return { adapter: "cli", cli: adapter, command: [program], model };
+  const isLoop = adapter === "loop" || adapter === "litellm_loop";
+  const cli =
+    adapter === "claude-code" || adapter === "codex" || adapter === "pi" ? adapter : undefined;
+  const metered = (typed: string | undefined, field: string): MeteredModel => {
+    const alias = isLoop ? undefined : bareNames.get(typed ?? "");
+    if (alias) source.notice([...key, field], `"${typed}" is taken to mean ${alias}`);
+    const model = meteredModel(source, catalogue, alias ?? typed, entry, [...key, field]);
+    const api = cli && clis[cli].api;
+    if (!api || model.api === api) return model;
+    throw source.fault(
+      [...key, field],
+      `${adapter} speaks only the ${api} API, and ${model.vendor} has ${model.api}. Use "adapter: pi", or another model.`,
+    );
+  };
+  const [first, ...others] = new Set(entry.model);
+  const command = takesCommand ? commandOf(source, entry, key) : undefined;
+  if (command && !first?.includes("/") && !bareNames.has(first ?? "")) {
+    source.notice([...key, "model"], "is not provider/model, so this command can reach no model");
+    return { agent: { adapter: "cli", cli: "command", command }, otherModels: [] };
   }
+  const model = metered(first, "model");
+  return {
+    agent: command
+      ? { adapter: "cli", cli: "command", command, model }
+      : cli
+        ? { adapter: "cli", cli, command: [clis[cli].program], model }
+        : { adapter: "loop", ...model },
+    otherModels: others.map((name) => metered(name, "model")),
+    strongerModel: entry.stronger_model
+      ? metered(entry.stronger_model, "stronger_model")
+      : undefined,
+  };
+}
 
+function commandOf(source: Source, entry: CoderEntry, key: Key): string[] {
   if (!entry.command)
     throw source.fault([...key, "command"], 'missing. Add one, such as "my-agent {prompt_file}".');
   const command = parseCommand(source, [...key, "command"], entry.command, [
@@ -60,33 +80,28 @@ export function agentOf(
       "Codex's own sandbox cannot start inside Pawl's, so its shell will fail. Use \"adapter: codex\".",
     );
   }
-  const hasModel = named.model?.includes("/");
-  if (!hasModel)
-    source.notice([...key, "model"], "is not provider/model, so this command can reach no model");
-  return {
-    adapter: "cli",
-    cli: "command",
-    command,
-    model: hasModel ? meteredModel(source, catalogue, named, key) : undefined,
-  };
+  return command;
 }
 
-function meteredModel(
+/** `at` is the key that names the model. Its neighbours are the rest of `entry`. */
+export function meteredModel(
   source: Source,
   catalogue: Catalogue,
-  entry: CoderEntry,
-  key: Key,
+  name: string | undefined,
+  entry: Pick<CoderEntry, "max_output_tokens" | "context_tokens" | "effort"> & { adapter?: string },
+  at: Key,
 ): MeteredModel {
-  const model = modelOf(catalogue, entry.model);
-  if (typeof model === "string") throw source.fault([...key, "model"], model);
+  const key = at.slice(0, -1);
+  const model = modelOf(catalogue, name);
+  if (typeof model === "string") throw source.fault(at, model);
   if (model.isSubscription) {
     if (entry.adapter !== "claude-code")
       throw source.fault(
-        [...key, "adapter"],
-        "must be claude-code, the only program that a subscription is for.",
+        at,
+        'is a subscription, which only a coder with "adapter: claude-code" can use.',
       );
     source.notice(
-      [...key, "model"],
+      at,
       "is UNMETERED: no cap in dollars applies, only those on time, tokens and iterations",
     );
   }

@@ -7,14 +7,20 @@ import type { Key, Source } from "./source.ts";
 
 const SHELL_SYNTAX = /^(&&|\|\|?|;|[12]?>>?|<|2>&1)$/;
 
-export function parseCommand(source: Source, key: Key, line: string, allowed: string[]): string[] {
+/** With no placeholders `allowed`, braces are plain text. */
+export function parseCommand(
+  source: Source,
+  key: Key,
+  line: string,
+  allowed: string[] = [],
+): string[] {
   let words: string[];
   try {
     words = split(line);
   } catch (error) {
     throw source.fault(key, `${messageOf(error)}. Close the quote, or escape it.`);
   }
-  for (const name of words.flatMap(placeholdersIn)) {
+  for (const name of allowed.length > 0 ? words.flatMap(placeholdersIn) : []) {
     if (allowed.includes(name)) continue;
     const choices = allowed.map((choice) => `{${choice}}`);
     const fix = didYouMean(`{${name}}`, choices) || " Write {{ and }} for literal braces.";

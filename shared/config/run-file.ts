@@ -7,7 +7,8 @@ import { toNanoUsd } from "../money.ts";
 import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
 import { agentOf } from "./agents.ts";
-import { mergeCatalogues } from "./models.ts";
+import { type Catalogue, mergeCatalogues } from "./models.ts";
+import { directorOf, notifyOf, researchOf } from "./oversight.ts";
 import { isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
 import { CoderEntry, ProblemFile, RunFile } from "./schemas.ts";
 import { loadScript } from "./script.ts";
@@ -19,7 +20,12 @@ export interface LoadedRun extends Omit<LoadedProblem, "candidate" | "strategies
   kind: RunFile["kind"];
   problemDir: string;
   settings: Settings;
+  /** Each earlier run as it was named, and the place that the name would be beside the run file. */
+  learnFrom: { where: string; run: string; besideFile: string }[];
 }
+
+const ROLES = ["coder", "director"];
+const LEAST_ROUND_ITERATIONS = 6;
 
 export function loadRunFile(path: string): LoadedRun {
   const source = new Source(resolve(path));
@@ -28,7 +34,6 @@ export function loadRunFile(path: string): LoadedRun {
       ? ` It belongs at the top of ${PROBLEM_FILE}.`
       : undefined,
   );
-  source.noticeUnused(["policies"], ["repeat_k"]);
   const locate = (key: Key, target: string): string => find(source, key, dirname(path), target);
 
   const user = loadUserConfig();
@@ -46,61 +51,107 @@ export function loadRunFile(path: string): LoadedRun {
   const problemDir = problemFolder(source, locate(["problem"], file.problem));
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer);
   const blobs = [...loaded.blobs];
-  const agentFor = (entry: CoderEntry, key: Key): Coder["agent"] => {
+  const agentFor = (entry: CoderEntry, key: Key): ReturnType<typeof agentOf> => {
     if (entry.adapter !== "scripted") return agentOf(source, catalogue, entry, key);
     if (!entry.script)
       throw source.fault([...key, "script"], "missing. Name a JSON array of candidates.");
     const script = loadScript(locate([...key, "script"], entry.script), candidate);
     for (const blob of script.blobs) blobs.push(blob);
-    return { adapter: "scripted", script: script.items };
+    return { agent: { adapter: "scripted", script: script.items }, otherModels: [] };
   };
 
   const coders = new Map<string, Coder>();
   for (const [index, entry] of entries.entries()) {
     const key = ["coders", index];
     source.noticeUnused(key, ["sandbox", "sandbox_network"]);
-    const agent = agentFor(entry, key);
+    const staffing = agentFor(entry, key);
     for (let copy = 1; copy <= entry.count; copy++) {
       const id = entry.count > 1 ? `${entry.id}-${copy}` : entry.id;
       if (coders.has(id)) {
         throw source.fault([...key, "id"], `duplicate coder id "${id}". Give each coder its own.`);
       }
-      const strategy = strategies[coders.size % strategies.length] ?? entry.strategy;
       coders.set(id, {
         id,
-        agent,
-        strategy,
+        ...staffing,
+        strategies: strategies.length > 0 ? strategies : (entry.strategy ?? []),
         cap: capOf(entry.budget_usd, entry.budget_tokens),
         image: entry.sandbox_image,
       });
     }
   }
 
-  const settings = {
-    coders: [...coders.values()],
-    budgets: budgetsOf(source, file),
-    policies: policiesOf(file),
-  };
+  const settings = settingsOf(source, catalogue, file, [...coders.values()]);
   const notices = [...source.notices, ...loaded.notices];
   const name = file.run_name ?? parse(path).name;
-  const keys = entries.map(({ model = "" }, index) => {
-    const [vendor = ""] = model.split("/");
-    const key = file.providers[vendor]?.api_key_env
-      ? ["providers", vendor, "api_key_env"]
-      : ["coders", index, "model"];
-    return [`key:${vendor}`, source.where(key)];
-  });
-  const places = { ...loaded.places, ...Object.fromEntries(keys) };
-  return { ...loaded, places, name, kind: file.kind, problemDir, settings, blobs, notices };
+  const places = { ...loaded.places, ...keyPlaces(source, file, entries) };
+  const learnFrom = (file.learn_from ?? []).map((run, index) => ({
+    where: source.where(["learn_from", index]),
+    run,
+    besideFile: resolve(source.folder, run),
+  }));
+  return {
+    ...loaded,
+    places,
+    name,
+    kind: file.kind,
+    problemDir,
+    settings,
+    learnFrom,
+    blobs,
+    notices,
+  };
 }
 
 /** A problem by itself, as a run with no coders. */
 export function loadProblemAlone(path: string): LoadedRun {
   const problemDir = resolve(basename(path) === PROBLEM_FILE ? dirname(path) : path);
   const loaded = loadProblem(problemDir);
-  const policies = policiesOf({ policies: RunFile.shape.policies.parse({}) });
-  const settings = { coders: [], budgets: { run: { nanoUsd: 0 }, roles: {} }, policies };
-  return { ...loaded, name: loaded.problem.name, kind: "optimize", problemDir, settings };
+  const file = RunFile.parse({ problem: problemDir, budgets: { total_usd: 0 } });
+  const settings = settingsOf(new Source(problemDir, ""), file, file, []);
+  return {
+    ...loaded,
+    name: loaded.problem.name,
+    kind: "optimize",
+    problemDir,
+    settings,
+    learnFrom: [],
+  };
+}
+
+function settingsOf(
+  source: Source,
+  catalogue: Catalogue,
+  file: RunFile,
+  coders: Coder[],
+): Settings {
+  const { policy, islands: islandCount, seed } = file.search;
+  return {
+    goal: file.goal || undefined,
+    coders,
+    budgets: budgetsOf(source, file),
+    policies: policiesOf(file, coders.length),
+    search: { policy, islandCount, seed },
+    director: directorOf(source, catalogue, file),
+    research: researchOf(source, file),
+    notify: notifyOf(source, file),
+  };
+}
+
+/** Where the user would look to learn why each vendor's key is wanted. */
+function keyPlaces(source: Source, file: RunFile, entries: CoderEntry[]): Record<string, string> {
+  const named = entries.flatMap(({ model = [], stronger_model: stronger }, index) => [
+    { model: stronger, key: ["coders", index, "stronger_model"] },
+    ...model.map((each) => ({ model: each, key: ["coders", index, "model"] })),
+  ]);
+  const all = [{ model: file.director.model, key: ["director", "model"] }, ...named];
+  return Object.fromEntries(
+    all.flatMap(({ model, key }) => {
+      const [vendor] = model?.split("/") ?? [];
+      if (!vendor) return [];
+      const isOwn = file.providers[vendor]?.api_key_env;
+      return [[`key:${vendor}`, source.where(isOwn ? ["providers", vendor, "api_key_env"] : key)]];
+    }),
+  );
 }
 
 /** Paths are relative to the run file, or else to the working directory. */
@@ -129,19 +180,21 @@ function problemFolder(source: Source, found: string): string {
 
 function budgetsOf(source: Source, { budgets }: RunFile): Settings["budgets"] {
   for (const section of ["per_role_usd", "per_role_tokens"] as const) {
-    for (const role of Object.keys(budgets[section]).filter((name) => name !== "coder")) {
+    for (const role of Object.keys(budgets[section]).filter((name) => !ROLES.includes(name))) {
       // A cap that was meant for coders and does nothing would let them overspend.
-      const guess = didYouMean(role, ["coder"]);
+      const guess = didYouMean(role, ROLES);
       if (guess) throw source.fault(["budgets", section, role], `unknown role.${guess}`);
       source.notice(
         ["budgets", section, role],
-        'accepted, but has no effect yet: only the role "coder" spends',
+        "accepted, but has no effect: the roles are coder and director",
       );
     }
   }
   return {
     run: { nanoUsd: toNanoUsd(budgets.total_usd), tokens: budgets.total_tokens },
-    roles: { coder: capOf(budgets.per_role_usd.coder, budgets.per_role_tokens.coder) },
+    roles: Object.fromEntries(
+      ROLES.map((role) => [role, capOf(budgets.per_role_usd[role], budgets.per_role_tokens[role])]),
+    ),
     wallMs: budgets.wall_seconds && budgets.wall_seconds * 1000,
   };
 }
@@ -150,7 +203,7 @@ function capOf(usd: number | undefined, tokens: number | undefined): Cap {
   return { nanoUsd: usd && toNanoUsd(usd), tokens };
 }
 
-function policiesOf({ policies }: Pick<RunFile, "policies">): Settings["policies"] {
+function policiesOf({ policies }: RunFile, coderCount: number): Settings["policies"] {
   return {
     maxIterations: policies.max_iterations,
     maxToolCalls: policies.max_tool_calls,
@@ -159,5 +212,12 @@ function policiesOf({ policies }: Pick<RunFile, "policies">): Settings["policies
     // A lease must survive two lost heartbeats.
     heartbeatMs: Math.min(policies.heartbeat_seconds, policies.lease_seconds / 3) * 1000,
     leaseMs: policies.lease_seconds * 1000,
+    repeatCount: policies.repeat_k,
+    maxKills: policies.max_kills,
+    compareBy: policies.compare_by,
+    roundIterations: policies.round_iterations ?? Math.max(LEAST_ROUND_ITERATIONS, 2 * coderCount),
+    patience: policies.patience,
+    onStuck: policies.on_stuck,
+    targetScore: policies.target_score,
   };
 }

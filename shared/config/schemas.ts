@@ -1,5 +1,7 @@
 /** The two files that users write, as they may write them. Each is a superset of Chi's. */
 import { z } from "zod";
+import { limits } from "../limits.ts";
+import { Topic } from "../run/settings.ts";
 import { mapping } from "./explain.ts";
 import {
   choice,
@@ -18,25 +20,35 @@ import {
 
 const name = word.pipe(z.string().max(64));
 
+const variable = word.refine((given) => /^[A-Za-z_]\w*$/.test(given), {
+  error: "must be the name of an environment variable, such as MY_KEY, and not the secret itself.",
+});
+
+/** The run file goes into the ledger, so a secret belongs in the variable that `instead` names. */
+function webUrl(example: string, instead: string): z.ZodType<string> {
+  return word
+    .refine(
+      (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
+      `must be a URL such as ${example}.`,
+    )
+    .refine(
+      (url) => !/^[^/]*\/\/[^/]*@|\?/.test(url),
+      `would put a secret in the ledger, so may hold no user or query. Use ${instead}.`,
+    );
+}
+
+/** A mapping, or just the value of its main key. */
+function shorthand<T>(key: string, schema: z.ZodType<T>): z.ZodType<T> {
+  return section(
+    z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), schema),
+  );
+}
+
 const Provider = mapping({
   api: optional(choice(["chat", "messages", "responses"])),
-  base_url: optional(
-    word
-      .refine(
-        (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
-        "must be a URL such as http://127.0.0.1:8000/v1.",
-      )
-      .refine(
-        (url) => !/^[^/]*\/\/[^/]*@|\?/.test(url),
-        "would put a secret in the ledger, so may hold no user or query. Use api_key_env.",
-      ),
-  ),
+  base_url: optional(webUrl("http://127.0.0.1:8000/v1", "api_key_env")),
   max_concurrent: optional(count),
-  api_key_env: optional(
-    word.refine((variable) => /^[A-Za-z_]\w*$/.test(variable), {
-      error: "must be the name of an environment variable, such as MY_KEY, and not the key itself.",
-    }),
-  ),
+  api_key_env: optional(variable),
   output_limit_field: optional(choice(["max_tokens", "max_completion_tokens"])),
 });
 
@@ -57,9 +69,17 @@ export const UserConfig = section(
 );
 export type UserConfig = z.infer<typeof UserConfig>;
 
+const sampling = {
+  max_output_tokens: count.default(8_192),
+  context_tokens: optional(count),
+  effort: optional(choice(["none", "minimal", "low", "medium", "high", "xhigh", "max"])),
+};
+
 export const CoderEntry = mapping({
   id: name.default("coder-1"),
-  model: optional(word),
+  /** With several, the bandit chooses one for each iteration. */
+  model: optional(list(word)),
+  stronger_model: optional(word),
   adapter: choice([
     "loop",
     "litellm_loop",
@@ -73,13 +93,11 @@ export const CoderEntry = mapping({
     "json_stream",
   ]).default("loop"),
   count: number(z.int().positive().max(1_000)).default(1),
-  max_output_tokens: count.default(8_192),
-  context_tokens: optional(count),
-  effort: optional(choice(["none", "minimal", "low", "medium", "high", "xhigh", "max"])),
+  ...sampling,
   budget_usd: optional(usd),
   budget_tokens: optional(tokens),
   script: optional(path),
-  strategy: optional(text),
+  strategy: optional(list(text)),
   command: optional(text),
   sandbox: optional(choice(["none", "docker", "docker-cli"])),
   sandbox_image: optional(word),
@@ -88,10 +106,14 @@ export const CoderEntry = mapping({
 
 export type CoderEntry = z.infer<typeof CoderEntry>;
 
+const anyNumber = number(z.number());
+
 export const RunFile = mapping({
   kind: choice(["optimize"]).default("optimize"),
   run_name: optional(name),
   problem: path,
+  goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))),
+  learn_from: optional(list(path)),
   /** For an OpenEvolve or ShinkaEvolve folder. */
   peer: section(mapping({ config: optional(path), metric: optional(word) })),
   ...catalogue,
@@ -107,20 +129,44 @@ export const RunFile = mapping({
   coders: optional(z.array(CoderEntry)),
   policies: section(
     mapping({
-      max_iterations: number(z.int().nonnegative()).default(20),
+      max_iterations: optional(number(z.int().nonnegative())),
       max_tool_calls: count.default(30),
       iteration_timeout_seconds: seconds.default(1_800),
       heartbeat_seconds: seconds.default(3),
       lease_seconds: seconds.default(10),
-      repeat_k: optional(count),
+      repeat_k: count.default(3),
       eval_recency_iters: count.default(10),
+      max_kills: count.default(3),
+      compare_by: choice(["syntax", "bytes"]).default("syntax"),
+      round_iterations: optional(count),
+      patience: optional(count),
+      on_stuck: choice(["stop", "pause"]).default("stop"),
+      target_score: optional(anyNumber),
+    }),
+  ),
+  search: shorthand(
+    "policy",
+    mapping({
+      policy: choice(["islands", "greedy", "independent"]).default("islands"),
+      islands: number(z.int().positive().max(64)).default(3),
+      seed: number(z.int32()).default(0),
+    }),
+  ),
+  director: shorthand("model", mapping({ model: optional(word), ...sampling })),
+  research: section(mapping({ sources: optional(list(word)), search_url: optional(word) })),
+  notify: section(
+    mapping({
+      webhook: optional(webUrl("https://example.com/hook", "webhook_env")),
+      webhook_env: optional(variable),
+      command: optional(word),
+      on: list(choice(["champion", "stall", "approval", "end"])).default(Topic.options),
+      digest_seconds: seconds.default(60),
     }),
   ),
 });
 export type RunFile = z.infer<typeof RunFile>;
 
 const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });
-const anyNumber = number(z.number());
 
 const percent = number(z.number().nonnegative());
 const preparation = { setup: optional(word), build: optional(word) };

@@ -1,17 +1,18 @@
-/** A scripted coder's candidates: a JSON array whose item i is iteration i. */
+/** A scripted coder's moves: a JSON array whose item i is iteration i. */
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, LimitError, messageOf } from "../errors.ts";
 import { confine, type Files, sha256, tally } from "../files.ts";
 
 import { limits } from "../limits.ts";
-import type { Edits } from "../run/settings.ts";
+import type { Edits, Moves } from "../run/settings.ts";
 
 import { displayPath, readText } from "./source.ts";
 
-const Item = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
+const Candidate = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
+const ToolUse = z.tuple([z.string(), z.record(z.string(), z.unknown())]);
 
-/** Each item is stored as a blob of `Edits`, so that an iteration reads only its own. */
+/** Each item is stored as a blob of `Moves`, so that an iteration reads only its own. */
 export function loadScript(
   path: string,
 
@@ -33,27 +34,42 @@ export function loadScript(
   if (!Array.isArray(items) || items.length === 0) throw fault("must be an array of candidates.");
 
   const [onlyFile] = candidate.size === 1 ? candidate.keys() : [];
-  const blobs = items.map((value, index) => {
+  const blobs = items.map((item, index) => {
     const itemFault = (reason: string): InputError => fault(`item ${index + 1}: ${reason}`);
-    const { data: item } = Item.safeParse(value);
-    if (item === undefined) throw itemFault('must be source text, or {"path": "source"}.');
-    if (typeof item === "string" && !onlyFile) {
-      throw itemFault('the candidate has several files, so write {"path": "source"}.');
-    }
-    const count = tally(limits.candidate);
-    const written =
-      typeof item === "string" ? [[`${onlyFile}`, item] as const] : Object.entries(item);
-    const edits: Edits = written.map(([name, content]) => {
-      const target = confine(name);
-      if (target === undefined || target === ".") throw itemFault(`${name} leaves the problem.`);
-      try {
-        count(target, Buffer.byteLength(content ?? ""));
-      } catch (error) {
-        throw error instanceof LimitError ? itemFault(`${error.message}.`) : error;
-      }
-      return [target, content];
+    if (ToolUse.safeParse(item).success)
+      throw itemFault('is a tool call by itself. Put it in a list of moves: [["tool", {...}]].');
+    const moves: Moves = [item].flat().map((move) => {
+      const { data: use } = ToolUse.safeParse(move);
+      return use
+        ? { tool: use[0], json: JSON.stringify(use[1]) }
+        : { edits: editsOf(move, onlyFile, itemFault) };
     });
-    return Buffer.from(JSON.stringify(edits));
+    return Buffer.from(JSON.stringify(moves));
   });
   return { items: blobs.map(sha256), blobs };
+}
+
+function editsOf(
+  move: unknown,
+  onlyFile: string | undefined,
+  fault: (reason: string) => InputError,
+): Edits {
+  const { data: given } = Candidate.safeParse(move);
+  if (given === undefined)
+    throw fault('must be source text, {"path": "source"}, or a list of those and ["tool", {...}].');
+  if (typeof given === "string" && !onlyFile)
+    throw fault('the candidate has several files, so write {"path": "source"}.');
+  const count = tally(limits.candidate);
+  const written =
+    typeof given === "string" ? [[`${onlyFile}`, given] as const] : Object.entries(given);
+  return written.map(([name, content]) => {
+    const target = confine(name);
+    if (target === undefined || target === ".") throw fault(`${name} leaves the problem.`);
+    try {
+      count(target, Buffer.byteLength(content ?? ""));
+    } catch (error) {
+      throw error instanceof LimitError ? fault(`${error.message}.`) : error;
+    }
+    return [target, content];
+  });
 }

@@ -1,6 +1,6 @@
 /** A file that a user wrote, able to say on which line any of its keys stands. */
 import { readFileSync, statSync } from "node:fs";
-import { relative } from "node:path";
+import { dirname, relative } from "node:path";
 import {
   type Document,
   isMap,
@@ -20,6 +20,7 @@ export type Key = readonly PropertyKey[];
 
 export class Source {
   readonly notices: string[] = [];
+  readonly folder: string;
   readonly #name: string;
   readonly #hasLines: boolean;
   readonly #lines = new LineCounter();
@@ -29,6 +30,7 @@ export class Source {
   constructor(path: string, text?: string) {
     this.#hasLines = text === undefined;
     const written = text ?? readText(path, limits.configBytes);
+    this.folder = dirname(path);
     this.#name = displayPath(path);
     this.#document = parseDocument(written, {
       lineCounter: this.#lines,

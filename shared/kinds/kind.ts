@@ -18,9 +18,18 @@ export interface Kind<Standing = unknown> {
 
   /** The nodes that the user brought. They go through the gate like any other. */
   seed(problem: Problem): string[];
-  /** The node that a free coder should start from, or undefined if it must wait. */
-  plan(run: RunState<Standing>, coderId: string): string | undefined;
-  pack(run: RunState<Standing>, iteration: Iteration, read: ReadBlob): Pack;
+  /** The node that is most worth building on, or undefined while coders must wait. */
+  front(run: RunState<Standing>): Node | undefined;
+  /** The approaches that the planner hands out unless the user names others, each with its words. */
+  strategies: Readonly<Record<string, string>>;
+  /** The one of them that starts afresh, with which an island is founded. */
+  foundingStrategy: string;
+  /** The kind's part of a pack. The engine adds what it knows: see run/briefing.ts. */
+  pack(
+    run: RunState<Standing>,
+    start: Pick<Iteration, "from" | "with"> & { coderId?: string },
+    read: ReadBlob,
+  ): Pack;
   /** Why these files cannot be a node, if they cannot. `seed` is the user's own. */
   refuse(problem: Problem, files: Files, seed: Files): string | undefined;
 
@@ -38,6 +47,9 @@ export interface Kind<Standing = unknown> {
   execute(brief: Brief, rig: Rig): Promise<StepResult>;
   /** A reason to end the run before its coders have finished. */
   halt(run: RunState<Standing>): Ending | undefined;
+  /** What a settled node means to the search, the dead ends and the director. */
+  assess(run: RunState<Standing>, node: Node): Assessment;
+  hasReached(run: RunState<Standing>, target: number): boolean;
   /** The run's result so far. */
   select(run: RunState<Standing>): Node | undefined;
 
@@ -54,6 +66,17 @@ export interface Kind<Standing = unknown> {
   /** What a run with no iterations has shown about the user's evaluator. */
   appraisal(run: RunState<Standing>): { json: Record<string, unknown>; facts: [string, string][] };
   render(run: RunState<Standing>, read: ReadBlob): Html;
+}
+
+export interface Assessment {
+  /**
+   * A `gain` is confirmed. A `step` beats only its own starting point. A `failure` never got as far
+   * as a score, and so says less than a `loss`.
+   */
+  bearing: "gain" | "step" | "loss" | "failure" | "none";
+  /** Higher is better, and equal steps are worth about the same. It guides the search and is never
+   * reported. A node without one is not built on. */
+  merit?: number | undefined;
 }
 
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */

@@ -21,19 +21,37 @@ const Iteration = z.object({
   coderId: z.string(),
   /** Counts from 1 for each coder. */
   number: z.int(),
+  /** The node that it starts from, and the island that its nodes will belong to. */
   from: Hash,
+  island: z.string(),
+  /** Another island's best, to be shown beside it. */
+  with: Hash.optional(),
+  /** Its approach, unless the coder declares another. */
+  strategy: z.string(),
+  model: z.string().optional(),
 });
 export type Iteration = z.infer<typeof Iteration>;
 
+/** A question for the director's model. */
+const Counsel = z.object({ kind: z.literal("counsel"), rung: z.enum(["reset", "research"]) });
+export type Counsel = z.infer<typeof Counsel>;
+
 const Work = z.discriminatedUnion("kind", [
   Iteration,
+  Counsel,
   z.object({ kind: z.literal("step"), step: Step }),
 ]);
 export type Work = z.infer<typeof Work>;
 
-/** Any outcome but `done` leaves the task open for another attempt. */
+/** Any outcome but `done` and `killed` leaves the task open for another attempt. */
 const Outcome = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("done"), result: StepResult.optional() }),
+  z.object({
+    kind: z.literal("done"),
+    result: StepResult.optional(),
+    advice: z.string().optional(),
+    isTimedOut: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal("killed") }),
   z.object({ kind: z.literal("fault"), error: z.string() }),
   z.object({ kind: z.literal("expired"), silentMs: z.number() }),
   z.object({ kind: z.literal("released") }),
@@ -41,7 +59,7 @@ const Outcome = z.discriminatedUnion("kind", [
 export type Outcome = z.infer<typeof Outcome>;
 
 const Ending = z.object({
-  status: z.enum(["done", "budget_exhausted", "stopped", "stalled", "failed"]),
+  status: z.enum(["done", "budget_exhausted", "paused", "stopped", "stalled", "failed"]),
   reason: z.string(),
   /** The entrypoint at fault, when the user's input is what ended the run. */
   blame: z.string().optional(),
@@ -54,8 +72,24 @@ const Retirement = z.object({
 });
 export type Retirement = z.infer<typeof Retirement>;
 
-const DeadEnd = z.object({ approach: z.string(), summary: z.string(), evidence: z.string() });
-export type DeadEnd = z.infer<typeof DeadEnd>;
+export const Alarm = z.object({
+  signal: z.enum(["idle", "repeats", "timeouts", "heartbeat", "lease"]),
+  action: z.enum(["nudge", "redirect", "kill"]),
+  evidence: z.string(),
+});
+export type Alarm = z.infer<typeof Alarm>;
+
+/** The director's ladder, from its lowest rung. */
+const Rung = z.enum(["steer", "reset", "research", "escalate", "island", "wait", "ask"]);
+export type Rung = z.infer<typeof Rung>;
+
+/** What an earlier run leaves to this one: its result, over this run's files, and its findings. */
+const Legacy = z.object({
+  runId: z.string(),
+  nodeId: Hash.optional(),
+  lessons: z.array(z.string()),
+});
+export type Legacy = z.infer<typeof Legacy>;
 
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
@@ -66,6 +100,10 @@ export type Speaker = z.infer<typeof Speaker>;
 const is = z.literal;
 const attemptId = z.string();
 const callId = z.string();
+const coderId = z.string();
+const findingId = z.string();
+/** The version of the steering that was in the pack. */
+const steering = z.int().optional();
 /** How many times the run had been resumed. Each resume starts a new epoch. */
 const epoch = z.int();
 
@@ -79,6 +117,7 @@ export const Draft = z.discriminatedUnion("type", [
     problem: Problem,
     settings: Settings,
     sandbox: SandboxChoice,
+    legacies: z.array(Legacy).optional(),
     /** Where the problem was read from, and `file:line: key` for each entrypoint. */
     origin: z.object({ problemDir: z.string(), places: z.record(z.string(), z.string()) }),
   }),
@@ -88,23 +127,53 @@ export const Draft = z.discriminatedUnion("type", [
     sandbox: SandboxChoice,
     settings: Settings.optional(),
   }),
+  /** No iteration is started. Those under way finish, and so does the gate. */
+  z.object({ type: is("run.pausing"), epoch }),
   /** No more work is started, but for the steps that close the run. */
   z.object({ type: is("run.closing"), epoch, ...Ending.shape }),
   z.object({ type: is("run.ended"), epoch, ...Ending.shape }),
-  z.object({ type: is("steering.updated"), version: z.int(), text: z.string() }),
-  z.object({ type: is("coder.retired"), epoch, coderId: z.string(), ...Retirement.shape }),
+  z.object({
+    type: is("steering.updated"),
+    version: z.int(),
+    layer: z.enum(["operator", "director"]),
+    text: z.string(),
+  }),
+  z.object({ type: is("steering.acknowledged"), version: z.int(), coderId }),
+  z.object({ type: is("coder.retired"), epoch, coderId, ...Retirement.shape }),
+  /** The coder goes on with its other models. */
+  z.object({ type: is("model.dropped"), epoch, coderId, model: z.string(), reason: z.string() }),
   /** No call is made to it for the rest of the epoch. */
   z.object({ type: is("vendor.benched"), epoch, vendor: z.string(), reason: z.string() }),
+  /** It names the coder whose conduct it judged, or the attempt whose holder it did. */
   z.object({
-    type: is("watchdog.tripped"),
-    coderId: z.string(),
-    iteration: z.int(),
-    evidence: z.string(),
+    type: is("watchdog.acted"),
+    number: z.int(),
+    coderId: coderId.optional(),
+    attemptId: attemptId.optional(),
+    ...Alarm.shape,
   }),
+  z.object({
+    type: is("round.ended"),
+    round: z.int(),
+    reading: z.enum(["improving", "plateaued", "stuck"]),
+    rung: Rung.optional(),
+  }),
+  z.object({ type: is("island.migrated"), nodeId: Hash, island: z.string() }),
+  /** It takes the place of the island before it: 2.1 that of 2. */
+  z.object({ type: is("island.founded"), island: z.string() }),
+  /** `about` is the number of the event that was news. */
+  z.object({ type: is("operator.told"), about: z.int(), error: z.string().optional() }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
-  z.object({ type: is("attempt.started"), attemptId, holder: z.string(), pack: Hash.optional() }),
+  z.object({
+    type: is("attempt.started"),
+    attemptId,
+    holder: z.string(),
+    pack: Hash.optional(),
+    steering,
+  }),
+  z.object({ type: is("approach.declared"), attemptId, number: z.int(), approach: z.string() }),
   /** Something that the operator should know, such as a vendor's error. */
-  z.object({ type: is("attempt.noted"), attemptId, number: z.int(), text: z.string() }),
+  z.object({ type: is("notice.given"), attemptId, number: z.int(), text: z.string() }),
   /** One message of a transcript, whose opening is the attempt's pack. */
   z.object({
     type: is("message.recorded"),
@@ -115,19 +184,54 @@ export const Draft = z.discriminatedUnion("type", [
   }),
   z.object({ type: is("seat.opened"), attemptId, socket: z.string() }),
   z.object({ type: is("attempt.ended"), attemptId, outcome: Outcome }),
-  /** A node with no attempt behind it was brought by the user. */
-  z.object({ type: is("node.proposed"), nodeId: Hash, attemptId: attemptId.optional() }),
+  /** A node with no attempt behind it is the user's own, or the `legacy` of an earlier run. */
+  z.object({
+    type: is("node.proposed"),
+    nodeId: Hash,
+    attemptId: attemptId.optional(),
+    legacy: z.string().optional(),
+    /** The hash of its syntax trees. */
+    shape: Hash.optional(),
+  }),
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
-  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict }),
-  z.object({ type: is("finding.recorded"), attemptId, ...DeadEnd.shape }),
+  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering }),
+  /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
+  z.object({
+    type: is("finding.recorded"),
+    findingId,
+    attemptId: attemptId.optional(),
+    approach: z.string(),
+    summary: z.string(),
+    evidence: z.array(Hash),
+  }),
+  z.object({ type: is("finding.challenged"), findingId, attemptId, hypothesis: z.string() }),
+  z.object({
+    type: is("finding.judged"),
+    findingId,
+    nodeId: Hash,
+    ruling: z.enum(["upheld", "overturned", "undecided"]),
+  }),
+  z.object({ type: is("note.recorded"), attemptId, text: z.string() }),
+  /** `content` is the response as it came, and is absent if there was none. */
+  z.object({
+    type: is("source.fetched"),
+    attemptId,
+    number: z.int(),
+    url: z.string(),
+    finalUrl: z.string().optional(),
+    status: z.int().optional(),
+    contentType: z.string().optional(),
+    content: Hash.optional(),
+    error: z.string().optional(),
+  }),
   z.object({
     type: is("call.reserved"),
     callId,
     attemptId,
     role: z.string(),
-    coderId: z.string(),
+    coderId: coderId.optional(),
     vendor: z.string(),
     model: z.string(),
     tariff: Tariff,
@@ -170,6 +274,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "run.started":
       return [];
     case "run.resumed":
+    case "run.pausing":
     case "run.closing":
     case "run.ended":
       return [draft.epoch];
@@ -177,8 +282,19 @@ function subjectOf(draft: Draft): (string | number)[] {
       return [draft.version];
     case "coder.retired":
       return [draft.epoch, draft.coderId];
-    case "watchdog.tripped":
-      return [draft.coderId, draft.iteration];
+    case "steering.acknowledged":
+      return [draft.version, draft.coderId];
+    case "model.dropped":
+      return [draft.epoch, draft.coderId, draft.model];
+    case "watchdog.acted":
+      return [draft.number];
+    case "island.migrated":
+    case "island.founded":
+      return [draft.island];
+    case "round.ended":
+      return [draft.round];
+    case "operator.told":
+      return [draft.about];
     case "vendor.benched":
       return [draft.epoch, draft.vendor];
     case "task.planned":
@@ -193,12 +309,20 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "node.settled":
       return [draft.nodeId];
     case "message.recorded":
-    case "attempt.noted":
+    case "notice.given":
+    case "approach.declared":
+    case "source.fetched":
       return [draft.attemptId, draft.number];
     case "node.repeated":
       return [draft.attemptId, draft.proposal];
     case "finding.recorded":
-      return [sha256(JSON.stringify([draft.approach, draft.summary]))];
+      return [draft.findingId, sha256(draft.evidence.join())];
+    case "finding.challenged":
+      return [draft.findingId, draft.attemptId];
+    case "finding.judged":
+      return [draft.findingId, draft.nodeId];
+    case "note.recorded":
+      return [sha256(draft.text)];
     default:
       return [draft.callId];
   }

@@ -10,11 +10,13 @@ const fileNames = {
   database: "ledger.db",
   mirror: "ledger.jsonl",
   steering: "steering.md",
+  digest: "digest.md",
   report: "report.html",
   log: "pawl.log",
   lock: "owner.lock",
-  /** Asks the owner to stop. */
+  /** Asks the owner to stop at once, or to pause in order. */
   stop: "STOP",
+  pause: "PAUSE",
   /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`. */
   inbox: "inbox",
 };

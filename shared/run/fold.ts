@@ -1,14 +1,30 @@
+/** A run's state from its events. Each part of the state has its own fold, and this is their order. */
 import { kinds } from "../kinds/kinds.ts";
+import { foldKnowledge, startKnowledge } from "../knowledge/dead-ends.ts";
 import type { Event } from "../ledger/events.ts";
+import { foldBandit, startBandit } from "../search/bandit.ts";
+import { foldIslands, startIslands } from "../search/islands.ts";
+import { foldConduct, startWatch } from "./conduct.ts";
+import { foldNews } from "./news.ts";
+import { foldRounds, startRounds } from "./rounds.ts";
+import { emptySpend } from "./spend.ts";
 import type { RunState } from "./state.ts";
-import { foldEngine, initialState } from "./transitions.ts";
+import { foldEngine } from "./transitions.ts";
 
-/** The engine's fold, then the kind's. The first event makes the state; later ones update it. */
+/** The first event makes the state; later ones update it in place. */
 export function fold(state: RunState | undefined, event: Event): RunState {
-  if (event.type === "run.started") return initialState(event, kinds[event.kind].start());
+  if (event.type === "run.started") return start(event);
   if (!state) throw new Error("the ledger does not open with run.started");
+  // The engine forgets an attempt when it ends, and the folds that follow still need it.
+  const attempt = "attemptId" in event ? state.attempts.get(event.attemptId ?? "") : undefined;
   foldEngine(state, event);
   kinds[state.kind].fold(state, event);
+  foldConduct(state, event, attempt);
+  foldKnowledge(state, event, attempt);
+  foldBandit(state, event);
+  foldIslands(state, event, attempt);
+  foldRounds(state, event, attempt);
+  foldNews(state, event);
   return state;
 }
 
@@ -17,4 +33,36 @@ export function replay(events: Iterable<Event>): RunState {
   for (const event of events) state = fold(state, event);
   if (!state) throw new Error("the ledger is empty");
   return state;
+}
+
+function start(event: Event & { type: "run.started" }): RunState {
+  const { format, runId, kind, problem, settings, sandbox, legacies, origin } = event;
+  const atMs = Date.parse(event.at);
+  return {
+    ...{ format, runId, kind, problem, settings, sandbox, legacies, origin },
+    epoch: 0,
+    isPausing: false,
+    closing: undefined,
+    ending: undefined,
+    clock: { earlierMs: 0, sinceMs: atMs, latestMs: atMs },
+    steering: { version: 0, operator: "", director: "" },
+    taskCount: 0,
+    tasks: new Map(),
+    attempts: new Map(),
+    seats: new Map(),
+    nodes: new Map(),
+    shapes: new Map(),
+    unsettled: new Set(),
+    held: new Set(),
+    settled: [],
+    spend: emptySpend(),
+    benched: new Map(),
+    watch: startWatch(),
+    knowledge: startKnowledge(),
+    islands: startIslands(),
+    bandit: startBandit(),
+    rounds: startRounds(),
+    untold: [],
+    standing: kinds[kind].start(),
+  };
 }

@@ -7,9 +7,15 @@ import { NanoUsd, Tariff } from "../money.ts";
 export const Edits = z.array(z.tuple([z.string(), z.string().nullable()]));
 export type Edits = z.infer<typeof Edits>;
 
+/** What a scripted coder does in one iteration: candidates to submit, and tools to call. */
+export const Moves = z.array(
+  z.union([z.object({ edits: Edits }), z.object({ tool: z.string(), json: z.string() })]),
+);
+export type Moves = z.infer<typeof Moves>;
+
 const ScriptedAgent = z.object({
   adapter: z.literal("scripted"),
-  /** A blob of `Edits` for each iteration. The last one repeats. */
+  /** A blob of `Moves` for each iteration. The last one repeats. */
   script: z.array(Hash),
 });
 export type ScriptedAgent = z.infer<typeof ScriptedAgent>;
@@ -61,7 +67,11 @@ const Coder = z.object({
   id: z.string(),
   agent: z.discriminatedUnion("adapter", [ScriptedAgent, LoopAgent, CliAgent, ExternalAgent]),
   cap: Cap,
-  strategy: z.string().optional(),
+  /** What the bandit may use in place of the agent's own model, and what the director may. */
+  otherModels: z.array(MeteredModel),
+  strongerModel: MeteredModel.optional(),
+  /** What the bandit chooses among. If there are none, it has those of the run's kind. */
+  strategies: z.array(z.string()),
   image: z.string().optional(),
 });
 export type Coder = z.infer<typeof Coder>;
@@ -73,7 +83,32 @@ export function meteredModelOf(coder: Coder | undefined): MeteredModel | undefin
   return agent?.adapter === "loop" ? agent : undefined;
 }
 
+export function modelName({ vendor, model }: Model): string {
+  return `${vendor}/${model}`;
+}
+
+/** The models that the bandit chooses among for this coder. */
+export function modelsOf(coder: Coder): MeteredModel[] {
+  const own = meteredModelOf(coder);
+  return own ? [own, ...coder.otherModels] : [];
+}
+
+/** The coder, with the named one of its models in its agent's hands. */
+export function withModel(coder: Coder, name: string | undefined): Coder {
+  const { agent, otherModels, strongerModel } = coder;
+  const model = [...otherModels, strongerModel].find((each) => each && modelName(each) === name);
+  if (!model) return coder;
+  return {
+    ...coder,
+    agent: agent.adapter === "cli" ? { ...agent, model } : { ...model, adapter: "loop" },
+  };
+}
+
+export const Topic = z.enum(["champion", "stall", "approval", "end"]);
+export type Topic = z.infer<typeof Topic>;
+
 export const Settings = z.object({
+  goal: z.string().optional(),
   coders: z.array(Coder),
   budgets: z.object({
     run: Cap.extend({ nanoUsd: NanoUsd }),
@@ -81,15 +116,50 @@ export const Settings = z.object({
     wallMs: z.number().optional(),
   }),
   policies: z.object({
-    maxIterations: z.int(),
+    maxIterations: z.int().optional(),
     maxToolCalls: z.int(),
     idleIterations: z.int(),
     iterationMs: z.number(),
     heartbeatMs: z.number(),
     leaseMs: z.number(),
+    repeatCount: z.int(),
+    maxKills: z.int(),
+    compareBy: z.enum(["syntax", "bytes"]),
+    roundIterations: z.int(),
+    patience: z.int().optional(),
+    onStuck: z.enum(["stop", "pause"]),
+    targetScore: z.number().optional(),
+  }),
+  search: z.object({
+    policy: z.enum(["islands", "greedy", "independent"]),
+    islandCount: z.int(),
+    seed: z.int(),
+  }),
+  director: MeteredModel.optional(),
+  /** `searchUrl` has `{query}` in it. */
+  research: z.object({ sources: z.array(z.string()), searchUrl: z.string().optional() }),
+  notify: z.object({
+    topics: z.array(Topic),
+    webhook: z.string().optional(),
+    /** The variable that holds the webhook, for one whose address is a secret. */
+    webhookVariable: z.string().optional(),
+    command: z.object({ argv: z.array(z.string()), cwd: z.string() }).optional(),
+    digestMs: z.number(),
   }),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** Every model that the run might call. */
+export function allModels({ coders, director }: Settings): MeteredModel[] {
+  const models = coders.flatMap((coder) => [...modelsOf(coder), coder.strongerModel]);
+  return [...models, director].filter((model) => model !== undefined);
+}
+
+/** With no limit given, a script is played once through and any other coder goes on. */
+export function iterationLimit({ policies }: Settings, { agent }: Coder): number {
+  const own = agent.adapter === "scripted" ? agent.script.length : Number.POSITIVE_INFINITY;
+  return policies.maxIterations ?? own;
+}
 
 /** Raises every cap in dollars by the same amount: the run's, each role's and each coder's. */
 export function addBudget(settings: Settings, nanoUsd: number): Settings {

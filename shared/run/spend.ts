@@ -1,7 +1,7 @@
 /** What a run has spent and reserved, and whether one more call fits. */
 import type { Event } from "../ledger/events.ts";
 import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
-import { type Cap, meteredModelOf, type Settings } from "./settings.ts";
+import type { Cap, Settings } from "./settings.ts";
 
 export interface Amount {
   nanoUsd: number;
@@ -11,7 +11,7 @@ export interface Amount {
 /** Whose accounts a call is charged to. */
 export interface Payer {
   role: string;
-  coderId: string;
+  coderId?: string | undefined;
   vendor: string;
   model: string;
 }
@@ -29,16 +29,19 @@ export interface Spend {
   open: Map<string, Call>;
   /** Charged in full for want of usage, which may yet arrive. */
   forfeited: Map<string, Call>;
+  /** The models that have answered, by name. A later silence from one is taken for an outage. */
+  answered: Set<string>;
 }
 
 const NOTHING: Amount = { nanoUsd: 0, tokens: 0 };
 
 export function emptySpend(): Spend {
-  return { charged: new Map(), open: new Map(), forfeited: new Map() };
+  return { charged: new Map(), open: new Map(), forfeited: new Map(), answered: new Set() };
 }
 
 function accountsOf({ role, coderId, vendor, model }: Payer): string[] {
-  return ["run", `role:${role}`, `coder:${coderId}`, `model:${vendor}/${model}`];
+  const own = coderId === undefined ? [] : [`coder:${coderId}`];
+  return ["run", `role:${role}`, ...own, `model:${vendor}/${model}`];
 }
 
 export function foldSpend(spend: Spend, event: Event): void {
@@ -62,6 +65,8 @@ export function foldSpend(spend: Spend, event: Event): void {
     );
   }
   spend.open.delete(event.callId);
+  if (event.type === "call.settled" && event.usage.output > 0)
+    spend.answered.add(`${call.vendor}/${call.model}`);
   if (event.type === "call.forfeited") spend.forfeited.set(event.callId, call);
 }
 
@@ -81,12 +86,16 @@ export function chargedBy(spend: Spend, group: "role" | "coder" | "model"): [str
 
 export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused"; reason: string };
 
-/** A call waits while only open reservations are in its way, since most of those comes back. */
+/**
+ * A call waits while only open reservations are in its way, since most of those comes back, and
+ * while all the `slots` that its vendor has are taken.
+ */
 export function admit(
   spend: Spend,
   { budgets, coders }: Settings,
   payer: Payer,
   amount: Amount,
+  slots = Number.POSITIVE_INFINITY,
 ): Admission {
   const coder = coders.find(({ id }) => id === payer.coderId);
   const caps: [account: string, name: string, cap: Cap | undefined][] = [
@@ -95,7 +104,6 @@ export function admit(
     [`coder:${payer.coderId}`, `${payer.coderId}'s own`, coder?.cap],
   ];
   const open = [...spend.open.values()];
-  const slots = meteredModelOf(coder)?.maxConcurrent ?? Number.POSITIVE_INFINITY;
   let mustWait = open.filter(({ vendor }) => vendor === payer.vendor).length >= slots;
   for (const [account, name, cap] of caps) {
     const charged = chargedTo(spend, account);

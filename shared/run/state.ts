@@ -1,6 +1,12 @@
 /** All that is known about a run. It is a fold of the ledger: see transitions.ts. */
 import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
-import type { DeadEnd, Decision, DraftOf, Ending, Retirement, Work } from "../ledger/events.ts";
+import type { DeadEnd, Knowledge } from "../knowledge/dead-ends.ts";
+import type { Decision, DraftOf, Ending, Iteration, Retirement, Work } from "../ledger/events.ts";
+import type { Bandit } from "../search/bandit.ts";
+import type { Islands } from "../search/islands.ts";
+import type { Watch } from "./conduct.ts";
+import type { News } from "./news.ts";
+import type { Rounds } from "./rounds.ts";
 import type { Spend } from "./spend.ts";
 
 export interface Task {
@@ -19,8 +25,13 @@ export interface Attempt {
   holder: string;
   /** The nodes that it proposed, repeats included. */
   proposals: string[];
-  noteCount: number;
-  messageCount: number;
+  /** Its notices, messages, declarations and fetches so far, which are numbered together. */
+  entryCount: number;
+  steering: number | undefined;
+  /** What its coder has declared, the dead end that then stood in its way, and an unused appeal. */
+  approach?: string | undefined;
+  blockedBy?: DeadEnd | undefined;
+  challenging?: DeadEnd | undefined;
   /** Where an external coder's seat is open. */
   socket?: string;
 }
@@ -30,7 +41,10 @@ export interface Node {
   /** Its place in the order of proposal. The user's own node is 0. */
   number: number;
   author: { coderId: string; iteration: number } | undefined;
-  from: string | undefined;
+  /** The iteration that it came from, with the approach and the steering that were then in force. */
+  work: Iteration | undefined;
+  approach: string | undefined;
+  steering: number | undefined;
   /** What the gate's steps have found so far. */
   results: StepResult[];
   hasStepOpen: boolean;
@@ -43,37 +57,46 @@ export interface Node {
 
 export interface Seat {
   iterations: number;
-  /** Iterations since it last proposed a new node, and how often in that time the watchdog has tripped. */
-  idleIterations: number;
-  trips: number;
   hasTaskOpen: boolean;
+  /** Its latest iteration, and the latest steering that it has been shown. */
+  work: Iteration | undefined;
+  steering: number;
+  droppedModels: string[];
   retirement: Retirement | undefined;
 }
 
 export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started">, "type"> {
   epoch: number;
+  isPausing: boolean;
   /** How the run will end, once its closing steps are done. */
   closing: Ending | undefined;
   ending: Ending | undefined;
   /** Wall time used by earlier epochs, when this one began, and when it last wrote. */
   clock: { earlierMs: number; sinceMs: number; latestMs: number };
-  steering: { version: number; text: string };
+  steering: { version: number; operator: string; director: string };
   taskCount: number;
   /** Only tasks that are open, and attempts that are live. */
   tasks: Map<string, Task>;
   attempts: Map<string, Attempt>;
   seats: Map<string, Seat>;
   nodes: Map<string, Node>;
+  /** By the hash of their syntax trees. */
+  shapes: Map<string, Node>;
   unsettled: Set<Node>;
   /** Out of the gate until the operator has decided. */
   held: Set<Node>;
   /** In the order of their verdicts. */
   settled: Node[];
-  deadEnds: DeadEnd[];
   spend: Spend;
   /** Vendors that are out of credit or refuse the key, each with what it said. */
   benched: Map<string, string>;
-  watchdogKills: number;
+  /** Each of these has a fold of its own. */
+  watch: Watch;
+  knowledge: Knowledge;
+  islands: Islands;
+  bandit: Bandit;
+  rounds: Rounds;
+  untold: News[];
   /** The kind's own part of the fold. */
   standing: Standing;
 }
@@ -90,12 +113,22 @@ export function seatOf(state: RunState, coderId: string): Seat {
   return (
     state.seats.get(coderId) ?? {
       iterations: 0,
-      idleIterations: 0,
-      trips: 0,
       hasTaskOpen: false,
+      work: undefined,
+      steering: 0,
+      droppedModels: [],
       retirement: undefined,
     }
   );
+}
+
+/** The iteration that an attempt is making, if it is making one. */
+export function iterationOf(attempt: Attempt | undefined): Iteration | undefined {
+  return attempt?.task.work.kind === "iteration" ? attempt.task.work : undefined;
+}
+
+export function attemptOf(state: RunState, coderId: string): Attempt | undefined {
+  return state.attempts.values().find((attempt) => iterationOf(attempt)?.coderId === coderId);
 }
 
 /** The wall time that the run has left, if it has a limit. */

@@ -1,7 +1,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
-import { meteredModelOf } from "./settings.ts";
+import { iterationLimit, modelsOf } from "./settings.ts";
 import { chargedBy, chargedTo, totalCharged } from "./spend.ts";
 import { type RunState, seatOf } from "./state.ts";
 
@@ -37,28 +37,29 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     stop_reason: state.ending?.reason ?? null,
     iterations: [...state.seats.values()].reduce((total, seat) => total + seat.iterations, 0),
     total_cost_usd: toUsd(totalCharged(state.spend)),
-    watchdog_kills: state.watchdogKills,
+    watchdog_kills: state.watch.kills,
     ...kinds[state.kind].summary(state),
     held: [...state.held].map((node) => node.id),
     total_tokens: chargedTo(state.spend, "run").tokens,
     unmetered: state.settings.coders
-      .filter((coder) => meteredModelOf(coder)?.isSubscription)
+      .filter((coder) => modelsOf(coder).some((model) => model.isSubscription))
       .map(({ id }) => id),
     cost_usd_by: { coder: by("coder"), model: by("model"), role: by("role") },
   };
 }
 
-/** An iteration counts as used once it has proposed something. */
+/** An iteration counts as used once it has proposed something. With no limit, this is infinite. */
 export function iterationsLeft(state: RunState): number {
-  const { coders, policies } = state.settings;
+  const { coders } = state.settings;
   const proposing = new Set(
     [...state.attempts.values()].flatMap(({ task: { work }, proposals }) =>
       work.kind === "iteration" && proposals.length > 0 ? [work.coderId] : [],
     ),
   );
-  return coders.reduce((total, { id }) => {
+  return coders.reduce((total, coder) => {
+    const { id } = coder;
     const { retirement, iterations } = seatOf(state, id);
     const used = iterations + (proposing.has(id) ? 1 : 0);
-    return total + (retirement ? 0 : Math.max(0, policies.maxIterations - used));
+    return total + (retirement ? 0 : Math.max(0, iterationLimit(state.settings, coder) - used));
   }, 0);
 }

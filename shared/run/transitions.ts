@@ -1,8 +1,9 @@
 /** How each event changes the engine's part of a run's state. It is updated in place. */
 import type { DraftOf, Event, Outcome, Work } from "../ledger/events.ts";
-import { emptySpend, foldSpend } from "./spend.ts";
+import { foldSpend } from "./spend.ts";
 import {
   type Attempt,
+  iterationOf,
   must,
   type Node,
   type RunState,
@@ -10,31 +11,6 @@ import {
   seatOf,
   taskIdOf,
 } from "./state.ts";
-
-export function initialState<S>(event: Event & { type: "run.started" }, standing: S): RunState<S> {
-  const { format, runId, kind, problem, settings, sandbox, origin } = event;
-  const atMs = Date.parse(event.at);
-  return {
-    ...{ format, runId, kind, problem, settings, sandbox, origin, standing },
-    epoch: 0,
-    closing: undefined,
-    ending: undefined,
-    clock: { earlierMs: 0, sinceMs: atMs, latestMs: atMs },
-    steering: { version: 0, text: "" },
-    taskCount: 0,
-    tasks: new Map(),
-    attempts: new Map(),
-    seats: new Map(),
-    nodes: new Map(),
-    unsettled: new Set(),
-    held: new Set(),
-    settled: [],
-    deadEnds: [],
-    spend: emptySpend(),
-    benched: new Map(),
-    watchdogKills: 0,
-  };
-}
 
 /** Throws if the event could not have followed from this state. */
 export function foldEngine(state: RunState, event: Event): void {
@@ -49,6 +25,9 @@ export function foldEngine(state: RunState, event: Event): void {
 /** The run as a whole, its coders and its vendors. */
 function foldRun(state: RunState, event: Event): void {
   switch (event.type) {
+    case "run.pausing":
+      state.isPausing = true;
+      break;
     case "run.closing":
       state.closing = { status: event.status, reason: event.reason };
       dropTasks(state, () => true);
@@ -57,27 +36,26 @@ function foldRun(state: RunState, event: Event): void {
       state.ending = { status: event.status, reason: event.reason, blame: event.blame };
       break;
     case "steering.updated":
-      state.steering = { version: event.version, text: event.text };
+      state.steering = { ...state.steering, version: event.version, [event.layer]: event.text };
+      if (event.layer === "director") dropTasks(state, (work) => work.kind === "counsel");
+      break;
+    case "steering.acknowledged":
+      updateSeat(state, event.coderId, { steering: event.version });
       break;
     case "coder.retired":
-      retire(state, event);
-      break;
-    case "watchdog.tripped":
-      state.watchdogKills += 1;
       updateSeat(state, event.coderId, {
-        idleIterations: 0,
-        trips: seatOf(state, event.coderId).trips + 1,
+        retirement: { cause: event.cause, reason: event.reason },
       });
+      dropIteration(state, event.coderId);
+      break;
+    case "model.dropped":
+      updateSeat(state, event.coderId, {
+        droppedModels: [...seatOf(state, event.coderId).droppedModels, event.model],
+      });
+      dropIteration(state, event.coderId);
       break;
     case "vendor.benched":
       state.benched.set(event.vendor, event.reason);
-      break;
-    case "finding.recorded":
-      state.deadEnds.push({
-        approach: event.approach,
-        summary: event.summary,
-        evidence: event.evidence,
-      });
       break;
   }
 }
@@ -89,8 +67,7 @@ function foldWork(state: RunState, event: Event): void {
       const { taskId: id, work } = event;
       state.taskCount += 1;
       state.tasks.set(id, { id, work, attemptCount: 0, isLeased: false, faults: [] });
-      if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = true;
-      else updateSeat(state, work.coderId, { hasTaskOpen: true });
+      markOpen(state, work, true);
       break;
     }
     case "attempt.started": {
@@ -103,8 +80,8 @@ function foldWork(state: RunState, event: Event): void {
         task,
         holder: event.holder,
         proposals: [],
-        noteCount: 0,
-        messageCount: 0,
+        entryCount: 0,
+        steering: event.steering,
       });
       break;
     }
@@ -112,10 +89,10 @@ function foldWork(state: RunState, event: Event): void {
       must(state.attempts, event.attemptId).socket = event.socket;
       break;
     case "message.recorded":
-      must(state.attempts, event.attemptId).messageCount += 1;
-      break;
-    case "attempt.noted":
-      must(state.attempts, event.attemptId).noteCount += 1;
+    case "notice.given":
+    case "approach.declared":
+    case "source.fetched":
+      must(state.attempts, event.attemptId).entryCount += 1;
       break;
     case "attempt.ended":
       endAttempt(state, must(state.attempts, event.attemptId), event.outcome);
@@ -165,65 +142,64 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
     latestMs,
   };
   state.epoch = event.epoch;
+  state.isPausing = false;
   state.closing = undefined;
   state.benched.clear();
   state.ending = undefined;
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;
   for (const task of state.tasks.values()) task.faults = [];
-  for (const id of state.seats.keys()) updateSeat(state, id, { retirement: undefined, trips: 0 });
+  for (const id of state.seats.keys())
+    updateSeat(state, id, { retirement: undefined, droppedModels: [] });
 }
 
-function retire(state: RunState, { coderId, cause, reason }: DraftOf<"coder.retired">): void {
-  updateSeat(state, coderId, { retirement: { cause, reason } });
+function markOpen(state: RunState, work: Work, isOpen: boolean): void {
+  if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = isOpen;
+  if (work.kind === "iteration") updateSeat(state, work.coderId, { hasTaskOpen: isOpen, work });
+}
+
+function dropIteration(state: RunState, coderId: string): void {
   dropTasks(state, (work) => work.kind === "iteration" && work.coderId === coderId);
 }
 
-/** A dropped task is planned afresh if it is still wanted after a resume. */
+/** A dropped task is planned afresh if it is still wanted. */
 function dropTasks(state: RunState, isDropped: (work: Work) => boolean): void {
   for (const { id, work } of state.tasks.values()) {
     if (!isDropped(work)) continue;
     state.tasks.delete(id);
-    if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = false;
-    else updateSeat(state, work.coderId, { hasTaskOpen: false });
+    markOpen(state, work, false);
   }
 }
 
-function endAttempt(state: RunState, { id, task, proposals }: Attempt, outcome: Outcome): void {
+function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): void {
+  const { work } = task;
   state.attempts.delete(id);
   task.isLeased = false;
   if (outcome.kind === "fault") task.faults.push(outcome.error);
-  if (outcome.kind === "expired") {
-    state.watchdogKills += 1;
-    task.faults.push("its holder stopped sending heartbeats");
-  }
-  if (outcome.kind !== "done") return;
+  if (outcome.kind === "expired") task.faults.push("its holder stopped sending heartbeats");
+  if (outcome.kind !== "done" && outcome.kind !== "killed") return;
   state.tasks.delete(task.id);
-  if (task.work.kind === "iteration") {
-    const { coderId, number } = task.work;
-    const isNew = ({ author }: Node): boolean =>
-      author?.coderId === coderId && author.iteration === number;
-    const idle = proposals.some((nodeId) => isNew(must(state.nodes, nodeId)))
-      ? { idleIterations: 0, trips: 0 }
-      : { idleIterations: seatOf(state, coderId).idleIterations + 1 };
-    updateSeat(state, coderId, { hasTaskOpen: false, iterations: number, ...idle });
-    return;
-  }
-  if (!outcome.result) throw new Error(`step ${task.id} was done without a result`);
-  const node = must(state.nodes, task.work.step.nodeId);
-  node.results.push(outcome.result);
-  node.hasStepOpen = false;
+  markOpen(state, work, false);
+  if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
+  if (work.kind !== "step") return;
+  if (outcome.kind !== "done" || !outcome.result)
+    throw new Error(`step ${task.id} was done without a result`);
+  must(state.nodes, work.step.nodeId).results.push(outcome.result);
 }
 
-function addNode(state: RunState, { nodeId, attemptId }: DraftOf<"node.proposed">): void {
+function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
+  const { nodeId, attemptId, legacy, shape } = event;
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
-  const work = attempt?.task.work.kind === "iteration" ? attempt.task.work : undefined;
+  const work = iterationOf(attempt);
   attempt?.proposals.push(nodeId);
+  const heir = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
   const node: Node = {
     id: nodeId,
     number: state.nodes.size,
-    author: work && { coderId: work.coderId, iteration: work.number },
-    from: work?.from,
+    author: work ? { coderId: work.coderId, iteration: work.number } : heir,
+    work,
+    approach: attempt?.approach ?? work?.strategy,
+    steering: attempt?.steering,
     results: [],
     hasStepOpen: false,
     evidence: [],
@@ -231,6 +207,7 @@ function addNode(state: RunState, { nodeId, attemptId }: DraftOf<"node.proposed"
     verdict: undefined,
   };
   state.nodes.set(nodeId, node);
+  if (shape) state.shapes.set(shape, node);
   state.unsettled.add(node);
 }
 

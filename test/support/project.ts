@@ -8,7 +8,7 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { removeFolder } from "../../shared/folder.ts";
 
-export { random } from "../../bench/random.ts";
+export { random } from "../../shared/search/random.ts";
 
 export const root = join(import.meta.dirname, "../..");
 

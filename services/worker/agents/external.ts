@@ -10,11 +10,13 @@ import {
 } from "../../../shared/seat.ts";
 import { openCounter } from "../counter.ts";
 import type { Desk } from "../desk.ts";
-import { runToolSpecs, useRunTool } from "../tools/tools.ts";
+import { toolbox } from "../tools/tool.ts";
+import { runTools } from "../tools/tools.ts";
 
 export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree, signal } = desk.attempt;
   const over = Promise.withResolvers<void>();
+  const tools = toolbox(runTools, desk);
   let hasGuest = lease.iteration.number > 1;
   using counter = await openCounter(async (request, path) => {
     hasGuest = true;
@@ -23,14 +25,14 @@ export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
       const files = encodeFiles(await worktree.checkout());
       return Response.json({
         pack: [system, ...prompt].join("\n\n"),
-        tools: runToolSpecs,
+        tools: tools.specs,
         ignores: scope.ignores,
         files,
       } satisfies Seating);
     }
     const { name, json, files } = ToolRequest.parse(await request.json());
     if (files) worktree.adopt(decodeFiles(files));
-    if (name !== "next") return new Response(await useRunTool(desk, name, json));
+    if (name !== "next") return new Response(await tools.use(name, json));
     const verdict = await desk.submitEdits();
     // The answer goes out before the counter closes.
     setImmediate(over.resolve);

@@ -1,11 +1,10 @@
 /** The built-in agent: ask the model, run the tools that it calls, and repeat until it calls none. */
 
-import type { LoopAgent } from "../../../shared/run/settings.ts";
-import type { Desk } from "../desk.ts";
+import type { MeteredModel } from "../../../shared/run/settings.ts";
 import { CUT_OFF, MOST_TRUNCATIONS } from "../gateway/faults.ts";
-import { Asker, type Over } from "../models/asker.ts";
+import { Asker, type Asking, type Over } from "../models/asker.ts";
 import { openConversation } from "../models/open.ts";
-import { toolSpecs, useTool } from "../tools/tools.ts";
+import type { Toolbox } from "../tools/tool.ts";
 
 const TRUNCATED =
   "Your reply reached the output limit and was discarded, so none of its tool calls ran. Try again with less text.";
@@ -13,10 +12,14 @@ const TRUNCATED =
 /** Code and logs run to about this many characters a token, or more. */
 const CHARS_PER_TOKEN = 3;
 
-export async function runLoop(agent: LoopAgent, desk: Desk): Promise<Over> {
-  const { api, job, lease } = desk.attempt;
-  const asker = new Asker(agent, desk.attempt);
-  const conversation = await openConversation({ agent, tools: toolSpecs, ...lease.pack });
+export async function runLoop(
+  agent: MeteredModel,
+  attempt: Asking,
+  tools: Toolbox,
+): Promise<Over & { lastWords?: string }> {
+  const { api, job, lease } = attempt;
+  const asker = new Asker(agent, attempt);
+  const conversation = await openConversation({ agent, tools: tools.specs, ...lease.pack });
   const roomTokens = (agent.contextTokens ?? Number.POSITIVE_INFINITY) - agent.maxOutputTokens;
   let truncations = 0;
   for (let callsLeft = lease.policies.maxToolCalls; callsLeft > 0; ) {
@@ -29,14 +32,15 @@ export async function runLoop(agent: LoopAgent, desk: Desk): Promise<Over> {
     truncations = reply.stop === "truncated" ? truncations + 1 : 0;
     if (truncations === MOST_TRUNCATIONS) return asker.retire(CUT_OFF);
     if (truncations > 0) {
-      await api.note(job, "a reply was cut off at the output limit, and discarded");
+      await api.notice(job, "a reply was cut off at the output limit, and discarded");
       conversation.tell(TRUNCATED);
       continue;
     }
-    if (reply.toolCalls.length === 0) return { kind: "over" };
+    if (reply.toolCalls.length === 0) return { kind: "over", lastWords: reply.text };
 
     const results: string[] = [];
-    for (const call of reply.toolCalls.slice(0, callsLeft)) results.push(await useTool(desk, call));
+    for (const call of reply.toolCalls.slice(0, callsLeft))
+      results.push(await tools.use(call.name, call.arguments));
     await api.record(job, "tools", JSON.stringify(results));
     reply.answer(results);
     callsLeft -= results.length;

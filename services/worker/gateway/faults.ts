@@ -74,15 +74,21 @@ function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
 }
 
+/** For a model that has never answered. One that has is in an outage, which is waited out. */
 export const TRIES = 5;
 export const MOST_TRUNCATIONS = 3;
 export const CUT_OFF = `${MOST_TRUNCATIONS} replies in a row were cut off. Raise max_output_tokens`;
 const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 300_000;
+
+/** A vendor that keeps saying "at once" is believed only for the first few tries. */
+export function waitMsAfter({ retryAfterMs }: Fault, tries: number): number {
+  if (retryAfterMs === undefined) return backoffMs(tries);
+  return tries > TRIES ? Math.max(retryAfterMs, backoffMs(tries - TRIES)) : retryAfterMs;
+}
 
 /** Jitter keeps coders that failed together from coming back together. */
-export function waitMsAfter(fault: Fault, tries: number): number {
-  return (
-    fault.retryAfterMs ??
-    Math.round(FIRST_BACKOFF_MS * 2 ** (tries - 1) * (0.75 + Math.random() / 2))
-  );
+function backoffMs(tries: number): number {
+  const waitMs = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (tries - 1));
+  return Math.round(waitMs * (0.75 + Math.random() / 2));
 }

@@ -64,7 +64,7 @@ export class Relay {
     if (this.#isRetired) return { response: this.#error(402, "this coder has been stopped") };
     const fields = vet(this.#model, Object(await request.json().catch(() => undefined)));
     if (typeof fields === "string") {
-      if (!this.#seen.has(fields)) await api.note(job, fields);
+      if (!this.#seen.has(fields)) await api.notice(job, fields);
       this.#seen.add(fields);
       return { response: this.#error(400, fields) };
     }
@@ -109,13 +109,15 @@ export class Relay {
     this.#faults = fault ? this.#faults + 1 : 0;
     this.#truncations = isTruncated ? this.#truncations + 1 : 0;
     const { vendor, model } = this.#model;
-    const reason =
-      this.#truncations >= MOST_TRUNCATIONS ? CUT_OFF : this.#faults >= TRIES && fault?.message;
+    const isOutage =
+      fault?.kind === "passing" && (this.hasAnswered || this.#attempt.lease.hasAnswered);
+    const isHopeless = this.#faults >= TRIES && !isOutage;
+    const reason = this.#truncations >= MOST_TRUNCATIONS ? CUT_OFF : isHopeless && fault?.message;
     if (reason)
       return this.retirement.resolve({ cause: "fault", reason: `${vendor}/${model}: ${reason}` });
     if (fault?.kind === "passing")
       this.#readyAtMs = performance.now() + waitMsAfter(fault, this.#faults);
-    if (fault) await this.#attempt.api.note(this.#attempt.job, fault.message);
+    if (fault) await this.#attempt.api.notice(this.#attempt.job, fault.message);
   }
 
   /** Each request repeats the whole history, of which only what is new is stored. */

@@ -1,10 +1,10 @@
+import type { Holding } from "../../../shared/lease.ts";
 import type { Model } from "../../../shared/run/settings.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
-import type { Attempt } from "../desk.ts";
 import type { Route } from "./gateway.ts";
 
 /** The way to a model for one attempt, whose calls are charged to the run's budget. */
-export function routeFor(model: Model, { api, job, signal }: Attempt): Route {
+export function routeFor(model: Model, { api, job, signal }: Holding): Route {
   let callCount = 0;
   return {
     model,

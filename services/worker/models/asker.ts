@@ -1,10 +1,11 @@
-/** Asks a coder's model until it answers, within the iteration's time, and says why if it will not. */
+/** Asks an attempt's model until it answers, within the iteration's time, and says why if it will not. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { CounselLease, IterationLease } from "../../../shared/api.ts";
+import type { Holding } from "../../../shared/lease.ts";
 import type { Retirement } from "../../../shared/ledger/events.ts";
 import { inputTokensOf } from "../../../shared/money.ts";
-import type { LoopAgent } from "../../../shared/run/settings.ts";
-import type { Attempt } from "../desk.ts";
+import type { MeteredModel } from "../../../shared/run/settings.ts";
 import { TRIES, waitMsAfter } from "../gateway/faults.ts";
 import type { Route } from "../gateway/gateway.ts";
 import { routeFor } from "../gateway/route.ts";
@@ -13,7 +14,8 @@ import { tryOnce } from "./try.ts";
 
 /** `over` ends the iteration, and with a retirement the coder's part in the run. */
 export type Answer = { kind: "reply"; reply: Reply; tokens: number } | Over;
-export type Over = { kind: "over"; retirement?: Retirement };
+export type Over = { kind: "over"; retirement?: Retirement; isTimedOut?: boolean };
+export type Asking = Holding<IterationLease | CounselLease>;
 
 /** A timer may fire a little early. With less time than this left, there is none. */
 const SLACK_MS = 100;
@@ -22,20 +24,22 @@ const MOST_BYTES_PER_TOKEN = 12;
 const WORTH_CHECKING_BYTES = 24_000;
 
 export class Asker {
-  readonly #attempt: Attempt;
+  readonly #attempt: Asking;
   readonly #route: Route;
   #hasAnswered = false;
   /** Only time spent on the model counts, and not time at the gate or waiting for budget. */
   #leftMs: number;
 
-  constructor(model: LoopAgent, attempt: Attempt) {
+  constructor(model: MeteredModel, attempt: Asking) {
     this.#attempt = attempt;
     this.#route = routeFor(model, attempt);
     this.#leftMs = attempt.lease.policies.iterationMs;
   }
 
   async ask(conversation: Conversation): Promise<Answer> {
-    const { signal } = this.#attempt;
+    const { signal, lease } = this.#attempt;
+    // Coders wait for the director, so it does not sit out an outage.
+    const isPatient = lease.kind === "iteration" && (lease.hasAnswered || this.#hasAnswered);
     for (let tries = 1; this.#leftMs > SLACK_MS; tries++) {
       const { reply, refusal, fault, usage, durationMs, requestBytes } = await tryOnce(
         conversation,
@@ -61,21 +65,20 @@ export class Asker {
       if (fault.kind === "context" && this.#hasAnswered)
         return this.end("the model's context is full");
       const waitMs = waitMsAfter(fault, tries);
-      if (fault.kind !== "passing" || tries === TRIES || waitMs > this.#leftMs)
-        return this.retire(fault.message);
-      await this.#note(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);
+      const isHopeless = !isPatient && (tries === TRIES || waitMs > this.#leftMs);
+      if (fault.kind !== "passing" || isHopeless) return this.retire(fault.message);
+      await this.#notice(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);
+      await sleep(Math.min(waitMs, this.#leftMs), undefined, { signal });
       this.#leftMs -= waitMs;
-      await sleep(waitMs, undefined, { signal });
     }
     const limit = "policies.iteration_timeout_seconds";
-    return this.#hasAnswered
-      ? this.end(`${limit} has run out`)
-      : this.retire(`gave no answer within ${limit}`);
+    if (!isPatient) return this.retire(`gave no answer within ${limit}`);
+    return { ...(await this.end(`${limit} has run out`)), isTimedOut: true };
   }
 
   /** Ends the iteration. The next one starts from a fresh pack, so nothing is ever compacted. */
   async end(why: string): Promise<Over> {
-    await this.#note(`${why}, so the iteration ends`);
+    await this.#notice(`${why}, so the iteration ends`);
     return { kind: "over" };
   }
 
@@ -90,12 +93,12 @@ export class Asker {
   async #checkCount(tokens: number, bytes: number): Promise<void> {
     if (bytes < WORTH_CHECKING_BYTES || tokens * MOST_BYTES_PER_TOKEN > bytes) return;
     const fix = "Raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH)";
-    await this.#note(
+    await this.#notice(
       `the vendor counted only ${tokens} tokens in ${bytes} bytes, so it has cut the prompt. ${fix}`,
     );
   }
 
-  #note(text: string): Promise<void> {
-    return this.#attempt.api.note(this.#attempt.job, text);
+  #notice(text: string): Promise<void> {
+    return this.#attempt.api.notice(this.#attempt.job, text);
   }
 }

@@ -39,6 +39,7 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
       };
       return {
         stop: fields.refusal ? "refused" : (stops[finishReason] ?? "whole"),
+        text: typeof fields.content === "string" ? fields.content : "",
         toolCalls: calls.map(({ id, function: f }) => ({
           id,
           name: f?.name ?? "",

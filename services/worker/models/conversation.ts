@@ -1,9 +1,9 @@
 /** The model seam: one conversation, in one vendor's own form. History is only ever appended to. */
-import type { LoopAgent } from "../../../shared/run/settings.ts";
+import type { MeteredModel } from "../../../shared/run/settings.ts";
 import type { ToolCall, ToolSpec } from "../tools/tool.ts";
 
 export interface Opening {
-  agent: LoopAgent;
+  agent: MeteredModel;
   system: string;
   /** The pack's parts. The first is the same in every iteration, so vendors can cache it. */
   prompt: [stable: string, changing: string];
@@ -16,6 +16,7 @@ export type Send = (input: string | URL | Request, init?: RequestInit) => Promis
 export interface Reply {
   /** Only the tool calls of a reply that is `whole` may be run. */
   stop: "whole" | "truncated" | "refused" | "context";
+  text: string;
   toolCalls: ToolCall[];
   /** As the vendor sent it, reasoning included. */
   message: unknown;

@@ -59,6 +59,7 @@ export function converse({
       const uses = content.filter((block) => block.type === "tool_use");
       return {
         stop: stops[reason ?? ""] ?? "whole",
+        text: content.map((block) => (block.type === "text" ? block.text : "")).join(""),
         toolCalls: uses.map(({ id, name, input }) => ({
           id,
           name,

@@ -33,6 +33,10 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
       const calls = output.filter((item) => item.type === "function_call");
       return {
         stop: stopOf(response, output),
+        text: output
+          .flatMap((item) => (item.type === "message" ? item.content : []))
+          .map((part) => (part.type === "output_text" ? part.text : ""))
+          .join(""),
         toolCalls: calls.map(({ call_id: id, name, arguments: json }) => ({
           id,
           name,

@@ -4,9 +4,9 @@ import { confine, matcher } from "../../../shared/files.ts";
 import { formatBytes, limits } from "../../../shared/limits.ts";
 import { describeScope } from "../../../shared/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
-import type { Attempt } from "../desk.ts";
+import type { Attempt, Desk } from "../desk.ts";
 import { applyAll } from "./replace.ts";
-import { tool } from "./tool.ts";
+import { type Tool, tool } from "./tool.ts";
 
 const LISTING_CHARS = 8_000;
 const MATCH_CHARS = 240;
@@ -16,7 +16,7 @@ const within = z
   .default(".")
   .describe("A folder or a glob; the whole worktree by default");
 
-export const fileTools = [
+export const fileTools: Tool<Desk>[] = [
   tool(
     "list_files",
     "List the files in your worktree. Those that you may not change are marked.",

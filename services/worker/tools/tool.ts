@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Desk } from "../desk.ts";
+import { LimitError } from "../../../shared/errors.ts";
+import { didYouMean } from "../../../shared/text.ts";
 
 export interface ToolSpec {
   name: string;
@@ -14,27 +15,55 @@ export interface ToolCall {
   arguments: string;
 }
 
-export interface Tool extends ToolSpec {
-  use(desk: Desk, input: unknown): Promise<string>;
+/** `Context` is what the tool works on: a coder's desk, or just an attempt. */
+export interface Tool<Context> extends ToolSpec {
+  use: (context: Context, input: unknown) => Promise<string>;
 }
 
-export function tool<Shape extends z.ZodRawShape>(
+export interface Toolbox {
+  specs: ToolSpec[];
+  /** A model's mistake comes back as text for it to read. A fault of ours is thrown. */
+  use(name: string, json: string): Promise<string>;
+}
+
+export function tool<Context, Shape extends z.ZodRawShape>(
   name: string,
   description: string,
   shape: Shape,
-  use: (desk: Desk, input: z.output<z.ZodObject<Shape>>) => Promise<string>,
-): Tool {
+  use: (context: Context, input: z.output<z.ZodObject<Shape>>) => Promise<string>,
+): Tool<Context> {
   const schema = z.object(shape);
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
   return {
     name,
     description,
     parameters,
-    async use(desk, input) {
+    async use(context, input) {
       const parsed = schema.safeParse(input);
       return parsed.success
-        ? use(desk, parsed.data)
+        ? use(context, parsed.data)
         : `Error in the arguments:\n${z.prettifyError(parsed.error)}`;
+    },
+  };
+}
+
+export function toolbox<Context>(tools: Tool<Context>[], context: Context): Toolbox {
+  const names = tools.map(({ name }) => name);
+  return {
+    specs: tools.map(({ use: _, ...spec }) => spec),
+    async use(name, json) {
+      const found = tools.find((each) => each.name === name);
+      if (!found) return `Error: the tools are ${names.join(", ")}.${didYouMean(name, names)}`;
+      let input: unknown;
+      try {
+        input = JSON.parse(json.trim() || "{}");
+      } catch {
+        return "Error: the arguments are not valid JSON. Send the call again.";
+      }
+      return found.use(context, input).catch((error: unknown) => {
+        if (error instanceof LimitError) return `Error: ${error.message}.`;
+        throw error;
+      });
     },
   };
 }

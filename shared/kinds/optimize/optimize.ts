@@ -1,9 +1,10 @@
 /** The `optimize` kind: coders propose candidates, and the gate crowns those that prove better. */
 import type { Ending } from "../../ledger/events.ts";
 import type { Kind } from "../kind.ts";
+import { assess, hasReached } from "./assess.ts";
 import { briefFor, closingMs } from "./brief.ts";
 import { close, errand, gate } from "./gate.ts";
-import { pack } from "./pack.ts";
+import { pack, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
 import { render } from "./render.ts";
@@ -26,7 +27,9 @@ export const optimize: Kind<Standing> = {
   fold: foldStanding,
   seed: (problem) => [problem.trees.baseline],
   // There is no champion until the baseline has a score, so nothing is spent before then.
-  plan: (run) => (errand(run) ? undefined : (run.standing.lead ?? championOf(run))?.node.id),
+  front: (run) => (errand(run) ? undefined : (run.standing.lead ?? championOf(run))?.node),
+  strategies,
+  foundingStrategy: "rethink",
   pack,
   refuse,
   gate,
@@ -38,6 +41,8 @@ export const optimize: Kind<Standing> = {
   brief: briefFor,
   execute,
   halt,
+  assess,
+  hasReached,
   select: (run) => championOf(run)?.node,
   programs,
   tell,

@@ -89,7 +89,7 @@ function rank(run: Run, node: Node): void {
     return;
   }
   // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
-  const toBeat = node.from === standing.lead?.node.id ? 0 : (standing.lead?.lean ?? 0);
+  const toBeat = node.work?.from === standing.lead?.node.id ? 0 : (standing.lead?.lean ?? 0);
   if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
     standing.lead = { node, lean: verdict.lean ?? 0 };
 }

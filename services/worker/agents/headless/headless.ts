@@ -12,18 +12,21 @@ import { limits } from "../../../../shared/limits.ts";
 import { mcpServer } from "../../../../shared/mcp.ts";
 import type { CliAgent } from "../../../../shared/run/settings.ts";
 import type { ExecResult } from "../../../../shared/sandbox/sandbox.ts";
+import { TOOL_USAGE } from "../../../../shared/seat.ts";
 import { keepEnd } from "../../../../shared/text.ts";
 import { openCounter } from "../../counter.ts";
 import type { Desk } from "../../desk.ts";
 import { Relay } from "../../gateway/relay.ts";
-import { runToolSpecs, useRunTool } from "../../tools/tools.ts";
+import { toolbox } from "../../tools/tool.ts";
+import { runTools } from "../../tools/tools.ts";
 import { LIFETIME_MS } from "../../worktree.ts";
 import { type Recipe, recipeFor } from "./recipes.ts";
 
 const HOME = ".pawl/agent";
 const PROMPT = `${HOME}/prompt.md`;
 const TOOLS_NOTE = `# Your tools
-Your worktree is the working directory. Edit it with your own tools. run_eval, query_knowledge and report_deadend are on the MCP server "pawl", and are also commands: pawl-tool run_eval, pawl-tool query_knowledge '{"query": "..."}', pawl-tool report_deadend '{"approach_class": "...", "summary": "..."}'.`;
+Your worktree is the working directory. Edit it with your own tools. These are on the MCP server "pawl", and are also commands, as in "pawl-tool run_eval":
+${TOOL_USAGE}`;
 
 export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree } = desk.attempt;
@@ -52,7 +55,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   await relay?.settled();
   if (retirement) return retirement;
   if (!ran)
-    await api.note(job, "policies.iteration_timeout_seconds has run out, so the iteration ends");
+    await api.notice(job, "policies.iteration_timeout_seconds has run out, so the iteration ends");
   else
     await api.record(
       job,
@@ -65,9 +68,11 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
 
   const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
   // A CLI that has never reached its model, or whose request was refused, would only fail in the same way again.
-  if (trouble && relay && (!relay.hasAnswered || relay.lastFault?.kind === "request"))
+  const hasAnswered =
+    relay?.hasAnswered || (lease.hasAnswered && relay?.lastFault?.kind === "passing");
+  if (trouble && relay && (!hasAnswered || relay.lastFault?.kind === "request"))
     return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
-  if (trouble) await api.note(job, `${recipe.argv[0]}: ${trouble}`);
+  if (trouble) await api.notice(job, `${recipe.argv[0]}: ${trouble}`);
   return undefined;
 }
 
@@ -76,8 +81,8 @@ function serverFor(
   token: string,
   relay: Relay | undefined,
 ): Parameters<typeof openCounter>[0] {
-  const use = (name: string, json: string): Promise<string> => useRunTool(desk, name, json);
-  const mcp = createMcpHandler(() => mcpServer(runToolSpecs, use));
+  const { specs, use } = toolbox(runTools, desk);
+  const mcp = createMcpHandler(() => mcpServer(specs, use));
   return async (request, path) => {
     const { headers, method } = request;
     if (headers.get("authorization") !== `Bearer ${token}` && headers.get("x-api-key") !== token) {

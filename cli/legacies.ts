@@ -1,0 +1,76 @@
+/** `learn_from`: what earlier runs leave to a new one. Their scores stay behind, and are measured anew. */
+import { existsSync } from "node:fs";
+import type { LoadedRun } from "../shared/config/run-file.ts";
+import { InputError } from "../shared/errors.ts";
+import {
+  changesBetween,
+  type Files,
+  fromTree,
+  type ReadBlob,
+  sha256,
+  toTree,
+} from "../shared/files.ts";
+import { kinds } from "../shared/kinds/kinds.ts";
+import type { Legacy } from "../shared/ledger/events.ts";
+import { LedgerReader } from "../shared/ledger/ledger.ts";
+import { findRun, runPaths } from "../shared/run/directory.ts";
+import type { RunState } from "../shared/run/state.ts";
+import { say } from "./output.ts";
+import { readState } from "./summary.ts";
+
+const MOST_LESSONS = 200;
+
+export function loadLegacies(
+  loaded: LoadedRun,
+  runsDir: string,
+): { legacies: Legacy[]; blobs: Buffer[] } {
+  const legacies: Legacy[] = [];
+  const blobs: Buffer[] = [];
+  for (const { where, run, besideFile } of loaded.learnFrom) {
+    const dir = find(where, existsSync(besideFile) ? besideFile : run, runsDir);
+    const earlier = readState(dir);
+    using ledger = new LedgerReader(runPaths(dir).database);
+    const files = inherit(loaded, earlier, ledger.readBlob);
+    if (typeof files === "string")
+      say(`note: ${where}: only its findings are taken, since ${files}`);
+    const tree = typeof files === "string" ? undefined : toTree(files);
+    for (const blob of tree?.blobs ?? []) blobs.push(blob);
+    legacies.push({ runId: earlier.runId, nodeId: tree?.hash, lessons: lessonsOf(earlier) });
+  }
+  return { legacies, blobs };
+}
+
+function find(where: string, run: string, runsDir: string): string {
+  try {
+    return findRun(run, runsDir);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+/** The files that the earlier run changed, over this run's own. A string says why there are none. */
+function inherit(
+  { kind, problem, blobs }: LoadedRun,
+  earlier: RunState,
+  read: ReadBlob,
+): Files | string {
+  const result = kinds[earlier.kind].select(earlier);
+  if (!result?.author) return "it did not improve on its baseline";
+  const own = new Map(blobs.map((blob) => [sha256(blob), blob]));
+  const seed = fromTree(problem.trees.baseline, (hash) => own.get(hash) ?? read(hash));
+  const { before, after } = changesBetween(earlier.problem.trees.baseline, result.id, read);
+  const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
+  if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";
+  const refusal = kinds[kind].refuse(problem, files, seed);
+  return refusal ? `its champion does not fit this problem: ${refusal}` : files;
+}
+
+/** Oldest first, since a pack shows the last few. */
+function lessonsOf(earlier: RunState): string[] {
+  const { standing, notes } = earlier.knowledge;
+  return [
+    ...(earlier.legacies ?? []).flatMap(({ lessons }) => lessons),
+    ...notes.map(({ text }) => `Note: ${text}`),
+    ...standing.values().map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
+  ].slice(-MOST_LESSONS);
+}

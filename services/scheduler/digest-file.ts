@@ -1,0 +1,51 @@
+/** `digest.md`: where the run stands, for a person who looks in now and then. */
+import { renameSync, writeFileSync } from "node:fs";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import { formatUsd } from "../../shared/money.ts";
+import { digest, oversightFacts } from "../../shared/run/digest.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import { totalCharged } from "../../shared/run/spend.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import type { Arms } from "../../shared/search/bandit.ts";
+import { listed, oneLine, plural, sections } from "../../shared/text.ts";
+import type { OwnedRun } from "./owned-run.ts";
+
+const NAME_CHARS = 60;
+const REASON_CHARS = 300;
+
+export function writeDigest({ dir, state }: OwnedRun): void {
+  const path = runPaths(dir).digest;
+  writeFileSync(`${path}.new`, `${render(state)}\n`);
+  renameSync(`${path}.new`, path);
+}
+
+function render(state: RunState): string {
+  const { ending, settings, spend, bandit, held, clock } = state;
+  const facts: [string, string | undefined][] = [
+    ["as of", new Date(clock.latestMs).toISOString()],
+    ["status", ending ? `${ending.status}: ${oneLine(ending.reason, REASON_CHARS)}` : "running"],
+    ...kinds[state.kind].facts(state),
+    ["spent", `${formatUsd(totalCharged(spend))} of ${formatUsd(settings.budgets.run.nanoUsd)}`],
+    ...oversightFacts(state),
+    ["waiting for approval", listed([...held].map(({ number }) => `#${number}`))],
+    ["strategies", plays(bandit.strategies)],
+    ["models", plays(bandit.models)],
+  ];
+  return sections([
+    [
+      state.runId,
+      facts.flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : [])).join("\n"),
+    ],
+    ["Goal", settings.goal],
+    ...digest(state),
+    ["From the operator", state.steering.operator],
+  ]);
+}
+
+function plays(arms: Arms): string {
+  return listed(
+    [...arms].map(
+      ([name, arm]) => `${oneLine(name, NAME_CHARS)} (${plural(arm.plays, "iteration")})`,
+    ),
+  );
+}

@@ -1,0 +1,58 @@
+/**
+ * The director's rules. They read each round from confirmed gains alone, and climb one rung of a
+ * ladder for each round without one. A model may supply a rung's words, but never chooses the rung.
+ */
+import type { Draft, Rung } from "../../shared/ledger/events.ts";
+import { limits } from "../../shared/limits.ts";
+import { ladderOf } from "../../shared/run/rounds.ts";
+import type { Node, RunState } from "../../shared/run/state.ts";
+import { freshIsland } from "../../shared/search/migration.ts";
+import { fenced, keepStart } from "../../shared/text.ts";
+
+const ROUNDS_TO_STICK = 3;
+
+const fixedTexts: Partial<Record<Rung, string>> = {
+  steer:
+    "The last round brought no confirmed gain. Do not vary what has just lost. Find out what limits the result now, by measuring if you can, and aim at that.",
+  reset:
+    "Progress has stopped, so put the fleet's assumptions aside. List three things that every recent attempt took for granted, about the problem, the method or what matters most. Pick the one with the least evidence behind it, and try what follows if it is false. Dead ends are assumptions too: if you can say what the earlier tries missed, challenge one.",
+  research:
+    "The run is stuck. Before you edit anything, recall how this problem and its near relatives are solved in the literature and in the best libraries. Name three such methods, check with query_knowledge which of them this run has not tried, and try the most promising.",
+};
+
+export function endedRound({ rounds, settings }: RunState): Draft | undefined {
+  if (rounds.pending || rounds.iterations < settings.policies.roundIterations) return undefined;
+  const ended = { type: "round.ended", round: rounds.count + 1 } as const;
+  if (rounds.gains > 0) return { ...ended, reading: "improving" };
+  const ladder = ladderOf(settings);
+  const reading = rounds.dry + 1 >= ROUNDS_TO_STICK ? "stuck" : "plateaued";
+  return { ...ended, reading, rung: ladder[rounds.dry % ladder.length] };
+}
+
+/** What the latest round calls for. Coders wait while its words are being found. */
+export function directive(state: RunState, front: Node): Draft | "wait" | undefined {
+  const { rounds, steering, settings, tasks } = state;
+  const steer = (text: string): Draft => ({
+    type: "steering.updated",
+    version: steering.version + 1,
+    layer: "director",
+    text,
+  });
+  if (!rounds.pending) return rounds.dry === 0 && steering.director ? steer("") : undefined;
+  const { rung, hasAsked, advice } = rounds.pending;
+  if (rung === "island") return freshIsland(state, front);
+
+  if (settings.director && !hasAsked && (rung === "reset" || rung === "research")) {
+    const task = tasks.values().find(({ work }) => work.kind === "counsel");
+    const taskId = `t${state.taskCount + 1}`;
+    if (!task) return { type: "task.planned", taskId, work: { kind: "counsel", rung } };
+    if (task.faults.length < limits.faultsPerTask) return "wait";
+  }
+  // The model may have read the web, so its words go to coders as a suggestion and not as an order.
+  const suggestion = advice && fenced(keepStart(advice, limits.steeringChars));
+  return steer(
+    suggestion
+      ? `Progress has stopped. Weigh these suggestions from the director's model:\n${suggestion}`
+      : (fixedTexts[rung] ?? ""),
+  );
+}

@@ -1,0 +1,92 @@
+/** When a run ends, and the events with which it does. Pure. */
+import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Draft, Ending } from "../../shared/ledger/events.ts";
+import { limits } from "../../shared/limits.ts";
+import { isOutOfPatience } from "../../shared/run/rounds.ts";
+import { leftMsOf, type RunState, seatOf } from "../../shared/run/state.ts";
+import { plural } from "../../shared/text.ts";
+
+/** A reason to end now, with no closing steps. */
+export function abruptEnding(state: RunState, nowMs: number): Ending | undefined {
+  const isLate = (leftMsOf(state, nowMs) ?? 1) <= 0;
+  return (
+    kinds[state.kind].halt(state) ?? brokenGate(state) ?? (isLate ? outOfTime(state) : undefined)
+  );
+}
+
+/** A reason to give up the work in hand, and close. */
+export function promptEnding(state: RunState, nowMs: number): Ending | undefined {
+  const kind = kinds[state.kind];
+  const { budgets, policies } = state.settings;
+  const target = policies.targetScore;
+  if (target !== undefined && kind.hasReached(state, target))
+    return { status: "done", reason: `the target score of ${target} is met` };
+  // Closing may have at most half of the time, or a short run would never start.
+  const keptBackMs = Math.min(kind.closingMs(state), (budgets.wallMs ?? 0) / 2);
+  const leftMs = leftMsOf(state, nowMs) ?? Number.POSITIVE_INFINITY;
+  return leftMs <= keptBackMs ? outOfTime(state) : undefined;
+}
+
+/** A reason to start no more iterations, and close when those under way have finished. */
+export function gentleEnding(state: RunState): Ending | undefined {
+  if (state.isPausing) return { status: "paused", reason: "the operator paused the run" };
+  if (!isOutOfPatience(state)) return undefined;
+  const reason = `there has been no confirmed gain in ${plural(state.rounds.dry, "round")}`;
+  return { status: state.settings.policies.onStuck === "pause" ? "paused" : "done", reason };
+}
+
+/** How a run ends when no coder has anything left to do. */
+export function naturalEnding(state: RunState): Ending {
+  const { coders } = state.settings;
+  const retired = coders.flatMap(({ id }) => {
+    const { retirement } = seatOf(state, id);
+    return retirement ? [{ id, ...retirement }] : [];
+  });
+  const broke = retired.find(({ cause }) => cause === "budget");
+  if (broke) return { status: "budget_exhausted", reason: broke.reason };
+  const [first] = retired;
+  if (!first) return { status: "done", reason: "every coder finished its iterations" };
+  const reason = `${retired.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
+  if (retired.length < coders.length) return { status: "done", reason };
+  return {
+    status: retired.every(({ cause }) => cause === "stalled") ? "stalled" : "failed",
+    reason,
+  };
+}
+
+function outOfTime({ settings }: RunState): Ending {
+  const seconds = (settings.budgets.wallMs ?? 0) / 1000;
+  return {
+    status: "budget_exhausted",
+    reason: `the run has used its ${seconds} s of wall time, but for any that it kept back to close in`,
+  };
+}
+
+/** The node stays unsettled, so that a resume evaluates it again. */
+function brokenGate(state: RunState): Ending | undefined {
+  for (const { work, faults } of state.tasks.values()) {
+    if (work.kind !== "step" || faults.length < limits.faultsPerTask) continue;
+    const reason = `an evaluation could not be run in ${faults.length} tries: ${faults.at(-1)}`;
+    return { status: "failed", reason };
+  }
+  return undefined;
+}
+
+export function beginClosing(state: RunState, ending: Ending): Draft[] {
+  return [...releaseAll(state), { type: "run.closing", epoch: state.epoch, ...ending }];
+}
+
+export function endRun(state: RunState, ending: Ending): Draft[] {
+  const forfeits = [...state.spend.open.keys()].map(
+    (callId): Draft => ({ type: "call.forfeited", callId }),
+  );
+  return [...releaseAll(state), ...forfeits, { type: "run.ended", epoch: state.epoch, ...ending }];
+}
+
+export function releaseAll(state: RunState): Draft[] {
+  return [...state.attempts.keys()].map(release);
+}
+
+export function release(attemptId: string): Draft {
+  return { type: "attempt.ended", attemptId, outcome: { kind: "released" } };
+}

@@ -1,0 +1,53 @@
+/** What the holder of an attempt is given to work from. */
+import type { Lease } from "../../shared/api.ts";
+import { sha256 } from "../../shared/files.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Draft } from "../../shared/ledger/events.ts";
+import { coderPack, directorPack } from "../../shared/run/briefing.ts";
+import { withModel } from "../../shared/run/settings.ts";
+import { leftMsOf, nextAttemptId, seatOf, type Task } from "../../shared/run/state.ts";
+import type { OwnedRun } from "./owned-run.ts";
+
+/** Starts the task's next attempt. Its pack, and the steering in it, are fixed from here on. */
+export function grant(run: OwnedRun, task: Task, holder: string): Lease {
+  const { state } = run;
+  const lease = leaseFor(run, task);
+  const started = { type: "attempt.started", attemptId: nextAttemptId(task), holder } as const;
+  if (lease.kind === "step") {
+    run.commit([started]);
+    return lease;
+  }
+  const pack = Buffer.from(JSON.stringify(lease.pack));
+  const { version } = state.steering;
+  const coderId = lease.kind === "iteration" ? lease.coder.id : undefined;
+  const acknowledged: Draft[] =
+    coderId && seatOf(state, coderId).steering < version
+      ? [{ type: "steering.acknowledged", version, coderId }]
+      : [];
+  run.commit([{ ...started, pack: sha256(pack), steering: version }, ...acknowledged], [pack]);
+  return lease;
+}
+
+function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
+  const { policies, coders, director, research } = state.settings;
+  if (work.kind === "step") {
+    const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
+    return { kind: "step", policies, runKind: state.kind, brief };
+  }
+  if (work.kind === "counsel") {
+    if (!director) throw new Error("the director has a task but no model");
+    const pack = directorPack(state, work, readBlob);
+    const allowed = work.rung === "research" ? research : { sources: [] };
+    return { kind: "counsel", policies, model: director, pack, research: allowed };
+  }
+  const coder = coders.find(({ id }) => id === work.coderId);
+  if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);
+  return {
+    kind: "iteration",
+    policies,
+    iteration: work,
+    coder: withModel(coder, work.model),
+    pack: coderPack(state, work, readBlob),
+    hasAnswered: state.spend.answered.has(work.model ?? ""),
+  };
+}

@@ -1,0 +1,47 @@
+/** What becomes of a coder that cannot go on as it is. Pure. */
+import type { Draft, Iteration, Retirement } from "../../shared/ledger/events.ts";
+import { limits } from "../../shared/limits.ts";
+import { meteredModelOf, modelName, modelsOf, withModel } from "../../shared/run/settings.ts";
+import { type RunState, seatOf } from "../../shared/run/state.ts";
+
+/**
+ * A coder that has other models loses only the one that failed. A fault of the vendor's benches it,
+ * so that its other coders are refused their next call.
+ */
+export function retire(state: RunState, work: Iteration, retirement: Retirement): Draft[] {
+  const { epoch, settings } = state;
+  const { coderId } = work;
+  const { cause, reason } = retirement;
+  const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
+  const coder = settings.coders.find(({ id }) => id === coderId);
+  const model = coder && meteredModelOf(withModel(coder, work.model));
+  if (!coder || !model) return [retired];
+
+  const lost = [...seatOf(state, coderId).droppedModels, modelName(model)];
+  const hasOthers = modelsOf(coder).some((other) => !lost.includes(modelName(other)));
+  return [
+    ...(cause === "vendor"
+      ? [{ type: "vendor.benched", epoch, vendor: model.vendor, reason } as const]
+      : []),
+    hasOthers
+      ? { type: "model.dropped", epoch, coderId, model: modelName(model), reason }
+      : retired,
+  ];
+}
+
+/** An iteration that is waiting for an attempt, and should have no more. */
+export function spentCoder({ tasks, settings, epoch }: RunState): Draft | undefined {
+  for (const { work, faults, isLeased } of tasks.values()) {
+    if (work.kind !== "iteration" || isLeased) continue;
+    const { coderId, model } = work;
+    const retired = { type: "coder.retired", epoch, coderId, cause: "fault" } as const;
+    if (faults.length >= limits.faultsPerTask) return { ...retired, reason: `${faults.at(-1)}` };
+    const reason = "it is not in the new run file";
+    const coder = settings.coders.find(({ id }) => id === coderId);
+    if (!coder) return { ...retired, reason };
+    const seated = meteredModelOf(withModel(coder, model));
+    if (model && model !== (seated && modelName(seated)))
+      return { type: "model.dropped", epoch, coderId, model, reason };
+  }
+  return undefined;
+}

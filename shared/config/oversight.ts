@@ -1,0 +1,48 @@
+/** The run file's keys for a run that nobody watches: search, director, research and notifications. */
+import { InputError } from "../errors.ts";
+import type { Settings } from "../run/settings.ts";
+import { parseSource, searchSource } from "../sources.ts";
+import { meteredModel } from "./agents.ts";
+import { parseCommand } from "./command.ts";
+import type { Catalogue } from "./models.ts";
+import type { RunFile } from "./schemas.ts";
+import type { Key, Source } from "./source.ts";
+
+export function directorOf(
+  source: Source,
+  catalogue: Catalogue,
+  { director }: RunFile,
+): Settings["director"] {
+  if (director.model === undefined) return undefined;
+  return meteredModel(source, catalogue, director.model, director, ["director", "model"]);
+}
+
+export function researchOf(source: Source, { research, director }: RunFile): Settings["research"] {
+  const { sources = [], search_url: searchUrl } = research;
+  const check = (key: Key, parse: () => unknown): void => {
+    try {
+      parse();
+    } catch (error) {
+      throw error instanceof InputError ? source.fault(["research", ...key], error.message) : error;
+    }
+  };
+  for (const [index, text] of sources.entries()) check(["sources", index], () => parseSource(text));
+  if (searchUrl) check(["search_url"], () => searchSource(searchUrl));
+  if ((searchUrl || sources.length > 0) && director.model === undefined)
+    source.notice(["research"], "has no effect without director.model, which does the reading");
+  return { sources, searchUrl };
+}
+
+export function notifyOf(source: Source, { notify }: RunFile): Settings["notify"] {
+  if (notify.webhook && notify.webhook_env)
+    throw source.fault(["notify", "webhook_env"], "and webhook both name the hook. Keep one.");
+  return {
+    topics: notify.on,
+    webhook: notify.webhook,
+    webhookVariable: notify.webhook_env,
+    command: notify.command
+      ? { argv: parseCommand(source, ["notify", "command"], notify.command), cwd: source.folder }
+      : undefined,
+    digestMs: notify.digest_seconds * 1000,
+  };
+}

@@ -1,0 +1,59 @@
+/** Verdicts in the terms that the engine's search, dead ends and director work in. */
+import { must, type Node } from "../../run/state.ts";
+import type { Assessment } from "../kind.ts";
+import { mean } from "./evidence.ts";
+import { baselineOf, championOf, found, type Run } from "./standing.ts";
+
+const bearings = {
+  baseline: "none",
+  better: "gain",
+  worse: "loss",
+  equivalent: "loss",
+  inconclusive: "none",
+  failed: "failure",
+} as const;
+
+/** Scores under this share of the baseline's count as near zero. */
+const SMALLEST_SHARE = 1e-4;
+
+export function assess(run: Run, node: Node): Assessment {
+  const { verdict, work } = node;
+  if (!verdict) return { bearing: "none" };
+  if (run.standing.deposed.has(node.id)) return { bearing: "failure" };
+  const score = estimate(run, node);
+  if (score === undefined) return { bearing: bearings[verdict.kind] };
+  // Where its parent was its rival too, the verdict has said all that can be said of the two.
+  const hasOtherParent = work && "rival" in verdict && verdict.rival !== work.from;
+  const parent = hasOtherParent ? estimate(run, must(run.nodes, work.from)) : undefined;
+  const isStep = parent !== undefined && signed(run, score) > signed(run, parent);
+  const bearing = bearings[verdict.kind];
+  return { bearing: bearing === "loss" && isStep ? "step" : bearing, merit: meritOf(run, score) };
+}
+
+export function hasReached(run: Run, target: number): boolean {
+  const score = championOf(run)?.figures.score;
+  return score !== undefined && signed(run, score) >= signed(run, target);
+}
+
+/** Like a logarithm, since halving a time is worth the same at any size, but defined through zero. */
+function meritOf(run: Run, score: number): number {
+  const size = Math.abs(estimate(run, baselineOf(run)) ?? 0);
+  return Math.asinh(signed(run, score) / (size > 0 ? size * SMALLEST_SHARE : 1));
+}
+
+function signed({ problem }: Run, score: number): number {
+  return problem.score.direction === "maximize" ? score : -score;
+}
+
+/** Machines drift, so a noisy score is placed by how it stood to its rival's in the same minute. */
+function estimate(run: Run, node: Node): number | undefined {
+  const { verdict } = node;
+  if (!verdict || verdict.kind === "failed") return undefined;
+  const duel = found(node, "dueled");
+  if (!duel || duel.pairs.length === 0) return verdict.score;
+  const rival = estimate(run, must(run.nodes, duel.rival));
+  const own = mean(duel.pairs.map((pair) => pair.challenger));
+  const theirs = mean(duel.pairs.map((pair) => pair.champion));
+  if (rival === undefined) return own;
+  return Math.min(own, theirs, rival) > 0 ? (rival * own) / theirs : rival + own - theirs;
+}

@@ -1,0 +1,104 @@
+/** Full-text search over a run. The index is built from the ledger when it is asked, and never stored. */
+import { DatabaseSync } from "node:sqlite";
+import { changesBetween, type Files, type ReadBlob } from "../files.ts";
+import { kinds } from "../kinds/kinds.ts";
+import { must, type Node, type RunState } from "../run/state.ts";
+import { describe } from "./dead-ends.ts";
+
+export interface Hit {
+  kind: "candidate" | "finding" | "note";
+  /** In Pawl's words. `text` is from agents and programs. */
+  title: string;
+  text: string;
+}
+
+const QUERY_WORDS = 32;
+const CHANGE_CHARS = 8_000;
+const SNIPPET_WORDS = 64;
+
+export class Memory implements Disposable {
+  readonly #state: RunState;
+  readonly #read: ReadBlob;
+  #database: DatabaseSync | undefined;
+  readonly #indexed = { nodes: 0, notes: 0, deadEnds: new Map<string, string>() };
+
+  constructor(state: RunState, read: ReadBlob) {
+    this.#state = state;
+    this.#read = read;
+  }
+
+  /** The best matches for any of the query's words. With no words, the newest entries. */
+  search(query: string, most: number): Hit[] {
+    const database = this.#catchUp();
+    // Each word is quoted, so that nothing in a query is taken for the index's own syntax.
+    const words = (query.match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, QUERY_WORDS);
+    const match = words
+      .map((word) => (/\p{L}{3}/u.test(word) ? `"${word}"*` : `"${word}"`))
+      .join(" OR ");
+    const select = `SELECT kind, title, snippet(entries, 3, '', '', '…', ${SNIPPET_WORDS}) AS text FROM entries`;
+    const rows = match
+      ? database.prepare(`${select}(?) ORDER BY rank, rowid DESC LIMIT ?`).all(match, most)
+      : database.prepare(`${select} ORDER BY rowid DESC LIMIT ?`).all(most);
+    return rows.map((row) => ({ ...row }) as unknown as Hit);
+  }
+
+  #catchUp(): DatabaseSync {
+    const state = this.#state;
+    const indexed = this.#indexed;
+    // An empty name is a temporary file, which keeps a long run's index out of memory.
+    const database = this.#database ?? new DatabaseSync("");
+    const statement = "INSERT INTO entries VALUES (:kind, :id, :title, :text)";
+    if (!this.#database) {
+      database.exec(
+        "CREATE VIRTUAL TABLE entries USING fts5(kind UNINDEXED, id UNINDEXED, title, text, tokenize = 'porter unicode61')",
+      );
+    }
+    const insert = database.prepare(statement);
+    const add = (hit: Hit, id = ""): void => void insert.run({ ...hit, id });
+    database.exec("BEGIN");
+    for (const { runId, lessons } of this.#database ? [] : (state.legacies ?? [])) {
+      for (const text of lessons) add({ kind: "finding", title: `From the run ${runId}`, text });
+    }
+    this.#database = database;
+    for (const node of state.settled.slice(indexed.nodes)) add(this.#candidate(node));
+    for (const { author, text } of state.knowledge.notes.slice(indexed.notes))
+      add({ kind: "note", title: `Note by ${author}`, text });
+    for (const deadEnd of state.knowledge.deadEnds.values()) {
+      const text = describe(state, deadEnd);
+      const before = indexed.deadEnds.get(deadEnd.id);
+      if (before === text) continue;
+      if (before) database.prepare("DELETE FROM entries WHERE id = ?").run(deadEnd.id);
+      add({ kind: "finding", title: "Dead end", text }, deadEnd.id);
+      indexed.deadEnds.set(deadEnd.id, text);
+    }
+    database.exec("COMMIT");
+    indexed.nodes = state.settled.length;
+    indexed.notes = state.knowledge.notes.length;
+    return database;
+  }
+
+  /** Its verdict, its approach, and the lines that it added to its starting point. */
+  #candidate(node: Node): Hit {
+    const state = this.#state;
+    const [title = "", ...feedback] = kinds[state.kind].tell(state, node).split("\n");
+    const from = node.work?.from ?? must(state.nodes, state.problem.trees.baseline).id;
+    const { before, after } = changesBetween(from, node.id, this.#read);
+    const old = new Set(linesOf(before));
+    const added = linesOf(after).filter((line) => !old.has(line));
+    const about = node.approach
+      ? [`Approach: ${node.approach}. Changed ${[...after.keys()].join(", ")}:`]
+      : [];
+    const change = [...about, ...added].join("\n").slice(0, CHANGE_CHARS).toWellFormed();
+    return { kind: "candidate", title, text: [...feedback.slice(1, -1), change].join("\n").trim() };
+  }
+
+  [Symbol.dispose](): void {
+    this.#database?.close();
+  }
+}
+
+function linesOf(files: Files): string[] {
+  return [...files.values()].flatMap(({ bytes }) =>
+    bytes.includes(0) ? [] : bytes.toString().split("\n"),
+  );
+}

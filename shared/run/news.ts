@@ -1,0 +1,55 @@
+/** What the operator has asked to be told, and has not yet been. It holds no words of an agent's. */
+import { kinds } from "../kinds/kinds.ts";
+import type { Event } from "../ledger/events.ts";
+import { plural } from "../text.ts";
+import type { Topic } from "./settings.ts";
+import { must, type RunState } from "./state.ts";
+
+export interface News {
+  /** The number of the event that it tells of. */
+  about: number;
+  topic: Topic;
+  text: string;
+}
+
+export function foldNews(state: RunState, event: Event): void {
+  const { topics, webhook, webhookVariable, command } = state.settings.notify;
+  if (event.type === "operator.told")
+    state.untold = state.untold.filter(({ about }) => about > event.about);
+  const [topic, text] = ((webhook ?? webhookVariable ?? command) && newsOf(state, event)) || [];
+  if (topic && text && topics.includes(topic)) state.untold.push({ about: event.seq, topic, text });
+}
+
+function newsOf(state: RunState, event: Event): [Topic, string] | undefined {
+  const kind = kinds[state.kind];
+  switch (event.type) {
+    case "node.settled": {
+      const node = must(state.nodes, event.nodeId);
+      const isGain = kind.assess(state, node).bearing === "gain";
+      return isGain ? ["champion", kind.progress(state, node)] : undefined;
+    }
+    case "node.held":
+      return ["approval", kind.progress(state, must(state.nodes, event.nodeId))];
+    case "watchdog.acted":
+      return event.action === "kill"
+        ? ["stall", `the watchdog killed ${event.coderId ?? event.attemptId}: ${event.evidence}`]
+        : undefined;
+    case "coder.retired":
+      return event.cause === "budget" || event.cause === "vendor"
+        ? undefined
+        : ["stall", `${event.coderId} has been retired`];
+    case "vendor.benched":
+      return ["stall", `${event.vendor} refuses the key or is out of credit`];
+    case "round.ended":
+      return event.rung === "ask"
+        ? [
+            "stall",
+            `no gain in ${plural(state.rounds.dry, "round")}, and the director has nothing left to try`,
+          ]
+        : undefined;
+    case "run.ended":
+      return ["end", `${event.status}: ${event.reason.split("\n")[0]}`];
+    default:
+      return undefined;
+  }
+}

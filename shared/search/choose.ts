@@ -1,0 +1,112 @@
+/**
+ * Plans a coder's next iteration: where it starts, with what strategy, on which model. Each draw is
+ * seeded by the run's seed and the number of tasks so far, so the ledger alone replays every choice.
+ */
+import { kinds } from "../kinds/kinds.ts";
+import { blockerOf } from "../knowledge/dead-ends.ts";
+import type { Iteration } from "../ledger/events.ts";
+import { conductOf } from "../run/conduct.ts";
+import { type Coder, type MeteredModel, modelName, modelsOf } from "../run/settings.ts";
+import { type Node, type RunState, seatOf } from "../run/state.ts";
+import { play } from "./bandit.ts";
+import {
+  awayFrom,
+  FIRST_ISLAND,
+  gainOf,
+  homeOf,
+  islandOf,
+  membersOf,
+  SLOW_SHARE,
+} from "./islands.ts";
+import { pick, random } from "./random.ts";
+
+type Start = Pick<Iteration, "from" | "island" | "with">;
+type Draw = () => number;
+
+/** For a coder whose every strategy is a dead end from where it starts. Nothing blocks it. */
+const OWN_CHOICE = "an approach of your own choosing";
+/** Home has this many iterations to itself, and then at least a quarter of them. */
+const LOYAL_ITERATIONS = 8;
+const MOST_AWAY = 0.75;
+/** The rewrites that an island starts with. One alone is too often botched. */
+const FOUNDERS = 3;
+/** A member is this many times as likely to be a parent as the next best, if tried as often. */
+const RANK_ODDS = 3;
+
+export function nextIteration(state: RunState, coder: Coder, front: Node): Iteration {
+  const draw = random(state.settings.search.seed, state.taskCount);
+  const start = startFor(state, coder, front, draw);
+  const strategies = strategiesFor(state, coder, start, front);
+  return {
+    kind: "iteration",
+    coderId: coder.id,
+    number: seatOf(state, coder.id).iterations + 1,
+    ...start,
+    strategy: play(state.bandit.strategies, strategies, draw) ?? OWN_CHOICE,
+    model: play(state.bandit.models, modelsFor(state, coder), draw),
+  };
+}
+
+function startFor(state: RunState, coder: Coder, front: Node, draw: Draw): Start {
+  const { policy } = state.settings.search;
+  if (policy === "independent") {
+    const [best] = [coder.id, FIRST_ISLAND]
+      .flatMap((name) => membersOf(state, islandOf(state, name)))
+      .toSorted((a, b) => b.merit - a.merit);
+    return { from: (best?.node ?? front).id, island: coder.id };
+  }
+  const home = homeOf(state, front);
+  // A script was written with the best version in mind.
+  const mayRoam = policy === "islands" && coder.agent.adapter !== "scripted";
+  if (!mayRoam || draw() >= MOST_AWAY * unrestOf(state, front))
+    return { from: front.id, island: home.name };
+
+  const island = pick(awayFrom(state, home), () => 1, draw) ?? home;
+  const members = membersOf(state, island);
+  if (island.name !== FIRST_ISLAND && members.length < FOUNDERS)
+    return { from: state.problem.trees.baseline, island: island.name };
+  const parent = pick(members, ({ tries }, rank) => RANK_ODDS ** -rank / (1 + tries), draw);
+  // A crossover pairs the migrant with one of the island's own.
+  const isMigrant = ({ node }: { node: Node }): boolean => node === island.migrant;
+  const partner = parent && members.find((member) => isMigrant(member) !== isMigrant(parent));
+  return { from: (parent?.node ?? front).id, island: island.name, with: partner?.node.id };
+}
+
+/** From 0 while home is gaining, to 1 once it has stopped or the director has called for an island. */
+function unrestOf(state: RunState, front: Node): number {
+  const { age, pace } = homeOf(state, front);
+  if (["island", "wait"].includes(state.rounds.last?.rung ?? "")) return 1;
+  if (age < LOYAL_ITERATIONS) return 0;
+  const gained = gainOf(state, front);
+  return gained > 0 ? 1 / (1 + (pace / (SLOW_SHARE * gained)) ** 4) : 1;
+}
+
+export function isFounding({ settings, problem }: RunState, { from, island }: Start): boolean {
+  const isNew = settings.search.policy === "islands" && island !== FIRST_ISLAND;
+  return isNew && from === problem.trees.baseline;
+}
+
+function strategiesFor(state: RunState, coder: Coder, start: Start, front: Node): string[] {
+  const { strategies, foundingStrategy } = kinds[state.kind];
+  const isAway =
+    state.settings.search.policy === "islands" && start.island !== homeOf(state, front).name;
+  // Rewrites found an island, and a later one would undo what the island is there to find out.
+  const usual = Object.keys(strategies).filter(
+    (name) => !isAway || (name === foundingStrategy) === isFounding(state, start),
+  );
+  const { alarm } = conductOf(state, coder.id);
+  const barred = alarm && alarm.action !== "nudge" && seatOf(state, coder.id).work?.strategy;
+  return (coder.strategies.length > 0 ? coder.strategies : usual).filter(
+    (name) => name !== barred && !blockerOf(state, name, start.from),
+  );
+}
+
+/** The models that this coder can still call. For one round, the director may choose for it. */
+function modelsFor(state: RunState, coder: Coder): string[] {
+  const { droppedModels } = seatOf(state, coder.id);
+  const usable = (models: MeteredModel[]): string[] =>
+    models.map(modelName).filter((name) => !droppedModels.includes(name));
+  const isEscalated = state.rounds.last?.rung === "escalate";
+  const stronger = usable(isEscalated && coder.strongerModel ? [coder.strongerModel] : []);
+  return stronger.length > 0 ? stronger : usable(modelsOf(coder));
+}
