@@ -62,13 +62,11 @@ function startFor(state: RunState, coder: Coder, front: Node, draw: Draw): Start
     return { from: front.id, island: home.name };
 
   const island = pick(awayFrom(state, home), () => 1, draw) ?? home;
-  const members = membersOf(state, island);
-  if (island.name !== FIRST_ISLAND && members.length < FOUNDERS)
+  const members = island.pair ?? membersOf(state, island);
+  if (!island.pair && island.name !== FIRST_ISLAND && members.length < FOUNDERS)
     return { from: state.problem.trees.baseline, island: island.name };
   const parent = pick(members, ({ tries }, rank) => RANK_ODDS ** -rank / (1 + tries), draw);
-  // A crossover pairs the migrant with one of the island's own.
-  const isMigrant = ({ node }: { node: Node }): boolean => node === island.migrant;
-  const partner = parent && members.find((member) => isMigrant(member) !== isMigrant(parent));
+  const partner = island.pair?.find((member) => member !== parent);
   return { from: (parent?.node ?? front).id, island: island.name, with: partner?.node.id };
 }
 

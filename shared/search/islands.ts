@@ -22,7 +22,8 @@ export interface Island {
   age: number;
   /** The merit that its best has gained, with older gains fading. */
   pace: number;
-  migrant: Node | undefined;
+  /** Its migrant and its own best, once a migrant has come. From then on it only crosses the two. */
+  pair: Member[] | undefined;
 }
 
 export interface Islands {
@@ -43,7 +44,7 @@ export function startIslands(): Islands {
 }
 
 export function islandOf({ islands }: RunState, name: string): Island {
-  return islands.byName.get(name) ?? { name, members: [], age: 0, pace: 0, migrant: undefined };
+  return islands.byName.get(name) ?? { name, members: [], age: 0, pace: 0, pair: undefined };
 }
 
 export function homeOf(state: RunState, front: Node): Island {
@@ -99,9 +100,12 @@ export function foldIslands(state: RunState, event: Event, attempt: Attempt | un
     admit(state, open(node.work?.island ?? FIRST_ISLAND), node);
   }
   if (event.type === "island.migrated") {
-    const migrant = must(state.nodes, event.nodeId);
-    admit(state, open(event.island), migrant);
-    Object.assign(open(event.island), { migrant, age: 0, pace: 0 });
+    const island = open(event.island);
+    const node = must(state.nodes, event.nodeId);
+    const migrant = { node, merit: meritOf(state, node) ?? 0, tries: 0 };
+    island.pair = [migrant, ...island.members.slice(0, 1)];
+    island.members = [migrant, ...island.members];
+    island.age = 0;
   }
   if (event.type === "island.founded") {
     islands.successors.set(event.island.replace(/\..*/, ""), event.island);

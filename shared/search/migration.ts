@@ -12,7 +12,7 @@ import {
 } from "./islands.ts";
 
 /** Iterations before an island is judged, and that it then has for crossovers. */
-const YOUTH = 6;
+const YOUTH = 5;
 const CROSSINGS = 3;
 /** An island lives while this many times its recent gains would close its gap to the front. */
 const HOPE = 4;
@@ -20,14 +20,14 @@ const HOPE = 4;
 export function dueMigration(state: RunState, front: Node): Draft | undefined {
   if (state.settings.search.policy !== "islands") return undefined;
   for (const island of awayFrom(state, homeOf(state, front))) {
-    const { name, age, pace, migrant } = island;
-    if (age < (migrant ? CROSSINGS : YOUTH)) continue;
+    const { name, age, pace, pair } = island;
+    if (age < (pair ? CROSSINGS : YOUTH)) continue;
     const gained = bestGainOf(state, island);
     const goal = gainOf(state, front);
     const isCatchingUp = HOPE * pace > goal - gained && pace > SLOW_SHARE * goal;
-    if (isCatchingUp && !migrant) continue;
+    if (isCatchingUp && !pair) continue;
     // One that never beat the user's own node has nothing to bring to a crossover.
-    return migrant || gained <= 0
+    return pair || gained <= 0
       ? { type: "island.founded", island: successorOf(island) }
       : { type: "island.migrated", nodeId: front.id, island: name };
   }
