@@ -5,8 +5,9 @@ import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
 import { startWorker } from "../services/worker/main.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
-import type { Queue } from "../shared/queue/queue.ts";
+import { agentLane, type Lane, type Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
+import { allModels } from "../shared/run/settings.ts";
 import { say } from "./output.ts";
 import type { Ready } from "./preflight.ts";
 import { stopOnSignal } from "./signals.ts";
@@ -22,16 +23,32 @@ export async function runEmbedded(
   await using queue = await openQueue(redisUrl, ready.owner, log);
   const scheduler = startScheduler(run, queue, log);
   const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
-  await using _watchdog = await startWatchdog(parts);
+  await using _watchdog = await startWatchdog({
+    ...parts,
+    schedulers: async () => [scheduler.api],
+  });
   await using _evaluator = startEvaluator(parts);
+  const { settings } = run.state;
+  const lanes = new Set<Lane>([
+    "agent",
+    "seat",
+    ...allModels(settings).map(({ keyVariable }) => agentLane(keyVariable)),
+  ]);
   // Each coder has a seat, and so has the director.
-  await using _worker = startWorker(parts, run.state.settings.coders.length + 1);
+  await using _worker = startWorker(parts, {
+    lanes: [...lanes],
+    seats: settings.coders.length + 1,
+  });
   await scheduler.drive(stop.signal);
 }
 
 async function openQueue(redisUrl: string | undefined, owner: string, log: Logger): Promise<Queue> {
   if (redisUrl === undefined) return inProcessQueue();
-  return (await import("../shared/queue/bullmq.ts")).bullQueue(redisUrl, owner, log, say);
+  const [{ bullQueue }, { connectRedis }] = await Promise.all([
+    import("../shared/queue/bullmq.ts"),
+    import("../shared/queue/redis.ts"),
+  ]);
+  return bullQueue(connectRedis(redisUrl, say), owner, log);
 }
 
 function openLog(path: string): Logger {

@@ -1,20 +1,16 @@
 /** An outside agent's side of its seat: a worktree on its own disk, and the run's tools. */
-import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { type IncomingMessage, request } from "node:http";
 import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { InputError } from "../shared/errors.ts";
 import { type Files, textFile } from "../shared/files.ts";
 import { readFolder, writeFolder } from "../shared/folder.ts";
 import { limits } from "../shared/limits.ts";
-import { isOwned } from "../shared/run/directory.ts";
-import { attemptOf, seatOf } from "../shared/run/state.ts";
+import { type Attempt, attemptOf, seatOf } from "../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
 import { decodeFiles, encodeFiles, Leaving, Seating, type ToolRequest } from "../shared/seat.ts";
-import { readState } from "./summary.ts";
+import type { RunHandle } from "./run-handle.ts";
 
 const MARK = ".pawl/seat.json";
 /** What was checked out, so that the folder is known for a worktree and ignored files can be told apart. */
@@ -27,12 +23,12 @@ const Mark = z.object({
 const POLL_MS = 100;
 
 export class Guest {
-  readonly runDir: string;
+  readonly #run: RunHandle;
   readonly coderId: string;
   readonly dir: string;
 
-  constructor(runDir: string, coderId: string, dir: string) {
-    this.runDir = runDir;
+  constructor(run: RunHandle, coderId: string, dir: string) {
+    this.#run = run;
     this.coderId = coderId;
     this.dir = dir;
   }
@@ -45,21 +41,18 @@ export class Guest {
   }
 
   async use(name: string, json: string): Promise<string> {
-    const socket = await this.#mustFind();
+    const seat = await this.#mustFind();
     if (!this.#mark())
       throw new InputError(
         `${this.dir} is not this seat's worktree. Run pawl join with no tool first.`,
       );
     const files = ["run_eval", "next"].includes(name) ? this.#files() : undefined;
-    const answer = await post(socket, "/tool", {
-      name,
-      json,
-      files: files && encodeFiles(files),
-    } satisfies ToolRequest);
+    const request: ToolRequest = { name, json, files: files && encodeFiles(files) };
+    const answer = await this.#run.visit(seat, "/tool", JSON.stringify(request));
     if (name !== "next" || !files) return answer;
 
     const { verdict, taken } = Leaving.parse(JSON.parse(answer));
-    const following = await this.#find(socket);
+    const following = await this.#find(seat);
     if (!following) return `${verdict}\n\nThis seat has no iterations left.`.trim();
     const seating = await this.#seating(following);
     // Only the candidate's files go. Notes and settings that the guest keeps here are its own.
@@ -69,13 +62,13 @@ export class Guest {
     return `${verdict}\n\nYour worktree now holds the next iteration's starting point.\n\n${seating.pack}`.trim();
   }
 
-  async #seating(socket: string): Promise<Seating> {
-    return Seating.parse(JSON.parse(await post(socket, "/seat", {})));
+  async #seating(seat: Attempt): Promise<Seating> {
+    return Seating.parse(JSON.parse(await this.#run.visit(seat, "/seat", "{}")));
   }
 
   #checkOut({ files, ignores }: Seating): void {
     const mark = {
-      runDir: this.runDir,
+      runDir: this.#run.dir,
       coderId: this.coderId,
       paths: files.map(([path]) => path),
       ignores,
@@ -96,7 +89,7 @@ export class Guest {
     if (!existsSync(this.dir) || readdirSync(this.dir).length === 0) return undefined;
     const path = join(this.dir, MARK);
     const mark = existsSync(path) ? Mark.parse(JSON.parse(readFileSync(path, "utf8"))) : undefined;
-    if (mark?.runDir === this.runDir && mark.coderId === this.coderId) return mark;
+    if (mark?.runDir === this.#run.dir && mark.coderId === this.coderId) return mark;
     throw new InputError(`${this.dir} holds other files. Give --dir a new or empty folder.`);
   }
 
@@ -110,21 +103,21 @@ export class Guest {
     );
   }
 
-  async #mustFind(): Promise<string> {
-    const socket = await this.#find(undefined);
-    if (socket) return socket;
+  async #mustFind(): Promise<Attempt> {
+    const seat = await this.#find(undefined);
+    if (seat) return seat;
     throw new InputError(
       `${this.coderId} has no open seat: the run is not running, or has no iterations left for it.`,
     );
   }
 
   /** Waits, as while the baseline is measured, for a seat other than the one just left. */
-  async #find(left: string | undefined): Promise<string | undefined> {
-    for (; isOwned(this.runDir); await sleep(POLL_MS)) {
-      const state = readState(this.runDir);
+  async #find(left: Attempt | undefined): Promise<Attempt | undefined> {
+    for (; await this.#run.isLive(); await sleep(POLL_MS)) {
+      const state = await this.#run.state();
       const { retirement, iterations } = seatOf(state, this.coderId);
       const attempt = attemptOf(state, this.coderId);
-      if (attempt?.socket && attempt.socket !== left) return attempt.socket;
+      if (attempt?.socket && attempt.id !== left?.id) return attempt;
       if (
         retirement ||
         iterations >= (state.settings.policies.maxIterations ?? Number.POSITIVE_INFINITY)
@@ -139,14 +132,4 @@ export class Guest {
 export function enclosingWorktree(dir: string): string | undefined {
   if (existsSync(join(dir, MARK))) return dir;
   return dirname(dir) === dir ? undefined : enclosingWorktree(dirname(dir));
-}
-
-async function post(socketPath: string, path: string, body: unknown): Promise<string> {
-  const sent = request({ socketPath, path, method: "POST", agent: false }).end(
-    JSON.stringify(body),
-  );
-  const [response]: IncomingMessage[] = await once(sent, "response");
-  const answer = response ? await text(response) : "";
-  if (response?.statusCode !== 200) throw new Error(`the run could not do that: ${answer}`);
-  return answer;
 }

@@ -9,7 +9,12 @@ import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
 import { allModels, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
-import { chooseSandbox, type Needs, prepareSandboxes } from "../shared/sandbox/choose.ts";
+import {
+  type Asked,
+  chooseSandbox,
+  type Needs,
+  prepareSandboxes,
+} from "../shared/sandbox/choose.ts";
 import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
 import { configDir, findKey } from "../shared/vendors/keys.ts";
 import { say } from "./output.ts";
@@ -26,11 +31,7 @@ export interface Ready {
 const PROBE_MS = 60_000;
 const NAME_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';
 
-export async function preflight(
-  run: Run,
-  runDir: string,
-  asked: SandboxChoice["asked"],
-): Promise<Ready> {
+export async function preflight(run: Run, runDir: string, asked: Asked): Promise<Ready> {
   const { problem, settings, origin } = run;
   const wanted = [
     ...kinds[run.kind].programs(problem).map(([name, program]) => ({
@@ -115,6 +116,16 @@ export function sandboxNeeds(
     hasModelCoders: coders.some(({ agent }) => agent.adapter !== "scripted"),
     images: [problem.sandbox.image, ...coders.flatMap(({ image }) => image ?? [])],
   };
+}
+
+/** What the run would want, and this machine or that fleet has not. */
+export async function lacking(
+  { settings, places }: { settings: Settings; places: Record<string, string> },
+  server: string | undefined,
+): Promise<string[]> {
+  return server
+    ? (await import("./remote/address.ts")).lacksAt(server, settings)
+    : missingKeys(settings, places);
 }
 
 /** What to tell the user about each secret that cannot be found. */

@@ -1,9 +1,11 @@
 /** The command line. Each command's code is loaded only when it is run. */
-import { Command, CommanderError, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { Command, CommanderError, Option } from "@commander-js/extra-typings";
 import manifest from "../package.json" with { type: "json" };
 import { InputError, messageOf } from "../shared/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
+import { dollars, wholeNumber } from "./arguments.ts";
 import { type Result, say, show } from "./output.ts";
+import { addServe } from "./serve-flags.ts";
 
 const EXIT_CODES = `
 Exit codes:
@@ -20,6 +22,18 @@ const sandbox = new Option("--sandbox <name>", "where code runs").choices([
   "auto",
   ...sandboxNames,
 ]);
+const server = new Option(
+  "--server <url>",
+  "use the fleet with this scheduler; the token is PAWL_TOKEN",
+).env("PAWL_SERVER");
+const goal = new Option(
+  "--goal <text>",
+  "what you want, in plain words, for the director and every coder",
+);
+const detach = new Option(
+  "--detach",
+  "with --server: leave the run to the fleet, and return at once",
+);
 const redis = new Option("--redis <url>", "queue jobs through BullMQ on this Redis");
 
 export async function main(argv: string[]): Promise<number> {
@@ -63,9 +77,11 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .description("run a run file to its end; Ctrl-C stops it in order")
     .argument("<file>", "a run file, such as examples/offline.yaml")
     .addOption(runsDir)
+    .addOption(server)
     .addOption(sandbox)
     .addOption(redis)
-    .option("--goal <text>", "what you want, in plain words, for the director and every coder")
+    .addOption(goal)
+    .addOption(detach)
     .addHelpText("after", "\nExample:\n  $ pawl run examples/offline.yaml --sandbox docker --json")
     .action(async (file, options) => finish(await (await run()).run(file, options)));
   pawl
@@ -73,8 +89,11 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .description("go on from the ledger after a stop or a crash")
     .argument("<run>", RUN)
     .addOption(runsDir)
+    .addOption(server)
     .addOption(sandbox)
     .addOption(redis)
+    .addOption(goal)
+    .addOption(detach)
     .option("--add-budget <usd>", "raise every cap in dollars by this much", dollars)
     .option("--config <file>", "take coders, budgets and policies from this run file")
     .addHelpText("after", "\nWithout --sandbox, the run keeps its last choice.")
@@ -83,6 +102,8 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .command("validate")
     .description("check a run file or a problem, and evaluate the baseline; spends nothing")
     .argument("<file>", "a run file, or a problem's folder")
+    .addOption(runsDir)
+    .addOption(server)
     .addOption(sandbox)
     .action(async (file, options) =>
       finish(await (await import("./commands/validate.ts")).validate(file, options)),
@@ -91,10 +112,15 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .command("plan")
     .description("show what a run file would do and the most that it could cost; starts nothing")
     .argument("<file>", "a run file")
-    .action(async (file) => finish(await (await import("./commands/plan.ts")).plan(file)));
+    .addOption(runsDir)
+    .addOption(server)
+    .action(async (file, options) =>
+      finish(await (await import("./commands/plan.ts")).plan(file, options)),
+    );
   pawl
     .command("providers")
     .description("list the vendors, and say where each one's key comes from")
+    .addOption(server)
     .option("--enable <names>", "choose the vendors whose models are listed")
     .option(
       "--set-key <name>",
@@ -110,10 +136,13 @@ function program(finish: (result: Result) => Promise<void>): Command {
   pawl
     .command("models")
     .description("list the models that have a price")
+    .addOption(server)
     .option("--provider <name>", "of this vendor only")
     .option("--all", "of every vendor, with a key or not")
     .option("--pick <models>", "make these the coders of any run file that names none")
-    .action(async (options) => finish((await import("./commands/vendors.ts")).models(options)));
+    .action(async (options) =>
+      finish(await (await import("./commands/vendors.ts")).models(options)),
+    );
   pawl
     .command("join")
     .description("take an external coder's seat in a running run, or use one of its tools")
@@ -121,6 +150,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .argument("[tool]", "run_eval or another of the seat's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
     .addOption(runsDir)
+    .addOption(server)
     .option("--coder <id>", "which seat; needed only if there are several")
     .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")
     .option("--mcp", "serve the tools over MCP on stdin and stdout")
@@ -129,7 +159,8 @@ function program(finish: (result: Result) => Promise<void>): Command {
     );
   pawl
     .command("doctor")
-    .description("check what this machine can run")
+    .description("check what this machine, or a fleet, can run")
+    .addOption(server)
     .addOption(redis)
     .action(async (options) =>
       finish(await (await import("./commands/doctor.ts")).doctor(options)),
@@ -144,6 +175,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
       .description(description)
       .argument("<run>", RUN)
       .addOption(runsDir)
+      .addOption(server)
       .action(async (id, options) => finish(await (await inspect())[name](id, options)));
   }
   for (const [name, description] of [
@@ -155,6 +187,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
       .description(description)
       .argument("<run>", RUN)
       .addOption(runsDir)
+      .addOption(server)
       .action(async (id, options) => finish(await (await direct())[name](id, options)));
   }
   pawl
@@ -163,29 +196,49 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .argument("<run>", RUN)
     .argument("[text...]", "added to steering.md; with none, what is in force is shown")
     .addOption(runsDir)
+    .addOption(server)
     .option("--replace", "in place of what was said before")
     .option("--clear", "take back what was said before")
-    .action(async (id, words, options) => finish((await direct()).steer(id, words, options)));
+    .showHelpAfterError(
+      'Put -- before text that starts with a dash: pawl steer RUN -- "-O3 is allowed"',
+    )
+    .action(async (id, words, options) => finish(await (await direct()).steer(id, words, options)));
   pawl
     .command("search")
     .description("search a run's candidates, verdicts, dead ends and notes")
     .argument("<run>", RUN)
     .argument("[words...]", "any of them may match; with none, the newest entries are shown")
     .addOption(runsDir)
+    .addOption(server)
     .option("--limit <count>", "show at most this many", wholeNumber, 10)
-    .action(async (id, words, options) => finish((await inspect()).search(id, words, options)));
+    .action(async (id, words, options) =>
+      finish(await (await inspect()).search(id, words, options)),
+    );
+  pawl
+    .command("fetch")
+    .description("bring a run's directory back from a fleet, even while it runs")
+    .argument("<run>", "its id")
+    .addOption(runsDir)
+    .addOption(
+      new Option("--server <url>", "the fleet's scheduler")
+        .env("PAWL_SERVER")
+        .makeOptionMandatory(),
+    )
+    .action(async (id, options) => finish(await (await inspect()).fetch(id, options)));
   pawl
     .command("ledger")
     .description("list a run's events")
     .argument("<run>", RUN)
     .addOption(runsDir)
+    .addOption(server)
     .option("--transcript <attempt>", "show one attempt's pack and messages instead, such as t7.1")
-    .action(async (id, options) => finish((await inspect()).ledger(id, options)));
+    .action(async (id, options) => finish(await (await inspect()).ledger(id, options)));
   pawl
     .command("champion")
     .description("show the best candidate, or export the exact bytes that were scored")
     .argument("<run>", RUN)
     .addOption(runsDir)
+    .addOption(server)
     .option("--export <path>", "write it to this file, folder or branch")
     .addOption(
       new Option("--as <form>", "what to export; a .patch or .diff path means patch").choices([
@@ -210,19 +263,11 @@ function program(finish: (result: Result) => Promise<void>): Command {
       .argument("<run>", RUN)
       .argument("[candidate]", "its number or hash; needed only if several are held")
       .addOption(runsDir)
+      .addOption(server)
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
       );
   }
+  addServe(pawl as Command, finish);
   return pawl as Command;
-}
-
-function dollars(text: string): number {
-  if (/^\$?(\d{1,6}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
-  throw new InvalidArgumentError("Give an amount in dollars, such as 2 or 0.50.");
-}
-
-function wholeNumber(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number above 0.");
 }

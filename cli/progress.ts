@@ -1,11 +1,14 @@
 /** One line for each event that an operator would want to hear of as it happens. */
+import type { OwnedRun } from "../services/scheduler/main.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { Alarm, Event, Rung } from "../shared/ledger/events.ts";
+import { limits } from "../shared/limits.ts";
 import { formatUsd } from "../shared/money.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
 import { oneLine, plural } from "../shared/text.ts";
+import { say } from "./output.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
@@ -29,12 +32,16 @@ const rungs: Record<Rung, string> = {
   ask: "it has nothing left to try",
 };
 
-export function progressLine(state: RunState, event: Event): string | undefined {
+export function reportProgress({ state, listeners }: OwnedRun): void {
+  listeners.add((event) => sayProgress(state, event));
+}
+
+export function sayProgress(state: RunState, event: Event): void {
   const news = newsOf(state, event) ?? oversightOf(state, event);
-  if (!news) return undefined;
+  if (!news) return;
   const count = iterationsLeft(state);
   const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
-  return `${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`;
+  say(`${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`);
 }
 
 function newsOf(state: RunState, event: Event): string | undefined {
@@ -94,7 +101,16 @@ function oversightOf(state: RunState, event: Event): string | undefined {
     case "finding.judged":
       return `  dead end ${event.findingId} is ${event.ruling}`;
     case "steering.updated":
-      return event.layer === "operator" ? "  steering.md has changed" : undefined;
+      if (event.layer !== "operator") return undefined;
+      return event.text.length > limits.steeringChars
+        ? `! steering.md has changed, and only its first ${limits.steeringChars} characters are used`
+        : "  steering.md has changed";
+    case "model.down":
+      return `! ${event.model} is not answering, and its coders are waiting for it: ${event.reason}`;
+    case "task.stranded":
+      return `! work is waiting, because ${event.reason}`;
+    case "run.recovered":
+      return "  a scheduler has taken the run up again";
     case "run.pausing":
       return "  pausing, once the work under way has finished";
     case "operator.told":

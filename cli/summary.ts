@@ -17,6 +17,16 @@ import { type Result, table } from "./output.ts";
 
 export const pawl = process.env.PAWL_COMMAND ?? "pawl";
 
+/** Where a run is: its directory or its URL, and the arguments that name it in a command. */
+export interface Place {
+  dir: string;
+  args: string;
+}
+
+export function placeOf(dir: string): Place {
+  return { dir, args: quote(displayPath(dir)) };
+}
+
 export function readState(runDir: string): RunState {
   const { database } = runPaths(runDir);
   try {
@@ -32,17 +42,17 @@ export function readState(runDir: string): RunState {
 
 export function summaryResult(
   state: RunState,
-  runDir: string,
+  place: Place,
   isLive: boolean,
 ): Result & { json: Summary } {
-  const summary = summarize(state, runDir, isLive);
+  const summary = summarize(state, place.dir, isLive);
   const left = iterationsLeft(state);
   const unmetered = summary.unmetered.length > 0 ? `; unmetered: ${listed(summary.unmetered)}` : "";
   const lines = table([
-    ["run", displayPath(runDir)],
+    ["run", URL.canParse(place.dir) ? place.args : displayPath(place.dir)],
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
     ...kinds[state.kind].facts(state),
-    ...[...state.held].map((node): [string, string] => ["held", heldLine(node, runDir)]),
+    ...[...state.held].map((node): [string, string] => ["held", heldLine(node, place)]),
     [
       "work",
       `${plural(summary.iterations, "iteration")}${left > 0 && Number.isFinite(left) ? `, ${left} left` : ""}`,
@@ -62,16 +72,23 @@ export function summaryResult(
   return { json: summary, lines };
 }
 
-function heldLine({ number, evidence }: Node, runDir: string): string {
-  const commands = `${pawl} approve|reject ${quote(displayPath(runDir))} ${number}`;
+function heldLine({ number, evidence }: Node, { args }: Place): string {
+  const commands = `${pawl} approve|reject ${args} ${number}`;
   return [`#${number}, whose source is in report.html: ${commands}`, ...evidence].join("\n  ");
 }
 
 /** The command that would be of use next, as it can be pasted. */
-export function nextStep({ status, run_dir }: Summary, state: RunState): string {
-  const run = quote(displayPath(run_dir));
+export function nextStep(state: RunState, { args: run }: Place): string {
+  const status = state.ending?.status;
   if (status === "done") return `See the result with: ${pawl} champion ${run}`;
   const isOutOfMoney = state.ending?.reason.includes("$");
   const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_A_HIGHER_LIMIT";
   return `Go on with: ${pawl} resume ${run}${status === "budget_exhausted" ? more : ""}`;
+}
+
+/** Throws if the run ended because one of the user's entrypoints failed on the user's own files. */
+export function blameInput({ ending, origin }: RunState): void {
+  if (!ending?.blame) return;
+  const fix = "Mend the command or the starting candidate; pawl validate checks them again.";
+  throw new InputError(`${origin.places[ending.blame]}: ${ending.reason}\n${fix}`);
 }

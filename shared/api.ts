@@ -1,10 +1,11 @@
 /** The scheduler's API: all that the other services know of a run. */
+import { z } from "zod";
 import type { Files } from "./files.ts";
 import type { Pack } from "./kinds/kind.ts";
 import type { Brief } from "./kinds/optimize/brief.ts";
-import type { DraftOf, Iteration, Outcome, Retirement, Speaker } from "./ledger/events.ts";
-import type { Usage } from "./money.ts";
-import type { Job } from "./queue/queue.ts";
+import type { Iteration, Outcome, Provenance, Retirement, Speaker } from "./ledger/events.ts";
+import { Usage } from "./money.ts";
+import { Job } from "./queue/queue.ts";
 import type { Coder, MeteredModel, Settings } from "./run/settings.ts";
 import type { RunState } from "./run/state.ts";
 
@@ -50,28 +51,36 @@ export interface Refusal {
   refused: string;
 }
 
-export interface CallRefusal extends Refusal {
-  cause: "budget" | "vendor";
-}
+export const CallRefusal = z.object({ refused: z.string(), cause: z.enum(["budget", "vendor"]) });
+export type CallRefusal = z.infer<typeof CallRefusal>;
+
+/** How a model call went. With no `usage`, its whole reservation is charged. */
+export const CallReport = z.object({
+  usage: Usage.optional(),
+  vendor: z.string(),
+  durationMs: z.number(),
+  fault: z.enum(["passing", "context", "request", "vendor"]).optional(),
+  /** For how long every caller should leave this model alone. */
+  holdMs: z.number().optional(),
+});
+export type CallReport = z.infer<typeof CallReport>;
 
 /** What an agent may ask of the run's knowledge. */
-export type Request =
-  | { kind: "search"; query: string }
-  | { kind: "note"; text: string }
-  | { kind: "declare"; approach: string }
-  | { kind: "report"; approach: string; summary: string }
-  | { kind: "challenge"; id: string; hypothesis: string };
+export const Request = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("search"), query: z.string() }),
+  z.object({ kind: z.literal("note"), text: z.string() }),
+  z.object({ kind: z.literal("declare"), approach: z.string() }),
+  z.object({ kind: z.literal("report"), approach: z.string(), summary: z.string() }),
+  z.object({ kind: z.literal("challenge"), id: z.string(), hypothesis: z.string() }),
+]);
+export type Request = z.infer<typeof Request>;
 
-export type Provenance = Omit<
-  DraftOf<"source.fetched">,
-  "type" | "attemptId" | "number" | "content"
->;
-
-export interface LeaseView extends Job {
-  silentMs: number;
-  heartbeatMs: number;
-  leaseMs: number;
-}
+export const LeaseView = Job.extend({
+  silentMs: z.number(),
+  heartbeatMs: z.number(),
+  leaseMs: z.number(),
+});
+export type LeaseView = z.infer<typeof LeaseView>;
 
 /** A call that takes a job is fenced: it throws LeaseLost unless that attempt is live. */
 export interface SchedulerApi {
@@ -79,10 +88,11 @@ export interface SchedulerApi {
   claim(job: Job, holder: string): Promise<Lease | undefined>;
   heartbeat(job: Job): Promise<void>;
   /** Rejects with LeaseLost as soon as the attempt ends. */
-  awaitLoss(job: Job): Promise<never>;
+  awaitLoss(job: Job, signal: AbortSignal): Promise<never>;
   /** Tells the operator of something that holds the attempt up. */
   notice(job: Job, text: string): Promise<void>;
   finish(job: Job, finish: Finish): Promise<void>;
+  /** An agent's attempt may read only what its lease names. */
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
 
@@ -106,8 +116,11 @@ export interface SchedulerApi {
     signal: AbortSignal,
   ): Promise<CallRefusal | undefined>;
   /** Not fenced, since money spent by a superseded attempt is still spent. */
-  settle(runId: string, callId: string, usage: Usage | undefined): Promise<void>;
+  settle(job: Job, callId: string, report: CallReport): Promise<void>;
+}
 
+/** The watchdog's part of it. */
+export interface WatchApi {
   /** The live attempts. */
   leases(): Promise<LeaseView[]>;
   /** Records, once for each attempt, that its heartbeats are overdue. */

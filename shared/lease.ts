@@ -25,7 +25,8 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
     const lost = new AbortController();
     const signal = AbortSignal.any([closing, lost.signal]);
     const lose = (error: unknown): void => lost.abort(error);
-    api.awaitLoss(job).catch(lose);
+    using _over = { [Symbol.dispose]: () => lost.abort() };
+    api.awaitLoss(job, lost.signal).catch(lose);
     const beat = (): void => void api.heartbeat(job).catch(lose);
     using _heartbeat = setInterval(beat, lease.policies.heartbeatMs);
 
@@ -40,6 +41,6 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
   return (job, closing) =>
     attempt(job, closing).catch((error: unknown) => {
       if (error instanceof LeaseLost) log.info(job, "attempt was superseded");
-      else log.error({ ...job, err: error }, "could not report to the scheduler");
+      else log.warn({ ...job, error: messageOf(error) }, "a call to the scheduler failed");
     });
 }

@@ -32,6 +32,10 @@ export const limits = {
   pendingNodes: 3,
   /** Tries that one task gets when something other than the candidate is at fault. */
   faultsPerTask: 4,
+  /** A lost holder says less about the task, since a fleet loses processes all the time. */
+  expiriesPerTask: 12,
+  /** A request to a fleet's scheduler. An upload has room for a set-up's output. */
+  request: { bytes: 8 * MiB, uploadBytes: 640 * MiB },
   /** Source past these sizes is compared by its bytes, since parsing holds up the scheduler. */
   syntax: { fileBytes: 256 * KiB, candidateBytes: MiB },
   /** One fetch, redirects included. `bytes` counts what is left after decompression. */

@@ -1,4 +1,7 @@
 /** What passes between a worker that holds an external coder's seat and `pawl join`. */
+import { once } from "node:events";
+import { type IncomingMessage, request } from "node:http";
+import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { confine, type Files, Mode } from "./files.ts";
 import { Scope } from "./scope.ts";
@@ -47,6 +50,14 @@ export function encodeFiles(files: Files): z.infer<typeof Encoded> {
 
 export function decodeFiles(encoded: z.infer<typeof Encoded>): Files {
   return new Map(
-    encoded.map(([path, mode, text]) => [path, { mode, bytes: Buffer.from(text, "base64") }]),
+    encoded.map(([path, mode, base64]) => [path, { mode, bytes: Buffer.from(base64, "base64") }]),
   );
+}
+
+export async function visitSeat(socketPath: string, path: string, body: string): Promise<string> {
+  const sent = request({ socketPath, path, method: "POST", agent: false }).end(body);
+  const [response]: IncomingMessage[] = await once(sent, "response");
+  const answer = response ? await text(response) : "";
+  if (response?.statusCode !== 200) throw new Error(`the run could not do that: ${answer}`);
+  return answer;
 }

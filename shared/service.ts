@@ -3,7 +3,7 @@ import type { SchedulerApi } from "./api.ts";
 import type { Queue } from "./queue/queue.ts";
 import type { Sandboxes } from "./sandbox/sandbox.ts";
 
-/** What the worker, the evaluator and the watchdog are wired from. */
+/** What the worker and the evaluator are wired from. */
 export interface Parts {
   api: SchedulerApi;
   queue: Queue;

@@ -75,6 +75,27 @@ describe("the ladder", () => {
     expect(played[4].pack).not.toContain("The run is stuck.");
   });
 
+  test("a question for the director does not outlive a resume that has no director", async () => {
+    const [coder] = simulatedCoders(1);
+    const sim = new SimulatedRun(1, EXACT, {
+      coders: [coder],
+      director: coder.agent,
+      policies: { roundIterations: 1 },
+    });
+    await sim.calibrate();
+    for (const cost of losses(2)) await sim.propose(cost);
+    const { settings, sandbox, tasks } = sim.state;
+    expect([...tasks.values()].map(({ work }) => work.kind)).toEqual(["counsel"]);
+    const policies = { ...settings.policies, maxIterations: 2 };
+    sim.commit({
+      type: "run.resumed",
+      epoch: 1,
+      sandbox,
+      settings: { ...settings, director: undefined, policies },
+    });
+    expect(sim.state.ending.status).toBe("done");
+  });
+
   test("takes no luck for a gain", async () => {
     const { readings } = await rounds(Array(30).fill(1), {}, { noise: 0.05 });
     expect(readings).toHaveLength(30);

@@ -157,6 +157,7 @@ describe("a challenge", () => {
     const { next, rulings } = await withDeadEnd();
     const coder = await next();
     await coder.challenge();
+    expect(await coder.declare("loop unrolling")).toMatch(/^Declared/);
     await coder.submit(5);
     expect(rulings()).toEqual(["overturned"]);
     expect(await coder.submit(4)).toMatchObject({ isRepeat: false });

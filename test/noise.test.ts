@@ -56,7 +56,7 @@ test("gains that each miss the bar add up to a crown, because coders build on th
   const costs = new Map([[run.state.problem.trees.baseline, 1]]);
   await run.calibrate();
   while (run.state.standing.crownings === 0 && costs.size < 30) {
-    const cost = costs.get(optimize.plan(run.state)) * 0.985;
+    const cost = costs.get(optimize.front(run.state).id) * 0.985;
     await run.propose(cost);
     costs.set(run.state.settled.at(-1).id, cost);
   }

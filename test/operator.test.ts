@@ -104,9 +104,12 @@ test("a webhook and a command hear of a champion, a stall and the end, and the d
   expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
 });
 
-test("a hook that refuses is reported, and does not fail the run", async () => {
-  const { posts, url } = await webhook(() => 404);
-  const { code, stderr } = await run(project({ run: { notify: { webhook: url, on: "end" } } }));
-  expect([code, posts.length]).toEqual([0, 1]);
+test("a hook that refuses is reported, and costs neither the run nor the command its news", async () => {
+  const { url } = await webhook(() => 404);
+  const notify = { webhook: url, command: "sh -c 'echo $PAWL_EVENT >> told.txt'", on: "champion" };
+  const dir = project({ script: [9, 8, 7, 6].map((score) => scoring(score)), run: { notify } });
+  const { code, stderr } = await run(dir);
+  expect(code).toBe(0);
   expect(stderr).toContain("a notification failed: the webhook answered 404");
+  expect(readFileSync(join(dir, "told.txt"), "utf8")).toBe("champion\n".repeat(4));
 });

@@ -5,6 +5,7 @@ import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { bullQueue } from "../shared/queue/bullmq.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
+import { connectRedis } from "../shared/queue/redis.ts";
 import { queues, redisUrl, suite } from "./support/components.ts";
 
 const job = (number) => ({ runId: "run", attemptId: `t${number}.1` });
@@ -13,15 +14,19 @@ for (const { queue: name, needs } of queues) {
   async function open() {
     const queue =
       name === "BullMQ"
-        ? await bullQueue(redisUrl, randomUUID(), pino({ enabled: false }), () => {})
+        ? bullQueue(
+            connectRedis(redisUrl, () => {}),
+            randomUUID(),
+            pino({ enabled: false }),
+          )
         : inProcessQueue();
     const stack = new AsyncDisposableStack();
     stack.use(queue);
     onTestFinished(() => stack.disposeAsync());
     const seen = [];
-    const consume = (lane, concurrency, handle = () => {}) =>
+    const consume = (lanes, seats, handle = () => {}, graceMs = 0) =>
       stack.use(
-        queue.consume(lane, concurrency, async (job, signal) => {
+        queue.consume({ lanes: [lanes].flat(), seats, graceMs }, async (job, signal) => {
           seen.push(job.attemptId);
           await handle(job, signal);
         }),
@@ -45,19 +50,42 @@ for (const { queue: name, needs } of queues) {
       await expect.poll(() => seen.toSorted()).toEqual(jobs.map((each) => each.attemptId).sort());
     });
 
-    test("ignores a job that is already waiting or running, and takes it again once it is done", async () => {
+    test("ignores a job that is already waiting, and takes it again once it has been delivered", async () => {
       const { queue, seen, consume } = await open();
-      const release = Promise.withResolvers();
-      await queue.add("cpu", job(1));
-      await queue.add("cpu", job(1));
-      consume("cpu", 1, () => release.promise);
-      await expect.poll(() => seen).toEqual(["t1.1"]);
-      await queue.add("cpu", job(1));
-      await queue.add("cpu", job(2));
-      release.resolve();
+      for (const number of [1, 1, 2]) await queue.add("cpu", job(number));
+      consume("cpu", 1);
       await expect.poll(() => seen).toEqual(["t1.1", "t2.1"]);
       await queue.add("cpu", job(1));
       await expect.poll(() => seen).toEqual(["t1.1", "t2.1", "t1.1"]);
+    });
+
+    test("a consumer's lanes share its seats, and what it has no seat for goes to another", async () => {
+      const { queue, seen, consume } = await open();
+      const lanes = ["agent", "agent-A_KEY", "agent-B_KEY"];
+      for (const [index, lane] of lanes.entries()) await queue.add(lane, job(index));
+      consume(lanes, 1, (_, signal) => once(signal, "abort"));
+      await expect.poll(() => seen).toHaveLength(1);
+      const others = [];
+      consume(lanes, 5, ({ attemptId }) => others.push(attemptId));
+      await expect.poll(() => others).toHaveLength(2);
+    });
+
+    test("work that ends within the grace is not aborted", async () => {
+      const { queue, seen, consume } = await open();
+      const release = Promise.withResolvers();
+      const consumer = consume(
+        "cpu",
+        1,
+        (_, signal) => release.promise.then(() => seen.push(signal.aborted)),
+        600_000,
+      );
+      await queue.add("cpu", job(1));
+      await expect.poll(() => seen).toHaveLength(1);
+      const closed = consumer[Symbol.asyncDispose]();
+      await queue.add("cpu", job(2));
+      release.resolve();
+      await closed;
+      expect(seen).toEqual(["t1.1", false]);
     });
 
     test("a full lane holds its own jobs back, and no other lane's", async () => {

@@ -3,15 +3,16 @@ import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import { describe, expect, test } from "vitest";
 import { startEvaluator } from "../services/evaluator/main.ts";
+import { wakefulClock } from "../services/scheduler/clock.ts";
 import { startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
-import { lapsed } from "../services/watchdog/rules.ts";
 import { startWorker } from "../services/worker/main.ts";
 import { LeaseLost } from "../shared/api.ts";
 import { textFile } from "../shared/files.ts";
 import { limits } from "../shared/limits.ts";
 import { bullQueue } from "../shared/queue/bullmq.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
+import { connectRedis } from "../shared/queue/redis.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { prepareSandboxes } from "../shared/sandbox/choose.ts";
 import { queues, redisUrl, suite } from "./support/components.ts";
@@ -77,14 +78,16 @@ describe("the scheduler", () => {
   test("case 23: twenty calls at once, of up to $0.30 each, get three reservations under a $1 cap", async () => {
     const { scheduler, api, job } = await leasedCoder({ budgets: { total_usd: 1 } });
     const calls = Array.from({ length: 20 }, (_, n) => ({
-      id: `c${n}`,
+      id: `${job.attemptId}.${n}`,
       inputTokens: 0,
       outputTokens: 3000,
     }));
     const answers = calls.map((each) => api.reserve(job, each, never));
     expect(scheduler.run.state.spend.open.size).toBe(3);
     for (const { id } of calls.slice(0, 3))
-      await api.settle("toy", id, { input: 0, cachedInput: 0, cacheWrite: 0, output: 3000 });
+      await api.settle(job, id, {
+        usage: { input: 0, cachedInput: 0, cacheWrite: 0, output: 3000 },
+      });
     expect((await Promise.all(answers)).filter((answer) => answer?.refused)).toHaveLength(17);
     expect(totalCharged(scheduler.run.state.spend)).toBe(0.9e9);
   });
@@ -112,7 +115,7 @@ describe("the scheduler", () => {
     const late = [
       api.heartbeat(job),
       api.propose(job, candidate(1)),
-      api.reportDeadEnd(job, { approach: "a", summary: "b", evidence: "" }),
+      api.ask(job, { kind: "note", text: "a" }),
       api.reserve(job, { id: "c", inputTokens: 1, outputTokens: 1 }, never),
       api.finish(job, { outcome: { kind: "done" } }),
     ];
@@ -121,16 +124,11 @@ describe("the scheduler", () => {
   });
 });
 
-test.each([
-  [9_000, 60_000, false],
-  [11_000, 60_000, true],
-  [3_600_000, 500, false],
-])(
-  "a 10 s lease, silent for %i ms while the watchdog listened for %i: lapsed is %s",
-  (silentMs, listeningMs, isLapsed) => {
-    expect(lapsed([{ silentMs, leaseMs: 10_000 }], listeningMs).length > 0).toBe(isLapsed);
-  },
-);
+test("the clock that leases run on stands still through a suspend", () => {
+  const readings = [0, 250, 500, 3_600_000, 3_600_250];
+  const clock = wakefulClock(() => readings.shift());
+  expect([clock(), clock(), clock(), clock()]).toEqual([250, 500, 1_500, 1_750]);
+});
 
 for (const { queue: name, needs } of queues) {
   suite(`four services, ${name}`, needs, () => {
@@ -158,18 +156,25 @@ for (const { queue: name, needs } of queues) {
       });
       await using queue =
         name === "BullMQ"
-          ? await bullQueue(redisUrl, randomUUID(), log, () => {})
+          ? bullQueue(
+              connectRedis(redisUrl, () => {}),
+              randomUUID(),
+              log,
+            )
           : inProcessQueue();
       const scheduler = startScheduler(run, queue, log);
       const sandboxes = await prepareSandboxes("none", randomUUID(), { programs: [] });
       const parts = { api: scheduler.api, queue, sandboxes, log };
       // The first attempt sends no heartbeat and hears of no loss, like a frozen process.
       const heartbeat = async (job) => job.attemptId.endsWith(".1") || scheduler.api.heartbeat(job);
-      await using _watchdog = await startWatchdog(parts);
+      await using _watchdog = await startWatchdog({
+        ...parts,
+        schedulers: async () => [scheduler.api],
+      });
       await using _evaluator = startEvaluator(parts);
       await using _worker = startWorker(
         { ...parts, api: { ...scheduler.api, heartbeat, awaitLoss: () => new Promise(() => {}) } },
-        2,
+        { lanes: ["agent-MOCK_KEY"], seats: 2 },
       );
       await scheduler.drive(never);
 

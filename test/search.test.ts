@@ -167,6 +167,30 @@ describe("the bandit", () => {
     expect(share(played, ({ model }) => model === "sim/cheap")).toBeGreaterThan(0.9);
   });
 
+  test("does not starve a paid model that gains for a free one that never does", async () => {
+    const coders = simulatedCoders(1, ["paid", "free"]);
+    const { played } = await play(
+      { ...search("greedy"), coders },
+      200,
+      ({ model }, index, run, attemptId) => {
+        if (model === "sim/free") return 2;
+        const call = {
+          callId: attemptId,
+          attemptId,
+          role: "coder",
+          vendor: "sim",
+          model,
+          tariff: [],
+          tokens: 0,
+        };
+        run.commit({ type: "call.reserved", ...call, nanoUsd: 1e8 });
+        run.commit({ type: "call.forfeited", callId: attemptId });
+        return 0.99 ** (index + 1);
+      },
+    );
+    expect(share(played, ({ model }) => model === "sim/paid")).toBeGreaterThan(0.8);
+  });
+
   test("case 5: stopped with three models and resumed with four in another order, statistics follow names", async () => {
     const names = ["mock/a", "mock/b", "mock/c", "mock/d"];
     const scheduler = await openScheduler({

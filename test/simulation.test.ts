@@ -31,11 +31,8 @@ async function* holder(scheduler, job, draw, seen) {
     seen.billedNanoUsd += 40 * 100_000;
     yield;
     for (const _ of draw() < 0.3 ? [1, 2] : [1]) {
-      await scheduler.api.settle("toy", id, {
-        input: 0,
-        cachedInput: 0,
-        cacheWrite: 0,
-        output: 40,
+      await scheduler.api.settle(job, id, {
+        usage: { input: 0, cachedInput: 0, cacheWrite: 0, output: 40 },
       });
     }
     yield;

@@ -1,7 +1,7 @@
 /** Coders that loop, idle or time out, and those that only look as if they did. */
 import { describe, expect, test } from "vitest";
 import { killsOfProductiveCoders, patterns, wasteBeforeKill } from "../bench/watchdog.ts";
-import { stale } from "../services/watchdog/rules.ts";
+import { isStale } from "../services/watchdog/rules.ts";
 import { textFile } from "../shared/files.ts";
 import { eventsOf, project, run, scoring } from "./support/project.ts";
 import { candidate, modelRun, openScheduler } from "./support/scheduler.ts";
@@ -62,15 +62,28 @@ test("a script that is killed again and again is retired, and the run has stalle
   expect(json.stop_reason).toContain("the watchdog killed it 2 times");
 });
 
-test("a vendor's outage is waited out once it has answered, and one that outlasts two iterations earns a kill", async () => {
-  const replies = [{}, ...Array(6).fill({ status: 503, headers: { "retry-after": "0" } }), {}];
-  const vendor = await startVendor(
-    () => replies.shift() ?? { status: 503, headers: { "retry-after": "600" } },
-  );
-  const policies = { max_iterations: 4, iteration_timeout_seconds: 3 };
+test("a vendor's outage is waited out, told once, and not held against the coder", async () => {
+  const busy = (seconds) => ({ status: 503, headers: { "retry-after": seconds } });
+  const replies = [{}, ...Array(6).fill(busy("0")), {}, busy("600"), busy("600")];
+  const vendor = await startVendor(() => replies.shift() ?? {});
+  const policies = { max_iterations: 3, iteration_timeout_seconds: 3 };
   const dir = project({ run: { ...vendor.config, policies } });
   const { json } = await run(dir, [], env);
-  expect(json).toMatchObject({ status: "done", iterations: 4, watchdog_kills: 1 });
+  expect(json).toMatchObject({ status: "done", iterations: 3, watchdog_kills: 0 });
+  expect(replies).toEqual([]);
+  expect(eventsOf(dir, "model.down")).toMatchObject([
+    { model: "mock/coder", reason: "503 refused" },
+  ]);
+});
+
+test("a model that twice uses the whole iteration with nothing measured is killed", async () => {
+  const vendor = await startVendor(() =>
+    vendor.requests.length === 1 ? {} : new Promise(() => {}),
+  );
+  const dir = project({
+    run: { ...vendor.config, policies: { max_iterations: 3, iteration_timeout_seconds: 2 } },
+  });
+  expect((await run(dir, [], env)).json).toMatchObject({ iterations: 3, watchdog_kills: 1 });
   expect(actionsOf(dir)).toEqual(["timeouts redirect", "timeouts kill"]);
 });
 
@@ -102,13 +115,12 @@ describe("comparing candidates", () => {
   });
 });
 
-test("two missed heartbeats earn one nudge, unless the watchdog slept through them too", async () => {
+test("two missed heartbeats earn one nudge, and a whole lease a kill", async () => {
   const { api, jobs, dir } = await openScheduler(modelRun);
   const [job] = jobs();
   await api.claim(job, "test");
-  const leases = (await api.leases()).map((lease) => ({ ...lease, silentMs: 8_000 }));
-  expect(stale(leases, 1_000)).toEqual([]);
-  expect(stale(leases, 60_000)).toHaveLength(1);
+  const [lease] = await api.leases();
+  expect([7_000, 8_000].map((silentMs) => isStale({ ...lease, silentMs }))).toEqual([false, true]);
   await api.nudge(job, 8_000);
   await api.nudge(job, 9_000);
   await api.expire(job, 11_000);

@@ -5,24 +5,25 @@ import { changedFiles, type Files, fromTree } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
 import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
 import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
-import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { findRun, runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
 import { inScope } from "../../shared/scope.ts";
 import { type Change, diffOf, exportBranch, exportFiles, exportPatch } from "../export.ts";
 import { type Result, table } from "../output.ts";
+import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
 
-interface Options {
-  runsDir: string;
+interface Options extends Where {
   export?: string;
   as?: "files" | "patch" | "branch" | "output";
   verify?: boolean;
-  sandbox?: SandboxChoice["asked"];
+  sandbox?: Asked;
 }
 
 export async function champion(id: string, options: Options): Promise<Result> {
-  const dir = findRun(id, options.runsDir);
+  using files = await (await openRun(id, options)).files();
+  const { dir } = files;
   const run = readState(dir) as Run;
   using ledger = new LedgerReader(runPaths(dir).database);
   const crown = championOf(run);

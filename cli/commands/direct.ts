@@ -1,38 +1,30 @@
 /** `steer`, `pause` and `stop`. Each leaves a file in the run's directory, as a person could. */
-import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
 import { InputError } from "../../shared/errors.ts";
-import { findRun, isOwned, runPaths } from "../../shared/run/directory.ts";
 import { type Result, say } from "../output.ts";
-import { readState } from "../summary.ts";
-import { status } from "./inspect.ts";
-
-interface Options {
-  runsDir: string;
-}
+import { openRun, type RunHandle, type Where } from "../run-handle.ts";
+import { statusOf } from "./inspect.ts";
 
 const STOP_WAIT_MS = 60_000;
-const POLL_MS = 50;
+const POLL_MS = 100;
 
-export function steer(
+export async function steer(
   id: string,
   words: string[],
-  { runsDir, replace, clear }: Options & { replace?: boolean; clear?: boolean },
-): Result {
-  const dir = findRun(id, runsDir);
+  options: Where & { replace?: boolean; clear?: boolean },
+): Promise<Result> {
+  const { replace, clear } = options;
+  const run = await openRun(id, options);
   const text = words.join(" ").trim();
   if (clear && text) throw new InputError("--clear takes no text. Use --replace for that.");
   if (replace && !text) throw new InputError("--replace needs the new text. --clear needs none.");
   const isChange = text !== "" || clear === true;
-  const operator = isChange
-    ? writeSteering(dir, text, Boolean(replace ?? clear))
-    : readSteeringFile(dir);
+  const operator = await (isChange ? run.steer(text, Boolean(replace ?? clear)) : run.steering());
   if (isChange)
     say(
-      `Coders will see this ${isOwned(dir) ? "at their next iterations" : "when the run is resumed"}.`,
+      `Coders will see this ${(await run.isLive()) ? "at their next iterations" : "when the run is resumed"}.`,
     );
-  const { director } = readState(dir).steering;
+  const { director } = (await run.state()).steering;
   return {
     json: { operator, director },
     lines: [
@@ -42,30 +34,32 @@ export function steer(
   };
 }
 
-export async function pause(id: string, options: Options): Promise<Result> {
-  const dir = findRun(id, options.runsDir);
-  if (isOwned(dir))
+export async function pause(id: string, where: Where): Promise<Result> {
+  const run = await openRun(id, where);
+  if (await run.isLive())
     say("pausing once the iterations under way have finished; Ctrl-C ends only this wait");
-  await askUntilEnded(dir, runPaths(dir).pause, Number.POSITIVE_INFINITY);
-  return status(dir, options);
+  return halt(run, "pause", Number.POSITIVE_INFINITY);
 }
 
-export async function stop(id: string, options: Options): Promise<Result> {
-  const dir = findRun(id, options.runsDir);
-  await askUntilEnded(dir, runPaths(dir).stop, STOP_WAIT_MS);
-  return status(dir, options);
+export async function stop(id: string, where: Where): Promise<Result> {
+  return halt(await openRun(id, where), "stop", STOP_WAIT_MS);
 }
 
-async function askUntilEnded(dir: string, request: string, waitMs: number): Promise<void> {
-  if (!isOwned(dir)) say("note: the run is not running");
+async function halt(run: RunHandle, how: "pause" | "stop", waitMs: number): Promise<Result> {
+  if (!(await run.isLive())) {
+    say("note: the run is not running");
+    // A fleet would otherwise take an interrupted run up again, and go on spending.
+    if (!(await run.state()).ending) await run.halt(how);
+  }
   const deadlineMs = performance.now() + waitMs;
-  while (isOwned(dir)) {
+  while (await run.isLive()) {
     if (performance.now() > deadlineMs)
       throw new Error(
         "the run's process has not ended. It is safe to kill it: resume loses nothing.",
       );
-    // Asked again each time, since an owner that is just starting clears any earlier request.
-    writeFileSync(request, "");
+    // Asked again each time, since a resume that is just starting clears any earlier request.
+    await run.halt(how);
     await sleep(POLL_MS);
   }
+  return statusOf(run);
 }

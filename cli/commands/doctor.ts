@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { messageOf } from "../../shared/errors.ts";
 import { chooseSandbox, whyNot } from "../../shared/sandbox/choose.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
+import { listed, plural } from "../../shared/text.ts";
 import { type Result, table } from "../output.ts";
 
 interface Check {
@@ -17,7 +18,45 @@ interface Check {
 
 const ENOUGH_DISK_BYTES = 100 * 2 ** 20;
 
-export async function doctor({ redis }: { redis?: string }): Promise<Result> {
+export async function doctor({
+  redis,
+  server,
+}: {
+  redis?: string;
+  server?: string;
+}): Promise<Result> {
+  return report(server ? await fleetChecks(server) : machineChecks(redis));
+}
+
+async function fleetChecks(server: string): Promise<Check[]> {
+  const { fleetAt } = await import("../remote/address.ts");
+  const { members, keys, sandbox: used, runs } = await fleetAt(server);
+  const found = (name: string, detail: string): Check => ({
+    name,
+    required: false,
+    probe: async () => detail,
+  });
+  const services = ["scheduler", "worker", "evaluator", "watchdog"].map((name): Check => {
+    const own = members.filter(({ service }) => service === name);
+    const seats = own.reduce((sum, member) => sum + member.seats, 0);
+    const versions = [...new Set(own.map(({ version }) => version))].join(" and ");
+    const detail = `${own.length} of version ${versions}${seats > 0 ? `, with ${plural(seats, "seat")}` : ""}`;
+    const probe = async (): Promise<string> =>
+      own.length > 0
+        ? detail
+        : Promise.reject(new Error(`none is running. Start one: pawl serve ${name}`));
+    return { name, required: true, probe };
+  });
+  const names = runs.map(({ runId, isLive }) => (isLive ? `${runId} (running)` : runId));
+  return [
+    ...services,
+    found("sandbox", used),
+    found("keys", listed([...keys]) || "none"),
+    found("runs", names.join("\n") || "none"),
+  ];
+}
+
+function machineChecks(redis: string | undefined): Check[] {
   const checks: Check[] = [
     {
       name: "node",
@@ -46,9 +85,13 @@ export async function doctor({ redis }: { redis?: string }): Promise<Result> {
   ];
   if (redis !== undefined) {
     const probe = async (): Promise<string> =>
-      (await import("../../shared/queue/bullmq.ts")).checkRedis(redis);
+      (await import("../../shared/queue/redis.ts")).checkRedis(redis);
     checks.push({ name: "redis", required: true, probe });
   }
+  return checks;
+}
+
+async function report(checks: Check[]): Promise<Result> {
   const results = await Promise.all(
     checks.map(({ probe, ...check }) =>
       probe().then(

@@ -1,42 +1,52 @@
-/** `status`, `search`, `ledger` and `audit`: commands on a run that another process may own. */
+/** `status`, `fetch`, `search`, `ledger` and `audit`: commands on a run that another process may own. */
 
 import { stringify } from "yaml";
+import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { Memory } from "../../shared/knowledge/memory.ts";
 import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import type { Event } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { findRun, isOwned, runPaths } from "../../shared/run/directory.ts";
+import { isOwned, runPaths } from "../../shared/run/directory.ts";
 import { listed, plural } from "../../shared/text.ts";
 import { type Result, say } from "../output.ts";
+import { openRun, type RunHandle, type Where } from "../run-handle.ts";
 import { nextStep, readState, summaryResult } from "../summary.ts";
-
-interface Options {
-  runsDir: string;
-}
 
 const DETAIL_CHARS = 140;
 
-export function status(id: string, { runsDir }: Options): Result {
-  const dir = findRun(id, runsDir);
-  const isLive = isOwned(dir);
-  const state = readState(dir);
-  const result = summaryResult(state, dir, isLive);
-  if (["interrupted", "stopped", "paused"].includes(result.json.status))
-    say(nextStep(result.json, state));
+export async function status(id: string, where: Where): Promise<Result> {
+  return statusOf(await openRun(id, where));
+}
+
+export async function statusOf(run: RunHandle): Promise<Result> {
+  const isLive = await run.isLive();
+  const state = await run.state();
+  const result = summaryResult(state, run, isLive);
+  if (["interrupted", "stopped", "paused"].includes(result.json.status)) say(nextStep(state, run));
   return result;
 }
 
-export function search(
+export async function fetch(
+  id: string,
+  { server, runsDir }: Where & { server: string },
+): Promise<Result> {
+  const { address, runId } = new (await import("../remote/remote-run.ts")).RemoteRun(server, id);
+  const dir = await (await import("../remote/download.ts")).download(address, runId, runsDir);
+  return { json: { run_id: runId, run_dir: dir }, lines: [displayPath(dir)] };
+}
+
+export async function search(
   id: string,
   words: string[],
-  { runsDir, limit }: Options & { limit: number },
-): Result {
-  const dir = findRun(id, runsDir);
+  options: Where & { limit: number },
+): Promise<Result> {
+  using files = await (await openRun(id, options)).files();
+  const { dir } = files;
   const state = readState(dir);
   using ledger = new LedgerReader(runPaths(dir).database);
   using memory = new Memory(state, ledger.readBlob);
-  const hits = memory.search(words.join(" "), limit);
+  const hits = memory.search(words.join(" "), options.limit);
   if (hits.length === 0) say("Nothing in this run matches.");
   const lines = hits.map(({ title, text }) =>
     `${title}\n${text.replace(/^(?=.)/gm, "    ")}`.trimEnd(),
@@ -44,16 +54,19 @@ export function search(
   return { json: hits, lines };
 }
 
-export function ledger(
+export async function ledger(
   id: string,
-  { runsDir, transcript }: Options & { transcript?: string },
-): Result {
-  const dir = findRun(id, runsDir);
+  options: Where & { transcript?: string },
+): Promise<Result> {
+  using stack = new DisposableStack();
+  const { dir } = stack.use(await (await openRun(id, options)).files());
   const { database } = runPaths(dir);
   // Read through once first: a fault half way would otherwise cut the JSON short.
   readState(dir);
-  if (transcript !== undefined) return transcriptOf(database, transcript);
+  if (options.transcript !== undefined) return transcriptOf(database, options.transcript);
+  const files = stack.move();
   function* events(): Generator<Event> {
+    using _files = files;
     using reader = new LedgerReader(database);
     yield* reader.events();
   }
@@ -96,8 +109,9 @@ function describe({ seq, at, type, id: _, prev: _p, hash: _h, blobs: _b, ...rest
   return `${String(seq).padStart(5)}  ${at.slice(0, 19)}Z  ${type.padEnd(21)}  ${short}`;
 }
 
-export async function audit(id: string, { runsDir }: Options): Promise<Result> {
-  const dir = findRun(id, runsDir);
+export async function audit(id: string, where: Where): Promise<Result> {
+  using files = await (await openRun(id, where)).files();
+  const { dir } = files;
   const { head, anchors, breaks } = await auditRun(dir, { isLive: isOwned(dir) });
   const ok = breaks.length === 0;
   const lines = breaks.map(({ record, message }) => `broken ${record}: ${message}`);

@@ -3,14 +3,13 @@ import { resolve } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
-import { findRun } from "../../shared/run/directory.ts";
 import { TOOL_USAGE } from "../../shared/seat.ts";
 import { enclosingWorktree, Guest } from "../guest.ts";
 import type { Result } from "../output.ts";
-import { pawl, readState } from "../summary.ts";
+import { openRun, type Where } from "../run-handle.ts";
+import { pawl } from "../summary.ts";
 
-interface Options {
-  runsDir: string;
+interface Options extends Where {
   coder?: string;
   dir?: string;
   mcp?: boolean;
@@ -38,8 +37,8 @@ export async function join(
   json: string | undefined,
   options: Options,
 ): Promise<Result> {
-  const runDir = findRun(id, options.runsDir);
-  const { runId, settings } = readState(runDir);
+  const run = await openRun(id, options);
+  const { runId, settings } = await run.state();
   const seats = settings.coders
     .filter(({ agent }) => agent.adapter === "external")
     .map((coder) => coder.id);
@@ -51,7 +50,7 @@ export async function join(
   if (!coderId || !seats.includes(coderId))
     throw new InputError(`give --coder one of: ${seats.join(", ")}`);
   const guest = new Guest(
-    runDir,
+    run,
     coderId,
     resolve(options.dir ?? enclosingWorktree(process.cwd()) ?? `${runId}-${coderId}`),
   );
@@ -73,7 +72,7 @@ export async function join(
     serveStdio(() => mcpServer([...SEAT_TOOLS, ...tools], use));
     return { json: undefined, lines: [] };
   }
-  const command = `${pawl} join ${quote(runDir)} --coder ${quote(coderId)} --dir ${quote(guest.dir)}`;
+  const command = `${pawl} join ${options.server ? run.args : quote(run.dir)} --coder ${quote(coderId)} --dir ${quote(guest.dir)}`;
   const lines = [
     pack,
     `\n# Your seat\nEdit the files in ${displayPath(guest.dir)}, then use:\n  ${command} TOOL`,

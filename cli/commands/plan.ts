@@ -14,19 +14,22 @@ import {
 } from "../../shared/run/settings.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
+import { loadLegacies } from "../legacies.ts";
 import { type Result, say, table } from "../output.ts";
-import { missingKeys, sandboxNeeds } from "../preflight.ts";
+import { lacking, sandboxNeeds } from "../preflight.ts";
+import type { Where } from "../run-handle.ts";
 
-export async function plan(file: string): Promise<Result> {
-  const { kind, problem, settings, places, notices } = loadRunFile(file);
-  const { coders, budgets, director, search } = settings;
-  const notes = [...notices, ...missingKeys(settings, places)];
-  const sandbox = await chooseSandbox("auto", sandboxNeeds(problem, settings)).catch(
-    (error: unknown) => {
-      notes.push(messageOf(error));
-      return undefined;
-    },
-  );
+export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
+  const loaded = loadRunFile(file);
+  const { kind, problem, settings } = loaded;
+  const { coders, budgets, policies, director, search } = settings;
+  const earlier = loadLegacies(loaded, runsDir).legacies.map(({ runId }) => runId);
+  const notes = [...loaded.notices, ...(await lacking(loaded, server))];
+  const choose = async (): Promise<string> =>
+    server
+      ? (await (await import("../remote/address.ts")).fleetAt(server)).sandbox
+      : (await chooseSandbox("auto", sandboxNeeds(problem, settings))).name;
+  const sandbox = await choose().catch((error: unknown) => void notes.push(messageOf(error)));
   for (const note of notes) say(`note: ${note}`);
 
   const most = mostNanoUsd(settings);
@@ -36,8 +39,9 @@ export async function plan(file: string): Promise<Result> {
   const ends = [
     isLimited && `at most ${plural(iterations, "iteration")}`,
     budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
+    policies.targetScore !== undefined && `until the score reaches ${policies.targetScore}`,
     Number.isFinite(patience) &&
-      `until ${plural(patience, "round")} in a row, of ${plural(settings.policies.roundIterations, "iteration")} each, bring no gain`,
+      `until ${plural(patience, "round")} in a row, of ${plural(policies.roundIterations, "iteration")} each, bring no gain`,
   ];
   const seats = [...Map.groupBy(coders, describe)].map(
     ([agent, group]) => `${group.map(({ id }) => id).join(", ")}: ${agent}`,
@@ -46,7 +50,7 @@ export async function plan(file: string): Promise<Result> {
     json: {
       kind,
       problem: problem.name,
-      sandbox: sandbox?.name ?? null,
+      sandbox: sandbox ?? null,
       coders: coders.map((coder) => ({
         id: coder.id,
         adapter: adapterOf(coder),
@@ -61,9 +65,9 @@ export async function plan(file: string): Promise<Result> {
     },
     lines: table([
       ["problem", `${problem.name}: ${problem.score.direction} ${problem.score.metric}`],
-      ["sandbox", sandbox?.name ?? "none can be used"],
+      ["sandbox", sandbox ?? "none can be used"],
       ["coders", seats.join("\n")],
-      ["search", search.policy],
+      ["search", [search.policy, ...earlier].join(", learning from ")],
       ["director", director ? priced(director) : "fixed texts"],
       ["work", ends.filter(Boolean).join("; ")],
       ["cost", `at most ${formatUsd(most)}`],

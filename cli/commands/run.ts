@@ -1,31 +1,47 @@
 /** `run` and `resume`. */
-import { resolve } from "node:path";
-import { createRun, type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
+import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
 import { type LoadedRun, loadRunFile } from "../../shared/config/run-file.ts";
 import { displayPath } from "../../shared/config/source.ts";
-import { hasCode, InputError, messageOf } from "../../shared/errors.ts";
+import { InputError, messageOf } from "../../shared/errors.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { toNanoUsd } from "../../shared/money.ts";
-import { findRun, newRunId } from "../../shared/run/directory.ts";
+import { findRun } from "../../shared/run/directory.ts";
 import { addBudget, type Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
 import { runEmbedded } from "../embedded.ts";
-import { loadLegacies } from "../legacies.ts";
 import { type Result, say } from "../output.ts";
-import { missingKeys, preflight, type Ready } from "../preflight.ts";
-import { progressLine } from "../progress.ts";
-import { nextStep, readState, summaryResult } from "../summary.ts";
+import { lacking, missingKeys, preflight, type Ready } from "../preflight.ts";
+import { reportProgress } from "../progress.ts";
+import type { RemoteRun } from "../remote/remote-run.ts";
+import type { Where } from "../run-handle.ts";
+import { start } from "../start.ts";
+import { blameInput, nextStep, type Place, placeOf, readState, summaryResult } from "../summary.ts";
 
-interface Options {
-  runsDir: string;
-  sandbox?: SandboxChoice["asked"];
+interface Options extends Where {
+  sandbox?: Asked;
   redis?: string;
+  goal?: string;
+  detach?: boolean;
 }
 
-export async function run(file: string, options: Options & { goal?: string }): Promise<Result> {
+type ResumeOptions = Options & { addBudget?: number; config?: string };
+
+export async function run(file: string, options: Options): Promise<Result> {
+  checkFlags(options);
   const loaded = load(file);
-  if (options.goal !== undefined) loaded.settings.goal = goalOf(options.goal);
+  loaded.settings.goal = goalOf(options, loaded.settings.goal);
+  if (options.server) {
+    for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
+    const remote = await (await import("../remote/submit.ts")).submit(
+      loaded,
+      options.server,
+      options.runsDir,
+    );
+    say(`run: ${remote.args}`);
+    return followRemote(remote, options);
+  }
   await checkReach(loaded.settings, loaded.places, options);
   const { dir, ready } = await start(loaded, options);
   using owned = await ownRun(dir);
@@ -33,22 +49,19 @@ export async function run(file: string, options: Options & { goal?: string }): P
   return await follow(owned, ready, options);
 }
 
-export async function resume(
-  id: string,
-  options: Options & { addBudget?: number; config?: string },
-): Promise<Result> {
+export async function resume(id: string, options: ResumeOptions): Promise<Result> {
+  checkFlags(options);
+  if (options.server) {
+    const remote = new (await import("../remote/remote-run.ts")).RemoteRun(options.server, id);
+    const { settings, loaded } = changesOf(await remote.state(), options);
+    await (await import("../remote/submit.ts")).resubmit(remote, settings, loaded?.blobs);
+    say(`resuming ${remote.args}`);
+    return followRemote(remote, options);
+  }
   using owned = await ownRun(findRun(id, options.runsDir));
   const { state } = owned;
-  const loaded = options.config === undefined ? undefined : load(options.config);
-  if (loaded && loaded.problem.trees.evaluator !== state.problem.trees.evaluator) {
-    say(
-      "note: the problem has changed since the run started. The run keeps the one that it froze.",
-    );
-  }
-  // A goal from the command line is in no file, and stays unless the new file has one.
-  const chosen = { ...(loaded?.settings ?? state.settings) };
-  chosen.goal ??= state.settings.goal;
-  const settings = addBudget(chosen, toNanoUsd(options.addBudget ?? 0));
+  const { settings: changed, loaded } = changesOf(state, options);
+  const settings = changed ?? state.settings;
   await checkReach(settings, loaded?.places ?? state.origin.places, options);
   const ready = await preflight(
     { ...state, settings },
@@ -56,18 +69,49 @@ export async function resume(
     options.sandbox ?? lastChoice(state.sandbox),
   );
   say(`resuming ${displayPath(owned.dir)}`);
-  const isChanged = loaded !== undefined || options.addBudget !== undefined;
-  const change = { sandbox: ready.choice, settings: isChanged ? settings : undefined };
+  const change = { sandbox: ready.choice, settings: changed };
   return await follow(owned, ready, options, () => resumeRun(owned, change, loaded?.blobs));
 }
 
+function checkFlags({ server, redis, sandbox = "auto", detach }: Options): void {
+  if (detach && !server)
+    throw new InputError("--detach needs --server: a run here ends with its command.");
+  if (server && (redis !== undefined || sandbox !== "auto"))
+    throw new InputError(
+      "a fleet has its own Redis and sandboxes, so --server takes no --redis or --sandbox.",
+    );
+}
+
+/** `settings` is undefined if nothing is to change. */
+function changesOf(
+  state: RunState,
+  options: ResumeOptions,
+): { settings?: Settings; loaded?: LoadedRun | undefined } {
+  if ((options.config ?? options.addBudget ?? options.goal) === undefined) return {};
+  const loaded = options.config === undefined ? undefined : load(options.config);
+  if (loaded && loaded.problem.trees.evaluator !== state.problem.trees.evaluator)
+    say(
+      "note: the problem has changed since the run started. The run keeps the one that it froze.",
+    );
+  if (loaded?.learnFrom.length) say("note: learn_from applies only when a run starts.");
+  // A goal from the command line is in no file, so it stays until another is given.
+  const goal = goalOf(options, loaded?.settings.goal ?? state.settings.goal);
+  const settings = addBudget(
+    { ...(loaded?.settings ?? state.settings), goal },
+    toNanoUsd(options.addBudget ?? 0),
+  );
+  return { settings, loaded };
+}
+
 /** The same sandbox again. An unisolated one that nobody asked for must earn its place afresh. */
-function lastChoice({ asked, used }: SandboxChoice): SandboxChoice["asked"] {
+function lastChoice({ asked, used }: SandboxChoice): Asked {
+  if (asked === "fleet") return "auto";
   return used === "none" ? asked : used;
 }
 
-function goalOf(typed: string): string | undefined {
-  if (typed.length <= limits.steeringChars) return typed.trim() || undefined;
+function goalOf({ goal }: Options, otherwise: string | undefined): string | undefined {
+  if (goal === undefined) return otherwise;
+  if (goal.length <= limits.steeringChars) return goal.trim() || undefined;
   throw new InputError(`--goal may have at most ${limits.steeringChars} characters. Shorten it.`);
 }
 
@@ -77,41 +121,6 @@ function load(file: string): LoadedRun {
   return loaded;
 }
 
-export async function start(
-  loaded: LoadedRun,
-  options: Options,
-): Promise<{ dir: string; ready: Ready }> {
-  const { kind, problem, settings, problemDir, places } = loaded;
-  const { legacies, blobs } = loadLegacies(loaded, options.runsDir);
-  const started = {
-    legacies: legacies.length > 0 ? legacies : undefined,
-    runId: newRunId(loaded.name),
-    kind,
-    problem,
-    settings,
-    origin: { problemDir, places },
-  };
-  const ready = await preflight(
-    started,
-    resolve(options.runsDir, started.runId),
-    options.sandbox ?? "auto",
-  );
-  try {
-    return {
-      ready,
-      dir: await createRun(options.runsDir, { ...started, sandbox: ready.choice }, [
-        ...loaded.blobs,
-        ...blobs,
-      ]),
-    };
-  } catch (error) {
-    if (!hasCode(error, "EACCES", "ENOTDIR", "EEXIST", "EROFS", "ENOENT")) throw error;
-    throw new InputError(
-      `cannot keep runs in ${options.runsDir}: ${messageOf(error)}. Choose another --runs-dir.`,
-    );
-  }
-}
-
 async function checkReach(
   settings: Settings,
   places: Record<string, string>,
@@ -119,7 +128,7 @@ async function checkReach(
 ): Promise<void> {
   const missing = missingKeys(settings, places);
   if (missing.length > 0) throw new InputError(missing.join("\n"));
-  if (redis !== undefined) await (await import("../../shared/queue/bullmq.ts")).checkRedis(redis);
+  if (redis !== undefined) await (await import("../../shared/queue/redis.ts")).checkRedis(redis);
 }
 
 async function follow(
@@ -137,24 +146,25 @@ async function follow(
     // The failure may be that nothing can be written, so only this summary is sure to hold it.
     state = { ...readState(owned.dir), ending: { status: "failed", reason: messageOf(error) } };
   }
+  return endResult(state, placeOf(owned.dir));
+}
+
+async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Promise<Result> {
+  if (detach) return summaryResult(await remote.state(), remote, true);
+  const state = await (await import("../remote/submit.ts")).followToEnd(remote);
+  const { download } = await import("../remote/download.ts");
+  const dir = await download(remote.address, remote.runId, runsDir).catch((error: unknown) => {
+    say(`! the run's directory was not brought back: ${messageOf(error)}`);
+    return remote.dir;
+  });
+  return endResult(state, { dir, args: remote.args });
+}
+
+function endResult(state: RunState, place: Place): Result {
   blameInput(state);
-  const result = summaryResult(state, owned.dir, false);
+  const result = summaryResult(state, place, false);
   const isFailed = ["failed", "stalled"].includes(result.json.status);
   if (isFailed) say(`error: ${result.json.stop_reason}`);
-  say(`${nextStep(result.json, state)}\n`);
+  say(`${nextStep(state, place)}\n`);
   return { ...result, exitCode: isFailed ? 1 : 0 };
-}
-
-export function reportProgress(owned: OwnedRun): void {
-  owned.listeners.add((event) => {
-    const line = progressLine(owned.state, event);
-    if (line) say(line);
-  });
-}
-
-/** Throws if the run ended because one of the user's entrypoints failed on the user's own files. */
-export function blameInput({ ending, origin }: RunState): void {
-  if (!ending?.blame) return;
-  const fix = "Mend the command or the starting candidate; pawl validate checks them again.";
-  throw new InputError(`${origin.places[ending.blame]}: ${ending.reason}\n${fix}`);
 }

@@ -1,44 +1,42 @@
-/** `validate`: a real run with no coders, in a directory that is thrown away. */
+/** `validate`: a real run with no coders, in a directory that is thrown away or on a fleet. */
 
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { isProblem } from "../../shared/config/problem.ts";
-import { loadProblemAlone, loadRunFile } from "../../shared/config/run-file.ts";
+import { type LoadedRun, loadProblemAlone, loadRunFile } from "../../shared/config/run-file.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { PROBLEM_FILE } from "../../shared/kinds/optimize/problem.ts";
-import type { SandboxChoice } from "../../shared/ledger/events.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
 import { runEmbedded } from "../embedded.ts";
+import { loadLegacies } from "../legacies.ts";
 import { type Result, say, table } from "../output.ts";
-import { missingKeys } from "../preflight.ts";
-import { blameInput, reportProgress, start } from "./run.ts";
+import { lacking } from "../preflight.ts";
+import { reportProgress } from "../progress.ts";
+import type { Where } from "../run-handle.ts";
+import { start } from "../start.ts";
+import { blameInput } from "../summary.ts";
 
 export async function validate(
   file: string,
-  options: { sandbox?: SandboxChoice["asked"] },
+  options: Where & { sandbox?: Asked },
 ): Promise<Result> {
   const isAlone = basename(file) === PROBLEM_FILE || isProblem(file);
   const loaded = isAlone ? loadProblemAlone(file) : loadRunFile(file);
-  const notes = [...loaded.notices, ...missingKeys(loaded.settings, loaded.places)];
+  loadLegacies(loaded, options.runsDir);
+  const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];
   for (const note of notes) say(`note: ${note}`);
 
-  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-validate-"));
   const { coders, policies, notify } = loaded.settings;
   const settings = {
     ...loaded.settings,
     policies: { ...policies, maxIterations: 0, targetScore: undefined },
     notify: { ...notify, topics: [] },
   };
-  const { dir, ready } = await start(
-    { ...loaded, settings, learnFrom: [] },
-    { ...options, runsDir: scratch.path },
-  );
-  using run = await ownRun(dir);
-  reportProgress(run);
-  await runEmbedded(run, ready, undefined);
-  const { state } = run;
+  const state = await tryOut({ ...loaded, settings, learnFrom: [] }, options);
   blameInput(state);
   if (state.ending?.status !== "done") throw new Error(state.ending?.reason);
 
@@ -46,10 +44,25 @@ export async function validate(
   const { name } = state.problem;
   const ids = coders.map(({ id }) => id);
   return {
-    json: { ok: true, problem: name, coders: ids, sandbox: ready.choice.used, ...json, notes },
+    json: { ok: true, problem: name, coders: ids, sandbox: state.sandbox.used, ...json, notes },
     lines: table([
       ["problem", isAlone ? name : `${name}, with ${plural(ids.length, "coder")}`],
       ...facts,
     ]),
   };
+}
+
+async function tryOut(loaded: LoadedRun, options: Where & { sandbox?: Asked }): Promise<RunState> {
+  if (options.server) {
+    const { followToEnd, submit } = await import("../remote/submit.ts");
+    return followToEnd(
+      await submit({ ...loaded, name: `validate ${loaded.name}` }, options.server, options.runsDir),
+    );
+  }
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-validate-"));
+  const { dir, ready } = await start(loaded, { ...options, runsDir: scratch.path });
+  using run = await ownRun(dir);
+  reportProgress(run);
+  await runEmbedded(run, ready, undefined);
+  return run.state;
 }

@@ -16,7 +16,13 @@ export async function providers(options: {
   enable?: string;
   setKey?: string;
   probe?: string | true;
+  server?: string;
 }): Promise<Result> {
+  if (options.server && (options.setKey ?? options.probe) !== undefined)
+    throw new InputError(
+      "a fleet's keys stay with its workers. Run that on one of them, without --server.",
+    );
+  const originOf = await keyFinder(options.server);
   if (options.enable !== undefined) {
     const names = namesIn(options.enable).map(
       (name) => valid(endpointOf(loadUserConfig(), name)).vendor,
@@ -37,8 +43,8 @@ export async function providers(options: {
     api: endpoint.api,
     base_url: endpoint.baseUrl,
     key_variable: endpoint.keyVariable ?? null,
-    key_from: (endpoint.keyVariable && findKey(endpoint.keyVariable)?.origin) ?? null,
-    enabled: isEnabled(config, endpoint),
+    key_from: (endpoint.keyVariable && originOf(endpoint.keyVariable)) ?? null,
+    enabled: isEnabled(config, endpoint, originOf),
   }));
   const keyOf = ({ key_variable: variable, key_from: origin }: (typeof rows)[number]): string =>
     variable ? `${variable} ${origin ? `from ${origin}` : "is not set"}` : "needs no key";
@@ -53,7 +59,22 @@ export async function providers(options: {
   };
 }
 
-export function models(options: { pick?: string; provider?: string; all?: boolean }): Result {
+type KeyFinder = (variable: string) => string | undefined;
+
+/** Says where a key is held, here or in a fleet. */
+async function keyFinder(server: string | undefined): Promise<KeyFinder> {
+  if (!server) return (variable) => findKey(variable)?.origin;
+  const { keys } = await (await import("../remote/address.ts")).fleetAt(server);
+  return (variable) => (keys.has(variable) ? "the fleet's workers" : undefined);
+}
+
+export async function models(options: {
+  pick?: string;
+  provider?: string;
+  all?: boolean;
+  server?: string;
+}): Promise<Result> {
+  const originOf = await keyFinder(options.server);
   if (options.pick !== undefined) {
     const picked = namesIn(options.pick).map((name) =>
       nameOf(valid(modelOf(loadUserConfig(), name), name)),
@@ -63,7 +84,8 @@ export function models(options: { pick?: string; provider?: string; all?: boolea
     );
   }
   const config = loadUserConfig();
-  const isWanted = (endpoint: Endpoint): boolean => options.all || isEnabled(config, endpoint);
+  const isWanted = (endpoint: Endpoint): boolean =>
+    options.all || isEnabled(config, endpoint, originOf);
   const shown =
     options.provider === undefined
       ? endpointsOf(config).filter(isWanted)
@@ -136,10 +158,14 @@ function endpointsOf(config: UserConfig): Endpoint[] {
 }
 
 /** Until the user has chosen, a vendor is on if its key is at hand or the user has described it. */
-function isEnabled({ enabled, providers }: UserConfig, { vendor, keyVariable }: Endpoint): boolean {
+function isEnabled(
+  { enabled, providers }: UserConfig,
+  { vendor, keyVariable }: Endpoint,
+  originOf: KeyFinder,
+): boolean {
   return (
     enabled?.includes(vendor) ??
-    (Object.hasOwn(providers, vendor) || Boolean(keyVariable && findKey(keyVariable)))
+    (Object.hasOwn(providers, vendor) || Boolean(keyVariable && originOf(keyVariable)))
   );
 }
 

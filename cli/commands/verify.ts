@@ -12,7 +12,7 @@ import {
 } from "../../shared/kinds/optimize/result.ts";
 import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
 import { formatScore } from "../../shared/kinds/optimize/wording.ts";
-import type { SandboxChoice } from "../../shared/ledger/events.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
 import { type Result, say, table } from "../output.ts";
 import { preflight } from "../preflight.ts";
@@ -22,7 +22,7 @@ export async function verify(
   run: Run,
   dir: string,
   read: ReadBlob,
-  asked: SandboxChoice["asked"] = "auto",
+  asked: Asked = "auto",
 ): Promise<Result> {
   const node = championOf(run)?.node;
   if (!node?.author)

@@ -1,15 +1,20 @@
 import { availableParallelism } from "node:os";
 import { underLease } from "../../shared/lease.ts";
+import type { Intake } from "../../shared/queue/queue.ts";
 import type { Parts } from "../../shared/service.ts";
 import { evaluator } from "./evaluator.ts";
 
 export { createRig } from "./rig.ts";
 
-export function startEvaluator({ api, queue, sandboxes, log }: Parts): AsyncDisposable {
+/** `seats` is for steps that are not timed. Those that are take turns. */
+export function startEvaluator(
+  { api, queue, sandboxes, log }: Parts,
+  { seats = availableParallelism(), graceMs }: Partial<Omit<Intake, "lanes">> = {},
+): AsyncDisposable {
   const handle = underLease(api, log.child({ service: "evaluator" }), evaluator(api, sandboxes));
   const consumers = [
-    queue.consume("timed", 1, handle),
-    queue.consume("cpu", availableParallelism(), handle),
+    queue.consume({ lanes: ["timed"], seats: 1, graceMs }, handle),
+    queue.consume({ lanes: ["cpu"], seats, graceMs }, handle),
   ];
   return {
     async [Symbol.asyncDispose]() {

@@ -1,6 +1,9 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
 
-import { LeaseLost, type SchedulerApi } from "../../shared/api.ts";
+import { addAbortListener } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/api.ts";
+import { InputError } from "../../shared/errors.ts";
 import { fromTree, sha256 } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Alarm, Draft } from "../../shared/ledger/events.ts";
@@ -14,18 +17,21 @@ import {
   nextAttemptId,
   taskIdOf,
 } from "../../shared/run/state.ts";
-import { reserve, settle } from "./calls.ts";
+import { Holds, reserve, settle } from "./calls.ts";
+import { leaseClock } from "./clock.ts";
 import { gentleEnding } from "./endings.ts";
-import { grant } from "./leases.ts";
+import { checkReadable, grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
 import { answer } from "./requests.ts";
-import { retire } from "./retirement.ts";
+import { outage, retire } from "./retirement.ts";
 
-/** `clock` is monotonic, so that neither a change of date nor a suspend looks like silence. */
-export function createApi(run: OwnedRun, clock = (): number => performance.now()): SchedulerApi {
+export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & WatchApi {
   const { state } = run;
   const heardMs = new WeakMap<Attempt, number>();
+  // Attempts that outlived the last scheduler have a whole lease in which to speak again.
+  const openedAtMs = clock();
+  const holds = new Holds(run);
   const find = (job: Job): Attempt | undefined =>
     job.runId === state.runId ? state.attempts.get(job.attemptId) : undefined;
   const fence = (job: Job): Attempt => {
@@ -68,17 +74,30 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
     async heartbeat(job) {
       heardMs.set(fence(job), clock());
     },
-    awaitLoss: (job) => new Promise((_, reject) => losses.set(fence(job).id, reject)),
+    async awaitLoss(job, signal) {
+      const { promise, reject } = Promise.withResolvers<never>();
+      losses.set(fence(job).id, reject);
+      using _abort = addAbortListener(signal, () => reject(signal.reason));
+      return await promise;
+    },
     async notice(job, text) {
       run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
     },
     async finish(job, { outcome, blobs, retirement }) {
       const work = iterationOf(fence(job));
+      if (fence(job).task.work.kind === "step" && outcome.kind === "done" && !outcome.result)
+        throw new InputError("a step cannot be done without a result");
+      if (fence(job).task.work.kind !== "step" && "result" in outcome && outcome.result)
+        throw new InputError("only an evaluator reports a result");
       const retired = retirement && work ? retire(state, work, retirement) : [];
-      run.commit([{ type: "attempt.ended", attemptId: job.attemptId, outcome }, ...retired], blobs);
+      const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];
+      run.commit(
+        [{ type: "attempt.ended", attemptId: job.attemptId, outcome }, ...retired, ...down],
+        blobs,
+      );
     },
-    readBlob: async (job, hash) => fence(job) && run.readBlob(hash),
-    readFiles: async (job, tree) => fence(job) && fromTree(tree, run.readBlob),
+    readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
+    readFiles: async (job, tree) => fromTree(checkReadable(run, fence(job), tree), run.readBlob),
 
     propose: async (job, files) => fence(job) && propose(run, () => fence(job), files),
     async awaitVerdict(job, nodeId, signal) {
@@ -110,20 +129,24 @@ export function createApi(run: OwnedRun, clock = (): number => performance.now()
 
     async reserve(job, call, signal) {
       for (;;) {
+        for (let leftMs = holds.leftMs(fence(job)); leftMs > 0; leftMs = holds.leftMs(fence(job)))
+          await sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
         const answer = reserve(run, fence(job), call);
         if (answer !== "wait") return answer === "reserved" ? undefined : answer;
         await run.nextCommit(signal);
       }
     },
-    async settle(runId, callId, usage) {
-      if (runId === state.runId) settle(run, callId, usage);
+    async settle({ runId, attemptId }, callId, { usage, holdMs }) {
+      if (runId !== state.runId) return;
+      if (holdMs) holds.add(callId, holdMs);
+      settle(run, attemptId, callId, usage);
     },
 
     leases: async () =>
       [...state.attempts.values()].map((attempt) => ({
         runId: state.runId,
         attemptId: attempt.id,
-        silentMs: clock() - (heardMs.get(attempt) ?? 0),
+        silentMs: clock() - (heardMs.get(attempt) ?? openedAtMs),
         heartbeatMs: state.settings.policies.heartbeatMs,
         leaseMs: state.settings.policies.leaseMs,
       })),

@@ -5,15 +5,13 @@ import { Decision, type Draft } from "../../shared/ledger/events.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
-/** Returns the file, which is gone once the decision is in the ledger. */
-export function leaveDecision(runDir: string, nodeId: string, decision: Decision): string {
+export function leaveDecision(runDir: string, nodeId: string, decision: Decision): void {
   const { inbox } = runPaths(runDir);
   const path = join(inbox, `${nodeId}.${decision}`);
   mkdirSync(inbox, { recursive: true });
   // A later word replaces one that has not yet been taken.
   for (const word of Decision.options) rmSync(join(inbox, `${nodeId}.${word}`), { force: true });
   writeFileSync(path, "");
-  return path;
 }
 
 /** The decisions that wait to be recorded. */

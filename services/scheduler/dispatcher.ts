@@ -1,16 +1,20 @@
-/** Keeps a job in the queue for every open task that nobody holds, whatever the queue has lost. */
+/** Keeps jobs in the queue for the open tasks that nobody holds, whatever the queue has lost. */
 
 import type { Logger } from "pino";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Lane, Queue } from "../../shared/queue/queue.ts";
+import { agentLane, type Lane, type Queue } from "../../shared/queue/queue.ts";
+import { modelFor } from "../../shared/run/settings.ts";
 import { nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
 const OFFER_AGAIN_MS = 2_000;
+/** A run has only this many jobs waiting in a lane, so runs that share a queue take turns. */
+const WINDOW = 4;
 const FIRST_BACKOFF_MS = 250;
 
 export class Dispatcher {
   readonly #queue: Queue;
   readonly #log: Logger;
+  readonly #lanes = new WeakMap<Task, Lane>();
   /** When each wanted attempt is next offered. */
   #dueMs = new Map<string, number>();
 
@@ -23,8 +27,13 @@ export class Dispatcher {
     const { runId, tasks } = state;
     const earlier = this.#dueMs;
     this.#dueMs = new Map();
+    const offered = new Map<Lane, number>();
     for (const task of tasks.values()) {
       if (task.isLeased) continue;
+      const lane = this.#lanes.get(task) ?? laneOf(state, task);
+      this.#lanes.set(task, lane);
+      if (offered.get(lane) === WINDOW) continue;
+      offered.set(lane, (offered.get(lane) ?? 0) + 1);
       const attemptId = nextAttemptId(task);
       const backoffMs =
         task.faults.length > 0 ? FIRST_BACKOFF_MS * 4 ** (task.faults.length - 1) : 0;
@@ -32,15 +41,18 @@ export class Dispatcher {
       this.#dueMs.set(attemptId, dueMs > nowMs ? dueMs : nowMs + OFFER_AGAIN_MS);
       if (dueMs > nowMs) continue;
       this.#queue
-        .add(laneOf(state, task), { runId, attemptId })
+        .add(lane, { runId, attemptId })
         .catch((error: unknown) =>
-          this.#log.warn({ attemptId, err: error }, "could not offer a job"),
+          this.#log.debug({ attemptId, err: error }, "could not offer a job"),
         );
     }
   }
 }
 
-function laneOf({ kind, problem }: RunState, { work }: Task): Lane {
-  if (work.kind !== "step") return "agent";
-  return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
+export function laneOf({ kind, problem, settings }: RunState, { work }: Task): Lane {
+  if (work.kind === "step") return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
+  const coder = settings.coders.find(({ id }) => work.kind === "iteration" && id === work.coderId);
+  return coder?.agent.adapter === "external"
+    ? "seat"
+    : agentLane(modelFor(settings, work)?.keyVariable);
 }

@@ -1,9 +1,8 @@
 /** When a run ends, and the events with which it does. Pure. */
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Ending } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
 import { isOutOfPatience } from "../../shared/run/rounds.ts";
-import { leftMsOf, type RunState, seatOf } from "../../shared/run/state.ts";
+import { leftMsOf, type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
 import { plural } from "../../shared/text.ts";
 
 /** A reason to end now, with no closing steps. */
@@ -64,9 +63,10 @@ function outOfTime({ settings }: RunState): Ending {
 
 /** The node stays unsettled, so that a resume evaluates it again. */
 function brokenGate(state: RunState): Ending | undefined {
-  for (const { work, faults } of state.tasks.values()) {
-    if (work.kind !== "step" || faults.length < limits.faultsPerTask) continue;
-    const reason = `an evaluation could not be run in ${faults.length} tries: ${faults.at(-1)}`;
+  for (const task of state.tasks.values()) {
+    const why = task.work.kind === "step" && whySpent(task);
+    if (!why) continue;
+    const reason = `an evaluation could not be run in ${task.faults.length + task.expiries} tries: ${why}`;
     return { status: "failed", reason };
   }
   return undefined;

@@ -1,12 +1,24 @@
 /** What the holder of an attempt is given to work from. */
 import type { Lease } from "../../shared/api.ts";
+import { InputError } from "../../shared/errors.ts";
 import { sha256 } from "../../shared/files.ts";
+import type { Pack } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
 import { coderPack, directorPack } from "../../shared/run/briefing.ts";
 import { withModel } from "../../shared/run/settings.ts";
-import { leftMsOf, nextAttemptId, seatOf, type Task } from "../../shared/run/state.ts";
+import {
+  type Attempt,
+  iterationOf,
+  leftMsOf,
+  nextAttemptId,
+  seatOf,
+  type Task,
+} from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
+
+/** Coders wait for the director's model. */
+const COUNSEL_MS = 300_000;
 
 /** Starts the task's next attempt. Its pack, and the steering in it, are fixed from here on. */
 export function grant(run: OwnedRun, task: Task, holder: string): Lease {
@@ -28,6 +40,20 @@ export function grant(run: OwnedRun, task: Task, holder: string): Lease {
   return lease;
 }
 
+/** The evaluator's files, hidden ones among them, are for gate steps alone. Gives the hash back. */
+export function checkReadable(
+  { state, readBlob }: OwnedRun,
+  attempt: Attempt,
+  hash: string,
+): string {
+  if (!attempt.pack) return hash;
+  const { trees }: Pack = JSON.parse(readBlob(attempt.pack).toString());
+  const agent = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId)?.agent;
+  const script = agent?.adapter === "scripted" ? agent.script : [];
+  if ([...Object.values(trees), ...script].includes(hash)) return hash;
+  throw new InputError(`the lease of attempt ${attempt.id} does not name ${hash}`);
+}
+
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
   const { policies, coders, director, research } = state.settings;
   if (work.kind === "step") {
@@ -38,7 +64,14 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
     if (!director) throw new Error("the director has a task but no model");
     const pack = directorPack(state, work, readBlob);
     const allowed = work.rung === "research" ? research : { sources: [] };
-    return { kind: "counsel", policies, model: director, pack, research: allowed };
+    const iterationMs = Math.min(policies.iterationMs, COUNSEL_MS);
+    return {
+      kind: "counsel",
+      policies: { ...policies, iterationMs },
+      model: director,
+      pack,
+      research: allowed,
+    };
   }
   const coder = coders.find(({ id }) => id === work.coderId);
   if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);

@@ -34,11 +34,15 @@ export class Notifier {
 
   async #drain(): Promise<void> {
     const { state, dir } = this.#run;
+    let hasFailed = false;
     for (let [news] = state.untold; news; [news] = state.untold) {
-      const error = await tell(state, dir, news);
-      // After a failure, only the newest of what has piled up is tried, so that a dead hook holds nothing up.
-      const skipped = error ? state.untold.at(-2) : undefined;
-      this.#run.commit([{ type: "operator.told", about: (skipped ?? news).about, error }]);
+      // A hook that is down is not tried for a champion that has already been beaten.
+      const isStale =
+        news.topic === "champion" &&
+        state.untold.slice(1).some(({ topic }) => topic === "champion");
+      const error: string | undefined = await tell(state, dir, news, hasFailed && isStale);
+      hasFailed = error !== undefined || (hasFailed && isStale);
+      this.#run.commit([{ type: "operator.told", about: news.about, error }]);
     }
   }
 }
@@ -52,7 +56,12 @@ export async function tellOfFailure({ state, dir, head }: OwnedRun, error: unkno
 }
 
 /** Gives what went wrong, if anything did. */
-async function tell(state: RunState, dir: string, news: News): Promise<string | undefined> {
+async function tell(
+  state: RunState,
+  dir: string,
+  news: News,
+  skipsHook = false,
+): Promise<string | undefined> {
   const { webhookVariable, webhook, command } = state.settings.notify;
   const text = `Pawl ${state.runId}: ${news.text}`;
   const body = JSON.stringify({
@@ -64,7 +73,7 @@ async function tell(state: RunState, dir: string, news: News): Promise<string | 
   const url = webhookVariable ? findKey(webhookVariable)?.key : webhook;
   const env = { ...process.env, PAWL_EVENT: news.topic, PAWL_TEXT: text, PAWL_RUN_DIR: dir };
   const errors = await Promise.all([
-    url && post(url, body),
+    url && !skipsHook && post(url, body),
     webhookVariable && !url && `${webhookVariable} is not set`,
     command && run(command, env, body),
   ]);

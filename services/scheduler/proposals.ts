@@ -3,6 +3,7 @@ import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
+import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
 import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
@@ -16,6 +17,7 @@ export async function propose(
   files: Files,
 ): Promise<{ nodeId: string; isRepeat: boolean } | Refusal> {
   const { state } = run;
+  if (!iterationOf(fence())) return { refused: "only a coder proposes" };
   const seedId = state.problem.trees.baseline;
   const seed = fromTree(seedId, run.readBlob);
   const refused = tooLarge(files) ?? kinds[state.kind].refuse(state.problem, files, seed);
@@ -41,8 +43,8 @@ export async function propose(
 }
 
 function blocked(state: RunState, attempt: Attempt): string | undefined {
-  const { blockedBy, challenging } = attempt;
-  if (!blockedBy || blockedBy.overturnedBy || challenging) return undefined;
+  const { blockedBy } = attempt;
+  if (!blockedBy || blockedBy.overturnedBy || hasTrial(attempt)) return undefined;
   const coder = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId);
   return coder?.agent.adapter === "scripted" ? undefined : blockage(state, blockedBy);
 }

@@ -5,6 +5,7 @@ import {
   type DeadEnd,
   describe,
   findingIdFor,
+  hasTrial,
   isWin,
   keyOf,
   lossesOf,
@@ -37,7 +38,7 @@ export function answer(run: OwnedRun, attempt: Attempt, request: Request): strin
     { type: "approach.declared", attemptId: attempt.id, number: attempt.entryCount + 1, approach },
   ]);
   const blocker = blockerOf(run.state, approach, work.from);
-  return blocker
+  return blocker && !hasTrial(attempt)
     ? `Blocked: ${blockage(run.state, blocker)}`
     : "Declared. Other coders will see it.";
 }

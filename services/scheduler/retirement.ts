@@ -1,8 +1,8 @@
 /** What becomes of a coder that cannot go on as it is. Pure. */
 import type { Draft, Iteration, Retirement } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
 import { meteredModelOf, modelName, modelsOf, withModel } from "../../shared/run/settings.ts";
-import { type RunState, seatOf } from "../../shared/run/state.ts";
+import { chargedTo } from "../../shared/run/spend.ts";
+import { type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
 
 /**
  * A coder that has other models loses only the one that failed. A fault of the vendor's benches it,
@@ -29,13 +29,22 @@ export function retire(state: RunState, work: Iteration, retirement: Retirement)
   ];
 }
 
+export function outage({ spend }: RunState, work: Iteration | undefined, reason: string): Draft[] {
+  const model = work?.model;
+  return model
+    ? [{ type: "model.down", model, tokens: chargedTo(spend, `model:${model}`).tokens, reason }]
+    : [];
+}
+
 /** An iteration that is waiting for an attempt, and should have no more. */
 export function spentCoder({ tasks, settings, epoch }: RunState): Draft | undefined {
-  for (const { work, faults, isLeased } of tasks.values()) {
+  for (const task of tasks.values()) {
+    const { work, isLeased } = task;
     if (work.kind !== "iteration" || isLeased) continue;
     const { coderId, model } = work;
     const retired = { type: "coder.retired", epoch, coderId, cause: "fault" } as const;
-    if (faults.length >= limits.faultsPerTask) return { ...retired, reason: `${faults.at(-1)}` };
+    const spent = whySpent(task);
+    if (spent) return { ...retired, reason: spent };
     const reason = "it is not in the new run file";
     const coder = settings.coders.find(({ id }) => id === coderId);
     if (!coder) return { ...retired, reason };

@@ -1,6 +1,6 @@
 /** Creates a run directory, and takes ownership of one. */
 
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fromTree } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
@@ -9,7 +9,7 @@ import { type DraftOf, FORMAT_VERSION } from "../../shared/ledger/events.ts";
 import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.ts";
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
-import { lockRun, runPaths } from "../../shared/run/directory.ts";
+import { lockRun, makeRunsDir, runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
@@ -22,10 +22,7 @@ export type NewRun = Omit<DraftOf<"run.started">, "type" | "format">;
 
 /** The directory appears whole or not at all, so whatever a crash leaves can be resumed. */
 export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): Promise<string> {
-  if (!existsSync(runsDir)) {
-    mkdirSync(runsDir, { recursive: true });
-    writeFileSync(join(runsDir, ".gitignore"), "*\n");
-  }
+  makeRunsDir(runsDir);
   const staging = join(runsDir, `.${run.runId}`);
   const paths = runPaths(staging);
   mkdirSync(staging);
@@ -75,7 +72,6 @@ export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun 
   const ledger = held.use(new Ledger(paths.database));
   if (breaks.length > 0) rewriteMirror(paths.mirror, ledger.rows());
   unlockHistory(dir);
-  for (const request of [paths.stop, paths.pause]) rmSync(request, { force: true });
   const run = new OwnedRun(dir, ledger, state, now);
   held.use(run.memory);
   const owned = held.move();
@@ -88,6 +84,8 @@ export function resumeRun(
   change: Omit<DraftOf<"run.resumed">, "type" | "epoch">,
   blobs?: Buffer[],
 ): void {
+  const { stop, pause } = runPaths(run.dir);
+  for (const request of [stop, pause]) rmSync(request, { force: true });
   const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
   run.commit([resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
 }

@@ -10,19 +10,37 @@ import { clearInbox, decisionsFor } from "./decisions.ts";
 import { writeDigest } from "./digest-file.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { endRun } from "./endings.ts";
-import { Notifier } from "./notifier.ts";
+import { Notifier, tellOfFailure } from "./notifier.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { writeReport } from "./run-directory.ts";
 import { readSteering } from "./steering.ts";
 
 const TICK_MS = 200;
 
-/** Resolves when the run has ended and its records are complete. Rejects if one cannot be written. */
+/**
+ * Resolves when the run has ended and its records are complete. Rejects if one cannot be written.
+ * `stop` ends the run in order. `leave` gives it up as it is, for another scheduler to go on with.
+ */
 export async function drive(
   run: OwnedRun,
   queue: Queue,
   log: Logger,
-  stop: AbortSignal,
+  signals: { stop?: AbortSignal; leave?: AbortSignal },
+): Promise<void> {
+  log.info({ epoch: run.state.epoch }, "owns the run");
+  try {
+    await loop(run, queue, log, signals);
+  } catch (error) {
+    await tellOfFailure(run, error);
+    throw error;
+  }
+}
+
+async function loop(
+  run: OwnedRun,
+  queue: Queue,
+  log: Logger,
+  { stop, leave }: Parameters<typeof drive>[3],
 ): Promise<void> {
   const { state } = run;
   const dispatcher = new Dispatcher(queue, log);
@@ -30,6 +48,7 @@ export async function drive(
   await using anchors = new Anchors(run);
   const due = { tickMs: 0, digestMs: 0 };
   while (!state.ending) {
+    if (leave?.aborted) return await anchors.drop();
     const nowMs = performance.now();
     if (nowMs >= due.digestMs) {
       due.digestMs = nowMs + state.settings.notify.digestMs;
@@ -55,10 +74,10 @@ export async function drive(
   writeReport(run);
 }
 
-function operatorsWishes(run: OwnedRun, log: Logger, stop: AbortSignal): Draft[] {
+function operatorsWishes(run: OwnedRun, log: Logger, stop: AbortSignal | undefined): Draft[] {
   const { state } = run;
   const paths = runPaths(run.dir);
-  if (stop.aborted || existsSync(paths.stop))
+  if (stop?.aborted || existsSync(paths.stop))
     return endRun(state, { status: "stopped", reason: "the operator stopped the run" });
   const pausing: Draft[] = existsSync(paths.pause)
     ? [{ type: "run.pausing", epoch: state.epoch }]

@@ -39,16 +39,16 @@ function wordsOf(written: string): string {
 }
 
 export function readSteering({ dir, state }: OwnedRun, log: Logger): Draft[] {
-  let written: string;
+  let words: string;
   try {
-    written = readText(runPaths(dir).steering, limits.configBytes);
+    words = readSteeringFile(dir);
   } catch (error) {
     // An editor may be halfway through saving it. The last good text stays in force.
     if (!(error instanceof InputError)) throw error;
     log.debug(error.message);
     return [];
   }
-  const text = keepStart(wordsOf(written), limits.steeringChars);
+  const text = keepStart(words, limits.steeringChars);
   if (text === state.steering.operator) return [];
   return [
     { type: "steering.updated", version: state.steering.version + 1, layer: "operator", text },

@@ -1,10 +1,13 @@
-import type { Parts } from "../../shared/service.ts";
-import { reap, watch } from "./watchdog.ts";
+import { reap, type WatchParts, watch } from "./watchdog.ts";
+
+export { knownSchedulers } from "./schedulers.ts";
 
 /** Resolves once whatever a crash left running has gone, so that it cannot disturb a timing. */
-export async function startWatchdog(wiring: Parts): Promise<AsyncDisposable> {
+export async function startWatchdog(wiring: WatchParts): Promise<AsyncDisposable> {
   const parts = { ...wiring, log: wiring.log.child({ service: "watchdog" }) };
-  await reap(parts);
+  await reap(parts).catch((error: unknown) =>
+    parts.log.info({ err: error }, "nothing can be reaped yet"),
+  );
   const closing = new AbortController();
   const watching = watch(parts, closing.signal);
   return {

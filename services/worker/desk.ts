@@ -18,6 +18,8 @@ export class Desk {
   /** What is left of the iteration's time, once its clock has been started. */
   leftMs: number;
   isTimedOut = false;
+  /** What the vendor said, if it turned every call of the attempt away. */
+  outage: string | undefined;
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
 

@@ -1,12 +1,11 @@
 import { underLease } from "../../shared/lease.ts";
+import type { Intake } from "../../shared/queue/queue.ts";
 import type { Model } from "../../shared/run/settings.ts";
-import type { Parts } from "../../shared/service.ts";
-import { worker } from "./worker.ts";
+import { type WorkerParts, worker } from "./worker.ts";
 
-/** `seats` is how many coders may work here at once. */
-export function startWorker(parts: Parts, seats: number): AsyncDisposable {
+export function startWorker(parts: WorkerParts, intake: Intake): AsyncDisposable {
   const log = parts.log.child({ service: "worker" });
-  return parts.queue.consume("agent", seats, underLease(parts.api, log, worker({ ...parts, log })));
+  return parts.queue.consume(intake, underLease(parts.api, log, worker({ ...parts, log })));
 }
 
 export async function probeModel(

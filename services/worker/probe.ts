@@ -23,7 +23,7 @@ export async function probe(model: Model): Promise<{ error: string | undefined; 
       nanoUsd = worst;
       return { id: "probe" };
     },
-    async settle(_, usage) {
+    async settle(_, { usage }) {
       if (usage) nanoUsd = costOf(usage, priceFor(model.tariff, usage, Date.now()));
     },
   };

@@ -4,6 +4,7 @@ import type { Files } from "../../shared/files.ts";
 import type { Work } from "../../shared/lease.ts";
 import type { Retirement } from "../../shared/ledger/events.ts";
 import type { Coder } from "../../shared/run/settings.ts";
+import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { Parts } from "../../shared/service.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
 import { playScript } from "./agents/scripted.ts";
@@ -13,7 +14,9 @@ import { toolbox } from "./tools/tool.ts";
 import { coderTools } from "./tools/tools.ts";
 import { Worktree } from "./worktree.ts";
 
-export function worker({ api, sandboxes, log }: Parts): Work {
+export type WorkerParts = Omit<Parts, "sandboxes"> & { sandboxes: Pick<Sandboxes, "open"> };
+
+export function worker({ api, sandboxes, log }: WorkerParts): Work {
   const cache = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
@@ -41,6 +44,7 @@ export function worker({ api, sandboxes, log }: Parts): Work {
     const desk = new Desk({ api, job, lease, worktree, signal, log });
 
     const retirement = await work(coder.agent, desk);
+    if (desk.outage && !retirement) return { outcome: { kind: "outage", error: desk.outage } };
     await desk.finish(retirement !== undefined);
     if (retirement && !desk.hasProposed) return { outcome: { kind: "released" }, retirement };
     return { outcome: { kind: "done", isTimedOut: desk.isTimedOut || undefined }, retirement };
@@ -56,6 +60,7 @@ async function work(agent: Coder["agent"], desk: Desk): Promise<Retirement | und
       const { runLoop } = await import("./agents/loop.ts");
       const over = await runLoop(agent, desk.attempt, toolbox(coderTools, desk));
       desk.isTimedOut = over.isTimedOut ?? false;
+      desk.outage = over.outage;
       return over.retirement;
     }
     case "cli":

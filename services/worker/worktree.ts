@@ -23,7 +23,7 @@ const GIT_ENV = Object.fromEntries(
 );
 
 interface Needs {
-  sandboxes: Sandboxes;
+  sandboxes: Pick<Sandboxes, "open">;
   job: Job;
   pack: Pack;
   signal: AbortSignal;

@@ -1,4 +1,6 @@
 /** The run file's keys for a run that nobody watches: search, director, research and notifications. */
+import { resolve } from "node:path";
+import which from "which";
 import { InputError } from "../errors.ts";
 import type { Settings } from "../run/settings.ts";
 import { parseSource, searchSource } from "../sources.ts";
@@ -36,13 +38,25 @@ export function researchOf(source: Source, { research, director }: RunFile): Set
 export function notifyOf(source: Source, { notify }: RunFile): Settings["notify"] {
   if (notify.webhook && notify.webhook_env)
     throw source.fault(["notify", "webhook_env"], "and webhook both name the hook. Keep one.");
+  const argv = notify.command
+    ? parseCommand(source, ["notify", "command"], notify.command)
+    : undefined;
+  const [program] = argv ?? [];
+  if (
+    program &&
+    !which.sync(program.includes("/") ? resolve(source.folder, program) : program, {
+      nothrow: true,
+    })
+  )
+    source.notice(
+      ["notify", "command"],
+      `there is no program ${program} that can be run. Check its name and mode`,
+    );
   return {
     topics: notify.on,
     webhook: notify.webhook,
     webhookVariable: notify.webhook_env,
-    command: notify.command
-      ? { argv: parseCommand(source, ["notify", "command"], notify.command), cwd: source.folder }
-      : undefined,
+    command: argv && { argv, cwd: source.folder },
     digestMs: notify.digest_seconds * 1000,
   };
 }

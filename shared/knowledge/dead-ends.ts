@@ -58,6 +58,11 @@ export function blockerOf(state: RunState, approach: string, from: string): Dead
   return deadEnd?.scope.has(from) ? deadEnd : undefined;
 }
 
+/** Whether its coder has an appeal, granted and unused, for the approach that it has declared. */
+export function hasTrial({ blockedBy, challenging }: Attempt): boolean {
+  return challenging !== undefined && challenging === blockedBy;
+}
+
 export function lossesOf(state: RunState, approach: string, from: string): Node[] {
   return state.knowledge.losses.get(`${from} ${keyOf(approach)}`) ?? [];
 }
@@ -104,7 +109,6 @@ export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | 
   if (event.type === "approach.declared" && work) {
     attempt.approach = event.approach;
     attempt.blockedBy = blockerOf(state, event.approach, work.from);
-    attempt.challenging = undefined;
   }
   if (event.type === "finding.recorded" && keyOf(attempt.approach ?? "") === keyOf(event.approach))
     attempt.approach = undefined;
@@ -117,7 +121,7 @@ export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | 
       challenging: deadEnd,
     });
   }
-  if (event.type === "node.proposed" && attempt.challenging) {
+  if (event.type === "node.proposed" && attempt.challenging && hasTrial(attempt)) {
     knowledge.trials.set(must(state.nodes, event.nodeId), attempt.challenging);
     attempt.challenging = undefined;
   }

@@ -20,7 +20,7 @@ export class Memory implements Disposable {
   readonly #state: RunState;
   readonly #read: ReadBlob;
   #database: DatabaseSync | undefined;
-  readonly #indexed = { nodes: 0, notes: 0, deadEnds: new Map<string, string>() };
+  readonly #indexed = { nodes: 0, notes: 0, deadEnds: new Map<string, number>() };
 
   constructor(state: RunState, read: ReadBlob) {
     this.#state = state;
@@ -64,12 +64,12 @@ export class Memory implements Disposable {
     for (const { author, text } of state.knowledge.notes.slice(indexed.notes))
       add({ kind: "note", title: `Note by ${author}`, text });
     for (const deadEnd of state.knowledge.deadEnds.values()) {
-      const text = describe(state, deadEnd);
+      const version = deadEnd.evidence.size + (deadEnd.overturnedBy ? 1 : 0);
       const before = indexed.deadEnds.get(deadEnd.id);
-      if (before === text) continue;
+      if (before === version) continue;
       if (before) database.prepare("DELETE FROM entries WHERE id = ?").run(deadEnd.id);
-      add({ kind: "finding", title: "Dead end", text }, deadEnd.id);
-      indexed.deadEnds.set(deadEnd.id, text);
+      add({ kind: "finding", title: "Dead end", text: describe(state, deadEnd) }, deadEnd.id);
+      indexed.deadEnds.set(deadEnd.id, version);
     }
     database.exec("COMMIT");
     indexed.nodes = state.settled.length;

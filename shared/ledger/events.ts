@@ -11,7 +11,7 @@ import { sandboxNames } from "../sandbox/sandbox.ts";
 export const FORMAT_VERSION = 1;
 
 const SandboxChoice = z.object({
-  asked: z.enum(["auto", ...sandboxNames]),
+  asked: z.enum(["auto", "fleet", ...sandboxNames]),
   used: z.enum(sandboxNames),
 });
 export type SandboxChoice = z.infer<typeof SandboxChoice>;
@@ -43,8 +43,8 @@ const Work = z.discriminatedUnion("kind", [
 ]);
 export type Work = z.infer<typeof Work>;
 
-/** Any outcome but `done` and `killed` leaves the task open for another attempt. */
-const Outcome = z.discriminatedUnion("kind", [
+/** Any outcome but `done` and `killed` leaves the work still to be done. */
+export const Outcome = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("done"),
     result: StepResult.optional(),
@@ -55,6 +55,8 @@ const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("fault"), error: z.string() }),
   z.object({ kind: z.literal("expired"), silentMs: z.number() }),
   z.object({ kind: z.literal("released") }),
+  /** The vendor turned every call away. That is not the coder's fault, and the iteration is planned again. */
+  z.object({ kind: z.literal("outage"), error: z.string() }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -66,7 +68,7 @@ const Ending = z.object({
 });
 export type Ending = z.infer<typeof Ending>;
 
-const Retirement = z.object({
+export const Retirement = z.object({
   cause: z.enum(["budget", "fault", "vendor", "stalled"]),
   reason: z.string(),
 });
@@ -94,7 +96,7 @@ export type Legacy = z.infer<typeof Legacy>;
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
 
-const Speaker = z.enum(["model", "tools", "agent"]);
+export const Speaker = z.enum(["model", "tools", "agent"]);
 export type Speaker = z.infer<typeof Speaker>;
 
 const is = z.literal;
@@ -107,26 +109,39 @@ const steering = z.int().optional();
 /** How many times the run had been resumed. Each resume starts a new epoch. */
 const epoch = z.int();
 
+export const RunStarted = z.object({
+  type: is("run.started"),
+  format: z.int(),
+  runId: z.string(),
+  kind: z.enum(["optimize"]),
+  problem: Problem,
+  settings: Settings,
+  sandbox: SandboxChoice,
+  legacies: z.array(Legacy).optional(),
+  /** Where the problem was read from, and `file:line: key` for each entrypoint. */
+  origin: z.object({ problemDir: z.string(), places: z.record(z.string(), z.string()) }),
+});
+
+export const Provenance = z.object({
+  url: z.string(),
+  finalUrl: z.string().optional(),
+  status: z.int().optional(),
+  contentType: z.string().optional(),
+  error: z.string().optional(),
+});
+export type Provenance = z.infer<typeof Provenance>;
+
 /** An event before the ledger has given it a place in the chain. */
 export const Draft = z.discriminatedUnion("type", [
-  z.object({
-    type: is("run.started"),
-    format: z.int(),
-    runId: z.string(),
-    kind: z.enum(["optimize"]),
-    problem: Problem,
-    settings: Settings,
-    sandbox: SandboxChoice,
-    legacies: z.array(Legacy).optional(),
-    /** Where the problem was read from, and `file:line: key` for each entrypoint. */
-    origin: z.object({ problemDir: z.string(), places: z.record(z.string(), z.string()) }),
-  }),
+  RunStarted,
   z.object({
     type: is("run.resumed"),
     epoch,
     sandbox: SandboxChoice,
     settings: Settings.optional(),
   }),
+  /** A fleet's scheduler has taken the run up again. Its attempts go on, and the gap is not its time. */
+  z.object({ type: is("run.recovered"), after: z.int() }),
   /** No iteration is started. Those under way finish, and so does the gate. */
   z.object({ type: is("run.pausing"), epoch }),
   /** No more work is started, but for the steps that close the run. */
@@ -144,6 +159,8 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("model.dropped"), epoch, coderId, model: z.string(), reason: z.string() }),
   /** No call is made to it for the rest of the epoch. */
   z.object({ type: is("vendor.benched"), epoch, vendor: z.string(), reason: z.string() }),
+  /** `tokens` is the model's use so far, which stands still through an outage and so names it. */
+  z.object({ type: is("model.down"), model: z.string(), tokens: z.int(), reason: z.string() }),
   /** It names the coder whose conduct it judged, or the attempt whose holder it did. */
   z.object({
     type: is("watchdog.acted"),
@@ -164,6 +181,8 @@ export const Draft = z.discriminatedUnion("type", [
   /** `about` is the number of the event that was news. */
   z.object({ type: is("operator.told"), about: z.int(), error: z.string().optional() }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
+  /** Nothing in the fleet can take it. */
+  z.object({ type: is("task.stranded"), taskId: z.string(), reason: z.string() }),
   z.object({
     type: is("attempt.started"),
     attemptId,
@@ -219,12 +238,8 @@ export const Draft = z.discriminatedUnion("type", [
     type: is("source.fetched"),
     attemptId,
     number: z.int(),
-    url: z.string(),
-    finalUrl: z.string().optional(),
-    status: z.int().optional(),
-    contentType: z.string().optional(),
+    ...Provenance.shape,
     content: Hash.optional(),
-    error: z.string().optional(),
   }),
   z.object({
     type: is("call.reserved"),
@@ -291,13 +306,18 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "island.migrated":
     case "island.founded":
       return [draft.island];
+    case "model.down":
+      return [draft.model, draft.tokens];
     case "round.ended":
       return [draft.round];
     case "operator.told":
       return [draft.about];
     case "vendor.benched":
       return [draft.epoch, draft.vendor];
+    case "run.recovered":
+      return [draft.after];
     case "task.planned":
+    case "task.stranded":
       return [draft.taskId];
     case "seat.opened":
     case "attempt.started":

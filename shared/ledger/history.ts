@@ -26,6 +26,15 @@ export async function anchor(
   await commitFiles(runDir, { message, files, isFirst, atMs: Date.now() });
 }
 
+export async function bundleHistory(runDir: string, bundle: string): Promise<void> {
+  await git(runDir, ["bundle", "create", "--quiet", bundle, MAIN]);
+}
+
+export async function unbundleHistory(runDir: string, bundle: string): Promise<void> {
+  await initHistory(runDir);
+  await git(runDir, ["fetch", "--quiet", bundle, `${MAIN}:${MAIN}`]);
+}
+
 /** Oldest first. */
 export async function readAnchors(runDir: string): Promise<Head[]> {
   const log = await git(runDir, ["log", "--reverse", "--format=%b", MAIN, "--"]);

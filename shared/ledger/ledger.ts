@@ -1,5 +1,5 @@
 /** The ledger: append-only, hash-chained events and content-addressed blobs, in one SQLite file. */
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { backup, DatabaseSync, type StatementSync } from "node:sqlite";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { EMPTY, type Head, parseLine, seal } from "./chain.ts";
@@ -38,13 +38,36 @@ export class LedgerReader implements Disposable {
     }
   }
 
-  rows(): Iterable<Row> {
-    const rows = this.database.prepare("SELECT seq, id, line FROM events ORDER BY seq").iterate();
+  /** Those that follow the event numbered `after`. */
+  rows(after = 0): Iterable<Row> {
+    const rows = this.database
+      .prepare("SELECT seq, id, line FROM events WHERE seq > ? ORDER BY seq")
+      .iterate(after);
     return rows as Iterable<unknown> as Iterable<Row>;
   }
 
-  *events(): Iterable<Event> {
-    for (const { line } of this.rows()) yield parseLine(line);
+  *events(after = 0): Iterable<Event> {
+    for (const { line } of this.rows(after)) yield parseLine(line);
+  }
+
+  get head(): Head {
+    const last = this.sql("SELECT line FROM events ORDER BY seq DESC LIMIT 1").get();
+    const event = last && parseLine(String(last.line));
+    return event ? { length: event.seq, hash: event.hash } : EMPTY;
+  }
+
+  /** The size of a mirror that is up to date. */
+  mirrorBytes(): number {
+    return Number(
+      this.sql("SELECT total(octet_length(line) + 1) AS bytes FROM events").get()?.bytes,
+    );
+  }
+
+  /** A single file, as of one moment. It is copied in one step, since a write would start a slower copy again. */
+  async copyTo(path: string): Promise<void> {
+    await backup(this.database, path, { rate: 2 ** 31 - 1 });
+    using copy = new DatabaseSync(path);
+    copy.exec("PRAGMA journal_mode = DELETE");
   }
 
   readonly readBlob = (hash: string): Buffer => {
@@ -78,12 +101,10 @@ export class Ledger extends LedgerReader {
     if (!this.database.prepare("SELECT 1 FROM sqlite_schema").get()) {
       this.database.exec(`BEGIN; ${SCHEMA} COMMIT;`);
     }
-    const last = this.sql("SELECT line FROM events ORDER BY seq DESC LIMIT 1").get();
-    const event = last && parseLine(String(last.line));
-    this.#head = event ? { length: event.seq, hash: event.hash } : EMPTY;
+    this.#head = super.head;
   }
 
-  get head(): Head {
+  override get head(): Head {
     return this.#head;
   }
 

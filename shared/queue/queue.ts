@@ -1,25 +1,44 @@
 /** The queue seam. It is transport: every job can be rebuilt from the ledger. */
 import { z } from "zod";
 
-/** One lane for each kind of consumer, so that none can starve another. */
-export const Lane = z.enum(["agent", "cpu", "timed"]);
-export type Lane = z.infer<typeof Lane>;
+/**
+ * One lane for each kind of consumer, so that none can starve another. `seat` is for outside agents.
+ * A task that needs a vendor's key has that key's lane, so only a worker that holds the key sees it.
+ */
+export type Lane = "cpu" | "timed" | "seat" | "agent" | `agent-${string}`;
+
+export function agentLane(keyVariable: string | undefined): Lane {
+  return keyVariable ? `agent-${keyVariable}` : "agent";
+}
 
 /** An invitation to make one attempt. The scheduler honours it once, however often it arrives. */
-export const Job = z.object({ runId: z.string(), attemptId: z.string() });
+export const Job = z.object({
+  runId: z.string(),
+  attemptId: z.string(),
+  /** In a fleet, the URL of the scheduler that owns the run. */
+  scheduler: z.string().optional(),
+});
 export type Job = z.infer<typeof Job>;
 
 /** Must not reject. `signal` aborts when the consumer is closing. */
 export type Handler = (job: Job, signal: AbortSignal) => Promise<void>;
 
+export interface Intake {
+  lanes: Lane[];
+  /** Jobs in hand at once, over all of its lanes. */
+  seats: number;
+  /** How long those may go on once the consumer is closing. */
+  graceMs?: number | undefined;
+}
+
 export interface Queue extends AsyncDisposable {
-  /** Adding a job that is still waiting or running does nothing. */
+  /** Adding a job that is still waiting does nothing. */
   add(lane: Lane, job: Job): Promise<void>;
   /**
-   * Hands each job to one consumer, oldest first, at least once. Disposing of the consumer stops
-   * it claiming, aborts its handlers and waits for them.
+   * Hands each job to one consumer, oldest first. Disposing of the consumer stops it claiming, aborts
+   * the handlers that outlast its grace, and waits for them.
    */
-  consume(lane: Lane, concurrency: number, handle: Handler): AsyncDisposable;
+  consume(intake: Intake, handle: Handler): AsyncDisposable;
 }
 
 export function keyOf(job: Job): string {

@@ -1,6 +1,6 @@
 /** A run directory: what it holds, how it is found, and who owns it. */
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, readdirSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { isLocked, tryLock } from "../lock.ts";
@@ -17,9 +17,18 @@ const fileNames = {
   /** Asks the owner to stop at once, or to pause in order. */
   stop: "STOP",
   pause: "PAUSE",
+  /** Present while a fleet's scheduler should be driving the run. */
+  served: "SERVED",
   /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`. */
   inbox: "inbox",
 };
+
+/** What a run is brought back from a fleet as. The history travels as a bundle, which holds no settings or hooks. */
+export const HISTORY_BUNDLE = "history.bundle";
+export const archivedFiles: string[] = [
+  HISTORY_BUNDLE,
+  ...(["database", "mirror", "steering", "digest", "report"] as const).map((key) => fileNames[key]),
+];
 
 export function runPaths(runDir: string): typeof fileNames {
   const paths = Object.entries(fileNames).map(([key, name]) => [key, join(runDir, name)]);
@@ -30,6 +39,12 @@ export function runPaths(runDir: string): typeof fileNames {
 export function newRunId(name: string): string {
   const slug = (name.match(/[\p{L}\p{N}_]+/gu) ?? ["run"]).join("-");
   return `${[...slug].slice(0, 40).join("")}-${randomBytes(3).toString("hex")}`;
+}
+
+export function makeRunsDir(runsDir: string): void {
+  if (existsSync(runsDir)) return;
+  mkdirSync(runsDir, { recursive: true });
+  writeFileSync(join(runsDir, ".gitignore"), "*\n");
 }
 
 /** `run` is a directory, or an id under `runsDir`. */

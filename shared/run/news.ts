@@ -38,6 +38,10 @@ function newsOf(state: RunState, event: Event): [Topic, string] | undefined {
       return event.cause === "budget" || event.cause === "vendor"
         ? undefined
         : ["stall", `${event.coderId} has been retired`];
+    case "task.stranded":
+      return ["stall", `work is waiting, because ${event.reason}`];
+    case "model.down":
+      return ["stall", `${event.model} is not answering, and its coders are waiting for it`];
     case "vendor.benched":
       return ["stall", `${event.vendor} refuses the key or is out of credit`];
     case "round.ended":

@@ -83,7 +83,7 @@ export function meteredModelOf(coder: Coder | undefined): MeteredModel | undefin
   return agent?.adapter === "loop" ? agent : undefined;
 }
 
-export function modelName({ vendor, model }: Model): string {
+export function modelName({ vendor, model }: Pick<Model, "vendor" | "model">): string {
   return `${vendor}/${model}`;
 }
 
@@ -148,6 +148,16 @@ export const Settings = z.object({
   }),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** The model that an iteration or a question for the director is to call. */
+export function modelFor(
+  { coders, director }: Settings,
+  work: { coderId?: string; model?: string | undefined; kind: string },
+): MeteredModel | undefined {
+  if (work.kind !== "iteration") return work.kind === "counsel" ? director : undefined;
+  const coder = coders.find(({ id }) => id === work.coderId);
+  return meteredModelOf(coder && withModel(coder, work.model));
+}
 
 /** Every model that the run might call. */
 export function allModels({ coders, director }: Settings): MeteredModel[] {

@@ -2,6 +2,7 @@
 import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
 import type { DeadEnd, Knowledge } from "../knowledge/dead-ends.ts";
 import type { Decision, DraftOf, Ending, Iteration, Retirement, Work } from "../ledger/events.ts";
+import { limits } from "../limits.ts";
 import type { Bandit } from "../search/bandit.ts";
 import type { Islands } from "../search/islands.ts";
 import type { Watch } from "./conduct.ts";
@@ -17,6 +18,7 @@ export interface Task {
   isLeased: boolean;
   /** What went wrong with this epoch's attempts. */
   faults: string[];
+  expiries: number;
 }
 
 export interface Attempt {
@@ -28,6 +30,8 @@ export interface Attempt {
   /** Its notices, messages, declarations and fetches so far, which are numbered together. */
   entryCount: number;
   steering: number | undefined;
+  /** The blob that holds its pack. A gate step has none. */
+  pack: string | undefined;
   /** What its coder has declared, the dead end that then stood in its way, and an unused appeal. */
   approach?: string | undefined;
   blockedBy?: DeadEnd | undefined;
@@ -103,6 +107,13 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
 
 export function nextAttemptId(task: Task): string {
   return `${task.id}.${task.attemptCount + 1}`;
+}
+
+/** Why the task should have no more attempts, if it should not. */
+export function whySpent({ faults, expiries }: Task): string | undefined {
+  if (expiries >= limits.expiriesPerTask)
+    return `${expiries} holders in turn stopped sending heartbeats`;
+  return faults.length >= limits.faultsPerTask ? faults.at(-1) : undefined;
 }
 
 export function taskIdOf(attemptId: string): string {

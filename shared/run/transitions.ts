@@ -14,6 +14,7 @@ import {
 
 /** Throws if the event could not have followed from this state. */
 export function foldEngine(state: RunState, event: Event): void {
+  if (event.type === "run.resumed" || event.type === "run.recovered") restartClock(state, event);
   if (event.type === "run.resumed") resume(state, event);
   state.clock.latestMs = Date.parse(event.at);
   foldRun(state, event);
@@ -66,7 +67,7 @@ function foldWork(state: RunState, event: Event): void {
     case "task.planned": {
       const { taskId: id, work } = event;
       state.taskCount += 1;
-      state.tasks.set(id, { id, work, attemptCount: 0, isLeased: false, faults: [] });
+      state.tasks.set(id, { id, work, attemptCount: 0, isLeased: false, faults: [], expiries: 0 });
       markOpen(state, work, true);
       break;
     }
@@ -82,6 +83,7 @@ function foldWork(state: RunState, event: Event): void {
         proposals: [],
         entryCount: 0,
         steering: event.steering,
+        pack: event.pack,
       });
       break;
     }
@@ -133,14 +135,17 @@ function foldNodes(state: RunState, event: Event): void {
   }
 }
 
-/** A resume forgives faults and recalls retired coders: what caused them may have been mended. */
-function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
+function restartClock(state: RunState, event: Event): void {
   const { earlierMs, sinceMs, latestMs } = state.clock;
   state.clock = {
     earlierMs: earlierMs + latestMs - sinceMs,
     sinceMs: Date.parse(event.at),
     latestMs,
   };
+}
+
+/** A resume forgives faults and recalls retired coders: what caused them may have been mended. */
+function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
   state.epoch = event.epoch;
   state.isPausing = false;
   state.closing = undefined;
@@ -148,7 +153,8 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
   state.ending = undefined;
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;
-  for (const task of state.tasks.values()) task.faults = [];
+  dropTasks(state, (work) => work.kind === "counsel");
+  for (const task of state.tasks.values()) Object.assign(task, { faults: [], expiries: 0 });
   for (const id of state.seats.keys())
     updateSeat(state, id, { retirement: undefined, droppedModels: [] });
 }
@@ -176,7 +182,8 @@ function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): v
   state.attempts.delete(id);
   task.isLeased = false;
   if (outcome.kind === "fault") task.faults.push(outcome.error);
-  if (outcome.kind === "expired") task.faults.push("its holder stopped sending heartbeats");
+  if (outcome.kind === "expired") task.expiries += 1;
+  if (outcome.kind === "outage") dropTasks(state, (each) => each === work);
   if (outcome.kind !== "done" && outcome.kind !== "killed") return;
   state.tasks.delete(task.id);
   markOpen(state, work, false);

@@ -14,6 +14,8 @@ export interface Needs {
   concealed: string[];
 }
 
+export type Asked = SandboxName | "auto";
+
 export interface Choice {
   name: SandboxName;
   reason: string;
@@ -25,7 +27,7 @@ export async function whyNot(name: SandboxName): Promise<string | undefined> {
 }
 
 export async function chooseSandbox(
-  asked: SandboxName | "auto",
+  asked: Asked,
   needs: Pick<Needs, "hasModelCoders" | "images">,
   probe: typeof whyNot = whyNot,
 ): Promise<Choice> {

@@ -27,8 +27,9 @@ export interface Bandit {
 
 /** What is left of a result after one more play. */
 const FADE = 0.99;
-/** An iteration takes time even if its model is free. */
-const LEAST_NANO_USD = 100_000;
+/** An iteration takes time even if its model is free, so none counts as cheaper than this share of the dearest. */
+const LEAST_SHARE = 0.25;
+const LEAST_NANO_USD = 1;
 /** A node that only beats its own parent counts for this much of a confirmed gain. */
 const STEP_GAIN = 0.3;
 
@@ -38,19 +39,29 @@ export function startBandit(): Bandit {
 
 /** Each name is played once, in order, before any is played again. */
 export function play(arms: Arms, names: readonly string[], draw: () => number): string | undefined {
+  const dearest = Math.max(LEAST_NANO_USD, ...names.map((name) => priceOf(arms.get(name))));
   const scored = names.map((name) => {
     const arm = arms.get(name);
-    return { name, rate: arm ? sampleRate(arm, draw) : Number.MAX_VALUE };
+    return {
+      name,
+      rate: arm
+        ? sampleGains(arm, draw) / Math.max(priceOf(arm), LEAST_SHARE * dearest)
+        : Number.MAX_VALUE,
+    };
   });
   return scored.toSorted((a, b) => b.rate - a.rate)[0]?.name;
 }
 
+function priceOf(arm: Arm | undefined): number {
+  return arm ? arm.nanoUsd / arm.weight : 0;
+}
+
 /** The prior is one gain in two plays. The Gamma draw is Wilson and Hilferty's approximation. */
-function sampleRate({ weight, gains, nanoUsd }: Arm, draw: () => number): number {
+function sampleGains({ weight, gains }: Arm, draw: () => number): number {
   const shape = 1 + gains;
   const gamma =
     shape * Math.max(0, 1 - 1 / (9 * shape) + normal(draw) / (3 * Math.sqrt(shape))) ** 3;
-  return gamma / ((weight + 2) * (LEAST_NANO_USD + nanoUsd / weight));
+  return gamma / (weight + 2);
 }
 
 export function foldBandit(state: RunState, event: Event): void {

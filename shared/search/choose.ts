@@ -92,8 +92,7 @@ function strategiesFor(state: RunState, coder: Coder, start: Start, front: Node)
   const usual = Object.keys(strategies).filter(
     (name) => !isAway || (name === foundingStrategy) === isFounding(state, start),
   );
-  const { alarm } = conductOf(state, coder.id);
-  const barred = alarm && alarm.action !== "nudge" && seatOf(state, coder.id).work?.strategy;
+  const barred = barredWork(state, coder)?.strategy;
   return (coder.strategies.length > 0 ? coder.strategies : usual).filter(
     (name) => name !== barred && !blockerOf(state, name, start.from),
   );
@@ -106,5 +105,13 @@ function modelsFor(state: RunState, coder: Coder): string[] {
     models.map(modelName).filter((name) => !droppedModels.includes(name));
   const isEscalated = state.rounds.last?.rung === "escalate";
   const stronger = usable(isEscalated && coder.strongerModel ? [coder.strongerModel] : []);
-  return stronger.length > 0 ? stronger : usable(modelsOf(coder));
+  const own = usable(modelsOf(coder));
+  const others = own.filter((name) => name !== barredWork(state, coder)?.model);
+  return [stronger, others].find((names) => names.length > 0) ?? own;
+}
+
+/** What the watchdog has told the coder to drop. */
+function barredWork(state: RunState, coder: Coder): Iteration | undefined {
+  const { alarm } = conductOf(state, coder.id);
+  return alarm && alarm.action !== "nudge" ? seatOf(state, coder.id).work : undefined;
 }

@@ -8,11 +8,17 @@ import { queryKnowledge } from "../tools/knowledge-tools.ts";
 import { toolbox } from "../tools/tool.ts";
 import { runLoop } from "./loop.ts";
 
-/** With no advice the run goes on under a fixed text, so a director's trouble never holds it up. */
+const READING_SHARE = 2 / 3;
+
+/** With no advice, the run goes on under a fixed text. */
 export async function counsel(attempt: Holding<CounselLease>): Promise<Finish> {
   const { api, job, lease } = attempt;
   const tools = toolbox([queryKnowledge, ...researchTools(lease.research)], { attempt });
-  const { lastWords, retirement } = await runLoop(lease.model, attempt, tools);
+  // A model that read on to the very limit would be cut off, and paid, with nothing said.
+  let callsLeft = Math.ceil(READING_SHARE * lease.policies.maxToolCalls);
+  const use = async (name: string, json: string): Promise<string> =>
+    callsLeft-- > 0 ? tools.use(name, json) : "You have no tool calls left. Give your advice now.";
+  const { lastWords, retirement } = await runLoop(lease.model, attempt, { ...tools, use });
   if (retirement) await api.notice(job, `gave no advice: ${retirement.reason}`);
   const advice = keepStart(lastWords?.trim() ?? "", limits.steeringChars) || undefined;
   return { outcome: { kind: "done", advice } };

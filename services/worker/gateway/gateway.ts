@@ -5,7 +5,7 @@
 
 import { createParser } from "eventsource-parser";
 import { EnvHttpProxyAgent, fetch } from "undici";
-import type { CallRefusal } from "../../../shared/api.ts";
+import type { CallRefusal, CallReport } from "../../../shared/api.ts";
 import {
   costOf,
   formatUsd,
@@ -16,7 +16,7 @@ import {
 } from "../../../shared/money.ts";
 import type { Model } from "../../../shared/run/settings.ts";
 import { endingOf } from "./ending.ts";
-import { answerFault, connectionFault, type Fault, streamFault } from "./faults.ts";
+import { answerFault, connectionFault, type Fault, streamFault, waitMsAfter } from "./faults.ts";
 import { asFinalEvent, meterFor } from "./usage.ts";
 
 /** The budget, as one caller sees it. */
@@ -25,7 +25,7 @@ export interface Account {
     inputTokens: number;
     outputTokens: number;
   }): Promise<CallRefusal | { id: string }>;
-  settle(id: string, usage: Usage | undefined): Promise<void>;
+  settle(id: string, report: CallReport): Promise<void>;
 }
 
 export interface Passage {
@@ -83,7 +83,13 @@ export async function forward(route: Route, request: Request, timeoutMs: number)
   const startedAtMs = performance.now();
   const close = async ({ usage, fault, isTruncated }: Reading): Promise<Receipt> => {
     const durationMs = performance.now() - startedAtMs;
-    await account.settle(reservation.id, usage ?? (fault?.isFree ? NO_USAGE : undefined));
+    await account.settle(reservation.id, {
+      usage: usage ?? (fault?.isFree ? NO_USAGE : undefined),
+      vendor: model.vendor,
+      durationMs,
+      fault: route.signal.aborted ? undefined : fault?.kind,
+      holdMs: fault?.kind === "passing" && fault.isFree ? waitMsAfter(fault, 1) : undefined,
+    });
     const found =
       (usage && overrunOf(model, usage, worstCaseOf(inputTokens, outputTokens, model.tariff))) ??
       fault;

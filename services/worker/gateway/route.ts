@@ -15,7 +15,7 @@ export function routeFor(model: Model, { api, job, signal }: Holding): Route {
         const id = `${job.attemptId}.${++callCount}`;
         return (await api.reserve(job, { id, ...call }, signal)) ?? { id };
       },
-      settle: (id, usage) => api.settle(job.runId, id, usage),
+      settle: (id, report) => api.settle(job, id, report),
     },
   };
 }

@@ -14,7 +14,13 @@ import { tryOnce } from "./try.ts";
 
 /** `over` ends the iteration, and with a retirement the coder's part in the run. */
 export type Answer = { kind: "reply"; reply: Reply; tokens: number } | Over;
-export type Over = { kind: "over"; retirement?: Retirement; isTimedOut?: boolean };
+export type Over = {
+  kind: "over";
+  retirement?: Retirement;
+  isTimedOut?: boolean;
+  /** What the vendor said, if it turned every call of the attempt away. */
+  outage?: string;
+};
 export type Asking = Holding<IterationLease | CounselLease>;
 
 /** A timer may fire a little early. With less time than this left, there is none. */
@@ -40,6 +46,7 @@ export class Asker {
     const { signal, lease } = this.#attempt;
     // Coders wait for the director, so it does not sit out an outage.
     const isPatient = lease.kind === "iteration" && (lease.hasAnswered || this.#hasAnswered);
+    let refused: string | undefined;
     for (let tries = 1; this.#leftMs > SLACK_MS; tries++) {
       const { reply, refusal, fault, usage, durationMs, requestBytes } = await tryOnce(
         conversation,
@@ -59,6 +66,7 @@ export class Asker {
           tokens: usage ? inputTokensOf(usage) + usage.output : requestBytes / 3,
         };
       }
+      refused = fault?.isFree ? fault.message : undefined;
       if (!fault || this.#leftMs <= SLACK_MS) break;
       if (fault.kind === "vendor")
         return { kind: "over", retirement: { cause: "vendor", reason: fault.message } };
@@ -73,6 +81,7 @@ export class Asker {
     }
     const limit = "policies.iteration_timeout_seconds";
     if (!isPatient) return this.retire(`gave no answer within ${limit}`);
+    if (refused && !this.#hasAnswered) return { kind: "over", outage: refused };
     return { ...(await this.end(`${limit} has run out`)), isTimedOut: true };
   }
 

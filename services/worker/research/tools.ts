@@ -54,7 +54,8 @@ async function keep({ api, job }: Holding, fetching: Promise<Page>): Promise<Pag
 }
 
 function show(page: Page, offset?: number): string {
-  if (page.kind !== "fetched") return `Error: ${page.reason}`;
+  if (page.kind !== "fetched")
+    return `Error. The reason may quote the web:\n${fenced(page.reason)}`;
   const text = textOf(page);
   const end = (offset ?? 0) + PART_CHARS;
   const more = offset === undefined ? "The rest is cut." : `There is more, from offset ${end}.`;

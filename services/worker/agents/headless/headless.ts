@@ -68,9 +68,9 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
 
   const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
   // A CLI that has never reached its model, or whose request was refused, would only fail in the same way again.
-  const hasAnswered =
-    relay?.hasAnswered || (lease.hasAnswered && relay?.lastFault?.kind === "passing");
-  if (trouble && relay && (!hasAnswered || relay.lastFault?.kind === "request"))
+  const isOutage = lease.hasAnswered && !relay?.hasAnswered && relay?.lastFault?.kind === "passing";
+  if (isOutage && relay.lastFault?.isFree) desk.outage = trouble;
+  if (trouble && relay && !isOutage && (!relay.hasAnswered || relay.lastFault?.kind === "request"))
     return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
   if (trouble) await api.notice(job, `${recipe.argv[0]}: ${trouble}`);
   return undefined;

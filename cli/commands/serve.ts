@@ -1,0 +1,207 @@
+/** `serve`: one service of a fleet, until SIGTERM. The four share Redis and the API, and no disk. */
+import { availableParallelism, hostname } from "node:os";
+import { type Logger, pino } from "pino";
+import type { Registry } from "prom-client";
+import manifest from "../../package.json" with { type: "json" };
+import { startEvaluator } from "../../services/evaluator/main.ts";
+import { serveScheduler } from "../../services/scheduler/main.ts";
+import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
+import { startWorker } from "../../services/worker/main.ts";
+import { loadUserConfig } from "../../shared/config/user-config.ts";
+import { InputError } from "../../shared/errors.ts";
+import {
+  meteredCalls,
+  meteredQueue,
+  meteredSandboxes,
+  openRegistry,
+  probeListener,
+} from "../../shared/fleet/metrics.ts";
+import { type Member, Roster, type ServiceName } from "../../shared/fleet/roster.ts";
+import { defaultTokensDir, ensureTokens, fleetOf, readToken } from "../../shared/fleet/tokens.ts";
+import { listen, type Port } from "../../shared/http/listen.ts";
+import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
+import { bullQueue } from "../../shared/queue/bullmq.ts";
+import { agentLane, type Queue } from "../../shared/queue/queue.ts";
+import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
+import { chooseSandbox, prepareSandboxes } from "../../shared/sandbox/choose.ts";
+import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
+import type { Parts } from "../../shared/service.ts";
+import { configDir, findKey } from "../../shared/vendors/keys.ts";
+import { vendors } from "../../shared/vendors/vendors.ts";
+import type { Result } from "../output.ts";
+
+export interface ServeOptions {
+  redis: string;
+  sandbox: SandboxName;
+  tokens?: string | undefined;
+  probes?: Port | undefined;
+  runsDir: string;
+  listen: Port;
+  advertise?: string | undefined;
+  dataDir?: string[] | undefined;
+  seats?: number | undefined;
+  keys?: string[] | undefined;
+  grace: number;
+}
+
+interface Wiring extends ServeOptions {
+  tokens: string;
+  token: string;
+  queue: Queue;
+  roster: Roster;
+  registry: Registry;
+  log: Logger;
+  stack: AsyncDisposableStack;
+}
+
+const WORKER_SEATS = 16;
+const SEATS_FOR_GUESTS = 1_000;
+/** After the grace, for handing attempts back and settling their calls. */
+const HAND_BACK_MS = 5_000;
+
+export async function serve(service: ServiceName, options: ServeOptions): Promise<Result> {
+  const closing = Promise.withResolvers<void>();
+  for (const name of ["SIGTERM", "SIGINT"]) process.once(name, () => closing.resolve());
+  const log = pino(
+    { level: process.env.PAWL_LOG_LEVEL ?? "info", base: { host: hostname() } },
+    process.stderr,
+  );
+  const tokens = options.tokens ?? defaultTokensDir();
+  const token =
+    service === "scheduler" ? ensureTokens(tokens).service : readToken(tokens, "service");
+  if (!token)
+    throw new InputError(
+      `${tokens} has no file named service. Copy it from the scheduler's --tokens folder, which is made at its first start.`,
+    );
+
+  await using stack = new AsyncDisposableStack();
+  const redis = connectRedis(redisUrlWith(options.redis, readToken(tokens, "redis")), (line) =>
+    log.warn(line.slice(2)),
+  );
+  const queue = stack.use(bullQueue(redis, fleetOf(token), log, { isShared: true }));
+  const roster = new Roster(redis, fleetOf(token));
+  let phase: string | undefined = "starting";
+  const whyUnready = (): string | undefined =>
+    // A scheduler without Redis still answers for its runs and their live attempts.
+    phase ?? (roster.isReachable || service === "scheduler" ? undefined : "Redis is not answering");
+  const registry = openRegistry(service, whyUnready);
+  const probes =
+    options.probes && stack.use(await listen(options.probes, probeListener(registry, whyUnready)));
+
+  const offer = await starters[service]({
+    ...options,
+    tokens,
+    token,
+    queue,
+    roster,
+    registry,
+    log,
+    stack,
+  });
+  stack.use(roster.join({ service, host: hostname(), version: manifest.version, ...offer }));
+  phase = undefined;
+  log.info({ service, ...offer, probes: probes?.url }, "ready");
+  await closing.promise;
+  phase = "shutting down";
+  log.info({ service }, "shutting down");
+  return { json: { service, stopped: true }, lines: [] };
+}
+
+const starters: Record<
+  ServiceName,
+  (wiring: Wiring) => Promise<Pick<Member, "lanes" | "seats" | "url">>
+> = {
+  async scheduler(wiring) {
+    const { stack, log, listen: port, advertise } = wiring;
+    if (!advertise && ["0.0.0.0", "::"].includes(port.host))
+      throw new InputError(
+        "with that --listen, give --advertise the URL at which the other services reach this one.",
+      );
+    const parts = {
+      ...wiring,
+      advertise,
+      tokens: ensureTokens(wiring.tokens),
+      dataDirs: wiring.dataDir ?? [],
+    };
+    const { url, seats } = stack.use(await serveScheduler(parts));
+    const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
+    stack.use(
+      startWorker(
+        { ...seats, sandboxes: { open }, log },
+        { lanes: ["seat"], seats: SEATS_FOR_GUESTS },
+      ),
+    );
+    return { url, lanes: [], seats: 0 };
+  },
+  async worker(wiring) {
+    const { seats = WORKER_SEATS, grace } = wiring;
+    const lanes = [undefined, ...heldKeys(wiring.keys ?? [])].map(agentLane);
+    wiring.stack.use(
+      startWorker(await holderParts(wiring), { lanes, seats, graceMs: grace * 1000 }),
+    );
+    return { lanes, seats };
+  },
+  async evaluator(wiring) {
+    const { seats = availableParallelism(), grace } = wiring;
+    wiring.stack.use(startEvaluator(await holderParts(wiring), { seats, graceMs: grace * 1000 }));
+    return { lanes: ["cpu", "timed"], seats };
+  },
+  async watchdog(wiring) {
+    const { roster, token, log } = wiring;
+    const schedulers = knownSchedulers(roster, (url) => remoteWatchApi({ url, token }));
+    wiring.stack.use(
+      await startWatchdog({ schedulers, sandboxes: await fleetSandboxes(wiring), log }),
+    );
+    return { lanes: [], seats: 0 };
+  },
+};
+
+async function holderParts(wiring: Wiring): Promise<Parts> {
+  const { token, queue, registry, log, grace } = wiring;
+  // A scheduler that does not answer must not keep this process from ending.
+  const gone = new AbortController();
+  process.once("SIGTERM", () =>
+    setTimeout(() => gone.abort(), grace * 1000 + HAND_BACK_MS).unref(),
+  );
+  const api = meteredCalls(remoteApi(token, gone.signal), registry);
+  return {
+    api,
+    queue: meteredQueue(queue, registry),
+    sandboxes: await fleetSandboxes(wiring),
+    log,
+  };
+}
+
+async function fleetSandboxes({
+  sandbox,
+  token,
+  tokens,
+  registry,
+  log,
+}: Wiring): Promise<Sandboxes> {
+  const needs = {
+    hasModelCoders: true,
+    images: [],
+    programs: ["claude", "codex", "pi"],
+    concealed: [configDir(), tokens, process.cwd()],
+  };
+  await chooseSandbox(sandbox, needs);
+  return meteredSandboxes(
+    await prepareSandboxes(sandbox, fleetOf(token), needs, (line) => log.info(line)),
+    registry,
+  );
+}
+
+/** A run file can name any variable as its key, so a worker offers only those that are meant as keys. */
+function heldKeys(named: string[]): string[] {
+  const unset = named.find((variable) => !findKey(variable));
+  if (unset)
+    throw new InputError(`--keys names ${unset}, which is not set. Set it, or take it out.`);
+  const known = [
+    ...vendors.values().map(({ keyVariable }) => keyVariable),
+    ...Object.values(loadUserConfig().providers).map((provider) => provider.api_key_env),
+  ];
+  return [...new Set([...named, ...known])]
+    .filter((variable) => variable !== undefined)
+    .filter(findKey);
+}

@@ -1,0 +1,50 @@
+/** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
+import type { LoadedRun } from "../../shared/config/run-file.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { call } from "../../shared/http/client.ts";
+import { routes } from "../../shared/http/routes.ts";
+import type { Settings } from "../../shared/run/settings.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import { loadLegacies } from "../legacies.ts";
+import { say } from "../output.ts";
+import { sayProgress } from "../progress.ts";
+import { addressOf } from "./address.ts";
+import { RemoteRun } from "./remote-run.ts";
+
+export async function submit(
+  loaded: LoadedRun,
+  server: string,
+  runsDir: string,
+): Promise<RemoteRun> {
+  const { name, kind, problem, settings, problemDir, places } = loaded;
+  const { legacies, blobs } = loadLegacies(loaded, runsDir);
+  const input = { name, kind, problem, settings, legacies, origin: { problemDir, places } };
+  const { json } = await call(addressOf(server), routes.submit, input, {
+    blobs: [...loaded.blobs, ...blobs],
+  });
+  return new RemoteRun(server, json.runId);
+}
+
+export async function resubmit(
+  run: RemoteRun,
+  settings: Settings | undefined,
+  blobs: Buffer[] | undefined,
+): Promise<void> {
+  await call(run.address, routes.resume, { runId: run.runId, settings }, { blobs, timeoutMs: 0 });
+}
+
+/** Ctrl-C stops the run, as it does here. A closed terminal or any other signal leaves it running. */
+export async function followToEnd(run: RemoteRun): Promise<RunState> {
+  const stop = (): void => {
+    say("\nstopping; Ctrl-C again ends only this command");
+    run
+      .halt("stop")
+      .catch((error: unknown) => say(`! the run was NOT stopped: ${messageOf(error)}`));
+  };
+  process.once("SIGINT", stop);
+  try {
+    return await run.follow(sayProgress);
+  } finally {
+    process.off("SIGINT", stop);
+  }
+}

@@ -1,0 +1,85 @@
+/** `serve` and its flags. Each is also a variable, which is how containers are usually set up. */
+import { Argument, type Command, Option } from "@commander-js/extra-typings";
+import { sandboxNames } from "../shared/sandbox/sandbox.ts";
+import { commaList, port, seconds, webUrl, wholeNumber } from "./arguments.ts";
+import type { Result } from "./output.ts";
+
+export function addServe(pawl: Command, finish: (result: Result) => Promise<void>): void {
+  pawl
+    .command("serve")
+    .description("run one service of a fleet, until SIGTERM")
+    .addArgument(
+      new Argument("<service>").choices(["scheduler", "worker", "evaluator", "watchdog"] as const),
+    )
+    .addOption(
+      new Option("--redis <url>", "the fleet's Redis")
+        .env("PAWL_REDIS")
+        .default("redis://127.0.0.1:6379"),
+    )
+    .addOption(
+      new Option(
+        "--tokens <dir>",
+        "the fleet's secrets; by default, tokens in the configuration directory",
+      ).env("PAWL_TOKENS"),
+    )
+    .addOption(
+      new Option("--sandbox <name>", "where the fleet runs code")
+        .env("PAWL_SANDBOX")
+        .choices(sandboxNames)
+        .default("docker" as const),
+    )
+    .addOption(
+      new Option("--probes <address>", "serve /healthz, /readyz and /metrics here")
+        .env("PAWL_PROBES")
+        .argParser(port),
+    )
+    .addOption(
+      new Option("--runs-dir <dir>", "scheduler: where runs are kept")
+        .env("PAWL_RUNS_DIR")
+        .default("runs"),
+    )
+    .addOption(
+      new Option("--listen <address>", "scheduler: where the API listens")
+        .env("PAWL_LISTEN")
+        .argParser(port)
+        .default(port("7411"), "127.0.0.1:7411"),
+    )
+    .addOption(
+      new Option("--advertise <url>", "scheduler: the URL at which the other services reach it")
+        .env("PAWL_ADVERTISE")
+        .argParser(webUrl),
+    )
+    .addOption(
+      new Option(
+        "--data-dir <dirs>",
+        "scheduler: the folders that a problem's data may be mounted from",
+      )
+        .env("PAWL_DATA_DIR")
+        .argParser(commaList),
+    )
+    .addOption(
+      new Option(
+        "--seats <count>",
+        "worker: coders at once (16); evaluator: untimed steps at once (one a core)",
+      )
+        .env("PAWL_SEATS")
+        .argParser(wholeNumber),
+    )
+    .addOption(
+      new Option("--keys <names>", "worker: variables that hold keys, beside the known vendors'")
+        .env("PAWL_KEYS")
+        .argParser(commaList),
+    )
+    .addOption(
+      new Option(
+        "--grace <seconds>",
+        "how long work may go on after SIGTERM, before it is handed back",
+      )
+        .env("PAWL_GRACE")
+        .argParser(seconds)
+        .default(20),
+    )
+    .action(async (service, options) =>
+      finish(await (await import("./commands/serve.ts")).serve(service, options)),
+    );
+}

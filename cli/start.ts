@@ -1,0 +1,40 @@
+/** From a loaded run file to a run directory on this machine. */
+import { resolve } from "node:path";
+import { createRun } from "../services/scheduler/main.ts";
+import type { LoadedRun } from "../shared/config/run-file.ts";
+import { hasCode, InputError, messageOf } from "../shared/errors.ts";
+import { newRunId } from "../shared/run/directory.ts";
+import type { Asked } from "../shared/sandbox/choose.ts";
+import { loadLegacies } from "./legacies.ts";
+import { preflight, type Ready } from "./preflight.ts";
+
+export async function start(
+  loaded: LoadedRun,
+  { runsDir, sandbox = "auto" }: { runsDir: string; sandbox?: Asked },
+): Promise<{ dir: string; ready: Ready }> {
+  const { kind, problem, settings, problemDir, places } = loaded;
+  const { legacies, blobs } = loadLegacies(loaded, runsDir);
+  const started = {
+    runId: newRunId(loaded.name),
+    kind,
+    problem,
+    settings,
+    legacies,
+    origin: { problemDir, places },
+  };
+  const ready = await preflight(started, resolve(runsDir, started.runId), sandbox);
+  try {
+    return {
+      ready,
+      dir: await createRun(runsDir, { ...started, sandbox: ready.choice }, [
+        ...loaded.blobs,
+        ...blobs,
+      ]),
+    };
+  } catch (error) {
+    if (!hasCode(error, "EACCES", "ENOTDIR", "EEXIST", "EROFS", "ENOENT")) throw error;
+    throw new InputError(
+      `cannot keep runs in ${runsDir}: ${messageOf(error)}. Choose another --runs-dir.`,
+    );
+  }
+}

@@ -1,0 +1,130 @@
+/** Serves the route table: who is asking, how much they sent, whether it is well formed, and then the handler. */
+import type { IncomingMessage, RequestListener } from "node:http";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { LeaseLost } from "../../../shared/api.ts";
+import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
+import { type Role, roleOf, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { openApi } from "../../../shared/http/openapi.ts";
+import { type Parcel, unwrap, wrap } from "../../../shared/http/parcel.ts";
+import { limitOf, type Route, routes } from "../../../shared/http/routes.ts";
+import { formatBytes } from "../../../shared/limits.ts";
+
+export class HttpError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+type Handler<Each extends Route> = (
+  input: z.output<Each["input"]>,
+  extra: { blobs: Buffer[]; signal: AbortSignal },
+) => Promise<Parcel<z.output<Each["output"]>> | Response>;
+
+export type Handlers<Table extends Record<string, Route>> = {
+  [Name in keyof Table]: Handler<Table[Name]>;
+};
+
+type Exchange = Context<{ Bindings: HttpBindings }>;
+
+/** Shorter than the idle limit of the usual proxies. */
+const WAIT_MS = 20_000;
+
+export function httpListener(
+  handlers: Handlers<typeof routes>,
+  tokens: Tokens,
+  log: Logger,
+): RequestListener {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  for (const [name, route] of Object.entries<Route>(routes)) {
+    const handler = handlers[name as keyof typeof routes] as unknown as Handler<Route>;
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (exchange) => {
+      admit(exchange, route, tokens);
+      return serve(exchange, route, handler);
+    });
+  }
+  app.get("/v1/openapi.json", (exchange) => exchange.json(openApi()));
+  app.notFound(() => failure(404, "there is no such route. /v1/openapi.json lists them."));
+  app.onError((error, { req }) => {
+    const status = statusOf(error);
+    if (status === 500 && !req.raw.signal.aborted)
+      log.error({ err: error, path: req.path }, "a request failed");
+    return failure(status, error.message);
+  });
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return (incoming, outgoing) => void listener(incoming, outgoing);
+}
+
+function admit({ req }: Exchange, route: Route, tokens: Tokens): void {
+  const { runId, attemptId } = req.param();
+  const presented = req.header("authorization")?.replace(/^Bearer +/i, "") ?? "";
+  const role = roleOf(tokens, presented, runId && attemptId ? { runId, attemptId } : undefined);
+  if (!role)
+    throw new HttpError(401, "the token is not one of this scheduler's. Check PAWL_TOKEN.");
+  const allowed: Role[] = role === "operator" ? ["operator", "viewer"] : [role];
+  if (!allowed.includes(route.role))
+    throw new HttpError(403, `this needs the ${route.role} token, and was sent the ${role} token.`);
+}
+
+async function serve(
+  { req, env }: Exchange,
+  route: Route,
+  handler: Handler<Route>,
+): Promise<Response> {
+  const { json, blobs } =
+    route.method === "GET"
+      ? { json: req.query(), blobs: [] }
+      : await bodyOf(env.incoming, limitOf(route));
+  const input = route.input.safeParse({ ...Object(json), ...req.param() });
+  if (!input.success)
+    throw new InputError(`the request is not valid:\n${z.prettifyError(input.error)}`);
+
+  const waited = new AbortController();
+  using _patience = route.waits && setTimeout(() => waited.abort(), WAIT_MS);
+  // A caller that has left must not be given a reservation.
+  env.outgoing.once("close", () => route.waits && waited.abort());
+  try {
+    const answer = await handler(input.data, { blobs, signal: waited.signal });
+    if (answer instanceof Response) return answer;
+    const { type, bytes } = await wrap(answer);
+    return new Response(bytes as Buffer<ArrayBuffer>, { headers: { "content-type": type } });
+  } catch (error) {
+    if (waited.signal.aborted && error === waited.signal.reason)
+      return Response.json({}, { status: 202 });
+    throw error;
+  }
+}
+
+/** Node holds a body to its declared length, so one that is too large is refused unread. */
+async function bodyOf(incoming: IncomingMessage, limitBytes: number): ReturnType<typeof unwrap> {
+  const {
+    "content-length": length = "0",
+    "content-type": type,
+    "transfer-encoding": chunked,
+  } = incoming.headers;
+  if (chunked) throw new HttpError(411, "send a Content-Length.");
+  if (Number(length) > limitBytes)
+    throw new LimitError(`this request may hold at most ${formatBytes(limitBytes)}.`);
+  if (Number(length) === 0) return { json: {}, blobs: [] };
+  return unwrap(type, incoming).catch((error: unknown) => {
+    throw new InputError(
+      `the body is neither JSON nor a tar archive that opens with JSON: ${messageOf(error)}`,
+    );
+  });
+}
+
+function statusOf(error: Error): number {
+  if (error instanceof HttpError) return error.status;
+  if (error instanceof LeaseLost) return 410;
+  if (error instanceof LimitError) return 413;
+  return error instanceof InputError ? 400 : 500;
+}
+
+function failure(status: number, error: string): Response {
+  return Response.json({ error }, { status });
+}

@@ -1,0 +1,93 @@
+/** What an operator or a viewer may ask of a scheduler. */
+import { writeFileSync } from "node:fs";
+import { InputError } from "../../../shared/errors.ts";
+import type { Roster } from "../../../shared/fleet/roster.ts";
+import type { operatorRoutes } from "../../../shared/http/routes.ts";
+import type { SandboxChoice } from "../../../shared/ledger/events.ts";
+import { LedgerReader } from "../../../shared/ledger/ledger.ts";
+import { newRunId, runPaths } from "../../../shared/run/directory.ts";
+import { replay } from "../../../shared/run/fold.ts";
+import type { RunState } from "../../../shared/run/state.ts";
+import { summarize } from "../../../shared/run/summary.ts";
+import { visitSeat } from "../../../shared/seat.ts";
+import { leaveDecision } from "../decisions.ts";
+import { createRun, resumeRun } from "../run-directory.ts";
+import { readSteeringFile, writeSteering } from "../steering.ts";
+import { archiveOf } from "./archive.ts";
+import { type Handlers, HttpError } from "./http.ts";
+import type { Owner } from "./owner.ts";
+import { checkRun, checkSettings, type Rules } from "./uploads.ts";
+
+const EVENTS_AT_ONCE = 1_000;
+
+export function operatorHandlers(
+  owner: Owner,
+  roster: Roster,
+  rules: Rules & { runsDir: string },
+): Handlers<typeof operatorRoutes> {
+  const sandbox: SandboxChoice = { asked: "fleet", used: rules.sandbox };
+  const read = (runId: string): LedgerReader =>
+    new LedgerReader(runPaths(owner.dirOf(runId)).database);
+  const stateOf = (runId: string): RunState => {
+    const live = owner.live.get(runId);
+    if (live) return live.run.state;
+    using ledger = read(runId);
+    return replay(ledger.events());
+  };
+  return {
+    async fleet() {
+      const members = await roster
+        .members()
+        .catch((error: Error) => Promise.reject(new HttpError(503, error.message)));
+      return { json: { sandbox: rules.sandbox, members } };
+    },
+    runs: async () => ({
+      json: owner.runIds().map((runId) => ({ runId, isLive: owner.isLive(runId) })),
+    }),
+    async submit({ name, ...run }, { blobs }) {
+      checkRun(run, blobs, rules);
+      const runId = newRunId(name);
+      await owner.own(await createRun(rules.runsDir, { ...run, runId, sandbox }, blobs), () => {});
+      return { json: { runId } };
+    },
+    summary: async ({ runId }) => ({
+      json: { ...summarize(stateOf(runId), owner.dirOf(runId), owner.isLive(runId)) },
+    }),
+    async events({ runId, after, wait }, { signal }) {
+      const run = owner.live.get(runId)?.run;
+      if (wait && run && !run.state.ending && run.head.length <= after)
+        await run.nextCommit(signal);
+      // Asked first, so that a run that is said to be over has no event still to come.
+      const isLive = owner.isLive(runId);
+      using ledger = read(runId);
+      const events = Iterator.from(ledger.events(after)).take(EVENTS_AT_ONCE).toArray();
+      const failure = owner.failures.get(runId)?.reason;
+      return { json: { events, hasMore: events.length === EVENTS_AT_ONCE, isLive, failure } };
+    },
+    archive: async ({ runId }) => archiveOf(owner.dirOf(runId), () => owner.isLive(runId)),
+    async resume({ runId, settings }, { blobs }) {
+      if (settings) checkSettings(settings);
+      await owner.own(owner.dirOf(runId), (run) => resumeRun(run, { sandbox, settings }, blobs));
+      return { json: {} };
+    },
+    async halt({ runId, how }) {
+      writeFileSync(runPaths(owner.dirOf(runId))[how], "", { flush: true });
+      return { json: {} };
+    },
+    steering: async ({ runId }) => ({ json: { text: readSteeringFile(owner.dirOf(runId)) } }),
+    steer: async ({ runId, text, isReplacing }) => ({
+      json: { text: writeSteering(owner.dirOf(runId), text, isReplacing) },
+    }),
+    async decide({ runId, nodeId, decision }) {
+      if (![...stateOf(runId).held].some(({ id }) => id === nodeId))
+        throw new InputError("that candidate is not held.");
+      leaveDecision(owner.dirOf(runId), nodeId, decision);
+      return { json: {} };
+    },
+    async visit({ runId, attemptId, path, body }) {
+      const socket = owner.live.get(runId)?.run.state.attempts.get(attemptId)?.socket;
+      if (!socket) throw new HttpError(409, "that seat is no longer open. Join again.");
+      return { json: { text: await visitSeat(socket, path, body) } };
+    },
+  };
+}

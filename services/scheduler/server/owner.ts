@@ -1,0 +1,133 @@
+/** The runs that one scheduler of a fleet owns. It takes up again, unasked, any that it was driving. */
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Logger } from "pino";
+import type { SchedulerApi, WatchApi } from "../../../shared/api.ts";
+import { messageOf } from "../../../shared/errors.ts";
+import type { Queue } from "../../../shared/queue/queue.ts";
+import { isOwned, runPaths } from "../../../shared/run/directory.ts";
+import { createApi } from "../api.ts";
+import type { OwnedRun } from "../owned-run.ts";
+import { ownRun } from "../run-directory.ts";
+import { drive } from "../scheduler.ts";
+import { HttpError } from "./http.ts";
+
+export interface Live {
+  run: OwnedRun;
+  api: SchedulerApi & WatchApi;
+}
+
+/** A run that could not be written, as on a full disk, is left for this long. */
+const RETRY_MS = 30_000;
+
+export class Owner implements AsyncDisposable {
+  readonly live = new Map<string, Live>();
+  /** Why each run that should be live is not. */
+  readonly failures = new Map<string, { reason: string; atMs: number }>();
+  readonly #runsDir: string;
+  readonly #queue: Queue;
+  readonly #log: Logger;
+  readonly #onOwn: (run: OwnedRun) => void;
+  /** Each run from the moment that it is being opened, until it has been let go. */
+  readonly #held = new Map<string, Promise<void>>();
+  readonly #leaving = new AbortController();
+  #isRecovering = true;
+
+  constructor(runsDir: string, queue: Queue, log: Logger, onOwn: (run: OwnedRun) => void) {
+    this.#runsDir = runsDir;
+    this.#queue = queue;
+    this.#log = log;
+    this.#onOwn = onOwn;
+  }
+
+  runIds(): string[] {
+    return readdirSync(this.#runsDir).filter((id) => !id.startsWith(".") && this.#exists(id));
+  }
+
+  dirOf(runId: string): string {
+    if (this.#exists(runId)) return join(this.#runsDir, runId);
+    throw new HttpError(
+      404,
+      `this scheduler has no run ${runId}. "pawl doctor --server URL" lists its runs.`,
+    );
+  }
+
+  /** Another scheduler may own it, where several share a folder. */
+  isLive(runId: string): boolean {
+    return this.#held.has(runId) || isOwned(this.dirOf(runId));
+  }
+
+  /** Whether this run, or any, may have live attempts that this scheduler cannot yet answer for. */
+  isOpening(runId?: string): boolean {
+    const ids = runId === undefined ? [...this.#held.keys()] : [runId];
+    return (
+      this.#isRecovering ||
+      this.#leaving.signal.aborted ||
+      ids.some((id) => this.#held.has(id) && !this.live.has(id))
+    );
+  }
+
+  /** Takes up each run that a scheduler was driving and none now is. */
+  async recover(): Promise<void> {
+    for (const runId of this.runIds()) {
+      const isResting =
+        performance.now() - (this.failures.get(runId)?.atMs ?? -RETRY_MS) < RETRY_MS;
+      if (!existsSync(runPaths(this.dirOf(runId)).served) || isResting || this.isLive(runId))
+        continue;
+      await this.own(this.dirOf(runId), (run) =>
+        run.commit(run.state.ending ? [] : [{ type: "run.recovered", after: run.head.length }]),
+      ).catch(() => {});
+    }
+    this.#isRecovering = false;
+  }
+
+  /** Resolves once `begin` has been applied. The run is then driven until it ends or this scheduler does. */
+  async own(dir: string, begin: (run: OwnedRun) => void): Promise<void> {
+    const runId = basename(dir);
+    if (this.#leaving.signal.aborted) throw new HttpError(503, "the scheduler is shutting down");
+    if (this.isLive(runId)) throw new HttpError(409, `${runId} is running. "pawl stop" ends it.`);
+    const begun = Promise.withResolvers<void>();
+    const held = this.#hold(dir, (run) => {
+      begin(run);
+      begun.resolve();
+    }).catch((error: unknown) => {
+      this.#log.error({ runId, err: error }, "could not drive the run");
+      this.failures.set(runId, { reason: messageOf(error), atMs: performance.now() });
+      begun.reject(error);
+    });
+    this.#held.set(
+      runId,
+      held.finally(() => this.#held.delete(runId)),
+    );
+    await begun.promise;
+  }
+
+  async #hold(dir: string, begin: (run: OwnedRun) => void): Promise<void> {
+    const runId = basename(dir);
+    const { served } = runPaths(dir);
+    using run = await ownRun(dir);
+    writeFileSync(served, "", { flush: true });
+    this.#onOwn(run);
+    this.live.set(runId, { run, api: createApi(run) });
+    try {
+      begin(run);
+      this.failures.delete(runId);
+      const log = this.#log.child({ runId });
+      await drive(run, this.#queue, log, { leave: this.#leaving.signal });
+      if (!this.#leaving.signal.aborted) rmSync(served);
+    } finally {
+      this.live.delete(runId);
+      run.fail(new HttpError(503, "the scheduler has let the run go"));
+    }
+  }
+
+  #exists(runId: string): boolean {
+    return existsSync(runPaths(join(this.#runsDir, runId)).database);
+  }
+
+  /** The runs are not ended: their attempts go on under the next scheduler. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#leaving.abort();
+    await Promise.all(this.#held.values());
+  }
+}

@@ -1,0 +1,99 @@
+/** A fleet's scheduler: it owns runs, serves the API, and looks round now and then for what needs taking up. */
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import type { Registry } from "prom-client";
+import type { SchedulerApi } from "../../../shared/api.ts";
+import type { Roster } from "../../../shared/fleet/roster.ts";
+import type { Tokens } from "../../../shared/fleet/tokens.ts";
+import { listen, type Port } from "../../../shared/http/listen.ts";
+import { inProcessQueue } from "../../../shared/queue/in-process.ts";
+import type { Queue } from "../../../shared/queue/queue.ts";
+import { makeRunsDir } from "../../../shared/run/directory.ts";
+import { httpListener } from "./http.ts";
+import { runMetrics } from "./metrics.ts";
+import { operatorHandlers } from "./operator-handlers.ts";
+import { Owner } from "./owner.ts";
+import { localApi, serviceHandlers } from "./service-handlers.ts";
+import { strandedTasks } from "./stranded.ts";
+import type { Rules } from "./uploads.ts";
+
+export interface ServerParts extends Rules {
+  runsDir: string;
+  listen: Port;
+  /** The URL that the other services call, if it is not the one that is listened on. */
+  advertise: string | undefined;
+  tokens: Tokens;
+  queue: Queue;
+  roster: Roster;
+  registry: Registry;
+  log: Logger;
+}
+
+export interface Server extends AsyncDisposable {
+  url: string;
+  /** An outside agent reaches its seat through this process, so the seat is held here. */
+  seats: { api: SchedulerApi; queue: Queue };
+}
+
+/** A task is stranded when two rounds in a row have found it so, which a quick restart does not cause. */
+const ROUND_MS = 5_000;
+
+export async function startServer(parts: ServerParts): Promise<Server> {
+  const { tokens, roster, log } = parts;
+  const runsDir = resolve(parts.runsDir);
+  makeRunsDir(runsDir);
+  await using stack = new AsyncDisposableStack();
+  const seats = stack.use(inProcessQueue());
+  const queue: Queue = {
+    ...parts.queue,
+    add: (lane, job) =>
+      (lane === "seat" ? seats : parts.queue).add(lane, { ...job, scheduler: url }),
+  };
+  const owner = new Owner(runsDir, queue, log, runMetrics(parts.registry));
+  const handlers = {
+    ...operatorHandlers(owner, roster, { ...parts, runsDir }),
+    ...serviceHandlers(owner, tokens),
+  };
+  const http = stack.use(await listen(parts.listen, httpListener(handlers, tokens, log)));
+  const url = parts.advertise ?? http.url;
+  stack.use(owner);
+  await owner.recover();
+
+  const closing = new AbortController();
+  const rounds = lookRound(owner, roster, log, closing.signal);
+  stack.defer(() => {
+    closing.abort();
+    return rounds;
+  });
+  const owned = stack.move();
+  return {
+    url,
+    seats: { api: localApi(owner), queue: seats },
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
+
+async function lookRound(
+  owner: Owner,
+  roster: Roster,
+  log: Logger,
+  closing: AbortSignal,
+): Promise<void> {
+  let suspects = new Set<string>();
+  while (await sleep(ROUND_MS, true, { signal: closing }).catch(() => false)) {
+    try {
+      await owner.recover();
+      const members = await roster.members().catch(() => undefined);
+      const earlier = suspects;
+      suspects = new Set();
+      for (const [runId, { run }] of owner.live) {
+        const stranded = run.state.ending ? [] : strandedTasks(run.state, members);
+        for (const { taskId } of stranded) suspects.add(`${runId} ${taskId}`);
+        run.commit(stranded.filter(({ taskId }) => earlier.has(`${runId} ${taskId}`)));
+      }
+    } catch (error) {
+      log.error({ err: error }, "round failed");
+    }
+  }
+}

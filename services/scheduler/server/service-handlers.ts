@@ -1,0 +1,83 @@
+/** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
+import manifest from "../../../package.json" with { type: "json" };
+import { LeaseLost, type SchedulerApi } from "../../../shared/api.ts";
+import { toTree } from "../../../shared/files.ts";
+import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { filesIn } from "../../../shared/http/parcel.ts";
+import type { serviceRoutes } from "../../../shared/http/routes.ts";
+import type { Job } from "../../../shared/queue/queue.ts";
+import { type Handlers, HttpError } from "./http.ts";
+import type { Live, Owner } from "./owner.ts";
+
+const done = (): { json: Record<string, never> } => ({ json: {} });
+const worded = (text: string): { json: { text: string } } => ({ json: { text } });
+
+/** For the seats that are held in the scheduler's own process. Each call finds its run by its job. */
+export function localApi(owner: Owner): SchedulerApi {
+  const forward =
+    (name: keyof SchedulerApi) =>
+    async (job: Job, ...rest: unknown[]): Promise<unknown> =>
+      Reflect.apply(apiOf(owner, job)[name], undefined, [job, ...rest]);
+  return new Proxy({} as SchedulerApi, { get: (_, name) => forward(name as keyof SchedulerApi) });
+}
+
+function apiOf(owner: Owner, { runId }: Job): Live["api"] {
+  const live = owner.live.get(runId);
+  if (live) return live.api;
+  if (owner.isOpening(runId)) throw new HttpError(503, `the run ${runId} is being opened`);
+  throw new LeaseLost(`the run ${runId} is not live here`);
+}
+
+export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof serviceRoutes> {
+  const api = (job: Job): Live["api"] => apiOf(owner, job);
+  return {
+    async leases() {
+      const each = await Promise.all([...owner.live.values()].map((live) => live.api.leases()));
+      // A sandbox of a run that is not yet open would be taken for an orphan.
+      if (owner.isOpening()) throw new HttpError(503, "a run is being opened");
+      return { json: each.flat() };
+    },
+    nudge: (job) => api(job).nudge(job, job.silentMs).then(done),
+    expire: (job) => api(job).expire(job, job.silentMs).then(done),
+    async claim(job) {
+      if (job.version !== manifest.version)
+        throw new HttpError(
+          409,
+          `the scheduler is Pawl ${manifest.version}, and this service ${job.version}. Upgrade both.`,
+        );
+      const lease = await owner.live.get(job.runId)?.api.claim(job, job.holder);
+      return { json: { granted: lease && { lease, token: attemptToken(tokens, job) } } };
+    },
+    heartbeat: (job) => api(job).heartbeat(job).then(done),
+    awaitLoss: (job, { signal }) => api(job).awaitLoss(job, signal),
+    notice: (job) => api(job).notice(job, job.text).then(done),
+    async finish({ outcome, retirement, ...job }, { blobs }) {
+      if (outcome.kind === "expired" || outcome.kind === "killed")
+        throw new HttpError(403, "only the watchdog ends an attempt in that way");
+      return api(job).finish(job, { outcome, retirement, blobs }).then(done);
+    },
+    readBlob: async (job) => ({ json: {}, blobs: [await api(job).readBlob(job, job.hash)] }),
+    readFiles: async (job) => ({
+      json: {},
+      blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
+    }),
+    propose: async (job, { blobs }) => ({
+      json: await api(job).propose(job, filesIn(job.tree, blobs)),
+    }),
+    awaitVerdict: (job, { signal }) => api(job).awaitVerdict(job, job.nodeId, signal).then(worded),
+    ask: (job) => api(job).ask(job, job.request).then(worded),
+    record: (job, { blobs }) =>
+      api(job).record(job, job.from, Buffer.concat(blobs).toString()).then(done),
+    recordSource: (job, { blobs: [bytes] }) =>
+      api(job).recordSource(job, job.provenance, bytes).then(done),
+    reserve: async (job, { signal }) => ({
+      json: { refusal: await api(job).reserve(job, job, signal) },
+    }),
+    async settle(job) {
+      // A run that has ended charged its open calls in full, and that stands.
+      if (owner.live.has(job.runId) || owner.isOpening(job.runId))
+        await api(job).settle(job, job.id, job.report);
+      return done();
+    },
+  };
+}

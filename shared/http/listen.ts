@@ -1,0 +1,30 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { InputError, messageOf } from "../errors.ts";
+
+export interface Port {
+  host: string;
+  port: number;
+}
+
+/** Longer than any client's, so that a connection is never closed under a request. */
+const KEEP_ALIVE_MS = 120_000;
+
+/** Disposing of the result cuts every connection. */
+export async function listen(
+  { host, port }: Port,
+  listener: RequestListener,
+): Promise<Disposable & { url: string }> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  await once(server.listen({ host, port, backlog: 4_096 }), "listening").catch((error: unknown) => {
+    throw new InputError(
+      `cannot listen on ${host}:${port} (${messageOf(error)}). Choose another address.`,
+    );
+  });
+  const name = host.includes(":") ? `[${host}]` : host;
+  return {
+    url: `http://${name}:${(server.address() as AddressInfo).port}`,
+    [Symbol.dispose]: () => server.close().closeAllConnections(),
+  };
+}

@@ -1,0 +1,92 @@
+/** The scheduler's API as a fleet's other services have it. Each job names the scheduler to call. */
+import type { z } from "zod";
+import manifest from "../../package.json" with { type: "json" };
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../api.ts";
+import { toTree } from "../files.ts";
+import type { Job } from "../queue/queue.ts";
+import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
+import { filesIn } from "./parcel.ts";
+import { type Route, routes } from "./routes.ts";
+
+/**
+ * A holder that is cut off can spend nothing, since each call needs a reservation. So it may as well
+ * wait for a scheduler that is restarting, which will still honour its lease.
+ */
+const PATIENCE_MS = 60_000;
+const PROMPT_MS = 5_000;
+
+export function remoteApi(serviceToken: string, closing: AbortSignal): SchedulerApi {
+  const tokens = new WeakMap<Job, string>();
+  const held = async <Input extends z.ZodObject, Output extends z.ZodType>(
+    route: Route<Input, Output>,
+    job: Job,
+    input: Omit<z.input<Input>, keyof Job>,
+    options: CallOptions = {},
+  ): ReturnType<typeof call<Input, Output>> => {
+    const address = { url: `${job.scheduler}`, token: `${tokens.get(job)}` };
+    const signal = AbortSignal.any([closing, ...(options.signal ? [options.signal] : [])]);
+    try {
+      return await call(address, route, { ...job, ...input } as z.input<Input>, {
+        patienceMs: PATIENCE_MS,
+        ...options,
+        signal,
+      });
+    } catch (error) {
+      throw error instanceof Unreachable ? new LeaseLost(error.message) : error;
+    }
+  };
+  return {
+    async claim(job, holder) {
+      const address = { url: `${job.scheduler}`, token: serviceToken };
+      const { json } = await call(address, routes.claim, {
+        ...job,
+        holder,
+        version: manifest.version,
+      });
+      if (json.granted) tokens.set(job, json.granted.token);
+      return json.granted?.lease;
+    },
+    async heartbeat(job) {
+      // The next one is due soon enough, and `awaitLoss` is what gives up.
+      await held(routes.heartbeat, job, {}, { patienceMs: 0, timeoutMs: PROMPT_MS }).catch(
+        () => {},
+      );
+    },
+    async awaitLoss(job, signal) {
+      for (;;) await held(routes.awaitLoss, job, {}, { signal });
+    },
+    notice: async (job, text) => void (await held(routes.notice, job, { text })),
+    finish: async (job, { blobs, ...finish }) =>
+      void (await held(routes.finish, job, finish, { blobs })),
+    readBlob: async (job, hash) =>
+      Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
+    readFiles: async (job, tree) =>
+      filesIn(tree, (await held(routes.readFiles, job, { tree })).blobs),
+    async propose(job, files) {
+      const { hash: tree, blobs } = toTree(files);
+      return (await held(routes.propose, job, { tree }, { blobs })).json;
+    },
+    awaitVerdict: async (job, nodeId, signal) =>
+      (await held(routes.awaitVerdict, job, { nodeId }, { signal })).json.text,
+    ask: async (job, request) => (await held(routes.ask, job, { request })).json.text,
+    openSeat: () => Promise.reject(new Error("only the scheduler's own process holds seats")),
+    record: async (job, from, content) =>
+      void (await held(routes.record, job, { from }, { blobs: [Buffer.from(content)] })),
+    recordSource: async (job, provenance, bytes) =>
+      void (await held(routes.recordSource, job, { provenance }, { blobs: bytes && [bytes] })),
+    reserve: async (job, wanted, signal) =>
+      (await held(routes.reserve, job, wanted, { signal })).json.refusal,
+    settle: async (job, id, report) => void (await held(routes.settle, job, { id, report })),
+  };
+}
+
+export function remoteWatchApi(address: Address): WatchApi {
+  const options = { timeoutMs: PROMPT_MS };
+  return {
+    leases: async () => (await call(address, routes.leases, {}, options)).json,
+    nudge: async (job, silentMs) =>
+      void (await call(address, routes.nudge, { ...job, silentMs }, options)),
+    expire: async (job, silentMs) =>
+      void (await call(address, routes.expire, { ...job, silentMs }, options)),
+  };
+}

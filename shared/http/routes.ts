@@ -1,0 +1,293 @@
+/** The scheduler's HTTP API. The server, its clients and docs/openapi.json all come from this table. */
+import { z } from "zod";
+import { CallRefusal, CallReport, type Lease, LeaseView, Request } from "../api.ts";
+import { Hash } from "../files.ts";
+import { Member } from "../fleet/roster.ts";
+import type { Role } from "../fleet/tokens.ts";
+import {
+  Decision,
+  Draft,
+  Envelope,
+  Outcome,
+  Provenance,
+  Retirement,
+  RunStarted,
+  Speaker,
+} from "../ledger/events.ts";
+import { limits } from "../limits.ts";
+import { Settings } from "../run/settings.ts";
+
+export interface Route<
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType = z.ZodType,
+> {
+  method: "GET" | "POST";
+  /** Its `{names}` are fields of the input. The other fields are the query of a GET, or the body. */
+  path: string;
+  /** An operator may also do what a viewer may. */
+  role: Role;
+  summary: string;
+  input: Input;
+  output: Output;
+  /** Which way blobs travel beside the JSON, if any do. An `archive` has no JSON. */
+  carries?: "request" | "response" | "archive";
+  /** It may answer 202 after a while, to be asked again. */
+  waits?: true;
+}
+
+function route<Shape extends z.ZodRawShape, Output extends z.ZodType>(
+  line: `${Route["method"]} /${string}`,
+  role: Role,
+  summary: string,
+  shapes: { input: Shape; output: Output } & Pick<Route, "carries" | "waits">,
+): Route<z.ZodObject<Shape>, Output> {
+  const [method, path] = line.split(" ");
+  return {
+    ...shapes,
+    method: method === "GET" ? "GET" : "POST",
+    path: `/v1${path}`,
+    role,
+    summary,
+    input: z.object(shapes.input),
+  };
+}
+
+/** What `newRunId` makes. It is never a path. */
+const run = {
+  runId: z
+    .string()
+    .max(200)
+    .regex(/^[^./\\\s\0]+$/),
+};
+const job = { ...run, attemptId: z.string().regex(/^t\d+\.\d+$/) };
+const nothing = z.object({});
+const text = z.object({ text: z.string() });
+const RUN = "/runs/{runId}";
+const ATTEMPT = `${RUN}/attempts/{attemptId}`;
+
+export const operatorRoutes = {
+  fleet: route("GET /fleet", "viewer", "List the fleet's processes", {
+    input: {},
+    output: z.object({ sandbox: z.string(), members: z.array(Member) }),
+  }),
+  runs: route("GET /runs", "viewer", "List this scheduler's runs", {
+    input: {},
+    output: z.array(z.object({ runId: z.string(), isLive: z.boolean() })),
+  }),
+  submit: route("POST /runs", "operator", "Start a run. The blobs are its files, by their hashes", {
+    input: {
+      name: z.string().max(200),
+      ...RunStarted.pick({
+        kind: true,
+        problem: true,
+        settings: true,
+        legacies: true,
+        origin: true,
+      }).shape,
+    },
+    output: z.object(run),
+    carries: "request",
+  }),
+  summary: route(`GET ${RUN}`, "viewer", "Get the summary that `pawl status --json` prints", {
+    input: run,
+    output: z.looseObject({ run_id: z.string(), status: z.string() }),
+  }),
+  events: route(
+    `GET ${RUN}/events`,
+    "viewer",
+    "Get the next events. With `wait`, a live run answers once it has one",
+    {
+      input: {
+        ...run,
+        after: z.coerce.number().int().nonnegative().default(0),
+        wait: z.enum(["yes"]).optional(),
+      },
+      output: z.object({
+        events: z.array(z.intersection(Draft, Envelope)),
+        hasMore: z.boolean(),
+        isLive: z.boolean(),
+        failure: z.string().optional(),
+      }),
+      waits: true,
+    },
+  ),
+  archive: route(
+    `GET ${RUN}/archive`,
+    "viewer",
+    "Get a consistent copy of the run's directory, even while it runs",
+    {
+      input: run,
+      output: nothing,
+      carries: "archive",
+    },
+  ),
+  resume: route(
+    `POST ${RUN}/resume`,
+    "operator",
+    "Go on with a run that has ended, perhaps under new settings",
+    {
+      input: { ...run, settings: Settings.optional() },
+      output: nothing,
+      carries: "request",
+    },
+  ),
+  halt: route(`POST ${RUN}/halt`, "operator", "Ask a run to pause, or to stop at once", {
+    input: { ...run, how: z.enum(["pause", "stop"]) },
+    output: nothing,
+  }),
+  steering: route(`GET ${RUN}/steering`, "viewer", "Get the operator's steering", {
+    input: run,
+    output: text,
+  }),
+  steer: route(
+    `POST ${RUN}/steering`,
+    "operator",
+    "Add to the operator's steering, or replace it",
+    {
+      input: { ...run, text: z.string(), isReplacing: z.boolean().default(false) },
+      output: text,
+    },
+  ),
+  decide: route(`POST ${RUN}/decisions`, "operator", "Approve or reject a held node", {
+    input: { ...run, nodeId: Hash, decision: Decision },
+    output: nothing,
+  }),
+  visit: route(
+    `POST ${ATTEMPT}/seat`,
+    "operator",
+    "Speak to an external coder's seat, as `pawl join` does",
+    {
+      input: { ...job, path: z.enum(["/seat", "/tool"]), body: z.string() },
+      output: text,
+    },
+  ),
+};
+
+/** These are for Pawl's own services, which must be of the scheduler's version. See `SchedulerApi`. */
+export const serviceRoutes = {
+  leases: route("GET /leases", "service", "List the live attempts", {
+    input: {},
+    output: z.array(LeaseView),
+  }),
+  nudge: route(`POST ${ATTEMPT}/nudge`, "service", "Record that heartbeats are overdue", {
+    input: { ...job, silentMs: z.number() },
+    output: nothing,
+  }),
+  expire: route(`POST ${ATTEMPT}/expire`, "service", "End a silent attempt", {
+    input: { ...job, silentMs: z.number() },
+    output: nothing,
+  }),
+  claim: route(
+    `POST ${ATTEMPT}/claim`,
+    "service",
+    "Lease an attempt and get its token, unless it is taken",
+    {
+      input: { ...job, holder: z.string().max(200), version: z.string() },
+      output: z.object({
+        granted: z
+          .object({
+            token: z.string(),
+            lease: z.looseObject({
+              kind: z.enum(["iteration", "counsel", "step"]),
+            }) as z.ZodType as z.ZodType<Lease>,
+          })
+          .optional(),
+      }),
+    },
+  ),
+  heartbeat: route(`POST ${ATTEMPT}/heartbeat`, "attempt", "Keep the lease", {
+    input: job,
+    output: nothing,
+  }),
+  awaitLoss: route(`GET ${ATTEMPT}/loss`, "attempt", "Answer 410 once the attempt has ended", {
+    input: job,
+    output: nothing,
+    waits: true,
+  }),
+  notice: route(`POST ${ATTEMPT}/notices`, "attempt", "Tell the operator something", {
+    input: { ...job, text: z.string() },
+    output: nothing,
+  }),
+  finish: route(`POST ${ATTEMPT}/finish`, "attempt", "End the attempt", {
+    input: { ...job, outcome: Outcome, retirement: Retirement.optional() },
+    output: nothing,
+    carries: "request",
+  }),
+  readBlob: route(`GET ${ATTEMPT}/blobs/{hash}`, "attempt", "Read a blob that the lease names", {
+    input: { ...job, hash: Hash },
+    output: nothing,
+    carries: "response",
+  }),
+  readFiles: route(
+    `GET ${ATTEMPT}/trees/{tree}`,
+    "attempt",
+    "Read a file tree that the lease names",
+    {
+      input: { ...job, tree: Hash },
+      output: nothing,
+      carries: "response",
+    },
+  ),
+  propose: route(`POST ${ATTEMPT}/proposals`, "attempt", "Propose a file tree", {
+    input: { ...job, tree: Hash },
+    output: z.union([
+      z.object({ nodeId: Hash, isRepeat: z.boolean() }),
+      z.object({ refused: z.string() }),
+    ]),
+    carries: "request",
+  }),
+  awaitVerdict: route(
+    `GET ${ATTEMPT}/verdicts/{nodeId}`,
+    "attempt",
+    "Get a verdict, as a coder may read it",
+    {
+      input: { ...job, nodeId: Hash },
+      output: text,
+      waits: true,
+    },
+  ),
+  ask: route(`POST ${ATTEMPT}/knowledge`, "attempt", "Read or add to the run's knowledge", {
+    input: { ...job, request: Request },
+    output: text,
+  }),
+  record: route(`POST ${ATTEMPT}/messages`, "attempt", "Add a blob to the transcript", {
+    input: { ...job, from: Speaker },
+    output: nothing,
+    carries: "request",
+  }),
+  recordSource: route(`POST ${ATTEMPT}/sources`, "attempt", "Keep what was fetched from outside", {
+    input: { ...job, provenance: Provenance },
+    output: nothing,
+    carries: "request",
+  }),
+  reserve: route(`POST ${ATTEMPT}/calls`, "attempt", "Reserve a model call's worst case", {
+    input: {
+      ...job,
+      id: z.string(),
+      inputTokens: z.int().nonnegative(),
+      outputTokens: z.int().nonnegative(),
+    },
+    output: z.object({ refusal: CallRefusal.optional() }),
+    waits: true,
+  }),
+  settle: route(
+    `POST ${ATTEMPT}/settlements`,
+    "attempt",
+    "Settle a call, even after the attempt has ended",
+    {
+      input: { ...job, id: z.string(), report: CallReport },
+      output: nothing,
+    },
+  ),
+};
+
+export const routes = { ...operatorRoutes, ...serviceRoutes };
+
+export function parametersOf({ path }: Route): string[] {
+  return [...path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => name);
+}
+
+export function limitOf(route: Route): number {
+  const isLarge = route.carries === "request" || route === routes.visit;
+  return isLarge ? limits.request.uploadBytes : limits.request.bytes;
+}
