@@ -7,7 +7,7 @@ import { limits, type TreeLimit } from "../../shared/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import type { Edits } from "../../shared/run/settings.ts";
 import { place } from "../../shared/sandbox/cores.ts";
-import type { ExecResult, Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import type { ExecOptions, ExecResult, Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { ignoredBy, inScope, isReserved } from "../../shared/scope.ts";
 
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
@@ -40,8 +40,6 @@ export class Worktree implements AsyncDisposable {
   #sandbox: Promise<Sandbox> | undefined;
   /** Stands in for the sandbox, for a coder whose worktree is on its own disk. */
   #adopted: Files | undefined;
-  readonly #owned = new DisposableStack();
-  readonly #mounts: { path: string; source: string }[] = [];
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -69,11 +67,6 @@ export class Worktree implements AsyncDisposable {
     return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
   }
 
-  /** Only before the sandbox has started. The folder is disposed of after the sandbox, which needs it to the end. */
-  mount(path: string, source: Disposable & { folder: string }): void {
-    this.#mounts.push({ path, source: this.#owned.use(source).folder });
-  }
-
   adopt(files: Files): void {
     this.#adopted = files;
   }
@@ -98,9 +91,14 @@ export class Worktree implements AsyncDisposable {
     await (await this.#open()).write(files);
   }
 
-  async exec(argv: string[], timeoutMs: number, stop?: AbortSignal): Promise<ExecResult> {
+  async exec(
+    argv: string[],
+    timeoutMs: number,
+    stop?: AbortSignal,
+    tunnel?: ExecOptions["tunnel"],
+  ): Promise<ExecResult> {
     const signal = stop ? AbortSignal.any([this.#needs.signal, stop]) : this.#needs.signal;
-    return (await this.#open()).exec(argv, { timeoutMs, signal, env: GIT_ENV });
+    return (await this.#open()).exec(argv, { timeoutMs, signal, env: GIT_ENV, tunnel });
   }
 
   async apply(edits: Edits): Promise<void> {
@@ -134,21 +132,18 @@ export class Worktree implements AsyncDisposable {
   /** The sandbox starts on first need and lasts for the attempt. */
   #open(): Promise<Sandbox> {
     const { sandboxes, job, pack } = this.#needs;
-    const { timing, mounts = [], ...resources } = pack.resources;
+    const { timing, ...resources } = pack.resources;
     const spec = {
       ...resources,
       attemptId: job.attemptId,
       lifetimeMs: LIFETIME_MS,
       cores: place(timing, false).cores,
     };
-    this.#sandbox ??= this.checkout().then((files) =>
-      sandboxes.open({ ...spec, files, mounts: [...mounts, ...this.#mounts] }),
-    );
+    this.#sandbox ??= this.checkout().then((files) => sandboxes.open({ ...spec, files }));
     return this.#sandbox;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    using _owned = this.#owned;
     // One that failed to open has already failed the attempt.
     await (await this.#sandbox?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }

@@ -4,11 +4,11 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
+import { containerEnv, swept, UID, wasSwept } from "./container.ts";
 import { defaultImage, statusOf } from "./docker-image.ts";
 import {
   type Ending,
   type ExecOptions,
-  type ExecResult,
   mountPoint,
   type Sandbox,
   type Sandboxes,
@@ -16,16 +16,8 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
-import { supervise } from "./supervise.ts";
+import { type Command, runCommand } from "./supervise.ts";
 import { fromTar, toTar } from "./tar.ts";
-
-const UID = 1000;
-
-/**
- * Commands run as UID and the container's own process as root, so `kill -1` ends exactly what the
- * command left behind, and with it any hold on the output streams.
- */
-const RUN_THEN_SWEEP = '(exec "$@"); code=$?; kill -s KILL -- -1 2>/dev/null; exit $code';
 
 /** Why Docker cannot be used here, or undefined if it can. */
 export async function whyNoDocker(): Promise<string | undefined> {
@@ -77,7 +69,12 @@ export function dockerSandboxes(owner: string): Sandboxes {
       const container = await docker.createContainer(containerOptions(owner, spec));
       const sandbox: Sandbox = {
         workspace: WORKSPACE,
-        exec: (argv, options) => exec(container, argv, options),
+        exec: (argv, options) =>
+          runCommand(
+            (words, hasStdin) => start(container, words, hasStdin, options),
+            argv,
+            options,
+          ),
         async write(files) {
           await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
         },
@@ -103,8 +100,9 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
     Image: spec.image ?? defaultImage,
     Entrypoint: ["sleep"],
     Cmd: [String(Math.ceil(spec.lifetimeMs / 1000))],
+    // Commands run as UID, so their sweep spares this.
     User: "0",
-    Env: ["HOME=/tmp", "LANG=C.UTF-8"],
+    Env: assignments(containerEnv),
     Labels: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
     NetworkDisabled: !spec.hasNetwork,
     HostConfig: {
@@ -128,33 +126,42 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
   };
 }
 
-async function exec(
+function assignments(env: ExecOptions["env"] = {}): string[] {
+  return Object.entries(env).map(([name, value]) => `${name}=${value}`);
+}
+
+async function start(
   container: Docker.Container,
   argv: readonly string[],
-  options: ExecOptions,
-): Promise<ExecResult> {
-  options.signal.throwIfAborted();
+  hasStdin: boolean,
+  { env, timeoutMs }: ExecOptions,
+): Promise<Command> {
   const execution = await container.exec({
-    Cmd: ["sh", "-c", RUN_THEN_SWEEP, "sh", ...argv],
-    Env: Object.entries(options.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    Cmd: swept(argv, timeoutMs),
+    Env: assignments(env),
     User: `${UID}:${UID}`,
     WorkingDir: WORKSPACE,
+    AttachStdin: hasStdin,
     AttachStdout: true,
     AttachStderr: true,
   });
-  const stream = await execution.start({});
+  const stream = await execution.start(hasStdin ? { hijack: true, stdin: true } : {});
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   container.modem.demuxStream(stream, stdout, stderr);
   const exited = finished(stream, { writable: false })
+    .catch((error: unknown) => {
+      // Input may still be on its way when the command ends.
+      if (!hasStdin || !hasCode(error, "EPIPE", "ECONNRESET")) throw error;
+    })
     .finally(() => [stdout.end(), stderr.end()])
     .then(() => exitCodeOf(execution, container));
 
   // Closing the stream would leave the command running. Unless the sweep is known to have run, the
   // container is restarted: that ends every process in it, and keeps its files.
   const killTree = async (ending: Ending | undefined): Promise<void> => {
-    if (ending?.kind !== "exited" || ending.code > 128) await container.restart({ t: 0 });
+    if (!wasSwept(ending)) await container.restart({ t: 0 });
   };
-  return supervise({ stdout, stderr, exited, killTree }, options);
+  return { stdin: hasStdin ? stream : undefined, stdout, stderr, exited, killTree };
 }
 
 async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): Promise<number> {

@@ -9,8 +9,6 @@ import { readFolder, removeFolder, writeFolder } from "../folder.ts";
 import { taskset } from "./cores.ts";
 import { kill, killMarked, marked, newMark } from "./process-tree.ts";
 import {
-  type ExecOptions,
-  type ExecResult,
   mountPoint,
   type Sandbox,
   type Sandboxes,
@@ -18,7 +16,7 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
-import { supervise } from "./supervise.ts";
+import { type Command, runCommand } from "./supervise.ts";
 
 export interface Place {
   workspace: string;
@@ -68,11 +66,21 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
       const pin = spec.cores ? [`${taskset}`, "--cpu-list", spec.cores.join(",")] : [];
       return {
         workspace: isConfined ? WORKSPACE : place.workspace,
-        exec: (argv, options) =>
-          exec([...pin, ...confinement.wrap(argv, place, spec)], place, mark, {
-            ...options,
-            env: { ...confinement.env(place), ...options.env },
-          }),
+        async exec(argv, options) {
+          const env = { ...confinement.env(place), ...options.env };
+          const launch = (words: readonly string[], hasStdin: boolean): Command => {
+            const confined = [...pin, ...confinement.wrap(words, place, spec)];
+            return start(
+              confined,
+              { cwd: place.workspace, env, mark, hasStdin },
+              options.timeoutMs,
+            );
+          };
+          const result = await runCommand(launch, argv, options);
+          const { ending } = result;
+          if (ending.kind === "exited" && ending.code !== 0) refuseFullDisk(place.workspace);
+          return result;
+        },
         write: async (files) => writeFolder(place.workspace, files),
         read: async (keep, limit) => readFolder(place.workspace, keep, limit),
         [Symbol.asyncDispose]: async () => removeFolder(root),
@@ -81,20 +89,23 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
   };
 }
 
-async function exec(
+interface Launch {
+  cwd: string;
+  env: Record<string, string>;
+  mark: string;
+  hasStdin: boolean;
+}
+
+function start(
   argv: readonly string[],
-  place: Place,
-  mark: string,
-  options: ExecOptions,
-): Promise<ExecResult> {
-  options.signal.throwIfAborted();
-  const [program = "", ...args] = marked(mark, argv, options.timeoutMs);
-  const child = spawn(program, args, {
-    cwd: place.workspace,
-    env: options.env,
-    detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  { cwd, env, mark, hasStdin }: Launch,
+  timeoutMs: number,
+): Command {
+  const [program = "", ...args] = marked(mark, argv, timeoutMs);
+  const options = { cwd, env, detached: true };
+  const child = hasStdin
+    ? spawn(program, args, options)
+    : spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "exit").then(
     ([code, signal]) => code ?? 128 + constants.signals[signal as NodeJS.Signals],
   );
@@ -102,10 +113,8 @@ async function exec(
     if (child.pid !== undefined) kill(-child.pid);
     await killMarked(mark);
   };
-  const { stdout, stderr } = child;
-  const result = await supervise({ stdout, stderr, exited, killTree }, options);
-  if (result.ending.kind === "exited" && result.ending.code !== 0) refuseFullDisk(place.workspace);
-  return result;
+  const { stdin, stdout, stderr } = child;
+  return { stdin: stdin ?? undefined, stdout, stderr, exited, killTree };
 }
 
 /** A command that failed on a full disk says nothing about the candidate. */

@@ -8,11 +8,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
 import { hasCode } from "../errors.ts";
+import { ORPHAN_GRACE_MS } from "./sandbox.ts";
 
 const prlimit = which.sync("prlimit", { nothrow: true });
 const timeout = which.sync("timeout", { nothrow: true });
 const KILL_DEADLINE_MS = 10_000;
-const ORPHAN_GRACE_MS = 10_000;
 
 export const canMark = process.platform === "linux" && prlimit !== null && timeout !== null;
 

@@ -1,4 +1,5 @@
-/** The sandbox seam. test/sandbox.test.ts holds every implementation to what is promised here. */
+/** The sandbox seam. test/support/sandbox-contract.ts holds every implementation to these promises. */
+import type { Duplex } from "node:stream";
 import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 
@@ -7,6 +8,9 @@ export type SandboxName = (typeof sandboxNames)[number];
 
 /** Where the files are, as a command in an isolating sandbox sees it. */
 export const WORKSPACE = "/workspace";
+
+/** A command whose owner was killed ends by itself, this long after its timeout. */
+export const ORPHAN_GRACE_MS = 10_000;
 
 /** Opens the sandboxes of one run, and finds those that their owners left behind. */
 export interface Sandboxes {
@@ -67,6 +71,11 @@ export interface ExecOptions {
   signal: AbortSignal;
   env?: Readonly<Record<string, string>>;
   onOutput?: (stream: "stdout" | "stderr", chunk: Buffer) => void;
+  /**
+   * Gives the command one way out, which needs Node in the sandbox. `PAWL_GATEWAY` is the URL of a
+   * loopback port there, and each connection to it arrives here. All of them end with the command.
+   */
+  tunnel?: ((connection: Duplex) => void) | undefined;
 }
 
 export type Ending =

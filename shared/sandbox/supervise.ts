@@ -1,10 +1,12 @@
 /** The limits on time and output, written once for every sandbox. */
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { limits } from "../limits.ts";
 import type { Ending, ExecOptions, ExecResult } from "./sandbox.ts";
 
 export interface Command {
+  /** Only if it was asked for. Otherwise the command finds its input closed. */
+  stdin: Writable | undefined;
   stdout: Readable;
   stderr: Readable;
   /** The first process's exit code, whoever still holds the streams open. */
@@ -18,7 +20,20 @@ const DRAIN_MS = 1_000;
 /** An ending that is noticed this long after the time limit was not being watched for. */
 const LATE_MS = 1_000;
 
-export async function supervise(command: Command, options: ExecOptions): Promise<ExecResult> {
+export async function runCommand(
+  start: (argv: readonly string[], hasStdin: boolean) => Command | Promise<Command>,
+  argv: readonly string[],
+  options: ExecOptions,
+): Promise<ExecResult> {
+  options.signal.throwIfAborted();
+  if (!options.tunnel) return supervise(await start(argv, false), options);
+  const { behindTunnel, openTunnel } = await import("./tunnel.ts");
+  const command = await start(behindTunnel(argv), true);
+  const stdout = openTunnel(command.stdin as Writable, command.stdout, options.tunnel);
+  return supervise({ ...command, stdout }, options);
+}
+
+async function supervise(command: Command, options: ExecOptions): Promise<ExecResult> {
   const startedAtMs = performance.now();
   const { promise: ended, resolve, reject } = Promise.withResolvers<Ending>();
   const flooded: Ending = { kind: "flooded", limitBytes: limits.outputBytes };

@@ -14,7 +14,7 @@ import type { CliAgent } from "../../../../shared/run/settings.ts";
 import type { ExecResult } from "../../../../shared/sandbox/sandbox.ts";
 import { TOOL_USAGE } from "../../../../shared/seat.ts";
 import { keepEnd } from "../../../../shared/text.ts";
-import { openCounter } from "../../counter.ts";
+import { counterServer, type Serve } from "../../counter.ts";
 import type { Desk } from "../../desk.ts";
 import { Relay } from "../../gateway/relay.ts";
 import { toolbox } from "../../tools/tool.ts";
@@ -33,7 +33,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   const token = `pawl-${randomBytes(24).toString("hex")}`;
   const relay = agent.model && new Relay(agent.model, desk);
 
-  worktree.mount(".pawl/counter", await openCounter(serverFor(desk, token, relay)));
+  const counter = counterServer(serverFor(desk, token, relay));
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
   await worktree.write(
     filesFor(recipe, [lease.pack.system, TOOLS_NOTE, ...lease.pack.prompt].join("\n\n")),
@@ -47,7 +47,9 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   });
   using _clock = desk.whenTimeIsUp(() => stop.abort());
   const ran = await worktree
-    .exec(["node", `${HOME}/launch.cjs`], LIFETIME_MS, stop.signal)
+    .exec(["node", `${HOME}/launch.cjs`], LIFETIME_MS, stop.signal, (connection) =>
+      counter.emit("connection", connection),
+    )
     .catch((error: unknown) => {
       if (error !== stop.signal.reason) throw error;
       return undefined;
@@ -76,11 +78,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   return undefined;
 }
 
-function serverFor(
-  desk: Desk,
-  token: string,
-  relay: Relay | undefined,
-): Parameters<typeof openCounter>[0] {
+function serverFor(desk: Desk, token: string, relay: Relay | undefined): Serve {
   const { specs, use } = toolbox(runTools, desk);
   const mcp = createMcpHandler(() => mcpServer(specs, use));
   return async (request, path) => {

@@ -32,7 +32,6 @@ export function recipeFor(
   // Every CLI gets the settings of all three, since a `command` may start any of them.
   const shared = {
     env: {
-      PAWL_GATEWAY: "<<gateway>>",
       PAWL_TOKEN: token,
       ...(model && {
         OPENAI_BASE_URL: "<<gateway>>/v1",

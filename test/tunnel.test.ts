@@ -1,0 +1,54 @@
+/** Pawl's end of a tunnel, given frames that its own other end would never send. */
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { openTunnel } from "../shared/sandbox/tunnel.ts";
+
+function frame(id, bytes = "") {
+  const header = Buffer.alloc(8);
+  header.writeUInt32BE(id, 0);
+  header.writeUInt32BE(bytes.length, 4);
+  return Buffer.concat([header, Buffer.from(bytes)]);
+}
+
+function tunnel() {
+  const [stdin, stdout] = [new PassThrough().resume(), new PassThrough()];
+  const connections = [];
+  const printed = text(openTunnel(stdin, stdout, (connection) => connections.push(connection)));
+  return { stdin, stdout, connections, printed };
+}
+
+test("frames may be split anywhere", async () => {
+  const { stdout, printed } = tunnel();
+  for (const byte of Buffer.concat([frame(0, "one "), frame(0, "two")]))
+    stdout.write(Buffer.of(byte));
+  stdout.end();
+  expect(await printed).toBe("one two");
+});
+
+test("what is no frame closes the tunnel and its connections", async () => {
+  const { stdin, stdout, connections, printed } = tunnel();
+  stdout.write(Buffer.concat([frame(1), Buffer.from("plain text"), frame(0, "late")]));
+  expect(await printed).toBe("");
+  expect([stdin.writableEnded, connections[0].destroyed]).toEqual([true, true]);
+});
+
+test("connections are limited in number", async () => {
+  const { stdout, connections, printed } = tunnel();
+  for (let id = 1; id <= 300; id++) stdout.write(frame(id));
+  stdout.end();
+  await printed;
+  expect(connections).toHaveLength(256);
+});
+
+test("a connection that sends far more than is read is closed, and the others go on", async () => {
+  const { stdout, connections } = tunnel();
+  stdout.write(Buffer.concat([frame(1), frame(2)]));
+  await expect.poll(() => connections).toHaveLength(2);
+  const megabyte = frame(1, Buffer.alloc(2 ** 20));
+  for (let sent = 0; sent < 70; sent++) stdout.write(megabyte);
+  await once(connections[0], "close");
+  stdout.write(frame(2, "hello"));
+  expect(String(await once(connections[1], "data"))).toBe("hello");
+});
