@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
 import { containerEnv, swept, UID, wasSwept } from "./container.ts";
+import { checkData, explainMissingData } from "./docker-data.ts";
 import { defaultImage, statusOf } from "./docker-image.ts";
 import {
   type Ending,
@@ -34,6 +35,7 @@ export async function whyNoDocker(): Promise<string | undefined> {
 
 export function dockerSandboxes(owner: string): Sandboxes {
   const docker = new Docker();
+  const checkedData = new Set<string>();
   const remove = async (id: string): Promise<void> => {
     const container = docker.getContainer(id);
     try {
@@ -66,7 +68,11 @@ export function dockerSandboxes(owner: string): Sandboxes {
       }));
     },
     async open(spec): Promise<Sandbox> {
-      const container = await docker.createContainer(containerOptions(owner, spec));
+      const container = await docker
+        .createContainer(containerOptions(owner, spec))
+        .catch((error: unknown) => {
+          throw explainMissingData(error, spec.mounts);
+        });
       const sandbox: Sandbox = {
         workspace: WORKSPACE,
         exec: (argv, options) =>
@@ -85,6 +91,7 @@ export function dockerSandboxes(owner: string): Sandboxes {
       try {
         await sandbox.write(withDataLinks(spec, mountPoint));
         await container.start();
+        await checkData(container, spec.mounts, checkedData);
       } catch (error) {
         await remove(container.id);
         throw error;

@@ -1,0 +1,44 @@
+/**
+ * The engine looks a mount's source up on its own host. For a Pawl that is in a container, or that
+ * uses a remote engine, that path may be missing there, or hold something else.
+ */
+import { statSync } from "node:fs";
+import type Docker from "dockerode";
+import { z } from "zod";
+import { InputError, messageOf } from "../errors.ts";
+import { mountPoint, type SandboxSpec } from "./sandbox.ts";
+
+type Mounts = SandboxSpec["mounts"];
+
+const PathStat = z.object({ mtime: z.coerce.date() });
+
+/** Rewords the engine's refusal of a source that its host lacks. Any other error is returned as it is. */
+export function explainMissingData(error: unknown, mounts: Mounts): unknown {
+  const message = messageOf(error).trim();
+  const missing = mounts?.find(({ source }) => message.endsWith(`does not exist: ${source}`));
+  return missing ? notShared(missing) : error;
+}
+
+/** Tells a namesake from the data by its modification time. `checked` holds the sources that passed. */
+export async function checkData(
+  container: Docker.Container,
+  mounts: Mounts,
+  checked: Set<string>,
+): Promise<void> {
+  for (const [index, mount] of (mounts ?? []).entries()) {
+    if (checked.has(mount.source)) continue;
+    const { headers } = (await container.infoArchive({ path: mountPoint(index) })).resume();
+    const stat = Buffer.from(headers["x-docker-container-path-stat"], "base64").toString();
+    const { mtime } = PathStat.parse(JSON.parse(stat));
+    // A virtual machine's shared folder may round it.
+    if (Math.abs(mtime.getTime() - statSync(mount.source).mtimeMs) > 1_000) throw notShared(mount);
+    checked.add(mount.source);
+  }
+}
+
+function notShared({ path, source }: NonNullable<Mounts>[number]): InputError {
+  return new InputError(
+    `the Docker engine's host does not have the problem's data ${path} at ${source}. ` +
+      "If Pawl runs in a container, mount the data into it at the path that it has on the host.",
+  );
+}
