@@ -68,8 +68,9 @@ export async function preflight(run: Run, runDir: string, asked: Asked): Promise
   const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
   const sandboxes = await prepareSandboxes(name, owner, needs, say);
 
+  const hasImages = name === "docker" || name === "pod";
   for (const [image, group] of Map.groupBy(wanted, (each) =>
-    name === "docker" ? each.image : undefined,
+    hasImages ? each.image : undefined,
   )) {
     const absent = await findAbsent(
       sandboxes,
@@ -78,7 +79,7 @@ export async function preflight(run: Run, runDir: string, asked: Asked): Promise
     );
     const lacking = group.find(({ program }) => absent.includes(program));
     if (!lacking) continue;
-    const fix = name === "docker" ? "Name an image that has it" : "Install it or put it on PATH";
+    const fix = hasImages ? "Name an image that has it" : "Install it or put it on PATH";
     throw new InputError(
       `${lacking.where}: the ${name} sandbox has no program "${lacking.program}". ${fix}, or correct the name.`,
     );

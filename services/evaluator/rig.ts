@@ -74,6 +74,7 @@ async function launch(
     lifetimeMs,
     cores,
     hasNetwork,
+    signal,
     ...resources,
   });
   const ran = await sandbox.exec(argv, {

@@ -131,12 +131,13 @@ export class Worktree implements AsyncDisposable {
 
   /** The sandbox starts on first need and lasts for the attempt. */
   #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack } = this.#needs;
+    const { sandboxes, job, pack, signal } = this.#needs;
     const { timing, ...resources } = pack.resources;
     const spec = {
       ...resources,
       attemptId: job.attemptId,
       lifetimeMs: LIFETIME_MS,
+      signal,
       cores: place(timing, false).cores,
     };
     this.#sandbox ??= this.checkout().then((files) => sandboxes.open({ ...spec, files }));

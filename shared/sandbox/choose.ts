@@ -1,7 +1,8 @@
-/** Turns `--sandbox` into sandboxes. Docker's client is loaded only if it is wanted. */
+/** Turns `--sandbox` into sandboxes. Docker's and Kubernetes' clients are loaded only if wanted. */
 import { InputError } from "../errors.ts";
 import { bwrapSandboxes, whyNoBwrap } from "./bwrap.ts";
 import { unisolatedSandboxes } from "./none.ts";
+import { podOptionsFrom } from "./pod-options.ts";
 import type { Sandboxes, SandboxName } from "./sandbox.ts";
 import { findToolchains } from "./toolchains.ts";
 
@@ -23,6 +24,7 @@ export interface Choice {
 
 export async function whyNot(name: SandboxName): Promise<string | undefined> {
   if (name === "docker") return (await import("./docker.ts")).whyNoDocker();
+  if (name === "pod") return (await import("./pod.ts")).whyNoPods(podOptionsFrom(process.env));
   return name === "bwrap" ? whyNoBwrap() : undefined;
 }
 
@@ -62,6 +64,8 @@ export async function prepareSandboxes(
     for (const image of new Set(needs.images)) await prepareImage(image ?? defaultImage, say);
     return (await import("./docker.ts")).dockerSandboxes(owner);
   }
+  if (name === "pod")
+    return (await import("./pod.ts")).podSandboxes(owner, podOptionsFrom(process.env));
   const toolchains = await findToolchains(needs.programs);
   return name === "bwrap"
     ? bwrapSandboxes(owner, toolchains, needs.concealed)

@@ -1,5 +1,5 @@
 /** What Docker and pods share: a container that idles, and commands that clean up after themselves. */
-import { type Ending, ORPHAN_GRACE_MS } from "./sandbox.ts";
+import { type Ending, type ExecOptions, ORPHAN_GRACE_MS } from "./sandbox.ts";
 
 export const UID = 1000;
 export const containerEnv = { HOME: "/tmp", LANG: "C.UTF-8" };
@@ -7,13 +7,18 @@ export const containerEnv = { HOME: "/tmp", LANG: "C.UTF-8" };
 /** Ends every process that UID may signal. That leaves the caller and the container's own. */
 export const SWEEP = "kill -s KILL -- -1 2>/dev/null";
 
-/** The sweep also ends any hold on the output streams. The timer is for when Pawl has been killed. */
-const RUN_THEN_SWEEP = `(sleep "$1" && ${SWEEP}) >/dev/null 2>&1 &
-shift; (exec "$@"); code=$?; ${SWEEP}; exit $code`;
+export function assignments(env: ExecOptions["env"] = {}): string[] {
+  return Object.entries(env).map(([name, value]) => `${name}=${value}`);
+}
 
-export function swept(argv: readonly string[], timeoutMs: number): string[] {
+/**
+ * A script that runs its arguments and then sweeps, which also ends any hold on the output streams.
+ * The timer is for when Pawl has been killed.
+ */
+export function runThenSweep(timeoutMs: number): string {
   const seconds = Math.ceil((timeoutMs + ORPHAN_GRACE_MS) / 1000);
-  return ["sh", "-c", RUN_THEN_SWEEP, "sh", String(seconds), ...argv];
+  return `(sleep ${seconds} && ${SWEEP}) >/dev/null 2>&1 &
+(exec "$@"); code=$?; ${SWEEP}; exit $code`;
 }
 
 /** Whether the sweep is known to have run. A command can kill the shell that would have run it. */

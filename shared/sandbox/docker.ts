@@ -4,7 +4,7 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
-import { containerEnv, swept, UID, wasSwept } from "./container.ts";
+import { assignments, containerEnv, runThenSweep, UID, wasSwept } from "./container.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { defaultImage, statusOf } from "./docker-image.ts";
 import {
@@ -133,10 +133,6 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
   };
 }
 
-function assignments(env: ExecOptions["env"] = {}): string[] {
-  return Object.entries(env).map(([name, value]) => `${name}=${value}`);
-}
-
 async function start(
   container: Docker.Container,
   argv: readonly string[],
@@ -144,7 +140,7 @@ async function start(
   { env, timeoutMs }: ExecOptions,
 ): Promise<Command> {
   const execution = await container.exec({
-    Cmd: swept(argv, timeoutMs),
+    Cmd: ["sh", "-c", runThenSweep(timeoutMs), "sh", ...argv],
     Env: assignments(env),
     User: `${UID}:${UID}`,
     WorkingDir: WORKSPACE,

@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 
-export const sandboxNames = ["docker", "bwrap", "none"] as const;
+export const sandboxNames = ["docker", "pod", "bwrap", "none"] as const;
 export type SandboxName = (typeof sandboxNames)[number];
 
 /** Where the files are, as a command in an isolating sandbox sees it. */
@@ -36,19 +36,21 @@ export interface Guarantees {
 export interface SandboxSpec {
   attemptId: string;
   files: Files;
-  /** Docker's image. The other sandboxes have the host's toolchains instead. */
+  /** A container's or a pod's image. The other sandboxes have the host's toolchains instead. */
   image?: string | undefined;
   /** 0 means no limit. */
   memoryMb: number;
   processCount: number;
-  /** The host's cores that its commands may use. */
+  /** The host's cores that its commands may use. A pod is on another host, and ignores this. */
   cores?: number[] | undefined;
-  /** Shares the host's network. Never for code that an agent wrote. */
+  /** Shares the host's network, or labels a pod for one. Never for code that an agent wrote. */
   hasNetwork?: boolean | undefined;
   /** Data on the host, which appears read-only at `path` in the workspace. */
   mounts?: { path: string; source: string }[] | undefined;
   /** A killed owner disposes of nothing, so a container also ends by itself after this long. */
   lifetimeMs: number;
+  /** Ends the wait for an image or a node. */
+  signal?: AbortSignal | undefined;
 }
 
 /** A workspace that runs one command at a time. Files enter and leave as bytes. */

@@ -6,18 +6,19 @@ import { type File, type Files, type Keep, parentsOf, tally } from "../files.ts"
 import { modeOf } from "../folder.ts";
 import type { TreeLimit } from "../limits.ts";
 
-/** Everything goes under `root`, owned by `uid`. */
+/** Everything goes under `root`, owned by `uid`. With "" for a root, the archive has no entry for it. */
 export function toTar(files: Files, root: string, uid: number): Promise<Buffer> {
   const archive = pack();
   const owner = { uid, gid: uid };
+  const prefix = root && `${root}/`;
   const folders = [...files].flatMap(([path, file]) =>
-    parentsOf(file.mode === "folder" ? `${root}/${path}/` : `${root}/${path}`),
+    parentsOf(file.mode === "folder" ? `${prefix}${path}/` : prefix + path),
   );
-  for (const name of new Set([root, ...folders])) {
+  for (const name of new Set(root ? [root, ...folders] : folders)) {
     archive.entry({ name, type: "directory", mode: 0o755, ...owner });
   }
   for (const [path, { mode, bytes, mtimeMs = Date.now() }] of files) {
-    const header = { name: `${root}/${path}`, mtime: new Date(mtimeMs), ...owner };
+    const header = { name: prefix + path, mtime: new Date(mtimeMs), ...owner };
     if (mode === "link") archive.entry({ ...header, type: "symlink", linkname: bytes.toString() });
     if (mode === "file") archive.entry({ ...header, mode: 0o644 }, bytes);
     if (mode === "executable") archive.entry({ ...header, mode: 0o755 }, bytes);

@@ -6,6 +6,8 @@ const { createServer } = require("node:net");
 const { constants } = require("node:os");
 
 const LINGER_MS = 250;
+// An empty frame of output, so that no write ends in what a pod's stream would hold back as a mark.
+const PADDING = Buffer.alloc(8);
 const sockets = new Map();
 let lastId = 0;
 
@@ -18,7 +20,7 @@ function send(id, bytes = Buffer.alloc(0)) {
   header.writeUInt32BE(id, 0);
   header.writeUInt32BE(bytes.length, 4);
   try {
-    writeFileSync(1, Buffer.concat([header, bytes]));
+    writeFileSync(1, Buffer.concat([header, bytes, PADDING]));
   } catch {
     giveUp();
   }

@@ -9,7 +9,7 @@ import { LimitError } from "../../shared/errors.ts";
 import { textFile } from "../../shared/files.ts";
 import { limits } from "../../shared/limits.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
-import { folder, sleepers, uniqueSeconds } from "./project.ts";
+import { folder, sleepers as hostSleepers, uniqueSeconds } from "./project.ts";
 
 const everything = () => true;
 
@@ -72,12 +72,12 @@ const guaranteeTests = {
     expect(ran.stdout).toBe("");
     expect(ran.stderr).toMatch(/fork/i);
   },
-  async endsDetachedChildren(name) {
+  async endsDetachedChildren(name, sleepers) {
     const { sh } = await open(name);
     const seconds = uniqueSeconds();
     const ran = await sh(escapee(seconds));
     expect(ran).toMatchObject({ ending: { kind: "exited", code: 0 }, stdout: "started\n" });
-    expect(sleepers(seconds)).toEqual([]);
+    expect(await sleepers(seconds)).toEqual([]);
   },
 };
 
@@ -99,12 +99,13 @@ Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map(echo)).then((same) => {
   process.exit(3);
 });`;
 
-export function sandboxContract(name) {
+/** `sleepers` finds the processes that sleep for a given time, wherever the sandboxes are. */
+export function sandboxContract(name, sleepers = hostSleepers) {
   test("holds every guarantee that it declares", async () => {
     const { guarantees } = (await open(name)).sandboxes;
     expect(Object.keys(guarantees).sort()).toEqual(Object.keys(guaranteeTests).sort());
     for (const [guarantee, check] of Object.entries(guaranteeTests)) {
-      if (guarantees[guarantee]) await check(name);
+      if (guarantees[guarantee]) await check(name, sleepers);
     }
   });
 
@@ -178,7 +179,7 @@ export function sandboxContract(name) {
       timeoutMs: 2_000,
     });
     expect(ran.ending).toEqual({ kind: "timed-out", limitMs: 2_000 });
-    expect(sleepers(seconds)).toEqual([]);
+    expect(await sleepers(seconds)).toEqual([]);
     expect((await sh("cat kept")).stdout).toBe("still here");
   });
 
@@ -188,7 +189,7 @@ export function sandboxContract(name) {
     const abort = new AbortController();
     const options = { signal: abort.signal, onOutput: () => abort.abort(new Error("enough")) };
     await expect(sh(`${escapee(seconds)}; sleep ${seconds}`, options)).rejects.toThrow("enough");
-    expect(sleepers(seconds)).toEqual([]);
+    expect(await sleepers(seconds)).toEqual([]);
     await expect(sh("touch ran", options)).rejects.toThrow("enough");
     expect((await sh("ls")).stdout).toBe("");
   });
@@ -209,7 +210,7 @@ export function sandboxContract(name) {
     expect(found.attemptId).toBe("t1.1");
     await sandboxes.remove(found.id);
     await running;
-    expect(sleepers(seconds)).toEqual([]);
+    expect(await sleepers(seconds)).toEqual([]);
     expect(await sandboxes.list()).toEqual([]);
     await sandboxes.remove(found.id);
   });
@@ -233,7 +234,7 @@ export function sandboxContract(name) {
     const seconds = uniqueSeconds();
     const ran = await sh(`cat; ${escapee(seconds)}; seq 200000; kill -9 $$`, { tunnel });
     expect([ran.ending.code, ran.stdout.slice(-7)]).toEqual([137, "200000\n"]);
-    expect(sleepers(seconds)).toEqual([]);
+    expect(await sleepers(seconds)).toEqual([]);
     expect((await exec(["no-such-program"], { tunnel })).ending.code).toBe(127);
     expect((await sh("yes", { tunnel })).ending.kind).toBe("flooded");
   });

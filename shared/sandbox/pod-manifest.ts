@@ -1,0 +1,145 @@
+/** What a sandbox's pod is asked to be, and what its status means. Nothing here does I/O. */
+import { randomBytes } from "node:crypto";
+import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
+import { InputError } from "../errors.ts";
+import { sha256 } from "../files.ts";
+import { containerEnv, UID } from "./container.ts";
+import type { PodOptions } from "./pod-options.ts";
+import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
+
+export const CONTAINER = "sandbox";
+/** For a node to be found and the image to be pulled. */
+export const START_MS = 600_000;
+
+/**
+ * The container's own process has the commands' user, but as process 1 it gets no signal that it does
+ * not handle. It waits, which reaps orphans, and replaces the `sleep` that each sweep ends. The
+ * workspace is a volume and so belongs to root, which git would otherwise refuse.
+ */
+const IDLE = `trap "" INT
+printf '[safe]\\n\\tdirectory = ${WORKSPACE}\\n' >"$HOME/.gitconfig"
+while :; do sleep 86400 & wait; done`;
+
+/** The first failure to pull may pass. These will not, without someone's help. */
+const HOPELESS = [
+  "ImagePullBackOff",
+  "ErrImageNeverPull",
+  "InvalidImageName",
+  "CreateContainerConfigError",
+];
+
+/** A label's value is at most 63 plain characters, and an owner's name need not be. */
+export function ownerLabels(owner: string): Record<string, string> {
+  return {
+    "app.kubernetes.io/name": "pawl",
+    "app.kubernetes.io/component": "sandbox",
+    "pawl.owner": sha256(owner).slice(0, 32),
+  };
+}
+
+export function podManifest(owner: string, spec: SandboxSpec, options: PodOptions): V1Pod {
+  const [data] = spec.mounts ?? [];
+  if (data) {
+    throw new InputError(
+      `a pod shares no path with this machine, so it cannot mount the problem's data ${data.path}. ` +
+        'Take it out of "data" to freeze it with the problem, or put it in the image.',
+    );
+  }
+  return {
+    metadata: {
+      // The server's own suffixes are short enough to collide over a long run.
+      name: `pawl-sandbox-${randomBytes(8).toString("hex")}`,
+      labels: { ...ownerLabels(owner), "pawl.network": spec.hasNetwork ? "open" : "none" },
+      annotations: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
+    },
+    spec: {
+      activeDeadlineSeconds: Math.ceil((spec.lifetimeMs + START_MS) / 1000),
+      // Under cgroup v2, one process past the memory limit ends the whole container.
+      restartPolicy: "OnFailure",
+      terminationGracePeriodSeconds: 0,
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+      runtimeClassName: options.runtimeClass,
+      nodeSelector: options.nodeSelector,
+      imagePullSecrets: options.pullSecrets.map((name) => ({ name })),
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: UID,
+        runAsGroup: UID,
+        seccompProfile: { type: "RuntimeDefault" },
+      },
+      volumes: ["workspace", "scratch"].map((name) => ({ name, emptyDir: {} })),
+      containers: [
+        {
+          name: CONTAINER,
+          image: imageOf(spec, options),
+          imagePullPolicy: options.pullPolicy,
+          command: ["sh", "-c", IDLE],
+          workingDir: WORKSPACE,
+          env: Object.entries(containerEnv).map(([name, value]) => ({ name, value })),
+          resources: resourcesOf(spec, options),
+          securityContext: {
+            privileged: false,
+            allowPrivilegeEscalation: false,
+            readOnlyRootFilesystem: true,
+            capabilities: { drop: ["ALL"] },
+          },
+          volumeMounts: [
+            { name: "workspace", mountPath: WORKSPACE },
+            { name: "scratch", mountPath: containerEnv.HOME },
+          ],
+        },
+      ],
+    },
+  };
+}
+
+function imageOf(spec: SandboxSpec, options: PodOptions): string {
+  const image = spec.image ?? options.image;
+  if (image) return image;
+  throw new InputError(
+    'a pod needs an image that the cluster can pull. Set PAWL_POD_IMAGE, or "image" in problem.yaml.',
+  );
+}
+
+/** A coder spends most of its time waiting for a model, so by default a pod requests little. */
+function resourcesOf({ memoryMb }: SandboxSpec, options: PodOptions): V1ResourceRequirements {
+  const { cpus, diskMb, isReserved } = options;
+  const amounts = (cpu: number, memory: number, disk: number): Record<string, string> => ({
+    cpu: String(cpu),
+    ...(memory > 0 && { memory: `${memory}Mi` }),
+    "ephemeral-storage": `${disk}Mi`,
+  });
+  const leastDiskMb = Math.min(diskMb, 64);
+  return {
+    limits: amounts(cpus, memoryMb, diskMb),
+    requests: isReserved
+      ? amounts(cpus, memoryMb, leastDiskMb)
+      : amounts(Math.min(cpus, 0.1), Math.min(memoryMb, 256), leastDiskMb),
+  };
+}
+
+export type PodState =
+  | { kind: "running"; restartCount: number; lastEnding: string | undefined }
+  | { kind: "waiting" | "lost"; reason: string };
+
+/** `pod` is undefined if the cluster no longer has it. */
+export function stateOf(pod: V1Pod | undefined): PodState {
+  if (!pod || pod.metadata?.deletionTimestamp) return { kind: "lost", reason: "it was deleted" };
+  const { status = {} } = pod;
+  const [container] = status.containerStatuses ?? [];
+  const { running, waiting } = container?.state ?? {};
+  const last = container?.state?.terminated ?? container?.lastState?.terminated;
+  if (status.phase === "Failed" || status.phase === "Succeeded")
+    return { kind: "lost", reason: tell(status) || "it has ended" };
+  if (container && running)
+    return { kind: "running", restartCount: container.restartCount, lastEnding: last?.reason };
+  if (last?.reason === "StartError") return { kind: "lost", reason: tell(last) };
+  if (HOPELESS.includes(waiting?.reason ?? "")) return { kind: "lost", reason: tell(waiting) };
+  const unmet = status.conditions?.find((condition) => condition.status === "False");
+  return { kind: "waiting", reason: tell(waiting ?? last ?? unmet) || "Pending" };
+}
+
+function tell(about: { reason?: string; message?: string } = {}): string {
+  return [about.reason, about.message].filter(Boolean).join(": ");
+}

@@ -1,0 +1,176 @@
+/** Kubernetes: one pod for each sandbox. Commands and files all travel over `exec`. */
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { join as shellLine } from "shlex";
+import { messageOf } from "../errors.ts";
+import type { Files, Keep } from "../files.ts";
+import type { TreeLimit } from "../limits.ts";
+import { type Cluster, connectCluster } from "./cluster.ts";
+import { assignments, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
+import type { Execution } from "./pod-exec.ts";
+import { ownerLabels, type PodState, podManifest, START_MS, stateOf } from "./pod-manifest.ts";
+import type { PodOptions } from "./pod-options.ts";
+import {
+  type Ending,
+  type ExecOptions,
+  type ExecResult,
+  type Sandbox,
+  type Sandboxes,
+  WORKSPACE,
+} from "./sandbox.ts";
+import { type Command, runCommand } from "./supervise.ts";
+import { fromTar, toTar } from "./tar.ts";
+
+const POLL_MS = { first: 100, most: 2_000 };
+const TRANSFER_MS = 600_000;
+/** For a sweep to work, or else for the pod's status to show why it cannot. */
+const SWEEP_MS = 30_000;
+
+/** Unlike a Docker engine, tar has no more rights than the command that made the files. */
+const PACK = `chmod -R u+rX ${WORKSPACE} 2>/dev/null; tar -cf - -C / ${WORKSPACE.slice(1)}`;
+
+/** Why pods cannot be used here, or undefined if they can. */
+export async function whyNoPods({ namespace }: PodOptions): Promise<string | undefined> {
+  try {
+    await connectCluster(namespace).list(ownerLabels(""));
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
+  const cluster = connectCluster(options.namespace);
+  return {
+    name: "pod",
+    guarantees: {
+      hidesHostFiles: true,
+      hidesHostProcesses: true,
+      // A pod cannot ask for these. They take a NetworkPolicy, and the kubelet's podPidsLimit.
+      blocksNetwork: false,
+      limitsProcesses: false,
+      limitsMemory: true,
+      endsDetachedChildren: true,
+    },
+    remove: (id) => cluster.delete(id),
+    list: async () =>
+      (await cluster.list(ownerLabels(owner))).map(({ metadata }) => ({
+        id: `${metadata?.name}`,
+        attemptId: `${metadata?.annotations?.["pawl.attempt"]}`,
+      })),
+    async open(spec): Promise<Sandbox> {
+      const manifest = podManifest(owner, spec, options);
+      await cluster.create(manifest);
+      await using stack = new AsyncDisposableStack();
+      const pod = stack.use(new Pod(cluster, `${manifest.metadata?.name}`));
+      await pod.awaitRunning(spec.signal);
+      await pod.write(spec.files);
+      stack.move();
+      return pod;
+    },
+  };
+}
+
+class Pod implements Sandbox {
+  readonly workspace = WORKSPACE;
+  readonly #cluster: Cluster;
+  readonly #name: string;
+  #restartCount = 0;
+
+  constructor(cluster: Cluster, name: string) {
+    this.#cluster = cluster;
+    this.#name = name;
+  }
+
+  exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult> {
+    return runCommand((words, hasStdin) => this.#start(words, hasStdin, options), argv, options);
+  }
+
+  async write(files: Files): Promise<void> {
+    if (files.size === 0) return;
+    const archive = await toTar(files, "", UID);
+    await this.#transfer(
+      `head -c ${archive.length} | tar -xf - -C ${WORKSPACE}`,
+      0,
+      async ({ stdin }) => stdin.write(archive),
+    );
+  }
+
+  read(keep: Keep, limit: TreeLimit): Promise<Files> {
+    // tar exits 1 if a file changed meanwhile, as it may under a CLI that is still at work.
+    return this.#transfer(PACK, 1, ({ stdout }) => fromTar(stdout, keep, limit));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#cluster.delete(this.#name);
+  }
+
+  async awaitRunning(signal?: AbortSignal): Promise<Extract<PodState, { kind: "running" }>> {
+    const deadlineMs = performance.now() + START_MS;
+    for (let waitMs = POLL_MS.first; ; waitMs = Math.min(waitMs * 1.1, POLL_MS.most)) {
+      const state = stateOf(await this.#cluster.get(this.#name));
+      if (state.kind === "running") return state;
+      if (state.kind === "lost" || performance.now() > deadlineMs)
+        throw new Error(`the sandbox's pod ${this.#name} is not running: ${state.reason}`);
+      await sleep(waitMs, undefined, { signal });
+    }
+  }
+
+  /** The command goes in as input, since it may be long and its variables may hold credentials. */
+  async #start(argv: readonly string[], hasStdin: boolean, options: ExecOptions): Promise<Command> {
+    const launch = hasStdin ? 'exec "$@"' : 'exec "$@" </dev/null';
+    const words = ["env", ...assignments(options.env), "sh", "-c", launch, "sh", ...argv];
+    const line = Buffer.from(`set -- ${shellLine(words)}\n${runThenSweep(options.timeoutMs)}`);
+    const execution = await this.#cluster.exec(this.#name, `eval "$(head -c ${line.length})"`);
+    execution.stdin.write(line);
+    const killTree = async (ending: Ending | undefined): Promise<void> => {
+      using _connection = { [Symbol.dispose]: execution.hangUp };
+      if (!wasSwept(ending)) await this.#sweep(execution);
+    };
+    return { ...execution, stdin: hasStdin ? execution.stdin : undefined, killTree };
+  }
+
+  /**
+   * Sweeps until the command has ended, since one that is just starting escapes a first sweep. Rejects
+   * if it died with its container, for any reason but its own use of memory.
+   */
+  async #sweep(command: Execution): Promise<void> {
+    const hasEnded = Promise.allSettled([command.exited]).then(() => true);
+    const deadlineMs = performance.now() + SWEEP_MS;
+    while (performance.now() < deadlineMs) {
+      const didSweep = await this.#transfer(
+        `${SWEEP}; exit 0`,
+        0,
+        async () => true,
+        SWEEP_MS,
+      ).catch(() => false);
+      if (didSweep && (await Promise.race([hasEnded, sleep(POLL_MS.first, false)]))) return;
+      const { restartCount, lastEnding } = await this.awaitRunning();
+      if (restartCount > this.#restartCount) {
+        this.#restartCount = restartCount;
+        if (lastEnding === "OOMKilled") return;
+        throw new Error(`the container of the pod ${this.#name} was restarted: ${lastEnding}`);
+      }
+      await sleep(POLL_MS.first);
+    }
+    throw new Error(`cannot end a command in the pod ${this.#name}`);
+  }
+
+  /** Runs a script of Pawl's own. It fails if the script exits with a code above `worstCode`. */
+  async #transfer<Result>(
+    script: string,
+    worstCode: number,
+    use: (execution: Execution) => Promise<Result>,
+    limitMs = TRANSFER_MS,
+  ): Promise<Result> {
+    const execution = await this.#cluster.exec(this.#name, script);
+    using _connection = { [Symbol.dispose]: execution.hangUp };
+    using _limit = setTimeout(execution.hangUp, limitMs);
+    const complaint = text(execution.stderr);
+    const result = await use(execution);
+    const code = await execution.exited;
+    if (code <= worstCode) return result;
+    const reason = (await complaint).trim().slice(-500) || `exit code ${code}`;
+    throw new Error(`cannot move files to or from the pod ${this.#name}: ${reason}`);
+  }
+}
