@@ -46,7 +46,7 @@ export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
 }
 
 async function launch(
-  { sandboxes, attemptId, signal, note }: Needs,
+  { sandboxes, attemptId, signal, note, files: readTree }: Needs,
   spec: Launch,
 ): Promise<Launched> {
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
@@ -75,6 +75,7 @@ async function launch(
     cores,
     hasNetwork,
     signal,
+    readTree,
     ...resources,
   });
   const ran = await sandbox.exec(argv, {

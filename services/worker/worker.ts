@@ -40,6 +40,7 @@ export function worker({ api, sandboxes, log }: WorkerParts): Work {
       from,
       setup,
       repository,
+      readTree: read,
     });
     const desk = new Desk({ api, job, lease, worktree, signal, log });
 

@@ -31,6 +31,7 @@ interface Needs {
   from: Files;
   setup: Files;
   repository: () => Promise<Files>;
+  readTree: (tree: string) => Promise<Files>;
 }
 
 export class Worktree implements AsyncDisposable {
@@ -131,13 +132,14 @@ export class Worktree implements AsyncDisposable {
 
   /** The sandbox starts on first need and lasts for the attempt. */
   #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack, signal } = this.#needs;
+    const { sandboxes, job, pack, signal, readTree } = this.#needs;
     const { timing, ...resources } = pack.resources;
     const spec = {
       ...resources,
       attemptId: job.attemptId,
       lifetimeMs: LIFETIME_MS,
       signal,
+      readTree,
       cores: place(timing, false).cores,
     };
     this.#sandbox ??= this.checkout().then((files) => sandboxes.open({ ...spec, files }));

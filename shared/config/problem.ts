@@ -2,9 +2,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
-import { type Files, filterFiles, toTree } from "../files.ts";
+import { confine, type Files, filterFiles, toTree } from "../files.ts";
 import { PROBLEM_FILE, type Problem } from "../kinds/optimize/problem.ts";
+import { DOCKERFILE, imageOfTree } from "../sandbox/dockerfile.ts";
 import { placeholdersIn } from "../template.ts";
+import { didYouMean } from "../text.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
@@ -64,6 +66,7 @@ export function loadProblem(
     evaluator: toTree(evaluator),
     visible: toTree(visible),
   };
+  const context = imageContext(source, file, gathered.files, new Map([...visible, ...candidate]));
   const { score, timing } = scoringOf(source, file);
   const problem: Problem = {
     name: file.name ?? basename(folder),
@@ -85,7 +88,7 @@ export function loadProblem(
     timeoutMs: Math.ceil(file.timeout_seconds * 1000),
     setupTimeoutMs: Math.ceil(file.setup_timeout_seconds * 1000),
     sandbox: {
-      image: file.image ?? file.eval_sandbox_image,
+      image: context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image),
       memoryMb: file.limits.memory_mb,
       processCount: file.limits.processes,
       timing,
@@ -93,7 +96,7 @@ export function loadProblem(
   };
   return {
     problem,
-    blobs: Object.values(trees).flatMap((tree) => tree.blobs),
+    blobs: [...Object.values(trees), context].flatMap((tree) => tree?.blobs ?? []),
     candidate,
     places: Object.fromEntries(
       commands.all.map(({ name, key }) => [name, source.where(name === "stages" ? [name] : key)]),
@@ -101,6 +104,28 @@ export function loadProblem(
     strategies: file.strategies ?? [],
     notices: [...(peer?.notices ?? []), ...source.notices],
   };
+}
+
+/** Coders work in the image too, so it is built from the Dockerfile and what they may see. */
+function imageContext(
+  source: Source,
+  file: ProblemFile,
+  all: Files,
+  shown: Files,
+): ReturnType<typeof toTree> | undefined {
+  if (!file.dockerfile) return undefined;
+  const key = ["dockerfile"];
+  if (file.image ?? file.eval_sandbox_image)
+    throw source.fault(key, 'takes the place of "image". Remove one of them.');
+  const found = all.get(confine(file.dockerfile) ?? "");
+  if (found?.mode !== "file" && found?.mode !== "executable") {
+    const hint = didYouMean(file.dockerfile, [...all.keys()]);
+    throw source.fault(
+      key,
+      `the problem has no file ${file.dockerfile}. Name one inside it, and not a link.${hint}`,
+    );
+  }
+  return toTree(new Map([...shown, [DOCKERFILE, found]]));
 }
 
 /** A check that takes no seed runs once. */

@@ -246,6 +246,7 @@ export const ProblemFile = mapping({
     }),
   ),
   image: optional(word),
+  dockerfile: optional(word),
   strategies: optional(list(text)),
   eval_sandbox: optional(choice(["none", "docker"])),
   eval_sandbox_image: optional(word),

@@ -1,6 +1,7 @@
 /** Turns `--sandbox` into sandboxes. Docker's and Kubernetes' clients are loaded only if wanted. */
 import { InputError } from "../errors.ts";
 import { bwrapSandboxes, whyNoBwrap } from "./bwrap.ts";
+import { treeOfImage } from "./dockerfile.ts";
 import { unisolatedSandboxes } from "./none.ts";
 import { podOptionsFrom } from "./pod-options.ts";
 import type { Sandboxes, SandboxName } from "./sandbox.ts";
@@ -61,8 +62,10 @@ export async function prepareSandboxes(
 ): Promise<Sandboxes> {
   if (name === "docker") {
     const { defaultImage, prepareImage } = await import("./docker-image.ts");
-    for (const image of new Set(needs.images)) await prepareImage(image ?? defaultImage, say);
-    return (await import("./docker.ts")).dockerSandboxes(owner);
+    // A problem's own image waits for the first sandbox, which comes with the files to build it from.
+    for (const image of new Set(needs.images))
+      if (!treeOfImage(image)) await prepareImage(image ?? defaultImage, say);
+    return (await import("./docker.ts")).dockerSandboxes(owner, say);
   }
   if (name === "pod")
     return (await import("./pod.ts")).podSandboxes(owner, podOptionsFrom(process.env));

@@ -1,10 +1,13 @@
-/** Gets an image onto the engine: the default is built on first use, any other is pulled. */
-
+/** Gets an image onto the engine: the default and a problem's own are built, any other is pulled. */
+import { addAbortListener } from "node:events";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import Docker from "dockerode";
 import { InputError, messageOf } from "../errors.ts";
-import { sha256, textFile } from "../files.ts";
+import { type Files, sha256, textFile } from "../files.ts";
+import { keepEnd } from "../text.ts";
+import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
+import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
 
 const dockerfile = `FROM node:24-bookworm-slim
@@ -15,7 +18,29 @@ RUN apt-get update \\
 
 export const defaultImage = `pawl-sandbox:${sha256(dockerfile).slice(0, 12)}`;
 
-export async function prepareImage(image: string, say: (line: string) => void): Promise<void> {
+const SHOWN_LOG_CHARS = 1_500;
+/** Coders that start together wait for one build. */
+const underWay = new Map<string, Promise<void>>();
+
+/** An abort ends only this caller's wait, since others may want the same image. */
+export async function prepareImage(
+  image: string,
+  say: (line: string) => void,
+  { readTree, signal }: Pick<SandboxSpec, "readTree" | "signal"> = {},
+): Promise<void> {
+  const preparing =
+    underWay.get(image) ?? obtain(image, say, readTree).finally(() => underWay.delete(image));
+  underWay.set(image, preparing);
+  const { promise: aborted, reject } = Promise.withResolvers<never>();
+  using _listener = signal && addAbortListener(signal, () => reject(signal.reason));
+  await Promise.race([preparing, aborted]);
+}
+
+async function obtain(
+  image: string,
+  say: (line: string) => void,
+  readTree: SandboxSpec["readTree"],
+): Promise<void> {
   const docker = new Docker();
   try {
     await docker.getImage(image).inspect();
@@ -23,26 +48,47 @@ export async function prepareImage(image: string, say: (line: string) => void): 
   } catch (error) {
     if (statusOf(error) !== 404) throw new InputError(`image ${image}: ${messageOf(error)}`);
   }
-  const isDefault = image === defaultImage;
-  say(`${isDefault ? "building" : "pulling"} the image ${image} (once)`);
+  const context = await contextOf(image, readTree);
+  say(`${context ? "building" : "pulling"} the image ${image} (once)`);
   try {
-    const progress = isDefault ? await build(docker) : await docker.pull(image);
-    const steps = await promisify(docker.modem.followProgress.bind(docker.modem))(progress);
-    const failed = (steps as { error?: string }[]).find((step) => step.error);
-    if (failed) throw new Error(failed.error);
+    const progress = context ? await build(docker, image, context) : await docker.pull(image);
+    const followed = await promisify(docker.modem.followProgress.bind(docker.modem))(progress);
+    const steps = followed as { stream?: string; error?: string }[];
+    const failed = steps.find((step) => step.error);
+    const log = steps.map((step) => step.stream ?? "").join("");
+    if (failed) throw new Error(`${failed.error}\n${keepEnd(log, SHOWN_LOG_CHARS)}`);
   } catch (error) {
+    const reason = messageOf(error).trim();
     throw new InputError(
-      `could not get the image ${image}: ${messageOf(error).trim()}\n` +
-        'Set "image" in problem.yaml to one that "docker images" lists or that can be pulled.',
+      treeOfImage(image)
+        ? `could not build the problem's dockerfile: ${reason}\n` +
+            'Mend it. It can copy only the candidate and the files that are "visible".'
+        : `could not get the image ${image}: ${reason}\n` +
+            'Set "image" in problem.yaml to one that "docker images" lists or that can be pulled.',
     );
   }
 }
 
-async function build(docker: Docker): Promise<NodeJS.ReadableStream> {
-  const context = await toTar(new Map([["Dockerfile", textFile(dockerfile)]]), ".", 0);
+/** The files to build the image from, or undefined if it is to be pulled. */
+async function contextOf(
+  image: string,
+  readTree: SandboxSpec["readTree"],
+): Promise<Files | undefined> {
+  if (image === defaultImage) return new Map([[DOCKERFILE, textFile(dockerfile)]]);
+  const tree = treeOfImage(image);
+  if (!tree) return undefined;
+  if (readTree) return readTree(tree);
+  throw new Error(`the image ${image} is not built yet, and the problem's files were not given`);
+}
+
+async function build(
+  docker: Docker,
+  image: string,
+  context: Files,
+): Promise<NodeJS.ReadableStream> {
   // The host's network reaches package mirrors wherever the host itself does.
-  const options = { t: defaultImage, networkmode: "host", forcerm: true };
-  return docker.buildImage(Readable.from([context]), options);
+  const options = { t: image, dockerfile: DOCKERFILE, networkmode: "host", forcerm: true };
+  return docker.buildImage(Readable.from([await toTar(context, ".", 0)]), options);
 }
 
 export function statusOf(error: unknown): unknown {

@@ -6,7 +6,7 @@ import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
 import { assignments, containerEnv, runThenSweep, UID, wasSwept } from "./container.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
-import { defaultImage, statusOf } from "./docker-image.ts";
+import { defaultImage, prepareImage, statusOf } from "./docker-image.ts";
 import {
   type Ending,
   type ExecOptions,
@@ -33,7 +33,8 @@ export async function whyNoDocker(): Promise<string | undefined> {
   }
 }
 
-export function dockerSandboxes(owner: string): Sandboxes {
+/** `say` tells of an image that is being built or pulled, which happens on first need. */
+export function dockerSandboxes(owner: string, say: (line: string) => void = () => {}): Sandboxes {
   const docker = new Docker();
   const checkedData = new Set<string>();
   const remove = async (id: string): Promise<void> => {
@@ -68,8 +69,14 @@ export function dockerSandboxes(owner: string): Sandboxes {
       }));
     },
     async open(spec): Promise<Sandbox> {
-      const container = await docker
-        .createContainer(containerOptions(owner, spec))
+      const create = (): Promise<Docker.Container> =>
+        docker.createContainer(containerOptions(owner, spec));
+      const container = await create()
+        .catch(async (error: unknown) => {
+          if (statusOf(error) !== 404) throw error;
+          await prepareImage(spec.image ?? defaultImage, say, spec);
+          return create();
+        })
         .catch((error: unknown) => {
           throw explainMissingData(error, spec.mounts);
         });
@@ -111,6 +118,7 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
     User: "0",
     Env: assignments(containerEnv),
     Labels: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
+    Healthcheck: { Test: ["NONE"] },
     NetworkDisabled: !spec.hasNetwork,
     HostConfig: {
       AutoRemove: true,

@@ -4,6 +4,7 @@ import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { containerEnv, UID } from "./container.ts";
+import { treeOfImage } from "./dockerfile.ts";
 import type { PodOptions } from "./pod-options.ts";
 import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
 
@@ -96,6 +97,12 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
 
 function imageOf(spec: SandboxSpec, options: PodOptions): string {
   const image = spec.image ?? options.image;
+  if (treeOfImage(image)) {
+    throw new InputError(
+      "a pod cannot build the problem's dockerfile. " +
+        'Build it, push it to a registry that the cluster can pull from, and name it as "image" instead.',
+    );
+  }
   if (image) return image;
   throw new InputError(
     'a pod needs an image that the cluster can pull. Set PAWL_POD_IMAGE, or "image" in problem.yaml.',

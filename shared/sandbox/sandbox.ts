@@ -38,6 +38,8 @@ export interface SandboxSpec {
   files: Files;
   /** A container's or a pod's image. The other sandboxes have the host's toolchains instead. */
   image?: string | undefined;
+  /** Fetches frozen files, if the image is a problem's Dockerfile's and has yet to be built. */
+  readTree?: ((tree: string) => Promise<Files>) | undefined;
   /** 0 means no limit. */
   memoryMb: number;
   processCount: number;
