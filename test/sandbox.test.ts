@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { chooseSandbox } from "../shared/sandbox/choose.ts";
+import { chooseSandbox, fleetSandboxes } from "../shared/sandbox/choose.ts";
 import { suite } from "./support/components.ts";
 import { folder } from "./support/project.ts";
 import { open, sandboxContract } from "./support/sandbox-contract.ts";
@@ -43,6 +43,13 @@ suite("bubblewrap's view of the host", ["bwrap", "python"], () => {
         .stdout,
     ).toBe("");
   });
+});
+
+test("a fleet mounts no path that a problem names", async () => {
+  const sandboxes = await fleetSandboxes("none", "fleet", () => {});
+  await expect(sandboxes.open({ mounts: [{ path: "corpus", source: folder() }] })).rejects.toThrow(
+    "not the problem's data corpus",
+  );
 });
 
 describe("--sandbox auto", () => {

@@ -12,6 +12,7 @@ export function evaluator(api: SchedulerApi, sandboxes: Sandboxes): Work {
     if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
     const rig = createRig({
       sandboxes,
+      runId: job.runId,
       attemptId: job.attemptId,
       signal,
       // A lease that was lost meanwhile aborts the step by itself.

@@ -16,6 +16,7 @@ const SPARE_LIFETIME_MS = 120_000;
 
 interface Needs extends Pick<Rig, "files"> {
   sandboxes: Sandboxes;
+  runId?: string;
   attemptId: string;
   signal: AbortSignal;
   /** Tells the operator of a long wait. */
@@ -46,7 +47,7 @@ export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
 }
 
 async function launch(
-  { sandboxes, attemptId, signal, note, files: readTree }: Needs,
+  { sandboxes, runId, attemptId, signal, note, files: readTree }: Needs,
   spec: Launch,
 ): Promise<Launched> {
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
@@ -69,6 +70,7 @@ async function launch(
   ]);
   const lifetimeMs = timeoutMs + SPARE_LIFETIME_MS;
   await using sandbox = await sandboxes.open({
+    runId,
     attemptId,
     files,
     lifetimeMs,

@@ -136,6 +136,7 @@ export class Worktree implements AsyncDisposable {
     const { timing, ...resources } = pack.resources;
     const spec = {
       ...resources,
+      runId: job.runId,
       attemptId: job.attemptId,
       lifetimeMs: LIFETIME_MS,
       signal,

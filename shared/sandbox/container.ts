@@ -1,11 +1,28 @@
 /** What Docker and pods share: a container that idles, and commands that clean up after themselves. */
-import { type Ending, type ExecOptions, ORPHAN_GRACE_MS } from "./sandbox.ts";
+import {
+  type Ending,
+  type ExecOptions,
+  type FoundSandbox,
+  ORPHAN_GRACE_MS,
+  type SandboxSpec,
+} from "./sandbox.ts";
 
 export const UID = 1000;
 export const containerEnv = { HOME: "/tmp", LANG: "C.UTF-8" };
 
 /** Ends every process that UID may signal. That leaves the caller and the container's own. */
 export const SWEEP = "kill -s KILL -- -1 2>/dev/null";
+
+export function labelsOf(
+  owner: string,
+  { runId = "", attemptId }: SandboxSpec,
+): Record<string, string> {
+  return { "pawl.owner": owner, "pawl.run": runId, "pawl.attempt": attemptId };
+}
+
+export function foundBy(id: string, labels: Record<string, string> = {}): FoundSandbox {
+  return { id, runId: labels["pawl.run"] ?? "", attemptId: labels["pawl.attempt"] ?? "" };
+}
 
 export function assignments(env: ExecOptions["env"] = {}): string[] {
   return Object.entries(env).map(([name, value]) => `${name}=${value}`);

@@ -4,12 +4,21 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
-import { assignments, containerEnv, runThenSweep, UID, wasSwept } from "./container.ts";
+import {
+  assignments,
+  containerEnv,
+  foundBy,
+  labelsOf,
+  runThenSweep,
+  UID,
+  wasSwept,
+} from "./container.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { defaultImage, prepareImage, statusOf } from "./docker-image.ts";
 import {
   type Ending,
   type ExecOptions,
+  type FoundSandbox,
   mountPoint,
   type Sandbox,
   type Sandboxes,
@@ -49,6 +58,11 @@ export function dockerSandboxes(owner: string, say: (line: string) => void = () 
       if (statusOf(error) !== 404) throw error;
     }
   };
+  const list = async (): Promise<FoundSandbox[]> => {
+    const filters = { label: [`pawl.owner=${owner}`] };
+    const containers = await docker.listContainers({ all: true, filters });
+    return containers.map(({ Id, Labels }) => foundBy(Id, Labels));
+  };
   return {
     name: "docker",
     guarantees: {
@@ -59,14 +73,9 @@ export function dockerSandboxes(owner: string, say: (line: string) => void = () 
       limitsProcesses: true,
       endsDetachedChildren: true,
     },
-    remove,
-    async list() {
-      const filters = { label: [`pawl.owner=${owner}`] };
-      const containers = await docker.listContainers({ all: true, filters });
-      return containers.map(({ Id, Labels }) => ({
-        id: Id,
-        attemptId: `${Labels["pawl.attempt"]}`,
-      }));
+    list,
+    async remove(id) {
+      if ((await list()).some((found) => found.id === id)) await remove(id);
     },
     async open(spec): Promise<Sandbox> {
       const create = (): Promise<Docker.Container> =>
@@ -117,7 +126,7 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
     // Commands run as UID, so their sweep spares this.
     User: "0",
     Env: assignments(containerEnv),
-    Labels: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
+    Labels: labelsOf(owner, spec),
     Healthcheck: { Test: ["NONE"] },
     NetworkDisabled: !spec.hasNetwork,
     HostConfig: {

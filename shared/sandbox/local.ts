@@ -2,13 +2,15 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, statfsSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, statfsSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
+import { sha256 } from "../files.ts";
 import { readFolder, removeFolder, writeFolder } from "../folder.ts";
 import { taskset } from "./cores.ts";
 import { kill, killMarked, marked, newMark } from "./process-tree.ts";
 import {
+  type FoundSandbox,
   mountPoint,
   type Sandbox,
   type Sandboxes,
@@ -32,26 +34,29 @@ export interface Confinement extends Pick<Sandboxes, "name" | "guarantees"> {
 
 const FULL_BELOW_BYTES = 64 * 1024;
 
-/** A folder's name says all that an orphan's reaper needs: `pawl-<owner>_<attempt>_<mark>`. */
+/** A folder's name says all that an orphan's reaper needs: `pawl-<owner's hash>_<run>_<attempt>_<mark>`. */
 export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
-  const prefix = `pawl-${owner}_`;
+  const prefix = `pawl-${sha256(owner).slice(0, 12)}_`;
   const isConfined = confinement.guarantees.hidesHostFiles;
-  const remove = async (id: string): Promise<void> => {
-    await killMarked(id.slice(id.lastIndexOf("_") + 1));
-    removeFolder(join(tmpdir(), id));
-  };
+  const list = async (): Promise<FoundSandbox[]> =>
+    readdirSync(tmpdir()).flatMap((id) => {
+      if (!id.startsWith(prefix)) return [];
+      const [, runId = "", attemptId] = /^(.*)_([^_]+)_\d+$/.exec(id.slice(prefix.length)) ?? [];
+      const uid = lstatSync(join(tmpdir(), id), { throwIfNoEntry: false })?.uid;
+      return attemptId && uid === process.getuid?.() ? [{ id, runId, attemptId }] : [];
+    });
   return {
     name: confinement.name,
     guarantees: confinement.guarantees,
-    remove,
-    list: async () =>
-      readdirSync(tmpdir()).flatMap((id) => {
-        const attemptId = id.startsWith(prefix) && /^(.+)_\d+$/.exec(id.slice(prefix.length))?.[1];
-        return attemptId ? [{ id, attemptId }] : [];
-      }),
+    list,
+    async remove(id) {
+      if (!(await list()).some((found) => found.id === id)) return;
+      await killMarked(id.slice(id.lastIndexOf("_") + 1));
+      removeFolder(join(tmpdir(), id));
+    },
     async open(spec): Promise<Sandbox> {
       const mark = newMark();
-      const root = join(tmpdir(), `${prefix}${spec.attemptId}_${mark}`);
+      const root = join(tmpdir(), `${prefix}${spec.runId ?? ""}_${spec.attemptId}_${mark}`);
       const place = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
       try {
         for (const folder of [root, ...Object.values(place)]) mkdirSync(folder, { mode: 0o700 });

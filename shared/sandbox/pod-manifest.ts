@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
-import { containerEnv, UID } from "./container.ts";
+import { containerEnv, labelsOf, UID } from "./container.ts";
 import { treeOfImage } from "./dockerfile.ts";
 import type { PodOptions } from "./pod-options.ts";
 import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
@@ -51,7 +51,7 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       // The server's own suffixes are short enough to collide over a long run.
       name: `pawl-sandbox-${randomBytes(8).toString("hex")}`,
       labels: { ...ownerLabels(owner), "pawl.network": spec.hasNetwork ? "open" : "none" },
-      annotations: { "pawl.owner": owner, "pawl.attempt": spec.attemptId },
+      annotations: labelsOf(owner, spec),
     },
     spec: {
       activeDeadlineSeconds: Math.ceil((spec.lifetimeMs + START_MS) / 1000),

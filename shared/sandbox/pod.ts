@@ -6,7 +6,7 @@ import { messageOf } from "../errors.ts";
 import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 import { type Cluster, connectCluster } from "./cluster.ts";
-import { assignments, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
+import { assignments, foundBy, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
 import type { Execution } from "./pod-exec.ts";
 import { ownerLabels, type PodState, podManifest, START_MS, stateOf } from "./pod-manifest.ts";
 import type { PodOptions } from "./pod-options.ts";
@@ -14,6 +14,7 @@ import {
   type Ending,
   type ExecOptions,
   type ExecResult,
+  type FoundSandbox,
   type Sandbox,
   type Sandboxes,
   WORKSPACE,
@@ -41,6 +42,10 @@ export async function whyNoPods({ namespace }: PodOptions): Promise<string | und
 
 export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
   const cluster = connectCluster(options.namespace);
+  const list = async (): Promise<FoundSandbox[]> =>
+    (await cluster.list(ownerLabels(owner))).map(({ metadata }) =>
+      foundBy(`${metadata?.name}`, metadata?.annotations),
+    );
   return {
     name: "pod",
     guarantees: {
@@ -52,12 +57,10 @@ export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
       limitsMemory: true,
       endsDetachedChildren: true,
     },
-    remove: (id) => cluster.delete(id),
-    list: async () =>
-      (await cluster.list(ownerLabels(owner))).map(({ metadata }) => ({
-        id: `${metadata?.name}`,
-        attemptId: `${metadata?.annotations?.["pawl.attempt"]}`,
-      })),
+    list,
+    async remove(id) {
+      if ((await list()).some((found) => found.id === id)) await cluster.delete(id);
+    },
     async open(spec): Promise<Sandbox> {
       const manifest = podManifest(owner, spec, options);
       await cluster.create(manifest);

@@ -12,14 +12,21 @@ export const WORKSPACE = "/workspace";
 /** A command whose owner was killed ends by itself, this long after its timeout. */
 export const ORPHAN_GRACE_MS = 10_000;
 
-/** Opens the sandboxes of one run, and finds those that their owners left behind. */
+/** Opens the sandboxes of one owner, a run or a fleet, and finds those that any of its processes left. */
 export interface Sandboxes {
   readonly name: SandboxName;
   readonly guarantees: Guarantees;
   open(spec: SandboxSpec): Promise<Sandbox>;
-  list(): Promise<{ id: string; attemptId: string }[]>;
-  /** Ends the sandbox's processes and deletes its files. One that is already gone is no fault. */
+  list(): Promise<FoundSandbox[]>;
+  /** Ends the sandbox's processes and deletes its files. Does nothing to one that `list` would not give. */
   remove(id: string): Promise<void>;
+}
+
+export interface FoundSandbox {
+  id: string;
+  /** Empty if it was opened for no run. An attempt's id is unique only within its run. */
+  runId: string;
+  attemptId: string;
 }
 
 /** What varies. Every sandbox limits time and output, and passes on none of Pawl's environment. */
@@ -34,6 +41,7 @@ export interface Guarantees {
 }
 
 export interface SandboxSpec {
+  runId?: string | undefined;
   attemptId: string;
   files: Files;
   /** A container's or a pod's image. The other sandboxes have the host's toolchains instead. */

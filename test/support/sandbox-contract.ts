@@ -8,14 +8,17 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { LimitError } from "../../shared/errors.ts";
 import { textFile } from "../../shared/files.ts";
 import { limits } from "../../shared/limits.ts";
-import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
+import { fleetSandboxes, prepareSandboxes } from "../../shared/sandbox/choose.ts";
 import { folder, sleepers as hostSleepers, uniqueSeconds } from "./project.ts";
 
 const everything = () => true;
 
-export async function open(name, { files = {}, concealed = [], ...spec } = {}) {
+export async function open(
+  name,
+  { files = {}, concealed = [], owner = randomUUID(), ...spec } = {},
+) {
   const needs = { hasModelCoders: false, images: [undefined], programs: [], concealed };
-  const sandboxes = await prepareSandboxes(name, randomUUID(), needs, () => {});
+  const sandboxes = await prepareSandboxes(name, owner, needs, () => {});
   const sandbox = await sandboxes.open({
     attemptId: "t1.1",
     files: new Map(Object.entries(files)),
@@ -201,18 +204,27 @@ export function sandboxContract(name, sleepers = hostSleepers) {
     expect(stdout).toBe("€".repeat(Math.floor(limits.keptOutputBytes / 3)));
   });
 
-  test("a sandbox that was left behind can be found and removed", async () => {
-    const { sandboxes, sh } = await open(name);
+  test("a sandbox that was left behind can be found and removed, by its own fleet alone", async () => {
+    const fleet = randomUUID();
+    const { sh } = await open(name, { owner: `${fleet}_b`, runId: "année_2-0a1b2c" });
     const seconds = uniqueSeconds();
     const running = sh(`sleep ${seconds}`).catch(() => {});
     await expect.poll(() => sleepers(seconds)).toHaveLength(1);
-    const [found] = await sandboxes.list();
-    expect(found.attemptId).toBe("t1.1");
-    await sandboxes.remove(found.id);
+    const [own, other] = await Promise.all(
+      [`${fleet}_b`, fleet].map((each) => fleetSandboxes(name, each, () => {})),
+    );
+    const [found] = await own.list();
+    expect(found).toMatchObject({ runId: "année_2-0a1b2c", attemptId: "t1.1" });
+
+    expect(await other.list()).toEqual([]);
+    await other.remove(found.id);
+    expect(await own.list()).toEqual([found]);
+
+    await own.remove(found.id);
     await running;
     expect(await sleepers(seconds)).toEqual([]);
-    expect(await sandboxes.list()).toEqual([]);
-    await sandboxes.remove(found.id);
+    expect(await own.list()).toEqual([]);
+    await own.remove(found.id);
   });
 
   test("a tunnel carries many connections at once, beside the command's own streams", async () => {
