@@ -51,14 +51,6 @@ export function addServe(pawl: Command, finish: (result: Result) => Promise<void
     )
     .addOption(
       new Option(
-        "--data-dir <dirs>",
-        "scheduler: the folders that a problem's data may be mounted from",
-      )
-        .env("PAWL_DATA_DIR")
-        .argParser(commaList),
-    )
-    .addOption(
-      new Option(
         "--seats <count>",
         "worker: coders at once (16); evaluator: untimed steps at once (one a core)",
       )

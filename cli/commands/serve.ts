@@ -23,7 +23,7 @@ import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
 import { agentLane, type Queue } from "../../shared/queue/queue.ts";
 import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
-import { chooseSandbox, prepareSandboxes } from "../../shared/sandbox/choose.ts";
+import { fleetSandboxes } from "../../shared/sandbox/choose.ts";
 import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
 import type { Parts } from "../../shared/service.ts";
 import { configDir, findKey } from "../../shared/vendors/keys.ts";
@@ -38,7 +38,6 @@ export interface ServeOptions {
   runsDir: string;
   listen: Port;
   advertise?: string | undefined;
-  dataDir?: string[] | undefined;
   seats?: number | undefined;
   keys?: string[] | undefined;
   grace: number;
@@ -121,7 +120,6 @@ const starters: Record<
       ...wiring,
       advertise,
       tokens: ensureTokens(wiring.tokens),
-      dataDirs: wiring.dataDir ?? [],
     };
     const { url, seats } = stack.use(await serveScheduler(parts));
     const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
@@ -150,7 +148,7 @@ const starters: Record<
     const { roster, token, log } = wiring;
     const schedulers = knownSchedulers(roster, (url) => remoteWatchApi({ url, token }));
     wiring.stack.use(
-      await startWatchdog({ schedulers, sandboxes: await fleetSandboxes(wiring), log }),
+      await startWatchdog({ schedulers, sandboxes: await sandboxesOf(wiring), log }),
     );
     return { lanes: [], seats: 0 };
   },
@@ -167,27 +165,15 @@ async function holderParts(wiring: Wiring): Promise<Parts> {
   return {
     api,
     queue: meteredQueue(queue, registry),
-    sandboxes: await fleetSandboxes(wiring),
+    sandboxes: await sandboxesOf(wiring),
     log,
   };
 }
 
-async function fleetSandboxes({
-  sandbox,
-  token,
-  tokens,
-  registry,
-  log,
-}: Wiring): Promise<Sandboxes> {
-  const needs = {
-    hasModelCoders: true,
-    images: [],
-    programs: ["claude", "codex", "pi"],
-    concealed: [configDir(), tokens, process.cwd()],
-  };
-  await chooseSandbox(sandbox, needs);
+async function sandboxesOf({ sandbox, token, tokens, registry, log }: Wiring): Promise<Sandboxes> {
+  const say = (line: string): void => log.info(line);
   return meteredSandboxes(
-    await prepareSandboxes(sandbox, fleetOf(token), needs, (line) => log.info(line)),
+    await fleetSandboxes(sandbox, fleetOf(token), say, [configDir(), tokens]),
     registry,
   );
 }

@@ -15,6 +15,7 @@ import {
   seatOf,
   type Task,
 } from "../../shared/run/state.ts";
+import { treeOfImage } from "../../shared/sandbox/dockerfile.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 /** Coders wait for the director's model. */
@@ -47,10 +48,11 @@ export function checkReadable(
   hash: string,
 ): string {
   if (!attempt.pack) return hash;
-  const { trees }: Pack = JSON.parse(readBlob(attempt.pack).toString());
+  const { trees, resources }: Pack = JSON.parse(readBlob(attempt.pack).toString());
   const agent = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId)?.agent;
   const script = agent?.adapter === "scripted" ? agent.script : [];
-  if ([...Object.values(trees), ...script].includes(hash)) return hash;
+  if ([...Object.values(trees), treeOfImage(resources.image), ...script].includes(hash))
+    return hash;
   throw new InputError(`the lease of attempt ${attempt.id} does not name ${hash}`);
 }
 

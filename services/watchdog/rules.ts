@@ -10,10 +10,14 @@ export function isStale({ silentMs, heartbeatMs }: LeaseView): boolean {
   return silentMs > 2.5 * heartbeatMs;
 }
 
-export function orphaned<Found extends { attemptId: string }>(
+/** A sandbox that names no run is taken to be of any. */
+export function orphaned<Found extends { runId?: string | undefined; attemptId: string }>(
   sandboxes: readonly Found[],
   leases: readonly LeaseView[],
 ): Found[] {
-  const live = new Set(leases.map(({ attemptId }) => attemptId));
-  return sandboxes.filter((sandbox) => !live.has(sandbox.attemptId));
+  const live = Map.groupBy(leases, ({ attemptId }) => attemptId);
+  return sandboxes.filter(
+    ({ runId, attemptId }) =>
+      !live.get(attemptId)?.some((lease) => lease.runId === (runId ?? lease.runId)),
+  );
 }

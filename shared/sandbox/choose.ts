@@ -83,8 +83,15 @@ export async function fleetSandboxes(
   name: SandboxName,
   fleet: string,
   say: (line: string) => void,
+  secrets: string[] = [],
 ): Promise<Sandboxes> {
-  const needs = { hasModelCoders: true, images: [], programs: [], concealed: [process.cwd()] };
+  const programs = ["claude", "codex", "pi"];
+  const needs = {
+    hasModelCoders: true,
+    images: [],
+    programs,
+    concealed: [process.cwd(), ...secrets],
+  };
   await chooseSandbox(name, needs);
   const sandboxes = await prepareSandboxes(name, fleet, needs, say);
   return {

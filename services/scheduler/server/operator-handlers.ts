@@ -9,6 +9,7 @@ import { newRunId, runPaths } from "../../../shared/run/directory.ts";
 import { replay } from "../../../shared/run/fold.ts";
 import type { RunState } from "../../../shared/run/state.ts";
 import { summarize } from "../../../shared/run/summary.ts";
+import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
 import { visitSeat } from "../../../shared/seat.ts";
 import { leaveDecision } from "../decisions.ts";
 import { createRun, resumeRun } from "../run-directory.ts";
@@ -16,16 +17,16 @@ import { readSteeringFile, writeSteering } from "../steering.ts";
 import { archiveOf } from "./archive.ts";
 import { type Handlers, HttpError } from "./http.ts";
 import type { Owner } from "./owner.ts";
-import { checkRun, checkSettings, type Rules } from "./uploads.ts";
+import { checkRun, checkSettings } from "./uploads.ts";
 
 const EVENTS_AT_ONCE = 1_000;
 
 export function operatorHandlers(
   owner: Owner,
   roster: Roster,
-  rules: Rules & { runsDir: string },
+  fleet: { runsDir: string; sandbox: SandboxName },
 ): Handlers<typeof operatorRoutes> {
-  const sandbox: SandboxChoice = { asked: "fleet", used: rules.sandbox };
+  const sandbox: SandboxChoice = { asked: "fleet", used: fleet.sandbox };
   const read = (runId: string): LedgerReader =>
     new LedgerReader(runPaths(owner.dirOf(runId)).database);
   const stateOf = (runId: string): RunState => {
@@ -39,15 +40,15 @@ export function operatorHandlers(
       const members = await roster
         .members()
         .catch((error: Error) => Promise.reject(new HttpError(503, error.message)));
-      return { json: { sandbox: rules.sandbox, members } };
+      return { json: { sandbox: fleet.sandbox, members } };
     },
     runs: async () => ({
       json: owner.runIds().map((runId) => ({ runId, isLive: owner.isLive(runId) })),
     }),
     async submit({ name, ...run }, { blobs }) {
-      checkRun(run, blobs, rules);
+      checkRun(run, blobs);
       const runId = newRunId(name);
-      await owner.own(await createRun(rules.runsDir, { ...run, runId, sandbox }, blobs), () => {});
+      await owner.own(await createRun(fleet.runsDir, { ...run, runId, sandbox }, blobs), () => {});
       return { json: { runId } };
     },
     summary: async ({ runId }) => ({

@@ -10,15 +10,16 @@ import { listen, type Port } from "../../../shared/http/listen.ts";
 import { inProcessQueue } from "../../../shared/queue/in-process.ts";
 import type { Queue } from "../../../shared/queue/queue.ts";
 import { makeRunsDir } from "../../../shared/run/directory.ts";
+import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
 import { httpListener } from "./http.ts";
 import { runMetrics } from "./metrics.ts";
 import { operatorHandlers } from "./operator-handlers.ts";
 import { Owner } from "./owner.ts";
 import { localApi, serviceHandlers } from "./service-handlers.ts";
 import { strandedTasks } from "./stranded.ts";
-import type { Rules } from "./uploads.ts";
 
-export interface ServerParts extends Rules {
+export interface ServerParts {
+  sandbox: SandboxName;
   runsDir: string;
   listen: Port;
   /** The URL that the other services call, if it is not the one that is listened on. */

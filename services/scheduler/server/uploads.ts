@@ -1,43 +1,33 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
-import { posix } from "node:path";
 import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
 import { confine, fromTree, tally } from "../../../shared/files.ts";
 import { readerOf } from "../../../shared/http/parcel.ts";
 import { limits } from "../../../shared/limits.ts";
 import type { Settings } from "../../../shared/run/settings.ts";
-import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
+import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
 import type { NewRun } from "../run-directory.ts";
-
-export interface Rules {
-  sandbox: SandboxName;
-  /** The folders on the sandboxes' hosts that a problem's `data` may lie in. */
-  dataDirs: string[];
-}
 
 export function checkRun(
   { problem, settings, legacies = [] }: Pick<NewRun, "problem" | "settings" | "legacies">,
   blobs: Buffer[],
-  { dataDirs }: Rules,
 ): void {
   checkSettings(settings);
-  for (const { path, source } of problem.data) {
-    const isAllowed = dataDirs.some((dir) =>
-      `${posix.normalize(source)}/`.startsWith(posix.join(dir, "/")),
-    );
-    if (isAllowed && confine(path) === path) continue;
-    const fix =
-      "Put it at the same path on the fleet's hosts, and start the scheduler with --data-dir for that folder.";
+  const [data] = problem.data;
+  if (data) {
+    const fix = 'Take it out of "data" to freeze it with the problem, or put it in the image.';
     throw new InputError(
-      `the problem's data ${source} is not uploaded, and this fleet may not mount it. ${fix}`,
+      `a fleet mounts nothing from its hosts, and so not the problem's data ${data.path}. ${fix}`,
     );
   }
+  const trees = [
+    ...Object.values(problem.trees),
+    treeOfImage(problem.sandbox.image),
+    ...legacies.map(({ nodeId }) => nodeId),
+  ];
   const read = readerOf(blobs);
   try {
-    for (const tree of [
-      ...Object.values(problem.trees),
-      ...legacies.flatMap(({ nodeId }) => nodeId ?? []),
-    ]) {
+    for (const tree of trees.filter((each) => each !== undefined)) {
       const count = tally(limits.problem);
       for (const [path, { bytes }] of fromTree(tree, read)) {
         if (confine(path) !== path || path === "." || /(^|\/)\.git(\/|$)/i.test(path))
