@@ -11,13 +11,13 @@ export function isStale({ silentMs, heartbeatMs }: LeaseView): boolean {
 }
 
 /** A sandbox that names no run is taken to be of any. */
-export function orphaned<Found extends { runId?: string | undefined; attemptId: string }>(
+export function orphaned<Found extends { runId: string; attemptId: string }>(
   sandboxes: readonly Found[],
   leases: readonly LeaseView[],
 ): Found[] {
   const live = Map.groupBy(leases, ({ attemptId }) => attemptId);
   return sandboxes.filter(
     ({ runId, attemptId }) =>
-      !live.get(attemptId)?.some((lease) => lease.runId === (runId ?? lease.runId)),
+      !live.get(attemptId)?.some((lease) => lease.runId === (runId || lease.runId)),
   );
 }
