@@ -1,12 +1,17 @@
 /** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
 import { budget } from "./budget.ts";
+import { faults } from "./faults.ts";
 import { noise } from "./noise.ts";
 import { packs } from "./packs.ts";
+import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
+import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 import { watchdog } from "./watchdog.ts";
 
-const benchmarks = new Map(Object.entries({ noise, renames, budget, search, watchdog, packs }));
+const benchmarks = new Map(
+  Object.entries({ noise, renames, budget, search, watchdog, packs, faults, recovery, scale }),
+);
 const asked = process.argv.slice(2);
 
 for (const name of asked.length > 0 ? asked : benchmarks.keys()) {

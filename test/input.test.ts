@@ -2,11 +2,11 @@
 import { existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { freePort } from "../bench/fleet/link.ts";
 import { loadRunFile } from "../shared/config/run-file.ts";
 import { InputError } from "../shared/errors.ts";
 import { fill } from "../shared/template.ts";
 import { eventsOf, folder, pawl, project, run, scoring } from "./support/project.ts";
-import { freePort } from "./support/redis.ts";
 import { KEY, startVendor } from "./support/vendor.ts";
 
 const RUN_FILE = `run_name: toy

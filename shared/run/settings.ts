@@ -43,7 +43,10 @@ const Model = Endpoint.extend({
 });
 export type Model = z.infer<typeof Model>;
 
-const MeteredModel = Model.extend({ maxOutputTokens: z.int(), effort: z.string().optional() });
+export const MeteredModel = Model.extend({
+  maxOutputTokens: z.int(),
+  effort: z.string().optional(),
+});
 export type MeteredModel = z.infer<typeof MeteredModel>;
 
 const CliAgent = z.object({

@@ -11,6 +11,10 @@ export default async function setup(project) {
   const missing = {
     bwrap: await whyNot("bwrap"),
     docker: await whyNot("docker"),
+    "redis-server":
+      spawnSync("redis-server", ["--version"]).status === 0
+        ? undefined
+        : "redis-server is not on PATH",
     python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
   };
   const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { createInterface } from "node:readline";
+import { freePort } from "../../bench/fleet/link.ts";
 
 /** A real Redis on loopback: in a container where Docker runs, else `redis-server`. */
 export async function startRedis({ hasDocker }) {
@@ -29,12 +29,4 @@ async function onHost() {
     return { url: `redis://127.0.0.1:${port}`, origin: "redis-server", stop: () => server.kill() };
   }
   throw new Error("redis-server did not start");
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
