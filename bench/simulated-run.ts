@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { loadRunFile } from "../shared/config/run-file.ts";
-import { sha256, textFile, toTree } from "../shared/files.ts";
+import { readerOf, sha256, textFile, toTree } from "../shared/files.ts";
 import type { Launched, Rig } from "../shared/kinds/kind.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import type { Verdict } from "../shared/kinds/optimize/schemas.ts";
@@ -25,7 +25,7 @@ export interface Machine {
 }
 
 const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
-const demoBlobs = new Map(demo.blobs.map((blob) => [sha256(blob), blob]));
+const readDemo = readerOf(demo.blobs);
 
 /** A machine whose scores are exact, so that only the search or the watchdog is on trial. */
 export const EXACT: Machine = { noise: 0, isTimed: false };
@@ -164,7 +164,7 @@ export class SimulatedRun {
     return must(this.state.nodes, nodeId);
   }
 
-  readonly readBlob = (hash: string): Buffer => this.#blobs.get(hash) ?? must(demoBlobs, hash);
+  readonly readBlob = (hash: string): Buffer => this.#blobs.get(hash) ?? readDemo(hash);
 
   /** Runs the gate until it is idle. At the start, that measures the baseline. */
   async calibrate(): Promise<void> {

@@ -7,7 +7,7 @@ import {
   type Files,
   fromTree,
   type ReadBlob,
-  sha256,
+  readerOf,
   toTree,
 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
@@ -56,8 +56,7 @@ function inherit(
 ): Files | string {
   const result = kinds[earlier.kind].select(earlier);
   if (!result?.author) return "it did not improve on its baseline";
-  const own = new Map(blobs.map((blob) => [sha256(blob), blob]));
-  const seed = fromTree(problem.trees.baseline, (hash) => own.get(hash) ?? read(hash));
+  const seed = fromTree(problem.trees.baseline, readerOf(blobs));
   const { before, after } = changesBetween(earlier.problem.trees.baseline, result.id, read);
   const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
   if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";

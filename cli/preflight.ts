@@ -3,8 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../shared/errors.ts";
-import { sha256 } from "../shared/files.ts";
-import type { Resources } from "../shared/kinds/kind.ts";
+import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
 import { allModels, type Settings } from "../shared/run/settings.ts";
@@ -15,7 +14,7 @@ import {
   type Needs,
   prepareSandboxes,
 } from "../shared/sandbox/choose.ts";
-import type { Sandboxes } from "../shared/sandbox/sandbox.ts";
+import type { Sandboxes, SandboxSpec } from "../shared/sandbox/sandbox.ts";
 import { configDir, findKey } from "../shared/vendors/keys.ts";
 import { say } from "./output.ts";
 
@@ -31,7 +30,12 @@ export interface Ready {
 const PROBE_MS = 60_000;
 const NAME_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';
 
-export async function preflight(run: Run, runDir: string, asked: Asked): Promise<Ready> {
+export async function preflight(
+  run: Run,
+  runDir: string,
+  asked: Asked,
+  read: ReadBlob,
+): Promise<Ready> {
   const { problem, settings, origin } = run;
   const wanted = [
     ...kinds[run.kind].programs(problem).map(([name, program]) => ({
@@ -74,7 +78,12 @@ export async function preflight(run: Run, runDir: string, asked: Asked): Promise
   )) {
     const absent = await findAbsent(
       sandboxes,
-      { ...problem.sandbox, image },
+      {
+        ...problem.sandbox,
+        image,
+        mounts: problem.data,
+        readTree: async (tree) => fromTree(tree, read),
+      },
       group.map(({ program }) => program),
     );
     const lacking = group.find(({ program }) => absent.includes(program));
@@ -89,7 +98,7 @@ export async function preflight(run: Run, runDir: string, asked: Asked): Promise
 
 async function findAbsent(
   sandboxes: Sandboxes,
-  resources: Resources,
+  resources: Omit<SandboxSpec, "attemptId" | "files" | "lifetimeMs">,
   programs: string[],
 ): Promise<string[]> {
   await using sandbox = await sandboxes.open({

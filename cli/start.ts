@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { createRun } from "../services/scheduler/main.ts";
 import type { LoadedRun } from "../shared/config/run-file.ts";
 import { hasCode, InputError, messageOf } from "../shared/errors.ts";
+import { readerOf } from "../shared/files.ts";
 import { newRunId } from "../shared/run/directory.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { loadLegacies } from "./legacies.ts";
@@ -22,7 +23,12 @@ export async function start(
     legacies,
     origin: { problemDir, places },
   };
-  const ready = await preflight(started, resolve(runsDir, started.runId), sandbox);
+  const ready = await preflight(
+    started,
+    resolve(runsDir, started.runId),
+    sandbox,
+    readerOf(loaded.blobs),
+  );
   try {
     return {
       ready,

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { LimitError } from "./errors.ts";
+import { InputError, LimitError } from "./errors.ts";
 import { formatBytes, type TreeLimit } from "./limits.ts";
 
 export const Mode = z.enum(["file", "executable", "link", "folder"]);
@@ -56,6 +56,17 @@ export function toTree(files: Files): { hash: string; blobs: Buffer[] } {
 
 export function fromTree(tree: string, read: ReadBlob): Files {
   return filesOf(rowsOf(tree, read), read);
+}
+
+/** Reads from blobs that are in hand. They are hashed only if one is asked for. */
+export function readerOf(blobs: readonly Buffer[]): ReadBlob {
+  let byHash: Map<string, Buffer> | undefined;
+  return (wanted) => {
+    byHash ??= new Map(blobs.map((blob) => [sha256(blob), blob]));
+    const blob = byHash.get(wanted);
+    if (!blob) throw new InputError(`the blob ${wanted} was not sent`);
+    return blob;
+  };
 }
 
 /** The files in which two trees differ, as each has them. No other file is read. */

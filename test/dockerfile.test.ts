@@ -14,7 +14,7 @@ import { dockerSandboxes } from "../shared/sandbox/docker.ts";
 import { podManifest } from "../shared/sandbox/pod-manifest.ts";
 import { podOptionsFrom } from "../shared/sandbox/pod-options.ts";
 import { suite } from "./support/components.ts";
-import { project, verdictsOf } from "./support/project.ts";
+import { pawl, project, verdictsOf } from "./support/project.ts";
 
 const BASE = "FROM node:24-bookworm-slim";
 
@@ -86,6 +86,13 @@ suite("a problem's Dockerfile", ["docker"], () => {
     };
     expect(await Promise.all([list(), list()])).toEqual(Array(2).fill("candidate.sh\njudge\n"));
     expect(said).toEqual([`building the image ${spec.image} (once)`]);
+  });
+
+  test("makes pawl run choose Docker, and is built before the run starts", async () => {
+    const { dir } = loadAfresh("COPY judge /judge");
+    const { json, stderr } = await pawl(dir, ["run", "run.yaml", "--json"]);
+    expect(json, stderr).toMatchObject({ status: "done", champion_score: 5 });
+    expect(stderr).toMatch(/sandbox: docker.*building the image pawl-problem:.*run: /s);
   });
 
   test("that fails shows the end of its log", async () => {

@@ -67,6 +67,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
     { ...state, settings },
     owned.dir,
     options.sandbox ?? lastChoice(state.sandbox),
+    owned.readBlob,
   );
   say(`resuming ${displayPath(owned.dir)}`);
   const change = { sandbox: ready.choice, settings: changed };

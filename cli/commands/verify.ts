@@ -28,7 +28,7 @@ export async function verify(
   if (!node?.author)
     throw new InputError("the champion is the baseline, so there is no gain to verify.");
   // Sandboxes under a name of their own, or a live run's watchdog would take them for orphans.
-  const { sandboxes } = await preflight(run, join(dir, "..", randomUUID()), asked);
+  const { sandboxes } = await preflight(run, join(dir, "..", randomUUID()), asked, read);
   using stop = stopOnSignal();
   const trees = new TreeCache();
   const rig = createRig({

@@ -3,7 +3,6 @@ import type { Readable } from "node:stream";
 import { buffer, json as readJson } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { extract, pack } from "tar-stream";
-import { type Files, fromTree, type ReadBlob, sha256 } from "../files.ts";
 
 export const TAR = "application/x-tar";
 export const JSON_TYPE = "application/json";
@@ -43,17 +42,4 @@ export async function eachEntry(
       await visit(entry.header.name, entry as AsyncIterable<Buffer>);
   };
   await Promise.all([pipeline(archive, entries as unknown as NodeJS.WritableStream), visitAll()]);
-}
-
-export function readerOf(blobs: readonly Buffer[]): ReadBlob {
-  const byHash = new Map(blobs.map((blob) => [sha256(blob), blob]));
-  return (hash) => {
-    const blob = byHash.get(hash);
-    if (!blob) throw new RangeError(`the blob ${hash} was not sent`);
-    return blob;
-  };
-}
-
-export function filesIn(tree: string, blobs: readonly Buffer[]): Files {
-  return fromTree(tree, readerOf(blobs));
 }

@@ -2,10 +2,9 @@
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { LeaseLost, type SchedulerApi, type WatchApi } from "../api.ts";
-import { toTree } from "../files.ts";
+import { fromTree, readerOf, toTree } from "../files.ts";
 import type { Job } from "../queue/queue.ts";
 import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
-import { filesIn } from "./parcel.ts";
 import { type Route, routes } from "./routes.ts";
 
 /**
@@ -61,7 +60,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     readBlob: async (job, hash) =>
       Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
     readFiles: async (job, tree) =>
-      filesIn(tree, (await held(routes.readFiles, job, { tree })).blobs),
+      fromTree(tree, readerOf((await held(routes.readFiles, job, { tree })).blobs)),
     async propose(job, files) {
       const { hash: tree, blobs } = toTree(files);
       return (await held(routes.propose, job, { tree }, { blobs })).json;

@@ -1,9 +1,8 @@
 /** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
 import manifest from "../../../package.json" with { type: "json" };
 import { LeaseLost, type SchedulerApi } from "../../../shared/api.ts";
-import { toTree } from "../../../shared/files.ts";
+import { fromTree, readerOf, toTree } from "../../../shared/files.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
-import { filesIn } from "../../../shared/http/parcel.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
 import type { Job } from "../../../shared/queue/queue.ts";
 import { type Handlers, HttpError } from "./http.ts";
@@ -62,7 +61,7 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
     }),
     propose: async (job, { blobs }) => ({
-      json: await api(job).propose(job, filesIn(job.tree, blobs)),
+      json: await api(job).propose(job, fromTree(job.tree, readerOf(blobs))),
     }),
     awaitVerdict: (job, { signal }) => api(job).awaitVerdict(job, job.nodeId, signal).then(worded),
     ask: (job) => api(job).ask(job, job.request).then(worded),

@@ -1,7 +1,6 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
 import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
-import { confine, fromTree, tally } from "../../../shared/files.ts";
-import { readerOf } from "../../../shared/http/parcel.ts";
+import { confine, fromTree, readerOf, tally } from "../../../shared/files.ts";
 import { limits } from "../../../shared/limits.ts";
 import type { Settings } from "../../../shared/run/settings.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
