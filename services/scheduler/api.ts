@@ -114,8 +114,9 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
     },
     async record(job, from, text) {
       const bytes = Buffer.from(text);
-      run.commit(
-        [{ type: "message.recorded", ...nextEntry(job), from, content: sha256(bytes) }],
+      fence(job);
+      run.defer(
+        () => ({ type: "message.recorded", ...nextEntry(job), from, content: sha256(bytes) }),
         [bytes],
       );
     },

@@ -3,7 +3,7 @@
 import type { Logger } from "pino";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { agentLane, type Lane, type Queue } from "../../shared/queue/queue.ts";
-import { modelFor } from "../../shared/run/settings.ts";
+import { coderOf, modelFor } from "../../shared/run/settings.ts";
 import { nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
 const OFFER_AGAIN_MS = 2_000;
@@ -51,7 +51,7 @@ export class Dispatcher {
 
 export function laneOf({ kind, problem, settings }: RunState, { work }: Task): Lane {
   if (work.kind === "step") return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
-  const coder = settings.coders.find(({ id }) => work.kind === "iteration" && id === work.coderId);
+  const coder = work.kind === "iteration" ? coderOf(settings, work.coderId) : undefined;
   return coder?.agent.adapter === "external"
     ? "seat"
     : agentLane(modelFor(settings, work)?.keyVariable);

@@ -6,7 +6,7 @@ import type { Pack } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
 import { coderPack, directorPack } from "../../shared/run/briefing.ts";
-import { withModel } from "../../shared/run/settings.ts";
+import { coderOf, withModel } from "../../shared/run/settings.ts";
 import {
   type Attempt,
   iterationOf,
@@ -49,7 +49,7 @@ export function checkReadable(
 ): string {
   if (!attempt.pack) return hash;
   const { trees, resources }: Pack = JSON.parse(readBlob(attempt.pack).toString());
-  const agent = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId)?.agent;
+  const agent = coderOf(state.settings, iterationOf(attempt)?.coderId)?.agent;
   const script = agent?.adapter === "scripted" ? agent.script : [];
   if ([...Object.values(trees), treeOfImage(resources.image), ...script].includes(hash))
     return hash;
@@ -57,7 +57,7 @@ export function checkReadable(
 }
 
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
-  const { policies, coders, director, research } = state.settings;
+  const { policies, director, research } = state.settings;
   if (work.kind === "step") {
     const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
     return { kind: "step", policies, runKind: state.kind, brief };
@@ -75,7 +75,7 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
       research: allowed,
     };
   }
-  const coder = coders.find(({ id }) => id === work.coderId);
+  const coder = coderOf(state.settings, work.coderId);
   if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);
   return {
     kind: "iteration",

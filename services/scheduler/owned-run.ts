@@ -20,6 +20,7 @@ export class OwnedRun {
   readonly #ledger: Ledger;
   readonly #now: () => number;
   readonly #waiters = new Set<() => void>();
+  readonly #deferred: { draft: () => Draft; blobs: Buffer[] }[] = [];
   #failure: { error: unknown } | undefined;
 
   constructor(dir: string, ledger: Ledger, state: RunState, now: () => number = Date.now) {
@@ -52,6 +53,7 @@ export class OwnedRun {
           events.push(event);
           return true;
         };
+        for (const later of this.#deferred.splice(0)) apply(later.draft(), later.blobs);
         for (const [index, draft] of drafts.entries()) apply(draft, index === 0 ? blobs : []);
         for (
           let due = nextEvents(this.state, nowMs);
@@ -68,6 +70,14 @@ export class OwnedRun {
     }
     for (const listener of this.listeners) events.forEach(listener);
     if (events.length > 0) this.#wake();
+  }
+
+  /**
+   * For what nothing acts on, such as a transcript. It is written ahead of the next commit, which is
+   * at most a tick away, and so costs no sync of its own.
+   */
+  defer(draft: () => Draft, blobs: Buffer[]): void {
+    this.#deferred.push({ draft, blobs });
   }
 
   /** The state may now be ahead of the ledger, so nothing more is written until a resume. */

@@ -5,6 +5,7 @@ import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
+import { coderOf } from "../../shared/run/settings.ts";
 import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { blockage } from "./requests.ts";
@@ -45,7 +46,7 @@ export async function propose(
 function blocked(state: RunState, attempt: Attempt): string | undefined {
   const { blockedBy } = attempt;
   if (!blockedBy || blockedBy.overturnedBy || hasTrial(attempt)) return undefined;
-  const coder = state.settings.coders.find(({ id }) => id === iterationOf(attempt)?.coderId);
+  const coder = coderOf(state.settings, iterationOf(attempt)?.coderId);
   return coder?.agent.adapter === "scripted" ? undefined : blockage(state, blockedBy);
 }
 

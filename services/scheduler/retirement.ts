@@ -1,6 +1,12 @@
 /** What becomes of a coder that cannot go on as it is. Pure. */
 import type { Draft, Iteration, Retirement } from "../../shared/ledger/events.ts";
-import { meteredModelOf, modelName, modelsOf, withModel } from "../../shared/run/settings.ts";
+import {
+  coderOf,
+  meteredModelOf,
+  modelName,
+  modelsOf,
+  withModel,
+} from "../../shared/run/settings.ts";
 import { chargedTo } from "../../shared/run/spend.ts";
 import { type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
 
@@ -13,7 +19,7 @@ export function retire(state: RunState, work: Iteration, retirement: Retirement)
   const { coderId } = work;
   const { cause, reason } = retirement;
   const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
-  const coder = settings.coders.find(({ id }) => id === coderId);
+  const coder = coderOf(settings, coderId);
   const model = coder && meteredModelOf(withModel(coder, work.model));
   if (!coder || !model) return [retired];
 
@@ -46,7 +52,7 @@ export function spentCoder({ tasks, settings, epoch }: RunState): Draft | undefi
     const spent = whySpent(task);
     if (spent) return { ...retired, reason: spent };
     const reason = "it is not in the new run file";
-    const coder = settings.coders.find(({ id }) => id === coderId);
+    const coder = coderOf(settings, coderId);
     if (!coder) return { ...retired, reason };
     const seated = meteredModelOf(withModel(coder, model));
     if (model && model !== (seated && modelName(seated)))

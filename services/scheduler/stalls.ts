@@ -25,22 +25,20 @@ function thresholds({
 
 export function stalledCoder(state: RunState): Draft[] | undefined {
   const { epoch, settings, watch } = state;
-  for (const coderId of watch.suspects) {
-    const conduct = conductOf(state, coderId);
-    if (seatOf(state, coderId).retirement) continue;
-    if (conduct.kills >= settings.policies.maxKills && !attemptOf(state, coderId)) {
-      const reason = `the watchdog killed it ${plural(conduct.kills, "time")}, lastly for ${conduct.alarm?.evidence}`;
-      return [{ type: "coder.retired", epoch, coderId, cause: "stalled", reason }];
-    }
-    const alarm = alarmFor(state, conduct);
-    if (!alarm) continue;
-    const acted: Draft = { type: "watchdog.acted", number: watch.actions + 1, coderId, ...alarm };
-    const attempt = alarm.action === "kill" ? attemptOf(state, coderId) : undefined;
-    // An outside agent's worktree is on its own disk, so its seat is not pulled from under it.
-    if (!attempt || attempt.socket) return [acted];
-    return [acted, { type: "attempt.ended", attemptId: attempt.id, outcome: { kind: "killed" } }];
+  const coderId = watch.suspect;
+  if (coderId === undefined || seatOf(state, coderId).retirement) return undefined;
+  const conduct = conductOf(state, coderId);
+  if (conduct.kills >= settings.policies.maxKills && !attemptOf(state, coderId)) {
+    const reason = `the watchdog killed it ${plural(conduct.kills, "time")}, lastly for ${conduct.alarm?.evidence}`;
+    return [{ type: "coder.retired", epoch, coderId, cause: "stalled", reason }];
   }
-  return undefined;
+  const alarm = alarmFor(state, conduct);
+  if (!alarm) return undefined;
+  const acted: Draft = { type: "watchdog.acted", number: watch.actions + 1, coderId, ...alarm };
+  const attempt = alarm.action === "kill" ? attemptOf(state, coderId) : undefined;
+  // An outside agent's worktree is on its own disk, so its seat is not pulled from under it.
+  if (!attempt || attempt.socket) return [acted];
+  return [acted, { type: "attempt.ended", attemptId: attempt.id, outcome: { kind: "killed" } }];
 }
 
 /** The sternest action that is due, unless one as stern has been taken over some habit already. */

@@ -12,7 +12,7 @@ export interface WatchParts {
   log: Logger;
 }
 
-const ROUND_MS = 250;
+const ROUND_MS = 500;
 const REAP_MS = 5_000;
 
 export async function watch(parts: WatchParts, closing: AbortSignal): Promise<void> {

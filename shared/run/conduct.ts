@@ -23,8 +23,8 @@ export interface Conduct {
 
 export interface Watch {
   conduct: Map<string, Conduct>;
-  /** Coders that have had no new node since their counts last rose. */
-  suspects: Set<string>;
+  /** The coder whose counts rose last. The rules run after every event, so no other needs judging. */
+  suspect: string | undefined;
   actions: number;
   kills: number;
 }
@@ -33,7 +33,7 @@ export interface Watch {
 const RECENT = 32;
 
 export function startWatch(): Watch {
-  return { conduct: new Map(), suspects: new Set(), actions: 0, kills: 0 };
+  return { conduct: new Map(), suspect: undefined, actions: 0, kills: 0 };
 }
 
 export function conductOf({ watch }: RunState, coderId: string): Conduct {
@@ -65,11 +65,10 @@ export function foldConduct(state: RunState, event: Event, attempt: Attempt | un
   watch.conduct.set(work.coderId, conduct);
   const count = (habit: Habit): void => {
     conduct.counts[habit] += 1;
-    watch.suspects.add(work.coderId);
+    watch.suspect = work.coderId;
   };
   if (event.type === "node.proposed") {
     Object.assign(conduct, cleanSlate(), { freshIteration: work.number });
-    watch.suspects.delete(work.coderId);
     conduct.nodesSinceKill += 1;
     if (conduct.nodesSinceKill >= state.settings.policies.idleIterations) conduct.kills = 0;
   }

@@ -152,13 +152,22 @@ export const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
+const codersById = new WeakMap<Coder[], Map<string, Coder>>();
+
+/** The planner asks this of every waiting task after every event, so it does not search. */
+export function coderOf({ coders }: Settings, id: string | undefined): Coder | undefined {
+  const byId = codersById.get(coders) ?? new Map(coders.map((coder) => [coder.id, coder]));
+  codersById.set(coders, byId);
+  return byId.get(id ?? "");
+}
+
 /** The model that an iteration or a question for the director is to call. */
 export function modelFor(
-  { coders, director }: Settings,
+  settings: Settings,
   work: { coderId?: string; model?: string | undefined; kind: string },
 ): MeteredModel | undefined {
-  if (work.kind !== "iteration") return work.kind === "counsel" ? director : undefined;
-  const coder = coders.find(({ id }) => id === work.coderId);
+  if (work.kind !== "iteration") return work.kind === "counsel" ? settings.director : undefined;
+  const coder = coderOf(settings, work.coderId);
   return meteredModelOf(coder && withModel(coder, work.model));
 }
 

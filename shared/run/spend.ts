@@ -1,7 +1,7 @@
 /** What a run has spent and reserved, and whether one more call fits. */
 import type { Event } from "../ledger/events.ts";
 import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
-import type { Cap, Settings } from "./settings.ts";
+import { type Cap, coderOf, type Settings } from "./settings.ts";
 
 export interface Amount {
   nanoUsd: number;
@@ -92,24 +92,33 @@ export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused";
  */
 export function admit(
   spend: Spend,
-  { budgets, coders }: Settings,
+  settings: Settings,
   payer: Payer,
   amount: Amount,
   slots = Number.POSITIVE_INFINITY,
 ): Admission {
-  const coder = coders.find(({ id }) => id === payer.coderId);
-  const caps: [account: string, name: string, cap: Cap | undefined][] = [
-    ["run", "the run's", budgets.run],
-    [`role:${payer.role}`, `the ${payer.role} role's`, budgets.roles[payer.role]],
-    [`coder:${payer.coderId}`, `${payer.coderId}'s own`, coder?.cap],
-  ];
+  const { role, coderId } = payer;
+  const { budgets } = settings;
   const open = [...spend.open.values()];
+  const caps: [account: string, name: string, cap: Cap | undefined, calls: Call[]][] = [
+    ["run", "the run's", budgets.run, open],
+    [
+      `role:${role}`,
+      `the ${role} role's`,
+      budgets.roles[role],
+      open.filter((call) => call.role === role),
+    ],
+    [
+      `coder:${coderId}`,
+      `${coderId}'s own`,
+      coderOf(settings, coderId)?.cap,
+      open.filter((call) => call.coderId === coderId),
+    ],
+  ];
   let mustWait = open.filter(({ vendor }) => vendor === payer.vendor).length >= slots;
-  for (const [account, name, cap] of caps) {
+  for (const [account, name, cap, calls] of caps) {
     const charged = chargedTo(spend, account);
-    const reserved = sum(
-      open.filter((call) => accountsOf(call).includes(account)).map((call) => call.reserved),
-    );
+    const reserved = sum(calls.map((call) => call.reserved));
     for (const unit of ["nanoUsd", "tokens"] as const) {
       const left = (cap?.[unit] ?? Number.POSITIVE_INFINITY) - charged[unit];
       mustWait ||= reserved[unit] + amount[unit] > left;
