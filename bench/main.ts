@@ -7,10 +7,22 @@ import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
 
 const benchmarks = new Map(
-  Object.entries({ noise, renames, budget, search, watchdog, packs, faults, recovery, scale }),
+  Object.entries({
+    noise,
+    renames,
+    budget,
+    search,
+    watchdog,
+    packs,
+    faults,
+    recovery,
+    tiers,
+    scale,
+  }),
 );
 const asked = process.argv.slice(2);
 

@@ -6,6 +6,7 @@ import type { Settings } from "../shared/run/settings.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { must } from "../shared/run/state.ts";
 import { random } from "../shared/search/random.ts";
+import { interval, lead, SEEDS, show } from "./intervals.ts";
 import { type Landscape, landscapes } from "./landscapes.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
@@ -20,9 +21,6 @@ const models = new Map([
 ]);
 /** The chance that a coder who is shown a second program makes use of it. */
 const TAKES_THE_HINT = 0.5;
-const SEEDS = 30;
-/** Student's t at 97.5%, for 29 degrees of freedom. */
-const T_95 = 2.045;
 
 /** The champion's cost once `cents` have been spent. */
 async function bestCost(
@@ -77,21 +75,7 @@ async function costs(landscape: Landscape, policy: Policy, cents: number): Promi
   return found;
 }
 
-/** The mean of 30 values, and half of the width of its 95% interval. */
-function interval(values: number[]): { mean: number; reach: number } {
-  const mean = values.reduce((sum, value) => sum + value, 0) / SEEDS;
-  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (SEEDS - 1);
-  return { mean, reach: T_95 * Math.sqrt(variance / SEEDS) };
-}
-
-/** How much lower the first policy's cost is than the second's, seed by seed. */
-function lead(own: number[], other: number[]): ReturnType<typeof interval> {
-  return interval(own.map((cost, index) => (other[index] ?? cost) - cost));
-}
-
 export async function search(): Promise<void> {
-  const show = ({ mean, reach }: ReturnType<typeof interval>): string =>
-    `${mean.toFixed(3)} ± ${reach.toFixed(3)}`;
   const rows = [];
   for (const cents of [100, 300, 1_000]) {
     for (const [problem, landscape] of Object.entries(landscapes)) {

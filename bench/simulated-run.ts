@@ -5,6 +5,7 @@ import { loadRunFile } from "../shared/config/run-file.ts";
 import { readerOf, sha256, textFile, toTree } from "../shared/files.ts";
 import type { Launched, Rig } from "../shared/kinds/kind.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
+import type { Problem } from "../shared/kinds/optimize/problem.ts";
 import type { Verdict } from "../shared/kinds/optimize/schemas.ts";
 import type { Run } from "../shared/kinds/optimize/standing.ts";
 import type { Draft, Event, Iteration } from "../shared/ledger/events.ts";
@@ -22,6 +23,8 @@ export interface Machine {
   noise: number;
   /** How much slower the machine is in its slow spells, and the chance at each launch of a change. */
   drift?: { slowdown: number; chance: number };
+  /** Makes this machine a proxy. Its authority measures a node's true cost, so many times in all. */
+  authority?: { noise: number; rations: number };
 }
 
 const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
@@ -60,12 +63,12 @@ export class SimulatedRun {
   listener: ((event: Event) => void) | undefined;
   readonly #rig: Rig;
   readonly #blobs = new Map<string, Buffer>();
-  /** Each node's true time. */
-  readonly #costs = new Map([[demo.problem.trees.baseline, 1]]);
+  /** Each node's time on this machine, and then by the authority. */
+  readonly #costs = new Map([[demo.problem.trees.baseline, "1 1"]]);
 
   constructor(
     seed: number,
-    { noise, drift, lowChance = 0, isTimed = true }: Machine,
+    { noise, drift, lowChance = 0, isTimed = true, authority }: Machine,
     overrides: Overrides = {},
   ) {
     const draw = random(seed);
@@ -83,9 +86,12 @@ export class SimulatedRun {
     this.#rig = {
       files: async (tree) =>
         new Map(this.#costs.has(tree) ? [["cost", textFile(`${this.#costs.get(tree)}`)]] : []),
-      async launch({ files, isTimed, onStdout }): Promise<Launched> {
-        const score = isTimed ? time(Number(files.get("cost")?.bytes.toString())) : 0;
-        const stdout = isTimed ? JSON.stringify({ score }) : "";
+      async launch({ files, isTimed, isOnHost, onStdout }): Promise<Launched> {
+        const costs = files.get(isOnHost ? ".pawl/candidate/cost" : "cost")?.bytes;
+        const [cost = 0, trueCost = 0] = `${costs}`.split(" ").map(Number);
+        const here = isTimed ? time(cost) : 0;
+        const score = isOnHost ? trueCost * Math.exp((authority?.noise ?? 0) * normal(draw)) : here;
+        const stdout = isTimed || isOnHost ? JSON.stringify({ score }) : "";
         onStdout?.(Buffer.from(stdout));
         const ending = { kind: "exited", code: 0 } as const;
         return {
@@ -109,7 +115,11 @@ export class SimulatedRun {
       sandbox: { ...demo.problem.sandbox, timing: undefined },
       score: { ...demo.problem.score, margin: 0 },
     };
-    const problem = { ...demo.problem, ...(!isTimed && untimed) };
+    const problem = {
+      ...demo.problem,
+      ...(!isTimed && untimed),
+      remote: authority && remoteFor(authority),
+    };
     const settings = {
       ...demo.settings,
       ...overrides,
@@ -153,12 +163,12 @@ export class SimulatedRun {
   }
 
   /** Proposes a new node, and runs the gate until it is idle. */
-  async submit(attemptId: string, cost: number, source = ""): Promise<Node> {
+  async submit(attemptId: string, cost: number, source = "", trueCost = cost): Promise<Node> {
     const { hash: nodeId, blobs } = toTree(
       new Map([["candidate.py", textFile(`${this.#costs.size}\n${source}`)]]),
     );
     for (const blob of blobs) this.#blobs.set(sha256(blob), blob);
-    this.#costs.set(nodeId, cost);
+    this.#costs.set(nodeId, `${cost} ${trueCost}`);
     this.commit({ type: "node.proposed", nodeId, attemptId });
     await this.calibrate();
     return must(this.state.nodes, nodeId);
@@ -191,6 +201,11 @@ export class SimulatedRun {
       }
     }
   }
+}
+
+function remoteFor({ noise, rations }: NonNullable<Machine["authority"]>): Problem["remote"] {
+  const about = { command: ["authority"], name: "the authority", isIrreversible: false };
+  return { timeoutMs: 0, authority: { ...about, noise, perWindow: rations, windowMs: 1 } };
 }
 
 function stamp(draft: Draft): Event {

@@ -4,8 +4,10 @@ import { startEvaluator } from "../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
 import { startWorker } from "../services/worker/main.ts";
+import { gpuLane } from "../shared/devices/devices.ts";
+import { agentLane, type Lane } from "../shared/lanes.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
-import { agentLane, type Lane, type Queue } from "../shared/queue/queue.ts";
+import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { allModels } from "../shared/run/settings.ts";
 import { say } from "./output.ts";
@@ -27,8 +29,12 @@ export async function runEmbedded(
     ...parts,
     schedulers: async () => [scheduler.api],
   });
-  await using _evaluator = startEvaluator(parts);
-  const { settings } = run.state;
+  const { settings, problem } = run.state;
+  const { gpu } = problem.sandbox;
+  await using _evaluator = startEvaluator(parts, {
+    isRemote: problem.remote !== undefined,
+    wants: gpu && (async () => [gpuLane(gpu)]),
+  });
   const lanes = new Set<Lane>([
     "agent",
     "seat",

@@ -2,6 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { describeCards, describeNeed, satisfies } from "../shared/devices/devices.ts";
+import { readDevices } from "../shared/devices/smi.ts";
 import { InputError } from "../shared/errors.ts";
 import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
@@ -62,6 +64,7 @@ export async function preflight(
       process.cwd(),
     ],
   };
+  await checkDevices(problem);
   const lost = problem.data.find(({ source }) => !existsSync(source));
   if (lost)
     throw new InputError(
@@ -94,6 +97,15 @@ export async function preflight(
     );
   }
   return { owner, sandboxes, choice: { asked, used: name } };
+}
+
+async function checkDevices({ sandbox: { gpu } }: Run["problem"]): Promise<void> {
+  const healthy = gpu ? (await readDevices()).filter(({ sickness }) => !sickness) : [];
+  if (!gpu || satisfies(gpu, healthy)) return;
+  const fix = 'Change "resources" in the run file, or use --server with a fleet that has it.';
+  throw new InputError(
+    `the problem needs ${describeNeed(gpu)}, and nvidia-smi finds ${describeCards(healthy)} in good health here. ${fix}`,
+  );
 }
 
 async function findAbsent(
@@ -130,11 +142,15 @@ export function sandboxNeeds(
 
 /** What the run would want, and this machine or that fleet has not. */
 export async function lacking(
-  { settings, places }: { settings: Settings; places: Record<string, string> },
+  {
+    problem,
+    settings,
+    places,
+  }: { problem: Run["problem"]; settings: Settings; places: Record<string, string> },
   server: string | undefined,
 ): Promise<string[]> {
   return server
-    ? (await import("./remote/address.ts")).lacksAt(server, settings)
+    ? (await import("./remote/address.ts")).lacksAt(server, problem, settings)
     : missingKeys(settings, places);
 }
 

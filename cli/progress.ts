@@ -53,6 +53,10 @@ function newsOf(state: RunState, event: Event): string | undefined {
         kinds[state.kind].progress(state, must(state.nodes, event.nodeId)),
         ...event.evidence,
       ].join("\n    ");
+    case "approval.requested":
+      return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: pawl approve|reject ${state.runId} ${event.nodeId.slice(0, 12)}`;
+    case "approval.closed":
+      return `  the submission of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
     case "node.decided":
       return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
     case "seat.opened":

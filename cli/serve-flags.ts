@@ -71,6 +71,9 @@ export function addServe(pawl: Command, finish: (result: Result) => Promise<void
         .argParser(seconds)
         .default(20),
     )
+    .addOption(
+      new Option("--remote", "evaluator: run problems' remote commands, outside any sandbox"),
+    )
     .action(async (service, options) =>
       finish(await (await import("./commands/serve.ts")).serve(service, options)),
     );

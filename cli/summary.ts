@@ -53,6 +53,7 @@ export function summaryResult(
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
     ...kinds[state.kind].facts(state),
     ...[...state.held].map((node): [string, string] => ["held", heldLine(node, place)]),
+    ...askedFacts(state, place),
     [
       "work",
       `${plural(summary.iterations, "iteration")}${left > 0 && Number.isFinite(left) ? `, ${left} left` : ""}`,
@@ -72,6 +73,15 @@ export function summaryResult(
   return { json: summary, lines };
 }
 
+function askedFacts({ approvals: { awaiting } }: RunState, { args }: Place): [string, string][] {
+  if (!awaiting) return [];
+  const { node, question } = awaiting;
+  const commands = `${pawl} approve|reject ${args} ${node.id.slice(0, 12)}`;
+  return [
+    ["asking", `#${node.number}, whose source is in report.html: ${question}\n  ${commands}`],
+  ];
+}
+
 function heldLine({ number, evidence }: Node, { args }: Place): string {
   const commands = `${pawl} approve|reject ${args} ${number}`;
   return [`#${number}, whose source is in report.html: ${commands}`, ...evidence].join("\n  ");
@@ -80,6 +90,8 @@ function heldLine({ number, evidence }: Node, { args }: Place): string {
 /** The command that would be of use next, as it can be pasted. */
 export function nextStep(state: RunState, { args: run }: Place): string {
   const status = state.ending?.status;
+  if (status === "awaiting_approval")
+    return `Decide with: ${pawl} approve|reject ${run} ${state.approvals.awaiting?.node.id.slice(0, 12)}`;
   if (status === "done") return `See the result with: ${pawl} champion ${run}`;
   const isOutOfMoney = state.ending?.reason.includes("$");
   const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_A_HIGHER_LIMIT";

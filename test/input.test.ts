@@ -280,12 +280,11 @@ eval_sandbox_image: mine:1
   });
   const { notices, settings, problem } = load(dir);
   expect(
-    notices.map((notice) => /: (\S+): accepted, but has no effect yet/.exec(notice)[1]),
+    notices.map((notice) => /: (\S+): (accepted, but has no effect yet|is not)/.exec(notice)[1]),
   ).toEqual([
     ...["coders[0].sandbox", "coders[0].sandbox_network"],
-    ...["leaderboard", "eval_backend", "benchmark_cmd", "submit_cmd"],
-    ...["ration_per_window", "ration_window_seconds", "auto_submit"],
-    ...["eval_sandbox", "correctness.tolerance"],
+    ...["eval_backend", "eval_sandbox", "correctness.tolerance"],
+    ...["entrypoints.benchmark", "auto_submit"],
   ]);
   expect(settings).toMatchObject({
     coders: [{ strategies: ["first", "second"] }],

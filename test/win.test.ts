@@ -140,7 +140,7 @@ describe("a suspect", () => {
     );
     expect(await pawl(dir, ["reject", runDirOf(dir), "2"])).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining("held candidates: 1"),
+      stderr: expect.stringContaining("await a decision: 1"),
     });
     expect((await pawl(dir, ["reject", runDirOf(dir), "1", "--json"])).json).toMatchObject({
       status: "running",

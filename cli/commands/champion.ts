@@ -3,7 +3,7 @@
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { changedFiles, type Files, fromTree } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
-import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
+import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
 import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
@@ -26,7 +26,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
   const { dir } = files;
   const run = readState(dir) as Run;
   using ledger = new LedgerReader(runPaths(dir).database);
-  const crown = championOf(run);
+  const crown = resultOf(run);
   if (!crown)
     throw new Error(`${run.runId} has no champion, because its baseline has no score yet`);
   if (options.as && options.export === undefined) throw new InputError("--as needs --export PATH.");

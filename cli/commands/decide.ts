@@ -1,7 +1,8 @@
-/** `approve` and `reject`: the operator's word on a candidate that was held. */
+/** `approve` and `reject`: the operator's word on a candidate that was held, or on its submission. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
 import type { Decision } from "../../shared/ledger/events.ts";
+import { undecided } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { iterationsLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../output.ts";
@@ -17,35 +18,44 @@ export async function decide(
   where: Where,
 ): Promise<Result> {
   const run = await openRun(id, where);
-  const node = findHeld(await run.state(), which);
+  const before = await run.state();
+  const node = findUndecided(before, which);
+  const isHeld = before.held.has(node);
+  const { count } = before.approvals;
   await run.decide(node.id, decision);
   say(
-    `#${node.number} is ${decision}${decision === "approved" ? ", and goes back to the gate" : ""}`,
+    `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
   );
-  const isTaken = (state: RunState): boolean => state.nodes.get(node.id)?.decision !== undefined;
+  const isTaken = (state: RunState): boolean =>
+    !undecided(state).some(({ id: other }) => other === node.id) ||
+    (!isHeld && state.approvals.count > count);
   while ((await run.isLive()) && !isTaken(await run.state())) await sleep(POLL_MS);
   const state = await run.state();
   if (isTaken(state)) return summaryResult(state, run, await run.isLive());
 
   // With no iterations left a resume can spend nothing, so the decision may as well take effect now.
-  if (state.ending?.status === "done" && iterationsLeft(state) === 0)
+  if (
+    ["done", "awaiting_approval"].includes(`${state.ending?.status}`) &&
+    iterationsLeft(state) === 0
+  )
     return (await import("./run.ts")).resume(id, where);
   say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
   return summaryResult(state, run, false);
 }
 
-/** `which` is a node's number or the start of its hash. It may be left out when only one is held. */
-function findHeld({ held }: RunState, which: string | undefined): Node {
-  const matches = [...held].filter(
-    ({ id, number }) =>
-      which === undefined ||
-      which.replace(/^#/, "") === String(number) ||
-      (which.length >= 6 && id.startsWith(which)),
+/** `which` is a node's number or the start of its hash. Only the one held node may go unnamed. */
+function findUndecided(state: RunState, which: string | undefined): Node {
+  const all = undecided(state);
+  const matches = all.filter((node) =>
+    which === undefined
+      ? state.held.has(node) && all.length === 1
+      : which.replace(/^#/, "") === String(node.number) ||
+        (which.length >= 6 && node.id.startsWith(which)),
   );
   const [node] = matches;
   if (node && matches.length === 1) return node;
-  if (held.size === 0) throw new InputError("nothing in this run is held.");
+  if (all.length === 0) throw new InputError("nothing in this run awaits a decision.");
   throw new InputError(
-    `name one of the held candidates: ${[...held].map(({ number }) => number).join(", ")}`,
+    `name one of the candidates that await a decision: ${all.map(({ number }) => number).join(", ")}`,
   );
 }

@@ -2,6 +2,8 @@ import { execFile } from "node:child_process";
 import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { promisify } from "node:util";
+import { describeCards } from "../../shared/devices/devices.ts";
+import { readDevices } from "../../shared/devices/smi.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { chooseSandbox, whyNot } from "../../shared/sandbox/choose.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
@@ -50,6 +52,7 @@ async function fleetChecks(server: string): Promise<Check[]> {
   const names = runs.map(({ runId, isLive }) => (isLive ? `${runId} (running)` : runId));
   return [
     ...services,
+    found("gpus", describeCards(members.flatMap(({ cards = [] }) => cards))),
     found("sandbox", used),
     found("keys", listed([...keys]) || "none"),
     found("runs", names.join("\n") || "none"),
@@ -74,6 +77,7 @@ function machineChecks(redis: string | undefined): Check[] {
       required: false,
       probe: () => versionOf("python3", "{python} and the demo use it"),
     },
+    { name: "gpus", required: false, probe: async () => describeCards(await readDevices()) },
     { name: "bwrap", required: false, probe: () => sandbox("bwrap") },
     { name: "docker", required: false, probe: () => sandbox("docker") },
     {

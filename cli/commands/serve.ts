@@ -20,8 +20,9 @@ import { type Member, Roster, type ServiceName } from "../../shared/fleet/roster
 import { defaultTokensDir, ensureTokens, fleetOf, readToken } from "../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../shared/http/listen.ts";
 import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
+import { agentLane } from "../../shared/lanes.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
-import { agentLane, type Queue } from "../../shared/queue/queue.ts";
+import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
 import { fleetSandboxes } from "../../shared/sandbox/choose.ts";
 import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
@@ -40,6 +41,7 @@ export interface ServeOptions {
   advertise?: string | undefined;
   seats?: number | undefined;
   keys?: string[] | undefined;
+  remote?: boolean | undefined;
   grace: number;
 }
 
@@ -97,9 +99,11 @@ export async function serve(service: ServiceName, options: ServeOptions): Promis
     log,
     stack,
   });
-  stack.use(roster.join({ service, host: hostname(), version: manifest.version, ...offer }));
+  stack.use(
+    roster.join(() => ({ service, host: hostname(), version: manifest.version, ...offer() })),
+  );
   phase = undefined;
-  log.info({ service, ...offer, probes: probes?.url }, "ready");
+  log.info({ service, ...offer(), probes: probes?.url }, "ready");
   await closing.promise;
   phase = "shutting down";
   log.info({ service }, "shutting down");
@@ -108,7 +112,7 @@ export async function serve(service: ServiceName, options: ServeOptions): Promis
 
 const starters: Record<
   ServiceName,
-  (wiring: Wiring) => Promise<Pick<Member, "lanes" | "seats" | "url">>
+  (wiring: Wiring) => Promise<() => Omit<Member, "service" | "host" | "version">>
 > = {
   async scheduler(wiring) {
     const { stack, log, listen: port, advertise } = wiring;
@@ -121,7 +125,7 @@ const starters: Record<
       advertise,
       tokens: ensureTokens(wiring.tokens),
     };
-    const { url, seats } = stack.use(await serveScheduler(parts));
+    const { url, seats, wants } = stack.use(await serveScheduler(parts));
     const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
     stack.use(
       startWorker(
@@ -129,7 +133,7 @@ const starters: Record<
         { lanes: ["seat"], seats: SEATS_FOR_GUESTS },
       ),
     );
-    return { url, lanes: [], seats: 0 };
+    return () => ({ url, lanes: [], seats: 0, wants: wants() });
   },
   async worker(wiring) {
     const { seats = WORKER_SEATS, grace } = wiring;
@@ -137,12 +141,19 @@ const starters: Record<
     wiring.stack.use(
       startWorker(await holderParts(wiring), { lanes, seats, graceMs: grace * 1000 }),
     );
-    return { lanes, seats };
+    return () => ({ lanes, seats });
   },
   async evaluator(wiring) {
-    const { seats = availableParallelism(), grace } = wiring;
-    wiring.stack.use(startEvaluator(await holderParts(wiring), { seats, graceMs: grace * 1000 }));
-    return { lanes: ["cpu", "timed"], seats };
+    const { seats = availableParallelism(), grace, remote: isRemote, roster } = wiring;
+    const wants = (): Promise<string[] | undefined> =>
+      roster.members().then(
+        (members) => members.flatMap((member) => member.wants ?? []),
+        () => undefined,
+      );
+    const evaluator = wiring.stack.use(
+      startEvaluator(await holderParts(wiring), { seats, graceMs: grace * 1000, isRemote, wants }),
+    );
+    return () => ({ ...evaluator.offer(), seats });
   },
   async watchdog(wiring) {
     const { roster, token, log } = wiring;
@@ -150,7 +161,7 @@ const starters: Record<
     wiring.stack.use(
       await startWatchdog({ schedulers, sandboxes: await sandboxesOf(wiring), log }),
     );
-    return { lanes: [], seats: 0 };
+    return () => ({ lanes: [], seats: 0 });
   },
 };
 

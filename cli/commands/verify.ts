@@ -1,7 +1,7 @@
 /** `champion --verify`: the certificate again, here and now, from the ledger alone. It changes nothing. */
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { createRig } from "../../services/evaluator/main.ts";
+import { runStep } from "../../services/evaluator/main.ts";
 import { InputError } from "../../shared/errors.ts";
 import { fromTree, type ReadBlob } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
@@ -10,7 +10,7 @@ import {
   certificateJson,
   isConfirmed,
 } from "../../shared/kinds/optimize/result.ts";
-import { championOf, type Run } from "../../shared/kinds/optimize/standing.ts";
+import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
 import { formatScore } from "../../shared/kinds/optimize/wording.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
@@ -24,24 +24,25 @@ export async function verify(
   read: ReadBlob,
   asked: Asked = "auto",
 ): Promise<Result> {
-  const node = championOf(run)?.node;
+  const node = resultOf(run)?.node;
   if (!node?.author)
     throw new InputError("the champion is the baseline, so there is no gain to verify.");
   // Sandboxes under a name of their own, or a live run's watchdog would take them for orphans.
   const { sandboxes } = await preflight(run, join(dir, "..", randomUUID()), asked, read);
   using stop = stopOnSignal();
   const trees = new TreeCache();
-  const rig = createRig({
-    sandboxes,
-    attemptId: "verify",
-    signal: stop.signal,
-    note: say,
-    files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
-  });
-  const { outcome } = await optimize.execute(
-    optimize.brief(run, { name: "certify", nodeId: node.id }, undefined),
-    rig,
+  const brief = optimize.brief(run, { name: "certify", nodeId: node.id }, undefined);
+  const { result } = await runStep(
+    { runKind: run.kind, brief },
+    {
+      sandboxes,
+      attemptId: "verify",
+      signal: stop.signal,
+      note: say,
+      files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
+    },
   );
+  const { outcome } = result;
 
   const about = { run_id: run.runId, champion_hash: node.id };
   if (outcome.kind !== "certified") {

@@ -1,9 +1,11 @@
 /** `--server`, and the token that goes with it. */
+import { describeNeed, satisfies } from "../../shared/devices/devices.ts";
 import { InputError } from "../../shared/errors.ts";
 import { type Member, serviceNames } from "../../shared/fleet/roster.ts";
 import { defaultTokensDir, readToken } from "../../shared/fleet/tokens.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
+import type { Problem } from "../../shared/kinds/optimize/problem.ts";
 import { allModels, type Settings } from "../../shared/run/settings.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 
@@ -46,7 +48,11 @@ export async function fleetAt(server: string): Promise<Fleet> {
 }
 
 /** Workers come and go, so what the fleet lacks now is a reason to warn and not to refuse. */
-export async function lacksAt(server: string, settings: Settings): Promise<string[]> {
+export async function lacksAt(
+  server: string,
+  { sandbox: { gpu }, remote }: Problem,
+  settings: Settings,
+): Promise<string[]> {
   const fleet = await fleetAt(server).catch((error: unknown) =>
     error instanceof Unreachable ? error : Promise.reject(error),
   );
@@ -56,6 +62,14 @@ export async function lacksAt(server: string, settings: Settings): Promise<strin
   );
   const wanted = new Set(allModels(settings).flatMap(({ keyVariable }) => keyVariable ?? []));
   return [
+    ...(gpu && !fleet.members.some(({ cards = [] }) => satisfies(gpu, cards))
+      ? [
+          `no evaluator has ${describeNeed(gpu)} now. The run waits for one, and spends nothing meanwhile.`,
+        ]
+      : []),
+    ...(remote && !fleet.members.some(({ lanes }) => lanes.includes("remote"))
+      ? ["no evaluator was started with --remote, so the problem's remote commands will wait."]
+      : []),
     ...absent.map((name) => `the fleet has no ${name} now.`),
     ...[...wanted.difference(fleet.keys)].map(
       (key) => `no worker holds ${key} now, so its coders will wait. Keys are never uploaded.`,

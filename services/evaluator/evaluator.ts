@@ -1,25 +1,42 @@
 /** The evaluator runs a gate step's recipe on the archived bytes. It calls no model. */
-import type { SchedulerApi } from "../../shared/api.ts";
+import type { SchedulerApi, StepLease } from "../../shared/api.ts";
+import { needOf } from "../../shared/devices/devices.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
+import type { StepResult } from "../../shared/kinds/optimize/schemas.ts";
 import type { Work } from "../../shared/lease.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
-import { createRig } from "./rig.ts";
+import { DevicePool } from "./device-pool.ts";
+import { DeviceWatch } from "./device-watch.ts";
+import { createRig, type RigNeeds } from "./rig.ts";
 
-export function evaluator(api: SchedulerApi, sandboxes: Sandboxes): Work {
+export function evaluator(api: SchedulerApi, sandboxes: Sandboxes, pool: DevicePool): Work {
   const trees = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
-    const rig = createRig({
-      sandboxes,
-      runId: job.runId,
-      attemptId: job.attemptId,
-      signal,
+    const needs: RigNeeds = {
+      ...{ sandboxes, signal, runId: job.runId, attemptId: job.attemptId },
       // A lease that was lost meanwhile aborts the step by itself.
       note: (text) => void api.notice(job, text).catch(() => {}),
       files: (tree) => trees.get(tree, () => api.readFiles(job, tree)),
-    });
-    const result = await kinds[lease.runKind].execute(lease.brief, rig);
-    return { outcome: { kind: "done", result }, blobs: rig.stored.flat() };
+    };
+    const { result, blobs } = await runStep(lease, needs, pool);
+    return { outcome: { kind: "done", result }, blobs };
   };
+}
+
+/** A step keeps its devices to its end, so that champion and challenger meet on the same ones. */
+export async function runStep(
+  { runKind, brief }: Pick<StepLease, "runKind" | "brief">,
+  needs: RigNeeds,
+  pool = new DevicePool(),
+): Promise<{ result: StepResult; blobs: Buffer[] }> {
+  const kind = kinds[runKind];
+  const need = needOf(kind.laneOf(brief.problem, { name: brief.name, nodeId: brief.node.nodeId }));
+  using loan = need && (await pool.lend(need, needs.signal));
+  const watch = loan && new DeviceWatch(pool, loan.devices, needs.signal, needs.note);
+  const rig = createRig({ ...needs, watch });
+  const result = await kind.execute(brief, rig);
+  const conditions = watch && { image: brief.problem.sandbox.image, ...watch.conditions() };
+  return { result: { ...result, conditions }, blobs: rig.stored.flat() };
 }

@@ -2,21 +2,44 @@ import { availableParallelism } from "node:os";
 import { underLease } from "../../shared/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
 import type { Parts } from "../../shared/service.ts";
+import { DevicePool } from "./device-pool.ts";
 import { evaluator } from "./evaluator.ts";
+import { type GpuService, serveGpuLanes } from "./gpu-lanes.ts";
 
-export { createRig } from "./rig.ts";
+export { runStep } from "./evaluator.ts";
+
+export interface EvaluatorOptions extends Partial<Omit<Intake, "lanes">> {
+  /** Whether it runs remote back ends' commands, which no sandbox confines. */
+  isRemote?: boolean | undefined;
+  /** The GPU lanes that runs use. Without this, it looks for no device. */
+  wants?: (() => Promise<string[] | undefined>) | undefined;
+}
 
 /** `seats` is for steps that are not timed. Those that are take turns. */
 export function startEvaluator(
   { api, queue, sandboxes, log }: Parts,
-  { seats = availableParallelism(), graceMs }: Partial<Omit<Intake, "lanes">> = {},
-): AsyncDisposable {
-  const handle = underLease(api, log.child({ service: "evaluator" }), evaluator(api, sandboxes));
-  const consumers = [
-    queue.consume({ lanes: ["timed"], seats: 1, graceMs }, handle),
-    queue.consume({ lanes: ["cpu"], seats, graceMs }, handle),
+  { seats = availableParallelism(), graceMs, isRemote, wants }: EvaluatorOptions = {},
+): GpuService {
+  const pool = new DevicePool();
+  const handle = underLease(
+    api,
+    log.child({ service: "evaluator" }),
+    evaluator(api, sandboxes, pool),
+  );
+  const consume = (intake: Intake): AsyncDisposable =>
+    queue.consume({ ...intake, graceMs }, handle);
+  const intakes: Intake[] = [
+    { lanes: ["timed"], seats: 1 },
+    { lanes: ["cpu"], seats },
+    ...(isRemote ? [{ lanes: ["remote" as const], seats }] : []),
   ];
+  const gpus = wants && serveGpuLanes(pool, wants, consume);
+  const consumers = [...intakes.map(consume), ...(gpus ? [gpus] : [])];
   return {
+    offer() {
+      const { lanes = [], cards = [] } = gpus?.offer() ?? {};
+      return { lanes: [...intakes.flatMap((intake) => intake.lanes), ...lanes], cards };
+    },
     async [Symbol.asyncDispose]() {
       await Promise.all(consumers.map((consumer) => consumer[Symbol.asyncDispose]()));
     },

@@ -1,34 +1,46 @@
 /** The rig that a recipe works with: real sandboxes, real randomness and this machine's clock. */
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
+import { type Device, describeCards } from "../../shared/devices/devices.ts";
+import { nodeOf } from "../../shared/devices/smi.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { toTree } from "../../shared/files.ts";
 import type { Launch, Launched, Rig } from "../../shared/kinds/kind.ts";
 import { formatBytes } from "../../shared/limits.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import type { DeviceWatch } from "./device-watch.ts";
 import { guardEnv, guardFiles } from "./guard/guard.ts";
+import { host, hostEnv } from "./host.ts";
 import { registryAccess } from "./registries.ts";
 import { collectSigns } from "./signs.ts";
 
 /** Time for a sandbox to be filled and emptied, beyond its command's own. */
 const SPARE_LIFETIME_MS = 120_000;
 
-interface Needs extends Pick<Rig, "files"> {
+export interface RigNeeds extends Pick<Rig, "files"> {
   sandboxes: Sandboxes;
   runId?: string;
   attemptId: string;
   signal: AbortSignal;
   /** Tells the operator of a long wait. */
-  note(text: string): void;
+  note: (text: string) => void;
+  /** The step's GPUs, if it has any. */
+  watch?: DeviceWatch | undefined;
 }
 
-export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
+export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
   const stored: Buffer[][] = [];
   return {
     stored,
     files: needs.files,
-    launch: (spec) => launch(needs, spec),
+    launch(spec) {
+      const { watch, sandboxes } = needs;
+      if (spec.isOnHost) return launch({ ...needs, sandboxes: host }, spec, []);
+      if (!watch || !spec.usesDevice) return launch(needs, spec, []);
+      const isOurChild = ["bwrap", "none"].includes(sandboxes.name);
+      return watch.alone(() => launch(needs, spec, watch.devices), isOurChild);
+    },
     store(files) {
       const tree = toTree(files);
       stored.push(tree.blobs);
@@ -42,17 +54,25 @@ export function createRig(needs: Needs): Rig & { stored: Buffer[][] } {
       memoryMb: Math.round(os.totalmem() / 2 ** 20),
       os: `${os.type()} ${os.release()} ${os.arch()}`,
       sandbox: needs.sandboxes.name,
+      gpu:
+        needs.watch &&
+        `${describeCards(needs.watch.devices)}, driver ${needs.watch.devices[0]?.driver}`,
     }),
   };
 }
 
 async function launch(
-  { sandboxes, runId, attemptId, signal, note, files: readTree }: Needs,
+  { sandboxes, runId, attemptId, signal, note, watch, files: readTree }: RigNeeds,
   spec: Launch,
+  lent: Device[],
 ): Promise<Launched> {
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
   const { timing, ...resources } = spec.resources;
-  const { cores, takesTurn } = place(timing, spec.isTimed ?? false);
+  // A GPU's lock is its launch's turn, so that steps on different ones run side by side.
+  const { cores, takesTurn } = place(lent.length > 0 ? undefined : timing, spec.isTimed ?? false);
+  const devices = await Promise.all(
+    lent.map(async ({ uuid }) => ({ uuid, node: await nodeOf(uuid) })),
+  );
   using turn = new DisposableStack();
   if (takesTurn)
     turn.use(
@@ -75,6 +95,7 @@ async function launch(
     files,
     lifetimeMs,
     cores,
+    devices,
     hasNetwork,
     signal,
     readTree,
@@ -83,7 +104,13 @@ async function launch(
   const ran = await sandbox.exec(argv, {
     timeoutMs,
     signal,
-    env: { ...(guard && guardEnv(sandbox.workspace)), ...registries?.env(sandbox.workspace) },
+    env: {
+      ...(spec.isOnHost
+        ? hostEnv()
+        : watch && { CUDA_VISIBLE_DEVICES: lent.map(({ uuid }) => uuid).join(",") }),
+      ...(guard && guardEnv(sandbox.workspace)),
+      ...registries?.env(sandbox.workspace),
+    },
     onOutput: (stream, chunk) => stream === "stdout" && onStdout?.(chunk),
   });
   turn.dispose();

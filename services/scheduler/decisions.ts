@@ -1,7 +1,8 @@
-/** The operator's decisions on held nodes. Any process may leave one, and the run's owner takes it. */
+/** The operator's decisions, on held nodes and at checkpoints. Any process may leave one, and the run's owner takes it. */
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Decision, type Draft } from "../../shared/ledger/events.ts";
+import { undecided } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -16,19 +17,23 @@ export function leaveDecision(runDir: string, nodeId: string, decision: Decision
 
 /** The decisions that wait to be recorded. */
 export function decisionsFor({ dir, state }: OwnedRun): Draft[] {
-  return [...state.held].flatMap(({ id: nodeId }): Draft[] => {
+  return undecided(state).flatMap((node): Draft[] => {
+    const { id: nodeId } = node;
     const decision = Decision.options.find((word) =>
       existsSync(join(runPaths(dir).inbox, `${nodeId}.${word}`)),
     );
-    return decision ? [{ type: "node.decided", nodeId, decision }] : [];
+    if (!decision) return [];
+    if (state.held.has(node)) return [{ type: "node.decided", nodeId, decision }];
+    return [{ type: "approval.closed", number: state.approvals.count, nodeId, decision }];
   });
 }
 
-/** A request stays until its decision is in the ledger, so a crash loses none. */
+/** A request stays until its decision is in the ledger, so a crash loses none. It is
+ * gone before its node can be asked about again, so that it is never taken for a second answer. */
 export function clearInbox({ dir, state }: OwnedRun): void {
   const { inbox } = runPaths(dir);
   for (const name of existsSync(inbox) ? readdirSync(inbox) : []) {
-    if (state.nodes.get(name.split(".")[0] ?? "")?.decision)
+    if (!undecided(state).some(({ id }) => name.startsWith(id)))
       rmSync(join(inbox, name), { force: true });
   }
 }

@@ -2,6 +2,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { formatUsd } from "../../shared/money.ts";
+import { undecided } from "../../shared/run/approvals.ts";
 import { digest, oversightFacts } from "../../shared/run/digest.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
@@ -20,14 +21,14 @@ export function writeDigest({ dir, state }: OwnedRun): void {
 }
 
 function render(state: RunState): string {
-  const { ending, settings, spend, bandit, held, clock } = state;
+  const { ending, settings, spend, bandit, clock } = state;
   const facts: [string, string | undefined][] = [
     ["as of", new Date(clock.latestMs).toISOString()],
     ["status", ending ? `${ending.status}: ${oneLine(ending.reason, REASON_CHARS)}` : "running"],
     ...kinds[state.kind].facts(state),
     ["spent", `${formatUsd(totalCharged(spend))} of ${formatUsd(settings.budgets.run.nanoUsd)}`],
     ...oversightFacts(state),
-    ["waiting for approval", listed([...held].map(({ number }) => `#${number}`))],
+    ["waiting for approval", listed(undecided(state).map(({ number }) => `#${number}`))],
     ["strategies", plays(bandit.strategies)],
     ["models", plays(bandit.models)],
   ];

@@ -2,7 +2,8 @@
 
 import type { Logger } from "pino";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { agentLane, type Lane, type Queue } from "../../shared/queue/queue.ts";
+import { agentLane, type Lane } from "../../shared/lanes.ts";
+import type { Queue } from "../../shared/queue/queue.ts";
 import { coderOf, modelFor } from "../../shared/run/settings.ts";
 import { nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
@@ -50,7 +51,7 @@ export class Dispatcher {
 }
 
 export function laneOf({ kind, problem, settings }: RunState, { work }: Task): Lane {
-  if (work.kind === "step") return kinds[kind].isTimed(problem, work.step) ? "timed" : "cpu";
+  if (work.kind === "step") return kinds[kind].laneOf(problem, work.step);
   const coder = work.kind === "iteration" ? coderOf(settings, work.coderId) : undefined;
   return coder?.agent.adapter === "external"
     ? "seat"

@@ -53,6 +53,25 @@ export function naturalEnding(state: RunState): Ending {
   };
 }
 
+export function withApproval(
+  { approvals: { awaiting, approved } }: RunState,
+  ending: Ending,
+): Ending {
+  const [unsent] = approved;
+  if (ending.status !== "done") return ending;
+  if (unsent)
+    return {
+      status: "paused",
+      reason: `#${unsent.number} is approved, and is sent by a resume once there is a ration`,
+    };
+  return awaiting
+    ? {
+        status: "awaiting_approval",
+        reason: `${ending.reason}, and #${awaiting.node.number} awaits your word`,
+      }
+    : ending;
+}
+
 function outOfTime({ settings }: RunState): Ending {
   const seconds = (settings.budgets.wallMs ?? 0) / 1000;
   return {

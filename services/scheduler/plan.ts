@@ -15,6 +15,7 @@ import {
   naturalEnding,
   promptEnding,
   release,
+  withApproval,
 } from "./endings.ts";
 import { spentCoder } from "./retirement.ts";
 import { stalledCoder } from "./stalls.ts";
@@ -28,7 +29,7 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (abrupt) return endRun(state, abrupt);
   const abandoned = abandonedCall(state);
   if (abandoned) return [abandoned];
-  if (state.closing) return closingMove(state, state.closing);
+  if (state.closing) return closingMove(state, state.closing, nowMs);
   const prompt = promptEnding(state, nowMs);
   if (prompt) return beginClosing(state, prompt);
 
@@ -39,6 +40,7 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
     spentCoder(state) ??
     gateMove(state) ??
     errand(state) ??
+    checkpointMove(state, nowMs) ??
     (gentle ? vacatedSeat(state) : (endedRound(state) ?? coderMove(state)));
   if (next) return [next];
   const isBusy = state.tasks
@@ -47,10 +49,12 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   return isBusy ? [] : beginClosing(state, gentle ?? naturalEnding(state));
 }
 
-function closingMove(state: RunState, ending: Ending): Draft[] {
+function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   if (state.tasks.size > 0) return [];
+  const checkpoint = checkpointMove(state, nowMs);
+  if (checkpoint) return [checkpoint];
   const step = kinds[state.kind].close(state);
-  return step ? [task(state, { kind: "step", step })] : endRun(state, ending);
+  return step ? [task(state, { kind: "step", step })] : endRun(state, withApproval(state, ending));
 }
 
 function abandonedCall(state: RunState): Draft | undefined {
@@ -77,6 +81,29 @@ function errand(state: RunState): Draft | undefined {
   return step && !must(state.nodes, step.nodeId).hasStepOpen
     ? task(state, { kind: "step", step })
     : undefined;
+}
+
+/** One at a time. A request that the kind no longer makes is withdrawn. */
+function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
+  const { awaiting, count } = state.approvals;
+  const wanted = kinds[state.kind].checkpoint(state, nowMs);
+  const asked = wanted && "ask" in wanted ? wanted : undefined;
+  if (awaiting)
+    return asked?.ask === awaiting.node
+      ? undefined
+      : { type: "approval.closed", number: count, nodeId: awaiting.node.id };
+  if (!wanted || state.tasks.values().some(({ work }) => work.kind === "step" && work.step.once))
+    return undefined;
+  if ("ask" in wanted)
+    return {
+      type: "approval.requested",
+      number: count + 1,
+      nodeId: wanted.ask.id,
+      question: wanted.question,
+    };
+  return must(state.nodes, wanted.step.nodeId).hasStepOpen
+    ? undefined
+    : task(state, { kind: "step", step: wanted.step });
 }
 
 /** A run does not wait for an outside agent, whose edits are safe on its own disk. */

@@ -13,7 +13,7 @@ import { lockRun, makeRunsDir, runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { decisionsFor } from "./decisions.ts";
+import { clearInbox, decisionsFor } from "./decisions.ts";
 import { releaseAll } from "./endings.ts";
 import { OwnedRun } from "./owned-run.ts";
 import { STEERING_TEMPLATE } from "./steering.ts";
@@ -73,6 +73,7 @@ export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun 
   if (breaks.length > 0) rewriteMirror(paths.mirror, ledger.rows());
   unlockHistory(dir);
   const run = new OwnedRun(dir, ledger, state, now);
+  clearInbox(run);
   held.use(run.memory);
   const owned = held.move();
   return Object.assign(run, { [Symbol.dispose]: () => owned.dispose() });
@@ -88,6 +89,7 @@ export function resumeRun(
   for (const request of [stop, pause]) rmSync(request, { force: true });
   const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
   run.commit([resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
+  clearInbox(run);
 }
 
 export function writeReport({ dir, state, head, readBlob }: OwnedRun): void {

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import type { Draft } from "../../shared/ledger/events.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
+import { undecided } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { Anchors } from "./anchors.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
@@ -47,6 +48,8 @@ async function loop(
   const notifier = new Notifier(run);
   await using anchors = new Anchors(run);
   const due = { tickMs: 0, digestMs: 0 };
+  // Whoever is asked about a candidate must be able to read it, without waiting for the run's end.
+  let asked = "";
   while (!state.ending) {
     if (leave?.aborted) return await anchors.drop();
     const nowMs = performance.now();
@@ -58,6 +61,11 @@ async function loop(
       due.tickMs = nowMs + TICK_MS;
       run.commit(operatorsWishes(run, log, stop));
       clearInbox(run);
+      const asking = undecided(state)
+        .map(({ id }) => id)
+        .join();
+      if (asking && asking !== asked) writeReport(run);
+      asked = asking;
       anchors.dropIfDue(nowMs);
       void notifier.send();
       continue;

@@ -63,7 +63,7 @@ export function parseCommands(source: Source, file: ProblemFile, isChecked: bool
 
 function checkForm(
   source: Source,
-  { entrypoints, sealed, stages, score }: ProblemFile,
+  { entrypoints, sealed, stages, score, benchmark_cmd: remote }: ProblemFile,
   isChecked: boolean,
 ): void {
   const shared = ["correctness", "benchmark"] as const;
@@ -79,7 +79,7 @@ function checkForm(
     return;
   }
   const absent = shared.find(
-    (name) => !entrypoints[name] && !(isChecked && name === "correctness"),
+    (name) => !entrypoints[name] && !remote && !(isChecked && name === "correctness"),
   );
   if (absent)
     throw source.fault(["entrypoints", absent], 'missing. Add the command, or use "sealed".');

@@ -11,6 +11,8 @@ import { checkCommands, parseCommands } from "./entrypoints.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
+import { remoteOf } from "./remote.ts";
+import { gpuNeedOf } from "./resources.ts";
 import { ProblemFile, RunFile, unusedProblemKeys } from "./schemas.ts";
 import { scoringOf } from "./score.ts";
 import { Source } from "./source.ts";
@@ -33,6 +35,8 @@ export function isProblem(folder: string): boolean {
 export function loadProblem(
   folder: string,
   peerOptions: Partial<RunFile["peer"]> = {},
+  /** The run file's own, which come before the problem's. */
+  machine: Partial<Pick<RunFile, "resources" | "image" | "limits">> = {},
 ): LoadedProblem {
   const path = join(folder, PROBLEM_FILE);
   const peer = existsSync(path) ? undefined : loadPeerProblem(folder, peerOptions);
@@ -68,6 +72,8 @@ export function loadProblem(
   };
   const context = imageContext(source, file, gathered.files, new Map([...visible, ...candidate]));
   const { score, timing } = scoringOf(source, file);
+  const asked = Object.entries(machine.resources ?? {}).filter(([, value]) => value !== undefined);
+  const gpu = gpuNeedOf({ ...file.resources, ...Object.fromEntries(asked) });
   const problem: Problem = {
     name: file.name ?? basename(folder),
     description: file.description?.trim() ?? "",
@@ -84,13 +90,18 @@ export function loadProblem(
     stages: commands.stages,
     seeds: seedsOf(source, file, commands.entrypoints.correctness),
     score,
+    remote: remoteOf(source, file),
     feedback: file.feedback,
     timeoutMs: Math.ceil(file.timeout_seconds * 1000),
     setupTimeoutMs: Math.ceil(file.setup_timeout_seconds * 1000),
     sandbox: {
-      image: context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image),
-      memoryMb: file.limits.memory_mb,
-      processCount: file.limits.processes,
+      image:
+        machine.image ??
+        (context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image)),
+      // CUDA and the libraries on it take gigabytes before they do anything.
+      memoryMb: machine.limits?.memory_mb ?? file.limits.memory_mb ?? (gpu ? 32_768 : 4_096),
+      processCount: machine.limits?.processes ?? file.limits.processes ?? 512,
+      gpu,
       timing,
     },
   };

@@ -49,7 +49,7 @@ export function loadRunFile(path: string): LoadedRun {
     );
 
   const problemDir = problemFolder(source, locate(["problem"], file.problem));
-  const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer);
+  const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer, file);
   const blobs = [...loaded.blobs];
   const agentFor = (entry: CoderEntry, key: Key): ReturnType<typeof agentOf> => {
     if (entry.adapter !== "scripted") return agentOf(source, catalogue, entry, key);

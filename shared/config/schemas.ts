@@ -108,12 +108,38 @@ export type CoderEntry = z.infer<typeof CoderEntry>;
 
 const anyNumber = number(z.number());
 
+const Resources = mapping({
+  gpu: optional(
+    list(word.refine((model) => /[a-z\d]/i.test(model), "must be a model such as H100, or any.")),
+  ),
+  gpu_memory_gb: optional(count),
+  gpu_count: optional(number(z.int().nonnegative().max(64))),
+});
+export type Resources = z.infer<typeof Resources>;
+
+/** What a problem runs on. A run file may say so too, since a peer's folder has no place for it. */
+const machine = {
+  resources: section(Resources),
+  image: optional(word),
+  limits: section(
+    mapping({
+      memory_mb: optional(
+        number(
+          z.int().refine((mb) => mb === 0 || mb >= 16, "must be at least 16, or 0 for no limit."),
+        ),
+      ),
+      processes: optional(number(z.int().min(16))),
+    }),
+  ),
+};
+
 export const RunFile = mapping({
   kind: choice(["optimize"]).default("optimize"),
   run_name: optional(name),
   problem: path,
   goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))),
   learn_from: optional(list(path)),
+  ...machine,
   /** For an OpenEvolve or ShinkaEvolve folder. */
   peer: section(mapping({ config: optional(path), metric: optional(word) })),
   ...catalogue,
@@ -178,19 +204,21 @@ const Bounds = mapping({
   max_decrease_pct: optional(percent),
 });
 
-/** Chi's keys for leaderboards. */
-const leaderboard = {
+/** Chi's keys for leaderboards, and ours beside them. */
+const remote = {
   leaderboard: optional(text),
   eval_backend: optional(text),
   benchmark_cmd: optional(text),
   submit_cmd: optional(text),
-  ration_per_window: optional(anyNumber),
-  ration_window_seconds: optional(anyNumber),
+  confirm_cmd: optional(text),
+  remote_timeout_seconds: seconds.default(1_800),
+  ration_per_window: count.default(1),
+  ration_window_seconds: number(z.number().positive()).default(1_800),
+  authority_noise_pct: percent.default(1),
   auto_submit: optional(flag),
-
   current_best: optional(anyNumber),
 };
-export const unusedProblemKeys = [...Object.keys(leaderboard), "dir", "eval_sandbox"];
+export const unusedProblemKeys = ["eval_backend", "dir", "eval_sandbox"];
 
 export const ProblemFile = mapping({
   name: optional(word),
@@ -237,20 +265,12 @@ export const ProblemFile = mapping({
   feedback: choice(["output", "verdict"]).default("output"),
   timeout_seconds: seconds.default(60),
   setup_timeout_seconds: seconds.default(1_800),
-  limits: section(
-    mapping({
-      memory_mb: number(
-        z.int().refine((mb) => mb === 0 || mb >= 16, "must be at least 16, or 0 for no limit."),
-      ).default(4_096),
-      processes: number(z.int().min(16)).default(512),
-    }),
-  ),
-  image: optional(word),
+  ...machine,
   dockerfile: optional(word),
   strategies: optional(list(text)),
   eval_sandbox: optional(choice(["none", "docker"])),
   eval_sandbox_image: optional(word),
   dir: optional(text),
-  ...leaderboard,
+  ...remote,
 });
 export type ProblemFile = z.infer<typeof ProblemFile>;

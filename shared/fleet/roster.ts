@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import { z } from "zod";
+import { Card } from "../devices/devices.ts";
 
 export const serviceNames = ["scheduler", "worker", "evaluator", "watchdog"] as const;
 export type ServiceName = (typeof serviceNames)[number];
@@ -14,6 +15,9 @@ export const Member = z.object({
   url: z.string().optional(),
   lanes: z.array(z.string()),
   seats: z.int(),
+  /** The GPU lanes that a scheduler's runs use, and an evaluator's healthy devices. */
+  wants: z.array(z.string()).optional(),
+  cards: z.array(Card).optional(),
 });
 export type Member = z.infer<typeof Member>;
 
@@ -34,11 +38,11 @@ export class Roster {
     return this.#redis.status === "ready";
   }
 
-  join(member: Member): Disposable {
+  join(member: () => Member): Disposable {
     const key = this.#prefix + randomUUID();
     const announce = (): void => {
       if (this.isReachable)
-        this.#redis.set(key, JSON.stringify(member), "PX", ENTRY_MS).catch(() => {});
+        this.#redis.set(key, JSON.stringify(member()), "PX", ENTRY_MS).catch(() => {});
     };
     this.#redis.on("ready", announce);
     announce();

@@ -1,6 +1,7 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
 import type { Files, Keep, ReadBlob } from "../files.ts";
 import type { Html } from "../html.ts";
+import type { Lane } from "../lanes.ts";
 import type { Ending, Event, Iteration } from "../ledger/events.ts";
 import type { TreeLimit } from "../limits.ts";
 import type { Node, RunState } from "../run/state.ts";
@@ -40,8 +41,10 @@ export interface Kind<Standing = unknown> {
   /** A step that must come after all others, and the wall time to keep back for such steps. */
   close(run: RunState<Standing>): Step | undefined;
   closingMs(run: RunState<Standing>): number;
-  /** Timed steps run one at a time. */
-  isTimed(problem: Problem, step: Step): boolean;
+  /** What is wanted now that is rationed, or that needs the operator's approval. */
+  checkpoint(run: RunState<Standing>, nowMs: number): Checkpoint | undefined;
+  /** Which evaluators may take the step. */
+  laneOf(problem: Problem, step: Step): Lane;
   brief(run: RunState<Standing>, step: Step, leftMs: number | undefined): Brief;
   /** The recipe for a step: which launches to make, and what they show. */
   execute(brief: Brief, rig: Rig): Promise<StepResult>;
@@ -82,6 +85,8 @@ export interface Assessment {
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
 export type Move = { step: Step } | { verdict: Verdict } | { hold: string[] };
 
+export type Checkpoint = { step: Step } | { ask: Node; question: string };
+
 export interface Resources
   extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {
   timing?: Problem["sandbox"]["timing"];
@@ -119,6 +124,10 @@ export interface Launch {
   /** It gets the timing cores, if the problem has any. */
   isTimed?: boolean;
   hasNetwork?: boolean;
+  /** It gets the step's GPUs, if the step has any. */
+  usesDevice?: boolean;
+  /** It runs in no sandbox, with the operator's credentials. Never for code that an agent wrote. */
+  isOnHost?: boolean;
   /** The files to bring back out, if the command succeeds. */
   keep?: { paths: Keep; limit: TreeLimit } | undefined;
   /** Watches for the candidate's files tampering with the evaluator's. */

@@ -61,7 +61,15 @@ export const Outcome = z.discriminatedUnion("kind", [
 export type Outcome = z.infer<typeof Outcome>;
 
 const Ending = z.object({
-  status: z.enum(["done", "budget_exhausted", "paused", "stopped", "stalled", "failed"]),
+  status: z.enum([
+    "done",
+    "budget_exhausted",
+    "paused",
+    "awaiting_approval",
+    "stopped",
+    "stalled",
+    "failed",
+  ]),
   reason: z.string(),
   /** The entrypoint at fault, when the user's input is what ended the run. */
   blame: z.string().optional(),
@@ -215,6 +223,14 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
+  z.object({ type: is("approval.requested"), number: z.int(), nodeId: Hash, question: z.string() }),
+  /** With no decision, the request was withdrawn. */
+  z.object({
+    type: is("approval.closed"),
+    number: z.int(),
+    nodeId: Hash,
+    decision: Decision.optional(),
+  }),
   z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({
@@ -301,6 +317,8 @@ function subjectOf(draft: Draft): (string | number)[] {
       return [draft.version, draft.coderId];
     case "model.dropped":
       return [draft.epoch, draft.coderId, draft.model];
+    case "approval.requested":
+    case "approval.closed":
     case "watchdog.acted":
       return [draft.number];
     case "island.migrated":

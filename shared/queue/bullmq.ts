@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { Job, keyOf, type Lane, type Queue } from "./queue.ts";
+import type { Lane } from "../lanes.ts";
+import { Job, keyOf, type Queue } from "./queue.ts";
 import { Seats } from "./seats.ts";
 
 /** A lock covers only the moment between taking a job and finding it a seat. */

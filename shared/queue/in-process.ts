@@ -1,4 +1,5 @@
-import { type Job, keyOf, type Lane, type Queue } from "./queue.ts";
+import type { Lane } from "../lanes.ts";
+import { type Job, keyOf, type Queue } from "./queue.ts";
 import { Seats } from "./seats.ts";
 
 export function inProcessQueue(): Queue {

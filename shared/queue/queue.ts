@@ -1,15 +1,6 @@
 /** The queue seam. It is transport: every job can be rebuilt from the ledger. */
 import { z } from "zod";
-
-/**
- * One lane for each kind of consumer, so that none can starve another. `seat` is for outside agents.
- * A task that needs a vendor's key has that key's lane, so only a worker that holds the key sees it.
- */
-export type Lane = "cpu" | "timed" | "seat" | "agent" | `agent-${string}`;
-
-export function agentLane(keyVariable: string | undefined): Lane {
-  return keyVariable ? `agent-${keyVariable}` : "agent";
-}
+import type { Lane } from "../lanes.ts";
 
 /** An invitation to make one attempt. The scheduler honours it once, however often it arrives. */
 export const Job = z.object({

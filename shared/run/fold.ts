@@ -4,6 +4,7 @@ import { foldKnowledge, startKnowledge } from "../knowledge/dead-ends.ts";
 import type { Event } from "../ledger/events.ts";
 import { foldBandit, startBandit } from "../search/bandit.ts";
 import { foldIslands, startIslands } from "../search/islands.ts";
+import { foldApprovals, startApprovals } from "./approvals.ts";
 import { foldConduct, startWatch } from "./conduct.ts";
 import { foldNews } from "./news.ts";
 import { foldRounds, startRounds } from "./rounds.ts";
@@ -19,6 +20,7 @@ export function fold(state: RunState | undefined, event: Event): RunState {
   const attempt = "attemptId" in event ? state.attempts.get(event.attemptId ?? "") : undefined;
   foldEngine(state, event);
   kinds[state.kind].fold(state, event);
+  foldApprovals(state, event);
   foldConduct(state, event, attempt);
   foldKnowledge(state, event, attempt);
   foldBandit(state, event);
@@ -57,6 +59,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     settled: [],
     spend: emptySpend(),
     benched: new Map(),
+    approvals: startApprovals(),
     watch: startWatch(),
     knowledge: startKnowledge(),
     islands: startIslands(),

@@ -30,6 +30,8 @@ function newsOf(state: RunState, event: Event): [Topic, string] | undefined {
     }
     case "node.held":
       return ["approval", kind.progress(state, must(state.nodes, event.nodeId))];
+    case "approval.requested":
+      return ["approval", `#${must(state.nodes, event.nodeId).number}: ${event.question}`];
     case "watchdog.acted":
       return event.action === "kill"
         ? ["stall", `the watchdog killed ${event.coderId ?? event.attemptId}: ${event.evidence}`]

@@ -5,6 +5,7 @@ import type { Decision, DraftOf, Ending, Iteration, Retirement, Work } from "../
 import { limits } from "../limits.ts";
 import type { Bandit } from "../search/bandit.ts";
 import type { Islands } from "../search/islands.ts";
+import type { Approvals } from "./approvals.ts";
 import type { Watch } from "./conduct.ts";
 import type { News } from "./news.ts";
 import type { Rounds } from "./rounds.ts";
@@ -95,6 +96,7 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
   /** Vendors that are out of credit or refuse the key, each with what it said. */
   benched: Map<string, string>;
   /** Each of these has a fold of its own. */
+  approvals: Approvals;
   watch: Watch;
   knowledge: Knowledge;
   islands: Islands;

@@ -1,6 +1,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
+import { undecided } from "./approvals.ts";
 import { iterationLimit, modelsOf } from "./settings.ts";
 import { chargedBy, chargedTo, totalCharged } from "./spend.ts";
 import { type RunState, seatOf } from "./state.ts";
@@ -39,7 +40,7 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     total_cost_usd: toUsd(totalCharged(state.spend)),
     watchdog_kills: state.watch.kills,
     ...kinds[state.kind].summary(state),
-    held: [...state.held].map((node) => node.id),
+    held: undecided(state).map((node) => node.id),
     total_tokens: chargedTo(state.spend, "run").tokens,
     unmetered: state.settings.coders
       .filter((coder) => modelsOf(coder).some((model) => model.isSubscription))

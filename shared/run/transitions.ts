@@ -183,7 +183,8 @@ function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): v
   task.isLeased = false;
   if (outcome.kind === "fault") task.faults.push(outcome.error);
   if (outcome.kind === "expired") task.expiries += 1;
-  if (outcome.kind === "outage") dropTasks(state, (each) => each === work);
+  const isSpent = work.kind === "step" && work.step.once && outcome.kind !== "done";
+  if (isSpent || outcome.kind === "outage") dropTasks(state, (each) => each === work);
   if (outcome.kind !== "done" && outcome.kind !== "killed") return;
   state.tasks.delete(task.id);
   markOpen(state, work, false);

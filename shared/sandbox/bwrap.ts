@@ -7,7 +7,7 @@ import which from "which";
 import { messageOf } from "../errors.ts";
 import { localSandboxes } from "./local.ts";
 import { canMark } from "./process-tree.ts";
-import { mountPoint, type Sandboxes, WORKSPACE } from "./sandbox.ts";
+import { mountPoint, type Sandboxes, type SandboxSpec, WORKSPACE } from "./sandbox.ts";
 import { isWithin, systemFolders, type Toolchains } from "./toolchains.ts";
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
@@ -56,6 +56,7 @@ export function bwrapSandboxes(
       [
         [bwrap, ...isolation, "--proc", "/proc", "--dev", "/dev", "--bind", place.scratch, "/tmp"],
         view,
+        deviceView(spec.devices ?? []),
         spec.hasNetwork ? ["--share-net", ...globSync(networkSettings).flatMap(readOnly)] : [],
         (spec.mounts ?? []).flatMap(({ source }, index) => [
           "--ro-bind",
@@ -90,6 +91,21 @@ function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): strin
       .filter(({ path }) => !isShown(path))
       .map((l) => ["--symlink", l.to, l.path]),
   ].flat();
+}
+
+/** The driver's control nodes and its part of /sys, and then only these devices' own nodes. */
+function deviceView(devices: NonNullable<SandboxSpec["devices"]>): string[] {
+  if (devices.length === 0) return [];
+  const nodes = [
+    "/dev/nvidiactl",
+    "/dev/nvidia-uvm",
+    "/dev/nvidia-uvm-tools",
+    ...devices.flatMap(({ node }) => node ?? []),
+  ];
+  return [
+    ...nodes.flatMap((node) => ["--dev-bind-try", node, node]),
+    ...["/sys/bus/pci", "/sys/devices", "/sys/module"].flatMap(readOnly),
+  ];
 }
 
 function readOnly(path: string): string[] {

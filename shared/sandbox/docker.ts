@@ -4,15 +4,7 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
-import {
-  assignments,
-  containerEnv,
-  foundBy,
-  labelsOf,
-  runThenSweep,
-  UID,
-  wasSwept,
-} from "./container.ts";
+import { assignments, envOf, foundBy, labelsOf, runThenSweep, UID, wasSwept } from "./container.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { defaultImage, prepareImage, statusOf } from "./docker-image.ts";
 import {
@@ -117,7 +109,7 @@ export function dockerSandboxes(owner: string, say: (line: string) => void = () 
   };
 }
 
-function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCreateOptions {
+export function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCreateOptions {
   const memoryBytes = spec.memoryMb * 2 ** 20;
   return {
     Image: spec.image ?? defaultImage,
@@ -125,7 +117,7 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
     Cmd: [String(Math.ceil(spec.lifetimeMs / 1000))],
     // Commands run as UID, so their sweep spares this.
     User: "0",
-    Env: assignments(containerEnv),
+    Env: assignments(envOf(spec)),
     Labels: labelsOf(owner, spec),
     Healthcheck: { Test: ["NONE"] },
     NetworkDisabled: !spec.hasNetwork,
@@ -140,6 +132,15 @@ function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCre
         Target: mountPoint(index),
         ReadOnly: true,
       })),
+      DeviceRequests: spec.devices?.length
+        ? [
+            {
+              Driver: "nvidia",
+              DeviceIDs: spec.devices.map(({ uuid }) => uuid),
+              Capabilities: [["gpu"]],
+            },
+          ]
+        : undefined,
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       Memory: memoryBytes,

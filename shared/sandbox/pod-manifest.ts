@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
-import { containerEnv, labelsOf, UID } from "./container.ts";
+import { containerEnv, envOf, labelsOf, UID } from "./container.ts";
 import { treeOfImage } from "./dockerfile.ts";
 import type { PodOptions } from "./pod-options.ts";
 import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
@@ -61,7 +61,13 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       automountServiceAccountToken: false,
       enableServiceLinks: false,
       runtimeClassName: options.runtimeClass,
-      nodeSelector: options.nodeSelector,
+      // The evaluator's own pod holds the `nvidia.com/gpu`, and lends them by UUID on its own node.
+      ...(spec.devices?.length
+        ? {
+            nodeName: gpuNodeOf(options),
+            tolerations: [{ key: "nvidia.com/gpu", operator: "Exists" }],
+          }
+        : { nodeSelector: options.nodeSelector }),
       imagePullSecrets: options.pullSecrets.map((name) => ({ name })),
       securityContext: {
         runAsNonRoot: true,
@@ -77,7 +83,7 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
           imagePullPolicy: options.pullPolicy,
           command: ["sh", "-c", IDLE],
           workingDir: WORKSPACE,
-          env: Object.entries(containerEnv).map(([name, value]) => ({ name, value })),
+          env: Object.entries(envOf(spec)).map(([name, value]) => ({ name, value })),
           resources: resourcesOf(spec, options),
           securityContext: {
             privileged: false,
@@ -93,6 +99,13 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       ],
     },
   };
+}
+
+function gpuNodeOf({ nodeName }: PodOptions): string {
+  if (nodeName) return nodeName;
+  throw new InputError(
+    "a pod can be lent a GPU only on this evaluator's own node. Set PAWL_POD_NODE_NAME to it.",
+  );
 }
 
 function imageOf(spec: SandboxSpec, options: PodOptions): string {

@@ -11,6 +11,8 @@ export interface PodOptions {
   pullSecrets: string[];
   runtimeClass?: string | undefined;
   nodeSelector: Record<string, string>;
+  /** The node that this process is on, and so the node of its GPUs. */
+  nodeName?: string | undefined;
   cpus: number;
   diskMb: number;
   /** Requests all of its CPU and memory limits, so that a busy node cannot slow a timing. */
@@ -30,6 +32,7 @@ const Variables = z.object({
   PAWL_POD_PULL_SECRETS: list.default([]),
   PAWL_POD_RUNTIME_CLASS: z.string().optional(),
   PAWL_POD_NODE_SELECTOR: list.pipe(z.array(pair)).default([]),
+  PAWL_POD_NODE_NAME: z.string().optional(),
   PAWL_POD_CPUS: z.coerce.number(positive).positive(positive).default(2),
   PAWL_POD_DISK_MB: z.coerce.number(positive).positive(positive).default(8_192),
   PAWL_POD_RESERVED: z.stringbool("must be true or false").default(false),
@@ -54,6 +57,7 @@ export function podOptionsFrom(env: NodeJS.ProcessEnv): PodOptions {
     pullSecrets: data.PAWL_POD_PULL_SECRETS,
     runtimeClass: data.PAWL_POD_RUNTIME_CLASS,
     nodeSelector: Object.fromEntries(data.PAWL_POD_NODE_SELECTOR.map((each) => each.split("="))),
+    nodeName: data.PAWL_POD_NODE_NAME,
     cpus: data.PAWL_POD_CPUS,
     diskMb: data.PAWL_POD_DISK_MB,
     isReserved: data.PAWL_POD_RESERVED,

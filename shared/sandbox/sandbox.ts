@@ -53,6 +53,8 @@ export interface SandboxSpec {
   processCount: number;
   /** The host's cores that its commands may use. A pod is on another host, and ignores this. */
   cores?: number[] | undefined;
+  /** GPUs of the host. `node` is the one under /dev. */
+  devices?: { uuid: string; node: string | undefined }[] | undefined;
   /** Shares the host's network, or labels a pod for one. Never for code that an agent wrote. */
   hasNetwork?: boolean | undefined;
   /** Data on the host, which appears read-only at `path` in the workspace. */

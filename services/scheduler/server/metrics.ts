@@ -4,6 +4,7 @@ import { boundedLabel, laneLabel, laneLabels } from "../../../shared/fleet/metri
 import { kinds } from "../../../shared/kinds/kinds.ts";
 import { Alarm, type Event } from "../../../shared/ledger/events.ts";
 import { inputTokensOf, toUsd } from "../../../shared/money.ts";
+import { undecided } from "../../../shared/run/approvals.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
 import { type RunState, taskIdOf } from "../../../shared/run/state.ts";
 import { laneOf } from "../dispatcher.ts";
@@ -67,7 +68,11 @@ function addGauges(registry: Registry, states: Map<string, RunState>): void {
   perRun("pawl_run_budget_usd", "The run's cap", ({ settings }) =>
     toUsd(settings.budgets.run.nanoUsd),
   );
-  perRun("pawl_run_held_candidates", "Candidates that wait for approval", ({ held }) => held.size);
+  perRun(
+    "pawl_run_held_candidates",
+    "Candidates that wait for approval",
+    (state) => undecided(state).length,
+  );
   perRun("pawl_run_quiet_seconds", "Since a live run's last event", ({ ending, clock }) =>
     ending ? 0 : (Date.now() - clock.latestMs) / 1000,
   );
@@ -106,7 +111,15 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
     for (const action of Alarm.shape.action.options) actions.inc({ signal, action }, 0);
   for (const verdict of ["baseline", "better", "worse", "equivalent", "inconclusive", "failed"])
     candidates.inc({ verdict }, 0);
-  for (const status of ["done", "budget_exhausted", "paused", "stopped", "stalled", "failed"])
+  for (const status of [
+    "done",
+    "budget_exhausted",
+    "paused",
+    "awaiting_approval",
+    "stopped",
+    "stalled",
+    "failed",
+  ])
     endings.inc({ status }, 0);
   const vendorLabel = boundedLabel();
 

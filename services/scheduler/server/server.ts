@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 import type { SchedulerApi } from "../../../shared/api.ts";
+import { gpuLane } from "../../../shared/devices/devices.ts";
 import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { Tokens } from "../../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../../shared/http/listen.ts";
@@ -33,6 +34,8 @@ export interface ServerParts {
 
 export interface Server extends AsyncDisposable {
   url: string;
+  /** The GPU lanes that its runs use. */
+  wants(): string[];
   /** An outside agent reaches its seat through this process, so the seat is held here. */
   seats: { api: SchedulerApi; queue: Queue };
 }
@@ -70,6 +73,15 @@ export async function startServer(parts: ServerParts): Promise<Server> {
   const owned = stack.move();
   return {
     url,
+    wants: () => [
+      ...new Set(
+        owner.live
+          .values()
+          .flatMap(({ run: { state } }) =>
+            state.problem.sandbox.gpu ? [gpuLane(state.problem.sandbox.gpu)] : [],
+          ),
+      ),
+    ],
     seats: { api: localApi(owner), queue: seats },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };

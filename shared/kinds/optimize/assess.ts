@@ -31,7 +31,10 @@ export function assess(run: Run, node: Node): Assessment {
 }
 
 export function hasReached(run: Run, target: number): boolean {
-  const score = championOf(run)?.figures.score;
+  const { problem, standing } = run;
+  const score = problem.remote?.authority
+    ? standing.tiers.best?.score
+    : championOf(run)?.figures.score;
   return score !== undefined && signed(run, score) >= signed(run, target);
 }
 

@@ -6,7 +6,7 @@ import type { Node } from "../../run/state.ts";
 import type { Move } from "../kind.ts";
 import { advantage } from "./evidence.ts";
 import type { Outcome, Step, Verdict } from "./schemas.ts";
-import { championOf, found, type Run } from "./standing.ts";
+import { championOf, found, type Run, resultOf } from "./standing.ts";
 
 export function gate(run: Run, node: Node): Move {
   const last = node.results.at(-1)?.outcome;
@@ -68,7 +68,7 @@ export function errand(run: Run): Step | undefined {
 
 /** A run that has crowned a candidate ends with a certificate for it. */
 export function close(run: Run): Step | undefined {
-  const node = championOf(run)?.node;
+  const node = resultOf(run)?.node;
   if (!node?.author || found(node, "certified")) return undefined;
   return { name: "certify", nodeId: node.id };
 }

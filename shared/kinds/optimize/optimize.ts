@@ -1,4 +1,7 @@
 /** The `optimize` kind: coders propose candidates, and the gate crowns those that prove better. */
+
+import { gpuLane } from "../../devices/devices.ts";
+import type { Lane } from "../../lanes.ts";
 import type { Ending } from "../../ledger/events.ts";
 import type { Kind } from "../kind.ts";
 import { assess, hasReached } from "./assess.ts";
@@ -9,17 +12,20 @@ import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
 import { render } from "./render.ts";
 import { appraisal, facts, summary } from "./result.ts";
+import type { Step } from "./schemas.ts";
 import {
   baselineOf,
   championOf,
   foldStanding,
   found,
   type Run,
+  resultOf,
   type Standing,
   startStanding,
 } from "./standing.ts";
 import { execute } from "./steps/recipe.ts";
 import { commandOf } from "./steps/trial.ts";
+import { checkpoint } from "./tiers.ts";
 import { progress, tell, warning } from "./wording.ts";
 
 export const optimize: Kind<Standing> = {
@@ -36,14 +42,14 @@ export const optimize: Kind<Standing> = {
   errand,
   close,
   closingMs,
-  isTimed: (problem, { name }) =>
-    problem.sandbox.timing !== undefined && ["calibrate", "duel", "certify"].includes(name),
+  laneOf,
+  checkpoint,
   brief: briefFor,
   execute,
   halt,
   assess,
   hasReached,
-  select: (run) => championOf(run)?.node,
+  select: (run) => resultOf(run)?.node,
   programs,
   tell,
   progress,
@@ -53,6 +59,13 @@ export const optimize: Kind<Standing> = {
   appraisal,
   render,
 };
+
+function laneOf({ sandbox, remote }: Problem, { name }: Step): Lane {
+  const measures = ["calibrate", "duel", "certify"].includes(name);
+  if (name === "consult" || (remote?.benchmark && (measures || name === "probe"))) return "remote";
+  if (sandbox.gpu && name !== "setup" && name !== "build") return gpuLane(sandbox.gpu);
+  return sandbox.timing && measures ? "timed" : "cpu";
+}
 
 function halt(run: Run): Ending | undefined {
   const baseline = baselineOf(run);
@@ -67,6 +80,7 @@ function programs(problem: Problem): [string, string][] {
   return (
     [...Object.entries(problem.entrypoints), ...stages]
       .map(([name, words]): [string, string] => [name, commandOf(problem, words)[0] ?? ""])
+      .filter(([name]) => name !== "benchmark" || !problem.remote?.benchmark)
       // A relative path is one of the problem's own files, or comes from its set-up or build.
       .filter(([, program]) => program.startsWith("/") || !program.includes("/"))
   );

@@ -1,4 +1,6 @@
 /** A coder's whole context, built from the ledger alone. What changes least comes first. */
+
+import { describeNeed } from "../../devices/devices.ts";
 import { changedFiles, changesBetween, type Files, fromTree, type ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
@@ -108,6 +110,8 @@ function goal({ problem }: Run, files: Files): string {
     `${direction === "minimize" ? "Minimize" : "Maximize"} ${metric} while staying correct.`,
     ...bounds,
     `Each launch may take ${problem.timeoutMs / 1000} s and has no network.`,
+    problem.sandbox.gpu &&
+      `It is evaluated on ${describeNeed(problem.sandbox.gpu)}. Your own worktree has no GPU.`,
     solve && build && `It is built with: ${show(build)}`,
     solve && `It is run with: ${show(solve)}`,
     `You may change ${describeScope(problem.scope)}.`,

@@ -1,5 +1,6 @@
 /** A problem, as it is frozen when its run starts. */
 import { z } from "zod";
+import { GpuNeed } from "../../devices/devices.ts";
 import { Hash } from "../../files.ts";
 import { Scope } from "../../scope.ts";
 
@@ -65,6 +66,25 @@ export const Problem = z.object({
     margin: z.number(),
     constraints: z.array(Constraint),
   }),
+  /** Commands that run outside any sandbox, and send the candidate elsewhere. */
+  remote: z
+    .object({
+      benchmark: Command.optional(),
+      timeoutMs: z.number(),
+      authority: z
+        .object({
+          command: Command,
+          name: z.string(),
+          isIrreversible: z.boolean(),
+          perWindow: z.int(),
+          windowMs: z.number(),
+          /** The standard deviation of one of its scores, as the log of a ratio. */
+          noise: z.number(),
+          currentBest: z.number().optional(),
+        })
+        .optional(),
+    })
+    .optional(),
   feedback: z.enum(["output", "verdict"]),
   timeoutMs: z.number(),
   setupTimeoutMs: z.number(),
@@ -72,6 +92,7 @@ export const Problem = z.object({
     image: z.string().optional(),
     memoryMb: z.int(),
     processCount: z.int(),
+    gpu: GpuNeed.optional(),
     /** Present when the score depends on speed. */
     timing: z.object({ cores: z.int().optional() }).optional(),
   }),

@@ -4,7 +4,7 @@ import { type Html, html } from "../../html.ts";
 import { limits } from "../../limits.ts";
 import type { Node } from "../../run/state.ts";
 import { keepStart } from "../../text.ts";
-import { championOf, found, type Run } from "./standing.ts";
+import { found, type Run, resultOf } from "./standing.ts";
 import { verdictLine } from "./wording.ts";
 
 export function render(run: Run, read: ReadBlob): Html {
@@ -16,9 +16,10 @@ export function render(run: Run, read: ReadBlob): Html {
     );
     return html`<h2>${title}</h2>${sources}`;
   };
-  const champion = championOf(run)?.node;
+  const champion = resultOf(run)?.node;
   return html`${champion?.author ? changes("What the champion changed", champion) : ""}
 ${[...run.held].map((node) => changes(`Held for you: #${node.number}`, node))}
+${run.approvals.awaiting ? changes(`Awaiting your approval: #${run.approvals.awaiting.node.number}`, run.approvals.awaiting.node) : ""}
 <h2>Candidates</h2>
 <table>
 <tr><th>#</th><th>Coder</th><th>Verdict</th></tr>

@@ -4,14 +4,15 @@ import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { assuranceOf, isSealed, keepsOutput } from "./problem.ts";
 import type { Certificate } from "./schemas.ts";
-import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { baselineOf, found, type Run, resultOf } from "./standing.ts";
+import { hasStoppedPredicting, predictor } from "./tiers.ts";
 import { formatGain, formatScore, nameOf } from "./wording.ts";
 
 type Fact = [name: string, value: string];
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
 function scoresOf(run: Run): { baseline?: number; champion?: number; certificate?: Certificate } {
-  const champion = championOf(run);
+  const champion = resultOf(run);
   const certificate = champion && found(champion.node, "certified");
   if (certificate)
     return {
@@ -27,13 +28,50 @@ export function summary(run: Run): Record<string, unknown> {
   return {
     baseline_score: baseline ?? null,
     champion_score: champion ?? null,
-    champion_hash: championOf(run)?.node.id ?? null,
+    champion_hash: resultOf(run)?.node.id ?? null,
     champion_changes: run.standing.crownings,
     candidates: Math.max(0, run.settled.length - 1) + run.held.size,
     launches: run.standing.launches,
     assurance: assuranceOf(run.problem),
     certificate: certificate ? certificateJson(run, certificate) : null,
+    ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
   };
+}
+
+function tiersJson(run: Run): Record<string, unknown> {
+  const { crowns, tiers } = run.standing;
+  const { slope, scatter, pairs } = predictor(run);
+  return {
+    leader_hash: crowns.at(-1)?.node.id ?? null,
+    leader_proxy_score: crowns.at(-1)?.figures.score ?? null,
+    confirmed_score: tiers.best?.score ?? null,
+    rations_spent: tiers.spentAtMs.length,
+    proxy: { pairs, slope, scatter, is_predicting: !hasStoppedPredicting(run) },
+  };
+}
+
+function tierFacts(run: Run): Fact[] {
+  const { crowns, tiers } = run.standing;
+  const authority = run.problem.remote?.authority;
+  const leader = crowns.at(-1);
+  if (!authority || !leader) return [];
+  const { slope, scatter, pairs } = predictor(run);
+  const confirmed = tiers.best?.node
+    ? `${formatScore(tiers.best.score)} for ${nameOf(tiers.best.node)}`
+    : "nothing confirmed";
+  const fit = `${Math.round(100 * slope)}% of its gains carry over, give or take ${(100 * scatter).toFixed(1)}% of the score, by ${plural(pairs, "comparison")}`;
+  const unconfirmed: Fact = [
+    "leader",
+    `${nameOf(leader.node)}, ${formatScore(leader.figures.score)} by the proxy alone: not confirmed`,
+  ];
+  return [
+    ["authority", `${confirmed}; ${plural(tiers.spentAtMs.length, "ration")} spent`],
+    ...(leader === resultOf(run) ? [] : [unconfirmed]),
+    [
+      "proxy",
+      `${hasStoppedPredicting(run) ? "HAS STOPPED PREDICTING: " : ""}${pairs > 0 ? fit : "not yet compared with the authority"}`,
+    ],
+  ];
 }
 
 export function isConfirmed({ gain }: Certificate): boolean {
@@ -60,7 +98,7 @@ export function certificateJson(run: Run, certificate: Certificate): Record<stri
 
 export function facts(run: Run): Fact[] {
   const { baseline, champion, certificate } = scoresOf(run);
-  const node = championOf(run)?.node;
+  const node = resultOf(run)?.node;
   if (!node || baseline === undefined || champion === undefined)
     return [["champion", "none: the baseline has no score"]];
   const { metric, direction } = run.problem.score;
@@ -73,6 +111,7 @@ export function facts(run: Run): Fact[] {
     ["champion", `${metric} ${formatScore(champion)}: ${which}`],
     ["baseline", `${metric} ${formatScore(baseline)} (${direction})`],
     ...(certificate ? certificateFacts(run, certificate) : [uncertified]),
+    ...tierFacts(run),
     ["assurance", assuranceLine(run)],
     [
       "candidates",
@@ -104,7 +143,7 @@ export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
     ["measured", `${method}${checks}`],
     [
       "hardware",
-      `${hardware.cpu}, ${plural(hardware.cores, "core")}, ${hardware.os}, sandbox ${hardware.sandbox}`,
+      `${hardware.gpu ? `${hardware.gpu}; ` : ""}${hardware.cpu}, ${plural(hardware.cores, "core")}, ${hardware.os}, sandbox ${hardware.sandbox}`,
     ],
   ];
 }

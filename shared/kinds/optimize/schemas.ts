@@ -1,5 +1,6 @@
 /** The gate's steps, their results and its verdicts, as the ledger keeps them. */
 import { z } from "zod";
+import { Conditions } from "../../devices/devices.ts";
 import { Hash } from "../../files.ts";
 import { Entrypoint } from "./problem.ts";
 
@@ -7,8 +8,20 @@ const is = z.literal;
 
 /** One evaluator job. Its rival and its terms are fixed only when it is claimed. */
 export const Step = z.object({
-  name: z.enum(["setup", "build", "check", "probe", "calibrate", "duel", "profile", "certify"]),
+  name: z.enum([
+    "setup",
+    "build",
+    "check",
+    "probe",
+    "calibrate",
+    "duel",
+    "profile",
+    "certify",
+    "consult",
+  ]),
   nodeId: Hash,
+  /** It has one attempt. Another needs a new ration or a new approval, and so a new task. */
+  once: z.enum(["rationed", "approved"]).optional(),
 });
 export type Step = z.infer<typeof Step>;
 
@@ -67,6 +80,7 @@ export const Hardware = z.object({
   memoryMb: z.int(),
   os: z.string(),
   sandbox: z.string(),
+  gpu: z.string().optional(),
 });
 export type Hardware = z.infer<typeof Hardware>;
 
@@ -125,6 +139,13 @@ const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: is("profiled"), text: z.string(), error: z.string().optional() }),
   /** A champion failed when it was launched again, and loses its crown. */
   z.object({ kind: is("refuted"), nodeId: Hash, failure: Failure }),
+  /** The authority's word. */
+  z.object({
+    kind: is("consulted"),
+    nodeId: Hash,
+    score: z.number().optional(),
+    failure: Failure.optional(),
+  }),
   Certificate,
   Suspect,
   Failure,
@@ -132,7 +153,11 @@ const Outcome = z.discriminatedUnion("kind", [
 export type Outcome = z.infer<typeof Outcome>;
 
 /** `launches` counts benchmark and solve processes. */
-export const StepResult = z.object({ launches: z.int(), outcome: Outcome });
+export const StepResult = z.object({
+  launches: z.int(),
+  outcome: Outcome,
+  conditions: Conditions.optional(),
+});
 export type StepResult = z.infer<typeof StepResult>;
 
 export const Verdict = z.discriminatedUnion("kind", [

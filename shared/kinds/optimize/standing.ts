@@ -4,6 +4,8 @@ import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
 import { jitterOf } from "./duel.ts";
 import type { Failure, Figures, Outcome, StepResult } from "./schemas.ts";
 
+import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
+
 export interface Crown {
   node: Node;
   figures: Figures;
@@ -23,6 +25,7 @@ export interface Standing {
   /** Some score that was expected to repeat has not. */
   hasVaried: boolean;
   launches: number;
+  tiers: Tiers;
 }
 
 export type Run = RunState<Standing>;
@@ -40,6 +43,7 @@ export function startStanding(): Standing {
     jitter: [],
     hasVaried: false,
     launches: 0,
+    tiers: startTiers(),
   };
 }
 
@@ -47,9 +51,13 @@ export function foldStanding(run: Run, event: Event): void {
   if (event.type === "attempt.started") {
     const { work } = must(run.tasks, taskIdOf(event.attemptId));
     if (work.kind === "step" && work.step.name === "duel") run.standing.duels += 1;
+    if (work.kind === "step" && work.step.name === "consult")
+      spendRation(run, work.step.nodeId, Date.parse(event.at));
   }
   if (event.type === "attempt.ended" && event.outcome.kind === "done" && event.outcome.result) {
-    learn(run, event.outcome.result);
+    const { result } = event.outcome;
+    learn(run, result);
+    if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
   }
   if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
 }
@@ -92,6 +100,16 @@ function rank(run: Run, node: Node): void {
   const toBeat = node.work?.from === standing.lead?.node.id ? 0 : (standing.lead?.lean ?? 0);
   if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
     standing.lead = { node, lean: verdict.lean ?? 0 };
+}
+
+/** The run's result. With two tiers that is what the authority has confirmed, and not the gate's champion. */
+export function resultOf(run: Run): Crown | undefined {
+  const { crowns, tiers } = run.standing;
+  if (!run.problem.remote?.authority) return championOf(run);
+  const confirmed = tiers.readings.filter(
+    ({ ruling }) => ruling === "first" || ruling === "better",
+  );
+  return crowns.findLast((crown) => confirmed.some(({ node }) => node === crown.node)) ?? crowns[0];
 }
 
 export function championOf(run: Run): Crown | undefined {

@@ -6,6 +6,8 @@ import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
 import { found, type Run } from "./standing.ts";
 
+import { hasStoppedPredicting, predictor } from "./tiers.ts";
+
 export function formatScore(score: number): string {
   return String(Number.isInteger(score) ? score : Number(score.toPrecision(7)));
 }
@@ -47,7 +49,8 @@ function rulingLine(
   const rivalScore = rival.verdict && "score" in rival.verdict ? rival.verdict.score : undefined;
   const gain =
     (score ?? 0) > 0 && (rivalScore ?? 0) > 0 ? `${formatGain(Math.exp(lean), direction)} ` : "";
-  if (kind === "better") return `new best${figure} (${gain}better than ${nameOf(rival)})`;
+  if (kind === "better")
+    return `${run.problem.remote?.authority ? "new leader by the proxy" : "new best"}${figure} (${gain}better than ${nameOf(rival)})`;
   if (kind === "worse") return `worse than ${nameOf(rival)}${figure}`;
   const hint = lean > 0 && gain ? ` (perhaps ${gain}better, too little to prove)` : "";
   return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nameOf(rival)}${figure}${hint}`;
@@ -66,10 +69,31 @@ export function progress(run: Run, node: Node): string {
   return `${mark} ${who}  ${verdictLine(run, node)}`;
 }
 
+function consultation(run: Run): string | undefined {
+  const reading = run.standing.tiers.readings.at(-1);
+  if (!reading) return undefined;
+  const { node, score, ruling } = reading;
+  const meaning = {
+    first: "",
+    better: ", a confirmed gain",
+    level: ", which is no clear gain",
+    worse: ", which is worse",
+  }[ruling];
+  const said =
+    score === undefined
+      ? `refused ${nameOf(node)}`
+      : `gives ${nameOf(node)} ${formatScore(score)}${meaning}`;
+  const warned = hasStoppedPredicting(run)
+    ? `. The proxy has stopped predicting: its last ${predictor(run).misses} gains were not confirmed`
+    : "";
+  return `${run.problem.remote?.authority?.name} ${said}${warned}`;
+}
+
 /** A step's result that the operator should hear of at once. */
 export function warning(run: Run, outcome: Outcome): string | undefined {
   if (outcome.kind === "refuted")
     return `#${must(run.nodes, outcome.nodeId).number} lost its crown: ${outcome.failure.reason}`;
+  if (outcome.kind === "consulted") return consultation(run);
   if (outcome.kind === "prepared" && isSealed(run.problem) && outcome.names.length > 0) {
     return `solve and the coders can see what the set-up made: ${listed(outcome.names)}. List under "hidden" whatever is for the judge`;
   }

@@ -141,7 +141,7 @@ async function fightInPairs(
   }
 
   const fresh = readings.slice(1);
-  if (ruling === "better" && unitMs && !isSealed(problem)) {
+  if (ruling === "better" && unitMs && !isSealed(problem) && !problem.remote?.benchmark) {
     const isGuarded = [...challenger.files.keys()].some((path) => /\.(py|[cm]?[jt]s)$/.test(path));
     const suspect = suspectOf(trial, challenger, "benchmark", clockSigns(fresh, unitMs, isGuarded));
     if (suspect) return suspect;

@@ -5,6 +5,7 @@ import type { Launch, Sign } from "../../kind.ts";
 import { median } from "../evidence.ts";
 import { isSealed } from "../problem.ts";
 import type { Failure, Figures, Suspect } from "../schemas.ts";
+import { measureRemotely } from "./remote.ts";
 import { readExtras, readScore, type ScoreLine } from "./score.ts";
 import { extraScores, guarded, scoreCounter, suspectOf } from "./suspicion.ts";
 import {
@@ -68,10 +69,23 @@ export async function measurePair(
 }
 
 async function benchmark(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
-  const { entrypoints, score } = trial.problem;
+  const { entrypoints, score, remote } = trial.problem;
   const stage = "benchmark";
   const scores = scoreCounter();
   trial.launches += 1;
+  if (remote?.benchmark) {
+    const read = await measureRemotely(trial, contender, remote.benchmark, seed);
+    if (read.kind === "failed") return read;
+    const { ran, ...line } = read;
+    return {
+      ...line,
+      kind: "reading",
+      signs: [],
+      costMs: ran.costMs,
+      runMs: ran.durationMs,
+      scoreCount: 1,
+    };
+  }
   const onStdout = (chunk: Buffer): void => scores.see(chunk);
   const ran = await guarded(trial, entrypoints.benchmark, contender, {
     seed,

@@ -21,6 +21,7 @@ export async function setUp(trial: Trial, contender: Contender): Promise<Outcome
     keep,
     timeoutMs,
     hasNetwork: true,
+    usesDevice: false,
   });
   const failure = failureOf(trial, contender, ran, { stage: "setup", what: "the set-up" });
   if (failure) return failure;
@@ -58,7 +59,13 @@ export async function build(
   const paths: Keep = (path, mtimeMs) =>
     old.has(path) ? mtimeMs > LONG_AGO_MS && (products?.has(path) ?? true) : isNew(path);
 
-  const staging = { contender, seesHidden, extra: old, keep: { paths, limit: limits.build } };
+  const staging = {
+    contender,
+    seesHidden,
+    usesDevice: false,
+    extra: old,
+    keep: { paths, limit: limits.build },
+  };
   const ran = await launch(trial, trial.problem.entrypoints.build, staging);
   const failure = failureOf(trial, contender, ran, { stage: "build", what: "the build" });
   return (

@@ -10,6 +10,7 @@ import { check } from "./check.ts";
 import { generate } from "./measure.ts";
 import { build, setUp } from "./prepare.ts";
 import { probe } from "./probe.ts";
+import { consult } from "./remote.ts";
 import {
   type Contender,
   contenderOf,
@@ -36,6 +37,7 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
   duel: challenge,
   profile,
   certify,
+  consult,
 };
 
 export async function execute(brief: Brief, rig: Rig): Promise<StepResult> {

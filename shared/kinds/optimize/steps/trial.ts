@@ -82,6 +82,7 @@ export function launch(
       ...problem.sandbox,
       mounts: problem.data.filter((data) => seesHidden || data.isVisible),
     },
+    usesDevice: contender !== undefined,
     ...options,
   });
 }

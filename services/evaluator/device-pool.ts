@@ -1,0 +1,45 @@
+/** Lends this host's GPUs, each to one step at a time, whichever process that step is in. */
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Device, describeNeed, fits, type GpuNeed } from "../../shared/devices/devices.ts";
+import { readDevices } from "../../shared/devices/smi.ts";
+import { tryLock } from "../../shared/lock.ts";
+
+const POLL_MS = 250;
+const ASIDE_MS = 600_000;
+
+export class DevicePool {
+  readonly #asideAtMs = new Map<string, number>();
+
+  async healthy(): Promise<Device[]> {
+    const isAside = (uuid: string): boolean =>
+      performance.now() - (this.#asideAtMs.get(uuid) ?? -ASIDE_MS) < ASIDE_MS;
+    return (await readDevices()).filter(({ uuid, sickness }) => !sickness && !isAside(uuid));
+  }
+
+  /** For a while, even if it looks well again. */
+  setAside(uuid: string): void {
+    this.#asideAtMs.set(uuid, performance.now());
+  }
+
+  /** Waits for enough devices to be free. Those that no other program is using come first. */
+  async lend(need: GpuNeed, signal: AbortSignal): Promise<Disposable & { devices: Device[] }> {
+    for (; ; await sleep(POLL_MS, undefined, { signal })) {
+      const fitting = (await this.healthy()).filter((device) => fits(need, device));
+      if (fitting.length < need.count)
+        throw new Error(`this evaluator no longer has ${describeNeed(need)} in good health`);
+      // All or none, or two steps that each want two could wait for one another.
+      using locks = new DisposableStack();
+      const devices: Device[] = [];
+      for (const device of fitting.toSorted((a, b) => a.pids.length - b.pids.length)) {
+        if (
+          devices.length < need.count &&
+          locks.use(tryLock(join(tmpdir(), `pawl-${device.uuid}.lock`), 0))
+        )
+          devices.push(device);
+      }
+      if (devices.length === need.count) return Object.assign(locks.move(), { devices });
+    }
+  }
+}

@@ -1,0 +1,54 @@
+/** Serves each wanted GPU lane for as long as this host's healthy devices satisfy it. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Card, fits, needOf } from "../../shared/devices/devices.ts";
+import type { Lane } from "../../shared/lanes.ts";
+import type { Intake } from "../../shared/queue/queue.ts";
+import type { DevicePool } from "./device-pool.ts";
+
+const ROUND_MS = 2_000;
+
+export interface GpuService extends AsyncDisposable {
+  /** As of the latest round. */
+  offer(): { lanes: Lane[]; cards: Card[] };
+}
+
+/** `wanted` gives the lanes that runs have, or undefined while that is not known. */
+export function serveGpuLanes(
+  pool: DevicePool,
+  wanted: () => Promise<string[] | undefined>,
+  consume: (intake: Omit<Intake, "graceMs">) => AsyncDisposable,
+): GpuService {
+  const open = new Map<Lane, AsyncDisposable>();
+  const closings: PromiseLike<void>[] = [];
+  let cards: Card[] = [];
+  const round = async (): Promise<void> => {
+    cards = (await pool.healthy()).map(({ model, memoryMb }) => ({ model, memoryMb }));
+    for (const lane of new Set([...open.keys(), ...((await wanted()) ?? [])] as Lane[])) {
+      const need = needOf(lane);
+      const seats = need
+        ? Math.floor(cards.filter((card) => fits(need, card)).length / need.count)
+        : 0;
+      const serving = open.get(lane);
+      // A consumer that is closed gives up its work, so one stays open while it has any device left.
+      if (seats > 0 && !serving) open.set(lane, consume({ lanes: [lane], seats }));
+      if (seats === 0 && serving && open.delete(lane))
+        closings.push(serving[Symbol.asyncDispose]());
+    }
+  };
+  const closing = new AbortController();
+  const rounds = (async () => {
+    do await round();
+    while (await sleep(ROUND_MS, true, { signal: closing.signal }).catch(() => false));
+  })();
+  return {
+    offer: () => ({ lanes: [...open.keys()], cards }),
+    async [Symbol.asyncDispose]() {
+      closing.abort();
+      await rounds;
+      await Promise.all([
+        ...closings,
+        ...open.values().map((consumer) => consumer[Symbol.asyncDispose]()),
+      ]);
+    },
+  };
+}

@@ -1,0 +1,68 @@
+/** Reads devices with `nvidia-smi`. It only ever queries, and changes no setting. */
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { Device } from "./devices.ts";
+
+const FIELDS =
+  "index,uuid,memory.total,driver_version,clocks.sm,clocks_throttle_reasons.active,ecc.errors.uncorrected.volatile.total,name";
+const CSV = "--format=csv,noheader,nounits";
+const TIMEOUT_MS = 30_000;
+/** NVML's bits. The others, such as idling, are no sign of trouble. */
+const THROTTLES = { "power cap": 0x4, "hardware slowdown": 0x8, heat: 0x60, "power brake": 0x80 };
+
+/** This process's share of the host's devices: all of them, or those that CUDA_VISIBLE_DEVICES names. */
+export async function readDevices(visible = process.env.CUDA_VISIBLE_DEVICES): Promise<Device[]> {
+  const [cards, processes] = await Promise.all([
+    smi(`--query-gpu=${FIELDS}`, CSV),
+    smi("--query-compute-apps=gpu_uuid,pid", CSV),
+  ]);
+  const names = visible?.split(",").map((name) => name.trim());
+  const isOurs = ({ index, uuid }: Device): boolean =>
+    names?.some(
+      (name) => name === `${index}` || (name.startsWith("GPU-") && uuid.startsWith(name)),
+    ) ?? true;
+  return parseDevices(cards, processes).filter(isOurs);
+}
+
+/** A device that has fallen off the bus has a line of prose, or none, and so is left out. */
+export function parseDevices(cards: string, processes: string): Device[] {
+  const running = rowsOf(processes);
+  return rowsOf(cards).flatMap((row) => {
+    const [index, uuid = "", memory, driver = "", clock, reasons, errors, ...name] = row;
+    if (!uuid.startsWith("GPU-")) return [];
+    const complaint = row.find((field) => /error|err!|reset|is lost/i.test(field));
+    const corruption =
+      Number(errors) > 0 ? `it has had ${errors} uncorrected memory errors` : undefined;
+    return {
+      ...{ uuid, driver, index: Number(index), model: name.join(", ") },
+      memoryMb: Number(memory) || 0,
+      clockMhz: Number(clock) || undefined,
+      throttled: Object.entries(THROTTLES).flatMap(([reason, bits]) =>
+        Number(reasons) & bits ? reason : [],
+      ),
+      sickness: complaint ? `nvidia-smi says ${complaint}` : corruption,
+      pids: running.flatMap(([on, pid]) => (on === uuid ? Number(pid) : [])),
+    };
+  });
+}
+
+/** Its node under /dev, whose number need not be its index. */
+export async function nodeOf(uuid: string): Promise<string | undefined> {
+  const [, minor] = /Minor Number\s*:\s*(\d+)/.exec(await smi("--query", `--id=${uuid}`)) ?? [];
+  return minor && `/dev/nvidia${minor}`;
+}
+
+function rowsOf(csv: string): string[][] {
+  return csv.split("\n").map((line) => line.split(",").map((field) => field.trim()));
+}
+
+/** One sick device makes it exit with an error, having still listed the others. */
+function smi(...args: string[]): Promise<string> {
+  return promisify(execFile)("nvidia-smi", args, {
+    timeout: TIMEOUT_MS,
+    killSignal: "SIGKILL",
+  }).then(
+    ({ stdout }) => stdout,
+    (error: { stdout?: string }) => error.stdout ?? "",
+  );
+}

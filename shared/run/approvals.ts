@@ -1,0 +1,46 @@
+/**
+ * Approval checkpoints, for what cannot be undone. An approval is for one node and one attempt, and
+ * only the operator's decision makes one. The fold refuses an irreversible attempt that has none.
+ */
+import type { Event } from "../ledger/events.ts";
+import { must, type Node, type RunState, taskIdOf } from "./state.ts";
+
+export interface Approvals {
+  awaiting: { node: Node; question: string } | undefined;
+  /** Approved, and not yet attempted. */
+  approved: Set<Node>;
+  declined: Set<Node>;
+  /** Requests made so far. */
+  count: number;
+}
+
+export function startApprovals(): Approvals {
+  return { awaiting: undefined, approved: new Set(), declined: new Set(), count: 0 };
+}
+
+/** The nodes on which `pawl approve` and `reject` have a say now. */
+export function undecided({ held, approvals }: RunState): Node[] {
+  return [...held, ...(approvals.awaiting ? [approvals.awaiting.node] : [])];
+}
+
+export function foldApprovals(state: RunState, event: Event): void {
+  const { approvals } = state;
+  if (event.type === "approval.requested") {
+    approvals.count += 1;
+    approvals.awaiting = { node: must(state.nodes, event.nodeId), question: event.question };
+  }
+  if (event.type === "approval.closed") {
+    const node = approvals.awaiting?.node;
+    if (node?.id !== event.nodeId)
+      throw new Error(`node ${event.nodeId} was not awaiting approval`);
+    if (event.decision)
+      approvals[event.decision === "approved" ? "approved" : "declined"].add(node);
+    approvals.awaiting = undefined;
+  }
+  if (event.type === "attempt.started") {
+    const { work } = must(state.tasks, taskIdOf(event.attemptId));
+    const needsApproval = work.kind === "step" && work.step.once === "approved";
+    if (needsApproval && !approvals.approved.delete(must(state.nodes, work.step.nodeId)))
+      throw new Error(`attempt ${event.attemptId} has no approval`);
+  }
+}
