@@ -35,11 +35,10 @@ export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
     stored,
     files: needs.files,
     launch(spec) {
-      const { watch, sandboxes } = needs;
+      const { watch } = needs;
       if (spec.isOnHost) return launch({ ...needs, sandboxes: host }, spec, []);
       if (!watch || !spec.usesDevice) return launch(needs, spec, []);
-      const isOurChild = ["bwrap", "none"].includes(sandboxes.name);
-      return watch.alone(() => launch(needs, spec, watch.devices), isOurChild);
+      return launchAlone(needs, watch, spec);
     },
     store(files) {
       const tree = toTree(files);
@@ -59,6 +58,18 @@ export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
         `${describeCards(needs.watch.devices)}, driver ${needs.watch.devices[0]?.driver}`,
     }),
   };
+}
+
+/** A launch that had company is made again, and the recipe sees nothing of it. */
+async function launchAlone(needs: RigNeeds, watch: DeviceWatch, spec: Launch): Promise<Launched> {
+  const isOurChild = ["bwrap", "none"].includes(needs.sandboxes.name);
+  const { ran, printed } = await watch.alone(async () => {
+    const chunks: Buffer[] = [];
+    const onStdout = spec.onStdout && ((chunk: Buffer): void => void chunks.push(chunk));
+    return { ran: await launch(needs, { ...spec, onStdout }, watch.devices), printed: chunks };
+  }, isOurChild);
+  for (const chunk of printed) spec.onStdout?.(chunk);
+  return ran;
 }
 
 async function launch(
