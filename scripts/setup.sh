@@ -19,14 +19,14 @@ find_node() {
     take_node "$toolchain/npm/node_modules/node/bin/node" "from npm's node package"
 }
 
-# conda_install PREFIX PACKAGE
+# conda_install PREFIX PACKAGE...
 conda_install() {
   local installer
   for installer in micromamba mamba conda; do
     command -v "$installer" >/dev/null || continue
     say "installing $2 from conda-forge with $installer"
     rm -rf "$1"
-    "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" >&2 && return
+    "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2 && return
   done
   return 1
 }

@@ -2,7 +2,8 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
+import which from "which";
 import { whyNot } from "../../shared/sandbox/choose.ts";
 import { defaultImage, prepareImage } from "../../shared/sandbox/docker-image.ts";
 import { startRedis } from "./redis.ts";
@@ -20,6 +21,13 @@ export default async function setup(project) {
   const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
   if (!existsSync(join(cliPath, "claude"))) missing.clis = "the vendor CLIs could not be installed";
   project.provide("cliPath", cliPath);
+  const nvccPath = [join(import.meta.dirname, "../../.toolchain/cuda/bin"), process.env.PATH].join(
+    delimiter,
+  );
+  missing.nvcc = ["nvcc", "c++"]
+    .filter((name) => !which.sync(name, { path: nvccPath, nothrow: true }))
+    .map((name) => `${name} is not on PATH`)[0];
+  project.provide("nvccPath", nvccPath);
   const reasonOf = (error) => error.message;
   missing.docker ??= await prepareImage(defaultImage, console.error).catch(reasonOf);
   const redis = await startRedis({ hasDocker: !missing.docker }).catch((error) => {
