@@ -3,7 +3,7 @@
  * and the kernels' source run under an emulation on the CPU, which says nothing about a real driver.
  */
 import { spawnSync } from "node:child_process";
-import { chmodSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cases, problemDir, resultsOf } from "../scripts/gpu/cases.ts";
@@ -11,7 +11,8 @@ import { removeFolder } from "../shared/folder.ts";
 import { limits } from "../shared/limits.ts";
 import { suite } from "./support/components.ts";
 import { callsOf, openWorkshop, outputOf, sealed } from "./support/cuda/workshop.ts";
-import { folder, root } from "./support/project.ts";
+import { fakeGpus } from "./support/gpus.ts";
+import { root } from "./support/project.ts";
 
 const baseline = readFileSync(join(problemDir, "kernel.cu"), "utf8");
 const sourceOf = (part) => cases.find(({ name }) => name.includes(part)).source;
@@ -291,9 +292,7 @@ describe("gpu-check", () => {
   });
 
   test("says so and fails where there is no GPU", () => {
-    const bin = folder({ "nvidia-smi": "#!/bin/sh\necho 'No devices were found'\nexit 6\n" });
-    chmodSync(join(bin, "nvidia-smi"), 0o755);
-    const env = { ...process.env, PATH: `${bin}:${process.env.PATH}` };
+    const env = { ...process.env, ...fakeGpus().env };
     const ran = spawnSync(join(root, "scripts/gpu-check"), { env, encoding: "utf8" });
     expect(ran).toMatchObject({
       status: 1,

@@ -4,6 +4,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { readDevices } from "../../shared/devices/smi.ts";
 import type { Verdict } from "../../shared/kinds/optimize/schemas.ts";
 import { readMirror } from "../../shared/ledger/mirror.ts";
 import { cases, problemDir, type Result, resultsOf } from "./cases.ts";
@@ -17,13 +18,14 @@ interface Summary {
   certificate?: { confirmed: boolean; baseline_score: number; champion_score: number } | null;
 }
 
-function main(flags: string[]): boolean {
-  const cards =
-    outputOf("nvidia-smi", ["--query-gpu=name,driver_version", "--format=csv,noheader"]) ??
+async function main(flags: string[]): Promise<boolean> {
+  const cards = await readDevices();
+  if (cards.length === 0)
     stop("there is no GPU here: nvidia-smi is missing or lists none. Nothing was checked.");
-  const nvcc = outputOf("nvcc", ["--version"]) ?? stop("nvcc is not on PATH. Nothing was checked.");
-  for (const card of cards.split("\n")) console.log(`card  ${card.replace(", ", ", driver ")}`);
-  console.log(`nvcc  ${/release (\S+),/.exec(nvcc)?.[1] ?? nvcc}`);
+  const nvcc = spawnSync("nvcc", ["--version"], { encoding: "utf8" });
+  if (nvcc.status !== 0) stop("nvcc is not on PATH. Nothing was checked.");
+  for (const { model, driver } of cards) console.log(`card  ${model}, driver ${driver}`);
+  console.log(`nvcc  ${/release (\S+),/.exec(nvcc.stdout)?.[1] ?? nvcc.stdout}`);
 
   const summary = runCases(flags);
   const results = [...resultsOf(verdictsOf(summary.run_dir)), certificateOf(summary)];
@@ -73,14 +75,9 @@ function certificateOf({ certificate }: Summary): Result {
   return { name, isExpected: confirmed, detail: `${confirmed ? "" : "not "}confirmed: ${times}` };
 }
 
-function outputOf(program: string, args: string[]): string | undefined {
-  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", timeout: 8_000 });
-  return (status === 0 && stdout.trim()) || undefined;
-}
-
 function stop(reason: string): never {
   console.error(`gpu-check: ${reason}`);
   process.exit(1);
 }
 
-process.exitCode = main(process.argv.slice(2)) ? 0 : 1;
+process.exitCode = (await main(process.argv.slice(2))) ? 0 : 1;
