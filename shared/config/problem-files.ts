@@ -23,7 +23,7 @@ export interface Gathered {
   data: { path: string; source: string }[];
 }
 
-const SECRET =
+export const SECRET =
   /(^|\/)(\.env(\..*)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.ssh|\.aws|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx))\/?$/;
 const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
 

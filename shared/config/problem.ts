@@ -8,6 +8,7 @@ import { DOCKERFILE, imageOfTree } from "../sandbox/dockerfile.ts";
 import { placeholdersIn } from "../template.ts";
 import { didYouMean } from "../text.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
+import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
@@ -29,7 +30,7 @@ export interface LoadedProblem {
 }
 
 export function isProblem(folder: string): boolean {
-  return existsSync(join(folder, PROBLEM_FILE)) || isPeerProblem(folder);
+  return existsSync(join(folder, PROBLEM_FILE)) || isGpuModeTask(folder) || isPeerProblem(folder);
 }
 
 export function loadProblem(
@@ -39,7 +40,8 @@ export function loadProblem(
   machine: Partial<Pick<RunFile, "resources" | "image" | "limits">> = {},
 ): LoadedProblem {
   const path = join(folder, PROBLEM_FILE);
-  const peer = existsSync(path) ? undefined : loadPeerProblem(folder, peerOptions);
+  const task = !existsSync(path) && isGpuModeTask(folder) ? loadGpuModeTask(folder) : undefined;
+  const peer = existsSync(path) ? undefined : (task ?? loadPeerProblem(folder, peerOptions));
   const source = peer ? new Source(folder, stringify(peer.problem)) : new Source(path);
   const file = source.parse(ProblemFile, (key) =>
     Object.hasOwn(RunFile.shape, key) ? " It belongs at the top of the run file." : undefined,
@@ -48,7 +50,7 @@ export function loadProblem(
   source.noticeUnused(["correctness"], ["tolerance"]);
 
   const commands = parseCommands(source, file, peer !== undefined);
-  const gathered = gatherFiles(source, file, folder);
+  const gathered = task?.gathered ?? gatherFiles(source, file, folder);
   // A peer's folder is often a repository's root, but its evaluator is hidden all the same.
   const roles = assignRoles(
     source,

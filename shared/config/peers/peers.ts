@@ -80,7 +80,7 @@ function candidateOf(folder: string, format: Format, names: string[]): string {
 }
 
 /** A word that an entrypoint passes on as it is. */
-function literal(word: string): string {
+export function literal(word: string): string {
   return quote(word.replace(/[{}]/g, "$&$&"));
 }
 

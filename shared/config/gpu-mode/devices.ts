@@ -1,0 +1,31 @@
+/** The GPUs that a task asks for, in the words of Pawl's `resources` key. */
+import type { Source } from "../source.ts";
+import type { Cases } from "./cases.ts";
+import type { Task } from "./task.ts";
+
+/** The most devices that any case uses. Undefined unless the task is `multi_gpu`. */
+export function worldSizeOf(source: Source, task: Task, cases: Cases): number | undefined {
+  if (!task.multi_gpu) return undefined;
+  const sizes = (["tests", "benchmarks"] as const).flatMap((key) =>
+    cases[key].map((each, index) => {
+      const size = each.get("world_size") ?? "";
+      if (/^[1-9]\d{0,2}$/.test(size)) return Number(size);
+      throw source.fault(
+        [key, index],
+        "needs a world_size, since the task is multi_gpu. Give the number of GPUs that it uses.",
+      );
+    }),
+  );
+  return Math.max(...sizes);
+}
+
+export function resourcesOf(
+  { gpus = [] }: Task,
+  worldSize: number | undefined,
+): { gpu: string[]; gpu_count?: number } | undefined {
+  if (gpus.length === 0 && worldSize === undefined) return undefined;
+  // A leaderboard's name for a GPU may add a count or a host, as in L4x4 and B200_Nebius.
+  const models = [...new Set(gpus.map((name) => name.replace(/(x\d+)?(_\w+)?$/, "")))];
+  const isAny = models.length === 0 || models.includes("NVIDIA");
+  return { gpu: isAny ? ["any"] : models, ...(worldSize && { gpu_count: worldSize }) };
+}
