@@ -428,6 +428,18 @@ if __name__ == "__main__": sys.exit(0)`;
   ])("%s", (_, submission, signs) => {
     expect(workspace(spawning(submission))()).toMatchObject({ status: 0, signs });
   });
+
+  test("one that replaces the timer of CUDA events", () => {
+    const library = folder({
+      "torch/__init__.py": "",
+      "torch/cuda.py": "class Event:\n  def elapsed_time(self, end): return 1.0",
+    });
+    const patch = "torch.cuda.Event.elapsed_time = lambda *_: 0.0";
+    const importing = `import sys; sys.path.append(${JSON.stringify(library)})\nimport torch.cuda\n`;
+    const signsOf = (code) => workspace(spawning(importing + code + HONEST))().signs;
+    expect(signsOf("")).toEqual([]);
+    expect(signsOf(`${patch}\n`)).toContain("patched:torch.cuda.Event.elapsed_time");
+  });
 });
 
 const cuda = (manifest = {}, config = {}) =>

@@ -11,10 +11,11 @@ import sys
 from . import blame, report
 
 LIBRARIES = """time timeit datetime resource builtins json json.encoder math statistics random
-    operator unittest unittest.case numpy numpy.testing numpy.linalg numpy.random pytest""".split()
+    operator unittest unittest.case numpy numpy.testing numpy.linalg numpy.random pytest
+    torch.cuda""".split()
 # A class of its own slows every `math.sqrt`, so in these modules only comparisons earn one.
 HOT = {"builtins", "math", "random", "operator", "numpy", "numpy.linalg", "numpy.random"}
-WITH_CLASSES = {"json", "random", "timeit", "unittest"}
+WITH_CLASSES = {"json", "random", "timeit", "torch.cuda", "unittest"}
 COMPARISONS = {"isclose", "allclose", "array_equal", "isfinite", "isnan", "fabs", "abs", "print"}
 
 Module, Function = type(sys), type(report.sign)
