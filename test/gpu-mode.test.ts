@@ -236,6 +236,30 @@ describe("reading a task", () => {
   });
 });
 
+describe("a task's GPUs", () => {
+  const eight = { multi_gpu: true, tests: [{ world_size: 2 }], benchmarks: [{ world_size: 8 }] };
+
+  test.each([
+    [{}, {}, undefined],
+    [{ gpus: ["B200_Nebius", "L4x4", "L4"] }, {}, { models: ["b200", "l4"], count: 1 }],
+    [{ gpus: ["NVIDIA"] }, {}, { models: [], count: 1 }],
+    [eight, {}, { models: [], count: 8 }],
+    [eight, { gpu: ["H100"] }, { models: ["h100"], count: 8 }],
+    [{ gpus: ["B200"] }, { gpu: ["H100"] }, { models: ["h100"], count: 1 }],
+    [{ gpus: ["B200"] }, { gpu: ["none"] }, undefined],
+  ])("%j, with %j in the run file", (manifest, resources, gpu) => {
+    const { sandbox } = load(task(manifest), { resources }).problem;
+    expect(sandbox.gpu).toEqual(gpu && { ...gpu, memoryGb: 0 });
+    expect(sandbox.memoryMb > 4_096).toBe(gpu !== undefined);
+  });
+
+  test("are missed aloud, unless the run file has chosen", () => {
+    const dir = task({}, { "checkout/eval.py": "import torch.cuda" });
+    expect(load(dir).notices.join()).toContain("resources: { gpu: any }");
+    expect(load(dir, { resources: { gpu: ["none"] } }).notices).toEqual([]);
+  });
+});
+
 suite("the runner", ["python"], () => {
   test.each([
     ["geom", ["1000.0", "4e3"], 2],
@@ -278,6 +302,7 @@ os.write(int(os.environ["POPCORN_FD"]), b"\\xff\\x00")`);
       manifest,
     );
     expect(workspace(dir)("public benchmarks").stderr).toBe("8 4\n");
+    expect(workspace(dir, { resources: { gpu_count: 8 } })().stderr).toBe("77 8\n");
   });
 
   const failing = ["benchmark.1.spec: n: 20", "benchmark.1.status: fail"];
@@ -469,6 +494,17 @@ int main() {
   );
 
 describe("a CUDA task", () => {
+  test.each([
+    [undefined, ["-gencode=arch=compute_100,code=sm_100"]],
+    [["H100 PCIe", "H200"], ["-gencode=arch=compute_90a,code=sm_90a"]],
+    [["A100", "RTX 4090"], ["-arch=all-major"]],
+    [["any"], ["-arch=all-major"]],
+    [["none"], []],
+  ])("is compiled for the GPUs that it will meet: %j", (gpu, flags) => {
+    const { build } = load(cuda({ gpus: ["B200"] }), { resources: { gpu } }).problem.entrypoints;
+    expect(build.filter((word) => word.includes("arch="))).toEqual(flags);
+  });
+
   test("passes its settings to nvcc, word for word", () => {
     const config = { defines: { SHAPE: "{1, 2}", FAST: null }, compile_flags: ["-arch=sm_86"] };
     const { problem } = load(cuda({ libraries: ["cublas"], gpus: ["H100"] }, config));

@@ -40,7 +40,10 @@ export function loadProblem(
   machine: Partial<Pick<RunFile, "resources" | "image" | "limits">> = {},
 ): LoadedProblem {
   const path = join(folder, PROBLEM_FILE);
-  const task = !existsSync(path) && isGpuModeTask(folder) ? loadGpuModeTask(folder) : undefined;
+  const task =
+    !existsSync(path) && isGpuModeTask(folder)
+      ? loadGpuModeTask(folder, machine.resources)
+      : undefined;
   const peer = existsSync(path) ? undefined : (task ?? loadPeerProblem(folder, peerOptions));
   const source = peer ? new Source(folder, stringify(peer.problem)) : new Source(path);
   const file = source.parse(ProblemFile, (key) =>

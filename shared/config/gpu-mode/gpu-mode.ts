@@ -5,9 +5,10 @@ import { confine, type Files, textFile } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { literal, type PeerProblem } from "../peers/peers.ts";
 import type { Gathered } from "../problem-files.ts";
+import type { Resources } from "../schemas.ts";
 import { readText, Source } from "../source.ts";
 import { type Case, type Cases, labelsOf, lineOf, readCases } from "./cases.ts";
-import { resourcesOf, worldSizeOf } from "./devices.ts";
+import { needOf, resourcesOf, worldSizeOf } from "./devices.ts";
 import { BINARY, nvccCommand } from "./nvcc.ts";
 import { HANDOUTS, stage } from "./staging.ts";
 import { programsOf, readTask, TASK_FILE, type Task } from "./task.ts";
@@ -20,6 +21,7 @@ export interface TaskProblem extends PeerProblem {
 /** What an evaluator's source shows of it, since the manifest does not say. */
 interface Habits {
   canProfile: boolean;
+  usesCuda: boolean;
   /** In leaderboard mode it times only the last case, whatever it is sent. */
   timesLastOnly: boolean;
 }
@@ -34,6 +36,8 @@ const PUBLIC = String(2 ** 31);
 const WARM_UP_SECONDS = 120;
 /** Lets the runner report a mode's timeout before the launch's own ends it. */
 const SPARE_SECONDS = 15;
+/** Threads count as processes, and torch starts several for each core of a large host. */
+const GPU_PROCESSES = 4_096;
 
 const RANKINGS = {
   last: { metric: "runtime_us", words: "the mean time of this case" },
@@ -45,7 +49,8 @@ export function isGpuModeTask(folder: string): boolean {
   return existsSync(join(folder, TASK_FILE));
 }
 
-export function loadGpuModeTask(folder: string): TaskProblem {
+/** `asked` is the run file's own `resources`. */
+export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}): TaskProblem {
   const path = join(folder, TASK_FILE);
   const source = new Source(path);
   const task = readTask(source);
@@ -57,9 +62,15 @@ export function loadGpuModeTask(folder: string): TaskProblem {
   const habits = habitsOf(task, files);
   const worldSize = worldSizeOf(source, task, all);
   const resources = resourcesOf(task, worldSize);
-  const models = resources?.gpu ?? [];
-  const build = task.lang === "cu" ? nvccCommand(source, task, models) : undefined;
+  const need = needOf(resources, asked);
+  const build = task.lang === "cu" ? nvccCommand(source, task, need) : undefined;
   noticeOddities(source, task, cases, habits);
+  if (!need && !asked.gpu && (build || habits.usesCuda))
+    source.notice(
+      [],
+      "asks for no GPU, so it runs on the CPU. For one, put resources: { gpu: any } in a run file.",
+    );
+  const gpuCount = worldSize && (need?.count ?? worldSize);
 
   const shown = new Map([
     ...files,
@@ -77,6 +88,8 @@ export function loadGpuModeTask(folder: string): TaskProblem {
       ...commandsOf(cases, habits, build),
       score: { metric: RANKINGS[ranking].metric, direction: "minimize", unit: "us" },
       timeout_seconds: WARM_UP_SECONDS + longest + SPARE_SECONDS,
+      resources,
+      limits: need && { processes: GPU_PROCESSES },
     },
     gathered: {
       files: shown,
@@ -86,7 +99,7 @@ export function loadGpuModeTask(folder: string): TaskProblem {
       repository: undefined,
       data: [],
     },
-    files: runnerFiles({ ...planOf(task, cases, habits, submission), gpuCount: worldSize }),
+    files: runnerFiles({ ...planOf(task, cases, habits, submission), gpuCount }),
     notices: source.notices,
   };
 }
@@ -97,6 +110,7 @@ function habitsOf(task: Task, files: Files): Habits {
     .join("\n");
   return {
     canProfile: /["']profile["']/.test(code),
+    usesCuda: code.includes("torch.cuda"),
     timesLastOnly: /benchmark-count["'], *1\)/.test(code) && code.includes("[-1].spec"),
   };
 }

@@ -1,4 +1,5 @@
 /** The command that builds a `lang: cu` task. */
+import type { GpuNeed } from "../../devices/devices.ts";
 import type { Source } from "../source.ts";
 import type { Task } from "./task.ts";
 
@@ -24,11 +25,10 @@ const ARCHITECTURES: [RegExp, string][] = [
   [/\bG?B200\b/i, "100"],
 ];
 
-/** `models` are the GPUs that the binary may meet. None means that it runs on the CPU. */
 export function nvccCommand(
   source: Source,
   { config, libraries = [] }: Task & { lang: "cu" },
-  models: readonly string[],
+  need: GpuNeed | undefined,
 ): string[] {
   const { sources, include_dirs = [], defines, compile_flags = [] } = config;
   const stray = compile_flags.findIndex((flag) => !flag.startsWith("-"));
@@ -51,7 +51,7 @@ export function nvccCommand(
     ...Object.entries(defines).map(([name, value]) =>
       value === undefined ? `-D${name}` : `-D${name}=${value}`,
     ),
-    ...(hasTarget ? [] : targetsOf(models)),
+    ...(hasTarget || !need ? [] : targetsOf(need)),
     ...sources,
     ...libraries.map((library) => `-l${library}`),
     ...["-o", BINARY],
@@ -59,8 +59,10 @@ export function nvccCommand(
 }
 
 /** A build has no device to ask, so a model that is not known gets code for every generation. */
-function targetsOf(models: readonly string[]): string[] {
-  const found = models.map((model) => ARCHITECTURES.find(([name]) => name.test(model))?.[1]);
-  if (found.includes(undefined)) return ["-arch=all-major"];
+function targetsOf({ models }: GpuNeed): string[] {
+  const found = models.map(
+    (model) => ARCHITECTURES.find(([name]) => name.test(model.replaceAll("_", " ")))?.[1],
+  );
+  if (found.length === 0 || found.includes(undefined)) return ["-arch=all-major"];
   return [...new Set(found)].map((sm) => `-gencode=arch=compute_${sm},code=sm_${sm}`);
 }
