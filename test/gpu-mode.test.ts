@@ -11,6 +11,7 @@ import {
   readGuardReport,
 } from "../services/evaluator/guard/guard.ts";
 import { isProblem, loadProblem } from "../shared/config/problem.ts";
+import { loadProblemAlone } from "../shared/config/run-file.ts";
 import { InputError } from "../shared/errors.ts";
 import { fromTree, readerOf } from "../shared/files.ts";
 import { commandOf } from "../shared/kinds/optimize/steps/trial.ts";
@@ -131,6 +132,11 @@ describe("reading a task", () => {
     expect(problem.score).toMatchObject({ metric: "geomean_us", unitMs: 0.001 });
     expect(problem.timeoutMs).toBeGreaterThan(900_000 + 120_000);
     expect(load(dir).problem).toEqual(problem);
+  });
+
+  test("may be named by its manifest", () => {
+    const dir = task();
+    expect(loadProblemAlone(join(dir, "task.yml")).problem).toEqual(load(dir).problem);
   });
 
   test("leaves a folder that also has a problem.yaml to that file", () => {

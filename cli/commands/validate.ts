@@ -2,12 +2,11 @@
 
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { ownRun } from "../../services/scheduler/main.ts";
-import { isProblem } from "../../shared/config/problem.ts";
+import { isManifest, isProblem } from "../../shared/config/problem.ts";
 import { type LoadedRun, loadProblemAlone, loadRunFile } from "../../shared/config/run-file.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { PROBLEM_FILE } from "../../shared/kinds/optimize/problem.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
@@ -24,7 +23,7 @@ export async function validate(
   file: string,
   options: Where & { sandbox?: Asked },
 ): Promise<Result> {
-  const isAlone = basename(file) === PROBLEM_FILE || isProblem(file);
+  const isAlone = isManifest(file) || isProblem(file);
   const loaded = isAlone ? loadProblemAlone(file) : loadRunFile(file);
   loadLegacies(loaded, options.runsDir);
   const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];

@@ -9,6 +9,7 @@ import { placeholdersIn } from "../template.ts";
 import { didYouMean } from "../text.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
 import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
+import { TASK_FILE } from "./gpu-mode/task.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
@@ -27,6 +28,11 @@ export interface LoadedProblem {
   places: Record<string, string>;
   strategies: string[];
   notices: string[];
+}
+
+/** A problem may be named by its folder, or by its manifest. */
+export function isManifest(path: string): boolean {
+  return [PROBLEM_FILE, TASK_FILE].includes(basename(path));
 }
 
 export function isProblem(folder: string): boolean {

@@ -9,7 +9,7 @@ import { didYouMean } from "../text.ts";
 import { agentOf } from "./agents.ts";
 import { type Catalogue, mergeCatalogues } from "./models.ts";
 import { directorOf, notifyOf, researchOf } from "./oversight.ts";
-import { isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
+import { isManifest, isProblem, type LoadedProblem, loadProblem } from "./problem.ts";
 import { CoderEntry, ProblemFile, RunFile } from "./schemas.ts";
 import { loadScript } from "./script.ts";
 import { displayPath, type Key, Source } from "./source.ts";
@@ -104,7 +104,7 @@ export function loadRunFile(path: string): LoadedRun {
 
 /** A problem by itself, as a run with no coders. */
 export function loadProblemAlone(path: string): LoadedRun {
-  const problemDir = resolve(basename(path) === PROBLEM_FILE ? dirname(path) : path);
+  const problemDir = resolve(isManifest(path) ? dirname(path) : path);
   const loaded = loadProblem(problemDir);
   const file = RunFile.parse({ problem: problemDir, budgets: { total_usd: 0 } });
   const settings = settingsOf(new Source(problemDir, ""), file, file, []);
@@ -170,11 +170,11 @@ function find(source: Source, key: Key, base: string, target: string): string {
 }
 
 function problemFolder(source: Source, found: string): string {
-  const folder = basename(found) === PROBLEM_FILE ? dirname(found) : found;
+  const folder = isManifest(found) ? dirname(found) : found;
   if (isProblem(folder)) return folder;
   throw source.fault(
     ["problem"],
-    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE}, or an OpenEvolve or ShinkaEvolve example.`,
+    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE} or a task.yml, or an OpenEvolve or ShinkaEvolve example.`,
   );
 }
 
