@@ -1,5 +1,7 @@
 /** Gets an image onto the engine: the default and a problem's own are built, any other is pulled. */
 import { addAbortListener } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import Docker from "dockerode";
@@ -10,11 +12,8 @@ import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
 
-const dockerfile = `FROM node:24-bookworm-slim
-RUN apt-get update \\
- && apt-get install --yes --no-install-recommends python3 python3-numpy python3-scipy git g++ make \\
- && rm -rf /var/lib/apt/lists/*
-`;
+/** A file of its own, since a cluster's operator builds the same image for pods. */
+const dockerfile = readFileSync(join(import.meta.dirname, "default.Dockerfile"), "utf8");
 
 export const defaultImage = `pawl-sandbox:${sha256(dockerfile).slice(0, 12)}`;
 
