@@ -17,6 +17,12 @@ export default async function setup(project) {
         ? undefined
         : "redis-server is not on PATH",
     python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
+    compose:
+      spawnSync("docker", ["compose", "version"]).status === 0
+        ? undefined
+        : "docker has no compose plugin",
+    promtool:
+      spawnSync("promtool", ["--version"]).status === 0 ? undefined : "promtool is not on PATH",
   };
   const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
   if (!existsSync(join(cliPath, "claude"))) missing.clis = "the vendor CLIs could not be installed";

@@ -6,8 +6,8 @@ export { KEY, PRICE } from "../../bench/vendor/vendor.ts";
 export const call = (name, input = {}) => ({ name, input });
 
 /** A mock vendor that lasts for the test. `config` is a run file's keys for one coder on it. */
-export async function startVendor(answer, provider = {}) {
-  const vendor = await serveVendor(answer);
+export async function startVendor(answer, provider = {}, host = undefined) {
+  const vendor = await serveVendor(answer, host);
   onTestFinished(() => vendor[Symbol.dispose]());
   vendor.config = {
     providers: {

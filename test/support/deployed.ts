@@ -1,0 +1,57 @@
+/** What the Compose and Helm tests share: the two runs that every deployment must finish. */
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect } from "vitest";
+import { folder, pawl, project, root, scoring } from "./project.ts";
+import { call, startVendor, toolResults } from "./vendor.ts";
+
+/** A bound on a hang, for steps that build images or start a container for each launch. */
+export const LONG_MS = 900_000;
+
+/** Resolves with what the program printed. */
+export async function output(program, args, options = {}) {
+  const { stdout } = await promisify(execFile)(program, args, { maxBuffer: 2 ** 26, ...options });
+  return stdout.trim();
+}
+
+async function finish(dir, runFile, { url, token }) {
+  const args = ["run", runFile, "--server", url, "--json"];
+  const { code, json, stderr } = await pawl(dir, args, { PAWL_TOKEN: token });
+  expect(code, stderr).toBe(0);
+  expect(json.status).toBe("done");
+  expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
+  return json;
+}
+
+export async function finishDemo(address) {
+  const summary = await finish(folder(), join(root, "examples/offline.yaml"), address);
+  expect(summary).toMatchObject({ candidates: 3, champion_changes: 1 });
+}
+
+/**
+ * Two model coders on a mock vendor at `host`. Each runs `command` and then waits, with its sandbox
+ * open, while `meanwhile` is given what the two commands printed.
+ */
+export async function finishModelRun(address, host, command, meanwhile) {
+  const printed = [];
+  const bothRan = Promise.withResolvers();
+  const release = Promise.withResolvers();
+  const answer = async (request, turn) => {
+    if (turn === 0) return { calls: [call("run_command", { command })] };
+    if (turn > 1) return {};
+    if (printed.push(toolResults(request)[0]) === 2) bothRan.resolve();
+    await release.promise;
+    const file = { path: "candidate.sh", content: scoring(5) };
+    return { calls: [call("write_file", file), call("run_eval")] };
+  };
+  const vendor = await startVendor(answer, {}, host);
+  const coders = [{ ...vendor.config.coders[0], count: 2 }];
+  const running = finish(project({ run: { ...vendor.config, coders } }), "run.yaml", address);
+  await Promise.race([bothRan.promise, running]);
+  expect(printed).toHaveLength(2);
+  await meanwhile(printed).finally(release.resolve);
+  const summary = await running;
+  expect(summary.champion_score).toBe(5);
+  expect(summary.total_cost_usd).toBeCloseTo(vendor.billedUsd, 6);
+}
