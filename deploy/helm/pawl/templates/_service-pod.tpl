@@ -1,0 +1,102 @@
+{{/* The pod template of one of the four services. Takes (list $ "worker"). */}}
+{{- define "pawl.servicePod" -}}
+{{- $ := first . }}
+{{- $service := last . }}
+{{- $own := get $.Values $service }}
+{{- $isScheduler := eq $service "scheduler" }}
+{{- $tokens := ternary (list "operator" "viewer" "service") (list "service") $isScheduler }}
+{{- if not $.Values.redis.externalSecret }}{{ $tokens = append $tokens "redis" }}{{ end -}}
+metadata:
+  labels: {{- include "pawl.selector" . | nindent 4 }}
+  annotations: { prometheus.io/scrape: "true", prometheus.io/port: "9464" }
+spec:
+  {{- include "pawl.podBasics" . | nindent 2 }}
+  {{- if $isScheduler }}
+  automountServiceAccountToken: false
+  {{- else }}
+  serviceAccountName: {{ $.Release.Name }}-{{ $service }}
+  {{- end }}
+  terminationGracePeriodSeconds: {{ add $.Values.graceSeconds 10 }}
+  containers:
+    - {{- include "pawl.containerBasics" . | nindent 6 }}
+      image: {{ quote $.Values.image }}
+      imagePullPolicy: {{ $.Values.imagePullPolicy }}
+      args: [pawl, serve, {{ $service }}]
+      ports:
+        - { name: probes, containerPort: 9464 }
+        {{- if $isScheduler }}
+        - { name: api, containerPort: 7411 }
+        {{- end }}
+      {{- with $own.envSecret }}
+      envFrom: [secretRef: { name: {{ quote . }} }]
+      {{- end }}
+      env:
+        - { name: PAWL_SANDBOX, value: pod }
+        - { name: PAWL_TOKENS, value: /secrets }
+        - { name: PAWL_PROBES, value: "0.0.0.0:9464" }
+        - { name: PAWL_GRACE, value: {{ int $.Values.graceSeconds | quote }} }
+        - { name: PAWL_LOG_LEVEL, value: {{ $.Values.logLevel }} }
+        - name: PAWL_REDIS
+          {{- with $.Values.redis.externalSecret }}
+          valueFrom: { secretKeyRef: { name: {{ quote . }}, key: url } }
+          {{- else }}
+          value: redis://{{ $.Release.Name }}-redis:6379
+          {{- end }}
+        {{- with $own.seats }}
+        - { name: PAWL_SEATS, value: {{ int . | quote }} }
+        {{- end }}
+        {{- with $own.keys }}
+        - { name: PAWL_KEYS, value: {{ join "," . | quote }} }
+        {{- end }}
+        {{- if $isScheduler }}
+        - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
+        - { name: PAWL_ADVERTISE, value: "http://$(POD_NAME).{{ $.Release.Namespace }}.svc:7411" }
+        - { name: PAWL_LISTEN, value: "0.0.0.0:7411" }
+        - { name: PAWL_RUNS_DIR, value: /var/lib/pawl/runs }
+        {{- else }}
+        {{- with $.Values.sandboxes }}
+        {{- $selector := list }}
+        {{- range $label, $value := .nodeSelector }}
+        {{- $selector = append $selector (printf "%s=%s" $label $value) }}
+        {{- end }}
+        - { name: PAWL_POD_NAMESPACE, value: {{ include "pawl.sandboxNamespace" $ | quote }} }
+        - { name: PAWL_POD_IMAGE, value: {{ quote .image }} }
+        - { name: PAWL_POD_PULL_POLICY, value: {{ .imagePullPolicy }} }
+        - { name: PAWL_POD_PULL_SECRETS, value: {{ join "," .imagePullSecrets | quote }} }
+        - { name: PAWL_POD_RUNTIME_CLASS, value: {{ quote .runtimeClass }} }
+        - { name: PAWL_POD_NODE_SELECTOR, value: {{ join "," $selector | quote }} }
+        - { name: PAWL_POD_CPUS, value: {{ quote .cpus }} }
+        - { name: PAWL_POD_DISK_MB, value: {{ int .diskMb | quote }} }
+        - { name: PAWL_POD_RESERVED, value: {{ quote .reserved }} }
+        {{- end }}
+        {{- end }}
+      {{- /* A scheduler is healthy before it opens its ledgers, and may answer nothing while it does. */}}
+      startupProbe:
+        httpGet: { port: probes, path: {{ ternary "/readyz" "/healthz" $isScheduler }} }
+        periodSeconds: 2
+        failureThreshold: {{ ternary 900 60 $isScheduler }}
+      livenessProbe:
+        httpGet: { port: probes, path: /healthz }
+        timeoutSeconds: 5
+        failureThreshold: {{ ternary 30 6 $isScheduler }}
+      readinessProbe:
+        httpGet: { port: probes, path: /readyz }
+        periodSeconds: 5
+        timeoutSeconds: 5
+      volumeMounts:
+        - { name: tokens, mountPath: /secrets, readOnly: true }
+        - { name: scratch, mountPath: /tmp }
+        {{- if $isScheduler }}
+        - { name: runs, mountPath: /var/lib/pawl }
+        {{- end }}
+  volumes:
+    - { name: scratch, emptyDir: {} }
+    - name: tokens
+      secret:
+        secretName: {{ include "pawl.tokensSecret" $ | quote }}
+        defaultMode: 0440
+        items:
+          {{- range $tokens }}
+          - { key: {{ . }}, path: {{ . }} }
+          {{- end }}
+{{- end }}
