@@ -3,11 +3,24 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "vitest";
-import { folder, pawl, project, root, scoring } from "./project.ts";
+import { folder, pawl, project, root } from "./project.ts";
 import { call, startVendor, toolResults } from "./vendor.ts";
 
 /** A bound on a hang, for steps that build images or start a container for each launch. */
 export const LONG_MS = 900_000;
+
+/** The demo is a duel. This needs no test for noise, and so few sandboxes. */
+const sealed = {
+  problem: {
+    entrypoints: undefined,
+    correctness: undefined,
+    sealed: { solve: "sh candidate.sh {output}", judge: "sh judge.sh {output}" },
+  },
+  files: {
+    "problem/candidate.sh": 'echo 10 >"$1"\n',
+    "problem/judge.sh": 'echo "{\\"score\\": $(cat "$1")}"\n',
+  },
+};
 
 /** Resolves with what the program printed. */
 export async function output(program, args, options = {}) {
@@ -42,12 +55,13 @@ export async function finishModelRun(address, host, command, meanwhile) {
     if (turn > 1) return {};
     if (printed.push(toolResults(request)[0]) === 2) bothRan.resolve();
     await release.promise;
-    const file = { path: "candidate.sh", content: scoring(5) };
+    const file = { path: "candidate.sh", content: 'echo 5 >"$1"\n' };
     return { calls: [call("write_file", file), call("run_eval")] };
   };
   const vendor = await startVendor(answer, {}, host);
   const coders = [{ ...vendor.config.coders[0], count: 2 }];
-  const running = finish(project({ run: { ...vendor.config, coders } }), "run.yaml", address);
+  const dir = project({ ...sealed, run: { ...vendor.config, coders } });
+  const running = finish(dir, "run.yaml", address);
   await Promise.race([bothRan.promise, running]);
   expect(printed).toHaveLength(2);
   await meanwhile(printed).finally(release.resolve);
