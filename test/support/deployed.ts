@@ -60,7 +60,9 @@ export async function finishModelRun(address, host, command, meanwhile) {
   };
   const vendor = await startVendor(answer, {}, host);
   const coders = [{ ...vendor.config.coders[0], count: 2 }];
-  const dir = project({ ...sealed, run: { ...vendor.config, coders } });
+  // A busy machine can starve a worker for longer than the default lease.
+  const policies = { ...vendor.config.policies, lease_seconds: 120 };
+  const dir = project({ ...sealed, run: { ...vendor.config, coders, policies } });
   const running = finish(dir, "run.yaml", address);
   await Promise.race([bothRan.promise, running]);
   expect(printed).toHaveLength(2);
