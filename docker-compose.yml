@@ -148,6 +148,22 @@ services:
     tmpfs: []
     volumes: [*socket, "service-secrets:/secrets:ro", "timing:/tmp"]
 
+  # docker compose --profile gpu up. The host needs the NVIDIA Container Toolkit.
+  gpu-evaluator:
+    <<: *docker-client
+    profiles: [gpu]
+    command: [pawl, serve, evaluator]
+    tmpfs: []
+    volumes: [*socket, "service-secrets:/secrets:ro", "timing:/tmp"]
+    # nvidia-smi lists only the processes that it can see.
+    pid: host
+    # Prometheus looks evaluators up by this name.
+    networks: { default: { aliases: [evaluator] } }
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: all, capabilities: [gpu, utility] }]
+
   watchdog:
     <<: *docker-client
     command: [pawl, serve, watchdog]

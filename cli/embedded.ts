@@ -32,6 +32,7 @@ export async function runEmbedded(
   const { settings, problem } = run.state;
   const { gpu } = problem.sandbox;
   await using _evaluator = startEvaluator(parts, {
+    isAlone: true,
     isRemote: problem.remote !== undefined,
     wants: gpu && (async () => [gpuLane(gpu)]),
   });

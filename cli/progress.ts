@@ -9,6 +9,7 @@ import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
 import { oneLine, plural } from "../shared/text.ts";
 import { say } from "./output.ts";
+import { type Place, pawl, placeOf } from "./summary.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
@@ -32,19 +33,20 @@ const rungs: Record<Rung, string> = {
   ask: "it has nothing left to try",
 };
 
-export function reportProgress({ state, listeners }: OwnedRun): void {
-  listeners.add((event) => sayProgress(state, event));
+export function reportProgress({ state, listeners, dir }: OwnedRun): void {
+  listeners.add((event) => sayProgress(state, event, placeOf(dir)));
 }
 
-export function sayProgress(state: RunState, event: Event): void {
-  const news = newsOf(state, event) ?? oversightOf(state, event);
+export function sayProgress(state: RunState, event: Event, { args }: Place): void {
+  const news = newsOf(state, event, args) ?? oversightOf(state, event);
   if (!news) return;
   const count = iterationsLeft(state);
   const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
   say(`${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`);
 }
 
-function newsOf(state: RunState, event: Event): string | undefined {
+/** `run` is how a command names the run. */
+function newsOf(state: RunState, event: Event, run: string): string | undefined {
   switch (event.type) {
     case "node.settled":
       return kinds[state.kind].progress(state, must(state.nodes, event.nodeId));
@@ -54,13 +56,15 @@ function newsOf(state: RunState, event: Event): string | undefined {
         ...event.evidence,
       ].join("\n    ");
     case "approval.requested":
-      return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: pawl approve|reject ${state.runId} ${event.nodeId.slice(0, 12)}`;
+      return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${pawl} approve|reject ${run} ${event.nodeId.slice(0, 12)}`;
     case "approval.closed":
       return `  the submission of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
+    case "approval.revoked":
+      return `  the approval of #${must(state.nodes, event.nodeId).number} was taken back`;
     case "node.decided":
       return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
     case "seat.opened":
-      return `  ${coderOf(state, event.attemptId)} has a seat open, for: pawl join ${state.runId}`;
+      return `  ${coderOf(state, event.attemptId)} has a seat open, for: ${pawl} join ${run}`;
     case "notice.given":
       return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
     case "task.planned":

@@ -104,3 +104,12 @@ export function blameInput({ ending, origin }: RunState): void {
   const fix = "Mend the command or the starting candidate; pawl validate checks them again.";
   throw new InputError(`${origin.places[ending.blame]}: ${ending.reason}\n${fix}`);
 }
+
+/** The fleet's run and a copy of it would each think that its approvals and rations were unspent. */
+export function refuseFork({ sandbox, problem, runId }: RunState): void {
+  if (sandbox.asked !== "fleet" || !problem.remote?.authority) return;
+  const fix = `Add --server, or start a new run with "learn_from: ${runId}".`;
+  throw new InputError(
+    `this is a copy of a fleet's run, and only the fleet may spend its rations. ${fix}`,
+  );
+}

@@ -151,6 +151,17 @@ describe("on one machine", () => {
     expect(verdictsOf(dir).map(({ kind }) => kind)).toEqual(["baseline", "better"]);
     expect(json.status).toBe("done");
   });
+
+  test("when the only device falls sick, the run fails with the reason and the candidate stays unjudged", async () => {
+    const gpus = fakeGpus(H100);
+    const dir = onGpu(`[ $score = 5 ] && sed -i 's/, 0, N/, 9, N/' ${gpus.dir}/cards`);
+    const { json } = await run(dir, [], gpus.env);
+    expect(json).toMatchObject({
+      status: "failed",
+      stop_reason: expect.stringContaining("no longer has 1 × H100"),
+    });
+    expect(verdictsOf(dir)).toHaveLength(1);
+  });
 });
 
 suite("in a fleet", ["redis-server"], () => {

@@ -1,8 +1,10 @@
 /** A proxy and a rationed authority, remote back ends, and approvals. */
-import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { SimulatedRun } from "../bench/simulated-run.ts";
+import { refuseFork } from "../cli/summary.ts";
+import { beginClosing } from "../services/scheduler/endings.ts";
 import { loadRunFile } from "../shared/config/run-file.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import { readPopcorn } from "../shared/kinds/optimize/steps/remote.ts";
@@ -18,6 +20,8 @@ import {
   run,
   runDirOf,
   scoring,
+  sleepers,
+  uniqueSeconds,
   verdictsOf,
 } from "./support/project.ts";
 
@@ -163,15 +167,15 @@ describe("a submission", () => {
     expect(sent()).toEqual([]);
   });
 
-  test("that a crash cut short is asked about, and not repeated", async () => {
-    const latch = join(folder(), "open");
-    const { dir, sent } = submitting({}, `until [ -e ${latch} ]; do sleep 0.05; done`);
+  test("that a crash cut short ends with Pawl, and is asked about, and not repeated", async () => {
+    const seconds = uniqueSeconds();
+    const { dir, sent } = submitting({}, `sleep ${seconds}`);
     const { json } = await run(dir);
     const approving = launch(dir, ["approve", json.run_id, "1"]);
-    await expect.poll(sent).toHaveLength(1);
+    await expect.poll(() => sleepers(seconds)).toHaveLength(1);
     approving.child.kill("SIGKILL");
     await approving.ended;
-    writeFileSync(latch, "");
+    await expect.poll(() => sleepers(seconds)).toEqual([]);
 
     const resumed = await pawl(dir, ["resume", runDirOf(dir), "--json"]);
     expect(resumed.json).toMatchObject({
@@ -182,9 +186,43 @@ describe("a submission", () => {
     expect(sent()).toHaveLength(1);
   });
 
+  async function approved() {
+    const sim = new SimulatedRun(1, {
+      noise: 0,
+      isTimed: false,
+      authority: { noise: 0.01, rations: 1 },
+    });
+    sim.state.problem.remote.authority.isIrreversible = true;
+    await sim.propose(0.5);
+    const nodeId = sim.state.approvals.awaiting.node.id;
+    sim.commit({ type: "approval.closed", number: 1, nodeId, decision: "approved" });
+    const submission = () => sim.state.tasks.values().find(({ work }) => work.step?.once);
+    return { sim, nodeId, submission };
+  }
+
+  test("can be taken back until it starts", async () => {
+    const { sim, nodeId, submission } = await approved();
+    expect(submission()).toBeDefined();
+    sim.commit({ type: "approval.revoked", nodeId });
+    expect([submission(), sim.state.approvals.awaiting]).toEqual([undefined, undefined]);
+  });
+
+  test("that is under way is waited for by a run that is closing", async () => {
+    const { sim, submission } = await approved();
+    const attemptId = `${submission().id}.1`;
+    sim.commit({ type: "attempt.started", attemptId, holder: "test" });
+    for (const draft of beginClosing(sim.state, { status: "done", reason: "" })) sim.commit(draft);
+    expect([[...sim.state.attempts.keys()], sim.state.ending]).toEqual([[attemptId], undefined]);
+  });
+
+  test("cannot be made from a copy of a fleet's run", async () => {
+    const { sim } = await approved();
+    expect(() => refuseFork({ ...sim.state, sandbox: { asked: "fleet" } })).toThrow("Add --server");
+  });
+
   test("cannot be passed off as a benchmark", () => {
     const dir = project({
-      problem: { benchmark_cmd: "popcorn submit {candidate} --mode leaderboard" },
+      problem: { benchmark_cmd: "popcorn submit {candidate} --mode  leaderboard" },
     });
     expect(() => loadRunFile(join(dir, "run.yaml"))).toThrow("Put that command under submit_cmd");
   });

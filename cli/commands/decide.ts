@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
 import type { Decision } from "../../shared/ledger/events.ts";
-import { undecided } from "../../shared/run/approvals.ts";
+import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { iterationsLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
-import { nextStep, summaryResult } from "../summary.ts";
+import { nextStep, refuseFork, summaryResult } from "../summary.ts";
 
 const POLL_MS = 100;
 
@@ -19,7 +19,8 @@ export async function decide(
 ): Promise<Result> {
   const run = await openRun(id, where);
   const before = await run.state();
-  const node = findUndecided(before, which);
+  if (!where.server) refuseFork(before);
+  const node = findUndecided(before, decision, which);
   const isHeld = before.held.has(node);
   const { count } = before.approvals;
   await run.decide(node.id, decision);
@@ -27,25 +28,24 @@ export async function decide(
     `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
   );
   const isTaken = (state: RunState): boolean =>
-    !undecided(state).some(({ id: other }) => other === node.id) ||
+    !decidable(state, decision).some(({ id: other }) => other === node.id) ||
     (!isHeld && state.approvals.count > count);
   while ((await run.isLive()) && !isTaken(await run.state())) await sleep(POLL_MS);
   const state = await run.state();
   if (isTaken(state)) return summaryResult(state, run, await run.isLive());
 
-  // With no iterations left a resume can spend nothing, so the decision may as well take effect now.
-  if (
-    ["done", "awaiting_approval"].includes(`${state.ending?.status}`) &&
-    iterationsLeft(state) === 0
-  )
+  // With no iterations or no budget left a resume can do no more than this, so it may as well happen now.
+  const status = `${state.ending?.status}`;
+  const isFinished = ["done", "awaiting_approval"].includes(status) && iterationsLeft(state) === 0;
+  if (isFinished || (status === "budget_exhausted" && !isHeld))
     return (await import("./run.ts")).resume(id, where);
   say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
   return summaryResult(state, run, false);
 }
 
 /** `which` is a node's number or the start of its hash. Only the one held node may go unnamed. */
-function findUndecided(state: RunState, which: string | undefined): Node {
-  const all = undecided(state);
+function findUndecided(state: RunState, decision: Decision, which: string | undefined): Node {
+  const all = decidable(state, decision);
   const matches = all.filter((node) =>
     which === undefined
       ? state.held.has(node) && all.length === 1

@@ -17,7 +17,15 @@ import { reportProgress } from "../progress.ts";
 import type { RemoteRun } from "../remote/remote-run.ts";
 import type { Where } from "../run-handle.ts";
 import { start } from "../start.ts";
-import { blameInput, nextStep, type Place, placeOf, readState, summaryResult } from "../summary.ts";
+import {
+  blameInput,
+  nextStep,
+  type Place,
+  placeOf,
+  readState,
+  refuseFork,
+  summaryResult,
+} from "../summary.ts";
 
 interface Options extends Where {
   sandbox?: Asked;
@@ -60,6 +68,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   }
   using owned = await ownRun(findRun(id, options.runsDir));
   const { state } = owned;
+  refuseFork(state);
   const { settings: changed, loaded } = changesOf(state, options);
   const settings = changed ?? state.settings;
   await checkReach(settings, loaded?.places ?? state.origin.places, options);

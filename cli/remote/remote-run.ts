@@ -47,6 +47,7 @@ export class RemoteRun implements RunHandle {
   async follow(see: (state: RunState, event: Event) => void): Promise<RunState> {
     let trouble: string | undefined;
     for (;;) {
+      const before = this.#length;
       const news = await this.#catchUp(see).catch((error: unknown) => {
         if (error instanceof Unreachable)
           return { state: undefined, isLive: false, failure: error.message };
@@ -56,7 +57,8 @@ export class RemoteRun implements RunHandle {
       const now = news.isLive ? undefined : (news.failure ?? "no scheduler is driving the run");
       if (now && !trouble) say(`! ${now}; waiting for it`);
       trouble = now;
-      if (trouble || news.state?.ending) await sleep(trouble ? RETRY_MS : CLOSING_MS);
+      // Only the scheduler that owns the run waits for its next event.
+      if (this.#length === before) await sleep(news.state?.ending ? CLOSING_MS : RETRY_MS);
     }
   }
 

@@ -43,7 +43,7 @@ export async function followToEnd(run: RemoteRun): Promise<RunState> {
   };
   process.once("SIGINT", stop);
   try {
-    return await run.follow(sayProgress);
+    return await run.follow((state, event) => sayProgress(state, event, run));
   } finally {
     process.off("SIGINT", stop);
   }

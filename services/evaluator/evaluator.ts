@@ -37,6 +37,9 @@ export async function runStep(
   const watch = loan && new DeviceWatch(pool, loan.devices, needs.signal, needs.note);
   const rig = createRig({ ...needs, watch });
   const result = await kind.execute(brief, rig);
-  const conditions = watch && { image: brief.problem.sandbox.image, ...watch.conditions() };
+  const conditions = watch && {
+    image: brief.problem.sandbox.image ?? needs.sandboxes.defaultImage,
+    ...watch.conditions(),
+  };
   return { result: { ...result, conditions }, blobs: rig.stored.flat() };
 }

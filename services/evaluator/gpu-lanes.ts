@@ -12,11 +12,13 @@ export interface GpuService extends AsyncDisposable {
   offer(): { lanes: Lane[]; cards: Card[] };
 }
 
-/** `wanted` gives the lanes that runs have, or undefined while that is not known. */
+/** `wanted` gives the lanes that runs have, or undefined while that is not known. An evaluator
+ * that `isAlone` keeps a lane that it can no longer serve, so that the run fails with the reason. */
 export function serveGpuLanes(
   pool: DevicePool,
   wanted: () => Promise<string[] | undefined>,
   consume: (intake: Omit<Intake, "graceMs">) => AsyncDisposable,
+  isAlone: boolean,
 ): GpuService {
   const open = new Map<Lane, AsyncDisposable>();
   const closings: PromiseLike<void>[] = [];
@@ -31,7 +33,7 @@ export function serveGpuLanes(
       const serving = open.get(lane);
       // A consumer that is closed gives up its work, so one stays open while it has any device left.
       if (seats > 0 && !serving) open.set(lane, consume({ lanes: [lane], seats }));
-      if (seats === 0 && serving && open.delete(lane))
+      if (seats === 0 && !isAlone && serving && open.delete(lane))
         closings.push(serving[Symbol.asyncDispose]());
     }
   };

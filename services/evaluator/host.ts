@@ -14,3 +14,9 @@ export function hostEnv(): Record<string, string> {
     ),
   );
 }
+
+/** The command ends when this process does, or a submission could land after Pawl had asked about it again. */
+export function tethered(argv: readonly string[]): string[] {
+  const watch = `while kill -0 ${process.pid}; do sleep 0.2; done; kill -s KILL 0`;
+  return ["/bin/sh", "-c", `(${watch}) >/dev/null 2>&1 & exec "$@"`, "sh", ...argv];
+}

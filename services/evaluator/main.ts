@@ -11,6 +11,8 @@ export { runStep } from "./evaluator.ts";
 export interface EvaluatorOptions extends Partial<Omit<Intake, "lanes">> {
   /** Whether it runs remote back ends' commands, which no sandbox confines. */
   isRemote?: boolean | undefined;
+  /** There is no other evaluator to leave a job to. */
+  isAlone?: boolean;
   /** The GPU lanes that runs use. Without this, it looks for no device. */
   wants?: (() => Promise<string[] | undefined>) | undefined;
 }
@@ -18,7 +20,13 @@ export interface EvaluatorOptions extends Partial<Omit<Intake, "lanes">> {
 /** `seats` is for steps that are not timed. Those that are take turns. */
 export function startEvaluator(
   { api, queue, sandboxes, log }: Parts,
-  { seats = availableParallelism(), graceMs, isRemote, wants }: EvaluatorOptions = {},
+  {
+    seats = availableParallelism(),
+    graceMs,
+    isRemote,
+    isAlone = false,
+    wants,
+  }: EvaluatorOptions = {},
 ): GpuService {
   const pool = new DevicePool();
   const handle = underLease(
@@ -33,7 +41,7 @@ export function startEvaluator(
     { lanes: ["cpu"], seats },
     ...(isRemote ? [{ lanes: ["remote" as const], seats }] : []),
   ];
-  const gpus = wants && serveGpuLanes(pool, wants, consume);
+  const gpus = wants && serveGpuLanes(pool, wants, consume, isAlone);
   const consumers = [...intakes.map(consume), ...(gpus ? [gpus] : [])];
   return {
     offer() {

@@ -11,7 +11,7 @@ import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";
 import { guardEnv, guardFiles } from "./guard/guard.ts";
-import { host, hostEnv } from "./host.ts";
+import { host, hostEnv, tethered } from "./host.ts";
 import { registryAccess } from "./registries.ts";
 import { collectSigns } from "./signs.ts";
 
@@ -36,7 +36,8 @@ export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
     files: needs.files,
     launch(spec) {
       const { watch } = needs;
-      if (spec.isOnHost) return launch({ ...needs, sandboxes: host }, spec, []);
+      if (spec.isOnHost)
+        return launch({ ...needs, sandboxes: host }, { ...spec, argv: tethered(spec.argv) }, []);
       if (!watch || !spec.usesDevice) return launch(needs, spec, []);
       return launchAlone(needs, watch, spec);
     },

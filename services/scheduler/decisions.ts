@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Decision, type Draft } from "../../shared/ledger/events.ts";
-import { undecided } from "../../shared/run/approvals.ts";
+import { decidable } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -17,11 +17,13 @@ export function leaveDecision(runDir: string, nodeId: string, decision: Decision
 
 /** The decisions that wait to be recorded. */
 export function decisionsFor({ dir, state }: OwnedRun): Draft[] {
-  return undecided(state).flatMap((node): Draft[] => {
+  return decidable(state, "rejected").flatMap((node): Draft[] => {
     const { id: nodeId } = node;
     const decision = Decision.options.find((word) =>
       existsSync(join(runPaths(dir).inbox, `${nodeId}.${word}`)),
     );
+    if (state.approvals.approved.has(node))
+      return decision === "rejected" ? [{ type: "approval.revoked", nodeId }] : [];
     if (!decision) return [];
     if (state.held.has(node)) return [{ type: "node.decided", nodeId, decision }];
     return [{ type: "approval.closed", number: state.approvals.count, nodeId, decision }];
@@ -33,7 +35,9 @@ export function decisionsFor({ dir, state }: OwnedRun): Draft[] {
 export function clearInbox({ dir, state }: OwnedRun): void {
   const { inbox } = runPaths(dir);
   for (const name of existsSync(inbox) ? readdirSync(inbox) : []) {
-    if (!undecided(state).some(({ id }) => name.startsWith(id)))
-      rmSync(join(inbox, name), { force: true });
+    const isOpen = Decision.options.some((word) =>
+      decidable(state, word).some(({ id }) => name === `${id}.${word}`),
+    );
+    if (!isOpen) rmSync(join(inbox, name), { force: true });
   }
 }

@@ -2,7 +2,13 @@
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Ending } from "../../shared/ledger/events.ts";
 import { isOutOfPatience } from "../../shared/run/rounds.ts";
-import { leftMsOf, type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
+import {
+  isUnrepeatable,
+  leftMsOf,
+  type RunState,
+  seatOf,
+  whySpent,
+} from "../../shared/run/state.ts";
 import { plural } from "../../shared/text.ts";
 
 /** A reason to end now, with no closing steps. */
@@ -92,7 +98,11 @@ function brokenGate(state: RunState): Ending | undefined {
 }
 
 export function beginClosing(state: RunState, ending: Ending): Draft[] {
-  return [...releaseAll(state), { type: "run.closing", epoch: state.epoch, ...ending }];
+  const given = [...state.attempts.values()].filter(({ task }) => !isUnrepeatable(task));
+  return [
+    ...given.map(({ id }) => release(id)),
+    { type: "run.closing", epoch: state.epoch, ...ending },
+  ];
 }
 
 export function endRun(state: RunState, ending: Ending): Draft[] {

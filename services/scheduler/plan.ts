@@ -87,6 +87,7 @@ function errand(state: RunState): Draft | undefined {
 function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
   const { awaiting, count } = state.approvals;
   const wanted = kinds[state.kind].checkpoint(state, nowMs);
+  if (wanted && "revoke" in wanted) return { type: "approval.revoked", nodeId: wanted.revoke.id };
   const asked = wanted && "ask" in wanted ? wanted : undefined;
   if (awaiting)
     return asked?.ask === awaiting.node

@@ -8,12 +8,13 @@ export function remoteOf(source: Source, file: ProblemFile): Problem["remote"] {
   const parse = (key: "benchmark_cmd" | "confirm_cmd" | "submit_cmd"): string[] | undefined => {
     const line = file[key];
     if (!line) return undefined;
-    if (key !== "submit_cmd" && /(--mode|-m)[ =]["']?leaderboard/.test(line))
+    const words = parseCommand(source, [key], line, ["python", "candidate", "seed"]);
+    if (key !== "submit_cmd" && /(--mode|\s-m)[\s="']*leaderboard/i.test(words.join(" ")))
       throw source.fault(
         [key],
         "would submit to a leaderboard with no approval. Put that command under submit_cmd.",
       );
-    return parseCommand(source, [key], line, ["python", "candidate", "seed"]);
+    return words;
   };
   const [benchmark, confirm, submit] = [
     parse("benchmark_cmd"),

@@ -114,7 +114,13 @@ const Resources = mapping({
   ),
   gpu_memory_gb: optional(count),
   gpu_count: optional(number(z.int().nonnegative().max(64))),
-});
+}).refine(
+  ({ gpu, gpu_count, gpu_memory_gb }) =>
+    !(gpu?.some((model) => /^none$/i.test(model)) && (gpu_count || gpu_memory_gb)),
+  {
+    error: 'has "gpu: none" and also asks something of a GPU. Keep one or the other.',
+  },
+);
 export type Resources = z.infer<typeof Resources>;
 
 /** What a problem runs on. A run file may say so too, since a peer's folder has no place for it. */

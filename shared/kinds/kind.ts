@@ -85,7 +85,7 @@ export interface Assessment {
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
 export type Move = { step: Step } | { verdict: Verdict } | { hold: string[] };
 
-export type Checkpoint = { step: Step } | { ask: Node; question: string };
+export type Checkpoint = { step: Step } | { ask: Node; question: string } | { revoke: Node };
 
 export interface Resources
   extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {

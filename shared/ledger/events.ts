@@ -231,6 +231,7 @@ export const Draft = z.discriminatedUnion("type", [
     nodeId: Hash,
     decision: Decision.optional(),
   }),
+  z.object({ type: is("approval.revoked"), nodeId: Hash }),
   z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({
@@ -344,6 +345,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "node.proposed":
     case "node.held":
     case "node.decided":
+    case "approval.revoked":
     case "node.settled":
       return [draft.nodeId];
     case "message.recorded":

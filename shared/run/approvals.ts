@@ -2,7 +2,7 @@
  * Approval checkpoints, for what cannot be undone. An approval is for one node and one attempt, and
  * only the operator's decision makes one. The fold refuses an irreversible attempt that has none.
  */
-import type { Event } from "../ledger/events.ts";
+import type { Decision, Event } from "../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "./state.ts";
 
 export interface Approvals {
@@ -23,6 +23,11 @@ export function undecided({ held, approvals }: RunState): Node[] {
   return [...held, ...(approvals.awaiting ? [approvals.awaiting.node] : [])];
 }
 
+/** An approval that has not been used can still be taken back. */
+export function decidable(state: RunState, decision: Decision): Node[] {
+  return [...undecided(state), ...(decision === "rejected" ? state.approvals.approved : [])];
+}
+
 export function foldApprovals(state: RunState, event: Event): void {
   const { approvals } = state;
   if (event.type === "approval.requested") {
@@ -36,6 +41,10 @@ export function foldApprovals(state: RunState, event: Event): void {
     if (event.decision)
       approvals[event.decision === "approved" ? "approved" : "declined"].add(node);
     approvals.awaiting = undefined;
+  }
+  if (event.type === "approval.revoked") {
+    approvals.approved.delete(must(state.nodes, event.nodeId));
+    approvals.declined.add(must(state.nodes, event.nodeId));
   }
   if (event.type === "attempt.started") {
     const { work } = must(state.tasks, taskIdOf(event.attemptId));

@@ -111,6 +111,11 @@ export function nextAttemptId(task: Task): string {
   return `${task.id}.${task.attemptCount + 1}`;
 }
 
+/** Its attempt has spent a ration or an approval, so a run that is closing waits for it. */
+export function isUnrepeatable({ work, isLeased }: Task): boolean {
+  return isLeased && work.kind === "step" && work.step.once !== undefined;
+}
+
 /** Why the task should have no more attempts, if it should not. */
 export function whySpent({ faults, expiries }: Task): string | undefined {
   if (expiries >= limits.expiriesPerTask)

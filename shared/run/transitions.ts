@@ -3,12 +3,14 @@ import type { DraftOf, Event, Outcome, Work } from "../ledger/events.ts";
 import { foldSpend } from "./spend.ts";
 import {
   type Attempt,
+  isUnrepeatable,
   iterationOf,
   must,
   type Node,
   type RunState,
   type Seat,
   seatOf,
+  type Task,
   taskIdOf,
 } from "./state.ts";
 
@@ -31,7 +33,16 @@ function foldRun(state: RunState, event: Event): void {
       break;
     case "run.closing":
       state.closing = { status: event.status, reason: event.reason };
-      dropTasks(state, () => true);
+      dropTasks(state, (_, task) => !isUnrepeatable(task));
+      break;
+    case "approval.revoked":
+      dropTasks(
+        state,
+        (work) =>
+          work.kind === "step" &&
+          work.step.once === "approved" &&
+          work.step.nodeId === event.nodeId,
+      );
       break;
     case "run.ended":
       state.ending = { status: event.status, reason: event.reason, blame: event.blame };
@@ -169,9 +180,10 @@ function dropIteration(state: RunState, coderId: string): void {
 }
 
 /** A dropped task is planned afresh if it is still wanted. */
-function dropTasks(state: RunState, isDropped: (work: Work) => boolean): void {
-  for (const { id, work } of state.tasks.values()) {
-    if (!isDropped(work)) continue;
+function dropTasks(state: RunState, isDropped: (work: Work, task: Task) => boolean): void {
+  for (const task of state.tasks.values()) {
+    const { id, work } = task;
+    if (!isDropped(work, task)) continue;
     state.tasks.delete(id);
     markOpen(state, work, false);
   }

@@ -57,6 +57,7 @@ export function dockerSandboxes(owner: string, say: (line: string) => void = () 
   };
   return {
     name: "docker",
+    defaultImage,
     guarantees: {
       hidesHostFiles: true,
       hidesHostProcesses: true,

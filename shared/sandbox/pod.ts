@@ -48,6 +48,7 @@ export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
     );
   return {
     name: "pod",
+    defaultImage: options.image,
     guarantees: {
       hidesHostFiles: true,
       hidesHostProcesses: true,

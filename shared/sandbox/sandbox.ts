@@ -16,6 +16,7 @@ export const ORPHAN_GRACE_MS = 10_000;
 export interface Sandboxes {
   readonly name: SandboxName;
   readonly guarantees: Guarantees;
+  readonly defaultImage?: string | undefined;
   open(spec: SandboxSpec): Promise<Sandbox>;
   list(): Promise<FoundSandbox[]>;
   /** Ends the sandbox's processes and deletes its files. Does nothing to one that `list` would not give. */

@@ -215,7 +215,9 @@ test("the sandboxes' values arrive as the options that Pawl reads", async () => 
     ...{ "sandboxes.nodeSelector": nodeSelector, "sandboxes.reserved": true },
     ...{ "sandboxes.imagePullSecrets": ["a", "b"], "sandboxes.imagePullPolicy": "Never" },
   });
-  expect(podOptionsFrom(variablesOf(templatesOf(all).evaluator))).toEqual({
+  expect(
+    podOptionsFrom({ ...variablesOf(templatesOf(all).evaluator), PAWL_POD_NODE_NAME: "node" }),
+  ).toEqual({
     ...{ ...same, nodeSelector, image: "sandbox", isReserved: true },
     ...{ pullSecrets: ["a", "b"], pullPolicy: "Never" },
   });
@@ -279,4 +281,24 @@ test.for([
   [{ "worker.seats": 0 }, "seats"],
 ])("%j is refused", async ([values, message]) => {
   await expect(render(values)).rejects.toMatchObject({ stderr: expect.stringContaining(message) });
+});
+
+test("a GPU pool's evaluators hold the cards, know their node, and may start sandboxes", async () => {
+  const all = await render({
+    "gpu-evaluator.replicas": 2,
+    "gpu-evaluator.nodeSelector": { pool: "h100" },
+  });
+  const template = templatesOf(all)["gpu-evaluator"];
+  expect(template.spec).toMatchObject({
+    nodeSelector: { pool: "h100" },
+    containers: [
+      { args: ["pawl", "serve", "evaluator"], resources: { limits: { "nvidia.com/gpu": 1 } } },
+    ],
+  });
+  expect(variablesOf(template).PAWL_POD_NODE_NAME).toEqual({
+    fieldRef: { fieldPath: "spec.nodeName" },
+  });
+  expect(all("RoleBinding").flatMap(({ subjects }) => subjects.map(({ name }) => name))).toContain(
+    template.spec.serviceAccountName,
+  );
 });

@@ -54,6 +54,18 @@ evaluator:
   nodeSelector: {}
   tolerations: []
 
+# A pool of GPU nodes. Each replica holds some of one node's cards, and lends them to sandboxes there.
+gpu-evaluator:
+  replicas: 0
+  seats: 1
+  # For these pods and their sandboxes, where NVIDIA's runtime is not the nodes' default.
+  runtimeClass: ""
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { cpu: 1, memory: 1Gi, nvidia.com/gpu: 1 }
+  nodeSelector: {}
+  tolerations: [{ key: nvidia.com/gpu, operator: Exists }]
+
 watchdog:
   resources:
     requests: { cpu: 50m, memory: 192Mi }

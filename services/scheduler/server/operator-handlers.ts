@@ -5,7 +5,7 @@ import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { operatorRoutes } from "../../../shared/http/routes.ts";
 import type { SandboxChoice } from "../../../shared/ledger/events.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
-import { undecided } from "../../../shared/run/approvals.ts";
+import { decidable } from "../../../shared/run/approvals.ts";
 import { newRunId, runPaths } from "../../../shared/run/directory.ts";
 import { replay } from "../../../shared/run/fold.ts";
 import type { RunState } from "../../../shared/run/state.ts";
@@ -81,7 +81,7 @@ export function operatorHandlers(
       json: { text: writeSteering(owner.dirOf(runId), text, isReplacing) },
     }),
     async decide({ runId, nodeId, decision }) {
-      if (!undecided(stateOf(runId)).some(({ id }) => id === nodeId))
+      if (!decidable(stateOf(runId), decision).some(({ id }) => id === nodeId))
         throw new InputError("that candidate does not await a decision.");
       leaveDecision(owner.dirOf(runId), nodeId, decision);
       return { json: {} };

@@ -122,6 +122,7 @@ export function checkpoint(run: Run, nowMs: number): Checkpoint | undefined {
   const left = rationsLeft(run, nowMs);
   // What the operator approved is what is sent, even if another has taken the lead since.
   const [approved] = run.approvals.approved;
+  if (approved && run.standing.deposed.has(approved.id)) return { revoke: approved };
   if (approved) return left > 0 ? step(approved) : undefined;
   if (!isWorthARation(run, leader)) return undefined;
   if (isIrreversible) {

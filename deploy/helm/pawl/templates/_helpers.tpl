@@ -8,6 +8,11 @@
 {{ .Values.tokens.existingSecret | default (printf "%s-tokens" .Release.Name) }}
 {{- end }}
 
+{{/* The components beside the scheduler, with spaces between. */}}
+{{- define "pawl.holders" -}}
+worker evaluator watchdog{{ if (get .Values "gpu-evaluator").replicas }} gpu-evaluator{{ end }}
+{{- end }}
+
 {{- define "pawl.selector" -}}
 app.kubernetes.io/name: pawl
 app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}

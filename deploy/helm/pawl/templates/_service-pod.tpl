@@ -16,12 +16,15 @@ spec:
   {{- else }}
   serviceAccountName: {{ $.Release.Name }}-{{ $service }}
   {{- end }}
+  {{- with $own.runtimeClass }}
+  runtimeClassName: {{ quote . }}
+  {{- end }}
   terminationGracePeriodSeconds: {{ add $.Values.graceSeconds 10 }}
   containers:
     - {{- include "pawl.containerBasics" . | nindent 6 }}
       image: {{ quote $.Values.image }}
       imagePullPolicy: {{ $.Values.imagePullPolicy }}
-      args: [pawl, serve, {{ $service }}]
+      args: [pawl, serve, {{ trimPrefix "gpu-" $service }}]
       ports:
         - { name: probes, containerPort: 9464 }
         {{- if $isScheduler }}
@@ -63,7 +66,8 @@ spec:
         - { name: PAWL_POD_IMAGE, value: {{ quote .image }} }
         - { name: PAWL_POD_PULL_POLICY, value: {{ .imagePullPolicy }} }
         - { name: PAWL_POD_PULL_SECRETS, value: {{ join "," .imagePullSecrets | quote }} }
-        - { name: PAWL_POD_RUNTIME_CLASS, value: {{ quote .runtimeClass }} }
+        - { name: PAWL_POD_RUNTIME_CLASS, value: {{ $own.runtimeClass | default .runtimeClass | quote }} }
+        - { name: PAWL_POD_NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
         - { name: PAWL_POD_NODE_SELECTOR, value: {{ join "," $selector | quote }} }
         - { name: PAWL_POD_CPUS, value: {{ quote .cpus }} }
         - { name: PAWL_POD_DISK_MB, value: {{ int .diskMb | quote }} }

@@ -1,4 +1,4 @@
-{{- range $name := list "worker" "evaluator" "watchdog" }}
+{{- range $name := include "pawl.holders" . | splitList " " }}
 {{- $service := list $ $name }}
 {{- $own := get $.Values $name }}
 ---
@@ -8,7 +8,7 @@ metadata: {{- include "pawl.metadata" $service | nindent 2 }}
 spec:
   {{- if eq $name "watchdog" }}
   replicas: 1
-  {{- else if not $own.autoscaling.enabled }}
+  {{- else if not ($own.autoscaling).enabled }}
   replicas: {{ $own.replicas }}
   {{- end }}
   selector:

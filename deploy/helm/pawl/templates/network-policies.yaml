@@ -2,7 +2,7 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $policy := .Values.networkPolicy }}
 {{- $namespace := include "pawl.sandboxNamespace" . }}
-{{- $services := list . "scheduler" "worker" "evaluator" "watchdog" -}}
+{{- $services := list . "scheduler" "worker" "evaluator" "gpu-evaluator" "watchdog" -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: { name: {{ .Release.Name }}-sandboxes, namespace: {{ quote $namespace }} }

@@ -7,6 +7,6 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels: {{ toJson .Values.prometheus.podMonitor.labels }}
 spec:
-  selector: {{- include "pawl.anyOf" (list . "scheduler" "worker" "evaluator" "watchdog") | nindent 4 }}
+  selector: {{- include "pawl.anyOf" (list . "scheduler" "worker" "evaluator" "gpu-evaluator" "watchdog") | nindent 4 }}
   podMetricsEndpoints: [{ port: probes }]
 {{- end }}

@@ -7,7 +7,7 @@ metadata:
   {{- /* Without this, the right to create pods would be the right to take over a node. */}}
   labels: { pod-security.kubernetes.io/enforce: restricted }
 {{- end }}
-{{- range $service := list "worker" "evaluator" "watchdog" }}
+{{- range $service := include "pawl.holders" . | splitList " " }}
 {{- $name := printf "%s-%s" $.Release.Name $service }}
 ---
 apiVersion: v1
