@@ -219,7 +219,7 @@ test("the sandboxes' values arrive as the options that Pawl reads", async () => 
     podOptionsFrom({ ...variablesOf(templatesOf(all).evaluator), PAWL_POD_NODE_NAME: "node" }),
   ).toEqual({
     ...{ ...same, nodeSelector, image: "sandbox", isReserved: true },
-    ...{ pullSecrets: ["a", "b"], pullPolicy: "Never" },
+    ...{ pullSecrets: ["a", "b"], pullPolicy: "Never", nodeName: "node" },
   });
 });
 

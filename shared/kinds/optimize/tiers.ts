@@ -27,7 +27,7 @@ export interface Reading {
 }
 
 /** In standard deviations: by how much a predicted gain must clear the noise. */
-const CLEARANCE = 1.5;
+const CLEARANCE = 2.5;
 /** The belief that gains carry over whole, and that only noise is left, is worth this many readings. */
 const PRIOR_READINGS = 1;
 /** A proxy that has stopped predicting is still believed this far, or nothing would be tried again. */
