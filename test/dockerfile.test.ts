@@ -113,7 +113,7 @@ suite("a problem's Dockerfile", ["docker"], () => {
     const scheduler = startScheduler(run, queue, log);
     const parts = { api: scheduler.api, queue, sandboxes: dockerSandboxes(randomUUID()), log };
     await using _evaluator = startEvaluator(parts);
-    await using _worker = startWorker(parts, 1);
+    await using _worker = startWorker(parts, { lanes: ["agent"], seats: 1 });
     await scheduler.drive(new AbortController().signal);
     expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
   });
