@@ -136,6 +136,11 @@ test("every choice can be made again from the ledger alone", async () => {
 describe("the bandit", () => {
   const share = (played, isCounted) =>
     played.slice(100).filter(({ work }) => isCounted(work)).length / 100;
+  const charge = (run, attemptId, model, nanoUsd) => {
+    const call = { callId: attemptId, attemptId, role: "coder", vendor: "sim", model };
+    run.commit({ type: "call.reserved", ...call, tariff: [], tokens: 0, nanoUsd });
+    run.commit({ type: "call.forfeited", callId: attemptId });
+  };
 
   test("learns which strategy gains", async () => {
     const { played } = await play(search("greedy"), 200, ({ strategy }, index) =>
@@ -150,17 +155,7 @@ describe("the bandit", () => {
       { ...search("greedy"), coders },
       200,
       ({ model }, index, run, attemptId) => {
-        const call = {
-          callId: attemptId,
-          attemptId,
-          role: "coder",
-          vendor: "sim",
-          model,
-          tariff: [],
-          tokens: 0,
-        };
-        run.commit({ type: "call.reserved", ...call, nanoUsd: model === "sim/dear" ? 1e8 : 1e7 });
-        run.commit({ type: "call.forfeited", callId: attemptId });
+        charge(run, attemptId, model, model === "sim/dear" ? 1e8 : 1e7);
         return 0.99 ** (index + 1);
       },
     );
@@ -174,17 +169,7 @@ describe("the bandit", () => {
       200,
       ({ model }, index, run, attemptId) => {
         if (model === "sim/free") return 2;
-        const call = {
-          callId: attemptId,
-          attemptId,
-          role: "coder",
-          vendor: "sim",
-          model,
-          tariff: [],
-          tokens: 0,
-        };
-        run.commit({ type: "call.reserved", ...call, nanoUsd: 1e8 });
-        run.commit({ type: "call.forfeited", callId: attemptId });
+        charge(run, attemptId, model, 1e8);
         return 0.99 ** (index + 1);
       },
     );

@@ -84,10 +84,12 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
     },
     async finish(job, { outcome, blobs, retirement }) {
-      const work = iterationOf(fence(job));
-      if (fence(job).task.work.kind === "step" && outcome.kind === "done" && !outcome.result)
+      const attempt = fence(job);
+      const work = iterationOf(attempt);
+      const isStep = attempt.task.work.kind === "step";
+      if (isStep && outcome.kind === "done" && !outcome.result)
         throw new InputError("a step cannot be done without a result");
-      if (fence(job).task.work.kind !== "step" && "result" in outcome && outcome.result)
+      if (!isStep && "result" in outcome && outcome.result)
         throw new InputError("only an evaluator reports a result");
       const retired = retirement && work ? retire(state, work, retirement) : [];
       const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];

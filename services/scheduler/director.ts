@@ -5,7 +5,7 @@
 import type { Draft, Rung } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { ladderOf } from "../../shared/run/rounds.ts";
-import { type Node, type RunState, whySpent } from "../../shared/run/state.ts";
+import { type Node, nextTask, type RunState, whySpent } from "../../shared/run/state.ts";
 import { freshIsland } from "../../shared/search/migration.ts";
 import { fenced, keepStart } from "../../shared/text.ts";
 
@@ -44,8 +44,7 @@ export function directive(state: RunState, front: Node): Draft | "wait" | undefi
 
   if (settings.director && !hasAsked && (rung === "reset" || rung === "research")) {
     const task = tasks.values().find(({ work }) => work.kind === "counsel");
-    const taskId = `t${state.taskCount + 1}`;
-    if (!task) return { type: "task.planned", taskId, work: { kind: "counsel", rung } };
+    if (!task) return nextTask(state, { kind: "counsel", rung });
     if (!whySpent(task)) return "wait";
   }
   // The model may have read the web, so its words go to coders as a suggestion and not as an order.

@@ -1,9 +1,9 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { dueFinding } from "../../shared/knowledge/dead-ends.ts";
-import type { Draft, Ending, Work } from "../../shared/ledger/events.ts";
+import type { Draft, Ending } from "../../shared/ledger/events.ts";
 import { iterationLimit } from "../../shared/run/settings.ts";
-import { must, type RunState, seatOf } from "../../shared/run/state.ts";
+import { must, nextTask, type RunState, seatOf } from "../../shared/run/state.ts";
 import { nextIteration } from "../../shared/search/choose.ts";
 import { dueMigration } from "../../shared/search/migration.ts";
 import { directive, endedRound } from "./director.ts";
@@ -54,7 +54,9 @@ function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   const checkpoint = checkpointMove(state, nowMs);
   if (checkpoint) return [checkpoint];
   const step = kinds[state.kind].close(state);
-  return step ? [task(state, { kind: "step", step })] : endRun(state, withApproval(state, ending));
+  return step
+    ? [nextTask(state, { kind: "step", step })]
+    : endRun(state, withApproval(state, ending));
 }
 
 function abandonedCall(state: RunState): Draft | undefined {
@@ -71,7 +73,7 @@ function gateMove(state: RunState): Draft | undefined {
     const move = kinds[state.kind].gate(state, node);
     if ("verdict" in move) return { type: "node.settled", nodeId, verdict: move.verdict, steering };
     if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
-    return task(state, { kind: "step", step: move.step });
+    return nextTask(state, { kind: "step", step: move.step });
   }
   return undefined;
 }
@@ -79,7 +81,7 @@ function gateMove(state: RunState): Draft | undefined {
 function errand(state: RunState): Draft | undefined {
   const step = kinds[state.kind].errand(state);
   return step && !must(state.nodes, step.nodeId).hasStepOpen
-    ? task(state, { kind: "step", step })
+    ? nextTask(state, { kind: "step", step })
     : undefined;
 }
 
@@ -104,7 +106,7 @@ function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
     };
   return must(state.nodes, wanted.step.nodeId).hasStepOpen
     ? undefined
-    : task(state, { kind: "step", step: wanted.step });
+    : nextTask(state, { kind: "step", step: wanted.step });
 }
 
 /** A run does not wait for an outside agent, whose edits are safe on its own disk. */
@@ -126,7 +128,7 @@ function coderMove(state: RunState): Draft | undefined {
   if (!coder) return undefined;
   const first = directive(state, front) ?? dueMigration(state, front);
   if (first) return first === "wait" ? undefined : first;
-  return task(state, nextIteration(state, coder, front));
+  return nextTask(state, nextIteration(state, coder, front));
 }
 
 /** An earlier run's result goes through this run's gate before any coder starts. */
@@ -138,8 +140,4 @@ function legacyMove({ legacies = [], nodes, unsettled }: RunState): Draft | "wai
     if (unsettled.has(node)) return "wait";
   }
   return undefined;
-}
-
-function task(state: RunState, work: Work): Draft {
-  return { type: "task.planned", taskId: `t${state.taskCount + 1}`, work };
 }

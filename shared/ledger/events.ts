@@ -60,7 +60,7 @@ export const Outcome = z.discriminatedUnion("kind", [
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-const Ending = z.object({
+export const Ending = z.object({
   status: z.enum([
     "done",
     "budget_exhausted",

@@ -1,7 +1,15 @@
 /** All that is known about a run. It is a fold of the ledger: see transitions.ts. */
 import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
 import type { DeadEnd, Knowledge } from "../knowledge/dead-ends.ts";
-import type { Decision, DraftOf, Ending, Iteration, Retirement, Work } from "../ledger/events.ts";
+import type {
+  Decision,
+  Draft,
+  DraftOf,
+  Ending,
+  Iteration,
+  Retirement,
+  Work,
+} from "../ledger/events.ts";
 import { limits } from "../limits.ts";
 import type { Bandit } from "../search/bandit.ts";
 import type { Islands } from "../search/islands.ts";
@@ -159,4 +167,8 @@ export function must<T>(map: ReadonlyMap<string, T>, id: string): T {
   const value = map.get(id);
   if (value === undefined) throw new Error(`${id} is not in the run's state`);
   return value;
+}
+
+export function nextTask({ taskCount }: RunState, work: Work): Draft {
+  return { type: "task.planned", taskId: `t${taskCount + 1}`, work };
 }

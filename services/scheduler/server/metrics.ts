@@ -2,7 +2,7 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { boundedLabel, laneLabel, laneLabels } from "../../../shared/fleet/metrics.ts";
 import { kinds } from "../../../shared/kinds/kinds.ts";
-import { Alarm, type Event } from "../../../shared/ledger/events.ts";
+import { Alarm, Ending, type Event } from "../../../shared/ledger/events.ts";
 import { inputTokensOf, toUsd } from "../../../shared/money.ts";
 import { undecided } from "../../../shared/run/approvals.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
@@ -111,16 +111,7 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
     for (const action of Alarm.shape.action.options) actions.inc({ signal, action }, 0);
   for (const verdict of ["baseline", "better", "worse", "equivalent", "inconclusive", "failed"])
     candidates.inc({ verdict }, 0);
-  for (const status of [
-    "done",
-    "budget_exhausted",
-    "paused",
-    "awaiting_approval",
-    "stopped",
-    "stalled",
-    "failed",
-  ])
-    endings.inc({ status }, 0);
+  for (const status of Ending.shape.status.options) endings.inc({ status }, 0);
   const vendorLabel = boundedLabel();
 
   return (state) => {
