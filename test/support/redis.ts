@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { freePort } from "../../bench/fleet/link.ts";
+import { checkRedis } from "../../shared/queue/redis.ts";
 
 /** A real Redis on loopback: in a container where Docker runs, else `redis-server`. */
 export async function startRedis({ hasDocker }) {
@@ -15,8 +16,19 @@ async function inContainer() {
     .withExposedPorts(6379)
     .withWaitStrategy(Wait.forLogMessage("Ready to accept connections"))
     .start();
-  const url = `redis://${container.getHost()}:${container.getMappedPort(6379)}`;
-  return { url, origin: "redis:8, through testcontainers", stop: () => container.stop() };
+  const answeringAt = async (host) => {
+    const url = `redis://${host}:${container.getMappedPort(6379)}`;
+    await checkRedis(url);
+    return { url, origin: "redis:8, through testcontainers", stop: () => container.stop() };
+  };
+  // Wherever /.dockerenv exists, testcontainers names the bridge's gateway as the host, even if
+  // the engine publishes its ports on loopback alone.
+  return answeringAt("127.0.0.1")
+    .catch(() => answeringAt(container.getHost()))
+    .catch(async (error) => {
+      await container.stop();
+      throw error;
+    });
 }
 
 async function onHost() {
