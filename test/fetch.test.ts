@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { guardedLookup, mayResolveTo } from "../services/worker/research/addresses.ts";
-import { fetchPage, searchWeb } from "../services/worker/research/fetch.ts";
-import { textOf } from "../services/worker/research/page-text.ts";
 import { InputError } from "../shared/errors.ts";
 import { limits } from "../shared/limits.ts";
 import { isAllowed, parseSource, searchSource } from "../shared/sources.ts";
+import { guardedLookup, mayResolveTo } from "../shared/web/addresses.ts";
+import { fetchPage, searchWeb } from "../shared/web/fetch.ts";
+import { textOf } from "../shared/web/page-text.ts";
 
 const { signal } = new AbortController();
 const toLoopback = { resolve: async () => [{ address: "127.0.0.1", family: 4 }] };

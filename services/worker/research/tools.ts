@@ -5,9 +5,9 @@ import { limits } from "../../../shared/limits.ts";
 import type { Settings } from "../../../shared/run/settings.ts";
 import { parseSource } from "../../../shared/sources.ts";
 import { fenced } from "../../../shared/text.ts";
+import { fetchPage, type Page, searchWeb } from "../../../shared/web/fetch.ts";
+import { textOf } from "../../../shared/web/page-text.ts";
 import { type Tool, tool } from "../tools/tool.ts";
-import { fetchPage, type Page, searchWeb } from "./fetch.ts";
-import { textOf } from "./page-text.ts";
 
 type Reader = { attempt: Holding };
 

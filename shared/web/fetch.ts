@@ -1,10 +1,10 @@
-/** Research's one way to the web: a bounded GET, with no credentials, of what the run allows. */
+/** The one way to the web: a bounded GET, with no credentials, of what the run allows. */
 import { lookup } from "node:dns/promises";
 import { Agent, fetch, type Response } from "undici";
-import { messageOf } from "../../../shared/errors.ts";
-import { limits } from "../../../shared/limits.ts";
-import { isAllowed, type Source, searchSource, searchUrl } from "../../../shared/sources.ts";
-import { listed } from "../../../shared/text.ts";
+import { messageOf } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { isAllowed, type Source, searchSource, searchUrl } from "../sources.ts";
+import { listed } from "../text.ts";
 import { AddressError, guardedLookup, type Resolve } from "./addresses.ts";
 
 /** Any answer from a server, a 404 included. */

@@ -1,4 +1,4 @@
-/** Keeps a listed name from leading into the worker's own network. */
+/** Keeps a listed name from leading into this host's own network. */
 import type { LookupAddress, LookupOptions } from "node:dns";
 import type { LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
