@@ -15,21 +15,27 @@ export function mayResolveTo(name: string, address: string): boolean {
   return ipaddr.process(address).range() === (/^localhost\.?$/.test(name) ? "loopback" : "unicast");
 }
 
+/** Throws an `AddressError` if the name may not lead to every one of its addresses. */
+export async function checkedAddresses(
+  name: string,
+  resolve: Resolve,
+  options: LookupOptions = {},
+): Promise<LookupAddress[]> {
+  const found = await resolve(name, { ...options, all: true });
+  if (found.every(({ address }) => mayResolveTo(name, address))) return found;
+  throw new AddressError(
+    `${name} resolves to an address that is not public. ` +
+      "To allow such a host, the run file must give its address in place of its name.",
+  );
+}
+
 /**
  * The socket connects to the very addresses that were checked, so a second answer cannot differ.
  * A literal address is never looked up: only an entry that spells it lets it through.
  */
 export function guardedLookup(resolve: Resolve): LookupFunction {
-  const check = async (name: string, options: LookupOptions): Promise<LookupAddress[]> => {
-    const found = await resolve(name, { ...options, all: true });
-    if (found.every(({ address }) => mayResolveTo(name, address))) return found;
-    throw new AddressError(
-      `${name} resolves to an address that is not public. ` +
-        "To allow such a host, the run file must give its address in place of its name.",
-    );
-  };
   return (name, options, callback) => {
-    check(name, options).then(
+    checkedAddresses(name, resolve, options).then(
       (found) => callback(null, options.all ? found : (found[0]?.address ?? ""), found[0]?.family),
       (error: Error) => callback(error, ""),
     );

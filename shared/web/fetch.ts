@@ -2,6 +2,7 @@
 import { lookup } from "node:dns/promises";
 import { Agent, fetch, type Response } from "undici";
 import { messageOf } from "../errors.ts";
+import type { Provenance } from "../ledger/events.ts";
 import { limits } from "../limits.ts";
 import { isAllowed, type Source, searchSource, searchUrl } from "../sources.ts";
 import { listed } from "../text.ts";
@@ -99,7 +100,16 @@ export async function searchWeb(
   return fetchPage(searchUrl(searchUrlTemplate, query), allowed, signal, options);
 }
 
-function objectionTo(url: URL | null, sources: readonly Source[]): string | undefined {
+/** What the ledger keeps of a fetch, beside its bytes. */
+export function provenanceOf(page: Page): Provenance {
+  const url = page.url.slice(0, limits.fetch.urlChars).toWellFormed();
+  if (page.kind !== "fetched") return { url, error: page.reason };
+  const { finalUrl, status, contentType } = page;
+  return { url, finalUrl, status, contentType };
+}
+
+/** Why the URL may not be fetched, as words that follow "This". */
+export function objectionTo(url: URL | null, sources: readonly Source[]): string | undefined {
   const { urlChars } = limits.fetch;
   if (!url || !/^https?:$/.test(url.protocol)) {
     return "is not a web URL: it must begin with https:// or http://.";

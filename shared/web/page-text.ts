@@ -14,7 +14,11 @@ const MOST_BASE_CHARS = 300;
 const BYTE_ORDER_MARK_BYTES = 3;
 
 /** For a type that holds no text, a note in brackets that says so. */
-export function textOf({ bytes, contentType, finalUrl }: FetchedPage): string {
+export function textOf({
+  bytes,
+  contentType,
+  finalUrl,
+}: Pick<FetchedPage, "bytes" | "contentType" | "finalUrl">): string {
   const type = contentType.replace(/;.*/, "").trim().toLowerCase();
   const isMarkup = HTML.test(type) || XML.test(type);
   if (!isMarkup && !TEXT.test(type)) {

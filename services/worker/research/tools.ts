@@ -1,11 +1,10 @@
 /** The one way from an agent to the web. Every response is stored with its provenance, and shown as data. */
 import { z } from "zod";
 import type { Holding } from "../../../shared/lease.ts";
-import { limits } from "../../../shared/limits.ts";
 import type { Settings } from "../../../shared/run/settings.ts";
 import { parseSource } from "../../../shared/sources.ts";
 import { fenced } from "../../../shared/text.ts";
-import { fetchPage, type Page, searchWeb } from "../../../shared/web/fetch.ts";
+import { fetchPage, type Page, provenanceOf, searchWeb } from "../../../shared/web/fetch.ts";
 import { textOf } from "../../../shared/web/page-text.ts";
 import { type Tool, tool } from "../tools/tool.ts";
 
@@ -45,11 +44,7 @@ export function researchTools(research: Settings["research"]): Tool<Reader>[] {
 
 async function keep({ api, job }: Holding, fetching: Promise<Page>): Promise<Page> {
   const page = await fetching;
-  const url = page.url.slice(0, limits.fetch.urlChars).toWellFormed();
-  if (page.kind === "fetched") {
-    const { finalUrl, status, contentType, bytes } = page;
-    await api.recordSource(job, { url, finalUrl, status, contentType }, bytes);
-  } else await api.recordSource(job, { url, error: page.reason }, undefined);
+  await api.recordSource(job, provenanceOf(page), page.kind === "fetched" ? page.bytes : undefined);
   return page;
 }
 
