@@ -1,0 +1,51 @@
+/** Blocks as HTML. With no script to typeset it, maths is shown as it was written. */
+import { type Html, html } from "../../../html.ts";
+import { type Block, type Line, type Marked, tidy } from "./blocks.ts";
+
+export function toHtml(blocks: Block[]): Html {
+  return html`${blocks.map(blockOf)}`;
+}
+
+export function lineToHtml(line: Line): Html {
+  return html`${line.map((part) => (typeof part === "string" ? html`${tidy(part)}` : markedOf(part)))}`;
+}
+
+function blockOf(block: Block): Html {
+  switch (block.kind) {
+    case "heading":
+      return html`<h${block.level}>${tidy(block.text)}</h${block.level}>\n`;
+    case "caption":
+      return html`<p><b>${lineToHtml(block.line)}</b></p>`;
+    case "paragraph":
+      return html`<p>${lineToHtml(block.line)}</p>`;
+    case "verbatim":
+      return html`<pre>${tidy(block.text)}</pre>`;
+    case "quotation":
+      return html`<blockquote>${toHtml(block.blocks)}</blockquote>`;
+    case "list": {
+      const items = block.items.map((item) => html`<li>${toHtml(item)}</li>`);
+      if (block.start === undefined) return html`<ul>${items}</ul>`;
+      return html`<ol start="${block.start}">${items}</ol>`;
+    }
+    case "facts":
+      return html`<dl>${block.facts.map(([name, value]) => html`<dt>${name}</dt><dd>${lineToHtml(value)}</dd>`)}</dl>`;
+    case "table": {
+      const head = block.columns.map(({ title }) => html`<th>${title}</th>`);
+      const rows = block.rows.map(
+        (row) => html`<tr>${row.map((cell) => html`<td>${lineToHtml(cell)}</td>`)}</tr>`,
+      );
+      return html`<table><tr>${head}</tr>${rows}</table>`;
+    }
+    case "figure": {
+      const { bytes, caption, mediaType } = block.figure;
+      const image = html`<img alt="${caption}" src="data:${mediaType};base64,${bytes.toString("base64")}">`;
+      return html`<figure>${image}<figcaption>${tidy(caption)}</figcaption></figure>`;
+    }
+  }
+}
+
+function markedOf({ kind, text }: Marked): Html {
+  if (kind === "strong") return html`<strong>${tidy(text)}</strong>`;
+  if (kind === "emphasis") return html`<em>${tidy(text)}</em>`;
+  return html`<code>${tidy(text)}</code>`;
+}

@@ -1,0 +1,156 @@
+/** The parts of what is known of one claim, from which each view takes what it needs. */
+import { keepEnd, oneLine } from "../../../text.ts";
+import type { Span } from "../schemas.ts";
+import {
+  type Block,
+  bullets,
+  code,
+  type Fact,
+  type Line,
+  paragraph,
+  strong,
+  titled,
+  verbatim,
+} from "./blocks.ts";
+import type { Sheet } from "./dossier.ts";
+import { parseMaths } from "./parse.ts";
+import { evidenceOf, spaced, standingOf } from "./standing.ts";
+
+const OUTPUT_CHARS = 2000;
+const BRIEF_CHARS = 200;
+
+export type Sheets = ReadonlyMap<string, Sheet>;
+
+export function sheetsOf(claims: Sheet[]): Sheets {
+  return new Map(claims.map((sheet) => [sheet.id, sheet]));
+}
+
+export function placeOf({ file, from, to }: Span): string {
+  return from === to ? `${file}, line ${from}` : `${file}, lines ${from} to ${to}`;
+}
+
+/** The statement has a lead, so that it cannot pass for a line of the document's own. */
+export function statementOf({ kind, statement }: Sheet): Block {
+  const lead = { claim: "Claim.", assumption: "Assumption.", obligation: "Obligation." }[kind];
+  return paragraph(strong(lead), " ", ...parseMaths(statement));
+}
+
+export function briefOf({ statement }: Sheet): Line {
+  return parseMaths(oneLine(statement, BRIEF_CHARS));
+}
+
+export function quoteOf({ quote }: Sheet): Block[] {
+  return quote ? [paragraph(`The source (${placeOf(quote)}) says:`), verbatim(quote.text)] : [];
+}
+
+/** What a reader must know before relying on the claim. */
+export function verdictOf(sheet: Sheet, sheets: Sheets): Fact[] {
+  const { override, settlement, supersededBy, supersedes } = sheet;
+  const named = (ids: string[]): string =>
+    ids
+      .map((id) => {
+        const other = sheets.get(id);
+        return other ? `${id} (${standingOf(other)})` : id;
+      })
+      .join(", ");
+  const successor = sheets.get(supersededBy ?? "");
+  const correction = successor ? [": ", ...parseMaths(successor.statement)] : [];
+  const witness = settlement?.reading.witness;
+  return given([
+    ["Status", [strong(standingOf(sheet))]],
+    ["Override", override && `the operator set it to ${override.status}: ${override.reason}`],
+    ["Rests on an override of", sheet.overriddenBeneath.join(", ")],
+    ["Witness", witness && [code(witness)]],
+    ["Superseded by", supersededBy && [named([supersededBy]), ...correction]],
+    ["Supersedes", supersedes && named([supersedes])],
+    ["Rests on", named(sheet.restsOn)],
+    ["Regime", sheet.regime && parseMaths(sheet.regime)],
+    ["Evidence", evidenceOf(sheet)],
+    ["Assurance", sheet.assurance],
+  ]);
+}
+
+export function termsOf({ needs, symbols, units, tolerance, settlement }: Sheet): Fact[] {
+  const meanings = symbols.flatMap(([symbol, meaning], index) => [
+    index > 0 ? "; " : "",
+    ...parseMaths(symbol),
+    ": ",
+    ...parseMaths(meaning),
+  ]);
+  return given([
+    ["Needs", needs.join(", ")],
+    ["Symbols", meanings],
+    ["Units", units && parseMaths(units)],
+    ["Tolerance", tolerance?.toString()],
+    ["Error at each refinement", settlement?.reading.errors?.join(", ")],
+  ]);
+}
+
+/** All of it but the derivation and the plots. */
+export function wholeOf(sheet: Sheet, sheets: Sheets): Block[] {
+  const { settlement, trials } = sheet;
+  const facts = [...verdictOf(sheet, sheets), ...termsOf(sheet), ...checkOf(sheet)];
+  const output = settlement?.reading.output.trim();
+  const reviews = (settlement?.reviews ?? []).flatMap(({ role, reviewer, text }): Block[] => [
+    paragraph(`Review by the ${role} (${reviewer}):`),
+    { kind: "quotation", blocks: [paragraph(text)] },
+  ]);
+  const failures = trials.map(
+    ({ node, coder, mode, reason }): Line => [
+      code(mode),
+      ` by ${coder}${node === undefined ? "" : ` (#${node})`}: ${reason}`,
+    ],
+  );
+  return [
+    statementOf(sheet),
+    { kind: "facts", facts },
+    ...quoteOf(sheet),
+    ...(output ? [paragraph("The check printed:"), verbatim(keepEnd(output, OUTPUT_CHARS))] : []),
+    ...reviews,
+    ...titled(
+      paragraph("Failed trials, oldest first:"),
+      trials.length > 0 ? [bullets(failures)] : [],
+    ),
+  ];
+}
+
+function checkOf({ command, result, revisions, settlement }: Sheet): Fact[] {
+  const reading = settlement?.reading;
+  const exit = reading?.exitCode === undefined ? "" : `, exit code ${reading.exitCode}`;
+  return given([
+    ["Result", spaced(result)],
+    ["Check", command && [code(command)]],
+    ["Revisions of the check", command || revisions > 0 ? String(revisions) : undefined],
+    ["Reading", reading && reading.result + exit],
+    ["Settled by", settlement && [code(settlement.node)]],
+    ["Files", settlement && [...settlement.files.keys()].join(", ")],
+  ]);
+}
+
+function given(all: [name: string, value: Line | string | undefined][]): Fact[] {
+  const facts: Fact[] = [];
+  for (const [name, value] of all) {
+    if (value?.length) facts.push([name, typeof value === "string" ? [value] : value]);
+  }
+  return facts;
+}
+
+export function tableOf(claims: Sheet[]): Block {
+  return {
+    kind: "table",
+    columns: [
+      { title: "Claim", share: 0.16 },
+      { title: "Status", share: 0.16 },
+      { title: "Statement", share: 0.32 },
+      { title: "Evidence", share: 0.16 },
+      { title: "Assurance", share: 0.2 },
+    ],
+    rows: claims.map((sheet) => [
+      [sheet.id],
+      [standingOf(sheet)],
+      briefOf(sheet),
+      [evidenceOf(sheet)],
+      [oneLine(sheet.assurance, BRIEF_CHARS)],
+    ]),
+  };
+}
