@@ -362,6 +362,7 @@ describe.each(HOSTILE.map((text, index) => [index, text]))("hostile text %i", (_
 });
 
 const GOOD_MATHS = [
+  tex`1 + \dots + n, \dots \bm{\widehat{x}} \begin{align*} a &= b \end{align*}`,
   tex`x_1'^2 + f''(x) - {}^{14}C`,
   tex`\left| \frac{a}{b} \right|^2 \le \sqrt[3]{α} \pmod p`,
   tex`\sum\limits_{k=0}^\infty \binom nk \mathbb{R} \text{ if and only if } \operatorname{tr} A`,
@@ -461,7 +462,8 @@ describe("prose", () => {
 
 /** Formulas of random tokens, of which those that the grammar accepts. */
 function randomMaths(count) {
-  const tokens = tex`x 1 ' ^ _ ^ _ { } { } { } [ ] ( < * | ~ & \\ \, \not \dots \bmod \sum \limits
+  const tokens =
+    tex`x 1 ' ^ _ ^ _ { } { } { } [ ] ( < * | ~ & \\ \, \not \dots \cdots \bmod \sum \limits
     \hat \vec \widehat \bm \mathbb \mathrm \boxed \pmod \overline \sqrt \sqrt[ \frac \binom \big
     \left( \right. \displaystyle \colon \iint \text{a} \operatorname{a} \begin{cases} \end{cases}
     \begin{aligned} \end{aligned}`.split(/\s+/);

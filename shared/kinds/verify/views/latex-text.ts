@@ -21,7 +21,7 @@ const ACCENTS = new Map(
   Object.entries({ 768: "`", 769: "'", 770: "^", 771: "~", 776: '"', 780: "v", 807: "c" }),
 );
 const SPECIAL = /[^a-zA-Z0-9 .,:;!?()'/+=@-]|-(?=-)/gu;
-const LONG_WORD = /\S{24,}/gu;
+const LONG_WORD = /(?<![^ ])[^ ]{24,}/g;
 
 function inMaths(character: string, command: string): [string, string] {
   return [character, `\\ensuremath{${command}{${character.normalize("NFKC")}}}`];
@@ -29,7 +29,10 @@ function inMaths(character: string, command: string): [string, string] {
 
 /** `line` has no line break. A long word, such as a hash, is given places to break. */
 export function latexText(line: string): string {
-  const pieces = line.replace(LONG_WORD, (word) => word.replace(/.{8}(?=.)/gu, "$&\n"));
+  const pieces =
+    line.length < 24
+      ? line
+      : line.replace(LONG_WORD, (word) => word.replace(/.{8}(?=.)/gu, "$&\n"));
   return pieces.replace(SPECIAL, settingOf);
 }
 

@@ -65,11 +65,14 @@ function withoutBars(part: string | Marked): string | Marked {
 }
 
 function paragraphOf(line: Line): string {
-  return lineOf(line)
-    .split("\n")
-    .map((piece) => piece.trim().replace(/^(\d+(?=[.)])|(?=[-+=>]))/, "$1\\"))
-    .filter(Boolean)
-    .join("\n\n");
+  const text = lineOf(line);
+  if (!text.includes("\n")) return unmarked(text);
+  return text.split("\n").map(unmarked).filter(Boolean).join("\n\n");
+}
+
+/** With nothing at its start that would make it a list, a quotation or a rule. */
+function unmarked(text: string): string {
+  return text.trim().replace(/^(\d+(?=[.)])|(?=[-+=>]))/, "$1\\");
 }
 
 /** Only a displayed formula breaks the line. */
@@ -79,8 +82,9 @@ function lineOf(line: Line): string {
   for (const part of line) {
     const next = typeof part === "string" ? escaped(part) : markedOf(part);
     // Two runs of backticks that touch are one run, which closes neither span.
-    markdown += /^[`$*]/.test(next) && last.endsWith(next.charAt(0)) ? ` ${next}` : next;
-    last = next || last;
+    if (last && next.startsWith(last)) markdown += " ";
+    markdown += next;
+    if (next) last = typeof part === "string" ? "" : next.slice(-1).trim();
   }
   return markdown;
 }
@@ -90,7 +94,7 @@ function markedOf({ kind, text }: Marked): string {
     case "strong":
     case "emphasis": {
       const mark = kind === "strong" ? "**" : "*";
-      return escaped(text).replace(/\S(.*\S)?/, (words) => mark + words + mark);
+      return escaped(text).replace(/\S(?:.*\S)?/, `${mark}$&${mark}`);
     }
     case "code":
       return codeOf(text);

@@ -6,7 +6,8 @@ export function toHtml(blocks: Block[]): Html {
   return html`${blocks.map(blockOf)}`;
 }
 
-export function lineToHtml(line: Line): Html {
+export function lineToHtml(line: Line): Html | string {
+  if (line.length === 1 && typeof line[0] === "string") return tidy(line[0]);
   return html`${line.map((part) => (typeof part === "string" ? html`${tidy(part)}` : markedOf(part)))}`;
 }
 

@@ -5,7 +5,7 @@
 import { commandFor, commands, DELIMITERS, OPERATORS, SYMBOLS } from "./symbols.ts";
 
 /** These keep a formula narrower than TeX's largest dimension, and within its stacks. */
-const MOST = { sourceChars: 1000, writtenChars: 3000, depth: 12 };
+const MOST = { sourceChars: 1000, writtenChars: 3000, depth: 12, rememberedChars: 1_000_000 };
 /** TeX sets the argument of a root, an accent or a bold symbol several times over. */
 const COSTLY_DEPTH = 4;
 
@@ -16,12 +16,15 @@ const UNARY = commands(`
 const BINARY = commands("frac dfrac tfrac binom dbinom tbinom");
 const TEXTS = commands("text textrm textit textbf mbox operatorname");
 const SIZE = /^\\[bB]igg?[lr]?$/;
-const TOKEN = /\s*(\\[a-zA-Z]+|\\?.)/suy;
+const TOKEN = /\\[a-zA-Z]+|\\?./gu;
+const PLAIN = /^[a-zA-Z0-9+\-=<>,;:!?]$/;
+const isScript = (token: string): boolean => token === "_" || token === "^" || token === "'";
 /** Markdown gives `|` and `*` meanings of its own. */
 const SPELLINGS = new Map([
   ...commandFor,
   ...Object.entries({ "|": "\\vert", "\\|": "\\Vert", "*": "\\ast", "~": "\\ ", "−": "-" }),
   ...Object.entries({ "\\lt": "<", "\\gt": ">", "\\bm": "\\boldsymbol" }),
+  ...Object.entries({ "\\dotsb": "\\cdots", "\\dotsc": "\\ldots" }),
 ]);
 const ENVIRONMENTS = new Map<string, [name: string, columns: number]>([
   ...["aligned", "align", "align*", "split"].map((name) => entry(name, "aligned", 10)),
@@ -34,33 +37,52 @@ function entry(name: string, as: string, columns: number): [string, [string, num
   return [name, [as, columns]];
 }
 
+/** Each formula is in several documents, and they are rendered again and again. */
+const remembered = new Map<string, string | undefined>();
+let rememberedChars = 0;
+
 /** One line that is safe in LaTeX and between dollars in Markdown, or undefined if there is none. */
 export function safeMaths(source: string): string | undefined {
   if (source.length > MOST.sourceChars) return undefined;
-  const formula = new Formula(source.replace(/\s+/g, " "));
-  const tex = formula.list(0, [""]).trim();
+  if (remembered.has(source)) return remembered.get(source);
+  if (rememberedChars > MOST.rememberedChars) {
+    remembered.clear();
+    rememberedChars = 0;
+  }
+  const tex = rewritten(source);
+  remembered.set(source, tex);
+  rememberedChars += source.length;
+  return tex;
+}
+
+function rewritten(source: string): string | undefined {
+  const formula = new Formula(source);
+  const tex = formula.list(0, [""]);
   if (formula.isRefused || !tex || tex.length > MOST.writtenChars) return undefined;
   // A reader that knows no maths must find no tag, link or address here.
-  return tex.replace(/<|\](?=[([])|:(?=\/)|www(?=\.)/gi, "$& ").replace(/(?<=[ \\])$/, " {}");
+  const inert = tex.replace(/<|\](?=[([])|:(?=\/)|www(?=\.)/gi, "$& ");
+  return inert.endsWith(" ") ? `${inert}{}` : inert;
 }
 
 class Formula {
   isRefused = false;
-  readonly #source: string;
+  readonly #tokens: string[];
   #at = 0;
   #accentCount = 0;
 
   constructor(source: string) {
-    this.#source = source;
+    const tokens = source.replace(/\s+/g, " ").match(TOKEN) ?? [];
+    this.#tokens = tokens.map((token) => SPELLINGS.get(token) ?? token);
   }
 
   /** Up to one of `ends`, which is left unread. The end of the source is "". */
   list(depth: number, ends: string[]): string {
     let tex = "";
+    let endsInName = false;
     while (!this.isRefused && !ends.includes(this.#peek())) {
-      const isBare = /^[_^']$/.test(this.#peek());
-      const item = (isBare ? "{}" : this.#atom(depth)) + this.#scripts(depth);
-      tex += /\\[a-zA-Z]+$/.test(tex.slice(-24)) && /^[a-zA-Z]/.test(item) ? ` ${item}` : item;
+      const item = (isScript(this.#peek()) ? "{}" : this.#atom(depth)) + this.#scripts(depth);
+      tex += endsInName && /^[a-zA-Z]/.test(item) ? ` ${item}` : item;
+      endsInName = item.length > 1 && /[a-zA-Z]$/.test(item);
     }
     return tex;
   }
@@ -69,7 +91,9 @@ class Formula {
     const token = this.#take();
     if (depth > MOST.depth) return this.#refuse();
     if (OPERATORS.has(token) && /^\\(no)?limits$/.test(this.#peek())) return token + this.#take();
-    if (SYMBOLS.has(token) || /^[a-zA-Z0-9+\-=<>,;:!?]$/.test(token)) return token;
+    if (SYMBOLS.has(token) || PLAIN.test(token)) return token;
+    // `\dots` itself looks ahead, and chokes on some of what it finds.
+    if (token === "\\dots") return /^[+\-=<>]$/.test(this.#peek()) ? "\\cdots" : "\\ldots";
     if (token === "{") return this.#group(depth + 1, "}");
     if (UNARY.has(token)) return token + this.#argument(depth);
     if (BINARY.has(token)) return token + this.#argument(depth) + this.#argument(depth);
@@ -86,7 +110,7 @@ class Formula {
   /** In the one order in which TeX takes a subscript, primes and a superscript together. */
   #scripts(depth: number): string {
     let [below, primes, above] = ["", "", ""];
-    while (!this.isRefused && /^[_^']$/.test(this.#peek())) {
+    while (!this.isRefused && isScript(this.#peek())) {
       const token = this.#take();
       if (token === "_" ? below : above) this.#refuse();
       else if (token === "_") below = `_${this.#argument(depth)}`;
@@ -146,25 +170,22 @@ class Formula {
   }
 
   #braced(allowed: RegExp): string {
-    const end = this.#take() === "{" ? this.#source.indexOf("}", this.#at) : -1;
-    const text = this.#source.slice(this.#at, end);
+    const end = this.#take() === "{" ? this.#tokens.indexOf("}", this.#at) : -1;
+    const text = this.#tokens.slice(this.#at, end).join("").replaceAll("\\ast", "*");
     if (end < 0 || !allowed.test(text)) return this.#refuse();
     this.#at = end + 1;
     return text;
   }
 
   #peek(): string {
-    const at = this.#at;
-    const token = this.#take();
-    this.#at = at;
-    return token;
+    if (this.#tokens[this.#at] === " ") this.#at += 1;
+    return this.#tokens[this.#at] ?? "";
   }
 
   #take(): string {
-    TOKEN.lastIndex = this.#at;
-    const [matched = "", token = ""] = TOKEN.exec(this.#source) ?? [];
-    this.#at += matched.length;
-    return token === " " ? "" : (SPELLINGS.get(token) ?? token);
+    const token = this.#peek();
+    this.#at += 1;
+    return token;
   }
 
   #refuse(): string {

@@ -9,6 +9,7 @@ const DISPLAY = String.raw`\$\$([^$]{1,2000})\$\$|\\\[([^$]{1,2000}?)\\\]`;
 /** Pandoc's rule, by which "$5 and $6" is not maths. */
 const INLINE = String.raw`\$(?!\s)([^$]{1,1000})(?<![\s\\])\$(?!\d)|\\\(([^$]{1,1000}?)\\\)`;
 const MATHS = new RegExp(`${DISPLAY}|${INLINE}`, "g");
+const DISPLAYS = new RegExp(DISPLAY, "g");
 const SPAN = new RegExp(String.raw`${DISPLAY}|${INLINE}|\[\[([^[\]\n]{1,100})\]\]`, "y");
 
 let parser: InstanceType<typeof MarkdownIt> | undefined;
@@ -22,9 +23,7 @@ export function parseMarkdown(text: string): Block[] {
   // A line of a formula that starts with "+" or "-" would start a list.
   const source = text
     .replace(/\r\n?/g, "\n")
-    .replace(new RegExp(DISPLAY, "g"), (span) =>
-      /\n\s*\n|`/.test(span) ? span : span.replaceAll("\n", " "),
-    );
+    .replace(DISPLAYS, (span) => (/\n\s*\n|`/.test(span) ? span : span.replaceAll("\n", " ")));
   return blocksOf(parser.parse(source, {}).values(), source, 0);
 }
 
@@ -33,7 +32,7 @@ export function parseMaths(text: string): Line {
   if (!/[$\\]/.test(text)) return [text];
   const line: Line = [];
   let end = 0;
-  for (const match of text.matchAll(MATHS)) {
+  for (let match = MATHS.exec(text); match; match = MATHS.exec(text)) {
     line.push(text.slice(end, match.index), { kind: "maths", text: spanOf(match).text });
     end = match.index + match[0].length;
   }

@@ -67,8 +67,8 @@ function overridesOf(claims: Sheet[]): Block[] {
   const own = claims.filter((sheet) => sheet.override).map((sheet) => sheet.id);
   if (own.length === 0) return [];
   const above = claims.filter((sheet) => sheet.overriddenBeneath.length > 0).length;
-  const words = ` The operator, not the gate, decided ${listed(own)}.`;
-  return [paragraph(strong("Override."), words, ` Resting on that: ${plural(above, "claim")}.`)];
+  const words = ` The operator, not the gate, decided these: ${listed(own)}.`;
+  return [paragraph(strong("Override."), words, ` Resting on them: ${plural(above, "claim")}.`)];
 }
 
 export function coverageOf({ total, quoted, missed }: Coverage): string {

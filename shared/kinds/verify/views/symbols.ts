@@ -40,7 +40,7 @@ export const SYMBOLS: ReadonlySet<string> = new Set([
     sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth exp log ln lg det dim ker deg
     arg gcd Pr Re Im bmod le ge ne leqslant geqslant prec succ preceq succeq asymp doteq not
     rightarrow longrightarrow Longrightarrow Longleftrightarrow implies iff land lor lnot star
-    prime top bot triangle varnothing backslash colon dots dotsb dotsc iiint
+    prime top bot triangle varnothing backslash colon iiint
     quad qquad displaystyle textstyle , ; : ! % # & _
   `),
   "\\ ",
