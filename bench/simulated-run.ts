@@ -150,7 +150,10 @@ export class SimulatedRun {
     const { attemptId } = this.begin();
     const { verdict } = await this.submit(attemptId, cost);
     this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
-    return { verdict, launches: this.state.standing.launches - before };
+    return {
+      verdict: verdict as Verdict | undefined,
+      launches: this.state.standing.launches - before,
+    };
   }
 
   /** Takes up the iteration that has waited longest. */

@@ -3,9 +3,8 @@ import { destination, type Logger, pino } from "pino";
 import { startEvaluator } from "../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
-import { startWorker } from "../services/worker/main.ts";
+import { startWorker, startWorkerWith } from "../services/worker/main.ts";
 import { gpuLane } from "../shared/devices/devices.ts";
-import { agentLane, type Lane } from "../shared/lanes.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
@@ -36,16 +35,11 @@ export async function runEmbedded(
     isRemote: problem.remote !== undefined,
     wants: gpu && (async () => [gpuLane(gpu)]),
   });
-  const lanes = new Set<Lane>([
-    "agent",
-    "seat",
-    ...allModels(settings).map(({ keyVariable }) => agentLane(keyVariable)),
-  ]);
   // Each coder has a seat, and so has the director.
-  await using _worker = startWorker(parts, {
-    lanes: [...lanes],
-    seats: settings.coders.length + 1,
-  });
+  const seats = settings.coders.length + 1;
+  const keys = allModels(settings).flatMap(({ keyVariable }) => keyVariable ?? []);
+  await using _worker = startWorkerWith(parts, keys, { seats });
+  await using _host = startWorker(parts, { lanes: ["seat"], seats });
   await scheduler.drive(stop.signal);
 }
 

@@ -46,7 +46,7 @@ export class Guest {
       throw new InputError(
         `${this.dir} is not this seat's worktree. Run pawl join with no tool first.`,
       );
-    const files = ["run_eval", "next"].includes(name) ? this.#files() : undefined;
+    const files = /^(run_eval|next|submit_.*)$/.test(name) ? this.#files() : undefined;
     const request: ToolRequest = { name, json, files: files && encodeFiles(files) };
     const answer = await this.#run.visit(seat, "/tool", JSON.stringify(request));
     if (name !== "next" || !files) return answer;

@@ -11,10 +11,11 @@ import {
   toTree,
 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
+import { refuse } from "../shared/kinds/optimize/refuse.ts";
 import type { Legacy } from "../shared/ledger/events.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { findRun, runPaths } from "../shared/run/directory.ts";
-import type { RunState } from "../shared/run/state.ts";
+import { type RunState, seedOf } from "../shared/run/state.ts";
 import { say } from "./output.ts";
 import { readState } from "./summary.ts";
 
@@ -49,18 +50,16 @@ function find(where: string, run: string, runsDir: string): string {
 }
 
 /** The files that the earlier run changed, over this run's own. A string says why there are none. */
-function inherit(
-  { kind, problem, blobs }: LoadedRun,
-  earlier: RunState,
-  read: ReadBlob,
-): Files | string {
-  const result = kinds[earlier.kind].select(earlier);
+function inherit({ problem, blobs }: LoadedRun, earlier: RunState, read: ReadBlob): Files | string {
+  const { search } = kinds[earlier.kind];
+  if (!search || !("scope" in problem)) return "it is another kind of run";
+  const result = search.select(earlier);
   if (!result?.author) return "it did not improve on its baseline";
   const seed = fromTree(problem.trees.baseline, readerOf(blobs));
-  const { before, after } = changesBetween(earlier.problem.trees.baseline, result.id, read);
+  const { before, after } = changesBetween(seedOf(earlier).id, result.id, read);
   const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
   if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";
-  const refusal = kinds[kind].refuse(problem, files, seed);
+  const refusal = refuse(problem, files, seed);
   return refusal ? `its champion does not fit this problem: ${refusal}` : files;
 }
 

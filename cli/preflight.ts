@@ -8,7 +8,7 @@ import { InputError } from "../shared/errors.ts";
 import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
-import { allModels, type Settings } from "../shared/run/settings.ts";
+import { allAgents, allModels, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import {
   type Asked,
@@ -132,11 +132,11 @@ async function findAbsent(
 
 export function sandboxNeeds(
   problem: Run["problem"],
-  { coders }: Settings,
+  settings: Settings,
 ): Pick<Needs, "hasModelCoders" | "images"> {
   return {
-    hasModelCoders: coders.some(({ agent }) => agent.adapter !== "scripted"),
-    images: [problem.sandbox.image, ...coders.flatMap(({ image }) => image ?? [])],
+    hasModelCoders: allAgents(settings).some(({ adapter }) => adapter !== "scripted"),
+    images: [problem.sandbox.image, ...settings.coders.flatMap(({ image }) => image ?? [])],
   };
 }
 

@@ -71,6 +71,13 @@ function program(finish: (result: Result) => Promise<void>): Command {
     import("./commands/inspect.ts");
   const direct = (): Promise<typeof import("./commands/direct.ts")> =>
     import("./commands/direct.ts");
+  const onRun = (name: string, description: string) =>
+    pawl
+      .command(name)
+      .description(description)
+      .argument("<run>", RUN)
+      .addOption(runsDir)
+      .addOption(server);
 
   pawl
     .command("run")
@@ -84,12 +91,8 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .addOption(detach)
     .addHelpText("after", "\nExample:\n  $ pawl run examples/offline.yaml --sandbox docker --json")
     .action(async (file, options) => finish(await (await run()).run(file, options)));
-  pawl
-    .command("resume")
-    .description("go on from the ledger after a stop or a crash")
-    .argument("<run>", RUN)
-    .addOption(runsDir)
-    .addOption(server)
+  onRun("resume", "go on from the ledger after a stop or a crash")
+
     .addOption(sandbox)
     .addOption(redis)
     .addOption(goal)
@@ -143,14 +146,10 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (options) =>
       finish(await (await import("./commands/vendors.ts")).models(options)),
     );
-  pawl
-    .command("join")
-    .description("take an external coder's seat in a running run, or use one of its tools")
-    .argument("<run>", RUN)
+  onRun("join", "take an external coder's seat in a running run, or use one of its tools")
     .argument("[tool]", "run_eval or another of the seat's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
-    .addOption(runsDir)
-    .addOption(server)
+
     .option("--coder <id>", "which seat; needed only if there are several")
     .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")
     .option("--mcp", "serve the tools over MCP on stdin and stdout")
@@ -166,50 +165,42 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/doctor.ts")).doctor(options)),
     );
 
-  for (const [name, description] of [
-    ["status", "show a run's summary, while it runs or afterwards"],
-    ["audit", "check a run's chain, blobs, mirror and anchors; changes nothing"],
-  ] as const) {
-    pawl
-      .command(name)
-      .description(description)
-      .argument("<run>", RUN)
-      .addOption(runsDir)
-      .addOption(server)
-      .action(async (id, options) => finish(await (await inspect())[name](id, options)));
-  }
+  onRun("status", "show a run's summary, while it runs or afterwards").action(async (id, options) =>
+    finish(await (await inspect()).status(id, options)),
+  );
+  onRun("audit", "check a run's chain, blobs, mirror and anchors; changes nothing")
+    .option("--recheck", "also run every admitted check again, from the stored bytes")
+    .addOption(sandbox)
+    .action(async (id, options) =>
+      finish(await (await import("./commands/audit.ts")).audit(id, options)),
+    );
+  onRun("override", "overrule the gate on a claim; all that rests on it is marked")
+    .argument("<claim>", "its id")
+    .argument("<status>", "solid, refuted, or open to have it revised and worked again")
+    .requiredOption("--reason <text>", "shown with the claim")
+    .action(async (id, claim, status, options) =>
+      finish(await (await import("./commands/override.ts")).override(id, claim, status, options)),
+    );
   for (const [name, description] of [
     ["pause", "let the work under way finish, start no more, and wait for that"],
     ["stop", "end a run now, in order, and wait until it has ended"],
   ] as const) {
-    pawl
-      .command(name)
-      .description(description)
-      .argument("<run>", RUN)
-      .addOption(runsDir)
-      .addOption(server)
-      .action(async (id, options) => finish(await (await direct())[name](id, options)));
+    onRun(name, description).action(async (id, options) =>
+      finish(await (await direct())[name](id, options)),
+    );
   }
-  pawl
-    .command("steer")
-    .description("tell the coders something, from their next iterations on")
-    .argument("<run>", RUN)
+  onRun("steer", "tell the coders something, from their next iterations on")
     .argument("[text...]", "added to steering.md; with none, what is in force is shown")
-    .addOption(runsDir)
-    .addOption(server)
+
     .option("--replace", "in place of what was said before")
     .option("--clear", "take back what was said before")
     .showHelpAfterError(
       'Put -- before text that starts with a dash: pawl steer RUN -- "-O3 is allowed"',
     )
     .action(async (id, words, options) => finish(await (await direct()).steer(id, words, options)));
-  pawl
-    .command("search")
-    .description("search a run's candidates, verdicts, dead ends and notes")
-    .argument("<run>", RUN)
+  onRun("search", "search a run's candidates, verdicts, dead ends and notes")
     .argument("[words...]", "any of them may match; with none, the newest entries are shown")
-    .addOption(runsDir)
-    .addOption(server)
+
     .option("--limit <count>", "show at most this many", wholeNumber, 10)
     .action(async (id, words, options) =>
       finish(await (await inspect()).search(id, words, options)),
@@ -225,20 +216,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
         .makeOptionMandatory(),
     )
     .action(async (id, options) => finish(await (await inspect()).fetch(id, options)));
-  pawl
-    .command("ledger")
-    .description("list a run's events")
-    .argument("<run>", RUN)
-    .addOption(runsDir)
-    .addOption(server)
+  onRun("ledger", "list a run's events")
+
     .option("--transcript <attempt>", "show one attempt's pack and messages instead, such as t7.1")
     .action(async (id, options) => finish(await (await inspect()).ledger(id, options)));
-  pawl
-    .command("champion")
-    .description("show the best candidate, or export the exact bytes that were scored")
-    .argument("<run>", RUN)
-    .addOption(runsDir)
-    .addOption(server)
+  onRun("champion", "show the best candidate, or export the exact bytes that were scored")
+
     .option("--export <path>", "write it to this file, folder or branch")
     .addOption(
       new Option("--as <form>", "what to export; a .patch or .diff path means patch").choices([
@@ -254,16 +237,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/champion.ts")).champion(id, options)),
     );
   for (const [name, decision, description] of [
-    ["approve", "approved", "let a held candidate go on through the gate"],
-    ["reject", "rejected", "settle a held candidate as tampering"],
+    ["approve", "approved", "let a held candidate or list of claims go on through the gate"],
+    ["reject", "rejected", "settle a held candidate as tampering, or turn down a list of claims"],
   ] as const) {
-    pawl
-      .command(name)
-      .description(description)
-      .argument("<run>", RUN)
+    onRun(name, description)
       .argument("[candidate]", "its number or hash; needed only if several are held")
-      .addOption(runsDir)
-      .addOption(server)
+
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
       );

@@ -13,6 +13,7 @@ import { type Place, pawl, placeOf } from "./summary.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
+  control: "  running each check on its controls",
   setup: "  running the problem's set-up",
   certify: "  certifying the champion against the baseline",
 };
@@ -59,6 +60,8 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
       return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${pawl} approve|reject ${run} ${event.nodeId.slice(0, 12)}`;
     case "approval.closed":
       return `  the submission of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
+    case "operator.overrode":
+      return `! the operator has overridden ${event.subject}, as ${event.status}`;
     case "approval.revoked":
       return `  the approval of #${must(state.nodes, event.nodeId).number} was taken back`;
     case "node.decided":
@@ -83,7 +86,7 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
       if (event.outcome.kind === "fault")
         return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
       if (event.outcome.kind === "done" && event.outcome.result) {
-        const warning = kinds[state.kind].warning(state, event.outcome.result.outcome);
+        const warning = kinds[state.kind].warning?.(state, event.outcome.result.outcome);
         return warning && `! ${warning}`;
       }
       return undefined;
@@ -101,7 +104,7 @@ function oversightOf(state: RunState, event: Event): string | undefined {
         event.rung && `  director: round ${event.round} was ${event.reading}; ${rungs[event.rung]}`
       );
     case "source.fetched":
-      return `  director: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
+      return `  ${coderOf(state, event.attemptId).replace(/^the /, "")}: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
     case "finding.recorded":
       return `  dead end ${event.findingId}: ${event.approach}`;
     case "finding.challenged":
@@ -131,5 +134,6 @@ function oversightOf(state: RunState, event: Event): string | undefined {
 function coderOf(state: RunState, attemptId: string): string {
   const work = state.attempts.get(attemptId)?.task.work;
   if (work?.kind === "counsel") return "the director";
+  if (work?.kind === "review") return `the ${work.role}`;
   return work?.kind === "iteration" ? work.coderId : `attempt ${attemptId}`;
 }

@@ -1,7 +1,12 @@
 /** A run as the commands see it: a directory here, or a run on a fleet's scheduler. */
 import { writeFileSync } from "node:fs";
-import { leaveDecision, readSteeringFile, writeSteering } from "../services/scheduler/main.ts";
-import type { Decision } from "../shared/ledger/events.ts";
+import {
+  leaveDecision,
+  leaveOverride,
+  readSteeringFile,
+  writeSteering,
+} from "../services/scheduler/main.ts";
+import type { Decision, Override } from "../shared/ledger/events.ts";
 import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
 import { visitSeat } from "../shared/seat.ts";
@@ -22,6 +27,7 @@ export interface RunHandle extends Place {
   steer(text: string, isReplacing: boolean): Promise<string>;
   halt(how: "pause" | "stop"): Promise<void>;
   decide(nodeId: string, decision: Decision): Promise<void>;
+  override(override: Override): Promise<void>;
   visit(attempt: Attempt, path: "/seat" | "/tool", body: string): Promise<string>;
 }
 
@@ -37,6 +43,7 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
     steer: async (text, isReplacing) => writeSteering(dir, text, isReplacing),
     halt: async (how) => writeFileSync(runPaths(dir)[how], ""),
     decide: async (nodeId, decision) => void leaveDecision(dir, nodeId, decision),
+    override: async (override) => leaveOverride(dir, readState(dir), override),
     visit: ({ socket }, path, body) => visitSeat(`${socket}`, path, body),
   };
 }

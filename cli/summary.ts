@@ -1,11 +1,13 @@
 /** A run's summary as a command's result. */
 
+import { join } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../shared/config/source.ts";
 import { InputError, messageOf } from "../shared/errors.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { formatUsd } from "../shared/money.ts";
+import { undecided } from "../shared/run/approvals.ts";
 import { oversightFacts } from "../shared/run/digest.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { replay } from "../shared/run/fold.ts";
@@ -88,11 +90,14 @@ function heldLine({ number, evidence }: Node, { args }: Place): string {
 }
 
 /** The command that would be of use next, as it can be pasted. */
-export function nextStep(state: RunState, { args: run }: Place): string {
+export function nextStep(state: RunState, { dir, args: run }: Place): string {
   const status = state.ending?.status;
   if (status === "awaiting_approval")
-    return `Decide with: ${pawl} approve|reject ${run} ${state.approvals.awaiting?.node.id.slice(0, 12)}`;
-  if (status === "done") return `See the result with: ${pawl} champion ${run}`;
+    return `Decide with: ${pawl} approve|reject ${run} ${undecided(state).at(-1)?.id.slice(0, 12)}`;
+  if (status === "done")
+    return kinds[state.kind].documents
+      ? `See the result in: ${join(displayPath(dir), "results.md")}`
+      : `See the result with: ${pawl} champion ${run}`;
   const isOutOfMoney = state.ending?.reason.includes("$");
   const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_A_HIGHER_LIMIT";
   return `Go on with: ${pawl} resume ${run}${status === "budget_exhausted" ? more : ""}`;
@@ -101,7 +106,7 @@ export function nextStep(state: RunState, { args: run }: Place): string {
 /** Throws if the run ended because one of the user's entrypoints failed on the user's own files. */
 export function blameInput({ ending, origin }: RunState): void {
   if (!ending?.blame) return;
-  const fix = "Mend the command or the starting candidate; pawl validate checks them again.";
+  const fix = "Mend the command or the files that it was given; pawl validate checks them again.";
   throw new InputError(`${origin.places[ending.blame]}: ${ending.reason}\n${fix}`);
 }
 

@@ -1,12 +1,11 @@
 /** The scheduler's API: all that the other services know of a run. */
 import { z } from "zod";
 import type { Files } from "./files.ts";
-import type { Pack } from "./kinds/kind.ts";
-import type { Brief } from "./kinds/optimize/brief.ts";
+import type { Brief, Pack, Refusal } from "./kinds/kind.ts";
 import type { Iteration, Outcome, Provenance, Retirement, Speaker } from "./ledger/events.ts";
 import { Usage } from "./money.ts";
 import { Job } from "./queue/queue.ts";
-import type { Coder, MeteredModel, Settings } from "./run/settings.ts";
+import type { Coder, MeteredModel, Reviewer, Settings } from "./run/settings.ts";
 import type { RunState } from "./run/state.ts";
 
 /** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */
@@ -37,19 +36,29 @@ export interface StepLease {
   brief: Brief;
 }
 
-export type Lease = IterationLease | CounselLease | StepLease;
+export interface ReviewLease extends Pick<IterationLease, "policies" | "pack" | "hasAnswered"> {
+  kind: "review";
+  agent: Reviewer;
+}
+
+export interface FetchLease {
+  kind: "fetch";
+  policies: Settings["policies"];
+  locator: string;
+  sources: string[];
+}
+
+export type Lease = IterationLease | CounselLease | ReviewLease | FetchLease | StepLease;
 
 export interface Finish {
   outcome: Exclude<Outcome, { kind: "expired" | "killed" }>;
   /** The bytes that the outcome refers to. */
   blobs?: Buffer[];
-  /** Set when the coder can do no more. */
+  /** Set when the agent can do no more. */
   retirement?: Retirement | undefined;
 }
 
-export interface Refusal {
-  refused: string;
-}
+export type { Refusal };
 
 export const CallRefusal = z.object({ refused: z.string(), cause: z.enum(["budget", "vendor"]) });
 export type CallRefusal = z.infer<typeof CallRefusal>;
@@ -65,9 +74,10 @@ export const CallReport = z.object({
 });
 export type CallReport = z.infer<typeof CallReport>;
 
-/** What an agent may ask of the run's knowledge. */
+/** What an agent may ask of the run's knowledge, or a reviewer tell it. */
 export const Request = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("search"), query: z.string() }),
+  z.object({ kind: z.literal("review"), json: z.string() }),
   z.object({ kind: z.literal("note"), text: z.string() }),
   z.object({ kind: z.literal("declare"), approach: z.string() }),
   z.object({ kind: z.literal("report"), approach: z.string(), summary: z.string() }),

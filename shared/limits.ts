@@ -17,6 +17,8 @@ export const limits = {
   setup: { name: "the set-up's output", bytes: 512 * MiB, fileCount: 50_000 },
   exchange: { name: "a sealed input or output", bytes: 64 * MiB, fileCount: 1 },
   build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
+  /** Unless the user sets others. */
+  sandbox: { memoryMb: 4_096, processCount: 512 },
   /** A command that prints more than this is ended. */
   outputBytes: 16 * MiB,
   /** The end of each stream that is kept. */

@@ -58,3 +58,8 @@ export function oneLine(text: string, chars: number): string {
   const line = printable(text).replace(/\s+/g, " ").trim();
   return line.length > chars ? `${line.slice(0, chars - 1).toWellFormed()}…` : line;
 }
+
+/** "Loop unrolling" and "loop_unrolling" are the same. */
+export function keyOf(words: string): string {
+  return (words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [words]).join(" ");
+}

@@ -25,6 +25,10 @@ export async function champion(id: string, options: Options): Promise<Result> {
   using files = await (await openRun(id, options)).files();
   const { dir } = files;
   const run = readState(dir) as Run;
+  if (run.kind !== "optimize")
+    throw new InputError(
+      `a ${run.kind} run has no champion. Its result is results.md, in its directory.`,
+    );
   using ledger = new LedgerReader(runPaths(dir).database);
   const crown = resultOf(run);
   if (!crown)

@@ -1,14 +1,13 @@
-/** `status`, `fetch`, `search`, `ledger` and `audit`: commands on a run that another process may own. */
+/** `status`, `fetch`, `search` and `ledger`: commands on a run that another process may own. */
 
 import { stringify } from "yaml";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { Memory } from "../../shared/knowledge/memory.ts";
-import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import type { Event } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { isOwned, runPaths } from "../../shared/run/directory.ts";
-import { listed, plural } from "../../shared/text.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import { listed } from "../../shared/text.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";
 import { nextStep, readState, summaryResult } from "../summary.ts";
@@ -107,23 +106,4 @@ function describe({ seq, at, type, id: _, prev: _p, hash: _h, blobs: _b, ...rest
   const short =
     details.length > DETAIL_CHARS ? `${details.slice(0, DETAIL_CHARS).toWellFormed()}…` : details;
   return `${String(seq).padStart(5)}  ${at.slice(0, 19)}Z  ${type.padEnd(21)}  ${short}`;
-}
-
-export async function audit(id: string, where: Where): Promise<Result> {
-  using files = await (await openRun(id, where)).files();
-  const { dir } = files;
-  const { head, anchors, breaks } = await auditRun(dir, { isLive: isOwned(dir) });
-  const ok = breaks.length === 0;
-  const lines = breaks.map(({ record, message }) => `broken ${record}: ${message}`);
-  if (ok)
-    lines.push(
-      `ok: ${plural(head.length, "event")}, ${plural(anchors, "anchor")}, head ${head.hash}`,
-    );
-  if (breaks[0]?.record === "mirror")
-    lines.push('The database is sound: "pawl resume" rewrites the mirror from it.');
-  return {
-    json: { ok, events: head.length, head: head.hash, anchors, breaks },
-    lines,
-    exitCode: ok ? 0 : 1,
-  };
 }

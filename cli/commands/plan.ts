@@ -1,6 +1,7 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
-import { loadRunFile } from "../../shared/config/run-file.ts";
+import { loadRun } from "../../shared/config/load.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";
 import { patienceOf } from "../../shared/run/rounds.ts";
 import {
@@ -20,7 +21,7 @@ import { lacking, sandboxNeeds } from "../preflight.ts";
 import type { Where } from "../run-handle.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
-  const loaded = loadRunFile(file);
+  const loaded = await loadRun(file, { isOffline: true });
   const { kind, problem, settings } = loaded;
   const { coders, budgets, policies, director, search } = settings;
   const earlier = loadLegacies(loaded, runsDir).legacies.map(({ runId }) => runId);
@@ -38,6 +39,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   const patience = patienceOf(settings);
   const ends = [
     isLimited && `at most ${plural(iterations, "iteration")}`,
+    policies.maxRounds && `at most ${plural(policies.maxRounds, "round")}`,
     budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
     policies.targetScore !== undefined && `until the score reaches ${policies.targetScore}`,
     Number.isFinite(patience) &&
@@ -45,6 +47,16 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   ];
   const seats = [...Map.groupBy(coders, describe)].map(
     ([agent, group]) => `${group.map(({ id }) => id).join(", ")}: ${agent}`,
+  );
+  const searching: [string, string][] = [
+    ["search", [search.policy, ...earlier].join(", learning from ")],
+    ["director", director ? priced(director) : "fixed texts"],
+  ];
+  const reviewing = Object.entries(settings.reviewers ?? {}).map(
+    ([role, agent]): [string, string] => [
+      role,
+      agent.adapter === "loop" ? priced(agent) : agent.adapter,
+    ],
   );
   return {
     json: {
@@ -64,11 +76,10 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       notes,
     },
     lines: table([
-      ["problem", `${problem.name}: ${problem.score.direction} ${problem.score.metric}`],
+      ["problem", kinds[kind].describe(problem)],
       ["sandbox", sandbox ?? "none can be used"],
       ["coders", seats.join("\n")],
-      ["search", [search.policy, ...earlier].join(", learning from ")],
-      ["director", director ? priced(director) : "fixed texts"],
+      ...(kinds[kind].search ? searching : reviewing),
       ["work", ends.filter(Boolean).join("; ")],
       ["cost", `at most ${formatUsd(most)}`],
     ]),
@@ -97,7 +108,7 @@ function priced(model: MeteredModel): string {
 }
 
 /** The tightest of the caps in dollars, over the agents that can spend anything. */
-function mostNanoUsd({ coders, director, budgets, policies }: Settings): number {
+function mostNanoUsd({ coders, director, reviewers = {}, budgets, policies }: Settings): number {
   if (policies.maxIterations === 0) return 0;
   const isPaid = (model: MeteredModel | undefined): boolean =>
     model?.tariff.some((price) => price.input + price.output > 0) ?? false;
@@ -105,6 +116,8 @@ function mostNanoUsd({ coders, director, budgets, policies }: Settings): number 
   const own = coders
     .filter((coder) => [...modelsOf(coder), coder.strongerModel].some(isPaid))
     .reduce((total, { cap }) => total + most(cap), 0);
-  const directing = isPaid(director) ? most(budgets.roles.director) : 0;
-  return Math.min(budgets.run.nanoUsd, Math.min(own, most(budgets.roles.coder)) + directing);
+  const others = Object.entries({ director, ...reviewers })
+    .filter(([, agent]) => agent && "tariff" in agent && isPaid(agent))
+    .reduce((total, [role]) => total + most(budgets.roles[role]), 0);
+  return Math.min(budgets.run.nanoUsd, Math.min(own, most(budgets.roles.coder)) + others);
 }

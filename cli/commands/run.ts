@@ -1,6 +1,8 @@
 /** `run` and `resume`. */
+import { isDeepStrictEqual } from "node:util";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
-import { type LoadedRun, loadRunFile } from "../../shared/config/run-file.ts";
+import { loadRun } from "../../shared/config/load.ts";
+import type { LoadedRun } from "../../shared/config/run-file.ts";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
@@ -38,7 +40,7 @@ type ResumeOptions = Options & { addBudget?: number; config?: string };
 
 export async function run(file: string, options: Options): Promise<Result> {
   checkFlags(options);
-  const loaded = load(file);
+  const loaded = await load(file, false);
   loaded.settings.goal = goalOf(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
@@ -61,7 +63,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   checkFlags(options);
   if (options.server) {
     const remote = new (await import("../remote/remote-run.ts")).RemoteRun(options.server, id);
-    const { settings, loaded } = changesOf(await remote.state(), options);
+    const { settings, loaded } = await changesOf(await remote.state(), options);
     await (await import("../remote/submit.ts")).resubmit(remote, settings, loaded?.blobs);
     say(`resuming ${remote.args}`);
     return followRemote(remote, options);
@@ -69,7 +71,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   using owned = await ownRun(findRun(id, options.runsDir));
   const { state } = owned;
   refuseFork(state);
-  const { settings: changed, loaded } = changesOf(state, options);
+  const { settings: changed, loaded } = await changesOf(state, options);
   const settings = changed ?? state.settings;
   await checkReach(settings, loaded?.places ?? state.origin.places, options);
   const ready = await preflight(
@@ -93,13 +95,17 @@ function checkFlags({ server, redis, sandbox = "auto", detach }: Options): void 
 }
 
 /** `settings` is undefined if nothing is to change. */
-function changesOf(
+async function changesOf(
   state: RunState,
   options: ResumeOptions,
-): { settings?: Settings; loaded?: LoadedRun | undefined } {
+): Promise<{ settings?: Settings; loaded?: LoadedRun | undefined }> {
   if ((options.config ?? options.addBudget ?? options.goal) === undefined) return {};
-  const loaded = options.config === undefined ? undefined : load(options.config);
-  if (loaded && loaded.problem.trees.evaluator !== state.problem.trees.evaluator)
+  const loaded = options.config === undefined ? undefined : await load(options.config, true);
+  if (loaded && loaded.kind !== state.kind)
+    throw new InputError(
+      `${options.config} is for another kind of run, and this one is ${state.kind}.`,
+    );
+  if (loaded && !isDeepStrictEqual(treesOf(loaded), treesOf(state)))
     say(
       "note: the problem has changed since the run started. The run keeps the one that it froze.",
     );
@@ -125,8 +131,12 @@ function goalOf({ goal }: Options, otherwise: string | undefined): string | unde
   throw new InputError(`--goal may have at most ${limits.steeringChars} characters. Shorten it.`);
 }
 
-function load(file: string): LoadedRun {
-  const loaded = loadRunFile(file);
+function treesOf({ problem }: Pick<RunState, "problem">): unknown[] {
+  return Object.values(problem.trees).filter(Boolean).toSorted();
+}
+
+async function load(file: string, isOffline: boolean): Promise<LoadedRun> {
+  const loaded = await loadRun(file, { isOffline, say });
   for (const notice of loaded.notices) say(`note: ${notice}`);
   return loaded;
 }

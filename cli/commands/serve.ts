@@ -6,7 +6,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { startEvaluator } from "../../services/evaluator/main.ts";
 import { serveScheduler } from "../../services/scheduler/main.ts";
 import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
-import { startWorker } from "../../services/worker/main.ts";
+import { startWorker, startWorkerWith } from "../../services/worker/main.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import {
@@ -20,7 +20,6 @@ import { type Member, Roster, type ServiceName } from "../../shared/fleet/roster
 import { defaultTokensDir, ensureTokens, fleetOf, readToken } from "../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../shared/http/listen.ts";
 import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
-import { agentLane } from "../../shared/lanes.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
@@ -137,9 +136,9 @@ const starters: Record<
   },
   async worker(wiring) {
     const { seats = WORKER_SEATS, grace } = wiring;
-    const lanes = [undefined, ...heldKeys(wiring.keys ?? [])].map(agentLane);
-    wiring.stack.use(
-      startWorker(await holderParts(wiring), { lanes, seats, graceMs: grace * 1000 }),
+    const keys = heldKeys(wiring.keys ?? []);
+    const { lanes } = wiring.stack.use(
+      startWorkerWith(await holderParts(wiring), keys, { seats, graceMs: grace * 1000 }),
     );
     return () => ({ lanes, seats });
   },

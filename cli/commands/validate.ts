@@ -4,8 +4,9 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ownRun } from "../../services/scheduler/main.ts";
+import { loadRun } from "../../shared/config/load.ts";
 import { isManifest, isProblem } from "../../shared/config/problem.ts";
-import { type LoadedRun, loadProblemAlone, loadRunFile } from "../../shared/config/run-file.ts";
+import { type LoadedRun, loadProblemAlone } from "../../shared/config/run-file.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
@@ -24,7 +25,7 @@ export async function validate(
   options: Where & { sandbox?: Asked },
 ): Promise<Result> {
   const isAlone = isManifest(file) || isProblem(file);
-  const loaded = isAlone ? loadProblemAlone(file) : loadRunFile(file);
+  const loaded = isAlone ? loadProblemAlone(file) : await loadRun(file, { say });
   loadLegacies(loaded, options.runsDir);
   const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];
   for (const note of notes) say(`note: ${note}`);

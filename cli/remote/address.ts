@@ -5,7 +5,8 @@ import { type Member, serviceNames } from "../../shared/fleet/roster.ts";
 import { defaultTokensDir, readToken } from "../../shared/fleet/tokens.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Problem } from "../../shared/kinds/optimize/problem.ts";
+import type { Problem } from "../../shared/kinds/schemas.ts";
+import { parseWorkerLane } from "../../shared/lanes.ts";
 import { allModels, type Settings } from "../../shared/run/settings.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 
@@ -38,7 +39,7 @@ export interface Fleet {
 export async function fleetAt(server: string): Promise<Fleet> {
   const { json } = await call(addressOf(server), routes.fleet, {});
   const keys = json.members.flatMap(({ lanes }) =>
-    lanes.flatMap((lane) => /^agent-(.+)/.exec(lane)?.[1] ?? []),
+    lanes.flatMap((lane) => parseWorkerLane(lane)?.keyVariable ?? []),
   );
   return {
     ...json,

@@ -1,19 +1,23 @@
 /** Brings a run's directory back from a fleet. */
 import {
+  cpSync,
   createWriteStream,
   existsSync,
   mkdtempDisposableSync,
   readdirSync,
   renameSync,
   rmSync,
+  statSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
+import { writeFolder } from "../../shared/folder.ts";
 import { type Address, send } from "../../shared/http/client.ts";
 import { eachEntry } from "../../shared/http/parcel.ts";
 import { routes } from "../../shared/http/routes.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
 import { unbundleHistory } from "../../shared/ledger/history.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import {
@@ -23,6 +27,7 @@ import {
   makeRunsDir,
   runPaths,
 } from "../../shared/run/directory.ts";
+import { readState } from "../summary.ts";
 
 /** Gives the copy's directory. An earlier copy is brought up to date, unless it has gone its own way. */
 export async function download(address: Address, runId: string, runsDir: string): Promise<string> {
@@ -38,10 +43,20 @@ export async function download(address: Address, runId: string, runsDir: string)
   await unbundleHistory(scratch.path, bundle);
   rmSync(bundle);
 
+  writeDocuments(scratch.path);
+
   const dir = resolve(runsDir, runId);
   if (!existsSync(dir)) renameSync(scratch.path, dir);
   else update(dir, scratch.path);
   return dir;
+}
+
+/** They follow from the ledger, so they need not travel. */
+function writeDocuments(dir: string): void {
+  const state = readState(dir);
+  using ledger = new LedgerReader(runPaths(dir).database);
+  const documents = kinds[state.kind].documents?.(state, ledger.readBlob);
+  if (documents) writeFolder(dir, documents.files);
 }
 
 /** Whatever else the user keeps in the folder stays. */
@@ -53,7 +68,9 @@ function update(dir: string, fresh: string): void {
   }
   for (const name of readdirSync(fresh).toSorted().toReversed()) {
     if (name === ".git") rmSync(join(dir, name), { recursive: true, force: true });
-    renameSync(join(fresh, name), join(dir, name));
+    if (existsSync(join(dir, name)) && statSync(join(fresh, name)).isDirectory())
+      cpSync(join(fresh, name), join(dir, name), { recursive: true });
+    else renameSync(join(fresh, name), join(dir, name));
   }
 }
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Decision, Event } from "../../shared/ledger/events.ts";
+import type { Decision, Event, Override } from "../../shared/ledger/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { Attempt, RunState } from "../../shared/run/state.ts";
 import { say } from "../output.ts";
@@ -101,6 +101,10 @@ export class RemoteRun implements RunHandle {
 
   async decide(nodeId: string, decision: Decision): Promise<void> {
     await call(this.address, routes.decide, { runId: this.runId, nodeId, decision });
+  }
+
+  async override(override: Override): Promise<void> {
+    await call(this.address, routes.override, { runId: this.runId, ...override });
   }
 
   async visit({ id: attemptId }: Attempt, path: "/seat" | "/tool", body: string): Promise<string> {

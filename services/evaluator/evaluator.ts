@@ -2,7 +2,7 @@
 import type { SchedulerApi, StepLease } from "../../shared/api.ts";
 import { needOf } from "../../shared/devices/devices.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { StepResult } from "../../shared/kinds/optimize/schemas.ts";
+import type { StepResult } from "../../shared/kinds/schemas.ts";
 import type { Work } from "../../shared/lease.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";

@@ -1,6 +1,8 @@
 /** Anchors the chain in git. A commit costs far more than an event, so each one covers many. */
 import { fromTree } from "../../shared/files.ts";
+import { writeFolder } from "../../shared/folder.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Event } from "../../shared/ledger/events.ts";
 import { anchor } from "../../shared/ledger/history.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -15,30 +17,43 @@ export class Anchors implements AsyncDisposable {
   constructor(run: OwnedRun) {
     this.#run = run;
     this.#last = { atMs: performance.now(), length: 0, result: undefined };
+    if (kinds[run.state.kind].documents) run.listeners.add(this.#afterRound);
+  }
+
+  readonly #afterRound = ({ type }: Event): void => {
+    if (type === "round.ended") this.#dropSoon();
+  };
+
+  #dropSoon(): void {
+    Promise.try(() => this.drop()).catch((error: unknown) => this.#run.fail(error));
   }
 
   dropIfDue(nowMs: number): void {
     const { state, head } = this.#run;
-    const hasNewResult = kinds[state.kind].select(state)?.id !== this.#last.result;
+    const hasNewResult = kinds[state.kind].search?.select(state)?.id !== this.#last.result;
     const waitMs = hasNewResult ? AFTER_RESULT_MS : AFTER_EVENTS_MS;
     if (head.length === this.#last.length || nowMs - this.#last.atMs < waitMs) return;
-    this.drop().catch((error: unknown) => this.#run.fail(error));
+    this.#dropSoon();
   }
 
   drop(): Promise<void> {
     const { dir, state, head, readBlob } = this.#run;
     const kind = kinds[state.kind];
-    const node = kind.select(state);
+    const node = kind.search?.select(state);
     const isNews = node && node.id !== this.#last.result;
     const subject = isNews ? kind.progress(state, node).trim() : `Anchor ${head.length} events`;
     const files = node ? fromTree(node.id, readBlob) : new Map();
+    const documents = kind.documents?.(state, readBlob);
+    if (documents) writeFolder(dir, documents.files);
+    const commit = { head, subject, files, ...documents, isFirst: false };
     this.#last = { atMs: performance.now(), length: head.length, result: node?.id };
-    this.#writing = this.#writing.then(() => anchor(dir, { head, subject, files, isFirst: false }));
+    this.#writing = this.#writing.then(() => anchor(dir, commit));
     return this.#writing;
   }
 
   /** A failure to write has already failed the run. */
   async [Symbol.asyncDispose](): Promise<void> {
+    this.#run.listeners.delete(this.#afterRound);
     await Promise.allSettled([this.#writing]);
   }
 }

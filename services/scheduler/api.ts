@@ -12,6 +12,7 @@ import { admonition } from "../../shared/run/briefing.ts";
 import { conductOf } from "../../shared/run/conduct.ts";
 import {
   type Attempt,
+  gatedBy,
   iterationOf,
   must,
   nextAttemptId,
@@ -19,7 +20,7 @@ import {
 } from "../../shared/run/state.ts";
 import { Holds, reserve, settle } from "./calls.ts";
 import { leaseClock } from "./clock.ts";
-import { gentleEnding } from "./endings.ts";
+import { gentleEnding, lostReviewer } from "./endings.ts";
 import { checkReadable, grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
@@ -65,7 +66,7 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       const task = state.tasks.get(taskIdOf(job.attemptId));
       const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
       if (!isWanted || state.ending || job.runId !== state.runId) return undefined;
-      if (task.work.kind !== "step" && gentleEnding(state)) return undefined;
+      if (!gatedBy(task.work) && gentleEnding(state)) return undefined;
       const lease = grant(run, task, holder);
       if (!find(job)) return undefined;
       heardMs.set(fence(job), clock());
@@ -86,15 +87,23 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
     async finish(job, { outcome, blobs, retirement }) {
       const attempt = fence(job);
       const work = iterationOf(attempt);
-      const isStep = attempt.task.work.kind === "step";
+      const given = attempt.task.work;
+      const isStep = given.kind === "step" || given.kind === "fetch";
       if (isStep && outcome.kind === "done" && !outcome.result)
         throw new InputError("a step cannot be done without a result");
       if (!isStep && "result" in outcome && outcome.result)
         throw new InputError("only an evaluator reports a result");
       const retired = retirement && work ? retire(state, work, retirement) : [];
       const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];
+      const closing =
+        retirement && given.kind === "review" ? lostReviewer(state, given.role, retirement) : [];
       run.commit(
-        [{ type: "attempt.ended", attemptId: job.attemptId, outcome }, ...retired, ...down],
+        [
+          { type: "attempt.ended", attemptId: job.attemptId, outcome },
+          ...retired,
+          ...down,
+          ...closing,
+        ],
         blobs,
       );
     },

@@ -27,7 +27,8 @@ export function reserve(
   if (bench) return { cause: "vendor", refused: bench };
 
   const coderId = work.kind === "iteration" ? work.coderId : undefined;
-  const payer = { role: coderId === undefined ? "director" : "coder", coderId, vendor, model };
+  const role = work.kind === "review" ? work.role : coderId === undefined ? "director" : "coder";
+  const payer = { role, coderId, vendor, model };
   const amount = {
     nanoUsd: worstCaseOf(call.inputTokens, call.outputTokens, tariff),
     tokens: call.inputTokens + call.outputTokens,

@@ -7,12 +7,32 @@ import { digest, oversightFacts } from "../../shared/run/digest.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
 import type { RunState } from "../../shared/run/state.ts";
+import { iterationsDone } from "../../shared/run/summary.ts";
 import type { Arms } from "../../shared/search/bandit.ts";
 import { listed, oneLine, plural, sections } from "../../shared/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const NAME_CHARS = 60;
 const REASON_CHARS = 300;
+
+/** Paced by the clock, and by the count of iterations if the run file gives one. */
+export class Digests {
+  readonly #run: OwnedRun;
+  #due = { atMs: 0, iterations: 0 };
+
+  constructor(run: OwnedRun) {
+    this.#run = run;
+  }
+
+  writeIfDue(nowMs: number): void {
+    const { state } = this.#run;
+    const { digestMs, digestIterations = Number.POSITIVE_INFINITY } = state.settings.notify;
+    const iterations = iterationsDone(state);
+    if (nowMs < this.#due.atMs && iterations < this.#due.iterations) return;
+    this.#due = { atMs: nowMs + digestMs, iterations: iterations + digestIterations };
+    writeDigest(this.#run);
+  }
+}
 
 export function writeDigest({ dir, state }: OwnedRun): void {
   const path = runPaths(dir).digest;

@@ -2,9 +2,10 @@
  * The director's rules. They read each round from confirmed gains alone, and climb one rung of a
  * ladder for each round without one. A model may supply a rung's words, but never chooses the rung.
  */
+import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Rung } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
-import { ladderOf } from "../../shared/run/rounds.ts";
+import { ladderOf, patienceOf } from "../../shared/run/rounds.ts";
 import { type Node, nextTask, type RunState, whySpent } from "../../shared/run/state.ts";
 import { freshIsland } from "../../shared/search/migration.ts";
 import { fenced, keepStart } from "../../shared/text.ts";
@@ -20,12 +21,15 @@ const fixedTexts: Partial<Record<Rung, string>> = {
     "The run is stuck. Before you edit anything, recall how this problem and its near relatives are solved in the literature and in the best libraries. Name three such methods, check with query_knowledge which of them this run has not tried, and try the most promising.",
 };
 
-export function endedRound({ rounds, settings }: RunState): Draft | undefined {
+export function endedRound({ kind, rounds, settings }: RunState): Draft | undefined {
   if (rounds.pending || rounds.iterations < settings.policies.roundIterations) return undefined;
   const ended = { type: "round.ended", round: rounds.count + 1 } as const;
   if (rounds.gains > 0) return { ...ended, reading: "improving" };
-  const ladder = ladderOf(settings);
   const reading = rounds.dry + 1 >= ROUNDS_TO_STICK ? "stuck" : "plateaued";
+  // The ladder is for a search. Any other run is left alone until its patience is spent.
+  if (!kinds[kind].search)
+    return { ...ended, reading, rung: rounds.dry + 1 >= patienceOf(settings) ? "ask" : undefined };
+  const ladder = ladderOf(settings);
   return { ...ended, reading, rung: ladder[rounds.dry % ladder.length] };
 }
 

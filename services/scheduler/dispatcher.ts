@@ -2,10 +2,10 @@
 
 import type { Logger } from "pino";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { agentLane, type Lane } from "../../shared/lanes.ts";
+import { type Lane, workerLane } from "../../shared/lanes.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { coderOf, modelFor } from "../../shared/run/settings.ts";
-import { nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
+import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
 const OFFER_AGAIN_MS = 2_000;
 /** A run has only this many jobs waiting in a lane, so runs that share a queue take turns. */
@@ -53,7 +53,6 @@ export class Dispatcher {
 export function laneOf({ kind, problem, settings }: RunState, { work }: Task): Lane {
   if (work.kind === "step") return kinds[kind].laneOf(problem, work.step);
   const coder = work.kind === "iteration" ? coderOf(settings, work.coderId) : undefined;
-  return coder?.agent.adapter === "external"
-    ? "seat"
-    : agentLane(modelFor(settings, work)?.keyVariable);
+  if (coder?.agent.adapter === "external") return "seat";
+  return workerLane(gatedBy(work) ? "review" : "agent", modelFor(settings, work)?.keyVariable);
 }

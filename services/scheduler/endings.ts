@@ -1,8 +1,9 @@
 /** When a run ends, and the events with which it does. Pure. */
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft, Ending } from "../../shared/ledger/events.ts";
+import type { Draft, Ending, Retirement } from "../../shared/ledger/events.ts";
 import { isOutOfPatience } from "../../shared/run/rounds.ts";
 import {
+  gatedBy,
   isUnrepeatable,
   leftMsOf,
   type RunState,
@@ -24,10 +25,10 @@ export function promptEnding(state: RunState, nowMs: number): Ending | undefined
   const kind = kinds[state.kind];
   const { budgets, policies } = state.settings;
   const target = policies.targetScore;
-  if (target !== undefined && kind.hasReached(state, target))
+  if (target !== undefined && kind.search?.hasReached(state, target))
     return { status: "done", reason: `the target score of ${target} is met` };
   // Closing may have at most half of the time, or a short run would never start.
-  const keptBackMs = Math.min(kind.closingMs(state), (budgets.wallMs ?? 0) / 2);
+  const keptBackMs = Math.min(kind.closingMs?.(state) ?? 0, (budgets.wallMs ?? 0) / 2);
   const leftMs = leftMsOf(state, nowMs) ?? Number.POSITIVE_INFINITY;
   return leftMs <= keptBackMs ? outOfTime(state) : undefined;
 }
@@ -35,13 +36,37 @@ export function promptEnding(state: RunState, nowMs: number): Ending | undefined
 /** A reason to start no more iterations, and close when those under way have finished. */
 export function gentleEnding(state: RunState): Ending | undefined {
   if (state.isPausing) return { status: "paused", reason: "the operator paused the run" };
+  const { maxRounds = Number.POSITIVE_INFINITY } = state.settings.policies;
+  if (state.rounds.count >= maxRounds)
+    return {
+      status: "budget_exhausted",
+      reason: `the run has had its ${plural(maxRounds, "round")}`,
+    };
   if (!isOutOfPatience(state)) return undefined;
   const reason = `there has been no confirmed gain in ${plural(state.rounds.dry, "round")}`;
   return { status: state.settings.policies.onStuck === "pause" ? "paused" : "done", reason };
 }
 
+/** How a run ends once no work is under way. One that is complete is so whatever else is true. */
+export function finalEnding(state: RunState, gentle: Ending | undefined): Ending {
+  const own = state.isPausing ? undefined : kinds[state.kind].conclude?.(state);
+  if (own && own.status !== "stalled") return own;
+  const ending = gentle ?? naturalEnding(state);
+  return ending.status === "done" && !gentle ? (own ?? ending) : ending;
+}
+
+/** The gate cannot do without a reviewer, so the run ends, with the node still unsettled. */
+export function lostReviewer(
+  state: RunState,
+  role: string,
+  { cause, reason }: Retirement,
+): Draft[] {
+  const status = cause === "budget" ? "budget_exhausted" : "failed";
+  return beginClosing(state, { status, reason: `the ${role} cannot go on: ${reason}` });
+}
+
 /** How a run ends when no coder has anything left to do. */
-export function naturalEnding(state: RunState): Ending {
+function naturalEnding(state: RunState): Ending {
   const { coders } = state.settings;
   const retired = coders.flatMap(({ id }) => {
     const { retirement } = seatOf(state, id);
@@ -89,7 +114,7 @@ function outOfTime({ settings }: RunState): Ending {
 /** The node stays unsettled, so that a resume evaluates it again. */
 function brokenGate(state: RunState): Ending | undefined {
   for (const task of state.tasks.values()) {
-    const why = task.work.kind === "step" && whySpent(task);
+    const why = gatedBy(task.work) && whySpent(task);
     if (!why) continue;
     const reason = `an evaluation could not be run in ${task.faults.length + task.expiries} tries: ${why}`;
     return { status: "failed", reason };

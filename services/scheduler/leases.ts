@@ -6,7 +6,7 @@ import type { Pack } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
 import { coderPack, directorPack } from "../../shared/run/briefing.ts";
-import { coderOf, withModel } from "../../shared/run/settings.ts";
+import { coderOf, modelName, withModel } from "../../shared/run/settings.ts";
 import {
   type Attempt,
   iterationOf,
@@ -26,12 +26,13 @@ export function grant(run: OwnedRun, task: Task, holder: string): Lease {
   const { state } = run;
   const lease = leaseFor(run, task);
   const started = { type: "attempt.started", attemptId: nextAttemptId(task), holder } as const;
-  if (lease.kind === "step") {
+  if (!("pack" in lease)) {
     run.commit([started]);
     return lease;
   }
   const pack = Buffer.from(JSON.stringify(lease.pack));
-  const { version } = state.steering;
+  // Steering never reaches a reviewer.
+  const version = lease.kind === "review" ? 0 : state.steering.version;
   const coderId = lease.kind === "iteration" ? lease.coder.id : undefined;
   const acknowledged: Draft[] =
     coderId && seatOf(state, coderId).steering < version
@@ -47,20 +48,37 @@ export function checkReadable(
   attempt: Attempt,
   hash: string,
 ): string {
-  if (!attempt.pack) return hash;
-  const { trees, resources }: Pack = JSON.parse(readBlob(attempt.pack).toString());
-  const agent = coderOf(state.settings, iterationOf(attempt)?.coderId)?.agent;
-  const script = agent?.adapter === "scripted" ? agent.script : [];
-  if ([...Object.values(trees), treeOfImage(resources.image), ...script].includes(hash))
-    return hash;
+  const { work } = attempt.task;
+  if (work.kind === "step") return hash;
+  const pack: Partial<Pack> = attempt.pack ? JSON.parse(readBlob(attempt.pack).toString()) : {};
+  const agent =
+    work.kind === "review"
+      ? state.settings.reviewers?.[work.role]
+      : coderOf(state.settings, iterationOf(attempt)?.coderId)?.agent;
+  const named = [
+    ...Object.values(pack.trees ?? {}),
+    ...(pack.exhibits?.trees ?? []).map(([, tree]) => tree),
+    treeOfImage(pack.resources?.image),
+    ...(agent?.adapter === "scripted" ? agent.script : []),
+  ];
+  if (named.includes(hash)) return hash;
   throw new InputError(`the lease of attempt ${attempt.id} does not name ${hash}`);
 }
 
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
-  const { policies, director, research } = state.settings;
+  const { policies, director, research, reviewers } = state.settings;
   if (work.kind === "step") {
     const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
     return { kind: "step", policies, runKind: state.kind, brief };
+  }
+  if (work.kind === "fetch")
+    return { kind: "fetch", policies, locator: work.locator, sources: research.sources };
+  if (work.kind === "review") {
+    const agent = reviewers?.[work.role];
+    const pack = kinds[state.kind].review?.pack(state, work, readBlob);
+    if (!agent || !pack) throw new Error(`the ${work.role} has a task but no settings`);
+    const hasAnswered = agent.adapter === "loop" && state.spend.answered.has(modelName(agent));
+    return { kind: "review", policies, agent, pack, hasAnswered };
   }
   if (work.kind === "counsel") {
     if (!director) throw new Error("the director has a task but no model");

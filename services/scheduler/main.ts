@@ -7,6 +7,7 @@ import { drive } from "./scheduler.ts";
 import type { Server, ServerParts } from "./server/server.ts";
 
 export { leaveDecision } from "./decisions.ts";
+export { leaveOverride } from "./overrides.ts";
 export type { OwnedRun } from "./owned-run.ts";
 export { createRun, ownRun, resumeRun } from "./run-directory.ts";
 export { readSteeringFile, writeSteering } from "./steering.ts";

@@ -2,17 +2,16 @@
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { dueFinding } from "../../shared/knowledge/dead-ends.ts";
 import type { Draft, Ending } from "../../shared/ledger/events.ts";
-import { iterationLimit } from "../../shared/run/settings.ts";
-import { must, nextTask, type RunState, seatOf } from "../../shared/run/state.ts";
-import { nextIteration } from "../../shared/search/choose.ts";
+import { gatedBy, isFree, must, nextTask, type RunState } from "../../shared/run/state.ts";
+import { assignedIteration, nextIteration } from "../../shared/search/choose.ts";
 import { dueMigration } from "../../shared/search/migration.ts";
 import { directive, endedRound } from "./director.ts";
 import {
   abruptEnding,
   beginClosing,
   endRun,
+  finalEnding,
   gentleEnding,
-  naturalEnding,
   promptEnding,
   release,
   withApproval,
@@ -45,15 +44,15 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (next) return [next];
   const isBusy = state.tasks
     .values()
-    .some((task) => !gentle || task.isLeased || task.work.kind === "step");
-  return isBusy ? [] : beginClosing(state, gentle ?? naturalEnding(state));
+    .some((task) => !gentle || task.isLeased || gatedBy(task.work));
+  return isBusy ? [] : beginClosing(state, finalEnding(state, gentle));
 }
 
 function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   if (state.tasks.size > 0) return [];
   const checkpoint = checkpointMove(state, nowMs);
   if (checkpoint) return [checkpoint];
-  const step = kinds[state.kind].close(state);
+  const step = kinds[state.kind].close?.(state);
   return step
     ? [nextTask(state, { kind: "step", step })]
     : endRun(state, withApproval(state, ending));
@@ -73,13 +72,13 @@ function gateMove(state: RunState): Draft | undefined {
     const move = kinds[state.kind].gate(state, node);
     if ("verdict" in move) return { type: "node.settled", nodeId, verdict: move.verdict, steering };
     if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
-    return nextTask(state, { kind: "step", step: move.step });
+    return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });
   }
   return undefined;
 }
 
 function errand(state: RunState): Draft | undefined {
-  const step = kinds[state.kind].errand(state);
+  const step = kinds[state.kind].errand?.(state);
   return step && !must(state.nodes, step.nodeId).hasStepOpen
     ? nextTask(state, { kind: "step", step })
     : undefined;
@@ -88,7 +87,7 @@ function errand(state: RunState): Draft | undefined {
 /** One at a time. A request that the kind no longer makes is withdrawn. */
 function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
   const { awaiting, count } = state.approvals;
-  const wanted = kinds[state.kind].checkpoint(state, nowMs);
+  const wanted = kinds[state.kind].checkpoint?.(state, nowMs);
   if (wanted && "revoke" in wanted) return { type: "approval.revoked", nodeId: wanted.revoke.id };
   const asked = wanted && "ask" in wanted ? wanted : undefined;
   if (awaiting)
@@ -117,18 +116,25 @@ function vacatedSeat(state: RunState): Draft | undefined {
 
 /** A free coder's next iteration, after whatever must come before it. */
 function coderMove(state: RunState): Draft | undefined {
-  const front = kinds[state.kind].front(state);
+  const { search } = kinds[state.kind];
+  if (!search) return assignedMove(state);
+  const front = search.front(state);
   if (!front) return undefined;
   const legacy = legacyMove(state);
   if (legacy) return legacy === "wait" ? undefined : legacy;
-  const coder = state.settings.coders.find((each) => {
-    const { hasTaskOpen, retirement, iterations } = seatOf(state, each.id);
-    return !hasTaskOpen && !retirement && iterations < iterationLimit(state.settings, each);
-  });
+  const coder = state.settings.coders.find((each) => isFree(state, each));
   if (!coder) return undefined;
   const first = directive(state, front) ?? dueMigration(state, front);
   if (first) return first === "wait" ? undefined : first;
   return nextTask(state, nextIteration(state, coder, front));
+}
+
+function assignedMove(state: RunState): Draft | undefined {
+  for (const coder of state.settings.coders) {
+    const assignment = isFree(state, coder) && kinds[state.kind].assign?.(state, coder);
+    if (assignment) return nextTask(state, assignedIteration(state, coder, assignment));
+  }
+  return undefined;
 }
 
 /** An earlier run's result goes through this run's gate before any coder starts. */

@@ -6,7 +6,7 @@ import { kinds } from "../../shared/kinds/kinds.ts";
 import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
 import { coderOf } from "../../shared/run/settings.ts";
-import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
+import { type Attempt, iterationOf, must, type RunState, seedOf } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { blockage } from "./requests.ts";
 import { SEED_SHAPE, shapeOf } from "./shape.ts";
@@ -15,21 +15,25 @@ import { SEED_SHAPE, shapeOf } from "./shape.ts";
 export async function propose(
   run: OwnedRun,
   fence: () => Attempt,
-  files: Files,
+  given: Files,
 ): Promise<{ nodeId: string; isRepeat: boolean } | Refusal> {
   const { state } = run;
-  if (!iterationOf(fence())) return { refused: "only a coder proposes" };
-  const seedId = state.problem.trees.baseline;
-  const seed = fromTree(seedId, run.readBlob);
-  const refused = tooLarge(files) ?? kinds[state.kind].refuse(state.problem, files, seed);
+  const work = iterationOf(fence());
+  if (!work) return { refused: "only a coder proposes" };
+  const refused = tooLarge(given);
   if (refused) return { refused };
-  const isBySyntax = state.settings.policies.compareBy === "syntax";
-  const shape = isBySyntax ? await shapeOf(files, seed) : undefined;
+  const received = kinds[state.kind].receive(state, work, given, run.readBlob);
+  if ("refused" in received) return received;
+  const { files, content } = received;
+  const seed = seedOf(state);
+  // Content was checked against the state as it is now, so nothing may come between that and its write.
+  const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
+  const shape = isBySyntax ? await shapeOf(files, fromTree(seed.id, run.readBlob)) : undefined;
 
   const attempt = fence();
   const { id: attemptId, proposals } = attempt;
   const { hash: nodeId, blobs } = toTree(files);
-  const twin = shape === SEED_SHAPE ? state.nodes.get(seedId) : state.shapes.get(shape ?? "");
+  const twin = shape === SEED_SHAPE ? seed : state.shapes.get(shape ?? "");
   const known = state.nodes.get(nodeId) ?? twin;
   if (known) {
     run.commit([
@@ -39,7 +43,7 @@ export async function propose(
   }
   const barred = blocked(state, attempt) ?? tooMany(state, attempt);
   if (barred) return { refused: barred };
-  run.commit([{ type: "node.proposed", nodeId, attemptId, shape }], blobs);
+  run.commit([{ type: "node.proposed", nodeId, attemptId, shape, content }], blobs);
   return { nodeId, isRepeat: false };
 }
 

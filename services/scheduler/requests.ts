@@ -1,5 +1,7 @@
 /** What an agent may ask of the run's knowledge. Each answer is worded for the agent. */
 import type { Request } from "../../shared/api.ts";
+import { InputError } from "../../shared/errors.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
 import {
   blockerOf,
   type DeadEnd,
@@ -7,14 +9,13 @@ import {
   findingIdFor,
   hasTrial,
   isWin,
-  keyOf,
   lossesOf,
   weightOf,
 } from "../../shared/knowledge/dead-ends.ts";
-import type { Iteration } from "../../shared/ledger/events.ts";
+import type { Iteration, Review } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
-import { fenced, oneLine } from "../../shared/text.ts";
+import { fenced, keyOf, oneLine } from "../../shared/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const SEARCH_RESULTS = 10;
@@ -22,6 +23,12 @@ const APPROACH_CHARS = 100;
 const LEAST_HYPOTHESIS_CHARS = 20;
 
 export function answer(run: OwnedRun, attempt: Attempt, request: Request): string {
+  const given = attempt.task.work;
+  if (given.kind === "review" && request.kind === "review")
+    return review(run, attempt, given, request.json);
+  // A reviewer has its pack and nothing more, and nobody else reviews.
+  if (given.kind === "review" || request.kind === "review")
+    throw new InputError(`attempt ${attempt.id} has no ${request.kind} in its lease`);
   if (request.kind === "search") {
     const hits = run.memory.search(request.query, SEARCH_RESULTS);
     const shown = hits.map(({ title, text }) => (text ? `${title}\n${fenced(text)}` : title));
@@ -45,6 +52,14 @@ export function answer(run: OwnedRun, attempt: Attempt, request: Request): strin
 
 export function blockage(state: RunState, deadEnd: DeadEnd): string {
   return `this approach is a dead end from your starting point. Name another with declare_approach, or say with challenge_deadend what the earlier tries missed.\n${fenced(describe(state, deadEnd))}`;
+}
+
+function review(run: OwnedRun, attempt: Attempt, work: Review, json: string): string {
+  if (attempt.report) return "Refused: you have given your review already.";
+  const received = kinds[run.state.kind].review?.receive(work, json);
+  if (!received || "refused" in received) return `Error: ${received?.refused}`;
+  run.commit([{ type: "review.given", attemptId: attempt.id, report: received.report }]);
+  return "Recorded. Your work is done: reply without a tool call.";
 }
 
 function note(run: OwnedRun, { id: attemptId }: Attempt, text: string): string {

@@ -10,11 +10,12 @@ import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
 import { lockRun, makeRunsDir, runPaths } from "../../shared/run/directory.ts";
-import { fold } from "../../shared/run/fold.ts";
+import { fold, replay } from "../../shared/run/fold.ts";
 import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { releaseAll } from "./endings.ts";
+import { commitWithOverrides } from "./overrides.ts";
 import { OwnedRun } from "./owned-run.ts";
 import { STEERING_TEMPLATE } from "./steering.ts";
 
@@ -37,10 +38,10 @@ export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): 
       });
       appendMirror(paths.mirror, lines);
       const files = new Map(seeds.flatMap((seed) => [...fromTree(seed, ledger.readBlob)]));
+      const documents = kinds[run.kind].documents?.(replay(ledger.events()), ledger.readBlob);
       await anchor(staging, {
         head: ledger.head,
-        subject: `Start ${run.runId}`,
-        files,
+        ...(documents ?? { subject: `Start ${run.runId}`, files }),
         isFirst: true,
       });
     }
@@ -88,7 +89,7 @@ export function resumeRun(
   const { stop, pause } = runPaths(run.dir);
   for (const request of [stop, pause]) rmSync(request, { force: true });
   const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
-  run.commit([resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
+  commitWithOverrides(run, [resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
   clearInbox(run);
 }
 

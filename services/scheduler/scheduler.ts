@@ -8,10 +8,11 @@ import { undecided } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { Anchors } from "./anchors.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
-import { writeDigest } from "./digest-file.ts";
+import { Digests, writeDigest } from "./digest-file.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { endRun } from "./endings.ts";
 import { Notifier, tellOfFailure } from "./notifier.ts";
+import { commitWithOverrides } from "./overrides.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { writeReport } from "./run-directory.ts";
 import { readSteering } from "./steering.ts";
@@ -47,19 +48,17 @@ async function loop(
   const dispatcher = new Dispatcher(queue, log);
   const notifier = new Notifier(run);
   await using anchors = new Anchors(run);
-  const due = { tickMs: 0, digestMs: 0 };
+  const digests = new Digests(run);
+  let tickMs = 0;
   // Whoever is asked about a candidate must be able to read it, without waiting for the run's end.
   let asked = "";
   while (!state.ending) {
     if (leave?.aborted) return await anchors.drop();
     const nowMs = performance.now();
-    if (nowMs >= due.digestMs) {
-      due.digestMs = nowMs + state.settings.notify.digestMs;
-      writeDigest(run);
-    }
-    if (nowMs >= due.tickMs) {
-      due.tickMs = nowMs + TICK_MS;
-      run.commit(operatorsWishes(run, log, stop));
+    if (nowMs >= tickMs) {
+      digests.writeIfDue(nowMs);
+      tickMs = nowMs + TICK_MS;
+      commitWithOverrides(run, operatorsWishes(run, log, stop));
       clearInbox(run);
       const asking = undecided(state)
         .map(({ id }) => id)
@@ -71,7 +70,7 @@ async function loop(
       continue;
     }
     dispatcher.offer(state, nowMs);
-    await run.nextCommit(due.tickMs - nowMs);
+    await run.nextCommit(tickMs - nowMs);
   }
   clearInbox(run);
   writeDigest(run);

@@ -30,8 +30,11 @@ export function writeSteering(runDir: string, text: string, isReplacing: boolean
 }
 
 export function readSteeringFile(runDir: string): string {
-  const path = runPaths(runDir).steering;
-  return existsSync(path) ? wordsOf(readText(path, limits.configBytes)) : "";
+  const { steering, steer } = runPaths(runDir);
+  const texts = [steering, steer]
+    .filter(existsSync)
+    .map((path) => readText(path, limits.configBytes));
+  return texts.map(wordsOf).join("\n\n").trim();
 }
 
 function wordsOf(written: string): string {

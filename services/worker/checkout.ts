@@ -1,9 +1,10 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Files } from "../../shared/files.ts";
+import { type Files, textFile } from "../../shared/files.ts";
 import { readFolder } from "../../shared/folder.ts";
 import { commitFiles, git } from "../../shared/git.ts";
+import type { Pack } from "../../shared/kinds/kind.ts";
 
 const UNLIMITED = {
   name: "a repository",
@@ -11,12 +12,26 @@ const UNLIMITED = {
   fileCount: Number.POSITIVE_INFINITY,
 };
 
+/** What a pack puts in a worktree. Its exhibits are read-only, as all that is `visible` is. */
+export async function filesOf(
+  { trees, exhibits }: Pack,
+  readTree: (tree: string) => Promise<Files>,
+): Promise<Record<keyof Pack["trees"], Files>> {
+  const read = async (tree: string | undefined): Promise<Files> =>
+    tree ? readTree(tree) : new Map();
+  const visible = new Map(await read(trees.visible));
+  for (const [folder, tree] of exhibits?.trees ?? [])
+    for (const [path, file] of await readTree(tree)) visible.set(`${folder}/${path}`, file);
+  for (const [path, text] of exhibits?.texts ?? []) visible.set(path, textFile(text));
+  return { visible, from: await read(trees.from), setup: await read(trees.setup) };
+}
+
 /** A `.git` whose one commit holds these files. It is made here, so that the image needs no git. */
 export async function repositoryOf(files: Files): Promise<Files> {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-checkout-"));
   await git(scratch.path, ["init", "--quiet", "--template=", "--initial-branch=main"]);
   await commitFiles(scratch.path, {
-    message: "The champion\n",
+    message: "The starting point\n",
     files,
     isFirst: true,
     atMs: Date.now(),

@@ -1,7 +1,8 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
 import type { Logger } from "pino";
 import type { IterationLease } from "../../shared/api.ts";
-import { toTree } from "../../shared/files.ts";
+import { textFile, toTree } from "../../shared/files.ts";
+import { FORM_FILE } from "../../shared/kinds/kind.ts";
 import type { Holding } from "../../shared/lease.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -31,10 +32,18 @@ export class Desk {
     this.leftMs = attempt.lease.policies.iterationMs;
   }
 
+  get #noun(): string {
+    return this.attempt.lease.pack.forms ? "submission" : "candidate";
+  }
+
   /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
-  async evaluate(): Promise<string> {
+  async evaluate(form?: { name: string; input: unknown }): Promise<string> {
     const { api, job, worktree, signal } = this.attempt;
-    const files = await worktree.candidate();
+    const found = await worktree.candidate();
+    const files =
+      form && !("refused" in found)
+        ? new Map([...found, [FORM_FILE, textFile(JSON.stringify(form))]])
+        : found;
     this.#submitted = "refused" in files ? files.refused : toTree(files).hash;
     const proposal = "refused" in files ? files : await api.propose(job, files);
     if ("refused" in proposal) return this.refuse(proposal.refused);
@@ -44,19 +53,19 @@ export class Desk {
       this.#waiting -= 1;
     });
     if (!proposal.isRepeat) return verdict;
-    return `This repeats an earlier candidate, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
+    return `This repeats an earlier ${this.#noun}, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
   }
 
   async refuse(reason: string): Promise<string> {
     this.#submitted ??= reason;
-    await this.attempt.api.notice(this.attempt.job, `a candidate was refused: ${reason}`);
+    await this.attempt.api.notice(this.attempt.job, `a ${this.#noun} was refused: ${reason}`);
     return `Refused without an evaluation: ${reason}.`;
   }
 
   /** Evaluates the worktree if it has changed since it was last submitted. */
   async submitEdits(): Promise<string | undefined> {
     const { worktree, lease } = this.attempt;
-    if (!worktree.isOpen) return undefined;
+    if (!worktree.isOpen || lease.pack.forms) return undefined;
     const files = await worktree.candidate();
     const now = "refused" in files ? files.refused : toTree(files).hash;
     return now === this.#submitted || now === lease.pack.trees.from ? undefined : this.evaluate();
@@ -76,6 +85,6 @@ export class Desk {
     const { api, job } = this.attempt;
     await this.submitEdits();
     if (this.#submitted === undefined && !isRetiring)
-      await api.notice(job, "the iteration ended with no candidate");
+      await api.notice(job, `the iteration ended with no ${this.#noun}`);
   }
 }

@@ -1,3 +1,4 @@
+import { type Lane, workerLane } from "../../shared/lanes.ts";
 import { underLease } from "../../shared/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
 import type { Model } from "../../shared/run/settings.ts";
@@ -6,6 +7,24 @@ import { type WorkerParts, worker } from "./worker.ts";
 export function startWorker(parts: WorkerParts, intake: Intake): AsyncDisposable {
   const log = parts.log.child({ service: "worker" });
   return parts.queue.consume(intake, underLease(parts.api, log, worker({ ...parts, log })));
+}
+
+/** A worker with these keys. Reviews have as many seats again, since coders wait for them. */
+export function startWorkerWith(
+  parts: WorkerParts,
+  keyVariables: string[],
+  intake: Omit<Intake, "lanes">,
+): AsyncDisposable & { lanes: Lane[] } {
+  const pools = (["agent", "review"] as const).map((pool) =>
+    [undefined, ...new Set(keyVariables)].map((key) => workerLane(pool, key)),
+  );
+  const consumers = pools.map((lanes) => startWorker(parts, { ...intake, lanes }));
+  return {
+    lanes: pools.flat(),
+    async [Symbol.asyncDispose]() {
+      await Promise.all(consumers.map((consumer) => consumer[Symbol.asyncDispose]()));
+    },
+  };
 }
 
 export async function probeModel(

@@ -1,16 +1,16 @@
-/** The worker runs a coder's iteration (a fresh pack, a worktree, an agent, the gate), or asks the director. */
+/** The worker runs a coder's iteration (a fresh pack, a worktree, an agent, the gate), or one of the run's other agents. */
 
-import type { Files } from "../../shared/files.ts";
+import { type Files, sha256 } from "../../shared/files.ts";
 import type { Work } from "../../shared/lease.ts";
 import type { Retirement } from "../../shared/ledger/events.ts";
 import type { Coder } from "../../shared/run/settings.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { Parts } from "../../shared/service.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
-import { playScript } from "./agents/scripted.ts";
-import { repositoryOf } from "./checkout.ts";
+import { review } from "./agents/reviewer.ts";
+import { playCoder } from "./agents/scripted.ts";
+import { filesOf, repositoryOf } from "./checkout.ts";
 import { Desk } from "./desk.ts";
-import { toolbox } from "./tools/tool.ts";
 import { coderTools } from "./tools/tools.ts";
 import { Worktree } from "./worktree.ts";
 
@@ -22,29 +22,24 @@ export function worker({ api, sandboxes, log }: WorkerParts): Work {
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
     if (lease.kind === "counsel")
       return (await import("./agents/director.ts")).counsel({ api, job, lease, signal });
-    const { pack, coder } = lease;
-    const read = (tree: string): Promise<Files> => cache.get(tree, () => api.readFiles(job, tree));
-    const visible = await read(pack.trees.visible);
-    const from = await read(pack.trees.from);
-    const setup = pack.trees.setup ? await read(pack.trees.setup) : new Map();
+    if (lease.kind === "fetch")
+      return (await import("./research/mirror.ts")).mirror({ api, job, lease, signal });
+    const { pack } = lease;
+    const readTree = (tree: string): Promise<Files> =>
+      cache.get(tree, () => api.readFiles(job, tree));
+    const { visible, from, setup } = await filesOf(pack, readTree);
     const repository = (): Promise<Files> =>
-      cache.get(pack.trees.visible + pack.trees.from, () =>
+      cache.get(sha256(JSON.stringify([pack.trees, pack.exhibits])), () =>
         repositoryOf(new Map([...visible, ...from])),
       );
     await using worktree = new Worktree({
-      sandboxes,
-      job,
-      pack,
-      signal,
-      visible,
-      from,
-      setup,
-      repository,
-      readTree: read,
+      ...{ sandboxes, job, pack, signal },
+      ...{ visible, from, setup, repository, readTree },
     });
+    if (lease.kind === "review") return await review({ api, job, lease, worktree, signal });
     const desk = new Desk({ api, job, lease, worktree, signal, log });
 
-    const retirement = await work(coder.agent, desk);
+    const retirement = await work(lease.coder.agent, desk);
     if (desk.outage && !retirement) return { outcome: { kind: "outage", error: desk.outage } };
     await desk.finish(retirement !== undefined);
     if (retirement && !desk.hasProposed) return { outcome: { kind: "released" }, retirement };
@@ -56,10 +51,10 @@ export function worker({ api, sandboxes, log }: WorkerParts): Work {
 async function work(agent: Coder["agent"], desk: Desk): Promise<Retirement | undefined> {
   switch (agent.adapter) {
     case "scripted":
-      return void (await playScript(agent, desk));
+      return void (await playCoder(agent, desk));
     case "loop": {
       const { runLoop } = await import("./agents/loop.ts");
-      const over = await runLoop(agent, desk.attempt, toolbox(coderTools, desk));
+      const over = await runLoop(agent, desk.attempt, coderTools(desk));
       desk.isTimedOut = over.isTimedOut ?? false;
       desk.outage = over.outage;
       return over.retirement;

@@ -88,7 +88,8 @@ export function meteredModel(
   source: Source,
   catalogue: Catalogue,
   name: string | undefined,
-  entry: Pick<CoderEntry, "max_output_tokens" | "context_tokens" | "effort"> & { adapter?: string },
+  entry: Pick<CoderEntry, "max_output_tokens"> &
+    Partial<Pick<CoderEntry, "context_tokens" | "effort" | "adapter">>,
   at: Key,
 ): MeteredModel {
   const key = at.slice(0, -1);

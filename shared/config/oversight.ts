@@ -7,7 +7,7 @@ import { parseSource, searchSource } from "../sources.ts";
 import { meteredModel } from "./agents.ts";
 import { parseCommand } from "./command.ts";
 import type { Catalogue } from "./models.ts";
-import type { RunFile } from "./schemas.ts";
+import type { Common, RunFile } from "./schemas.ts";
 import type { Key, Source } from "./source.ts";
 
 export function directorOf(
@@ -19,7 +19,7 @@ export function directorOf(
   return meteredModel(source, catalogue, director.model, director, ["director", "model"]);
 }
 
-export function researchOf(source: Source, { research, director }: RunFile): Settings["research"] {
+export function researchOf(source: Source, { research, director }: Common): Settings["research"] {
   const { sources = [], search_url: searchUrl } = research;
   const check = (key: Key, parse: () => unknown): void => {
     try {
@@ -30,12 +30,12 @@ export function researchOf(source: Source, { research, director }: RunFile): Set
   };
   for (const [index, text] of sources.entries()) check(["sources", index], () => parseSource(text));
   if (searchUrl) check(["search_url"], () => searchSource(searchUrl));
-  if ((searchUrl || sources.length > 0) && director.model === undefined)
+  if ((searchUrl || sources.length > 0) && director && director.model === undefined)
     source.notice(["research"], "has no effect without director.model, which does the reading");
   return { sources, searchUrl };
 }
 
-export function notifyOf(source: Source, { notify }: RunFile): Settings["notify"] {
+export function notifyOf(source: Source, { notify }: Common): Settings["notify"] {
   if (notify.webhook && notify.webhook_env)
     throw source.fault(["notify", "webhook_env"], "and webhook both name the hook. Keep one.");
   const argv = notify.command
@@ -58,5 +58,6 @@ export function notifyOf(source: Source, { notify }: RunFile): Settings["notify"
     webhookVariable: notify.webhook_env,
     command: argv && { argv, cwd: source.folder },
     digestMs: notify.digest_seconds * 1000,
+    digestIterations: notify.digest_iterations,
   };
 }

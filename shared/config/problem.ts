@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { stringify } from "yaml";
 import { confine, type Files, filterFiles, toTree } from "../files.ts";
 import { PROBLEM_FILE, type Problem } from "../kinds/optimize/problem.ts";
+import { limits } from "../limits.ts";
 import { DOCKERFILE, imageOfTree } from "../sandbox/dockerfile.ts";
 import { placeholdersIn } from "../template.ts";
 import { didYouMean } from "../text.ts";
@@ -110,8 +111,12 @@ export function loadProblem(
         machine.image ??
         (context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image)),
       // CUDA and the libraries on it take gigabytes before they do anything.
-      memoryMb: machine.limits?.memory_mb ?? file.limits.memory_mb ?? (gpu ? 32_768 : 4_096),
-      processCount: machine.limits?.processes ?? file.limits.processes ?? 512,
+      memoryMb:
+        machine.limits?.memory_mb ??
+        file.limits.memory_mb ??
+        (gpu ? 32_768 : limits.sandbox.memoryMb),
+      processCount:
+        machine.limits?.processes ?? file.limits.processes ?? limits.sandbox.processCount,
       gpu,
       timing,
     },

@@ -1,4 +1,4 @@
-/** The two files that users write, as they may write them. Each is a superset of Chi's. */
+/** Run files and problems, as users may write them. Those for `optimize` are supersets of Chi's. */
 import { z } from "zod";
 import { limits } from "../limits.ts";
 import { Topic } from "../run/settings.ts";
@@ -139,15 +139,22 @@ const machine = {
   ),
 };
 
-export const RunFile = mapping({
-  kind: choice(["optimize"]).default("optimize"),
+const policies = {
+  max_iterations: optional(number(z.int().nonnegative())),
+  iteration_timeout_seconds: seconds.default(1_800),
+  heartbeat_seconds: seconds.default(3),
+  lease_seconds: seconds.default(10),
+  repeat_k: count.default(3),
+  eval_recency_iters: count.default(10),
+  max_kills: count.default(3),
+  round_iterations: optional(count),
+  max_rounds: optional(count),
+};
+
+/** The keys that every kind of run has. */
+const common = {
   run_name: optional(name),
-  problem: path,
   goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))),
-  learn_from: optional(list(path)),
-  ...machine,
-  /** For an OpenEvolve or ShinkaEvolve folder. */
-  peer: section(mapping({ config: optional(path), metric: optional(word) })),
   ...catalogue,
   budgets: section(
     mapping({
@@ -159,18 +166,35 @@ export const RunFile = mapping({
     }),
   ),
   coders: optional(z.array(CoderEntry)),
+  research: section(mapping({ sources: optional(list(word)), search_url: optional(word) })),
+  notify: section(
+    mapping({
+      webhook: optional(webUrl("https://example.com/hook", "webhook_env")),
+      webhook_env: optional(variable),
+      command: optional(word),
+      on: list(choice(["champion", "stall", "approval", "end"])).default(Topic.options),
+      digest_seconds: seconds.default(60),
+      digest_iterations: optional(count),
+    }),
+  ),
+};
+
+/** A run file's `kind` says which of the two schemas below it has. */
+export const runKind = choice(["optimize", "verify"]).default("optimize");
+
+export const RunFile = mapping({
+  kind: runKind,
+  problem: path,
+  learn_from: optional(list(path)),
+  ...machine,
+  /** For an OpenEvolve or ShinkaEvolve folder. */
+  peer: section(mapping({ config: optional(path), metric: optional(word) })),
+  ...common,
   policies: section(
     mapping({
-      max_iterations: optional(number(z.int().nonnegative())),
+      ...policies,
       max_tool_calls: count.default(30),
-      iteration_timeout_seconds: seconds.default(1_800),
-      heartbeat_seconds: seconds.default(3),
-      lease_seconds: seconds.default(10),
-      repeat_k: count.default(3),
-      eval_recency_iters: count.default(10),
-      max_kills: count.default(3),
       compare_by: choice(["syntax", "bytes"]).default("syntax"),
-      round_iterations: optional(count),
       patience: optional(count),
       on_stuck: choice(["stop", "pause"]).default("stop"),
       target_score: optional(anyNumber),
@@ -185,18 +209,50 @@ export const RunFile = mapping({
     }),
   ),
   director: shorthand("model", mapping({ model: optional(word), ...sampling })),
-  research: section(mapping({ sources: optional(list(word)), search_url: optional(word) })),
-  notify: section(
+});
+export type RunFile = z.infer<typeof RunFile>;
+
+const Reviewer = shorthand(
+  "model",
+  mapping({
+    model: optional(word),
+    ...sampling,
+    adapter: choice(["loop", "scripted"]).default("loop"),
+    script: optional(path),
+  }),
+);
+
+export const VerifyFile = mapping({
+  kind: runKind,
+  source: list(path).pipe(z.array(z.string()).min(1).max(20)),
+  only: optional(list(word)),
+  claims: optional(path),
+  checks: optional(path),
+  approve_claims: flag.default(false),
+  timeout_seconds: seconds.default(120),
+  image: machine.image,
+  limits: machine.limits,
+  reviewers: section(mapping({ refuter: Reviewer, judge: Reviewer })),
+  ...common,
+  policies: section(
     mapping({
-      webhook: optional(webUrl("https://example.com/hook", "webhook_env")),
-      webhook_env: optional(variable),
-      command: optional(word),
-      on: list(choice(["champion", "stall", "approval", "end"])).default(Topic.options),
-      digest_seconds: seconds.default(60),
+      ...policies,
+      max_tool_calls: count.default(80),
+      patience: count.default(8),
+      on_stuck: choice(["stop", "pause"]).default("pause"),
+      max_trials: optional(count),
+      packet_size: optional(number(z.int().positive().max(32))),
     }),
   ),
 });
-export type RunFile = z.infer<typeof RunFile>;
+export type VerifyFile = z.infer<typeof VerifyFile>;
+
+/** What the engine reads of a run file, whatever its kind. */
+export type Common = Pick<RunFile, keyof typeof common> &
+  Partial<Pick<RunFile, "search" | "director">> & {
+    policies: Omit<RunFile["policies"], "compare_by" | "target_score"> &
+      Partial<RunFile["policies"] & VerifyFile["policies"]>;
+  };
 
 const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });
 

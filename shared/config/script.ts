@@ -1,4 +1,4 @@
-/** A scripted coder's moves: a JSON array whose item i is iteration i. */
+/** A scripted coder's moves: a JSON array whose item i is iteration i or, in a run with no candidate, an object of cues. */
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, LimitError, messageOf } from "../errors.ts";
@@ -15,9 +15,8 @@ const ToolUse = z.tuple([z.string(), z.record(z.string(), z.unknown())]);
 /** Each item is stored as a blob of `Moves`, so that an iteration reads only its own. */
 export function loadScript(
   path: string,
-
-  candidate: Files,
-): { items: string[]; blobs: Buffer[] } {
+  candidate: Files | undefined,
+): { items: string[]; cues: string[] | undefined; blobs: Buffer[] } {
   const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);
   const text = readText(path, limits.scriptBytes);
   let items: unknown;
@@ -31,11 +30,15 @@ export function loadScript(
       `is not JSON${where}: ${messageOf(error)}. JSON allows no comments or trailing commas.`,
     );
   }
+  const cued = candidate ? undefined : z.record(z.string(), z.unknown()).safeParse(items).data;
+  const cues = cued && Object.keys(cued);
+  if (cued) items = Object.values(cued);
   if (!Array.isArray(items) || items.length === 0) throw fault("must be an array of candidates.");
 
-  const [onlyFile] = candidate.size === 1 ? candidate.keys() : [];
+  const [onlyFile] = candidate?.size === 1 ? candidate.keys() : [];
   const blobs = items.map((item, index) => {
-    const itemFault = (reason: string): InputError => fault(`item ${index + 1}: ${reason}`);
+    const itemFault = (reason: string): InputError =>
+      fault(`item ${cues?.[index] ?? index + 1}: ${reason}`);
     if (ToolUse.safeParse(item).success)
       throw itemFault('is a tool call by itself. Put it in a list of moves: [["tool", {...}]].');
     const moves: Moves = [item].flat().map((move) => {
@@ -46,7 +49,7 @@ export function loadScript(
     });
     return Buffer.from(JSON.stringify(moves));
   });
-  return { items: blobs.map(sha256), blobs };
+  return { items: blobs.map(sha256), cues, blobs };
 }
 
 function editsOf(

@@ -1,6 +1,6 @@
 /** A file that a user wrote, able to say on which line any of its keys stands. */
-import { readFileSync, statSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, relative, resolve } from "node:path";
 import {
   type Document,
   isMap,
@@ -14,6 +14,7 @@ import {
 import type { z } from "zod";
 import { hasCode, InputError, messageOf } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
+import { didYouMean } from "../text.ts";
 import { explain } from "./explain.ts";
 
 export type Key = readonly PropertyKey[];
@@ -61,6 +62,11 @@ export class Source {
     if (result.success) return result.data;
     const faults = explain(result.error.issues, misplaced).slice(0, 20);
     throw new InputError(faults.map(({ key, text }) => `${this.where(key)}: ${text}`).join("\n"));
+  }
+
+  /** A top-level value, before any schema has been chosen. */
+  peek(name: string): unknown {
+    return isMap(this.#document.contents) ? this.#document.get(name) : undefined;
   }
 
   fault(key: Key, text: string): InputError {
@@ -144,4 +150,19 @@ export function readText(path: string, limitBytes: number): string {
 export function displayPath(path: string): string {
   const short = relative(process.cwd(), path) || ".";
   return short.startsWith("..") ? path : short;
+}
+
+/** Paths are relative to the run file, or else to the working directory. */
+export function locate(source: Source, key: Key, target: string): string {
+  const places = [...new Set([resolve(source.folder, target), resolve(target)])];
+  const found = places.find((place) => existsSync(place));
+  if (found) return found;
+  const neighbours = places
+    .map((place) => dirname(place))
+    .filter((folder) => existsSync(folder) && statSync(folder).isDirectory())
+    .flatMap((folder) => readdirSync(folder));
+  const fix = target.includes("\\")
+    ? " Use forward slashes."
+    : didYouMean(basename(target), neighbours);
+  throw source.fault(key, `found nothing at ${places.map(displayPath).join(" or ")}.${fix}`);
 }

@@ -8,7 +8,7 @@ import type { ServiceName } from "./roster.ts";
 
 const MOST_LABELS = 20;
 
-export const laneLabels = ["agent", "cpu", "timed", "gpu", "remote", "seat"];
+export const laneLabels = ["agent", "review", "cpu", "timed", "gpu", "remote", "seat"];
 
 export function laneLabel(lane: string): string {
   return lane.replace(/-.*/, "");

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { Hash } from "../files.ts";
-import { Problem } from "../kinds/optimize/problem.ts";
+import { Problem } from "../kinds/schemas.ts";
 import { Outcome } from "../ledger/events.ts";
 import { Tariff, Usage } from "../money.ts";
 import { MeteredModel, Settings } from "../run/settings.ts";

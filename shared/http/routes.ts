@@ -9,6 +9,7 @@ import {
   Draft,
   Envelope,
   Outcome,
+  Override,
   Provenance,
   Retirement,
   RunStarted,
@@ -152,6 +153,10 @@ export const operatorRoutes = {
     input: { ...run, nodeId: Hash, decision: Decision },
     output: nothing,
   }),
+  override: route(`POST ${RUN}/overrides`, "operator", "Overrule the gate on a claim", {
+    input: { ...run, ...Override.shape },
+    output: nothing,
+  }),
   visit: route(
     `POST ${ATTEMPT}/seat`,
     "operator",
@@ -188,7 +193,7 @@ export const serviceRoutes = {
           .object({
             token: z.string(),
             lease: z.looseObject({
-              kind: z.enum(["iteration", "counsel", "step"]),
+              kind: z.enum(["iteration", "counsel", "review", "fetch", "step"]),
             }) as z.ZodType as z.ZodType<Lease>,
           })
           .optional(),

@@ -2,73 +2,117 @@
 import type { Files, Keep, ReadBlob } from "../files.ts";
 import type { Html } from "../html.ts";
 import type { Lane } from "../lanes.ts";
-import type { Ending, Event, Iteration } from "../ledger/events.ts";
+import type {
+  Ending,
+  Event,
+  Fetch,
+  Iteration,
+  Override,
+  Report,
+  Review,
+} from "../ledger/events.ts";
 import type { TreeLimit } from "../limits.ts";
-import type { Node, RunState } from "../run/state.ts";
-
+import type { Coder } from "../run/settings.ts";
+import type { Attempt, Node, RunState } from "../run/state.ts";
 import type { ExecResult, SandboxSpec } from "../sandbox/sandbox.ts";
 import type { Scope } from "../scope.ts";
-import type { Brief } from "./optimize/brief.ts";
-import type { Problem } from "./optimize/problem.ts";
-import type { Hardware, Outcome, Step, StepResult, Verdict } from "./optimize/schemas.ts";
+import type { Hardware } from "./optimize/schemas.ts";
+import type { Content, Problem, Step, StepResult, Verdict } from "./schemas.ts";
 
-export interface Kind<Standing = unknown> {
-  start(): Standing;
+/** What is optional is for the kinds that have a use for it. */
+export interface Kind<Run extends RunState = RunState, Terms extends Brief = Brief> {
+  start(): Run["standing"];
   /** Updates `run.standing`, after the engine has folded the same event. */
-  fold(run: RunState<Standing>, event: Event): void;
-
+  fold(run: Run, event: Event, attempt: Attempt | undefined): void;
   /** The nodes that the user brought. They go through the gate like any other. */
-  seed(problem: Problem): string[];
+  seed(problem: Run["problem"]): string[];
+
+  /** A kind either searches, under the engine's islands and director, or assigns its own work. */
+  search?: Search<Run>;
+  assign?(run: Run, coder: Coder): Assignment | undefined;
+  /** The kind's part of a pack. The engine adds what it knows: see run/briefing.ts. */
+  pack(run: Run, start: Pick<Iteration, "from"> & Partial<Iteration>, read: ReadBlob): Pack;
+  /** The node that a coder's files make, or why they make none. */
+  receive(run: Run, work: Iteration, files: Files, read: ReadBlob): Received | Refusal;
+
+  /** The next move for an unsettled node that has no step in progress. */
+  gate(run: Run, node: Node): Move;
+  /** A step that is wanted on a node that is already settled. */
+  errand?(run: Run): Step | undefined;
+  /** A step that must come after all others, and the wall time to keep back for such steps. */
+  close?(run: Run): Step | undefined;
+  closingMs?(run: Run): number;
+  /** What is wanted now that is rationed, or that needs the operator's approval. */
+  checkpoint?(run: Run, nowMs: number): Checkpoint | undefined;
+  /** Which evaluators may take the step. */
+  laneOf(problem: Run["problem"], step: Step): Lane;
+  brief(run: Run, step: Step, leftMs: number | undefined): Terms;
+  /** The recipe for a step: which launches to make, and what they show. */
+  execute(brief: Terms, rig: Rig): Promise<StepResult>;
+  review?: Reviewing<Run>;
+  /** Why the operator cannot say this, if they cannot. A kind without it takes no override. */
+  refuseOverride?(run: Run, override: Override): string | undefined;
+
+  /** A reason to end the run before its coders have finished. */
+  halt(run: Run): Ending | undefined;
+  /** How the run ends when there is no work left, if the kind has a view on that. */
+  conclude?(run: Run): Ending | undefined;
+  /** What a settled node means to the search, the dead ends and the director. */
+  assess(run: Run, node: Node): Assessment;
+
+  /** The programs that the sandbox must provide, each with the entrypoint that starts it. */
+  programs(problem: Run["problem"]): [entrypoint: string, program: string][];
+  /** A node's verdict as a coder may read it. */
+  tell(run: Run, node: Node): string;
+  /** The same in one line, for the operator. */
+  progress(run: Run, node: Node): string;
+  warning?(run: Run, outcome: StepResult["outcome"]): string | undefined;
+  /** The problem in a line. */
+  describe(problem: Run["problem"]): string;
+  /** The kind's keys in the public summary, and the same for people. */
+  summary(run: Run): Record<string, unknown>;
+  facts(run: Run): [name: string, value: string][];
+  /** What a run with no iterations has shown about the user's files. */
+  appraisal(run: Run): { json: Record<string, unknown>; facts: [string, string][] };
+  render(run: Run, read: ReadBlob): Html;
+  /** Files that are kept in the run's directory, and committed to its history after each round. */
+  documents?(run: Run, read: ReadBlob): { subject: string; files: Files };
+}
+
+export interface Search<Run extends RunState = RunState> {
   /** The node that is most worth building on, or undefined while coders must wait. */
-  front(run: RunState<Standing>): Node | undefined;
+  front(run: Run): Node | undefined;
   /** The approaches that the planner hands out unless the user names others, each with its words. */
   strategies: Readonly<Record<string, string>>;
   /** The one of them that starts afresh, with which an island is founded. */
   foundingStrategy: string;
-  /** The kind's part of a pack. The engine adds what it knows: see run/briefing.ts. */
-  pack(
-    run: RunState<Standing>,
-    start: Pick<Iteration, "from" | "with"> & { coderId?: string },
-    read: ReadBlob,
-  ): Pack;
-  /** Why these files cannot be a node, if they cannot. `seed` is the user's own. */
-  refuse(problem: Problem, files: Files, seed: Files): string | undefined;
-
-  /** The next move for an unsettled node that has no step in progress. */
-  gate(run: RunState<Standing>, node: Node): Move;
-  /** A step that is wanted on a node that is already settled. */
-  errand(run: RunState<Standing>): Step | undefined;
-  /** A step that must come after all others, and the wall time to keep back for such steps. */
-  close(run: RunState<Standing>): Step | undefined;
-  closingMs(run: RunState<Standing>): number;
-  /** What is wanted now that is rationed, or that needs the operator's approval. */
-  checkpoint(run: RunState<Standing>, nowMs: number): Checkpoint | undefined;
-  /** Which evaluators may take the step. */
-  laneOf(problem: Problem, step: Step): Lane;
-  brief(run: RunState<Standing>, step: Step, leftMs: number | undefined): Brief;
-  /** The recipe for a step: which launches to make, and what they show. */
-  execute(brief: Brief, rig: Rig): Promise<StepResult>;
-  /** A reason to end the run before its coders have finished. */
-  halt(run: RunState<Standing>): Ending | undefined;
-  /** What a settled node means to the search, the dead ends and the director. */
-  assess(run: RunState<Standing>, node: Node): Assessment;
-  hasReached(run: RunState<Standing>, target: number): boolean;
+  hasReached(run: Run, target: number): boolean;
   /** The run's result so far. */
-  select(run: RunState<Standing>): Node | undefined;
+  select(run: Run): Node | undefined;
+}
 
-  /** The programs that the sandbox must provide, each with the entrypoint that starts it. */
-  programs(problem: Problem): [entrypoint: string, program: string][];
-  /** A node's verdict as a coder may read it. */
-  tell(run: RunState<Standing>, node: Node): string;
-  /** The same in one line, for the operator. */
-  progress(run: RunState<Standing>, node: Node): string;
-  warning(run: RunState<Standing>, outcome: Outcome): string | undefined;
-  /** The kind's keys in the public summary, and the same for people. */
-  summary(run: RunState<Standing>): Record<string, unknown>;
-  facts(run: RunState<Standing>): [name: string, value: string][];
-  /** What a run with no iterations has shown about the user's evaluator. */
-  appraisal(run: RunState<Standing>): { json: Record<string, unknown>; facts: [string, string][] };
-  render(run: RunState<Standing>, read: ReadBlob): Html;
+export interface Reviewing<Run extends RunState> {
+  pack(run: Run, review: Review, read: ReadBlob): Pack;
+  /** The reviewer's form as it is to be kept, or what is wrong with it. */
+  receive(review: Review, json: string): { report: Report } | Refusal;
+}
+
+export type Assignment = Pick<Iteration, "strategy" | "packet">;
+
+export interface Received {
+  files: Files;
+  content?: Content;
+}
+
+export interface Refusal {
+  refused: string;
+}
+
+/** All that a step needs to know of its run. Each kind adds its own. */
+export interface Brief {
+  problem: Problem;
+  name: Step["name"];
+  node: { nodeId: string };
 }
 
 export interface Assessment {
@@ -83,7 +127,8 @@ export interface Assessment {
 }
 
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
-export type Move = { step: Step } | { verdict: Verdict } | { hold: string[] };
+export type Move =
+  { step: Step } | { work: Review | Fetch } | { verdict: Verdict } | { hold: string[] };
 
 export type Checkpoint = { step: Step } | { ask: Node; question: string } | { revoke: Node };
 
@@ -98,10 +143,28 @@ export interface Pack {
   /** The first part is the same for every coder and iteration, so that vendors can cache it. */
   prompt: [stable: string, changing: string];
   /** The worktree: what the coder may read, the node that it starts from, and what set-up made. */
-  trees: { visible: string; from: string; setup: string | undefined };
+  trees: Partial<Record<"visible" | "from" | "setup", string | undefined>>;
+  /** More that it may read: trees, each under a folder, and texts. */
+  exhibits?: { trees: [folder: string, tree: string][]; texts: [path: string, text: string][] };
   scope: Scope;
   resources: Resources;
+  /** With these, the agent submits by filling one in, and has no run_eval. */
+  forms?: Form[];
+  /** The work, piece by piece, as a script would name it. */
+  cues?: string[];
 }
+
+/** A tool whose arguments go to the scheduler unread. A coder's go with its files, as FORM_FILE. */
+export interface Form {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+  /** A tool that must have been used first. */
+  after?: string;
+}
+
+export const FORM_FILE = ".pawl/form.json";
 
 /** What an evaluator lends to a recipe. */
 export interface Rig {

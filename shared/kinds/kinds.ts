@@ -1,5 +1,6 @@
-import type { DraftOf } from "../ledger/events.ts";
 import type { Kind } from "./kind.ts";
 import { optimize } from "./optimize/optimize.ts";
+import type { KindName } from "./schemas.ts";
+import { verify } from "./verify/verify.ts";
 
-export const kinds: Record<DraftOf<"run.started">["kind"], Kind> = { optimize };
+export const kinds: Record<KindName, Kind> = { optimize, verify };

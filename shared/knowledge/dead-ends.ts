@@ -5,7 +5,7 @@
 import { kinds } from "../kinds/kinds.ts";
 import type { DraftOf, Event } from "../ledger/events.ts";
 import { type Attempt, iterationOf, must, type Node, type RunState } from "../run/state.ts";
-import { listed } from "../text.ts";
+import { keyOf, listed } from "../text.ts";
 
 export interface DeadEnd {
   id: string;
@@ -45,11 +45,6 @@ export function startKnowledge(): Knowledge {
     rulings: [],
     notes: [],
   };
-}
-
-/** "Loop unrolling" and "loop_unrolling" are one approach. */
-export function keyOf(words: string): string {
-  return (words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [words]).join(" ");
 }
 
 /** The dead end that blocks this approach from this starting point, if one does. */

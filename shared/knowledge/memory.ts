@@ -2,7 +2,7 @@
 import { DatabaseSync } from "node:sqlite";
 import { changesBetween, type Files, type ReadBlob } from "../files.ts";
 import { kinds } from "../kinds/kinds.ts";
-import { must, type Node, type RunState } from "../run/state.ts";
+import { type Node, type RunState, seedOf } from "../run/state.ts";
 import { describe } from "./dead-ends.ts";
 
 export interface Hit {
@@ -81,7 +81,7 @@ export class Memory implements Disposable {
   #candidate(node: Node): Hit {
     const state = this.#state;
     const [title = "", ...feedback] = kinds[state.kind].tell(state, node).split("\n");
-    const from = node.work?.from ?? must(state.nodes, state.problem.trees.baseline).id;
+    const from = node.work?.from ?? seedOf(state).id;
     const { before, after } = changesBetween(from, node.id, this.#read);
     const old = new Set(linesOf(before));
     const added = linesOf(after).filter((line) => !old.has(line));

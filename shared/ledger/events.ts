@@ -1,8 +1,7 @@
 /** Every event that a ledger can hold. One union, parsed on writing and again on reading. */
 import { z } from "zod";
 import { Hash, sha256 } from "../files.ts";
-import { Problem } from "../kinds/optimize/problem.ts";
-import { Step, StepResult, Verdict } from "../kinds/optimize/schemas.ts";
+import { Content, KindName, Problem, Step, StepResult, Verdict } from "../kinds/schemas.ts";
 import { NanoUsd, Price, Tariff, Usage } from "../money.ts";
 import { Settings } from "../run/settings.ts";
 import { sandboxNames } from "../sandbox/sandbox.ts";
@@ -28,6 +27,8 @@ const Iteration = z.object({
   with: Hash.optional(),
   /** Its approach, unless the coder declares another. */
   strategy: z.string(),
+  /** What it is to work on, where its kind hands that out. */
+  packet: z.array(z.string()).optional(),
   model: z.string().optional(),
 });
 export type Iteration = z.infer<typeof Iteration>;
@@ -36,12 +37,35 @@ export type Iteration = z.infer<typeof Iteration>;
 const Counsel = z.object({ kind: z.literal("counsel"), rung: z.enum(["reset", "research"]) });
 export type Counsel = z.infer<typeof Counsel>;
 
+/** An agent's reading of one node, and so of exactly the bytes that have this hash. */
+const Review = z.object({ kind: z.literal("review"), nodeId: Hash, role: z.string() });
+export type Review = z.infer<typeof Review>;
+
+/** A source that a node asks for. */
+const Fetch = z.object({ kind: z.literal("fetch"), nodeId: Hash, locator: z.string() });
+export type Fetch = z.infer<typeof Fetch>;
+
 const Work = z.discriminatedUnion("kind", [
   Iteration,
   Counsel,
+  Review,
+  Fetch,
   z.object({ kind: z.literal("step"), step: Step }),
 ]);
 export type Work = z.infer<typeof Work>;
+
+/** A reviewer's form, as its kind has checked it. */
+export const Report = z.record(z.string(), z.unknown());
+export type Report = z.infer<typeof Report>;
+
+export const Override = z.object({
+  /** Names the request, so that it is taken once. */
+  ticket: z.uuid(),
+  subject: z.string().max(200),
+  status: z.string().max(40),
+  reason: z.string().max(2_000),
+});
+export type Override = z.infer<typeof Override>;
 
 /** Any outcome but `done` and `killed` leaves the work still to be done. */
 export const Outcome = z.discriminatedUnion("kind", [
@@ -121,7 +145,7 @@ export const RunStarted = z.object({
   type: is("run.started"),
   format: z.int(),
   runId: z.string(),
-  kind: z.enum(["optimize"]),
+  kind: KindName,
   problem: Problem,
   settings: Settings,
   sandbox: SandboxChoice,
@@ -219,7 +243,10 @@ export const Draft = z.discriminatedUnion("type", [
     legacy: z.string().optional(),
     /** The hash of its syntax trees. */
     shape: Hash.optional(),
+    content: Content.optional(),
   }),
+  z.object({ type: is("review.given"), attemptId, report: Report }),
+  z.object({ type: is("operator.overrode"), ...Override.shape }),
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
@@ -338,7 +365,10 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "task.planned":
     case "task.stranded":
       return [draft.taskId];
+    case "operator.overrode":
+      return [draft.ticket];
     case "seat.opened":
+    case "review.given":
     case "attempt.started":
     case "attempt.ended":
       return [draft.attemptId];

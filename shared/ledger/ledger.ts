@@ -2,7 +2,7 @@
 import { backup, DatabaseSync, type StatementSync } from "node:sqlite";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
-import { EMPTY, type Head, parseLine, seal } from "./chain.ts";
+import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
 import { Draft, type Event, FORMAT_VERSION, idOf } from "./events.ts";
 
 const refuse = (table: string, verb: string): string =>
@@ -94,6 +94,7 @@ export type Append = (draft: Draft, blobs?: readonly Buffer[]) => Event | undefi
 /** The writer. Whoever opens it must hold the run's lock. */
 export class Ledger extends LedgerReader {
   #head: Head;
+  #version: unknown;
 
   constructor(path: string) {
     super(path, false);
@@ -102,6 +103,7 @@ export class Ledger extends LedgerReader {
       this.database.exec(`BEGIN; ${SCHEMA} COMMIT;`);
     }
     this.#head = super.head;
+    this.#version = this.#dataVersion();
   }
 
   override get head(): Head {
@@ -115,6 +117,7 @@ export class Ledger extends LedgerReader {
     const lines: string[] = [];
     this.database.exec("BEGIN IMMEDIATE");
     try {
+      this.#checkUntouched();
       write((unchecked, blobs = []) => {
         const draft = Draft.parse(unchecked);
         const id = idOf(draft);
@@ -135,6 +138,27 @@ export class Ledger extends LedgerReader {
       throw error;
     }
     return lines;
+  }
+
+  /** SQLite changes this whenever another connection has written. */
+  #dataVersion(): unknown {
+    return this.sql("PRAGMA data_version").get()?.data_version;
+  }
+
+  /** Nothing is decided on top of a chain that has been edited since it was last read. */
+  #checkUntouched(): void {
+    const version = this.#dataVersion();
+    if (version === this.#version) return;
+    let head = EMPTY;
+    for (const { line } of this.rows()) {
+      const event = follow(head, line);
+      if (typeof event === "string")
+        throw new Error(`the ledger is broken: event ${head.length + 1} ${event}`);
+      head = { length: event.seq, hash: event.hash };
+    }
+    if (head.hash !== this.#head.hash)
+      throw new Error("the ledger is broken: another process has changed its events");
+    this.#version = version;
   }
 
   #store(bytes: Buffer): string[] {

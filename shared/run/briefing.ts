@@ -1,6 +1,6 @@
 /** Packs: what the kind says of the problem, and then what the engine knows of the run. */
 import type { ReadBlob } from "../files.ts";
-import type { Pack } from "../kinds/kind.ts";
+import type { Pack, Search } from "../kinds/kind.ts";
 import { kinds } from "../kinds/kinds.ts";
 import type { Alarm, Counsel, Iteration } from "../ledger/events.ts";
 import { limits } from "../limits.ts";
@@ -8,7 +8,7 @@ import { isFounding } from "../search/choose.ts";
 import { keepStart, plural, type Section, sections } from "../text.ts";
 import { conductOf } from "./conduct.ts";
 import { digest } from "./digest.ts";
-import type { RunState } from "./state.ts";
+import { type RunState, seedOf } from "./state.ts";
 
 const DIRECTOR = `You direct a fleet of agents that has stopped making progress on the problem below. You do not do the work yourself, and nobody will answer a question. Your last reply, with no tool call, is shown to every agent: keep it under 400 words and make it specific to this problem. query_knowledge searches everything that the run has tried.
 
@@ -23,20 +23,11 @@ const questions: Record<Counsel["rung"], string> = {
 
 export function coderPack(state: RunState, iteration: Iteration, read: ReadBlob): Pack {
   const kind = kinds[state.kind];
-  const { coderId, number, strategy } = iteration;
+  const { coderId, number } = iteration;
   const { alarm } = conductOf(state, coderId);
   const { maxIterations } = state.settings.policies;
-  const words = Object.hasOwn(kind.strategies, strategy) ? `: ${kind.strategies[strategy]}` : "";
-  const isFresh = isFounding(state, iteration);
-  const fresh = isFresh
-    ? "\nYou are on a fresh island. Take a route that the run has not taken."
-    : "";
   return extend(state, kind.pack(state, iteration, read), [
-    ...digest(state, iteration),
-    [
-      "Your approach, unless you declare another",
-      keepStart(strategy, limits.steeringChars) + words + fresh,
-    ],
+    ...(kind.search ? searchSections(state, iteration, kind.search) : []),
     ["From the watchdog", alarm && admonition(alarm)],
     ["From the operator", state.steering.operator],
     [
@@ -46,10 +37,25 @@ export function coderPack(state: RunState, iteration: Iteration, read: ReadBlob)
   ]);
 }
 
+function searchSections(state: RunState, iteration: Iteration, { strategies }: Search): Section[] {
+  const { strategy } = iteration;
+  const words = Object.hasOwn(strategies, strategy) ? `: ${strategies[strategy]}` : "";
+  const fresh = isFounding(state, iteration)
+    ? "\nYou are on a fresh island. Take a route that the run has not taken."
+    : "";
+  return [
+    ...digest(state, iteration),
+    [
+      "Your approach, unless you declare another",
+      keepStart(strategy, limits.steeringChars) + words + fresh,
+    ],
+  ];
+}
+
 /** The director sees what a coder would who started from the run's result. */
 export function directorPack(state: RunState, { rung }: Counsel, read: ReadBlob): Pack {
   const kind = kinds[state.kind];
-  const from = kind.select(state)?.id ?? state.problem.trees.baseline;
+  const from = (kind.search?.select(state) ?? seedOf(state)).id;
   const { sources } = state.settings.research;
   const pack = kind.pack(state, { from }, read);
   return extend(state, { ...pack, system: DIRECTOR }, [

@@ -10,6 +10,8 @@ const fileNames = {
   database: "ledger.db",
   mirror: "ledger.jsonl",
   steering: "steering.md",
+  /** Chandra's name for it. It is read too. */
+  steer: "STEER.md",
   digest: "digest.md",
   report: "report.html",
   log: "pawl.log",
@@ -21,6 +23,7 @@ const fileNames = {
   served: "SERVED",
   /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`. */
   inbox: "inbox",
+  overrides: "overrides",
 };
 
 /** What a run is brought back from a fleet as. The history travels as a bundle, which holds no settings or hooks. */

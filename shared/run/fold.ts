@@ -19,7 +19,7 @@ export function fold(state: RunState | undefined, event: Event): RunState {
   // The engine forgets an attempt when it ends, and the folds that follow still need it.
   const attempt = "attemptId" in event ? state.attempts.get(event.attemptId ?? "") : undefined;
   foldEngine(state, event);
-  kinds[state.kind].fold(state, event);
+  kinds[state.kind].fold(state, event, attempt);
   foldApprovals(state, event);
   foldConduct(state, event, attempt);
   foldKnowledge(state, event, attempt);
@@ -57,6 +57,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     unsettled: new Set(),
     held: new Set(),
     settled: [],
+    overrides: new Set(),
     spend: emptySpend(),
     benched: new Map(),
     approvals: startApprovals(),

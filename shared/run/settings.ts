@@ -17,6 +17,8 @@ const ScriptedAgent = z.object({
   adapter: z.literal("scripted"),
   /** A blob of `Moves` for each iteration. The last one repeats. */
   script: z.array(Hash),
+  /** The cue that each is played on, in a script that goes by the work and not by the count. */
+  cues: z.array(z.string()).optional(),
 });
 export type ScriptedAgent = z.infer<typeof ScriptedAgent>;
 
@@ -62,6 +64,15 @@ const ExternalAgent = z.object({ adapter: z.literal("external") });
 
 const LoopAgent = MeteredModel.extend({ adapter: z.literal("loop") });
 export type LoopAgent = z.infer<typeof LoopAgent>;
+
+const Reviewer = z.discriminatedUnion("adapter", [ScriptedAgent, LoopAgent]);
+export type Reviewer = z.infer<typeof Reviewer>;
+
+/** The item for a cue such as `work:row-1`: its own, or that of `work:*`, or that of `*`. */
+export function itemFor({ script, cues = [] }: ScriptedAgent, cue: string): string | undefined {
+  const found = [cue, cue.replace(/:.*/, ":*"), "*"].find((each) => cues.includes(each));
+  return script[cues.indexOf(found ?? "")];
+}
 
 const Cap = z.object({ nanoUsd: NanoUsd.optional(), tokens: z.int().optional() });
 export type Cap = z.infer<typeof Cap>;
@@ -113,6 +124,8 @@ export type Topic = z.infer<typeof Topic>;
 export const Settings = z.object({
   goal: z.string().optional(),
   coders: z.array(Coder),
+  /** By role. */
+  reviewers: z.record(z.string(), Reviewer).optional(),
   budgets: z.object({
     run: Cap.extend({ nanoUsd: NanoUsd }),
     roles: z.record(z.string(), Cap),
@@ -132,6 +145,9 @@ export const Settings = z.object({
     patience: z.int().optional(),
     onStuck: z.enum(["stop", "pause"]),
     targetScore: z.number().optional(),
+    maxRounds: z.int().optional(),
+    maxTrials: z.int(),
+    packetSize: z.int(),
   }),
   search: z.object({
     policy: z.enum(["islands", "greedy", "independent"]),
@@ -148,6 +164,7 @@ export const Settings = z.object({
     webhookVariable: z.string().optional(),
     command: z.object({ argv: z.array(z.string()), cwd: z.string() }).optional(),
     digestMs: z.number(),
+    digestIterations: z.int().optional(),
   }),
 });
 export type Settings = z.infer<typeof Settings>;
@@ -161,25 +178,33 @@ export function coderOf({ coders }: Settings, id: string | undefined): Coder | u
   return byId.get(id ?? "");
 }
 
-/** The model that an iteration or a question for the director is to call. */
+/** The model that the work is to call, if any. */
 export function modelFor(
   settings: Settings,
-  work: { coderId?: string; model?: string | undefined; kind: string },
+  work: { coderId?: string; model?: string | undefined; role?: string; kind: string },
 ): MeteredModel | undefined {
+  const reviewer = work.role ? settings.reviewers?.[work.role] : undefined;
+  if (reviewer?.adapter === "loop") return reviewer;
   if (work.kind !== "iteration") return work.kind === "counsel" ? settings.director : undefined;
   const coder = coderOf(settings, work.coderId);
   return meteredModelOf(coder && withModel(coder, work.model));
 }
 
 /** Every model that the run might call. */
-export function allModels({ coders, director }: Settings): MeteredModel[] {
+export function allModels({ coders, director, reviewers = {} }: Settings): MeteredModel[] {
   const models = coders.flatMap((coder) => [...modelsOf(coder), coder.strongerModel]);
-  return [...models, director].filter((model) => model !== undefined);
+  const reviewing = Object.values(reviewers).filter((agent) => agent.adapter === "loop");
+  return [...models, director, ...reviewing].filter((model) => model !== undefined);
+}
+
+export function allAgents({ coders, reviewers = {} }: Settings): Coder["agent"][] {
+  return [...coders.map(({ agent }) => agent), ...Object.values(reviewers)];
 }
 
 /** With no limit given, a script is played once through and any other coder goes on. */
 export function iterationLimit({ policies }: Settings, { agent }: Coder): number {
-  const own = agent.adapter === "scripted" ? agent.script.length : Number.POSITIVE_INFINITY;
+  const own =
+    agent.adapter === "scripted" && !agent.cues ? agent.script.length : Number.POSITIVE_INFINITY;
   return policies.maxIterations ?? own;
 }
 

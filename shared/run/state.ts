@@ -1,5 +1,5 @@
 /** All that is known about a run. It is a fold of the ledger: see transitions.ts. */
-import type { StepResult, Verdict } from "../kinds/optimize/schemas.ts";
+import type { Content, Problem, StepResult, Verdict } from "../kinds/schemas.ts";
 import type { DeadEnd, Knowledge } from "../knowledge/dead-ends.ts";
 import type {
   Decision,
@@ -7,6 +7,7 @@ import type {
   DraftOf,
   Ending,
   Iteration,
+  Report,
   Retirement,
   Work,
 } from "../ledger/events.ts";
@@ -17,6 +18,7 @@ import type { Approvals } from "./approvals.ts";
 import type { Watch } from "./conduct.ts";
 import type { News } from "./news.ts";
 import type { Rounds } from "./rounds.ts";
+import { type Coder, iterationLimit } from "./settings.ts";
 import type { Spend } from "./spend.ts";
 
 export interface Task {
@@ -47,6 +49,8 @@ export interface Attempt {
   challenging?: DeadEnd | undefined;
   /** Where an external coder's seat is open. */
   socket?: string;
+  /** What its reviewer has said. */
+  report?: Report;
 }
 
 export interface Node {
@@ -58,8 +62,12 @@ export interface Node {
   work: Iteration | undefined;
   approach: string | undefined;
   steering: number | undefined;
+  /** What its kind read in it. */
+  content: Content | undefined;
   /** What the gate's steps have found so far. */
   results: StepResult[];
+  /** `reviewer` is a model's name, or "scripted". One that gave no report has none. */
+  reviews: { role: string; reviewer: string; report: Report | undefined }[];
   hasStepOpen: boolean;
   /** Why it was held, if it was. */
   evidence: string[];
@@ -78,7 +86,9 @@ export interface Seat {
   retirement: Retirement | undefined;
 }
 
-export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started">, "type"> {
+export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
+  extends Omit<DraftOf<"run.started">, "type"> {
+  problem: Frozen;
   epoch: number;
   isPausing: boolean;
   /** How the run will end, once its closing steps are done. */
@@ -100,6 +110,8 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
   held: Set<Node>;
   /** In the order of their verdicts. */
   settled: Node[];
+  /** The tickets of the operator's overrides. */
+  overrides: Set<string>;
   spend: Spend;
   /** Vendors that are out of credit or refuse the key, each with what it said. */
   benched: Map<string, string>;
@@ -117,6 +129,19 @@ export interface RunState<Standing = unknown> extends Omit<DraftOf<"run.started"
 
 export function nextAttemptId(task: Task): string {
   return `${task.id}.${task.attemptCount + 1}`;
+}
+
+/** The first of the nodes that the user brought. */
+export function seedOf({ nodes }: RunState): Node {
+  const [seed] = nodes.values();
+  if (!seed) throw new Error("the run has no node yet");
+  return seed;
+}
+
+/** The node that the work is a part of the gate for, if it is. */
+export function gatedBy(work: Work): string | undefined {
+  if (work.kind === "step") return work.step.nodeId;
+  return "nodeId" in work ? work.nodeId : undefined;
 }
 
 /** Its attempt has spent a ration or an approval, so a run that is closing waits for it. */
@@ -146,6 +171,12 @@ export function seatOf(state: RunState, coderId: string): Seat {
       retirement: undefined,
     }
   );
+}
+
+/** Whether the coder can be given an iteration now. */
+export function isFree(state: RunState, coder: Coder): boolean {
+  const { hasTaskOpen, retirement, iterations } = seatOf(state, coder.id);
+  return !hasTaskOpen && !retirement && iterations < iterationLimit(state.settings, coder);
 }
 
 /** The iteration that an attempt is making, if it is making one. */

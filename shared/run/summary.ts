@@ -36,7 +36,7 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     kind: state.kind,
     status: state.ending?.status ?? (isLive ? "running" : "interrupted"),
     stop_reason: state.ending?.reason ?? null,
-    iterations: [...state.seats.values()].reduce((total, seat) => total + seat.iterations, 0),
+    iterations: iterationsDone(state),
     total_cost_usd: toUsd(totalCharged(state.spend)),
     watchdog_kills: state.watch.kills,
     ...kinds[state.kind].summary(state),
@@ -47,6 +47,10 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
       .map(({ id }) => id),
     cost_usd_by: { coder: by("coder"), model: by("model"), role: by("role") },
   };
+}
+
+export function iterationsDone({ seats }: RunState): number {
+  return seats.values().reduce((total, seat) => total + seat.iterations, 0);
 }
 
 /** An iteration counts as used once it has proposed something. With no limit, this is infinite. */

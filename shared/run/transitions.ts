@@ -1,8 +1,10 @@
 /** How each event changes the engine's part of a run's state. It is updated in place. */
 import type { DraftOf, Event, Outcome, Work } from "../ledger/events.ts";
+import { modelFor, modelName } from "./settings.ts";
 import { foldSpend } from "./spend.ts";
 import {
   type Attempt,
+  gatedBy,
   isUnrepeatable,
   iterationOf,
   must,
@@ -66,6 +68,9 @@ function foldRun(state: RunState, event: Event): void {
       });
       dropIteration(state, event.coderId);
       break;
+    case "operator.overrode":
+      state.overrides.add(event.ticket);
+      break;
     case "vendor.benched":
       state.benched.set(event.vendor, event.reason);
       break;
@@ -100,6 +105,9 @@ function foldWork(state: RunState, event: Event): void {
     }
     case "seat.opened":
       must(state.attempts, event.attemptId).socket = event.socket;
+      break;
+    case "review.given":
+      must(state.attempts, event.attemptId).report = event.report;
       break;
     case "message.recorded":
     case "notice.given":
@@ -171,7 +179,8 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
 }
 
 function markOpen(state: RunState, work: Work, isOpen: boolean): void {
-  if (work.kind === "step") must(state.nodes, work.step.nodeId).hasStepOpen = isOpen;
+  const nodeId = gatedBy(work);
+  if (nodeId) must(state.nodes, nodeId).hasStepOpen = isOpen;
   if (work.kind === "iteration") updateSeat(state, work.coderId, { hasTaskOpen: isOpen, work });
 }
 
@@ -189,7 +198,7 @@ function dropTasks(state: RunState, isDropped: (work: Work, task: Task) => boole
   }
 }
 
-function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): void {
+function endAttempt(state: RunState, { id, task, report }: Attempt, outcome: Outcome): void {
   const { work } = task;
   state.attempts.delete(id);
   task.isLeased = false;
@@ -201,14 +210,17 @@ function endAttempt(state: RunState, { id, task }: Attempt, outcome: Outcome): v
   state.tasks.delete(task.id);
   markOpen(state, work, false);
   if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
-  if (work.kind !== "step") return;
-  if (outcome.kind !== "done" || !outcome.result)
-    throw new Error(`step ${task.id} was done without a result`);
-  must(state.nodes, work.step.nodeId).results.push(outcome.result);
+  const node = state.nodes.get(gatedBy(work) ?? "");
+  if (!node) return;
+  if (work.kind === "review") {
+    const model = modelFor(state.settings, work);
+    node.reviews.push({ role: work.role, reviewer: model ? modelName(model) : "scripted", report });
+  } else if (outcome.kind === "done" && outcome.result) node.results.push(outcome.result);
+  else throw new Error(`step ${task.id} was done without a result`);
 }
 
 function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
-  const { nodeId, attemptId, legacy, shape } = event;
+  const { nodeId, attemptId, legacy, shape, content } = event;
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
   const work = iterationOf(attempt);
   attempt?.proposals.push(nodeId);
@@ -220,7 +232,9 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
     work,
     approach: attempt?.approach ?? work?.strategy,
     steering: attempt?.steering,
+    content,
     results: [],
+    reviews: [],
     hasStepOpen: false,
     evidence: [],
     decision: undefined,

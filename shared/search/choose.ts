@@ -2,12 +2,13 @@
  * Plans a coder's next iteration: where it starts, with what strategy, on which model. Each draw is
  * seeded by the run's seed and the number of tasks so far, so the ledger alone replays every choice.
  */
+import type { Assignment } from "../kinds/kind.ts";
 import { kinds } from "../kinds/kinds.ts";
 import { blockerOf } from "../knowledge/dead-ends.ts";
 import type { Iteration } from "../ledger/events.ts";
 import { conductOf } from "../run/conduct.ts";
 import { type Coder, type MeteredModel, modelName, modelsOf } from "../run/settings.ts";
-import { type Node, type RunState, seatOf } from "../run/state.ts";
+import { type Node, type RunState, seatOf, seedOf } from "../run/state.ts";
 import { play } from "./bandit.ts";
 import {
   awayFrom,
@@ -47,6 +48,24 @@ export function nextIteration(state: RunState, coder: Coder, front: Node): Itera
   };
 }
 
+/** For a kind that hands out its own work, only the model is left to choose. */
+export function assignedIteration(
+  state: RunState,
+  coder: Coder,
+  assignment: Assignment,
+): Iteration {
+  const draw = random(state.settings.search.seed, state.taskCount);
+  return {
+    kind: "iteration",
+    coderId: coder.id,
+    number: seatOf(state, coder.id).iterations + 1,
+    from: seedOf(state).id,
+    island: FIRST_ISLAND,
+    ...assignment,
+    model: play(state.bandit.models, modelsFor(state, coder), draw),
+  };
+}
+
 function startFor(state: RunState, coder: Coder, front: Node, draw: Draw): Start {
   const { policy } = state.settings.search;
   if (policy === "independent") {
@@ -64,7 +83,7 @@ function startFor(state: RunState, coder: Coder, front: Node, draw: Draw): Start
   const island = pick(awayFrom(state, home), () => 1, draw) ?? home;
   const members = island.pair ?? membersOf(state, island);
   if (!island.pair && island.name !== FIRST_ISLAND && members.length < FOUNDERS)
-    return { from: state.problem.trees.baseline, island: island.name };
+    return { from: seedOf(state).id, island: island.name };
   const parent = pick(members, ({ tries }, rank) => RANK_ODDS ** -rank / (1 + tries), draw);
   const partner = island.pair?.find((member) => member !== parent);
   return { from: (parent?.node ?? front).id, island: island.name, with: partner?.node.id };
@@ -79,13 +98,13 @@ function unrestOf(state: RunState, front: Node): number {
   return gained > 0 ? 1 / (1 + (pace / (SLOW_SHARE * gained)) ** 4) : 1;
 }
 
-export function isFounding({ settings, problem }: RunState, { from, island }: Start): boolean {
-  const isNew = settings.search.policy === "islands" && island !== FIRST_ISLAND;
-  return isNew && from === problem.trees.baseline;
+export function isFounding(state: RunState, { from, island }: Start): boolean {
+  const isNew = state.settings.search.policy === "islands" && island !== FIRST_ISLAND;
+  return isNew && from === seedOf(state).id;
 }
 
 function strategiesFor(state: RunState, coder: Coder, start: Start, front: Node): string[] {
-  const { strategies, foundingStrategy } = kinds[state.kind];
+  const { strategies = {}, foundingStrategy } = kinds[state.kind].search ?? {};
   const isAway =
     state.settings.search.policy === "islands" && start.island !== homeOf(state, front).name;
   // Rewrites found an island, and a later one would undo what the island is there to find out.

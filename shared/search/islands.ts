@@ -5,7 +5,7 @@
  */
 import { kinds } from "../kinds/kinds.ts";
 import type { Event } from "../ledger/events.ts";
-import { type Attempt, iterationOf, must, type Node, type RunState } from "../run/state.ts";
+import { type Attempt, iterationOf, must, type Node, type RunState, seedOf } from "../run/state.ts";
 
 export interface Member {
   node: Node;
@@ -65,8 +65,7 @@ export function membersOf(state: RunState, island: Island): Member[] {
 
 /** Its merit over that of the user's own node. */
 export function gainOf(state: RunState, node: Node): number {
-  const seed = must(state.nodes, state.problem.trees.baseline);
-  return (meritOf(state, node) ?? 0) - (meritOf(state, seed) ?? 0);
+  return (meritOf(state, node) ?? 0) - (meritOf(state, seedOf(state)) ?? 0);
 }
 
 export function successorOf({ name }: Island): string {

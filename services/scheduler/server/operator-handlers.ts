@@ -13,6 +13,7 @@ import { summarize } from "../../../shared/run/summary.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
 import { visitSeat } from "../../../shared/seat.ts";
 import { leaveDecision } from "../decisions.ts";
+import { leaveOverride } from "../overrides.ts";
 import { createRun, resumeRun } from "../run-directory.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
 import { archiveOf } from "./archive.ts";
@@ -84,6 +85,10 @@ export function operatorHandlers(
       if (!decidable(stateOf(runId), decision).some(({ id }) => id === nodeId))
         throw new InputError("that candidate does not await a decision.");
       leaveDecision(owner.dirOf(runId), nodeId, decision);
+      return { json: {} };
+    },
+    async override({ runId, ...override }) {
+      leaveOverride(owner.dirOf(runId), stateOf(runId), override);
       return { json: {} };
     },
     async visit({ runId, attemptId, path, body }) {

@@ -1,6 +1,7 @@
 /** Tasks that nothing in the fleet can take. Without this, a run would wait for them in silence. */
 import { describeNeed, needOf } from "../../../shared/devices/devices.ts";
 import type { Member } from "../../../shared/fleet/roster.ts";
+import { parseWorkerLane } from "../../../shared/lanes.ts";
 import type { Draft } from "../../../shared/ledger/events.ts";
 import type { RunState } from "../../../shared/run/state.ts";
 import { laneOf } from "../dispatcher.ts";
@@ -26,10 +27,11 @@ export function strandedTasks(
 }
 
 function lackOf(lane: string): string {
-  const [, key] = lane.split("agent-");
+  const worker = parseWorkerLane(lane);
+  const key = worker?.keyVariable;
   const need = needOf(lane);
   if (need) return `no evaluator has ${describeNeed(need)} in good health`;
   if (lane === "remote") return "no evaluator was started with --remote";
   if (key) return `no worker holds ${key}. Give one that key, and name it in its PAWL_KEYS`;
-  return `the fleet has no ${lane === "agent" ? "worker" : "evaluator"}`;
+  return `the fleet has no ${worker ? "worker" : "evaluator"}`;
 }

@@ -1,17 +1,25 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
 import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
 import { confine, fromTree, readerOf, tally } from "../../../shared/files.ts";
+import { problems } from "../../../shared/kinds/schemas.ts";
 import { limits } from "../../../shared/limits.ts";
-import type { Settings } from "../../../shared/run/settings.ts";
+import { allAgents, type Settings } from "../../../shared/run/settings.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
 import type { NewRun } from "../run-directory.ts";
 
 export function checkRun(
-  { problem, settings, legacies = [] }: Pick<NewRun, "problem" | "settings" | "legacies">,
+  {
+    kind,
+    problem,
+    settings,
+    legacies = [],
+  }: Pick<NewRun, "kind" | "problem" | "settings" | "legacies">,
   blobs: Buffer[],
 ): void {
   checkSettings(settings);
+  if (!problems[kind].safeParse(problem).success)
+    throw new InputError(`the problem is not that of a ${kind} run.`);
   const [data] = problem.data;
   if (data) {
     const fix = 'Take it out of "data" to freeze it with the problem, or put it in the image.';
@@ -34,7 +42,7 @@ export function checkRun(
         count(path, bytes.length);
       }
     }
-    for (const { agent } of settings.coders)
+    for (const agent of allAgents(settings))
       if (agent.adapter === "scripted") agent.script.forEach(read);
   } catch (error) {
     throw error instanceof LimitError

@@ -10,13 +10,12 @@ import {
 } from "../../../shared/seat.ts";
 import { openCounter } from "../counter.ts";
 import type { Desk } from "../desk.ts";
-import { toolbox } from "../tools/tool.ts";
 import { runTools } from "../tools/tools.ts";
 
 export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree, signal } = desk.attempt;
   const over = Promise.withResolvers<void>();
-  const tools = toolbox(runTools, desk);
+  const tools = runTools(desk);
   let hasGuest = lease.iteration.number > 1;
   using counter = await openCounter(async (request, path) => {
     hasGuest = true;

@@ -1,29 +1,54 @@
-/** Stands in for a model, and for nothing else: its candidates face the real gate. */
-import { type Edits, Moves, type ScriptedAgent } from "../../../shared/run/settings.ts";
+/** Stands in for a model, and for nothing else: its proposals face the real gate. */
+import type { IterationLease, ReviewLease } from "../../../shared/api.ts";
+import type { Holding } from "../../../shared/lease.ts";
+import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/run/settings.ts";
 import type { Desk } from "../desk.ts";
-import { knowledgeTools } from "../tools/knowledge-tools.ts";
-import { toolbox } from "../tools/tool.ts";
+import type { Toolbox } from "../tools/tool.ts";
+import { coderTools } from "../tools/tools.ts";
 
-export async function playScript({ script }: ScriptedAgent, desk: Desk): Promise<void> {
-  const { api, job, lease } = desk.attempt;
-  const item = script[Math.min(lease.iteration.number, script.length) - 1];
-  if (!item) throw new Error("the script is empty");
-  const tools = toolbox(knowledgeTools, desk);
-  for (const move of Moves.parse(JSON.parse((await api.readBlob(job, item)).toString()))) {
-    if ("edits" in move) {
-      await submit(desk, move.edits);
-      continue;
+export async function playCoder(agent: ScriptedAgent, desk: Desk): Promise<void> {
+  const { worktree, lease } = desk.attempt;
+  await playScript(agent, desk.attempt, coderTools(desk), async (edits) => {
+    const [barred] = edits.find(([path]) => !worktree.isEditable(path)) ?? [];
+    if (barred) return void (await desk.refuse(`${barred} is not part of the candidate`));
+    await worktree.apply(edits);
+    if (!lease.pack.forms) await desk.evaluate();
+  });
+}
+
+export async function playScript(
+  agent: ScriptedAgent,
+  attempt: Holding<IterationLease | ReviewLease>,
+  tools: Toolbox,
+  write: (edits: Edits) => Promise<void>,
+): Promise<void> {
+  const { api, job, lease } = attempt;
+  for (const { item, subject } of itemsOf(agent, lease)) {
+    const text = (await api.readBlob(job, item)).toString();
+    const moves = Moves.parse(JSON.parse(subject ? text.replaceAll("{claim}", subject) : text));
+    for (const move of moves) {
+      if ("edits" in move) {
+        await write(move.edits);
+        continue;
+      }
+      const answer = await tools.use(move.tool, move.json);
+      if (lease.pack.forms) await api.record(job, "tools", JSON.stringify([answer]));
+      // A script cannot read an answer, so whoever wrote it is told.
+      if (/^(Error|Refused:)/.test(answer)) await api.notice(job, `${move.tool}: ${answer}`);
     }
-    const answer = await tools.use(move.tool, move.json);
-    // A script cannot read an answer, so whoever wrote it is told.
-    if (/^(Error|Refused)/.test(answer)) await api.notice(job, `${move.tool}: ${answer}`);
   }
 }
 
-async function submit(desk: Desk, edits: Edits): Promise<string> {
-  const { worktree } = desk.attempt;
-  const [barred] = edits.find(([path]) => !worktree.isEditable(path)) ?? [];
-  if (barred) return desk.refuse(`${barred} is not part of the candidate`);
-  await worktree.apply(edits);
-  return desk.evaluate();
+function itemsOf(
+  agent: ScriptedAgent,
+  lease: IterationLease | ReviewLease,
+): { item: string; subject?: string | undefined }[] {
+  const { script, cues } = agent;
+  const number = lease.kind === "iteration" ? lease.iteration.number : 1;
+  const counted = cues ? undefined : script[Math.min(number, script.length) - 1];
+  if (counted) return [{ item: counted }];
+  return (lease.pack.cues ?? []).flatMap((cue) => {
+    const item = itemFor(agent, cue);
+    return item ? [{ item, subject: cue.split(":")[1] }] : [];
+  });
 }

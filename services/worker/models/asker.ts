@@ -1,7 +1,7 @@
 /** Asks an attempt's model until it answers, within the iteration's time, and says why if it will not. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CounselLease, IterationLease } from "../../../shared/api.ts";
+import type { CounselLease, IterationLease, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
 import type { Retirement } from "../../../shared/ledger/events.ts";
 import { inputTokensOf } from "../../../shared/money.ts";
@@ -21,7 +21,7 @@ export type Over = {
   /** What the vendor said, if it turned every call of the attempt away. */
   outage?: string;
 };
-export type Asking = Holding<IterationLease | CounselLease>;
+export type Asking = Holding<IterationLease | CounselLease | ReviewLease>;
 
 /** A timer may fire a little early. With less time than this left, there is none. */
 const SLACK_MS = 100;
@@ -45,7 +45,7 @@ export class Asker {
   async ask(conversation: Conversation): Promise<Answer> {
     const { signal, lease } = this.#attempt;
     // Coders wait for the director, so it does not sit out an outage.
-    const isPatient = lease.kind === "iteration" && (lease.hasAnswered || this.#hasAnswered);
+    const isPatient = lease.kind !== "counsel" && (lease.hasAnswered || this.#hasAnswered);
     let refused: string | undefined;
     for (let tries = 1; this.#leftMs > SLACK_MS; tries++) {
       const { reply, refusal, fault, usage, durationMs, requestBytes } = await tryOnce(

@@ -1,12 +1,15 @@
-/** The tools that work on a coder's worktree. */
+/** The tools that work on an agent's worktree. */
 import { z } from "zod";
 import { confine, matcher } from "../../../shared/files.ts";
+import type { Pack } from "../../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../../shared/limits.ts";
 import { describeScope } from "../../../shared/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
-import type { Attempt, Desk } from "../desk.ts";
+import type { Worktree } from "../worktree.ts";
 import { applyAll } from "./replace.ts";
 import { type Tool, tool } from "./tool.ts";
+
+type Attempt = { worktree: Worktree; lease: { pack: Pack } };
 
 const LISTING_CHARS = 8_000;
 const MATCH_CHARS = 240;
@@ -16,7 +19,7 @@ const within = z
   .default(".")
   .describe("A folder or a glob; the whole worktree by default");
 
-export const fileTools: Tool<Desk>[] = [
+export const fileTools: Tool<{ attempt: Attempt }>[] = [
   tool(
     "list_files",
     "List the files in your worktree. Those that you may not change are marked.",
@@ -73,14 +76,14 @@ export const fileTools: Tool<Desk>[] = [
 
   tool(
     "write_file",
-    "Create or replace one of the candidate's files. Give its whole content.",
+    "Create or replace one of the files that you may change. Give its whole content.",
     { path, content: z.string() },
     ({ attempt }, input) => write(attempt, input.path, input.content),
   ),
 
   tool(
     "edit_file",
-    "Change parts of one of the candidate's files. Each search text must match exactly one place. All the edits apply, or none does.",
+    "Change parts of one of the files that you may change. Each search text must match exactly one place. All the edits apply, or none does.",
     {
       path,
       edits: z.array(z.object({ search: z.string().max(20_000), replace: z.string() })).min(1),
@@ -158,5 +161,5 @@ async function write(
     return `Error: nothing was written. A candidate may hold at most ${formatBytes(limits.candidate.bytes)}.`;
   }
   await worktree.apply([[target, content]]);
-  return `Wrote ${target}. Call run_eval to have it judged.`;
+  return `Wrote ${target}.${lease.pack.forms ? "" : " Call run_eval to have it judged."}`;
 }

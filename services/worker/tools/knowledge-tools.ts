@@ -17,6 +17,13 @@ export const queryKnowledge: Tool<Asking> = tool(
   (asking: Asking, { query }) => ask(asking, { kind: "search", query }),
 );
 
+export const recordNote: Tool<Asking> = tool(
+  "record_note",
+  "Keep a lesson for later iterations and other coders. A note blocks nothing.",
+  { text: words },
+  (asking: Asking, { text }) => ask(asking, { kind: "note", text }),
+);
+
 export const knowledgeTools: Tool<Asking>[] = [
   queryKnowledge,
 
@@ -51,10 +58,5 @@ export const knowledgeTools: Tool<Asking>[] = [
     (asking: Asking, input) => ask(asking, { kind: "challenge", ...input }),
   ),
 
-  tool(
-    "record_note",
-    "Keep a lesson for later iterations and other coders. A note blocks nothing.",
-    { text: words },
-    (asking: Asking, { text }) => ask(asking, { kind: "note", text }),
-  ),
+  recordNote,
 ];

@@ -2,7 +2,7 @@
 import { must, type Node } from "../../run/state.ts";
 import type { Assessment } from "../kind.ts";
 import { mean } from "./evidence.ts";
-import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { baselineOf, championOf, found, type Run, rulingOn } from "./standing.ts";
 
 const bearings = {
   baseline: "none",
@@ -17,7 +17,8 @@ const bearings = {
 const SMALLEST_SHARE = 1e-4;
 
 export function assess(run: Run, node: Node): Assessment {
-  const { verdict, work } = node;
+  const { work } = node;
+  const verdict = rulingOn(node);
   if (!verdict) return { bearing: "none" };
   if (run.standing.deposed.has(node.id)) return { bearing: "failure" };
   const score = estimate(run, node);
@@ -50,7 +51,7 @@ function signed({ problem }: Run, score: number): number {
 
 /** Machines drift, so a noisy score is placed by how it stood to its rival's in the same minute. */
 function estimate(run: Run, node: Node): number | undefined {
-  const { verdict } = node;
+  const verdict = rulingOn(node);
   if (!verdict || verdict.kind === "failed") return undefined;
   const duel = found(node, "dueled");
   if (!duel || duel.pairs.length === 0) return verdict.score;

@@ -1,11 +1,12 @@
 /** The `optimize` kind: coders propose candidates, and the gate crowns those that prove better. */
 
 import { gpuLane } from "../../devices/devices.ts";
+import { fromTree } from "../../files.ts";
 import type { Lane } from "../../lanes.ts";
 import type { Ending } from "../../ledger/events.ts";
 import type { Kind } from "../kind.ts";
 import { assess, hasReached } from "./assess.ts";
-import { briefFor, closingMs } from "./brief.ts";
+import { type Brief, briefFor, closingMs } from "./brief.ts";
 import { close, errand, gate } from "./gate.ts";
 import { pack, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
@@ -20,7 +21,6 @@ import {
   found,
   type Run,
   resultOf,
-  type Standing,
   startStanding,
 } from "./standing.ts";
 import { execute } from "./steps/recipe.ts";
@@ -28,16 +28,23 @@ import { commandOf } from "./steps/trial.ts";
 import { checkpoint } from "./tiers.ts";
 import { progress, tell, warning } from "./wording.ts";
 
-export const optimize: Kind<Standing> = {
+export const optimize: Kind<Run, Brief> = {
   start: startStanding,
   fold: foldStanding,
   seed: (problem) => [problem.trees.baseline],
-  // There is no champion until the baseline has a score, so nothing is spent before then.
-  front: (run) => (errand(run) ? undefined : (run.standing.lead ?? championOf(run))?.node),
-  strategies,
-  foundingStrategy: "rethink",
+  search: {
+    // There is no champion until the baseline has a score, so nothing is spent before then.
+    front: (run) => (errand(run) ? undefined : (run.standing.lead ?? championOf(run))?.node),
+    strategies,
+    foundingStrategy: "rethink",
+    hasReached,
+    select: (run) => resultOf(run)?.node,
+  },
   pack,
-  refuse,
+  receive({ problem }, _, files, read) {
+    const refused = refuse(problem, files, fromTree(problem.trees.baseline, read));
+    return refused ? { refused } : { files };
+  },
   gate,
   errand,
   close,
@@ -48,12 +55,11 @@ export const optimize: Kind<Standing> = {
   execute,
   halt,
   assess,
-  hasReached,
-  select: (run) => resultOf(run)?.node,
   programs,
   tell,
   progress,
   warning,
+  describe: ({ name, score }) => `${name}: ${score.direction} ${score.metric}`,
   summary,
   facts,
   appraisal,

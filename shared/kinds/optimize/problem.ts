@@ -1,12 +1,10 @@
 /** A problem, as it is frozen when its run starts. */
 import { z } from "zod";
-import { GpuNeed } from "../../devices/devices.ts";
 import { Hash } from "../../files.ts";
 import { Scope } from "../../scope.ts";
+import { Command, Ground } from "../ground.ts";
 
 export const PROBLEM_FILE = "problem.yaml";
-
-const Command = z.array(z.string());
 
 export const Entrypoint = z.enum([
   "setup",
@@ -30,8 +28,7 @@ export const Constraint = z.object({
 });
 export type Constraint = z.infer<typeof Constraint>;
 
-export const Problem = z.object({
-  name: z.string(),
+export const Problem = Ground.extend({
   description: z.string(),
   /** What coders may change. */
   scope: Scope,
@@ -39,17 +36,6 @@ export const Problem = z.object({
   hidden: z.array(z.string()),
   /** `evaluator` is every file outside the candidate, and `visible` the part that coders see. */
   trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash }),
-  /** Too large to freeze, so mounted from the host. */
-  data: z.array(z.object({ path: z.string(), source: z.string(), isVisible: z.boolean() })),
-  /** Where the files came from, if from git. `prefix` is their folder within it. */
-  repository: z
-    .object({
-      root: z.string(),
-      prefix: z.string(),
-      commit: z.string(),
-      uncommitted: z.array(z.string()),
-    })
-    .optional(),
   entrypoints: z.partialRecord(Entrypoint, Command),
   /** Cheap tests that a candidate must pass, in order, before it is measured. */
   stages: z.array(
@@ -66,36 +52,9 @@ export const Problem = z.object({
     margin: z.number(),
     constraints: z.array(Constraint),
   }),
-  /** Commands that run outside any sandbox, and send the candidate elsewhere. */
-  remote: z
-    .object({
-      benchmark: Command.optional(),
-      timeoutMs: z.number(),
-      authority: z
-        .object({
-          command: Command,
-          name: z.string(),
-          isIrreversible: z.boolean(),
-          perWindow: z.int(),
-          windowMs: z.number(),
-          /** The standard deviation of one of its scores, as the log of a ratio. */
-          noise: z.number(),
-          currentBest: z.number().optional(),
-        })
-        .optional(),
-    })
-    .optional(),
   feedback: z.enum(["output", "verdict"]),
   timeoutMs: z.number(),
   setupTimeoutMs: z.number(),
-  sandbox: z.object({
-    image: z.string().optional(),
-    memoryMb: z.int(),
-    processCount: z.int(),
-    gpu: GpuNeed.optional(),
-    /** Present when the score depends on speed. */
-    timing: z.object({ cores: z.int().optional() }).optional(),
-  }),
 });
 export type Problem = z.infer<typeof Problem>;
 

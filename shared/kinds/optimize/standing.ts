@@ -2,7 +2,8 @@
 import type { Event } from "../../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
 import { jitterOf } from "./duel.ts";
-import type { Failure, Figures, Outcome, StepResult } from "./schemas.ts";
+import type { Problem } from "./problem.ts";
+import type { Failure, Figures, Outcome, StepResult, Verdict } from "./schemas.ts";
 
 import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
 
@@ -28,7 +29,7 @@ export interface Standing {
   tiers: Tiers;
 }
 
-export type Run = RunState<Standing>;
+export type Run = RunState<Standing, Problem>;
 
 /** Noise is pooled over the run's recent duels. */
 const JITTER_SAMPLES = 200;
@@ -55,7 +56,7 @@ export function foldStanding(run: Run, event: Event): void {
       spendRation(run, work.step.nodeId, Date.parse(event.at));
   }
   if (event.type === "attempt.ended" && event.outcome.kind === "done" && event.outcome.result) {
-    const { result } = event.outcome;
+    const result = event.outcome.result as StepResult;
     learn(run, result);
     if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
   }
@@ -82,7 +83,7 @@ function learn({ standing, problem }: Run, { launches, outcome }: StepResult): v
 
 function rank(run: Run, node: Node): void {
   const { standing } = run;
-  const { verdict } = node;
+  const verdict = rulingOn(node);
   if (!verdict || verdict.kind === "failed") return;
   const isAgainstChampion =
     ("rival" in verdict ? verdict.rival : undefined) === championOf(run)?.node.id;
@@ -125,6 +126,11 @@ export function found<Kind extends Outcome["kind"]>(
   node: Node,
   kind: Kind,
 ): (Outcome & { kind: Kind }) | undefined {
-  const isWanted = (outcome: Outcome): outcome is Outcome & { kind: Kind } => outcome.kind === kind;
-  return node.results.map((result) => result.outcome).findLast(isWanted);
+  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
+  return result?.outcome as (Outcome & { kind: Kind }) | undefined;
+}
+
+/** The ledger's types span every kind, and a run holds only its own. */
+export function rulingOn(node: Node): Verdict | undefined {
+  return node.verdict as Verdict | undefined;
 }

@@ -4,7 +4,7 @@ import { must, type Node } from "../../run/state.ts";
 import { fenced, listed } from "../../text.ts";
 import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
-import { found, type Run } from "./standing.ts";
+import { found, type Run, rulingOn } from "./standing.ts";
 
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 
@@ -25,7 +25,7 @@ export function nameOf(node: Node): string {
 
 /** One line that holds nothing from any launch but its score. */
 export function verdictLine(run: Run, node: Node): string {
-  const { verdict } = node;
+  const verdict = rulingOn(node);
   const deposed = run.standing.deposed.get(node.id);
   if (deposed) return `lost its crown: ${deposed.reason}`;
   if (!verdict)

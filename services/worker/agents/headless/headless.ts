@@ -17,16 +17,23 @@ import { keepEnd } from "../../../../shared/text.ts";
 import { counterServer, type Serve } from "../../counter.ts";
 import type { Desk } from "../../desk.ts";
 import { Relay } from "../../gateway/relay.ts";
-import { toolbox } from "../../tools/tool.ts";
 import { runTools } from "../../tools/tools.ts";
 import { LIFETIME_MS } from "../../worktree.ts";
 import { type Recipe, recipeFor } from "./recipes.ts";
 
 const HOME = ".pawl/agent";
 const PROMPT = `${HOME}/prompt.md`;
-const TOOLS_NOTE = `# Your tools
-Your worktree is the working directory. Edit it with your own tools. These are on the MCP server "pawl", and are also commands, as in "pawl-tool run_eval":
-${TOOL_USAGE}`;
+
+function toolsNote(desk: Desk): string {
+  const usage = desk.attempt.lease.pack.forms
+    ? runTools(desk)
+        .specs.map(({ name, parameters }) => `${name}, which takes ${JSON.stringify(parameters)}`)
+        .join("\n")
+    : TOOL_USAGE;
+  return `# Your tools
+Your worktree is the working directory. Edit it with your own tools. These are on the MCP server "pawl", and are also commands, as in "pawl-tool NAME 'JSON'":
+${usage}`;
+}
 
 export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree } = desk.attempt;
@@ -36,7 +43,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   const counter = counterServer(serverFor(desk, token, relay));
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
   await worktree.write(
-    filesFor(recipe, [lease.pack.system, TOOLS_NOTE, ...lease.pack.prompt].join("\n\n")),
+    filesFor(recipe, [lease.pack.system, toolsNote(desk), ...lease.pack.prompt].join("\n\n")),
   );
 
   const stop = new AbortController();
@@ -79,7 +86,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
 }
 
 function serverFor(desk: Desk, token: string, relay: Relay | undefined): Serve {
-  const { specs, use } = toolbox(runTools, desk);
+  const { specs, use } = runTools(desk);
   const mcp = createMcpHandler(() => mcpServer(specs, use));
   return async (request, path) => {
     const { headers, method } = request;

@@ -1,0 +1,35 @@
+/** `audit --recheck`: every admitted check again, with its controls. It needs no model and no key. */
+import { InputError } from "../../shared/errors.ts";
+import { describeFault } from "../../shared/kinds/verify/gate.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
+import { openRerun } from "../rerun.ts";
+import { readState } from "../summary.ts";
+
+export interface Recheck {
+  claim: string;
+  node: string;
+  recorded: string;
+  now: string;
+}
+
+export async function recheck(dir: string, asked: Asked | undefined): Promise<Recheck[]> {
+  const run = readState(dir);
+  if (run.kind !== "verify")
+    throw new InputError(
+      '--recheck is for verify runs. To measure a gain again, use "pawl champion --verify".',
+    );
+  using ledger = new LedgerReader(runPaths(dir).database);
+  using rerun = await openRerun(run, dir, ledger.readBlob, asked);
+  const rechecks: Recheck[] = [];
+  for (const { id, content, verdict } of run.settled) {
+    if (content?.kind !== "evidence" || !verdict || verdict.kind === "rejected") continue;
+    const outcome = await rerun.step({ name: "test", nodeId: id });
+    if (outcome.kind !== "tested") throw new Error(`a test gave ${outcome.kind}`);
+    const { fault, reading } = outcome;
+    const now = fault ? describeFault(fault) : (reading.reason ?? reading.result);
+    rechecks.push({ claim: content.claim, node: id, recorded: verdict.kind, now });
+  }
+  return rechecks;
+}

@@ -1,0 +1,47 @@
+/** Gate steps again, here and now, from a ledger alone. Nothing is written. */
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { runStep } from "../services/evaluator/main.ts";
+import { fromTree, type ReadBlob } from "../shared/files.ts";
+import { kinds } from "../shared/kinds/kinds.ts";
+import type { Step, StepResult } from "../shared/kinds/schemas.ts";
+import type { RunState } from "../shared/run/state.ts";
+import type { Asked } from "../shared/sandbox/choose.ts";
+import { TreeCache } from "../shared/tree-cache.ts";
+import { say } from "./output.ts";
+import { preflight } from "./preflight.ts";
+import { stopOnSignal } from "./signals.ts";
+
+export async function openRerun(
+  run: RunState,
+  dir: string,
+  read: ReadBlob,
+  asked: Asked = "auto",
+): Promise<Disposable & { step(step: Step): Promise<StepResult["outcome"]> }> {
+  // No agent runs, so none of their programs is needed. Their code is still theirs, and is confined.
+  const coders = run.settings.coders.map((coder) =>
+    coder.agent.adapter === "cli" ? { ...coder, agent: { adapter: "external" as const } } : coder,
+  );
+  // Sandboxes under a name of their own, or a live run's watchdog would take them for orphans.
+  const { sandboxes } = await preflight(
+    { ...run, settings: { ...run.settings, coders } },
+    join(dir, "..", randomUUID()),
+    asked,
+    read,
+  );
+  const stop = stopOnSignal();
+  const trees = new TreeCache();
+  return {
+    async step(step) {
+      const { result } = await runStep(
+        { runKind: run.kind, brief: kinds[run.kind].brief(run, step, undefined) },
+        {
+          ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
+          files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
+        },
+      );
+      return result.outcome;
+    },
+    [Symbol.dispose]: () => stop[Symbol.dispose](),
+  };
+}

@@ -1,0 +1,56 @@
+/** A reviewer has a sandbox with its pack in it, and one form. It can reach nothing else of the run. */
+import type { Finish, ReviewLease } from "../../../shared/api.ts";
+import type { Holding } from "../../../shared/lease.ts";
+import { fileTools } from "../tools/file-tools.ts";
+import { type Tool, type Toolbox, toolbox } from "../tools/tool.ts";
+import type { Worktree } from "../worktree.ts";
+import { playScript } from "./scripted.ts";
+
+type Attempt = Holding<ReviewLease> & { worktree: Worktree };
+
+/** The tool calls that are kept back for the form. */
+const SPARE_CALLS = 3;
+
+export async function review(attempt: Attempt): Promise<Finish> {
+  const { agent } = attempt.lease;
+  const tools = reviewTools(attempt);
+  if (agent.adapter === "scripted") {
+    await playScript(agent, attempt, tools, (edits) => attempt.worktree.apply(edits));
+    return { outcome: { kind: "done" } };
+  }
+  const { retirement, outage } = await (await import("./loop.ts")).runLoop(agent, attempt, tools);
+  // A review that was given, and paid for, stands whatever became of the closing words.
+  if (tools.isGiven()) return { outcome: { kind: "done" } };
+  if (retirement) return { outcome: { kind: "released" }, retirement };
+  return { outcome: outage ? { kind: "outage", error: outage } : { kind: "done" } };
+}
+
+function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
+  const { api, job, lease } = attempt;
+  const used = new Set<string>();
+  let isGiven = false;
+  const forms = (lease.pack.forms ?? []).map(
+    ({ after, ...spec }): Tool<unknown> => ({
+      ...spec,
+      async use(_, input) {
+        if (after && !used.has(after))
+          return `Refused: you have not used ${after} yet. Make a real attempt first.`;
+        const answer = await api.ask(job, { kind: "review", json: JSON.stringify(input) });
+        isGiven ||= !answer.startsWith("Error");
+        return answer;
+      },
+    }),
+  );
+  const tools = toolbox([...fileTools, ...forms], { attempt });
+  let callsLeft = lease.policies.maxToolCalls;
+  return {
+    specs: tools.specs,
+    isGiven: () => isGiven,
+    async use(name, json) {
+      const answer = await tools.use(name, json);
+      if (!answer.startsWith("Error")) used.add(name);
+      const isLate = --callsLeft <= SPARE_CALLS && !isGiven;
+      return isLate ? `${answer}\nYour tool calls are running out. Give your review now.` : answer;
+    },
+  };
+}

@@ -1,0 +1,19 @@
+/** Any run file. */
+import { resolve } from "node:path";
+import { type LoadedRun, loadRunFile } from "./run-file.ts";
+import { runKind } from "./schemas.ts";
+import { Source } from "./source.ts";
+
+export interface LoadOptions {
+  /** Nothing is fetched, so a run whose source is on the web is loaded without it. */
+  isOffline?: boolean;
+  say?: (line: string) => void;
+}
+
+export async function loadRun(path: string, options: LoadOptions = {}): Promise<LoadedRun> {
+  const source = new Source(resolve(path));
+  const kind = source.peek("kind");
+  const isMission = kind === undefined && source.peek("paper") !== undefined;
+  if (!isMission && runKind.safeParse(kind).data !== "verify") return loadRunFile(path, source);
+  return (await import("./verify/verify-file.ts")).loadVerifyFile(path, source, isMission, options);
+}

@@ -1,0 +1,150 @@
+/** Freezes what a `verify` run is about: its source, the part that was picked, and the user's own claims. */
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { acquire } from "../../acquire/acquire.ts";
+import { isRemote } from "../../acquire/locator.ts";
+import { InputError, LimitError } from "../../errors.ts";
+import { type File, type Files, filterFiles, toTree } from "../../files.ts";
+import { readFolder } from "../../folder.ts";
+import { ClaimsFile } from "../../kinds/verify/claims-file.ts";
+import { compile, withSubmission } from "../../kinds/verify/compile.ts";
+import type { List, Mirror, Problem, Span } from "../../kinds/verify/schemas.ts";
+import {
+  coverageOf,
+  headingsOf,
+  spansOf,
+  type Texts,
+  textsIn,
+} from "../../kinds/verify/source-text.ts";
+import { limits } from "../../limits.ts";
+import { isReserved } from "../../scope.ts";
+import { didYouMean, listed } from "../../text.ts";
+import type { LoadOptions } from "../load.ts";
+import type { VerifyFile } from "../schemas.ts";
+import { displayPath, locate, Source } from "../source.ts";
+
+export async function freezeProblem(
+  source: Source,
+  file: VerifyFile,
+  name: string,
+  options: LoadOptions,
+): Promise<{ problem: Problem; blobs: Buffer[]; notices: string[] }> {
+  const isDeferred = options.isOffline && file.source.some(isRemote);
+  if (isDeferred)
+    source.notice([], "its source is on the web, and is fetched only when the run starts");
+  if (file.checks && !file.claims) throw source.fault(["checks"], 'needs "claims" beside it.');
+  if (file.approve_claims && file.claims)
+    source.notice(["approve_claims"], "has no effect, since the claims are your own");
+  const { files, paths, mirrors } = await mirrorAll(
+    source,
+    isDeferred ? [] : file.source,
+    file,
+    options,
+  );
+  const texts = textsIn(files, paths);
+  const focus = isDeferred ? [] : focusOf(source, file.only ?? [], texts);
+  const own = file.claims && !isDeferred ? ownClaims(source, file, texts, focus) : undefined;
+  const [tree, checks] = [toTree(files), own && toTree(own.files)];
+  return {
+    problem: {
+      ...{ name, mirrors, focus, texts: paths, list: own?.list, data: [] },
+      trees: { source: tree.hash, checks: checks?.hash },
+      needsApproval: file.approve_claims,
+      timeoutMs: Math.ceil(file.timeout_seconds * 1000),
+      sandbox: {
+        image: file.image,
+        memoryMb: file.limits.memory_mb ?? limits.sandbox.memoryMb,
+        processCount: file.limits.processes ?? limits.sandbox.processCount,
+      },
+    },
+    blobs: [...tree.blobs, ...(checks?.blobs ?? [])],
+    notices: own?.notices ?? [],
+  };
+}
+
+/** Several sources get a numbered folder each. */
+async function mirrorAll(
+  source: Source,
+  locators: string[],
+  { research }: VerifyFile,
+  { say }: LoadOptions,
+): Promise<{ files: Files; paths: string[]; mirrors: Mirror[] }> {
+  const where = source.where([source.peek("paper") === undefined ? "source" : "paper"]);
+  const files = new Map<string, File>();
+  const paths: string[] = [];
+  const mirrors: Mirror[] = [];
+  for (const [index, locator] of locators.entries()) {
+    const acquired = await acquire(locator, {
+      folder: source.folder,
+      sources: research.sources ?? [],
+      signal: new AbortController().signal,
+      onFetch: ({ url, status, error }) => say?.(`fetched ${url}: ${status ?? error}`),
+    }).catch((error: unknown) => {
+      throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+    });
+    const prefix = locators.length > 1 ? `${index + 1}/` : "";
+    for (const [path, each] of acquired.files) files.set(prefix + path, each);
+    paths.push(...acquired.texts.map((path) => prefix + path));
+    mirrors.push(acquired.provenance);
+  }
+  if (locators.length > 0 && paths.length === 0)
+    throw new InputError(`${where}: there is no text to take claims from. Name a document too.`);
+  return { files, paths, mirrors };
+}
+
+function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
+  return picks.flatMap((pick, index) => {
+    const spans = spansOf(pick, texts);
+    if (spans.length > 0) return spans;
+    const titles = headingsOf(texts).map(({ title }) => title);
+    const fix =
+      didYouMean(pick, titles) || ` Give a section's title, a LaTeX label, or lines such as 10-25.`;
+    throw source.fault(["only", index], `names nothing in the source.${fix}`);
+  });
+}
+
+function ownClaims(
+  run: Source,
+  file: VerifyFile,
+  texts: Texts,
+  focus: Span[],
+): { list: List; files: Files; notices: string[] } {
+  const path = locate(run, ["claims"], `${file.claims}`);
+  const source = new Source(path);
+  const given = source.parse(ClaimsFile, () => undefined);
+  const { list, faults } = compile(given, { texts, focus, known: new Map() });
+  for (const [index, { supersedes }] of list.claims.entries()) {
+    if (supersedes)
+      faults.push({
+        key: ["claims", index, "supersedes"],
+        text: "is for a correction that the run makes after a refutation. Remove it.",
+      });
+  }
+  if (faults.length > 0)
+    throw new InputError(
+      faults
+        .slice(0, 20)
+        .map(({ key, text }) => `${source.where(key)}: ${text}`)
+        .join("\n"),
+    );
+  const { missed } = coverageOf(texts, focus, list.claims, list.skips);
+  const lines = listed(missed.map(({ file: name, line }) => `${name}:${line}`));
+  if (lines) source.notice([], `no claim quotes these lines, which state a relation: ${lines}`);
+  const folder = file.checks ? locate(run, ["checks"], file.checks) : join(dirname(path), "checks");
+  return { list, files: withSubmission(checksIn(folder), list), notices: source.notices };
+}
+
+function checksIn(folder: string): Files {
+  if (!existsSync(folder)) return new Map();
+  const fault = (text: string): InputError => new InputError(`${displayPath(folder)}: ${text}`);
+  if (!statSync(folder).isDirectory()) throw fault("must be the folder that holds the checks.");
+  try {
+    const isKept = (path: string): boolean => !isReserved(path) && !path.includes("__pycache__/");
+    const files = readFolder(folder, isKept, { ...limits.candidate, name: "the checks" });
+    const [link] = filterFiles(files, (_, { mode }) => mode === "link").keys();
+    if (link) throw fault(`${link} is a link. Put the file itself there.`);
+    return files;
+  } catch (error) {
+    throw error instanceof LimitError ? fault(`${error.message}.`) : error;
+  }
+}

@@ -1,0 +1,71 @@
+/** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
+import { parse } from "node:path";
+import { TRADES } from "../../kinds/verify/assign.ts";
+import { ROLES } from "../../kinds/verify/gate.ts";
+import { meteredModelOf, type Reviewer } from "../../run/settings.ts";
+import { didYouMean, listed } from "../../text.ts";
+import { meteredModel } from "../agents.ts";
+import { codersOf, keyPlaces, scriptedAgent } from "../coders.ts";
+import type { LoadOptions } from "../load.ts";
+import type { LoadedRun } from "../run-file.ts";
+import { VerifyFile } from "../schemas.ts";
+import { settingsOf } from "../settings.ts";
+import type { Source } from "../source.ts";
+import { readMission } from "./mission.ts";
+import { freezeProblem } from "./problem.ts";
+
+export async function loadVerifyFile(
+  path: string,
+  source: Source,
+  isMission: boolean,
+  options: LoadOptions,
+): Promise<LoadedRun> {
+  const file = isMission ? readMission(source) : source.parse(VerifyFile, () => undefined);
+  const staff = codersOf(source, file);
+  const { entries, coders } = staff;
+  for (const [index, { strategy = [] }] of entries.entries()) {
+    const odd = strategy.find((trade) => !TRADES.includes(trade));
+    if (odd === undefined) continue;
+    const text = `in a verify run it names the coder's jobs: ${listed(TRADES)}.`;
+    throw source.fault(["coders", index, "strategy"], text + didYouMean(odd, TRADES));
+  }
+  const settings = {
+    ...settingsOf(source, file, coders, ["coder", ...ROLES], coders.length),
+    reviewers: Object.fromEntries(
+      ROLES.map((role) => [role, reviewerOf(source, file, role, staff)]),
+    ),
+  };
+  const name = file.run_name ?? parse(path).name;
+  const { problem, blobs, notices } = await freezeProblem(source, file, name, options);
+  const reviewing = ROLES.map((role) => ({
+    model: file.reviewers[role].model,
+    key: ["reviewers", role],
+  }));
+  return {
+    ...{ name, kind: "verify", problem, settings, problemDir: source.folder, learnFrom: [] },
+    blobs: [...blobs, ...staff.blobs],
+    notices: [...source.notices, ...notices],
+    places: { claims: source.where(["claims"]), ...keyPlaces(source, file, entries, reviewing) },
+  };
+}
+
+/** One that is not named has the first coder's model. */
+function reviewerOf(
+  source: Source,
+  file: VerifyFile,
+  role: (typeof ROLES)[number],
+  { catalogue, coders, blobs }: ReturnType<typeof codersOf>,
+): Reviewer {
+  const entry = file.reviewers[role];
+  const key = ["reviewers", role];
+  if (entry.adapter === "scripted") return scriptedAgent(source, key, entry.script, blobs);
+  if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
+  const own = coders.map(meteredModelOf).find((model) => model && !model.isSubscription);
+  const name = entry.model ?? (own && `${own.vendor}/${own.model}`);
+  if (!name)
+    throw source.fault(
+      key,
+      `missing. Name its model, as in "${role}: anthropic/claude-sonnet-5-5".`,
+    );
+  return { adapter: "loop", ...meteredModel(source, catalogue, name, entry, [...key, "model"]) };
+}

@@ -1,0 +1,77 @@
+/** The parts that coders' and reviewers' packs have in common. */
+import { join } from "shlex";
+import { parse } from "yaml";
+import type { ReadBlob } from "../../files.ts";
+import { must } from "../../run/state.ts";
+import { fenced, keepStart, oneLine } from "../../text.ts";
+import type { Pack } from "../kind.ts";
+import type { Claim, Span } from "./schemas.ts";
+import { type Texts, textsOf } from "./source-text.ts";
+import { type Entry, found, type Run } from "./standing.ts";
+import { surveyOf } from "./survey.ts";
+
+export type Exhibits = NonNullable<Pack["exhibits"]>;
+
+const CONTEXT_LINES = 10;
+const EXCERPT_CHARS = 4_000;
+
+/** The run's source, and those that were mirrored for these claims. */
+export function sourceExhibits({ problem }: Run, entries: Entry[]): Exhibits["trees"] {
+  const references = entries
+    .flatMap(({ requests }) => requests)
+    .flatMap((node): Exhibits["trees"] => {
+      const mirrored = found(node, "mirrored");
+      return mirrored ? [[`references/${node.number}`, mirrored.tree]] : [];
+    });
+  return [["source", problem.trees.source], ...references];
+}
+
+/** A claim as a claims file would have it. Workers are never shown its controls. */
+export function entryOf(claim: Claim, hasControls: boolean): object {
+  const { quote, symbols, check, ...rest } = claim;
+  const controls = hasControls &&
+    check && {
+      positive: exact(check.positive),
+      negatives: check.negatives.map(exact),
+      positive_evidence: check.specimen.length > 0 ? Object.fromEntries(check.specimen) : undefined,
+    };
+  return {
+    ...rest,
+    quote: quote?.text,
+    line: quote?.from,
+    symbols: Object.fromEntries(symbols),
+    check: check && {
+      run: join(check.command),
+      gives: check.evidence,
+      tolerance: check.tolerance,
+      data: exact(check.data),
+      ...controls,
+    },
+  };
+}
+
+function exact(json: string): unknown {
+  return parse(json, { intAsBigInt: true });
+}
+
+export function numbered(texts: Texts, { file, from, to }: Span): string {
+  const first = Math.max(1, from);
+  const lines = must(texts, file).lines.slice(first - 1, to);
+  return [`--- ${file}`, ...lines.map((line, index) => `${first + index}| ${line}`)].join("\n");
+}
+
+export function excerptOf({ problem }: Run, { quote }: Claim, read: ReadBlob): string | undefined {
+  if (!quote) return undefined;
+  const span = { ...quote, from: quote.from - CONTEXT_LINES, to: quote.to + CONTEXT_LINES };
+  return `The source around it:\n${fenced(keepStart(numbered(textsOf(problem, read), span), EXCERPT_CHARS))}`;
+}
+
+export function needsOf({ standing }: Run, { needs }: Claim): string | undefined {
+  if (needs.length === 0) return undefined;
+  const { marks } = surveyOf(standing);
+  const lines = needs.map(
+    (id) =>
+      `${id} (${must(marks, id).label}): ${oneLine(must(standing.entries, id).claim.statement, 500)}`,
+  );
+  return `It may rest on these, and on nothing else that is unproved:\n${fenced(keepStart(lines.join("\n"), EXCERPT_CHARS))}`;
+}

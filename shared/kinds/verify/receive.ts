@@ -1,0 +1,230 @@
+/** A coder's files and form, as a node. All that can be refused with no launch and no review is refused here. */
+import { parse } from "yaml";
+import { z } from "zod";
+import { explain } from "../../config/explain.ts";
+import { messageOf } from "../../errors.ts";
+import { confine, type Files, type ReadBlob, toTree } from "../../files.ts";
+import type { Iteration } from "../../ledger/events.ts";
+import { must } from "../../run/state.ts";
+import { isReserved } from "../../scope.ts";
+import { keyOf, listed, oneLine } from "../../text.ts";
+import { FORM_FILE, type Received, type Refusal } from "../kind.ts";
+import { CLAIMS_FILE, ClaimsFile } from "./claims-file.ts";
+import { compile, type Fault, withSubmission } from "./compile.ts";
+import { settledBy } from "./evidence-types.ts";
+import { type Filled, type FormName, fill } from "./forms.ts";
+import type { Claim, Content, List } from "./schemas.ts";
+import { coverageOf, textsOf } from "./source-text.ts";
+import type { Entry, Job, Run } from "./standing.ts";
+import { stands, surveyOf } from "./survey.ts";
+import { MOST_REQUESTS, triageOf, trialsLeft } from "./triage.ts";
+import { checkProse } from "./views/prose.ts";
+
+export const DERIVATION_FILE = "derivation.md";
+export const PROSE_FILE = "paper.md";
+const MOST_BYTES = { list: 2 ** 20, prose: 100_000 };
+
+export const formsOf: Record<Job, FormName[]> = {
+  decompose: ["submit_claims"],
+  revise: ["submit_claims"],
+  correct: ["submit_claims"],
+  work: ["submit_evidence", "request_source", "send_back"],
+  write: ["submit_paper"],
+};
+
+const Submitted = z.object({ name: z.string(), input: z.unknown() });
+
+export function receive(
+  run: Run,
+  work: Iteration,
+  files: Files,
+  read: ReadBlob,
+): Received | Refusal {
+  const [odd] =
+    [...files].find(
+      ([path, { mode }]) =>
+        path !== FORM_FILE && (confine(path) !== path || isReserved(path) || mode === "link"),
+    ) ?? [];
+  if (odd) return { refused: `${odd} is not a regular file inside your worktree` };
+  const allowed = formsOf[work.strategy as Job];
+  const form = Submitted.safeParse(
+    JSON.parse(files.get(FORM_FILE)?.bytes.toString() ?? "null"),
+  ).data;
+  const name = allowed.find((each) => each === form?.name);
+  if (!name) return { refused: `this job is submitted with ${listed(allowed)}` };
+  const filled = fill(name, form?.input);
+  if ("refused" in filled) return { refused: filled.refused };
+
+  const made =
+    name === "submit_claims"
+      ? receiveList(run, work, files, read)
+      : name === "submit_paper"
+        ? receiveProse(run, files)
+        : receiveWork(run, work, filled as WorkForm, files);
+  if (typeof made === "string") return { refused: made };
+  // The very same node again is a repeat, and is answered with the verdict that it has or will have.
+  const isRepeat = run.nodes.has(toTree(made.files).hash);
+  const refused = isRepeat ? undefined : whyNotNow(run, work, made.content);
+  return refused ? { refused } : made;
+}
+
+type Made = { files: Files; content: Content };
+type WorkForm = Filled<"submit_evidence" | "request_source" | "send_back">;
+
+function within(folder: string, files: Files): Files {
+  const inside = [...files].filter(([path]) => path.startsWith(`${folder}/`));
+  return new Map(inside.map(([path, file]) => [path.slice(folder.length + 1), file]));
+}
+
+function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Made | string {
+  const { claim } = form;
+  if (!work.packet?.includes(claim)) return `your packet holds only ${listed(work.packet ?? [])}`;
+  const entry = must(run.standing.entries, claim);
+  const made = (content: Content, files: Files = new Map()): Made => ({
+    content,
+    files: withSubmission(files, content, {
+      revision: entry.revision.id,
+      forgiven: entry.forgiven,
+    }),
+  });
+  if ("locator" in form) return made({ kind: "request", ...form });
+  if ("why" in form) return made({ kind: "return", ...form });
+
+  const files = within(`evidence/${claim}`, all);
+  if (!files.get(DERIVATION_FILE)?.bytes.toString().trim())
+    return `evidence/${claim}/${DERIVATION_FILE} is missing or empty`;
+  const able = settledBy[entry.claim.evidence];
+  if (!able.includes(form.evidence))
+    return `${form.evidence} cannot settle ${claim}, which needs ${listed(able)}`;
+  const content = { kind: "evidence", ...form, revision: entry.revision.id } as const;
+  // Its labels are left out of its hash, or renaming the method would buy another review.
+  return {
+    content,
+    files: made({ ...content, evidence: entry.claim.evidence, method: "" }, files).files,
+  };
+}
+
+function receiveProse({ standing }: Run, all: Files): Made | string {
+  const file = all.get(PROSE_FILE);
+  if (!file || file.bytes.length > MOST_BYTES.prose)
+    return `${PROSE_FILE} must be there, with at most ${MOST_BYTES.prose} bytes`;
+  const labels = new Map([...surveyOf(standing).marks].map(([id, { label }]) => [id, label]));
+  const checked = checkProse(file.bytes.toString(), labels);
+  if ("faults" in checked)
+    return `${PROSE_FILE} has faults:\n${checked.faults.slice(0, 20).join("\n")}`;
+  const content = { kind: "prose", labels: checked.cited } as const;
+  return { content, files: withSubmission(new Map([[PROSE_FILE, file]]), content) };
+}
+
+function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Made | string {
+  const bytes = all.get(CLAIMS_FILE)?.bytes;
+  if (!bytes || bytes.length > MOST_BYTES.list)
+    return `${CLAIMS_FILE} must be there, with at most ${MOST_BYTES.list} bytes`;
+  let value: unknown;
+  try {
+    value = parse(bytes.toString(), exactly, { intAsBigInt: true, merge: true });
+  } catch (error) {
+    return `${CLAIMS_FILE} is not YAML: ${messageOf(error)}`;
+  }
+  const parsed = ClaimsFile.safeParse(value, { reportInput: true });
+  if (!parsed.success) return worded(explain(parsed.error.issues, () => undefined));
+
+  const { problem, standing } = run;
+  const texts = textsOf(problem, read);
+  const known = new Map([...standing.entries].map(([id, { claim }]) => [id, claim]));
+  const { list, faults } = compile(parsed.data, { texts, focus: problem.focus, known });
+  if (faults.length > 0) return worded(faults);
+  const made = { content: list, files: withSubmission(within("checks", all), list) };
+  if (run.nodes.has(toTree(made.files).hash)) return made;
+  const subject = standing.entries.get(work.packet?.[0] ?? "");
+  if (subject) return misfit(list, work.strategy as Job, subject.claim, known) ?? made;
+
+  if (known.size > 0) return "the run has its list of claims already";
+  if (list.claims.some(({ supersedes }) => supersedes))
+    return "state what the source says. Nothing is superseded until it has been refuted";
+  if (!list.claims.some(({ kind }) => kind === "claim")) return "the list has no claim to check";
+  const { missed } = coverageOf(texts, problem.focus, list.claims, list.skips);
+  const lines = missed
+    .slice(0, 40)
+    .map(({ file, line, text }) => `${file}:${line}: ${oneLine(text, 120)}`);
+  return missed.length === 0
+    ? made
+    : `${missed.length} lines state a relation and are neither quoted nor under "skip":\n${lines.join("\n")}`;
+}
+
+function exactly(_: unknown, value: unknown): unknown {
+  return typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+function worded(faults: Fault[]): string {
+  const lines = faults.slice(0, 20).map(({ key, text }) => `${key.map(String).join(".")}: ${text}`);
+  return `${CLAIMS_FILE} has faults:\n${lines.join("\n")}`;
+}
+
+/** A later list may add claims and replace one check. It can never change what was claimed. */
+function misfit(
+  list: List,
+  job: Job,
+  subject: Claim,
+  known: Map<string, Claim>,
+): string | undefined {
+  const revised = job === "revise" ? list.claims.find(({ id }) => id === subject.id) : undefined;
+  const taken = list.claims.find((claim) => claim !== revised && known.has(claim.id));
+  if (taken) return `the id ${taken.id} is taken, and what it says cannot be changed`;
+  const added = list.claims.filter((claim) => claim !== revised);
+  const superseded = added.flatMap(({ supersedes }) => supersedes ?? []).join();
+  if (job === "correct")
+    return superseded === subject.id
+      ? undefined
+      : `exactly one claim must have "supersedes: ${subject.id}"`;
+  if (superseded) return "nothing is superseded until it has been refuted";
+  if (!revised) return `the list must hold ${subject.id}, with its new check`;
+  const essence = ({ kind, statement, quote, evidence, regime, supersedes }: Claim): string =>
+    JSON.stringify([
+      kind,
+      statement,
+      quote?.file,
+      quote?.from,
+      quote?.text,
+      evidence,
+      regime,
+      supersedes,
+    ]);
+  if (essence(revised) !== essence(subject))
+    return `${subject.id} must keep its kind, statement, quote, evidence and regime as they are`;
+  const dropped = subject.needs.find((need) => !revised.needs.includes(need));
+  return dropped && `${subject.id} must still need ${dropped}`;
+}
+
+function whyNotNow(run: Run, work: Iteration, content: Content): string | undefined {
+  const { standing, settings } = run;
+  if (content.kind === "prose") return undefined;
+  const entry = standing.entries.get("claim" in content ? content.claim : (work.packet?.[0] ?? ""));
+  if (trialsLeft(entry ?? standing, settings) <= 0)
+    return `this has had its ${settings.policies.maxTrials} trials, and now waits for a person`;
+  if (content.kind !== "list") return entry && whyNotWorkable(run, entry, content);
+  if (standing.list) return "another list is at the gate";
+  return entry && entry.due?.job !== work.strategy
+    ? `${entry.claim.id} needs no more from you`
+    : undefined;
+}
+
+function whyNotWorkable({ standing }: Run, entry: Entry, content: Content): string | undefined {
+  const { id, needs } = entry.claim;
+  const { marks } = surveyOf(standing);
+  const { status } = must(marks, id);
+  if (status !== "open" || entry.settlement || entry.override) return `${id} is ${status} already`;
+  if (entry.pending) return `${id} has a submission at the gate`;
+  const lacking = needs.find((need) => !stands(must(marks, need)));
+  if (lacking) return `${id} needs ${lacking}, which is not solid yet`;
+  if (content.kind === "request" && entry.requests.length >= MOST_REQUESTS)
+    return `${id} has had its ${MOST_REQUESTS} requests for a source`;
+  const triage = content.kind === "evidence" ? triageOf(entry) : undefined;
+  if (!triage || content.kind !== "evidence") return undefined;
+  const failed = `${id} has failed ${triage.count} times in a row with ${triage.mode}`;
+  if (triage.needsSource)
+    return `${failed}. Ask for a new source with request_source, or send it back`;
+  return triage.spentMethods.includes(keyOf(content.method))
+    ? `${failed}. Use another method`
+    : undefined;
+}

@@ -1,0 +1,111 @@
+/** How a run ends, and what it has to show. */
+import type { Ending, Override } from "../../ledger/events.ts";
+import { isFree, must } from "../../run/state.ts";
+import { didYouMean, listed, oneLine, plural } from "../../text.ts";
+import { assuranceOf } from "./sheets.ts";
+import { found, type Run } from "./standing.ts";
+import { surveyOf } from "./survey.ts";
+import { trialsLeft } from "./triage.ts";
+import { tally } from "./wording.ts";
+
+type Facts = [name: string, value: string][];
+
+const OVERRIDES = ["solid", "refuted", "open"];
+
+export function halt({ problem, nodes }: Run): Ending | undefined {
+  const node = nodes.get(problem.trees.checks ?? "");
+  if (node?.verdict?.kind !== "rejected") return undefined;
+  const output = found(node, "controlled")?.faults[0]?.reading.output;
+  return {
+    status: "failed",
+    reason: [node.verdict.reason, output].filter(Boolean).join("\n"),
+    blame: "claims",
+  };
+}
+
+export function conclude(run: Run): Ending | undefined {
+  const { standing, settings } = run;
+  if (run.held.size > 0)
+    return { status: "awaiting_approval", reason: "the list of claims awaits your word" };
+  const { counts, frontier } = surveyOf(standing);
+  if (standing.entries.size > 0 && counts.open === 0)
+    return { status: "done", reason: "every claim is settled" };
+  if (!settings.coders.some((coder) => isFree(run, coder))) return undefined;
+  const trials = plural(settings.policies.maxTrials, "trial");
+  const more = "resume with a higher policies.max_trials";
+  const spent = frontier.filter((id) => trialsLeft(must(standing.entries, id), settings) <= 0);
+  const reason =
+    trialsLeft(standing, settings) <= 0 && standing.entries.size === 0
+      ? `no list of claims passed the gate in ${trials}. Bring your own, or ${more}`
+      : spent.length > 0
+        ? `${listed(spent)} could not be settled in ${trials}. Read claims.md, and override or ${more}`
+        : `no coder can take ${listed(frontier) || "the decomposition"}: see their scripts and strategies`;
+  return { status: "stalled", reason };
+}
+
+export function refuseOverride(
+  { standing }: Run,
+  { subject, status, reason }: Override,
+): string | undefined {
+  const ids = [...standing.entries.keys()];
+  if (!standing.entries.has(subject))
+    return `this run has no claim "${subject}".${didYouMean(subject, ids) || " claims.md lists them."}`;
+  if (!OVERRIDES.includes(status)) return `the status must be one of ${listed(OVERRIDES)}.`;
+  return reason.trim() ? undefined : "give a reason. It is shown with the claim.";
+}
+
+export function summary({ standing }: Run): Record<string, unknown> {
+  const { assumed, ...claims } = surveyOf(standing).counts;
+  const overridden = standing.entries.values().filter(({ override }) => override);
+  return {
+    claims,
+    assumptions: assumed,
+    overridden: overridden.map(({ claim }) => claim.id).toArray(),
+  };
+}
+
+export function facts(run: Run): Facts {
+  const { marks } = surveyOf(run.standing);
+  const entries = [...run.standing.entries.values()];
+  const refuted = entries
+    .filter(({ claim }) => must(marks, claim.id).status === "refuted")
+    .map(({ claim, settlement, supersededBy, override }) => {
+      const witness =
+        override?.reason ?? (settlement && found(settlement, "tested")?.reading.witness);
+      return `${claim.id}: ${oneLine(witness ?? "", 200)}${supersededBy ? ` (superseded by ${supersededBy})` : ""}`;
+    });
+  const labelled = (label: string): Facts[number] => [
+    label.replace("_", " "),
+    listed([...marks].flatMap(([id, mark]) => (mark.label === label ? id : []))),
+  ];
+  const tainted = [...marks].flatMap(([id, mark]) => (mark.overriddenBeneath.length > 0 ? id : []));
+  const levels = new Set(entries.filter(({ settlement }) => settlement).map(assuranceOf));
+  const all: Facts = [
+    ["claims", tally(run)],
+    ["refuted", refuted.slice(0, 12).join("\n")],
+    ...["unsupported", "conditional", "approximate", "empirical", "existence_only", "assumed"].map(
+      labelled,
+    ),
+    ["overridden", listed(entries.flatMap(({ claim, override }) => (override ? claim.id : [])))],
+    ["on an override", listed(tainted)],
+    ["assurance", [...levels].join("\n")],
+  ];
+  return all.filter(([, value]) => value);
+}
+
+export function appraisal({ problem }: Run): { json: Record<string, unknown>; facts: Facts } {
+  const claims = problem.list?.claims;
+  const checks = claims?.filter(({ check }) => check).length ?? 0;
+  return {
+    json: { texts: problem.texts, claims: claims?.length ?? null, checks },
+    facts: [
+      ["source", listed(problem.texts)],
+      [
+        "claims",
+        claims
+          ? `${claims.length}, with ${plural(checks, "check")} that passed the controls`
+          : "none yet: a coder will list them",
+      ],
+    ],
+  };
+}

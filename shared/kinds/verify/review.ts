@@ -1,0 +1,135 @@
+/** What the refuter and the judge are shown. It has no transcript, no notes and no steering in it. */
+import { stringify } from "yaml";
+import { fromTree, type ReadBlob } from "../../files.ts";
+import type { Review } from "../../ledger/events.ts";
+import { limits } from "../../limits.ts";
+import { must, type Node } from "../../run/state.ts";
+import { fenced, keepStart, oneLine, type Section, sections } from "../../text.ts";
+import type { Pack, Reviewing } from "../kind.ts";
+import { cueOf } from "./assign.ts";
+import { CLAIMS_FILE } from "./claims-file.ts";
+import { type Exhibits, entryOf, excerptOf, needsOf, sourceExhibits } from "./exhibits.ts";
+import { type Filled, fill, formOf } from "./forms.ts";
+import { reviewerBriefs } from "./prompts.ts";
+import { DERIVATION_FILE } from "./receive.ts";
+import type { List } from "./schemas.ts";
+import { type Entry, found, type Run } from "./standing.ts";
+
+type Matter = Exhibits & { sections: Section[] };
+
+const PART_CHARS = limits.packSourceChars / 2;
+
+export const review: Reviewing<Run> = {
+  pack,
+  receive({ role }, json) {
+    const filled = fill(role === "judge" ? "submit_ruling" : "submit_findings", JSON.parse(json));
+    return "refused" in filled ? filled : { report: filled };
+  },
+};
+
+function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
+  const node = must(run.nodes, nodeId);
+  const { content, work } = node;
+  const id = content && "claim" in content ? content.claim : work?.packet?.[0];
+  const entry = run.standing.entries.get(id ?? "");
+  const matter =
+    content?.kind === "list"
+      ? ofList(node, content, entry)
+      : ofEvidence(run, node, must(run.standing.entries, `${id}`), read);
+  const findings = node.reviews.map(({ report }) => fenced(reportText(report))).join("\n");
+  // The judge is told of earlier rejections, so that trying again is not a fresh roll of the dice.
+  const rejections = (entry ?? run.standing).trials
+    .filter(({ mode }) => mode === "judge_rejected")
+    .map(({ reason }) => oneLine(reason, 1_000));
+  return {
+    system: reviewerBriefs[role] ?? "",
+    prompt: [
+      sections([["The source", "It is in source/."]]),
+      sections([
+        ...matter.sections,
+        [
+          "Why earlier submissions were rejected",
+          rejections.length > 0 ? fenced(rejections.slice(-6).join("\n")) : undefined,
+        ],
+        ["The refuter's findings", findings],
+      ]),
+    ],
+    trees: {},
+    exhibits: {
+      trees: [...sourceExhibits(run, entry ? [entry] : []), ...matter.trees],
+      texts: matter.texts,
+    },
+    scope: { include: ["scratch"], exclude: [], ignores: [] },
+    resources: run.problem.sandbox,
+    forms: [
+      role === "judge"
+        ? formOf("submit_ruling")
+        : { ...formOf("submit_findings"), after: "run_command" },
+    ],
+    cues: [cueOf(work?.strategy ?? "", id)],
+  };
+}
+
+function ofList(node: Node, { claims, skips }: List, entry: Entry | undefined): Matter {
+  const skip = skips.map(({ file, from, to, why }) => ({ lines: `${file}:${from}-${to}`, why }));
+  const text = stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
+  const purpose = entry?.settlement
+    ? "correct this refuted claim"
+    : "replace the check of this claim";
+  return {
+    sections: [
+      [
+        `A list of claims, which is in ${CLAIMS_FILE}. Its checks are in checks/, and have passed their controls`,
+        fenced(keepStart(text, limits.packSourceChars)),
+      ],
+      [
+        `It is meant to ${purpose}`,
+        entry && fenced(keepStart(stringify(entryOf(entry.claim, true)), PART_CHARS)),
+      ],
+    ],
+    trees: [["checks", node.id]],
+    texts: [[CLAIMS_FILE, text]],
+  };
+}
+
+function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: ReadBlob): Matter {
+  const reading = found(node, "tested")?.reading;
+  const derivation = fromTree(node.id, read).get(DERIVATION_FILE)?.bytes.toString() ?? "";
+  const proposed =
+    reading?.result === "fails" ? "a refutation of this claim" : "evidence that this claim holds";
+  return {
+    sections: [
+      [
+        `The submission is ${proposed}`,
+        fenced(keepStart(stringify(entryOf(claim, true)), PART_CHARS)),
+      ],
+      [
+        "Its context",
+        [excerptOf(run, claim, read), needsOf(run, claim)].filter(Boolean).join("\n\n"),
+      ],
+      [
+        "What its check gave. The check is in checks/, with the claim's data.json",
+        fenced(stringify(reading)),
+      ],
+      [
+        "The derivation, which is in evidence/ with any code and plots",
+        fenced(keepStart(derivation, PART_CHARS)),
+      ],
+    ],
+    trees: [
+      ["checks", revision.id],
+      ["evidence", node.id],
+    ],
+    texts: [["checks/data.json", claim.check?.data ?? ""]],
+  };
+}
+
+export function reportText(report: Node["reviews"][number]["report"]): string {
+  if (!report) return "(none was given)";
+  if ("ruling" in report) return `${report.ruling}: ${report.reasons}`;
+  const { attempts, objections } = report as Filled<"submit_findings">;
+  return [
+    ...attempts.map(({ tried, found: seen }) => `Tried: ${tried} Found: ${seen}`),
+    ...objections.map((objection) => `Objection: ${objection}`),
+  ].join("\n");
+}

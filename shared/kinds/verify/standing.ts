@@ -1,0 +1,202 @@
+/** The claims and what has been tried on each: the kind's part of the fold. */
+import type { Event, Iteration, Override } from "../../ledger/events.ts";
+import { type Attempt, iterationOf, must, type Node, type RunState } from "../../run/state.ts";
+import { sortClaims } from "./graph.ts";
+import type { Claim, Content, List, Mode, Outcome, Problem, Skip } from "./schemas.ts";
+import { closeWave, endPacket, startWaves, type Waves } from "./waves.ts";
+
+/** What an iteration is for. The second and third are a decomposer's work on one claim. */
+export type Job = "decompose" | "revise" | "correct" | "work" | "write";
+
+export interface Trial {
+  node: Node | undefined;
+  coder: string;
+  mode: Mode;
+  reason: string;
+}
+
+export interface Entry {
+  claim: Claim;
+  /** The list that holds its check, and how many lists have replaced the first. */
+  revision: Node;
+  revisions: number;
+  /** It was in the first list, and is the source's own. Only these can count as progress, and once. */
+  isOwed: boolean;
+  /** Its node at the gate, and the one that settled it. */
+  pending: Node | undefined;
+  settlement: Node | undefined;
+  /** Those that failed. The cap is on the ones after those that the operator has `forgiven`. */
+  trials: Trial[];
+  forgiven: number;
+  requests: Node[];
+  /** A decomposer's turn that it is waiting for. */
+  due: { job: "revise" | "correct"; why: string } | undefined;
+  override: Override | undefined;
+  supersededBy: string | undefined;
+}
+
+export interface Standing {
+  /** Each comes after all that it needs. */
+  entries: Map<string, Entry>;
+  skips: Skip[];
+  /** One list is at the gate at a time, so that none is checked against a graph that then changes. */
+  list: Node | undefined;
+  /** The failed tries at a first list. */
+  trials: Trial[];
+  gains: Set<Node>;
+  /** Rises whenever a claim's status may have changed. */
+  version: number;
+  prose: Node | undefined;
+  written: { version: number; round: number };
+  waves: Waves;
+}
+
+export type Run = RunState<Standing, Problem>;
+
+export function startStanding(): Standing {
+  return {
+    entries: new Map(),
+    skips: [],
+    list: undefined,
+    trials: [],
+    gains: new Set(),
+    version: 0,
+    prose: undefined,
+    written: { version: 0, round: 0 },
+    waves: startWaves(),
+  };
+}
+
+/** The source's own node has none. */
+export function contentOf({ problem }: Run, node: Node): Content | undefined {
+  return node.id === problem.trees.checks ? problem.list : node.content;
+}
+
+export function found<Kind extends Outcome["kind"]>(
+  node: Node,
+  kind: Kind,
+): Extract<Outcome, { kind: Kind }> | undefined {
+  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
+  return result?.outcome as Extract<Outcome, { kind: Kind }> | undefined;
+}
+
+export function foldStanding(run: Run, event: Event, attempt: Attempt | undefined): void {
+  const { standing } = run;
+  const work = iterationOf(attempt);
+  if (event.type === "node.proposed") propose(run, must(run.nodes, event.nodeId));
+  if (event.type === "node.settled") settle(run, must(run.nodes, event.nodeId));
+  if (event.type === "operator.overrode") override(run, event);
+  if (event.type === "round.ended") closeWave(standing.waves, event.round, run.settings);
+  if (event.type === "attempt.ended" && work) {
+    const isOver = event.outcome.kind === "done" || event.outcome.kind === "killed";
+    if (isOver) finish(run, work);
+    endPacket(standing.waves, work, event.outcome);
+  }
+}
+
+function propose(run: Run, node: Node): void {
+  const content = contentOf(run, node);
+  if (node.work) run.standing.waves.nodes.set(node.work, [...nodesOf(run, node.work), node]);
+  if (content?.kind === "list") run.standing.list = node;
+  else if (content && "claim" in content) must(run.standing.entries, content.claim).pending = node;
+}
+
+function nodesOf({ standing }: Run, work: Iteration): Node[] {
+  return standing.waves.nodes.get(work) ?? [];
+}
+
+function settle(run: Run, node: Node): void {
+  const { standing } = run;
+  const { verdict } = node;
+  const content = contentOf(run, node);
+  if (!content || !verdict) return;
+  const entry = standing.entries.get(
+    "claim" in content ? content.claim : (node.work?.packet?.[0] ?? ""),
+  );
+  standing.waves.verdicts.push(verdict.kind);
+  if (verdict.kind === "rejected") {
+    const { mode, reason } = verdict;
+    (entry ?? standing).trials.push({ node, coder: node.author?.coderId ?? "", mode, reason });
+  }
+  if (content.kind === "list") standing.list = undefined;
+  if (content.kind === "list" && verdict.kind === "adopted") adopt(run, node, content);
+  if (content.kind === "prose") standing.prose = node;
+  if (!entry || entry.pending !== node) return;
+
+  entry.pending = undefined;
+  if (content.kind === "request") entry.requests.push(node);
+  if (verdict.kind === "holds" || verdict.kind === "fails") {
+    entry.settlement = node;
+    standing.version += 1;
+    if (entry.isOwed) standing.gains.add(node);
+    entry.isOwed = false;
+    if (verdict.kind === "fails" && entry.claim.quote) entry.due = { job: "correct", why: "" };
+  }
+  // A refutation that the judge will not have is a fault in the check, which no worker can mend.
+  const isMisread =
+    verdict.kind === "rejected" &&
+    verdict.mode === "judge_rejected" &&
+    found(node, "tested")?.reading.result === "fails";
+  if (verdict.kind === "rejected" && (isMisread || content.kind === "return"))
+    entry.due = { job: "revise", why: verdict.reason };
+}
+
+export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry {
+  return {
+    ...{ claim, revision, revisions: 0, isOwed: isFirst && claim.kind === "claim" },
+    ...{ pending: undefined, settlement: undefined, trials: [], forgiven: 0, requests: [] },
+    ...{ due: undefined, override: undefined, supersededBy: undefined },
+  };
+}
+
+function adopt({ standing }: Run, revision: Node, { claims, skips }: List): void {
+  const { entries } = standing;
+  const isFirst = entries.size === 0;
+  if (isFirst) standing.gains.add(revision);
+  for (const claim of claims) {
+    const old = entries.get(claim.id);
+    const revised = old && {
+      ...old,
+      claim,
+      revision,
+      revisions: old.revisions + 1,
+      due: undefined,
+    };
+    entries.set(claim.id, revised ?? newEntry(claim, revision, isFirst));
+    if (claim.supersedes)
+      Object.assign(must(entries, claim.supersedes), { supersededBy: claim.id, due: undefined });
+  }
+  const { sorted } = sortClaims([...entries.values()].map(({ claim }) => claim));
+  standing.entries = new Map(sorted.map(({ id }) => [id, must(entries, id)]));
+  standing.skips.push(...skips);
+  standing.version += 1;
+}
+
+/** An iteration that brought nothing to the gate is a failed trial, whatever its agent said. */
+function finish(run: Run, work: Iteration): void {
+  const { standing } = run;
+  const job = work.strategy as Job;
+  const entries = (work.packet ?? []).map((id) => must(standing.entries, id));
+  if (job === "write") standing.written = { version: standing.version, round: run.rounds.count };
+  for (const entry of entries) if (entry.due?.job === job) entry.due = undefined;
+  const subject = job === "decompose" ? standing : entries.find(({ settlement }) => !settlement);
+  if (nodesOf(run, work).length > 0 || job === "write") return;
+  const reason = "the iteration brought nothing new to the gate";
+  subject?.trials.push({ node: undefined, coder: work.coderId, mode: "no_submission", reason });
+}
+
+function override({ standing }: Run, { ticket, subject, status, reason }: Override): void {
+  const entry = must(standing.entries, subject);
+  standing.version += 1;
+  standing.waves.hasOverturned ||= entry.settlement !== undefined;
+  entry.override = status === "open" ? undefined : { ticket, subject, status, reason };
+  if (status !== "open" || !entry.claim.check) return;
+  entry.trials.push({
+    node: entry.settlement,
+    coder: "operator",
+    mode: "operator_rejected",
+    reason,
+  });
+  Object.assign(entry, { forgiven: entry.trials.length, settlement: undefined });
+  entry.due = { job: "revise", why: reason };
+}

@@ -1,0 +1,76 @@
+/** Verdicts and totals in words. Claim ids aside, an agent's words come only fenced, after the first line. */
+import { limits } from "../../limits.ts";
+import type { Node } from "../../run/state.ts";
+import { fenced, keepStart, listed, plural } from "../../text.ts";
+import type { Mode } from "./schemas.ts";
+import { contentOf, found, type Run } from "./standing.ts";
+import { surveyOf } from "./survey.ts";
+
+const modes: Record<Mode, string> = {
+  control_failed: "a check did not pass its controls",
+  check_error: "the check ended in an error",
+  no_convergence: "the check did not show convergence",
+  judge_rejected: "the judge rejected it",
+  no_review: "a reviewer gave no usable review",
+  no_source: "the source could not be had",
+  no_submission: "nothing was submitted",
+  sent_back: "it goes back to be split or revised",
+  operator_rejected: "the operator rejected it",
+};
+
+export function tally({ standing }: Run): string {
+  const { solid, refuted, unsupported, open, assumed } = surveyOf(standing).counts;
+  const apart = assumed > 0 ? `, ${assumed} assumed` : "";
+  return `${solid} solid, ${refuted} refuted, ${unsupported} unsupported, ${open} open${apart}`;
+}
+
+export function lineOf(run: Run, node: Node): string {
+  const { verdict } = node;
+  const content = contentOf(run, node);
+  if (!content) return `mirrored ${listed(run.problem.texts, 3)}`;
+  if (content.kind === "prose") return "the paper's prose is accepted";
+  const subject =
+    content.kind === "list"
+      ? `a list of ${plural(content.claims.length, "claim")} (${listed(
+          content.claims.map(({ id }) => id),
+          3,
+        )})`
+      : content.claim;
+  switch (verdict?.kind) {
+    case "rejected":
+      return `${subject}: ${modes[verdict.mode]}`;
+    case "adopted":
+      return `${subject} is adopted`;
+    case "mirrored":
+      return `${subject}: the source is mirrored, for its next iteration`;
+    case "holds":
+      return `${subject} holds`;
+    case "fails":
+      return `${subject} is refuted`;
+    default:
+      return `${subject} ${run.held.has(node) ? "awaits approval" : "is at the gate"}`;
+  }
+}
+
+export function progress(run: Run, node: Node): string {
+  const marks: Record<string, string> = { holds: "✓", fails: "✗" };
+  const author = node.author ? `#${node.number} ${node.author.coderId}  ` : "";
+  return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${lineOf(run, node)}`;
+}
+
+/** A worker is told that a control went wrong, and not what the control was. */
+export function tell(run: Run, node: Node): string {
+  const { verdict } = node;
+  const tested = found(node, "tested");
+  const details = [
+    verdict?.kind === "rejected" && verdict.reason,
+    tested?.reading.witness && `Witness: ${tested.reading.witness}`,
+    tested?.reading.result === "error" && tested.reading.output,
+    found(node, "controlled")?.faults[0]?.reading.output,
+  ].filter(Boolean);
+  const more =
+    details.length > 0
+      ? `\n${fenced(keepStart(details.join("\n"), 3 * limits.feedbackChars))}`
+      : "";
+  return `#${node.number}: ${lineOf(run, node)}.${more}`;
+}
