@@ -62,16 +62,17 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
   });
 
   return {
-    async claim(job, holder) {
-      const task = state.tasks.get(taskIdOf(job.attemptId));
-      const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
-      if (!isWanted || state.ending || job.runId !== state.runId) return undefined;
-      if (!gatedBy(task.work) && gentleEnding(state)) return undefined;
-      const lease = grant(run, task, holder);
-      if (!find(job)) return undefined;
-      heardMs.set(fence(job), clock());
-      return lease;
-    },
+    claim: (job, holder) =>
+      run.grouped(() => {
+        const task = state.tasks.get(taskIdOf(job.attemptId));
+        const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
+        if (!isWanted || state.ending || job.runId !== state.runId) return undefined;
+        if (!gatedBy(task.work) && gentleEnding(state)) return undefined;
+        const lease = grant(run, task, holder);
+        if (!find(job)) return undefined;
+        heardMs.set(fence(job), clock());
+        return lease;
+      }),
     async heartbeat(job) {
       heardMs.set(fence(job), clock());
     },
@@ -81,32 +82,34 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       using _abort = addAbortListener(signal, () => reject(signal.reason));
       return await promise;
     },
-    async notice(job, text) {
-      run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
-    },
-    async finish(job, { outcome, blobs, retirement }) {
-      const attempt = fence(job);
-      const work = iterationOf(attempt);
-      const given = attempt.task.work;
-      const isStep = given.kind === "step" || given.kind === "fetch";
-      if (isStep && outcome.kind === "done" && !outcome.result)
-        throw new InputError("a step cannot be done without a result");
-      if (!isStep && "result" in outcome && outcome.result)
-        throw new InputError("only an evaluator reports a result");
-      const retired = retirement && work ? retire(state, work, retirement) : [];
-      const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];
-      const closing =
-        retirement && given.kind === "review" ? lostReviewer(state, given.role, retirement) : [];
-      run.commit(
-        [
-          { type: "attempt.ended", attemptId: job.attemptId, outcome },
-          ...retired,
-          ...down,
-          ...closing,
-        ],
-        blobs,
-      );
-    },
+    notice: (job, text) =>
+      run.grouped(() => {
+        run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
+      }),
+    finish: (job, { outcome, blobs, retirement }) =>
+      run.grouped(() => {
+        const attempt = fence(job);
+        const work = iterationOf(attempt);
+        const given = attempt.task.work;
+        const isStep = given.kind === "step" || given.kind === "fetch";
+        if (isStep && outcome.kind === "done" && !outcome.result)
+          throw new InputError("a step cannot be done without a result");
+        if (!isStep && "result" in outcome && outcome.result)
+          throw new InputError("only an evaluator reports a result");
+        const retired = retirement && work ? retire(state, work, retirement) : [];
+        const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];
+        const closing =
+          retirement && given.kind === "review" ? lostReviewer(state, given.role, retirement) : [];
+        run.commit(
+          [
+            { type: "attempt.ended", attemptId: job.attemptId, outcome },
+            ...retired,
+            ...down,
+            ...closing,
+          ],
+          blobs,
+        );
+      }),
     readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
     readFiles: async (job, tree) => fromTree(checkReadable(run, fence(job), tree), run.readBlob),
 
@@ -143,16 +146,20 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       for (;;) {
         for (let leftMs = holds.leftMs(fence(job)); leftMs > 0; leftMs = holds.leftMs(fence(job)))
           await sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-        const answer = reserve(run, fence(job), call);
+        const { answer, head } = await run.grouped(() => ({
+          answer: reserve(run, fence(job), call),
+          head: run.head,
+        }));
         if (answer !== "wait") return answer === "reserved" ? undefined : answer;
-        await run.nextCommit(signal);
+        if (run.head === head) await run.nextCommit(signal);
       }
     },
-    async settle({ runId, attemptId }, callId, { usage, holdMs }) {
-      if (runId !== state.runId) return;
-      if (holdMs) holds.add(callId, holdMs);
-      settle(run, attemptId, callId, usage);
-    },
+    settle: ({ runId, attemptId }, callId, { usage, holdMs }) =>
+      run.grouped(() => {
+        if (runId !== state.runId) return;
+        if (holdMs) holds.add(callId, holdMs);
+        settle(run, attemptId, callId, usage);
+      }),
 
     leases: async () =>
       [...state.attempts.values()].map((attempt) => ({

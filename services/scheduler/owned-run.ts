@@ -8,7 +8,12 @@ import { appendMirror } from "../../shared/ledger/mirror.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { nextEvents } from "./plan.ts";
+import { isInert, nextEvents } from "./plan.ts";
+
+interface Batch {
+  events: Event[];
+  lines: string[];
+}
 
 export class OwnedRun {
   readonly dir: string;
@@ -21,6 +26,8 @@ export class OwnedRun {
   readonly #now: () => number;
   readonly #waiters = new Set<() => void>();
   readonly #deferred: { draft: () => Draft; blobs: Buffer[] }[] = [];
+  readonly #group: { run: () => () => void; reject: (error: unknown) => void }[] = [];
+  #batch: Batch | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(dir: string, ledger: Ledger, state: RunState, now: () => number = Date.now) {
@@ -41,11 +48,9 @@ export class OwnedRun {
    * a caller's check of `state` still holds when the write lands. `blobs` go with the first draft.
    */
   commit(drafts: readonly Draft[], blobs: readonly Buffer[] = []): void {
-    if (this.#failure) throw this.#failure.error;
-    const nowMs = this.#now();
-    const events: Event[] = [];
-    try {
-      const lines = this.#ledger.transact(nowMs, (append) => {
+    this.#write(({ events, lines }) => {
+      const nowMs = this.#now();
+      const written = this.#ledger.transact(nowMs, (append) => {
         const apply = (draft: Draft, bytes?: readonly Buffer[]): boolean => {
           const event = append(draft, bytes);
           if (!event) return false;
@@ -55,6 +60,7 @@ export class OwnedRun {
         };
         for (const later of this.#deferred.splice(0)) apply(later.draft(), later.blobs);
         for (const [index, draft] of drafts.entries()) apply(draft, index === 0 ? blobs : []);
+        if (drafts.length > 0 && drafts.every(isInert)) return;
         for (
           let due = nextEvents(this.state, nowMs);
           due.length > 0;
@@ -63,13 +69,62 @@ export class OwnedRun {
           if (!due.every((draft) => apply(draft))) throw new Error("the plan repeats an event");
         }
       });
-      appendMirror(runPaths(this.dir).mirror, lines);
+      for (const line of written) lines.push(line);
+    });
+  }
+
+  /**
+   * Runs `act`, which may check the state and commit, with all the others of this turn of the event
+   * loop. They share one sync, and none is answered before it.
+   */
+  grouped<T>(act: () => T): Promise<T> {
+    const { promise, resolve, reject } = Promise.withResolvers<T>();
+    const run = (): (() => void) => {
+      try {
+        const value = act();
+        return () => resolve(value);
+      } catch (error) {
+        return () => reject(error);
+      }
+    };
+    if (this.#group.push({ run, reject }) === 1) setImmediate(() => this.#runGroup());
+    return promise;
+  }
+
+  #runGroup(): void {
+    const group = this.#group.splice(0);
+    const answers: (() => void)[] = [];
+    try {
+      this.#write(() => {
+        for (const { run } of group) answers.push(run());
+      });
+      for (const answer of answers) answer();
+    } catch (error) {
+      for (const { reject } of group) reject(error);
+    }
+  }
+
+  /** The outermost call syncs, mirrors and tells the listeners. */
+  #write(act: (batch: Batch) => void): void {
+    if (this.#failure) throw this.#failure.error;
+    const outer = this.#batch;
+    const batch = outer ?? { events: [], lines: [] };
+    this.#batch = batch;
+    try {
+      this.#ledger.atomically(() => {
+        act(batch);
+        if (this.#failure) throw this.#failure.error;
+      });
+      if (outer) return;
+      appendMirror(runPaths(this.dir).mirror, batch.lines);
     } catch (error) {
       this.fail(error);
       throw error;
+    } finally {
+      this.#batch = outer;
     }
-    for (const listener of this.listeners) events.forEach(listener);
-    if (events.length > 0) this.#wake();
+    for (const listener of this.listeners) batch.events.forEach(listener);
+    if (batch.events.length > 0) this.#wake();
   }
 
   /**

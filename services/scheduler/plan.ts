@@ -48,6 +48,11 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   return isBusy ? [] : beginClosing(state, finalEnding(state, gentle));
 }
 
+/** Nothing follows from these, and they are most of a busy run's events. */
+export function isInert({ type }: Draft): boolean {
+  return type === "call.reserved" || type === "call.settled" || type === "notice.given";
+}
+
 function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   if (state.tasks.size > 0) return [];
   const checkpoint = checkpointMove(state, nowMs);

@@ -110,14 +110,30 @@ export class Ledger extends LedgerReader {
     return this.#head;
   }
 
-  /** Everything that `write` appends is on disk when this returns, or none of it is. */
-  transact(nowMs: number, write: (append: Append) => void): string[] {
+  /** One transaction, and so one sync. Inside another, it is only a part of that one. */
+  atomically(act: () => void): void {
+    if (this.database.isTransaction) {
+      act();
+      return;
+    }
     const before = this.#head;
-    const at = new Date(nowMs).toISOString();
-    const lines: string[] = [];
     this.database.exec("BEGIN IMMEDIATE");
     try {
       this.#checkUntouched();
+      act();
+      this.database.exec("COMMIT");
+    } catch (error) {
+      this.#head = before;
+      if (this.database.isTransaction) this.database.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  /** Appends, atomically. Gives the lines for the mirror. */
+  transact(nowMs: number, write: (append: Append) => void): string[] {
+    const at = new Date(nowMs).toISOString();
+    const lines: string[] = [];
+    this.atomically(() => {
       write((unchecked, blobs = []) => {
         const draft = Draft.parse(unchecked);
         const id = idOf(draft);
@@ -131,12 +147,7 @@ export class Ledger extends LedgerReader {
         lines.push(line);
         return { ...place, ...draft, ...links, hash };
       });
-      this.database.exec("COMMIT");
-    } catch (error) {
-      this.#head = before;
-      if (this.database.isTransaction) this.database.exec("ROLLBACK");
-      throw error;
-    }
+    });
     return lines;
   }
 

@@ -2,7 +2,6 @@
 import type { Node } from "../../run/state.ts";
 import { plural } from "../../text.ts";
 import type { Move } from "../kind.ts";
-import type { Filled } from "./forms.ts";
 import type { ControlFault, List, Mode } from "./schemas.ts";
 import { contentOf, found, type Run } from "./standing.ts";
 
@@ -71,8 +70,8 @@ function reviewMove(node: Node): Move | undefined {
     if (!review) return { work: { kind: "review", nodeId: node.id, role } };
     if (!review.report) return rejected("no_review", `the ${role} gave no usable review`);
   }
-  const { ruling, reasons } = node.reviews.at(-1)?.report as Filled<"submit_ruling">;
-  return ruling === "admit" ? undefined : rejected("judge_rejected", reasons);
+  const report = node.reviews.at(-1)?.report;
+  return report?.ruling === "admit" ? undefined : rejected("judge_rejected", `${report?.reasons}`);
 }
 
 export function describeFault({ claim, control, reading }: ControlFault): string {
