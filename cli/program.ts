@@ -1,5 +1,5 @@
 /** The command line. Each command's code is loaded only when it is run. */
-import { Command, CommanderError, Option } from "@commander-js/extra-typings";
+import { Argument, Command, CommanderError, Option } from "@commander-js/extra-typings";
 import manifest from "../package.json" with { type: "json" };
 import { InputError, messageOf } from "../shared/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
@@ -174,13 +174,27 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, options) =>
       finish(await (await import("./commands/audit.ts")).audit(id, options)),
     );
-  onRun("override", "overrule the gate on a claim; all that rests on it is marked")
-    .argument("<claim>", "its id")
-    .argument("<status>", "solid, refuted, or open to have it revised and worked again")
-    .requiredOption("--reason <text>", "shown with the claim")
+  onRun("override", "overrule the gate on a claim, or prune or unblock a design")
+    .argument("<subject>", "a claim's or a design's id")
+    .argument("<status>", "for a claim: solid, refuted or open; for a design: pruned or unblocked")
+    .requiredOption("--reason <text>", "shown with it")
     .action(async (id, claim, status, options) =>
       finish(await (await import("./commands/override.ts")).override(id, claim, status, options)),
     );
+  onRun("record", "add what people later made of a design to its run's metrics")
+    .argument("<design>", "its id")
+    .addArgument(new Argument("<what>").choices(["correction", "rework", "rejection"]))
+    .requiredOption("--reason <text>", "shown with the design")
+    .action(async (id, design, what, options) =>
+      finish(await (await import("./commands/override.ts")).override(id, design, what, options)),
+    );
+  pawl
+    .command("compare")
+    .description("run a corpus of explore questions in STAR's five modes, and tabulate them")
+    .argument("<corpus>", "a corpus file, such as examples/corpus.yaml")
+    .addOption(runsDir)
+    .addOption(sandbox)
+    .action(async (file, options) => finish(await (await import("./commands/compare.ts")).compare(file, options)));
   for (const [name, description] of [
     ["pause", "let the work under way finish, start no more, and wait for that"],
     ["stop", "end a run now, in order, and wait until it has ended"],
@@ -237,11 +251,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/champion.ts")).champion(id, options)),
     );
   for (const [name, decision, description] of [
-    ["approve", "approved", "let a held candidate or list of claims go on through the gate"],
-    ["reject", "rejected", "settle a held candidate as tampering, or turn down a list of claims"],
+    ["approve", "approved", "promote a design, or let a held candidate or list of claims go on"],
+    ["reject", "rejected", "settle a held candidate as tampering, or turn down a design or a list of claims"],
   ] as const) {
     onRun(name, description)
       .argument("[candidate]", "its number or hash; needed only if several are held")
+      .option("--notes <dir>", "where an explore run's notes are, if they have moved")
 
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),

@@ -59,7 +59,7 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
     case "approval.requested":
       return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${pawl} approve|reject ${run} ${event.nodeId.slice(0, 12)}`;
     case "approval.closed":
-      return `  the submission of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
+      return `  the ${kinds[state.kind].promotion ? "promotion" : "submission"} of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
     case "operator.overrode":
       return `! the operator has overridden ${event.subject}, as ${event.status}`;
     case "approval.revoked":
@@ -118,6 +118,8 @@ function oversightOf(state: RunState, event: Event): string | undefined {
         : "  steering.md has changed";
     case "model.down":
       return `! ${event.model} is not answering, and its coders are waiting for it: ${event.reason}`;
+    case "task.abandoned":
+      return `! task ${event.taskId} is given up: ${event.reason}`;
     case "task.stranded":
       return `! work is waiting, because ${event.reason}`;
     case "run.recovered":

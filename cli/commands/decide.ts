@@ -4,8 +4,9 @@ import { InputError } from "../../shared/errors.ts";
 import type { Decision } from "../../shared/ledger/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
-import { iterationsLeft } from "../../shared/run/summary.ts";
+import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../output.ts";
+import { promoteInto } from "../promote.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { nextStep, refuseFork, summaryResult } from "../summary.ts";
 
@@ -15,12 +16,19 @@ export async function decide(
   decision: Decision,
   id: string,
   which: string | undefined,
-  where: Where,
+  where: Where & { notes?: string },
 ): Promise<Result> {
   const run = await openRun(id, where);
   const before = await run.state();
   if (!where.server) refuseFork(before);
+  const promoted = decision === "approved" ? before.approvals.enacted : undefined;
+  if (promoted) {
+    await promoteInto(run, before, promoted, where);
+    return summaryResult(before, run, await run.isLive());
+  }
   const node = findUndecided(before, decision, which);
+  // The notes are written first, so that a promotion that could not be written is never recorded.
+  if (decision === "approved") await promoteInto(run, before, node, where);
   const isHeld = before.held.has(node);
   const { count } = before.approvals;
   await run.decide(node.id, decision);
@@ -37,18 +45,19 @@ export async function decide(
   // With no iterations or no budget left a resume can do no more than this, so it may as well happen now.
   const status = `${state.ending?.status}`;
   const isFinished = ["done", "awaiting_approval"].includes(status) && iterationsLeft(state) === 0;
-  if (isFinished || (status === "budget_exhausted" && !isHeld))
-    return (await import("./run.ts")).resume(id, where);
+  const isOver = hasNoWorkLeft(state);
+  if (isOver || isFinished || (status === "budget_exhausted" && !isHeld))
+    return (await import("./run.ts")).resume(id, { ...where, isOver });
   say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
   return summaryResult(state, run, false);
 }
 
-/** `which` is a node's number or the start of its hash. Only the one held node may go unnamed. */
+/** `which` is a node's number or the start of its hash. One that is to be sent away must be named. */
 function findUndecided(state: RunState, decision: Decision, which: string | undefined): Node {
   const all = decidable(state, decision);
   const matches = all.filter((node) =>
     which === undefined
-      ? state.held.has(node) && all.length === 1
+      ? (state.held.has(node) || state.approvals.awaiting?.isFinal) && all.length === 1
       : which.replace(/^#/, "") === String(node.number) ||
         (which.length >= 6 && node.id.startsWith(which)),
   );

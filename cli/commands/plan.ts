@@ -21,7 +21,7 @@ import { lacking, sandboxNeeds } from "../preflight.ts";
 import type { Where } from "../run-handle.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
-  const loaded = await loadRun(file, { isOffline: true });
+  const loaded = await loadRun(file, { isOffline: true, runsDir });
   const { kind, problem, settings } = loaded;
   const { coders, budgets, policies, director, search } = settings;
   const earlier = loadLegacies(loaded, runsDir).legacies.map(({ runId }) => runId);
@@ -42,7 +42,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
     policies.maxRounds && `at most ${plural(policies.maxRounds, "round")}`,
     budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
     policies.targetScore !== undefined && `until the score reaches ${policies.targetScore}`,
-    Number.isFinite(patience) &&
+    Number.isFinite(patience) && policies.roundIterations < Number.MAX_SAFE_INTEGER &&
       `until ${plural(patience, "round")} in a row, of ${plural(policies.roundIterations, "iteration")} each, bring no gain`,
   ];
   const seats = [...Map.groupBy(coders, describe)].map(
@@ -80,7 +80,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       ["sandbox", sandbox ?? "none can be used"],
       ["coders", seats.join("\n")],
       ...(kinds[kind].search ? searching : reviewing),
-      ["work", ends.filter(Boolean).join("; ")],
+      ["work", ends.filter(Boolean).join("; ") || "until it is done"],
       ["cost", `at most ${formatUsd(most)}`],
     ]),
   };

@@ -1,7 +1,7 @@
 /** `run` and `resume`. */
 import { isDeepStrictEqual } from "node:util";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
-import { loadRun } from "../../shared/config/load.ts";
+import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
 import type { LoadedRun } from "../../shared/config/run-file.ts";
 import { displayPath } from "../../shared/config/source.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
@@ -36,11 +36,16 @@ interface Options extends Where {
   detach?: boolean;
 }
 
-type ResumeOptions = Options & { addBudget?: number; config?: string };
+interface ResumeOptions extends Options {
+  addBudget?: number;
+  config?: string;
+  /** The run has no work left, and goes on only to record a decision. No key is needed for that. */
+  isOver?: boolean;
+}
 
 export async function run(file: string, options: Options): Promise<Result> {
   checkFlags(options);
-  const loaded = await load(file, false);
+  const loaded = await load(file, { runsDir: options.runsDir });
   loaded.settings.goal = goalOf(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
@@ -73,7 +78,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   refuseFork(state);
   const { settings: changed, loaded } = await changesOf(state, options);
   const settings = changed ?? state.settings;
-  await checkReach(settings, loaded?.places ?? state.origin.places, options);
+  if (!options.isOver) await checkReach(settings, loaded?.places ?? state.origin.places, options);
   const ready = await preflight(
     { ...state, settings },
     owned.dir,
@@ -100,7 +105,7 @@ async function changesOf(
   options: ResumeOptions,
 ): Promise<{ settings?: Settings; loaded?: LoadedRun | undefined }> {
   if ((options.config ?? options.addBudget ?? options.goal) === undefined) return {};
-  const loaded = options.config === undefined ? undefined : await load(options.config, true);
+  const loaded = options.config === undefined ? undefined : await load(options.config, { isOffline: true });
   if (loaded && loaded.kind !== state.kind)
     throw new InputError(
       `${options.config} is for another kind of run, and this one is ${state.kind}.`,
@@ -135,8 +140,8 @@ function treesOf({ problem }: Pick<RunState, "problem">): unknown[] {
   return Object.values(problem.trees).filter(Boolean).toSorted();
 }
 
-async function load(file: string, isOffline: boolean): Promise<LoadedRun> {
-  const loaded = await loadRun(file, { isOffline, say });
+async function load(file: string, options: LoadOptions): Promise<LoadedRun> {
+  const loaded = await loadRun(file, { ...options, say });
   for (const notice of loaded.notices) say(`note: ${notice}`);
   return loaded;
 }

@@ -2,6 +2,7 @@
 
 import type { CallRefusal } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
 import { costOf, priceFor, type Usage, worstCaseOf } from "../../shared/money.ts";
 import { modelFor, modelName } from "../../shared/run/settings.ts";
 import { admit } from "../../shared/run/spend.ts";
@@ -33,7 +34,8 @@ export function reserve(
     nanoUsd: worstCaseOf(call.inputTokens, call.outputTokens, tariff),
     tokens: call.inputTokens + call.outputTokens,
   };
-  const admission = admit(spend, settings, payer, amount, maxConcurrent);
+  const keptBack = work.kind === "review" ? undefined : kinds[run.state.kind].reserve?.(run.state);
+  const admission = admit(spend, settings, payer, amount, maxConcurrent, keptBack);
   const about = { callId: call.id, attemptId, ...amount };
   if (admission.kind === "wait") return "wait";
   if (admission.kind === "refused") {

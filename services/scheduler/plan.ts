@@ -24,6 +24,8 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (state.ending) return [];
   const finding = dueFinding(state);
   if (finding) return [finding];
+  const lost = lostTask(state);
+  if (lost) return [lost];
   const abrupt = abruptEnding(state, nowMs);
   if (abrupt) return endRun(state, abrupt);
   const abandoned = abandonedCall(state);
@@ -41,7 +43,7 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
     errand(state) ??
     checkpointMove(state, nowMs) ??
     (gentle ? vacatedSeat(state) : (endedRound(state) ?? coderMove(state)));
-  if (next) return [next];
+  if (next) return [next].flat();
   const isBusy = state.tasks
     .values()
     .some((task) => !gentle || task.isLeased || gatedBy(task.work));
@@ -70,13 +72,24 @@ function abandonedCall(state: RunState): Draft | undefined {
   return undefined;
 }
 
-function gateMove(state: RunState): Draft | undefined {
+function lostTask(state: RunState): Draft | undefined {
+  const { triesFor } = kinds[state.kind];
+  if (!triesFor) return undefined;
+  for (const { id, work, isLeased, faults, expiries } of state.tasks.values()) {
+    if (isLeased || faults.length + expiries < (triesFor(work) ?? Number.POSITIVE_INFINITY)) continue;
+    return { type: "task.abandoned", taskId: id, reason: faults.at(-1) ?? "its holder fell silent" };
+  }
+  return undefined;
+}
+
+function gateMove(state: RunState): Draft | Draft[] | undefined {
   for (const node of state.unsettled) {
     if (node.hasStepOpen) continue;
     const { id: nodeId, steering } = node;
     const move = kinds[state.kind].gate(state, node);
     if ("verdict" in move) return { type: "node.settled", nodeId, verdict: move.verdict, steering };
     if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
+    if ("reviews" in move) return move.reviews.map((work, ahead) => nextTask(state, work, ahead));
     return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });
   }
   return undefined;
@@ -107,6 +120,7 @@ function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
       number: count + 1,
       nodeId: wanted.ask.id,
       question: wanted.question,
+      isFinal: wanted.isFinal,
     };
   return must(state.nodes, wanted.step.nodeId).hasStepOpen
     ? undefined

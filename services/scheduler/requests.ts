@@ -56,7 +56,7 @@ export function blockage(state: RunState, deadEnd: DeadEnd): string {
 
 function review(run: OwnedRun, attempt: Attempt, work: Review, json: string): string {
   if (attempt.report) return "Refused: you have given your review already.";
-  const received = kinds[run.state.kind].review?.receive(work, json);
+  const received = kinds[run.state.kind].review?.receive(work, json, run.state);
   if (!received || "refused" in received) return `Error: ${received?.refused}`;
   run.commit([{ type: "review.given", attemptId: attempt.id, report: received.report }]);
   return "Recorded. Your work is done: reply without a tool call.";

@@ -4,6 +4,7 @@ import type { IterationLease } from "../../shared/api.ts";
 import { textFile, toTree } from "../../shared/files.ts";
 import { FORM_FILE } from "../../shared/kinds/kind.ts";
 import type { Holding } from "../../shared/lease.ts";
+import type { Tool } from "./tools/tool.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface Attempt extends Holding<IterationLease> {
@@ -19,6 +20,8 @@ export class Desk {
   /** What is left of the iteration's time, once its clock has been started. */
   leftMs: number;
   isTimedOut = false;
+  /** Those for the web, if its pack allows any. */
+  researchTools: Tool<{ attempt: Holding }>[] = [];
   /** What the vendor said, if it turned every call of the attempt away. */
   outage: string | undefined;
   /** The tree that was last submitted, or why it could not be. */
@@ -46,7 +49,8 @@ export class Desk {
         : found;
     this.#submitted = "refused" in files ? files.refused : toTree(files).hash;
     const proposal = "refused" in files ? files : await api.propose(job, files);
-    if ("refused" in proposal) return this.refuse(proposal.refused);
+    if ("refused" in proposal)
+      return proposal.isAnswer ? proposal.refused : this.refuse(proposal.refused);
     this.hasProposed = true;
     this.#waiting += 1;
     const verdict = await api.awaitVerdict(job, proposal.nodeId, signal).finally(() => {

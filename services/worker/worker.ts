@@ -38,6 +38,8 @@ export function worker({ api, sandboxes, log }: WorkerParts): Work {
     });
     if (lease.kind === "review") return await review({ api, job, lease, worktree, signal });
     const desk = new Desk({ api, job, lease, worktree, signal, log });
+    if (pack.research)
+      desk.researchTools = (await import("./research/tools.ts")).researchTools(pack.research);
 
     const retirement = await work(lease.coder.agent, desk);
     if (desk.outage && !retirement) return { outcome: { kind: "outage", error: desk.outage } };

@@ -7,6 +7,8 @@ import { Source } from "./source.ts";
 export interface LoadOptions {
   /** Nothing is fetched, so a run whose source is on the web is loaded without it. */
   isOffline?: boolean;
+  /** Where earlier runs are, for a kind that learns from them unasked. */
+  runsDir?: string;
   say?: (line: string) => void;
 }
 
@@ -14,6 +16,12 @@ export async function loadRun(path: string, options: LoadOptions = {}): Promise<
   const source = new Source(resolve(path));
   const kind = source.peek("kind");
   const isMission = kind === undefined && source.peek("paper") !== undefined;
-  if (!isMission && runKind.safeParse(kind).data !== "verify") return loadRunFile(path, source);
-  return (await import("./verify/verify-file.ts")).loadVerifyFile(path, source, isMission, options);
+  switch (isMission ? "verify" : runKind.safeParse(kind).data) {
+    case "verify":
+      return (await import("./verify/verify-file.ts")).loadVerifyFile(path, source, isMission, options);
+    case "explore":
+      return (await import("./explore/explore-file.ts")).loadExploreFile(path, source, options);
+    default:
+      return loadRunFile(path, source);
+  }
 }

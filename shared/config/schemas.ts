@@ -151,20 +151,20 @@ const policies = {
   max_rounds: optional(count),
 };
 
-/** The keys that every kind of run has. */
-const common = {
-  run_name: optional(name),
-  goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))),
-  ...catalogue,
-  budgets: section(
-    mapping({
+const caps = {
       total_usd: usd.default(5),
       per_role_usd: section(z.record(z.string(), usd)),
       total_tokens: optional(tokens),
       per_role_tokens: section(z.record(z.string(), tokens)),
       wall_seconds: optional(seconds),
-    }),
-  ),
+    };
+
+/** The keys that every kind of run has. */
+const common = {
+  run_name: optional(name),
+  goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))),
+  ...catalogue,
+  budgets: section(mapping(caps)),
   coders: optional(z.array(CoderEntry)),
   research: section(mapping({ sources: optional(list(word)), search_url: optional(word) })),
   notify: section(
@@ -179,8 +179,8 @@ const common = {
   ),
 };
 
-/** A run file's `kind` says which of the two schemas below it has. */
-export const runKind = choice(["optimize", "verify"]).default("optimize");
+/** A run file's `kind` says which of the schemas below it has. */
+export const runKind = choice(["optimize", "verify", "explore"]).default("optimize");
 
 export const RunFile = mapping({
   kind: runKind,
@@ -212,7 +212,7 @@ export const RunFile = mapping({
 });
 export type RunFile = z.infer<typeof RunFile>;
 
-const Reviewer = shorthand(
+export const ReviewerEntry = shorthand(
   "model",
   mapping({
     model: optional(word),
@@ -221,6 +221,8 @@ const Reviewer = shorthand(
     script: optional(path),
   }),
 );
+
+export type ReviewerEntry = z.infer<typeof ReviewerEntry>;
 
 export const VerifyFile = mapping({
   kind: runKind,
@@ -232,7 +234,7 @@ export const VerifyFile = mapping({
   timeout_seconds: seconds.default(120),
   image: machine.image,
   limits: machine.limits,
-  reviewers: section(mapping({ refuter: Reviewer, judge: Reviewer })),
+  reviewers: section(mapping({ refuter: ReviewerEntry, judge: ReviewerEntry })),
   ...common,
   policies: section(
     mapping({
@@ -247,10 +249,61 @@ export const VerifyFile = mapping({
 });
 export type VerifyFile = z.infer<typeof VerifyFile>;
 
+const score = number(z.number().min(0).max(5));
+const upTo = (most: number): z.ZodType<number> => number(z.int().positive().max(most));
+
+export const ExploreFile = mapping({
+  kind: runKind,
+  question: word.pipe(z.string().max(2_000)),
+  project: optional(name),
+  notes: path,
+  source_node: word,
+  scope: list(word).default(["."]),
+  repository: optional(shorthand("path", mapping({ path, commit: word.default("HEAD"), scope: list(word).default(["."]) }))),
+  permit: list(choice(["private", "secrets"])).default([]),
+  planner: choice(["fixed-v1", "serial"]).default("fixed-v1"),
+  branches: list(name).pipe(z.array(z.string()).min(1).max(20)).default(["a", "b", "c"]),
+  sibling_memory: flag.default(true),
+  thresholds: section(
+    mapping({
+      evidence_quality: score.default(4),
+      architecture_fit: score.default(4),
+      testability: score.default(3),
+      trimmed_mean: score.default(3.5),
+      disagreement: score.default(2),
+    }),
+  ),
+  promote: section(mapping({ folder: word.default("design"), index: optional(word), copy: flag.default(false) })),
+  timeout_seconds: seconds.default(120),
+  image: machine.image,
+  limits: machine.limits,
+  reviewers: section(
+    mapping({
+      all: ReviewerEntry,
+      evidence: ReviewerEntry,
+      architecture: ReviewerEntry,
+      novelty: ReviewerEntry,
+      feasibility: ReviewerEntry,
+      adversarial: ReviewerEntry,
+    }),
+  ),
+  ...common,
+  budgets: section(
+    mapping({
+      ...caps,
+      max_candidates: upTo(200).default(5),
+      max_active_branches: upTo(200).default(3),
+      max_depth: upTo(200).default(4),
+    }),
+  ),
+  policies: section(mapping({ ...policies, max_tool_calls: count.default(40) })),
+});
+export type ExploreFile = z.infer<typeof ExploreFile>;
+
 /** What the engine reads of a run file, whatever its kind. */
 export type Common = Pick<RunFile, keyof typeof common> &
   Partial<Pick<RunFile, "search" | "director">> & {
-    policies: Omit<RunFile["policies"], "compare_by" | "target_score"> &
+    policies: ExploreFile["policies"] &
       Partial<RunFile["policies"] & VerifyFile["policies"]>;
   };
 

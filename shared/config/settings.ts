@@ -1,9 +1,11 @@
 /** The settings that every kind of run file gives. */
+import type { Problem } from "../kinds/schemas.ts";
+import { limits } from "../limits.ts";
 import { toNanoUsd } from "../money.ts";
 import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
 import { notifyOf, researchOf } from "./oversight.ts";
-import type { Common } from "./schemas.ts";
+import type { Common, RunFile } from "./schemas.ts";
 import type { Source } from "./source.ts";
 
 /** `roles` are those that can spend, and `roundIterations` is the kind's default. */
@@ -47,6 +49,15 @@ function budgetsOf(source: Source, { budgets }: Common, roles: string[]): Settin
   };
 }
 
+/** For a kind whose run file describes its sandbox itself. */
+export function sandboxOf({ image, limits: given }: Pick<RunFile, "image" | "limits">): Problem["sandbox"] {
+  return {
+    image,
+    memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,
+    processCount: given.processes ?? limits.sandbox.processCount,
+  };
+}
+
 export function capOf(usd: number | undefined, tokens: number | undefined): Cap {
   return { nanoUsd: usd && toNanoUsd(usd), tokens };
 }
@@ -65,7 +76,7 @@ function policiesOf({ policies }: Common, roundIterations: number): Settings["po
     compareBy: policies.compare_by ?? "bytes",
     roundIterations: policies.round_iterations ?? roundIterations,
     patience: policies.patience,
-    onStuck: policies.on_stuck,
+    onStuck: policies.on_stuck ?? "stop",
     targetScore: policies.target_score,
     maxRounds: policies.max_rounds,
     maxTrials: policies.max_trials ?? 6,

@@ -237,7 +237,7 @@ export const serviceRoutes = {
     input: { ...job, tree: Hash },
     output: z.union([
       z.object({ nodeId: Hash, isRepeat: z.boolean() }),
-      z.object({ refused: z.string() }),
+      z.object({ refused: z.string(), isAnswer: z.boolean().optional() }),
     ]),
     carries: "request",
   }),

@@ -10,10 +10,13 @@ import type {
   Override,
   Report,
   Review,
+  Work,
 } from "../ledger/events.ts";
 import type { TreeLimit } from "../limits.ts";
-import type { Coder } from "../run/settings.ts";
-import type { Attempt, Node, RunState } from "../run/state.ts";
+import type { Promotion } from "../notes/promote.ts";
+import type { Coder, Settings } from "../run/settings.ts";
+import type { Amount } from "../run/spend.ts";
+import type { Attempt, Node, RunState, Task } from "../run/state.ts";
 import type { ExecResult, SandboxSpec } from "../sandbox/sandbox.ts";
 import type { Scope } from "../scope.ts";
 import type { Hardware } from "./optimize/schemas.ts";
@@ -23,7 +26,7 @@ import type { Content, Problem, Step, StepResult, Verdict } from "./schemas.ts";
 export interface Kind<Run extends RunState = RunState, Terms extends Brief = Brief> {
   start(): Run["standing"];
   /** Updates `run.standing`, after the engine has folded the same event. */
-  fold(run: Run, event: Event, attempt: Attempt | undefined): void;
+  fold(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void;
   /** The nodes that the user brought. They go through the gate like any other. */
   seed(problem: Run["problem"]): string[];
 
@@ -52,6 +55,15 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   review?: Reviewing<Run>;
   /** Why the operator cannot say this, if they cannot. A kind without it takes no override. */
   refuseOverride?(run: Run, override: Override): string | undefined;
+
+  /** The attempts that the work may lose before it is given up. Without this, the engine's limits hold. */
+  triesFor?(work: Work): number | undefined;
+  /** What coders must leave unspent, for the reviews that their work will need. */
+  reserve?(run: Run): Amount;
+  /** What is written to the user's own files before an approval of this node is recorded. */
+  promotion?(run: Run, node: Node): Promotion;
+  /** What earlier runs left, for the search. */
+  recall?(run: Run): { title: string; text: string }[];
 
   /** A reason to end the run before its coders have finished. */
   halt(run: Run): Ending | undefined;
@@ -94,7 +106,7 @@ export interface Search<Run extends RunState = RunState> {
 export interface Reviewing<Run extends RunState> {
   pack(run: Run, review: Review, read: ReadBlob): Pack;
   /** The reviewer's form as it is to be kept, or what is wrong with it. */
-  receive(review: Review, json: string): { report: Report } | Refusal;
+  receive(review: Review, json: string, run: Run): { report: Report } | Refusal;
 }
 
 export type Assignment = Pick<Iteration, "strategy" | "packet">;
@@ -106,6 +118,8 @@ export interface Received {
 
 export interface Refusal {
   refused: string;
+  /** It answers a form that asked a question, and is no fault. */
+  isAnswer?: boolean | undefined;
 }
 
 /** All that a step needs to know of its run. Each kind adds its own. */
@@ -128,9 +142,11 @@ export interface Assessment {
 
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
 export type Move =
-  { step: Step } | { work: Review | Fetch } | { verdict: Verdict } | { hold: string[] };
+  { step: Step } | { work: Review | Fetch }
+  | { reviews: Review[] } | { verdict: Verdict } | { hold: string[] };
 
-export type Checkpoint = { step: Step } | { ask: Node; question: string } | { revoke: Node };
+/** An approval that `isFinal` is the act itself, and buys no step. */
+export type Checkpoint = { step: Step } | { ask: Node; question: string; isFinal?: boolean } | { revoke: Node };
 
 export interface Resources
   extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {
@@ -152,6 +168,9 @@ export interface Pack {
   forms?: Form[];
   /** The work, piece by piece, as a script would name it. */
   cues?: string[];
+  /** Where it may read on the web, and whether it is kept from what other agents have found. */
+  research?: Settings["research"];
+  isSolitary?: boolean;
 }
 
 /** A tool whose arguments go to the scheduler unread. A coder's go with its files, as FORM_FILE. */

@@ -59,6 +59,8 @@ export class Memory implements Disposable {
     for (const { runId, lessons } of this.#database ? [] : (state.legacies ?? [])) {
       for (const text of lessons) add({ kind: "finding", title: `From the run ${runId}`, text });
     }
+    for (const hit of this.#database ? [] : (kinds[state.kind].recall?.(state) ?? []))
+      add({ kind: "finding", ...hit });
     this.#database = database;
     for (const node of state.settled.slice(indexed.nodes)) add(this.#candidate(node));
     for (const { author, text } of state.knowledge.notes.slice(indexed.notes))

@@ -213,6 +213,8 @@ export const Draft = z.discriminatedUnion("type", [
   /** `about` is the number of the event that was news. */
   z.object({ type: is("operator.told"), about: z.int(), error: z.string().optional() }),
   z.object({ type: is("task.planned"), taskId: z.string(), work: Work }),
+  /** It has lost as many attempts as its kind allows. */
+  z.object({ type: is("task.abandoned"), taskId: z.string(), reason: z.string() }),
   /** Nothing in the fleet can take it. */
   z.object({ type: is("task.stranded"), taskId: z.string(), reason: z.string() }),
   z.object({
@@ -250,7 +252,7 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
-  z.object({ type: is("approval.requested"), number: z.int(), nodeId: Hash, question: z.string() }),
+  z.object({ type: is("approval.requested"), number: z.int(), nodeId: Hash, question: z.string(), isFinal: z.boolean().optional() }),
   /** With no decision, the request was withdrawn. */
   z.object({
     type: is("approval.closed"),
@@ -363,6 +365,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "run.recovered":
       return [draft.after];
     case "task.planned":
+    case "task.abandoned":
     case "task.stranded":
       return [draft.taskId];
     case "operator.overrode":

@@ -6,10 +6,12 @@ import type { Decision, Event } from "../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "./state.ts";
 
 export interface Approvals {
-  awaiting: { node: Node; question: string } | undefined;
+  awaiting: { node: Node; question: string; isFinal?: boolean | undefined } | undefined;
   /** Approved, and not yet attempted. */
   approved: Set<Node>;
   declined: Set<Node>;
+  /** The one whose approval was final. */
+  enacted?: Node;
   /** Requests made so far. */
   count: number;
 }
@@ -32,14 +34,16 @@ export function foldApprovals(state: RunState, event: Event): void {
   const { approvals } = state;
   if (event.type === "approval.requested") {
     approvals.count += 1;
-    approvals.awaiting = { node: must(state.nodes, event.nodeId), question: event.question };
+    const { nodeId, question, isFinal } = event;
+    approvals.awaiting = { node: must(state.nodes, nodeId), question, isFinal };
   }
   if (event.type === "approval.closed") {
     const node = approvals.awaiting?.node;
     if (node?.id !== event.nodeId)
       throw new Error(`node ${event.nodeId} was not awaiting approval`);
-    if (event.decision)
-      approvals[event.decision === "approved" ? "approved" : "declined"].add(node);
+    if (event.decision === "rejected") approvals.declined.add(node);
+    else if (event.decision && approvals.awaiting?.isFinal) approvals.enacted = node;
+    else if (event.decision) approvals.approved.add(node);
     approvals.awaiting = undefined;
   }
   if (event.type === "approval.revoked") {

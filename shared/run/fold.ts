@@ -16,10 +16,11 @@ import { foldEngine } from "./transitions.ts";
 export function fold(state: RunState | undefined, event: Event): RunState {
   if (event.type === "run.started") return start(event);
   if (!state) throw new Error("the ledger does not open with run.started");
-  // The engine forgets an attempt when it ends, and the folds that follow still need it.
+  // The engine forgets an attempt or a task when it ends, and the folds that follow still need it.
   const attempt = "attemptId" in event ? state.attempts.get(event.attemptId ?? "") : undefined;
+  const task = "taskId" in event ? state.tasks.get(event.taskId) : attempt?.task;
   foldEngine(state, event);
-  kinds[state.kind].fold(state, event, attempt);
+  kinds[state.kind].fold(state, event, attempt, task);
   foldApprovals(state, event);
   foldConduct(state, event, attempt);
   foldKnowledge(state, event, attempt);

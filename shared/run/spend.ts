@@ -88,7 +88,7 @@ export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused";
 
 /**
  * A call waits while only open reservations are in its way, since most of those comes back, and
- * while all the `slots` that its vendor has are taken.
+ * while all the `slots` that its vendor has are taken. It may not touch what is `keptBack` of the run's cap.
  */
 export function admit(
   spend: Spend,
@@ -96,6 +96,7 @@ export function admit(
   payer: Payer,
   amount: Amount,
   slots = Number.POSITIVE_INFINITY,
+  keptBack = NOTHING,
 ): Admission {
   const { role, coderId } = payer;
   const { budgets } = settings;
@@ -120,12 +121,12 @@ export function admit(
     const charged = chargedTo(spend, account);
     const reserved = sum(calls.map((call) => call.reserved));
     for (const unit of ["nanoUsd", "tokens"] as const) {
-      const left = (cap?.[unit] ?? Number.POSITIVE_INFINITY) - charged[unit];
+      const left = (cap?.[unit] ?? Number.POSITIVE_INFINITY) - charged[unit] - (account === "run" ? keptBack[unit] : 0);
       mustWait ||= reserved[unit] + amount[unit] > left;
       if (amount[unit] <= left) continue;
       const show = (value: number): string =>
         unit === "tokens" ? `${value} tokens` : formatUsd(value);
-      const reason = `the next call could cost ${show(amount[unit])}, and ${show(Math.max(0, left))} is left of ${name} ${show(cap?.[unit] ?? 0)}`;
+      const reason = `the next call could cost ${show(amount[unit])}, and ${show(Math.max(0, left))} is left of ${name} ${show(cap?.[unit] ?? 0)}${account === "run" && keptBack[unit] > 0 ? `, beside ${show(keptBack[unit])} for reviews` : ""}`;
       return { kind: "refused", reason };
     }
   }

@@ -200,6 +200,7 @@ export function must<T>(map: ReadonlyMap<string, T>, id: string): T {
   return value;
 }
 
-export function nextTask({ taskCount }: RunState, work: Work): Draft {
-  return { type: "task.planned", taskId: `t${taskCount + 1}`, work };
+/** `ahead` counts those that are planned before it in the same breath. */
+export function nextTask({ taskCount }: RunState, work: Work, ahead = 0): Draft {
+  return { type: "task.planned", taskId: `t${taskCount + ahead + 1}`, work };
 }

@@ -49,6 +49,11 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
   };
 }
 
+/** A resume could do no more than record what the operator has said. */
+export function hasNoWorkLeft(state: RunState): boolean {
+  return kinds[state.kind].conclude?.(state)?.status === "done";
+}
+
 export function iterationsDone({ seats }: RunState): number {
   return seats.values().reduce((total, seat) => total + seat.iterations, 0);
 }

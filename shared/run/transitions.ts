@@ -1,5 +1,5 @@
 /** How each event changes the engine's part of a run's state. It is updated in place. */
-import type { DraftOf, Event, Outcome, Work } from "../ledger/events.ts";
+import type { DraftOf, Event, Outcome, Report, Review, Work } from "../ledger/events.ts";
 import { modelFor, modelName } from "./settings.ts";
 import { foldSpend } from "./spend.ts";
 import {
@@ -85,6 +85,13 @@ function foldWork(state: RunState, event: Event): void {
       state.taskCount += 1;
       state.tasks.set(id, { id, work, attemptCount: 0, isLeased: false, faults: [], expiries: 0 });
       markOpen(state, work, true);
+      break;
+    }
+    case "task.abandoned": {
+      const { work } = must(state.tasks, event.taskId);
+      dropTasks(state, (each) => each === work);
+      if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
+      if (work.kind === "review") addReview(state, work, undefined);
       break;
     }
     case "attempt.started": {
@@ -180,7 +187,9 @@ function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
 
 function markOpen(state: RunState, work: Work, isOpen: boolean): void {
   const nodeId = gatedBy(work);
-  if (nodeId) must(state.nodes, nodeId).hasStepOpen = isOpen;
+  const hasOthers = (): boolean =>
+    work.kind === "review" && state.tasks.values().some((task) => gatedBy(task.work) === nodeId);
+  if (nodeId) must(state.nodes, nodeId).hasStepOpen = isOpen || hasOthers();
   if (work.kind === "iteration") updateSeat(state, work.coderId, { hasTaskOpen: isOpen, work });
 }
 
@@ -212,11 +221,15 @@ function endAttempt(state: RunState, { id, task, report }: Attempt, outcome: Out
   if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
   const node = state.nodes.get(gatedBy(work) ?? "");
   if (!node) return;
-  if (work.kind === "review") {
-    const model = modelFor(state.settings, work);
-    node.reviews.push({ role: work.role, reviewer: model ? modelName(model) : "scripted", report });
-  } else if (outcome.kind === "done" && outcome.result) node.results.push(outcome.result);
+  if (work.kind === "review") addReview(state, work, report);
+  else if (outcome.kind === "done" && outcome.result) node.results.push(outcome.result);
   else throw new Error(`step ${task.id} was done without a result`);
+}
+
+function addReview(state: RunState, work: Review, report: Report | undefined): void {
+  const model = modelFor(state.settings, work);
+  const reviewer = model ? modelName(model) : "scripted";
+  must(state.nodes, work.nodeId).reviews.push({ role: work.role, reviewer, report });
 }
 
 function addNode(state: RunState, event: DraftOf<"node.proposed">): void {

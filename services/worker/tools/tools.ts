@@ -27,5 +27,7 @@ function toolsOfRun(desk: Desk): Tool<Desk>[] {
       use: (_, input) => desk.evaluate({ name, input }),
     }),
   );
-  return forms ? [...forms, queryKnowledge, recordNote] : [runEval, ...knowledgeTools];
+  if (!forms) return [runEval, ...knowledgeTools];
+  const memory = desk.attempt.lease.pack.isSolitary ? [] : [queryKnowledge, recordNote];
+  return [...forms, ...memory, ...desk.researchTools];
 }

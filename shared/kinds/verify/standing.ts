@@ -69,7 +69,7 @@ export function startStanding(): Standing {
 
 /** The source's own node has none. */
 export function contentOf({ problem }: Run, node: Node): Content | undefined {
-  return node.id === problem.trees.checks ? problem.list : node.content;
+  return node.id === problem.trees.checks ? problem.list : (node.content as Content | undefined);
 }
 
 export function found<Kind extends Outcome["kind"]>(

@@ -1,5 +1,5 @@
 /** Any text as ASCII that LaTeX sets, and never runs, with the fonts that every TeX has. */
-import { commandFor } from "./symbols.ts";
+import { commandFor } from "../../../document/symbols.ts";
 
 /** The roman font lacks these or has something else in their place. */
 const TYPED = [...'\\{}^~_$"`<>|'];

@@ -1,5 +1,5 @@
 /** What a file's bytes say it is. pdflatex gives up on the whole paper at one bad picture. */
-import type { Figure } from "./blocks.ts";
+import type { Figure } from "../../../document/blocks.ts";
 
 export type Picture = Pick<Figure, "mediaType" | "pixels"> & { extension: string };
 type Pixels = Figure["pixels"];

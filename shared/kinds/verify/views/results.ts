@@ -1,5 +1,5 @@
 /** results.md: the answer, and then the claims, with the worst news first. */
-import { type Block, heading, paragraph, titled } from "./blocks.ts";
+import { type Block, heading, paragraph, titled } from "../../../document/blocks.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
 import { quoteOf, type Sheets, statementOf, tableOf, verdictOf } from "./sheet.ts";
 import { GROUPS, summaryOf, toneOf } from "./standing.ts";

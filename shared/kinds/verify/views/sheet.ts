@@ -11,7 +11,7 @@ import {
   strong,
   titled,
   verbatim,
-} from "./blocks.ts";
+} from "../../../document/blocks.ts";
 import type { Sheet } from "./dossier.ts";
 import { parseMaths } from "./parse.ts";
 import { evidenceOf, spaced, standingOf } from "./standing.ts";

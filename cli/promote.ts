@@ -1,0 +1,39 @@
+/** The promotion gate's one write. It is made where `approve` is typed, since that is where the notes are. */
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { displayPath } from "../shared/config/source.ts";
+import { InputError } from "../shared/errors.ts";
+import { fromTree } from "../shared/files.ts";
+import { writeFolder } from "../shared/folder.ts";
+import { kinds } from "../shared/kinds/kinds.ts";
+import { LedgerReader } from "../shared/ledger/ledger.ts";
+import { runPaths } from "../shared/run/directory.ts";
+import type { Node, RunState } from "../shared/run/state.ts";
+import { say } from "./output.ts";
+import type { RunHandle, Where } from "./run-handle.ts";
+
+/** Does nothing in a run that promotes nothing, and writes nothing twice. */
+export async function promoteInto(
+  run: RunHandle,
+  state: RunState,
+  node: Node,
+  { notes, server, runsDir }: Where & { notes?: string },
+): Promise<void> {
+  const { problem } = state;
+  const promotion = kinds[state.kind].promotion?.(state, node);
+  if (!promotion || !("destination" in problem)) return;
+  const { notesDir, isCopy } = problem.destination;
+  const copy = join(server ? resolve(runsDir, state.runId) : run.dir, "notes");
+  const folder = notes ? resolve(notes) : isCopy ? copy : notesDir;
+  if (folder === copy && !existsSync(copy)) {
+    if (server) await (await import("./commands/inspect.ts")).fetch(state.runId, { server, runsDir });
+    using ledger = new LedgerReader(runPaths(dirname(copy)).database);
+    mkdirSync(copy);
+    writeFolder(copy, fromTree(problem.trees.notes, ledger.readBlob));
+  }
+  // The path is from the ledger, which may be another machine's.
+  if (!problem.notes.some(({ path }) => existsSync(join(folder, path))))
+    throw new InputError(`this run's notes are not at ${folder}. Say where they are with --notes.`);
+  const { design, index, isNew } = (await import("../shared/notes/promote.ts")).promote(folder, promotion);
+  say(`${isNew ? "wrote" : "the design is already in"} ${displayPath(join(folder, design))}, listed in ${index}`);
+}

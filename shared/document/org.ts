@@ -1,0 +1,46 @@
+/** Blocks as Org. Org has no escape, so a zero-width space breaks up whatever would be markup. */
+import { type Block, flat, type Line, tidy } from "./blocks.ts";
+
+const BREAK = "\u200b";
+
+export function toOrg(blocks: Block[]): string {
+  return `${blocks.map(blockOf).filter(Boolean).join("\n\n")}\n`;
+}
+
+/** One line, with no link, macro, export snippet or inline code to be run. */
+export function orgText(text: string): string {
+  return flat(text)
+    .replace(/\[(?=\[)|\{(?=\{)|@(?=@)|<(?=\S)|\b(src|call)(?=_)|\b[a-z+-]+(?=:\S)/gi, `$&${BREAK}`)
+    .replace(/^(?=[*#:|%+-]|\d+[.)])/, BREAK);
+}
+
+function lineOf(line: Line): string {
+  const markOf = (kind: string): string => (kind === "strong" ? "*" : kind === "emphasis" ? "/" : "~");
+  return line
+    .map((part) => (typeof part === "string" ? orgText(part) : `${markOf(part.kind)}${orgText(part.text)}${markOf(part.kind)}`))
+    .join("");
+}
+
+function blockOf(block: Block): string {
+  switch (block.kind) {
+    case "heading":
+      return `${"*".repeat(Math.max(1, block.level - 1))} ${orgText(block.text)}`;
+    case "caption":
+    case "paragraph":
+      return lineOf(block.line);
+    case "verbatim":
+      return tidy(block.text).replace(/^/gm, ": ");
+    case "quotation":
+      return toOrg(block.blocks).trimEnd();
+    case "list":
+      return block.items.map((item) => `- ${item.map(blockOf).join("\n").replaceAll("\n", "\n  ")}`).join("\n");
+    case "facts":
+      return block.facts.map(([name, value]) => `- ${name} :: ${lineOf(value)}`).join("\n");
+    case "table": {
+      const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\vert{}")).join(" | ")} |`;
+      return [row(block.columns.map(({ title }) => orgText(title))), "|-", ...block.rows.map((cells) => row(cells.map(lineOf)))].join("\n");
+    }
+    case "figure":
+      return orgText(block.figure.caption);
+  }
+}

@@ -1,0 +1,69 @@
+/** What a branch may cite, and whether a quotation really stands there. */
+import { type Files, fromTree, type ReadBlob } from "../../files.ts";
+import type { Note } from "../../notes/note.ts";
+import { keyOf } from "../../text.ts";
+import type { Evidence, Problem, Proposal } from "./schemas.ts";
+import type { Run } from "./standing.ts";
+
+/** A shorter quotation would be found almost anywhere. */
+const LEAST_QUOTE_CHARS = 12;
+const PLACE = /^repo\/(.+?):(\d+)(?:-(\d+))?$/;
+
+const shelves = new WeakMap<Problem, { notes: Files; repository: Files }>();
+
+function shelfOf(problem: Problem, read: ReadBlob): { notes: Files; repository: Files } {
+  const { notes, repository } = problem.trees;
+  const shelf = shelves.get(problem) ?? {
+    notes: fromTree(notes, read),
+    repository: repository ? fromTree(repository, read) : new Map(),
+  };
+  shelves.set(problem, shelf);
+  return shelf;
+}
+
+function linesOf(files: Files, path: string): string[] | undefined {
+  const file = files.get(path);
+  return file && new TextDecoder().decode(file.bytes).split(/\r\n?|\n/);
+}
+
+export function textOf(problem: Problem, { path, from, to }: Note, read: ReadBlob): string {
+  return (linesOf(shelfOf(problem, read).notes, path) ?? []).slice(from - 1, to).join("\n");
+}
+
+export function noteOf({ notes }: Problem, source: string): Note | undefined {
+  const name = source.replace(/^(id:|notes\/)/, "").normalize();
+  return notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
+}
+
+/** Why the citation does not resolve, if it does not. A withheld note is as absent as any other. */
+export function whyUnresolved(run: Run, { source, quote = "" }: Evidence, read: ReadBlob): string | undefined {
+  if (source === undefined) return undefined;
+  const squeeze = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
+  if (squeeze(quote).length < LEAST_QUOTE_CHARS)
+    return `${source} is cited with no quotation of ${LEAST_QUOTE_CHARS} characters or more`;
+  const missing = `the quotation from ${source} is not there`;
+  const page = run.standing.pages.get(source);
+  if (page) {
+    // Markup may break a page's sentence anywhere, so only its letters and digits are compared.
+    const letters = (text: string): string => keyOf(text).replaceAll(" ", "");
+    const text = read(page).toString();
+    const isThere = [text, text.replace(/<[^<>]*>|&#?\w+;/g, "")].some((each) => letters(each).includes(letters(quote)));
+    return isThere ? undefined : missing;
+  }
+  const [, path, from = "", to = from] = PLACE.exec(source) ?? [];
+  const note = noteOf(run.problem, source);
+  const text = note
+    ? textOf(run.problem, note, read)
+    : linesOf(shelfOf(run.problem, read).repository, path ?? "")?.slice(Math.max(0, Number(from) - 1), Number(to)).join("\n");
+  if (text === undefined) return `${source} is no note's id, no repo/PATH:LINE and no URL that this run has fetched`;
+  return squeeze(text).includes(squeeze(quote)) ? undefined : missing;
+}
+
+export function evidenceOf(proposal: Proposal | undefined): Evidence[] {
+  return [...(proposal?.support ?? []), ...(proposal?.against ?? [])];
+}
+
+/** Two places in one file are one source. */
+export function sourcesOf(proposal: Proposal | undefined): Set<string> {
+  return new Set(evidenceOf(proposal).flatMap(({ source }) => source?.replace(PLACE, "repo/$1") ?? []));
+}

@@ -1,0 +1,233 @@
+/** The designs and their states: the kind's part of the fold. */
+import { sha256 } from "../../files.ts";
+import type { Event, Iteration, Override } from "../../ledger/events.ts";
+import { type Attempt, gatedBy, iterationOf, must, type Node, type RunState, type Task } from "../../run/state.ts";
+import { type Accounts, foldAccounts, startAccounts } from "./accounts.ts";
+import { apply, isActive, type Machine, mayMove, type State, startMachine, type Transition } from "./machine.ts";
+import type { Content, Problem, Verdict } from "./schemas.ts";
+
+export interface Design {
+  id: string;
+  branch: string;
+  /** The snapshots that it was made from. */
+  parents: Node[];
+  depth: number;
+  /** Its snapshots: the first, and perhaps a revision. */
+  nodes: Node[];
+  /** Its iterations that ended with nothing, and the one that has submitted. */
+  misses: number;
+  submittedIn: Iteration | undefined;
+  /** Why it is where it is, in Pawl's words. */
+  reason: string;
+  isWithdrawn: boolean;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface Standing {
+  designs: Map<string, Design>;
+  machine: Machine;
+  runLog: Transition<string>[];
+  /** What the run has fetched, by URL. */
+  pages: Map<string, string>;
+  /** What people have said of its designs. */
+  records: Omit<Override, "ticket">[];
+  accounts: Accounts;
+}
+
+export type Run = RunState<Standing, Problem>;
+
+export function startStanding(): Standing {
+  return {
+    ...{ designs: new Map(), machine: startMachine(), runLog: [] },
+    ...{ pages: new Map(), records: [], accounts: startAccounts() },
+  };
+}
+
+/** The ledger's types span every kind, and a run holds only its own. */
+export function contentOf(node: Node | undefined): Content | undefined {
+  return node?.content as Content | undefined;
+}
+
+export function verdictOf(node: Node | undefined): Verdict | undefined {
+  return node?.verdict as Verdict | undefined;
+}
+
+export function snapshotOf(node: Node | undefined): (Content & { kind: "design" }) | undefined {
+  const content = contentOf(node);
+  return content?.kind === "design" ? content : undefined;
+}
+
+export function designOf({ standing }: Run, node: Node | undefined): Design | undefined {
+  return standing.designs.get(contentOf(node)?.design ?? "");
+}
+
+export function stateOf({ standing }: Run, { id }: Design): State {
+  return must(standing.machine.states, id);
+}
+
+export function configurationHash({ method }: Problem): string {
+  return sha256(JSON.stringify(method));
+}
+
+/** A parent is stale once it has been revised or withdrawn. */
+export function isStale(run: Run, parent: Node): boolean {
+  const design = designOf(run, parent);
+  return !design || design.isWithdrawn || design.nodes.at(-1) !== parent;
+}
+
+type Move = (design: Design | undefined, to: State, type: string, actor: string, reason?: string) => void;
+
+export function foldStanding(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void {
+  const { standing, nodes } = run;
+  const move = mover(run, event);
+  const work = event.type === "task.planned" ? event.work : task?.work;
+  const node = nodes.get(("nodeId" in event ? event.nodeId : work && gatedBy(work)) ?? "");
+  const design = work?.kind === "iteration" ? standing.designs.get(work.packet?.[0] ?? "") : designOf(run, node);
+  foldRunLog(run, event);
+  foldAccounts(standing.accounts, event, design?.id, work?.kind === "review");
+
+  const iteration = iterationOf(attempt);
+  switch (event.type) {
+    case "task.planned":
+      if (event.work.kind === "iteration") plan(run, event.work, event.at, move);
+      if (event.work.kind === "review") move(design, "VIRTUAL-REVIEW", "validated", "validator");
+      break;
+    case "attempt.started":
+      if (work?.kind === "iteration") move(design, "EXPLORING", "started", work.coderId);
+      break;
+    case "source.fetched":
+      if (event.content && event.status === 200) standing.pages.set(event.url, event.content);
+      break;
+    case "node.proposed":
+      if (design && node && iteration) propose(design, node, iteration, move);
+      break;
+    case "node.settled":
+      if (design) settle(design, verdictOf(node), move);
+      break;
+    case "attempt.ended":
+      if (design && iteration && ["done", "killed"].includes(event.outcome.kind)) finish(run, design, iteration, move);
+      break;
+    case "task.abandoned":
+      if (work?.kind === "iteration" && design?.submittedIn !== work)
+        move(design, "BLOCKED", "crashed", "supervisor", "its branch crashed twice");
+      break;
+    case "coder.retired": {
+      const last = run.seats.get(event.coderId)?.work;
+      const own = standing.designs.get(last?.packet?.[0] ?? "");
+      if (event.cause === "budget" && own?.submittedIn !== last)
+        move(own, "PRUNED", "exhausted", "supervisor", "the budget ran out before it was submitted");
+      break;
+    }
+    case "approval.closed":
+      if (design && event.decision) decide(run, design, event.decision, move);
+      break;
+    case "operator.overrode":
+      override(run, event, move);
+  }
+}
+
+/** What the engine does to a design that has left the race, as one that a person pruned has, moves nothing. */
+function mover({ standing, problem, runId }: Run, event: Event): Move {
+  return (design, to, type, actor, reason) => {
+    if (!design || !mayMove(standing.machine, design.id, to, type)) return;
+    const { proposal } = snapshotOf(design.nodes.at(-1)) ?? {};
+    apply(standing.machine, {
+      event_id: `${runId}:${event.seq}:${design.id}:${to}`,
+      event_type: type,
+      entity_id: design.id,
+      previous_state: standing.machine.states.get(design.id) ?? null,
+      next_state: to,
+      timestamp: event.at,
+      actor,
+      configuration_hash: configurationHash(problem),
+      payload_hash: design.nodes.at(-1)?.id ?? event.hash,
+      evidence: [...new Set([...(proposal?.support ?? []), ...(proposal?.against ?? [])].flatMap(({ source }) => source ?? []))],
+    });
+    design.updatedAt = event.at;
+    design.reason = reason ?? design.reason;
+  };
+}
+
+function foldRunLog({ standing: { runLog }, problem, runId }: Run, event: Event): void {
+  if (runLog.length > 0 && event.type !== "run.resumed" && event.type !== "run.ended") return;
+  runLog.push({
+    event_id: `${runId}:${event.seq}`,
+    event_type: runLog.length === 0 ? "run.started" : event.type,
+    entity_id: runId,
+    previous_state: runLog.at(-1)?.next_state ?? null,
+    next_state: event.type === "run.ended" ? event.status : "running",
+    timestamp: event.at,
+    actor: "supervisor",
+    configuration_hash: configurationHash(problem),
+    payload_hash: event.hash,
+    evidence: [problem.sourceNode],
+  });
+}
+
+function plan(run: Run, { packet = [] }: Iteration, at: string, move: Move): void {
+  const [id = "", branch = "", ...parentIds] = packet;
+  const parents = parentIds.map((parent) => must(run.nodes, parent));
+  const depth = 1 + Math.max(0, ...parents.map((parent) => designOf(run, parent)?.depth ?? 0));
+  const design = run.standing.designs.get(id) ?? {
+    ...{ id, branch, parents, depth, nodes: [], misses: 0, submittedIn: undefined },
+    ...{ reason: "", isWithdrawn: false, createdAt: at, updatedAt: at },
+  };
+  run.standing.designs.set(id, Object.assign(design, { parents, depth }));
+  move(design, "QUEUED", "queued", "planner");
+}
+
+function propose(design: Design, node: Node, work: Iteration, move: Move): void {
+  design.submittedIn = work;
+  if (!snapshotOf(node)) return;
+  design.nodes.push(node);
+  move(design, "PROPOSING", "proposed", work.coderId);
+  move(design, "VALIDATING", "submitted", work.coderId);
+}
+
+function settle(design: Design, verdict: Verdict | undefined, move: Move): void {
+  if (verdict?.kind === "blocked")
+    move(design, "BLOCKED", "blocked", "supervisor", "a dependency that it declared is unavailable");
+  if (verdict?.kind === "invalid") move(design, "PRUNED", "invalid", "validator", verdict.reason);
+  if (verdict?.kind !== "evaluated") return;
+  const { recommendation, reason } = verdict;
+  move(design, "VIRTUAL-REVIEW", "validated", "validator");
+  move(design, "EVALUATED", "aggregated", "aggregator", reason);
+  if (recommendation === "revise") move(design, "PROPOSING", "revision", "aggregator");
+  if (recommendation === "prune") move(design, "PRUNED", "pruned", "aggregator");
+  if (recommendation === "unresolved") move(design, "UNRESOLVED", "unresolved", "aggregator");
+}
+
+/** A branch that ends with nothing is started once more. A stale parent is not its fault. */
+function finish(run: Run, design: Design, work: Iteration, move: Move): void {
+  if (design.submittedIn === work || design.parents.some((parent) => isStale(run, parent))) return;
+  design.misses += 1;
+  if (design.misses > 1) move(design, "PRUNED", "exhausted", "supervisor", "its branch twice ended with no design");
+}
+
+function decide(run: Run, design: Design, decision: string, move: Move): void {
+  if (decision === "rejected") {
+    run.standing.records.push({ subject: design.id, status: "declined", reason: "" });
+    move(design, "PRUNED", "declined", "operator", "the operator declined it");
+    return;
+  }
+  if (!mayMove(run.standing.machine, design.id, "PROMOTED", "promoted"))
+    throw new Error(`${design.id} cannot be promoted`);
+  move(design, "PROMOTED", "promoted", "promotion-gate", "the operator approved it");
+  for (const other of run.standing.designs.values()) {
+    if (isActive(stateOf(run, other))) move(other, "PRUNED", "passed-over", "promotion-gate", `${design.id} was promoted instead`);
+  }
+}
+
+function override(run: Run, { subject, status, reason }: Override, move: Move): void {
+  const design = must(run.standing.designs, subject);
+  run.standing.records.push({ subject, status, reason });
+  if (status === "unblocked") {
+    design.misses = 0;
+    move(design, "EXPLORING", "unblocked", "operator", "the operator unblocked it");
+  }
+  if (status === "pruned" && stateOf(run, design) !== "PROMOTED") {
+    design.isWithdrawn = true;
+    move(design, "PRUNED", "withdrawn", "operator", "the operator pruned it");
+  }
+}
