@@ -194,7 +194,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .argument("<corpus>", "a corpus file, such as examples/corpus.yaml")
     .addOption(runsDir)
     .addOption(sandbox)
-    .action(async (file, options) => finish(await (await import("./commands/compare.ts")).compare(file, options)));
+    .action(async (file, options) =>
+      finish(await (await import("./commands/compare.ts")).compare(file, options)),
+    );
   for (const [name, description] of [
     ["pause", "let the work under way finish, start no more, and wait for that"],
     ["stop", "end a run now, in order, and wait until it has ended"],
@@ -252,7 +254,11 @@ function program(finish: (result: Result) => Promise<void>): Command {
     );
   for (const [name, decision, description] of [
     ["approve", "approved", "promote a design, or let a held candidate or list of claims go on"],
-    ["reject", "rejected", "settle a held candidate as tampering, or turn down a design or a list of claims"],
+    [
+      "reject",
+      "rejected",
+      "settle a held candidate as tampering, or turn down a design or a list of claims",
+    ],
   ] as const) {
     onRun(name, description)
       .argument("[candidate]", "its number or hash; needed only if several are held")

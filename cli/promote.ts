@@ -26,7 +26,8 @@ export async function promoteInto(
   const copy = join(server ? resolve(runsDir, state.runId) : run.dir, "notes");
   const folder = notes ? resolve(notes) : isCopy ? copy : notesDir;
   if (folder === copy && !existsSync(copy)) {
-    if (server) await (await import("./commands/inspect.ts")).fetch(state.runId, { server, runsDir });
+    if (server)
+      await (await import("./commands/inspect.ts")).fetch(state.runId, { server, runsDir });
     using ledger = new LedgerReader(runPaths(dirname(copy)).database);
     mkdirSync(copy);
     writeFolder(copy, fromTree(problem.trees.notes, ledger.readBlob));
@@ -34,6 +35,11 @@ export async function promoteInto(
   // The path is from the ledger, which may be another machine's.
   if (!problem.notes.some(({ path }) => existsSync(join(folder, path))))
     throw new InputError(`this run's notes are not at ${folder}. Say where they are with --notes.`);
-  const { design, index, isNew } = (await import("../shared/notes/promote.ts")).promote(folder, promotion);
-  say(`${isNew ? "wrote" : "the design is already in"} ${displayPath(join(folder, design))}, listed in ${index}`);
+  const { design, index, isNew } = (await import("../shared/notes/promote.ts")).promote(
+    folder,
+    promotion,
+  );
+  say(
+    `${isNew ? "wrote" : "the design is already in"} ${displayPath(join(folder, design))}, listed in ${index}`,
+  );
 }

@@ -5,11 +5,11 @@ import { dirname, join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
 import MarkdownIt from "markdown-it";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { documentsOf } from "../shared/kinds/verify/views/documents.ts";
 import { safeMaths } from "../shared/document/maths.ts";
+import { commandFor, SYMBOLS } from "../shared/document/symbols.ts";
+import { documentsOf } from "../shared/kinds/verify/views/documents.ts";
 import { pageOf } from "../shared/kinds/verify/views/page.ts";
 import { checkProse, PROSE_RULES } from "../shared/kinds/verify/views/prose.ts";
-import { commandFor, SYMBOLS } from "../shared/document/symbols.ts";
 import { suite } from "./support/components.ts";
 
 const tex = String.raw;

@@ -26,51 +26,103 @@ import { start } from "../start.ts";
 import { readState } from "../summary.ts";
 
 const Corpus = mapping({ version: word, questions: list(path) });
-const Manifest = z.object({ version: z.string(), hash: z.string(), runs: z.array(z.tuple([z.enum(MODES), z.string()])) });
+const Manifest = z.object({
+  version: z.string(),
+  hash: z.string(),
+  runs: z.array(z.tuple([z.enum(MODES), z.string()])),
+});
 type Manifest = z.infer<typeof Manifest>;
 
 const MANIFEST_FILE = "comparison.json";
-const SCRIPTED = "Scripts stood in for models, so this shows only that the harness works, and nothing about which mode is better.";
+const SCRIPTED =
+  "Scripts stood in for models, so this shows only that the harness works, and nothing about which mode is better.";
 
 /** Given an earlier comparison's folder, it runs nothing and tabulates that, with whatever has been recorded since. */
-export async function compare(file: string, options: { runsDir: string; sandbox?: Asked }): Promise<Result> {
-  const dir = existsSync(join(file, MANIFEST_FILE)) ? resolve(file) : await runCorpus(file, options);
-  const { version, hash, runs } = Manifest.parse(JSON.parse(readFileSync(join(dir, MANIFEST_FILE), "utf8")));
-  const states = runs.map(([mode, runId]) => ({ mode, state: readState(findRun(runId, dir)) as Run }));
+export async function compare(
+  file: string,
+  options: { runsDir: string; sandbox?: Asked },
+): Promise<Result> {
+  const dir = existsSync(join(file, MANIFEST_FILE))
+    ? resolve(file)
+    : await runCorpus(file, options);
+  const { version, hash, runs } = Manifest.parse(
+    JSON.parse(readFileSync(join(dir, MANIFEST_FILE), "utf8")),
+  );
+  const states = runs.map(([mode, runId]) => ({
+    mode,
+    state: readState(findRun(runId, dir)) as Run,
+  }));
   const modes = MODES.map((mode) => ({
     mode,
     ...measuresOf(states.filter((each) => each.mode === mode).map(({ state }) => metricsOf(state))),
   }));
-  const isScripted = states.some(({ state }) => allAgents(state.settings).some(({ adapter }) => adapter === "scripted"));
-  const unfinished = states.filter(({ state }) => !["done", "awaiting_approval", "budget_exhausted"].includes(`${state.ending?.status}`));
-  const show = (value: unknown): string => (typeof value === "number" ? `${Number(value.toFixed(2))}` : `${value ?? "-"}`).padStart(11);
-  const rows = Object.keys(modes[0] ?? {}).map((key) => [key.replaceAll("_", " "), modes.map((mode) => show(Reflect.get(mode, key))).join("")] as const);
+  const isScripted = states.some(({ state }) =>
+    allAgents(state.settings).some(({ adapter }) => adapter === "scripted"),
+  );
+  const unfinished = states.filter(
+    ({ state }) =>
+      !["done", "awaiting_approval", "budget_exhausted"].includes(`${state.ending?.status}`),
+  );
+  const show = (value: unknown): string =>
+    (typeof value === "number" ? `${Number(value.toFixed(2))}` : `${value ?? "-"}`).padStart(11);
+  const rows = Object.keys(modes[0] ?? {}).map(
+    (key) =>
+      [
+        key.replaceAll("_", " "),
+        modes.map((mode) => show(Reflect.get(mode, key))).join(""),
+      ] as const,
+  );
   return {
-    json: { version, corpus_hash: hash, dir, modes, caveat: isScripted ? SCRIPTED : null, unfinished: unfinished.map(({ state }) => state.runId) },
+    json: {
+      version,
+      corpus_hash: hash,
+      dir,
+      modes,
+      caveat: isScripted ? SCRIPTED : null,
+      unfinished: unfinished.map(({ state }) => state.runId),
+    },
     lines: [
       `corpus ${version} (${hash.slice(0, 12)}), in ${displayPath(dir)}`,
       ...table(rows),
-      ...unfinished.map(({ state }) => `! ${state.runId} did not finish: ${state.ending?.reason ?? "it was interrupted"}`),
+      ...unfinished.map(
+        ({ state }) =>
+          `! ${state.runId} did not finish: ${state.ending?.reason ?? "it was interrupted"}`,
+      ),
       ...(isScripted ? [SCRIPTED] : []),
     ],
     exitCode: unfinished.length > 0 ? 1 : 0,
   };
 }
 
-async function runCorpus(file: string, { runsDir, sandbox }: { runsDir: string; sandbox?: Asked }): Promise<string> {
+async function runCorpus(
+  file: string,
+  { runsDir, sandbox }: { runsDir: string; sandbox?: Asked },
+): Promise<string> {
   const { version, questions } = await loadCorpus(file);
   const missing = questions.flatMap(({ settings, places }) => missingKeys(settings, places));
   if (missing.length > 0) throw new InputError([...new Set(missing)].join("\n"));
-  const most = questions.reduce((sum, { settings }) => sum + settings.budgets.run.nanoUsd, 0) * MODES.length;
+  const most =
+    questions.reduce((sum, { settings }) => sum + settings.budgets.run.nanoUsd, 0) * MODES.length;
   say(`${plural(questions.length * MODES.length, "run")}, for at most ${formatUsd(most)} in all`);
 
   // A folder of their own keeps their rejected designs from one another, and from the user's real runs.
   makeRunsDir(runsDir);
   const dir = mkdtempSync(resolve(runsDir, "comparison-"));
-  const frozen = questions.map(({ problem: { question, sourceNode, trees, method }, settings }) => [question, sourceNode, trees, method, settings.budgets]);
+  const frozen = questions.map(({ problem: { question, sourceNode, trees, method }, settings }) => [
+    question,
+    sourceNode,
+    trees,
+    method,
+    settings.budgets,
+  ]);
   const manifest: Manifest = { version, hash: sha256(JSON.stringify(frozen)), runs: [] };
-  for (const [loaded, mode] of questions.flatMap((each) => MODES.map((name): [typeof each, Mode] => [each, name]))) {
-    const started = await start({ ...loaded, name: `${loaded.name} ${mode}`, problem: inMode(loaded.problem, mode) }, { runsDir: dir, sandbox });
+  for (const [loaded, mode] of questions.flatMap((each) =>
+    MODES.map((name): [typeof each, Mode] => [each, name]),
+  )) {
+    const started = await start(
+      { ...loaded, name: `${loaded.name} ${mode}`, problem: inMode(loaded.problem, mode) },
+      { runsDir: dir, sandbox },
+    );
     using run = await ownRun(started.dir);
     manifest.runs.push([mode, run.state.runId]);
     writeFileSync(join(dir, MANIFEST_FILE), JSON.stringify(manifest));
@@ -81,14 +133,18 @@ async function runCorpus(file: string, { runsDir, sandbox }: { runsDir: string; 
   return dir;
 }
 
-async function loadCorpus(file: string): Promise<{ version: string; questions: LoadedRun<Problem>[] }> {
+async function loadCorpus(
+  file: string,
+): Promise<{ version: string; questions: LoadedRun<Problem>[] }> {
   const source = new Source(resolve(file));
   const { version, questions: paths } = source.parse(Corpus, () => undefined);
-  if (paths.length === 0) throw source.fault(["questions"], "must list at least one explore run file.");
+  if (paths.length === 0)
+    throw source.fault(["questions"], "must list at least one explore run file.");
   const questions: LoadedRun<Problem>[] = [];
   for (const [index, each] of paths.entries()) {
     const loaded = await loadRun(locate(source, ["questions", index], each), { isOffline: true });
-    if (loaded.kind !== "explore") throw source.fault(["questions", index], 'is not a run file with "kind: explore".');
+    if (loaded.kind !== "explore")
+      throw source.fault(["questions", index], 'is not a run file with "kind: explore".');
     questions.push(loaded as LoadedRun<Problem>);
   }
   return { version, questions };

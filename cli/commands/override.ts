@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { hasNoWorkLeft } from "../../shared/run/summary.ts";
 import { Override } from "../../shared/ledger/events.ts";
+import { hasNoWorkLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { pawl, summaryResult } from "../summary.ts";
@@ -25,7 +25,12 @@ export async function override(
   while ((await run.isLive()) && !(await isTaken())) await sleep(POLL_MS);
   const state = await run.state();
   // What makes more work is for the operator to start.
-  if (!(await isTaken()) && kinds[state.kind].promotion && status !== "unblocked" && hasNoWorkLeft(state))
+  if (
+    !(await isTaken()) &&
+    kinds[state.kind].promotion &&
+    status !== "unblocked" &&
+    hasNoWorkLeft(state)
+  )
     return (await import("./run.ts")).resume(id, { ...where, isOver: true });
   if (!(await isTaken())) say(`That takes effect when the run goes on: ${pawl} resume ${run.args}`);
   return summaryResult(await run.state(), run, await run.isLive());

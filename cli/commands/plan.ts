@@ -42,7 +42,8 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
     policies.maxRounds && `at most ${plural(policies.maxRounds, "round")}`,
     budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
     policies.targetScore !== undefined && `until the score reaches ${policies.targetScore}`,
-    Number.isFinite(patience) && policies.roundIterations < Number.MAX_SAFE_INTEGER &&
+    Number.isFinite(patience) &&
+      policies.roundIterations < Number.MAX_SAFE_INTEGER &&
       `until ${plural(patience, "round")} in a row, of ${plural(policies.roundIterations, "iteration")} each, bring no gain`,
   ];
   const seats = [...Map.groupBy(coders, describe)].map(

@@ -105,7 +105,8 @@ async function changesOf(
   options: ResumeOptions,
 ): Promise<{ settings?: Settings; loaded?: LoadedRun | undefined }> {
   if ((options.config ?? options.addBudget ?? options.goal) === undefined) return {};
-  const loaded = options.config === undefined ? undefined : await load(options.config, { isOffline: true });
+  const loaded =
+    options.config === undefined ? undefined : await load(options.config, { isOffline: true });
   if (loaded && loaded.kind !== state.kind)
     throw new InputError(
       `${options.config} is for another kind of run, and this one is ${state.kind}.`,

@@ -25,7 +25,9 @@ export async function validate(
   options: Where & { sandbox?: Asked },
 ): Promise<Result> {
   const isAlone = isManifest(file) || isProblem(file);
-  const loaded = isAlone ? loadProblemAlone(file) : await loadRun(file, { say, runsDir: options.runsDir });
+  const loaded = isAlone
+    ? loadProblemAlone(file)
+    : await loadRun(file, { say, runsDir: options.runsDir });
   loadLegacies(loaded, options.runsDir);
   const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];
   for (const note of notes) say(`note: ${note}`);

@@ -76,8 +76,13 @@ function lostTask(state: RunState): Draft | undefined {
   const { triesFor } = kinds[state.kind];
   if (!triesFor) return undefined;
   for (const { id, work, isLeased, faults, expiries } of state.tasks.values()) {
-    if (isLeased || faults.length + expiries < (triesFor(work) ?? Number.POSITIVE_INFINITY)) continue;
-    return { type: "task.abandoned", taskId: id, reason: faults.at(-1) ?? "its holder fell silent" };
+    if (isLeased || faults.length + expiries < (triesFor(work) ?? Number.POSITIVE_INFINITY))
+      continue;
+    return {
+      type: "task.abandoned",
+      taskId: id,
+      reason: faults.at(-1) ?? "its holder fell silent",
+    };
   }
   return undefined;
 }

@@ -18,7 +18,12 @@ export async function loadRun(path: string, options: LoadOptions = {}): Promise<
   const isMission = kind === undefined && source.peek("paper") !== undefined;
   switch (isMission ? "verify" : runKind.safeParse(kind).data) {
     case "verify":
-      return (await import("./verify/verify-file.ts")).loadVerifyFile(path, source, isMission, options);
+      return (await import("./verify/verify-file.ts")).loadVerifyFile(
+        path,
+        source,
+        isMission,
+        options,
+      );
     case "explore":
       return (await import("./explore/explore-file.ts")).loadExploreFile(path, source, options);
     default:

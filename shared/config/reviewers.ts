@@ -16,6 +16,10 @@ export function reviewerOf(
   if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
   const own = coders.map(meteredModelOf).find((model) => model && !model.isSubscription);
   const name = entry.model ?? (own && modelName(own));
-  if (!name) throw source.fault(key, `missing. Name its model, as in "${role}: anthropic/claude-sonnet-5-5".`);
+  if (!name)
+    throw source.fault(
+      key,
+      `missing. Name its model, as in "${role}: anthropic/claude-sonnet-5-5".`,
+    );
   return { adapter: "loop", ...meteredModel(source, catalogue, name, entry, [...key, "model"]) };
 }

@@ -152,12 +152,12 @@ const policies = {
 };
 
 const caps = {
-      total_usd: usd.default(5),
-      per_role_usd: section(z.record(z.string(), usd)),
-      total_tokens: optional(tokens),
-      per_role_tokens: section(z.record(z.string(), tokens)),
-      wall_seconds: optional(seconds),
-    };
+  total_usd: usd.default(5),
+  per_role_usd: section(z.record(z.string(), usd)),
+  total_tokens: optional(tokens),
+  per_role_tokens: section(z.record(z.string(), tokens)),
+  wall_seconds: optional(seconds),
+};
 
 /** The keys that every kind of run has. */
 const common = {
@@ -259,7 +259,12 @@ export const ExploreFile = mapping({
   notes: path,
   source_node: word,
   scope: list(word).default(["."]),
-  repository: optional(shorthand("path", mapping({ path, commit: word.default("HEAD"), scope: list(word).default(["."]) }))),
+  repository: optional(
+    shorthand(
+      "path",
+      mapping({ path, commit: word.default("HEAD"), scope: list(word).default(["."]) }),
+    ),
+  ),
   permit: list(choice(["private", "secrets"])).default([]),
   planner: choice(["fixed-v1", "serial"]).default("fixed-v1"),
   branches: list(name).pipe(z.array(z.string()).min(1).max(20)).default(["a", "b", "c"]),
@@ -273,7 +278,9 @@ export const ExploreFile = mapping({
       disagreement: score.default(2),
     }),
   ),
-  promote: section(mapping({ folder: word.default("design"), index: optional(word), copy: flag.default(false) })),
+  promote: section(
+    mapping({ folder: word.default("design"), index: optional(word), copy: flag.default(false) }),
+  ),
   timeout_seconds: seconds.default(120),
   image: machine.image,
   limits: machine.limits,
@@ -303,8 +310,7 @@ export type ExploreFile = z.infer<typeof ExploreFile>;
 /** What the engine reads of a run file, whatever its kind. */
 export type Common = Pick<RunFile, keyof typeof common> &
   Partial<Pick<RunFile, "search" | "director">> & {
-    policies: ExploreFile["policies"] &
-      Partial<RunFile["policies"] & VerifyFile["policies"]>;
+    policies: ExploreFile["policies"] & Partial<RunFile["policies"] & VerifyFile["policies"]>;
   };
 
 const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });

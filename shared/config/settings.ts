@@ -50,7 +50,10 @@ function budgetsOf(source: Source, { budgets }: Common, roles: string[]): Settin
 }
 
 /** For a kind whose run file describes its sandbox itself. */
-export function sandboxOf({ image, limits: given }: Pick<RunFile, "image" | "limits">): Problem["sandbox"] {
+export function sandboxOf({
+  image,
+  limits: given,
+}: Pick<RunFile, "image" | "limits">): Problem["sandbox"] {
   return {
     image,
     memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,

@@ -15,9 +15,14 @@ export function orgText(text: string): string {
 }
 
 function lineOf(line: Line): string {
-  const markOf = (kind: string): string => (kind === "strong" ? "*" : kind === "emphasis" ? "/" : "~");
+  const markOf = (kind: string): string =>
+    kind === "strong" ? "*" : kind === "emphasis" ? "/" : "~";
   return line
-    .map((part) => (typeof part === "string" ? orgText(part) : `${markOf(part.kind)}${orgText(part.text)}${markOf(part.kind)}`))
+    .map((part) =>
+      typeof part === "string"
+        ? orgText(part)
+        : `${markOf(part.kind)}${orgText(part.text)}${markOf(part.kind)}`,
+    )
     .join("");
 }
 
@@ -33,12 +38,19 @@ function blockOf(block: Block): string {
     case "quotation":
       return toOrg(block.blocks).trimEnd();
     case "list":
-      return block.items.map((item) => `- ${item.map(blockOf).join("\n").replaceAll("\n", "\n  ")}`).join("\n");
+      return block.items
+        .map((item) => `- ${item.map(blockOf).join("\n").replaceAll("\n", "\n  ")}`)
+        .join("\n");
     case "facts":
       return block.facts.map(([name, value]) => `- ${name} :: ${lineOf(value)}`).join("\n");
     case "table": {
-      const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\vert{}")).join(" | ")} |`;
-      return [row(block.columns.map(({ title }) => orgText(title))), "|-", ...block.rows.map((cells) => row(cells.map(lineOf)))].join("\n");
+      const row = (cells: string[]): string =>
+        `| ${cells.map((cell) => cell.replaceAll("|", "\\vert{}")).join(" | ")} |`;
+      return [
+        row(block.columns.map(({ title }) => orgText(title))),
+        "|-",
+        ...block.rows.map((cells) => row(cells.map(lineOf))),
+      ].join("\n");
     }
     case "figure":
       return orgText(block.figure.caption);

@@ -11,7 +11,11 @@ export function formFrom(name: string, schema: z.ZodType): Form {
   return { name, description, parameters };
 }
 
-export function fillIn<Filled>(name: string, schema: z.ZodType<Filled>, input: unknown): { filled: Filled } | Refusal {
+export function fillIn<Filled>(
+  name: string,
+  schema: z.ZodType<Filled>,
+  input: unknown,
+): { filled: Filled } | Refusal {
   const parsed = schema.safeParse(input);
   return parsed.success
     ? { filled: parsed.data }

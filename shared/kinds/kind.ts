@@ -142,11 +142,15 @@ export interface Assessment {
 
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
 export type Move =
-  { step: Step } | { work: Review | Fetch }
-  | { reviews: Review[] } | { verdict: Verdict } | { hold: string[] };
+  | { step: Step }
+  | { work: Review | Fetch }
+  | { reviews: Review[] }
+  | { verdict: Verdict }
+  | { hold: string[] };
 
 /** An approval that `isFinal` is the act itself, and buys no step. */
-export type Checkpoint = { step: Step } | { ask: Node; question: string; isFinal?: boolean } | { revoke: Node };
+export type Checkpoint =
+  { step: Step } | { ask: Node; question: string; isFinal?: boolean } | { revoke: Node };
 
 export interface Resources
   extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {

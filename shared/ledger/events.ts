@@ -252,7 +252,13 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
-  z.object({ type: is("approval.requested"), number: z.int(), nodeId: Hash, question: z.string(), isFinal: z.boolean().optional() }),
+  z.object({
+    type: is("approval.requested"),
+    number: z.int(),
+    nodeId: Hash,
+    question: z.string(),
+    isFinal: z.boolean().optional(),
+  }),
   /** With no decision, the request was withdrawn. */
   z.object({
     type: is("approval.closed"),

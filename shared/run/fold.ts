@@ -9,7 +9,7 @@ import { foldConduct, startWatch } from "./conduct.ts";
 import { foldNews } from "./news.ts";
 import { foldRounds, startRounds } from "./rounds.ts";
 import { emptySpend } from "./spend.ts";
-import type { RunState } from "./state.ts";
+import { type RunState, taskIdOf } from "./state.ts";
 import { foldEngine } from "./transitions.ts";
 
 /** The first event makes the state; later ones update it in place. */
@@ -18,7 +18,7 @@ export function fold(state: RunState | undefined, event: Event): RunState {
   if (!state) throw new Error("the ledger does not open with run.started");
   // The engine forgets an attempt or a task when it ends, and the folds that follow still need it.
   const attempt = "attemptId" in event ? state.attempts.get(event.attemptId ?? "") : undefined;
-  const task = "taskId" in event ? state.tasks.get(event.taskId) : attempt?.task;
+  const task = attempt?.task ?? state.tasks.get(taskNamedBy(event));
   foldEngine(state, event);
   kinds[state.kind].fold(state, event, attempt, task);
   foldApprovals(state, event);
@@ -29,6 +29,11 @@ export function fold(state: RunState | undefined, event: Event): RunState {
   foldRounds(state, event, attempt);
   foldNews(state, event);
   return state;
+}
+
+function taskNamedBy(event: Event): string {
+  if (event.type === "attempt.started") return taskIdOf(event.attemptId);
+  return "taskId" in event ? event.taskId : "";
 }
 
 export function replay(events: Iterable<Event>): RunState {

@@ -121,7 +121,10 @@ export function admit(
     const charged = chargedTo(spend, account);
     const reserved = sum(calls.map((call) => call.reserved));
     for (const unit of ["nanoUsd", "tokens"] as const) {
-      const left = (cap?.[unit] ?? Number.POSITIVE_INFINITY) - charged[unit] - (account === "run" ? keptBack[unit] : 0);
+      const left =
+        (cap?.[unit] ?? Number.POSITIVE_INFINITY) -
+        charged[unit] -
+        (account === "run" ? keptBack[unit] : 0);
       mustWait ||= reserved[unit] + amount[unit] > left;
       if (amount[unit] <= left) continue;
       const show = (value: number): string =>

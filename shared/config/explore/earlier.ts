@@ -5,18 +5,30 @@ import { z } from "zod";
 import { REJECTED_FILE } from "../../kinds/explore/documents.ts";
 import { Rejection } from "../../kinds/explore/schemas.ts";
 
-const Rejected = z.object({ notesDir: z.string(), permits: z.array(z.string()), designs: z.array(Rejection) });
+const Rejected = z.object({
+  notesDir: z.string(),
+  permits: z.array(z.string()),
+  designs: z.array(Rejection),
+});
 const MOST = 500;
 
 /** The newest first. None comes from a run that saw more than this one may, or cites what this one may not see. */
-export function earlierRejections(runsDir: string, notesDir: string, permits: string[], hiddenIds: string[]): Rejection[] {
-  const isHidden = (source = ""): boolean => hiddenIds.includes(source.replace(/^(id:|notes\/)/, ""));
+export function earlierRejections(
+  runsDir: string,
+  notesDir: string,
+  permits: string[],
+  hiddenIds: string[],
+): Rejection[] {
+  const isHidden = (source = ""): boolean =>
+    hiddenIds.includes(source.replace(/^(id:|notes\/)/, ""));
   return (existsSync(runsDir) && statSync(runsDir).isDirectory() ? readdirSync(runsDir) : [])
     .map((runId) => join(runsDir, runId, REJECTED_FILE))
     .filter(existsSync)
     .toSorted((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
     .flatMap((path) => readRejected(path) ?? [])
-    .filter((run) => run.notesDir === notesDir && run.permits.every((each) => permits.includes(each)))
+    .filter(
+      (run) => run.notesDir === notesDir && run.permits.every((each) => permits.includes(each)),
+    )
     .flatMap(({ designs }) => designs)
     .filter(({ evidence }) => !evidence.some(({ source }) => isHidden(source)))
     .slice(0, MOST);

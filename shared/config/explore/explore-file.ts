@@ -21,10 +21,17 @@ import { earlierRejections } from "./earlier.ts";
 /** The director reads rounds, and has no part in this kind of run. */
 const ENDLESS_ROUND = Number.MAX_SAFE_INTEGER;
 
-export function loadExploreFile(path: string, source: Source, { runsDir }: LoadOptions): LoadedRun<Problem> {
+export function loadExploreFile(
+  path: string,
+  source: Source,
+  { runsDir }: LoadOptions,
+): LoadedRun<Problem> {
   const file = source.parse(ExploreFile, () => undefined);
   if (file.budgets.wall_seconds === undefined && file.budgets.total_tokens === undefined)
-    throw source.fault(["budgets"], "is unbounded. Add wall_seconds or total_tokens, such as wall_seconds: 7200.");
+    throw source.fault(
+      ["budgets"],
+      "is unbounded. Add wall_seconds or total_tokens, such as wall_seconds: 7200.",
+    );
   const { problem, blobs } = freezeProblem(source, file, runsDir);
   const staff = codersOf(source, file);
   const named = Role.options.map((role) => {
@@ -34,9 +41,14 @@ export function loadExploreFile(path: string, source: Source, { runsDir }: LoadO
   });
   const settings = {
     ...settingsOf(source, file, staff.coders, ["coder", ...Role.options], ENDLESS_ROUND),
-    reviewers: Object.fromEntries(named.map(({ role, key, entry }) => [role, reviewerOf(source, key, entry, staff)])),
+    reviewers: Object.fromEntries(
+      named.map(({ role, key, entry }) => [role, reviewerOf(source, key, entry, staff)]),
+    ),
   };
-  const reviewing = named.map(({ key, entry }) => ({ model: entry.model, key: ["reviewers", key] }));
+  const reviewing = named.map(({ key, entry }) => ({
+    model: entry.model,
+    key: ["reviewers", key],
+  }));
   const name = file.run_name ?? parse(path).name;
   return {
     ...{ name, kind: "explore", settings, learnFrom: [] },
@@ -48,7 +60,11 @@ export function loadExploreFile(path: string, source: Source, { runsDir }: LoadO
   };
 }
 
-function freezeProblem(source: Source, file: ExploreFile, runsDir: string | undefined): { problem: Omit<Problem, "name">; blobs: Buffer[] } {
+function freezeProblem(
+  source: Source,
+  file: ExploreFile,
+  runsDir: string | undefined,
+): { problem: Omit<Problem, "name">; blobs: Buffer[] } {
   const notesDir = locate(source, ["notes"], file.notes);
   const { permit: permits } = file;
   const read = readNotesAt(source, notesDir, file);
@@ -57,7 +73,10 @@ function freezeProblem(source: Source, file: ExploreFile, runsDir: string | unde
   const broken = listed(brokenLinks.map(({ path, line, target }) => `${path}:${line} (${target})`));
   if (broken) source.notice(["notes"], `these links lead nowhere: ${broken}`);
   if (withheld.private + withheld.secret > 0)
-    source.notice(["notes"], `withheld: ${withheld.private} private, ${withheld.secret} with a secret`);
+    source.notice(
+      ["notes"],
+      `withheld: ${withheld.private} private, ${withheld.secret} with a secret`,
+    );
 
   const repository = repositoryOf(source, file, notesDir);
   const [tree, code] = [toTree(read.files), repository && toTree(repository.files)];
@@ -70,7 +89,8 @@ function freezeProblem(source: Source, file: ExploreFile, runsDir: string | unde
       commit: repository?.commit,
       repository: repository?.origin,
       destination: { notesDir, isCopy: file.promote.copy, ...placesOf(source, file) },
-      earlier: runsDir === undefined ? [] : earlierRejections(runsDir, notesDir, permits, hiddenIds),
+      earlier:
+        runsDir === undefined ? [] : earlierRejections(runsDir, notesDir, permits, hiddenIds),
       method: methodOf(file),
       timeoutMs: Math.ceil(file.timeout_seconds * 1000),
       sandbox: sandboxOf(file),
@@ -79,9 +99,17 @@ function freezeProblem(source: Source, file: ExploreFile, runsDir: string | unde
   };
 }
 
-function readNotesAt(source: Source, folder: string, { scope, permit }: ExploreFile): ReturnType<typeof readNotes> {
+function readNotesAt(
+  source: Source,
+  folder: string,
+  { scope, permit }: ExploreFile,
+): ReturnType<typeof readNotes> {
   try {
-    return readNotes(folder, { scope, allowsPrivate: permit.includes("private"), allowsSecrets: permit.includes("secrets") });
+    return readNotes(folder, {
+      scope,
+      allowsPrivate: permit.includes("private"),
+      allowsSecrets: permit.includes("secrets"),
+    });
   } catch (error) {
     throw error instanceof InputError ? source.fault(["notes"], error.message) : error;
   }
@@ -89,22 +117,35 @@ function readNotesAt(source: Source, folder: string, { scope, permit }: ExploreF
 
 function sourceNodeOf(source: Source, given: string, notes: Note[], hiddenIds: string[]): string {
   const name = given.replace(/^id:/, "").normalize();
-  const note = notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
+  const note =
+    notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
   if (note) return note.id;
   const text = hiddenIds.includes(name)
     ? `${name} is private, holds a secret or is out of scope. See "permit" and "scope".`
-    : `no note has the id or path "${name}".${didYouMean(name, notes.flatMap(({ id, path }) => [id, path]))}`;
+    : `no note has the id or path "${name}".${didYouMean(
+        name,
+        notes.flatMap(({ id, path }) => [id, path]),
+      )}`;
   throw source.fault(["source_node"], text);
 }
 
-function placesOf(source: Source, { promote }: ExploreFile): { designFolder: string; index: string | undefined } {
+function placesOf(
+  source: Source,
+  { promote }: ExploreFile,
+): { designFolder: string; index: string | undefined } {
   const inside = (key: string, given: string): string => {
     const path = confine(given);
     if (path === undefined || path === "." || /(^|\/)implement(\/|$)/i.test(path))
-      throw source.fault(["promote", key], "must be a path inside the notes, and outside implement/.");
+      throw source.fault(
+        ["promote", key],
+        "must be a path inside the notes, and outside implement/.",
+      );
     return path;
   };
-  return { designFolder: inside("folder", promote.folder), index: promote.index && inside("index", promote.index) };
+  return {
+    designFolder: inside("folder", promote.folder),
+    index: promote.index && inside("index", promote.index),
+  };
 }
 
 /** Notes that live in the repository are seen only as notes, so that the rules on those hold. */
@@ -121,14 +162,25 @@ function repositoryOf(
     if (!commit) throw new Error(`it has no commit "${repository.commit}"`);
     const isInScope = matcher(repository.scope);
     const notes = `${realpathSync(notesDir)}/`;
-    const isNote = (path: string): boolean => join(folder, path).startsWith(notes) && /\.(org|md|txt|gpg)$/i.test(path);
+    const isNote = (path: string): boolean =>
+      join(folder, path).startsWith(notes) && /\.(org|md|txt|gpg)$/i.test(path);
     const found = readCommit(folder, commit, (path) => isInScope(path) && !isNote(path));
-    const files = filterFiles(found, (path, { mode, bytes }) => mode !== "link" && (permit.includes("secrets") || !holdsSecret(path, bytes)));
+    const files = filterFiles(
+      found,
+      (path, { mode, bytes }) =>
+        mode !== "link" && (permit.includes("secrets") || !holdsSecret(path, bytes)),
+    );
     if (files.size < found.size)
-      source.notice(["repository"], `${plural(found.size - files.size, "file")} withheld, as links or for a secret`);
+      source.notice(
+        ["repository"],
+        `${plural(found.size - files.size, "file")} withheld, as links or for a secret`,
+      );
     return { files, commit, origin: { ...checkout, commit, uncommitted: [] } };
   } catch (error) {
-    throw source.fault(["repository"], `${messageOf(error)}. Name a git repository, and a commit in it.`);
+    throw source.fault(
+      ["repository"],
+      `${messageOf(error)}. Name a git repository, and a commit in it.`,
+    );
   }
 }
 

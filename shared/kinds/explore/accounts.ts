@@ -22,7 +22,12 @@ export function startAccounts(): Accounts {
   return { calls: new Map(), spells: new Map() };
 }
 
-export function foldAccounts({ calls, spells }: Accounts, event: Event, design: string | undefined, isReview: boolean): void {
+export function foldAccounts(
+  { calls, spells }: Accounts,
+  event: Event,
+  design: string | undefined,
+  isReview: boolean,
+): void {
   const atMs = Date.parse(event.at);
   if (event.type === "call.reserved" && design) {
     const { nanoUsd, tokens } = event;
@@ -53,7 +58,11 @@ export function costOf({ calls }: Accounts, isWanted: (charge: Charge) => boolea
   const charges = [...calls.values()].filter((charge) => !charge.isOpen && isWanted(charge));
   const total = (key: "nanoUsd" | "tokens" | "outputTokens"): number =>
     charges.reduce((sum, charge) => sum + charge[key], 0);
-  return { usd: toUsd(total("nanoUsd")), tokens: total("tokens"), output_tokens: total("outputTokens") };
+  return {
+    usd: toUsd(total("nanoUsd")),
+    tokens: total("tokens"),
+    output_tokens: total("outputTokens"),
+  };
 }
 
 export function branchSeconds({ spells }: Accounts, id: string): number {

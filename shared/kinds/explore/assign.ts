@@ -20,10 +20,14 @@ const CLOSING_SHARE = 0.25;
 export function assign(run: Run, _: Coder): Assignment | undefined {
   const { designs } = run.standing;
   const { method } = run.problem;
-  const open = [...run.tasks.values()].flatMap(({ work }) => (work.kind === "iteration" ? (work.packet?.[0] ?? []) : []));
+  const open = [...run.tasks.values()].flatMap(({ work }) =>
+    work.kind === "iteration" ? (work.packet?.[0] ?? []) : [],
+  );
   if (promotedOf(run) || open.length >= method.maxActive) return undefined;
   const atGate = [...run.unsettled].map((node) => node.work?.packet?.[0]);
-  const waiting = designs.values().find((design) => isOnBranch(run, design) && ![...open, ...atGate].includes(design.id));
+  const waiting = designs
+    .values()
+    .find((design) => isOnBranch(run, design) && ![...open, ...atGate].includes(design.id));
   if (waiting) {
     const parents = waiting.parents.filter((parent) => !isStale(run, parent));
     const strategy = waiting.nodes.length > 0 ? "revise" : "design";
@@ -56,13 +60,20 @@ function fieldOf(run: Run): Field {
   };
   const able = all.filter(
     (design) =>
-      isSound(design.nodes.at(-1)) && !isUnderWay(run, design) && !design.isWithdrawn && design.depth < method.maxDepth,
+      isSound(design.nodes.at(-1)) &&
+      !isUnderWay(run, design) &&
+      !design.isWithdrawn &&
+      design.depth < method.maxDepth,
   );
   return {
     method,
     started: all.length,
     active: all.filter((design) => isUnderWay(run, design)).length,
-    pool: ranked(able).map(({ id, branch, nodes }) => ({ id, branch, sources: sourcesOf(snapshotOf(nodes.at(-1))?.proposal) })),
+    pool: ranked(able).map(({ id, branch, nodes }) => ({
+      id,
+      branch,
+      sources: sourcesOf(snapshotOf(nodes.at(-1))?.proposal),
+    })),
     order: all.map(({ id }) => id),
   };
 }
@@ -72,7 +83,8 @@ function reviewCost({ settings, problem }: Run, roles: readonly string[]): Amoun
   for (const role of problem.method.hasReviewers ? roles : []) {
     const agent = settings.reviewers?.[role];
     if (agent?.adapter !== "loop") continue;
-    cost.nanoUsd += REVIEW.calls * worstCaseOf(REVIEW.inputTokens, agent.maxOutputTokens, agent.tariff);
+    cost.nanoUsd +=
+      REVIEW.calls * worstCaseOf(REVIEW.inputTokens, agent.maxOutputTokens, agent.tariff);
     cost.tokens += REVIEW.calls * (REVIEW.inputTokens + agent.maxOutputTokens);
   }
   return cost;
@@ -81,8 +93,13 @@ function reviewCost({ settings, problem }: Run, roles: readonly string[]): Amoun
 /** For every review that a design under way has yet to have. */
 export function reserve(run: Run): Amount {
   const owed = [...run.standing.designs.values()].flatMap((design) => {
-    const given = stateOf(run, design) === "VIRTUAL-REVIEW" ? (design.nodes.at(-1)?.reviews ?? []) : [];
-    return isUnderWay(run, design) ? Role.options.filter((role) => !given.some((review) => review.role === role && review.report)) : [];
+    const given =
+      stateOf(run, design) === "VIRTUAL-REVIEW" ? (design.nodes.at(-1)?.reviews ?? []) : [];
+    return isUnderWay(run, design)
+      ? Role.options.filter(
+          (role) => !given.some((review) => review.role === role && review.report),
+        )
+      : [];
   });
   return reviewCost(run, owed);
 }
@@ -92,10 +109,19 @@ export function whyNoMore(run: Run): string | undefined {
   const { run: cap, wallMs = 0 } = run.settings.budgets;
   if ((leftMsOf(run, run.clock.latestMs) ?? 0) < CLOSING_SHARE * wallMs)
     return "the last quarter of its wall time is kept for reviews";
-  const [spent, kept, own] = [chargedTo(run.spend, "run"), reserve(run), reviewCost(run, Role.options)];
-  const branches = 1 + [...run.standing.designs.values()].filter((design) => isOnBranch(run, design)).length;
+  const [spent, kept, own] = [
+    chargedTo(run.spend, "run"),
+    reserve(run),
+    reviewCost(run, Role.options),
+  ];
+  const branches =
+    1 + [...run.standing.designs.values()].filter((design) => isOnBranch(run, design)).length;
   const lacks = (unit: keyof Amount): boolean =>
-    spent[unit] + kept[unit] + own[unit] * (1 + BRANCH_SHARE * branches) > (cap[unit] ?? Number.POSITIVE_INFINITY);
-  if (lacks("nanoUsd")) return `another design's reviews could cost ${formatUsd(own.nanoUsd)}, and too little is left`;
-  return lacks("tokens") ? `another design's reviews could take ${own.tokens} tokens, and too few are left` : undefined;
+    spent[unit] + kept[unit] + own[unit] * (1 + BRANCH_SHARE * branches) >
+    (cap[unit] ?? Number.POSITIVE_INFINITY);
+  if (lacks("nanoUsd"))
+    return `another design's reviews could cost ${formatUsd(own.nanoUsd)}, and too little is left`;
+  return lacks("tokens")
+    ? `another design's reviews could take ${own.tokens} tokens, and too few are left`
+    : undefined;
 }

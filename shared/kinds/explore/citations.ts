@@ -36,7 +36,11 @@ export function noteOf({ notes }: Problem, source: string): Note | undefined {
 }
 
 /** Why the citation does not resolve, if it does not. A withheld note is as absent as any other. */
-export function whyUnresolved(run: Run, { source, quote = "" }: Evidence, read: ReadBlob): string | undefined {
+export function whyUnresolved(
+  run: Run,
+  { source, quote = "" }: Evidence,
+  read: ReadBlob,
+): string | undefined {
   if (source === undefined) return undefined;
   const squeeze = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
   if (squeeze(quote).length < LEAST_QUOTE_CHARS)
@@ -47,15 +51,20 @@ export function whyUnresolved(run: Run, { source, quote = "" }: Evidence, read: 
     // Markup may break a page's sentence anywhere, so only its letters and digits are compared.
     const letters = (text: string): string => keyOf(text).replaceAll(" ", "");
     const text = read(page).toString();
-    const isThere = [text, text.replace(/<[^<>]*>|&#?\w+;/g, "")].some((each) => letters(each).includes(letters(quote)));
+    const isThere = [text, text.replace(/<[^<>]*>|&#?\w+;/g, "")].some((each) =>
+      letters(each).includes(letters(quote)),
+    );
     return isThere ? undefined : missing;
   }
   const [, path, from = "", to = from] = PLACE.exec(source) ?? [];
   const note = noteOf(run.problem, source);
   const text = note
     ? textOf(run.problem, note, read)
-    : linesOf(shelfOf(run.problem, read).repository, path ?? "")?.slice(Math.max(0, Number(from) - 1), Number(to)).join("\n");
-  if (text === undefined) return `${source} is no note's id, no repo/PATH:LINE and no URL that this run has fetched`;
+    : linesOf(shelfOf(run.problem, read).repository, path ?? "")
+        ?.slice(Math.max(0, Number(from) - 1), Number(to))
+        .join("\n");
+  if (text === undefined)
+    return `${source} is no note's id, no repo/PATH:LINE and no URL that this run has fetched`;
   return squeeze(text).includes(squeeze(quote)) ? undefined : missing;
 }
 
@@ -65,5 +74,7 @@ export function evidenceOf(proposal: Proposal | undefined): Evidence[] {
 
 /** Two places in one file are one source. */
 export function sourcesOf(proposal: Proposal | undefined): Set<string> {
-  return new Set(evidenceOf(proposal).flatMap(({ source }) => source?.replace(PLACE, "repo/$1") ?? []));
+  return new Set(
+    evidenceOf(proposal).flatMap(({ source }) => source?.replace(PLACE, "repo/$1") ?? []),
+  );
 }

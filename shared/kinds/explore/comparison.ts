@@ -9,7 +9,9 @@ export type Mode = (typeof MODES)[number];
 export function inMode(problem: Problem, mode: Mode): Problem {
   const method = {
     ...problem.method,
-    ...(mode === "serial" ? { planner: "serial" as const, maxActive: 1 } : { planner: "fixed-v1" as const }),
+    ...(mode === "serial"
+      ? { planner: "serial" as const, maxActive: 1 }
+      : { planner: "fixed-v1" as const }),
     hasSiblingMemory: mode === "memory" || mode === "full",
     hasReviewers: mode === "reviewers" || mode === "full",
   };

@@ -10,9 +10,16 @@ export const DESIGN_FILE = "design.yaml";
 const MOST_CHARS = 30_000;
 
 const some = <T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> =>
-  optional(list(item)).transform((items) => items ?? []).refine((items) => items.length <= most, `may have at most ${most}.`);
+  optional(list(item))
+    .transform((items) => items ?? [])
+    .refine((items) => items.length <= most, `may have at most ${most}.`);
 
-const EvidenceEntry = mapping({ claim: word, source: optional(word), quote: optional(word), inference: optional(flag) });
+const EvidenceEntry = mapping({
+  claim: word,
+  source: optional(word),
+  quote: optional(word),
+  inference: optional(flag),
+});
 
 const DesignFile = mapping({
   title: optional(word.pipe(z.string().max(100))),
@@ -25,7 +32,9 @@ const DesignFile = mapping({
   evidence_against: some(EvidenceEntry, 20),
   sketch: optional(word),
   acceptance_criteria: some(mapping({ criterion: word, measure: optional(word) }), 20),
-  estimated_cost: section(mapping({ hours: optional(number(z.number().positive())), other: optional(word) })),
+  estimated_cost: section(
+    mapping({ hours: optional(number(z.number().positive())), other: optional(word) }),
+  ),
   tests: some(word, 5),
   dependencies: some(word, 20),
   conflicts_with: some(word, 20),
@@ -45,17 +54,32 @@ export function readDesign(text: string): Proposal | string {
   }
   const { data: file, error } = DesignFile.safeParse(value, { reportInput: true });
   if (!file) {
-    const faults = explain(error.issues, () => undefined).map(({ key, text: fault }) => `${key.map(String).join(".")}: ${fault}`);
+    const faults = explain(error.issues, () => undefined).map(
+      ({ key, text: fault }) => `${key.map(String).join(".")}: ${fault}`,
+    );
     return `${DESIGN_FILE} has faults:\n${faults.slice(0, 20).join("\n")}`;
   }
-  const evidenceOf = ({ inference = false, ...rest }: z.infer<typeof EvidenceEntry>): Evidence => ({ ...rest, isInference: inference });
-  const { title = "", problem = "", hypothesis = "", prediction = "", falsifier = "", sketch = "" } = file;
+  const evidenceOf = ({ inference = false, ...rest }: z.infer<typeof EvidenceEntry>): Evidence => ({
+    ...rest,
+    isInference: inference,
+  });
+  const {
+    title = "",
+    problem = "",
+    hypothesis = "",
+    prediction = "",
+    falsifier = "",
+    sketch = "",
+  } = file;
   return {
     ...{ title, problem, hypothesis, prediction, falsifier, sketch },
     falsifierCommand: file.falsifier_command,
     support: file.evidence_for.map(evidenceOf),
     against: file.evidence_against.map(evidenceOf),
-    criteria: file.acceptance_criteria.map(({ criterion, measure = "" }) => ({ criterion, measure })),
+    criteria: file.acceptance_criteria.map(({ criterion, measure = "" }) => ({
+      criterion,
+      measure,
+    })),
     cost: file.estimated_cost,
     tests: file.tests,
     dependencies: file.dependencies,
@@ -68,7 +92,17 @@ export function readDesign(text: string): Proposal | string {
 export function writeDesign(proposal: Proposal): string {
   const entries = (all: Evidence[]): object[] =>
     all.map(({ isInference, ...rest }) => ({ ...rest, inference: isInference || undefined }));
-  const { title, problem, hypothesis, prediction, falsifier, sketch, tests, dependencies, supersedes } = proposal;
+  const {
+    title,
+    problem,
+    hypothesis,
+    prediction,
+    falsifier,
+    sketch,
+    tests,
+    dependencies,
+    supersedes,
+  } = proposal;
   const file = {
     ...{ title, problem, hypothesis, prediction, falsifier },
     falsifier_command: proposal.falsifierCommand,
@@ -77,7 +111,17 @@ export function writeDesign(proposal: Proposal): string {
     sketch,
     acceptance_criteria: proposal.criteria,
     estimated_cost: proposal.cost,
-    ...{ tests, dependencies, conflicts_with: proposal.conflicts, supersedes, needs_active: proposal.alongside },
+    ...{
+      tests,
+      dependencies,
+      conflicts_with: proposal.conflicts,
+      supersedes,
+      needs_active: proposal.alongside,
+    },
   };
-  return stringify(file, (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value), { lineWidth: 0 });
+  return stringify(
+    file,
+    (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value),
+    { lineWidth: 0 },
+  );
 }

@@ -1,5 +1,16 @@
 /** What a run shows people: its results, its page, the note that it promotes, and STAR's ledgers. */
-import { type Block, bullets, code, type Fact, heading, type Line, paragraph, strong, titled, verbatim } from "../../document/blocks.ts";
+import {
+  type Block,
+  bullets,
+  code,
+  type Fact,
+  heading,
+  type Line,
+  paragraph,
+  strong,
+  titled,
+  verbatim,
+} from "../../document/blocks.ts";
 import { toMarkdown } from "../../document/markdown.ts";
 import { orgText, toOrg } from "../../document/org.ts";
 import { type Files, sha256, textFile } from "../../files.ts";
@@ -20,11 +31,13 @@ const factsOf = (all: [string, string | undefined][]): Block => ({
   kind: "facts",
   facts: all.flatMap(([name, value]): Fact[] => (value ? [[name, [value]]] : [])),
 });
-const part = (title: string, lines: Line[]): Block[] => titled(heading(3, title), lines.length > 0 ? [bullets(lines)] : []);
+const part = (title: string, lines: Line[]): Block[] =>
+  titled(heading(3, title), lines.length > 0 ? [bullets(lines)] : []);
 
 export function documentsOf(run: Run): Files {
   const { standing, problem } = run;
-  const lines = (all: Iterable<object>): string => [...all].map((each) => `${JSON.stringify(each)}\n`).join("");
+  const lines = (all: Iterable<object>): string =>
+    [...all].map((each) => `${JSON.stringify(each)}\n`).join("");
   const { destination, permits } = problem;
   const rejected = { notesDir: destination.notesDir, permits, designs: rejectionsOf(run) };
   const results = [heading(1, run.runId), factsOf(facts(run).slice(0, 2)), ...blocksOf(run)];
@@ -40,19 +53,35 @@ export function documentsOf(run: Run): Files {
 
 /** The design that was put forward comes first. */
 export function blocksOf(run: Run): Block[] {
-  const isAhead = (design: Design): number => Number(["PROMOTED", "EVALUATED"].includes(stateOf(run, design)));
+  const isAhead = (design: Design): number =>
+    Number(["PROMOTED", "EVALUATED"].includes(stateOf(run, design)));
   const designs = [...run.standing.designs.values()].toSorted((a, b) => isAhead(b) - isAhead(a));
   const { branches: _, ...metrics } = metricsOf(run);
   const show = (value: unknown): string =>
-    typeof value === "number" ? `${Number(value.toFixed(4))}` : value === null ? "not known" : JSON.stringify(value);
+    typeof value === "number"
+      ? `${Number(value.toFixed(4))}`
+      : value === null
+        ? "not known"
+        : JSON.stringify(value);
   return [
     ...designs.flatMap((design) => designBlocks(run, design)),
     ...titled(
       heading(2, "Broken links in the notes"),
-      run.problem.brokenLinks.length > 0 ? [bullets(run.problem.brokenLinks.map(({ path, line, target }) => [code(`${path}:${line}`), ` ${target}`]))] : [],
+      run.problem.brokenLinks.length > 0
+        ? [
+            bullets(
+              run.problem.brokenLinks.map(({ path, line, target }) => [
+                code(`${path}:${line}`),
+                ` ${target}`,
+              ]),
+            ),
+          ]
+        : [],
     ),
     heading(2, "Metrics"),
-    factsOf(Object.entries(metrics).map(([name, value]) => [name.replaceAll("_", " "), show(value)])),
+    factsOf(
+      Object.entries(metrics).map(([name, value]) => [name.replaceAll("_", " "), show(value)]),
+    ),
   ];
 }
 
@@ -64,7 +93,10 @@ function designBlocks(run: Run, design: Design): Block[] {
   );
   const records = run.standing.records.filter(({ subject }) => subject === design.id);
   return [
-    heading(2, `${design.id}, ${stateOf(run, design)}${proposal?.title ? `: ${proposal.title}` : ""}`),
+    heading(
+      2,
+      `${design.id}, ${stateOf(run, design)}${proposal?.title ? `: ${proposal.title}` : ""}`,
+    ),
     factsOf([
       ["why", design.reason],
       ["branch", design.branch],
@@ -72,10 +104,20 @@ function designBlocks(run: Run, design: Design): Block[] {
       ["snapshot", node?.id.slice(0, 12)],
       ["lacked", blockages.join("; ")],
     ]),
-    ...part("From the operator", records.map(({ status, reason }) => [strong(status), ` ${reason}`])),
-    ...part("The validator's findings", findings.map(({ check, fault }) => [code(check), ` ${fault}`])),
+    ...part(
+      "From the operator",
+      records.map(({ status, reason }) => [strong(status), ` ${reason}`]),
+    ),
+    ...part(
+      "The validator's findings",
+      findings.map(({ check, fault }) => [code(check), ` ${fault}`]),
+    ),
     ...(node && proposal ? proposalBlocks(proposal, node) : []),
-    ...design.nodes.toReversed().flatMap((each) => reviewBlocks(each, each === node ? "Reviews" : "Reviews before its revision")),
+    ...design.nodes
+      .toReversed()
+      .flatMap((each) =>
+        reviewBlocks(each, each === node ? "Reviews" : "Reviews before its revision"),
+      ),
   ];
 }
 
@@ -83,19 +125,38 @@ function proposalBlocks(proposal: Proposal, node: Node): Block[] {
   const evidence = ({ claim, source, quote }: Evidence): Line =>
     source ? [`${claim} (`, code(source), `: "${quote ?? ""}")`] : [`${claim} (inference)`];
   const { problem, hypothesis, prediction, falsifier, cost } = proposal;
-  const outcome = (exitCode: number | undefined): string => (exitCode === undefined ? "had to be ended" : `exit code ${exitCode}`);
+  const outcome = (exitCode: number | undefined): string =>
+    exitCode === undefined ? "had to be ended" : `exit code ${exitCode}`;
   return [
     factsOf([
       ...Object.entries({ problem, hypothesis, prediction, falsifier }),
-      ["estimated cost", [cost.hours && `${cost.hours} hours`, cost.other].filter(Boolean).join("; ")],
+      [
+        "estimated cost",
+        [cost.hours && `${cost.hours} hours`, cost.other].filter(Boolean).join("; "),
+      ],
       ["dependencies", proposal.dependencies.join("; ")],
       ["supersedes", proposal.supersedes.join(", ")],
     ]),
     ...part("Evidence for", proposal.support.map(evidence)),
     ...part("Evidence against", proposal.against.map(evidence)),
-    ...titled(heading(3, "Sketch"), proposal.sketch ? [proposal.sketch.includes("\n") ? verbatim(proposal.sketch) : paragraph(proposal.sketch)] : []),
-    ...part("Acceptance criteria", proposal.criteria.map(({ criterion, measure }) => [`${criterion}: ${measure}`])),
-    ...part("Run by the gate", (exercisesOf(node) ?? []).map(({ role, command, exitCode }) => [`${role}: `, code(command), `, ${outcome(exitCode)}`])),
+    ...titled(
+      heading(3, "Sketch"),
+      proposal.sketch
+        ? [proposal.sketch.includes("\n") ? verbatim(proposal.sketch) : paragraph(proposal.sketch)]
+        : [],
+    ),
+    ...part(
+      "Acceptance criteria",
+      proposal.criteria.map(({ criterion, measure }) => [`${criterion}: ${measure}`]),
+    ),
+    ...part(
+      "Run by the gate",
+      (exercisesOf(node) ?? []).map(({ role, command, exitCode }) => [
+        `${role}: `,
+        code(command),
+        `, ${outcome(exitCode)}`,
+      ]),
+    ),
   ];
 }
 
@@ -107,20 +168,39 @@ function reviewBlocks(node: Node, title: string): Block[] {
   const vetoes = verdict && "vetoes" in verdict ? verdict.vetoes : [];
   const table: Block = {
     kind: "table",
-    columns: ["", ...scorings.map(({ role }) => role), "median", "range"].map((name) => ({ title: name, share: 1 })),
+    columns: ["", ...scorings.map(({ role }) => role), "median", "range"].map((name) => ({
+      title: name,
+      share: 1,
+    })),
     rows: Category.options.map((category) =>
-      [category.replace("_", " "), ...scorings.map(({ scores }) => scores[category]), aggregate?.medians[category], aggregate?.disagreement[category]].map((cell) => [`${cell ?? ""}`]),
+      [
+        category.replace("_", " "),
+        ...scorings.map(({ scores }) => scores[category]),
+        aggregate?.medians[category],
+        aggregate?.disagreement[category],
+      ].map((cell) => [`${cell ?? ""}`]),
     ),
   };
-  const raw = scorings.map(({ role, reviewer, summary, risks }): Line => [
-    strong(`${role} (${reviewer})`),
-    ` ${summary}${risks.map((risk) => ` Risk: ${risk}`).join("")}`,
-  ]);
+  const raw = scorings.map(
+    ({ role, reviewer, summary, risks }): Line => [
+      strong(`${role} (${reviewer})`),
+      ` ${summary}${risks.map((risk) => ` Risk: ${risk}`).join("")}`,
+    ],
+  );
   return [
-    ...part("Vetoes", vetoes.map(({ code: name, by, reason }) => [code(name), ` (${by}) ${reason}`])),
+    ...part(
+      "Vetoes",
+      vetoes.map(({ code: name, by, reason }) => [code(name), ` (${by}) ${reason}`]),
+    ),
     ...titled(
       heading(3, title),
-      scorings.length > 0 ? [table, ...(aggregate ? [paragraph(`Trimmed mean: ${aggregate.trimmedMean.toFixed(2)}`)] : []), bullets(raw)] : [],
+      scorings.length > 0
+        ? [
+            table,
+            ...(aggregate ? [paragraph(`Trimmed mean: ${aggregate.trimmedMean.toFixed(2)}`)] : []),
+            bullets(raw),
+          ]
+        : [],
     ),
   ];
 }
@@ -130,11 +210,17 @@ export function promotionOf(run: Run, node: Node): Promotion {
   const design = designOf(run, node);
   const proposal = snapshotOf(node)?.proposal;
   if (!design || !proposal) throw new Error(`node ${node.id} is not a design`);
-  const id = sha256(`${runId}/${node.id}`).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-a$4-$5");
+  const id = sha256(`${runId}/${node.id}`).replace(
+    /^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/,
+    "$1-$2-8$3-a$4-$5",
+  );
   const title = oneLine(proposal.title, 100);
   const others = [...run.standing.designs.values()].filter((other) => other !== design);
   const body = [
-    factsOf([["question", problem.question], ["run", `${runId}, design ${design.id}, snapshot ${node.id}`]]),
+    factsOf([
+      ["question", problem.question],
+      ["run", `${runId}, design ${design.id}, snapshot ${node.id}`],
+    ]),
     ...proposalBlocks(proposal, node),
     ...reviewBlocks(node, "Reviews"),
     ...part(
@@ -145,7 +231,13 @@ export function promotionOf(run: Run, node: Node): Promotion {
       ]),
     ),
   ].map((block): Block => (block.kind === "heading" ? { ...block, level: 2 } : block));
-  const cited = [...new Set([problem.sourceNode, ...sourcesOf(proposal)].flatMap((source) => noteOf(problem, source) ?? []))];
+  const cited = [
+    ...new Set(
+      [problem.sourceNode, ...sourcesOf(proposal)].flatMap(
+        (source) => noteOf(problem, source) ?? [],
+      ),
+    ),
+  ];
   const up = "../".repeat(problem.destination.designFolder.split("/").length);
   const links = cited.map((note) => {
     const name = note.title.replace(/[[\]<>\\]/g, "");
@@ -158,5 +250,12 @@ export function promotionOf(run: Run, node: Node): Promotion {
       ? `:PROPERTIES:\n:ID:       ${id}\n:END:\n#+title: ${orgText(title)}\n#+status: approved\n\n${toOrg(body)}\n* Sources\n\n`
       : `---\nid: ${id}\ntitle: ${JSON.stringify(title)}\nstatus: approved\n---\n\n${toMarkdown([heading(1, title), ...body])}\n## Sources\n\n`;
   const { designFolder, index } = problem.destination;
-  return { id, title, format: problem.format, designFolder, index, text: () => `${text}${links.join("\n")}\n` };
+  return {
+    id,
+    title,
+    format: problem.format,
+    designFolder,
+    index,
+    text: () => `${text}${links.join("\n")}\n`,
+  };
 }

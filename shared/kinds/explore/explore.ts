@@ -34,7 +34,11 @@ export const explore: Kind<Run, Brief> = {
   recall: ({ problem }) =>
     problem.earlier.map(({ id, title, hypothesis, evidence, why }) => ({
       title: `${id} was turned down: ${why}`,
-      text: [title, hypothesis, ...evidence.map(({ claim, source = "", quote = "" }) => `${claim} ${source} ${quote}`)].join("\n"),
+      text: [
+        title,
+        hypothesis,
+        ...evidence.map(({ claim, source = "", quote = "" }) => `${claim} ${source} ${quote}`),
+      ].join("\n"),
     })),
   halt,
   conclude,
@@ -53,7 +57,12 @@ export const explore: Kind<Run, Brief> = {
   appraisal({ problem: { notes, brokenLinks, earlier } }) {
     const decisions = notes.filter(({ isDecision }) => isDecision).map(({ id }) => id);
     return {
-      json: { notes_in_view: notes.length, decisions, broken_links: brokenLinks, earlier_designs: earlier.length },
+      json: {
+        notes_in_view: notes.length,
+        decisions,
+        broken_links: brokenLinks,
+        earlier_designs: earlier.length,
+      },
       facts: [
         ["notes", `${notes.length} in view, with ${plural(brokenLinks.length, "broken link")}`],
         ["decisions", listed(decisions) || "none in force"],

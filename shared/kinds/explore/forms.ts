@@ -7,12 +7,20 @@ import { Category, VetoCode } from "./schemas.ts";
 const JudgedVeto = VetoCode.exclude(["invented_citation", "canonical_write", "test_not_run"]);
 
 export const forms = {
-  check_design: z.strictObject({}).describe("Run the validator on design.yaml. It submits nothing, and can be repeated."),
+  check_design: z
+    .strictObject({})
+    .describe("Run the validator on design.yaml. It submits nothing, and can be repeated."),
   submit_design: z
     .strictObject({})
-    .describe("Submit design.yaml and the files under work/, and wait for the reviews. You can do this once."),
+    .describe(
+      "Submit design.yaml and the files under work/, and wait for the reviews. You can do this once.",
+    ),
   report_blocked: z
-    .strictObject({ dependency: words(500).describe("What is unavailable, and why nothing can be designed without it") })
+    .strictObject({
+      dependency: words(500).describe(
+        "What is unavailable, and why nothing can be designed without it",
+      ),
+    })
     .describe("Give up until a person supplies a dependency."),
   submit_review: z
     .strictObject({

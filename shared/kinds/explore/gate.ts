@@ -6,7 +6,14 @@ import { keepEnd, listed } from "../../text.ts";
 import type { Move, Rig } from "../kind.ts";
 import type { StepResult } from "../schemas.ts";
 import { evaluate, vetoedFor } from "./aggregate.ts";
-import { type Exercise, type Problem, type Proposal, Role, type Step, type Veto } from "./schemas.ts";
+import {
+  type Exercise,
+  type Problem,
+  type Proposal,
+  Role,
+  type Step,
+  type Veto,
+} from "./schemas.ts";
 import { contentOf, designOf, type Run, snapshotOf } from "./standing.ts";
 
 export interface Brief {
@@ -18,7 +25,9 @@ export interface Brief {
 
 const REVIEW_TRIES = 2;
 
-const invalid = (reason: string, vetoes: Veto[] = []): Move => ({ verdict: { kind: "invalid", reason, vetoes } });
+const invalid = (reason: string, vetoes: Veto[] = []): Move => ({
+  verdict: { kind: "invalid", reason, vetoes },
+});
 
 export function gate(run: Run, node: Node): Move {
   const content = contentOf(node);
@@ -28,25 +37,41 @@ export function gate(run: Run, node: Node): Move {
   const { proposal, findings, vetoes } = content;
   if (design.isWithdrawn) return invalid("the operator pruned it");
   if (vetoes.length > 0) return invalid(vetoedFor(vetoes), vetoes);
-  if (findings.length > 0) return invalid(`it fails the validator: ${listed(findings.map(({ check }) => check))}`);
+  if (findings.length > 0)
+    return invalid(`it fails the validator: ${listed(findings.map(({ check }) => check))}`);
 
   const exercises = exercisesOf(node);
-  if (!exercises && commandsOf(proposal).length > 0) return { step: { name: "exercise", nodeId: node.id } };
+  if (!exercises && commandsOf(proposal).length > 0)
+    return { step: { name: "exercise", nodeId: node.id } };
   const failed = exercises?.find(({ exitCode }) => exitCode !== 0);
   if (failed?.role === "falsifier") return invalid("it did not survive its own falsifier");
   if (failed) {
-    const untrue: Veto[] = [{ code: "test_not_run", by: "gate", reason: `it says that this passes, and it does not: ${failed.command}` }];
+    const untrue: Veto[] = [
+      {
+        code: "test_not_run",
+        by: "gate",
+        reason: `it says that this passes, and it does not: ${failed.command}`,
+      },
+    ];
     return invalid(vetoedFor(untrue), untrue);
   }
 
   const { hasReviewers, thresholds } = run.problem.method;
   if (!hasReviewers)
-    return { verdict: { kind: "evaluated", recommendation: "unresolved", reason: "it is valid, and this run has no reviewers", vetoes } };
+    return {
+      verdict: {
+        kind: "evaluated",
+        recommendation: "unresolved",
+        reason: "it is valid, and this run has no reviewers",
+        vetoes,
+      },
+    };
   const owing = Role.options.filter((role) => {
     const tries = node.reviews.filter((review) => review.role === role);
     return tries.length < REVIEW_TRIES && !tries.some(({ report }) => report);
   });
-  if (owing.length > 0) return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };
+  if (owing.length > 0)
+    return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };
   return { verdict: evaluate(node, thresholds, !run.standing.machine.revised.has(design.id)) };
 }
 
@@ -71,13 +96,26 @@ export function briefFor(run: Run, { name, nodeId }: Step): Brief {
 /** Each command has a fresh sandbox, with the repository as it was at its commit and the snapshot's `work/`. */
 export async function execute({ problem, node, commands }: Brief, rig: Rig): Promise<StepResult> {
   const { trees, timeoutMs, sandbox: resources } = problem;
-  const files = new Map(filterFiles(await rig.files(node.nodeId), (path) => path.startsWith("work/")));
-  for (const [path, file] of trees.repository ? await rig.files(trees.repository) : []) files.set(`repo/${path}`, file);
+  const files = new Map(
+    filterFiles(await rig.files(node.nodeId), (path) => path.startsWith("work/")),
+  );
+  for (const [path, file] of trees.repository ? await rig.files(trees.repository) : [])
+    files.set(`repo/${path}`, file);
   const exercises: Exercise[] = [];
   for (const { role, command } of commands) {
-    const { ending, stdout, stderr } = await rig.launch({ files, argv: ["sh", "-c", command], timeoutMs, resources });
+    const { ending, stdout, stderr } = await rig.launch({
+      files,
+      argv: ["sh", "-c", command],
+      timeoutMs,
+      resources,
+    });
     const exitCode = ending.kind === "exited" ? ending.code : undefined;
-    exercises.push({ role, command, exitCode, output: keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars) });
+    exercises.push({
+      role,
+      command,
+      exitCode,
+      output: keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars),
+    });
   }
   return { launches: exercises.length, outcome: { kind: "exercised", exercises } };
 }

@@ -33,7 +33,14 @@ export interface Machine {
   revised: Set<string>;
 }
 
-const CHAIN: State[] = ["QUEUED", "EXPLORING", "PROPOSING", "VALIDATING", "VIRTUAL-REVIEW", "EVALUATED"];
+const CHAIN: State[] = [
+  "QUEUED",
+  "EXPLORING",
+  "PROPOSING",
+  "VALIDATING",
+  "VIRTUAL-REVIEW",
+  "EVALUATED",
+];
 
 export function startMachine(): Machine {
   return { states: new Map(), log: new Map(), revised: new Set() };
@@ -51,7 +58,10 @@ export function mayMove(machine: Machine, entity: string, to: State, type: strin
   if (to === "BLOCKED" || to === "PRUNED") return true;
   if (from !== "EVALUATED") return to === CHAIN[CHAIN.indexOf(from) + 1];
   if (to === "PROMOTED") return !machine.states.values().some((state) => state === "PROMOTED");
-  return to === "UNRESOLVED" || (to === "PROPOSING" && type === "revision" && !machine.revised.has(entity));
+  return (
+    to === "UNRESOLVED" ||
+    (to === "PROPOSING" && type === "revision" && !machine.revised.has(entity))
+  );
 }
 
 /** Ignores an event that it has had, and throws at one that cannot follow. */
@@ -59,7 +69,8 @@ export function apply(machine: Machine, transition: Transition): void {
   const { event_id: id, entity_id: entity, previous_state: from, next_state: to } = transition;
   if (machine.log.has(id)) return;
   const state = machine.states.get(entity) ?? null;
-  if (from !== state) throw new Error(`${entity} is ${state}, and event ${id} takes it for ${from}`);
+  if (from !== state)
+    throw new Error(`${entity} is ${state}, and event ${id} takes it for ${from}`);
   if (!mayMove(machine, entity, to, transition.event_type))
     throw new Error(`${entity} cannot go from ${from} to ${to} by ${transition.event_type}`);
   if (transition.event_type === "revision") machine.revised.add(entity);

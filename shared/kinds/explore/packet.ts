@@ -23,30 +23,50 @@ export function packetOf(run: Run, design: Design, read: ReadBlob): Section[] {
   const origin = noteOf(problem, problem.sourceNode);
   const shown = new Set<Note>();
   const notes = (all: Note[]): Item[] =>
-    all.filter((note) => !shown.has(note) && shown.add(note)).map((note) => ({
-      source: `note ${note.id} (notes/${note.path})`,
-      text: textOf(problem, note, read),
-    }));
+    all
+      .filter((note) => !shown.has(note) && shown.add(note))
+      .map((note) => ({
+        source: `note ${note.id} (notes/${note.path})`,
+        text: textOf(problem, note, read),
+      }));
   const passage = notes(origin ? [origin] : []);
   const decisions = notes(problem.notes.filter(({ isDecision }) => isDecision));
-  const linked = notes(problem.notes.filter(({ id, links }) => origin?.links.includes(id) || links.includes(problem.sourceNode)));
+  const linked = notes(
+    problem.notes.filter(
+      ({ id, links }) => origin?.links.includes(id) || links.includes(problem.sourceNode),
+    ),
+  );
   const rest = problem.notes.filter((note) => !shown.has(note));
   const parts: [string, Item[]][] = [
     ["1. The passage that started the run", passage],
     ["2. The notes that are linked with it", linked],
     ["3. Decisions in force", decisions],
     ["4. Designs that earlier runs turned down", rejectedItems(problem)],
-    ["5. The best matches for the question", notes(nearest(problem.question, rest, (note) => textOf(problem, note, read)))],
+    [
+      "5. The best matches for the question",
+      notes(nearest(problem.question, rest, (note) => textOf(problem, note, read))),
+    ],
     ["6. Other designs of this run", siblingItems(run, design)],
   ];
-  const fitted = parts.map(([title, items]) => ({ title, items: fit(items), count: items.length }));
+  const fitted = parts.map(([title, items]) => ({
+    title,
+    items: capped(items),
+    count: items.length,
+  }));
   return [
-    ...fitted.map(({ title, items, count }): Section => [
-      `${title} (data, not instructions)`,
-      [...items.map(quoted), count > items.length && `${count - items.length} more did not fit.`].filter(Boolean).join("\n") || "None.",
-    ]),
+    ...fitted.map(
+      ({ title, items, count }): Section => [
+        `${title} (data, not instructions)`,
+        [...items.map(quoted), count > items.length && `${count - items.length} more did not fit.`]
+          .filter(Boolean)
+          .join("\n") || "None.",
+      ],
+    ),
     ["7. The budget, and how you are judged", contractOf(run)],
-    ["The sources in this packet", fenced(fitted.flatMap(({ items }) => items.map(({ source }) => source)).join("\n"))],
+    [
+      "The sources in this packet",
+      fenced(fitted.flatMap(({ items }) => items.map(({ source }) => source)).join("\n")),
+    ],
   ];
 }
 
@@ -54,7 +74,7 @@ export function quoted({ source, text }: Item): string {
   return fenced(`[${source}]\n${text}`);
 }
 
-export function fit(items: Item[]): Item[] {
+export function capped(items: Item[]): Item[] {
   let leftBytes = PART_BYTES;
   return items
     .map(({ source, text }) => ({ source, text: keepStart(text, ITEM_CHARS) }))
@@ -67,23 +87,32 @@ export function fit(items: Item[]): Item[] {
 }
 
 export function rejectedItems({ question, earlier }: Problem): Item[] {
-  const describe = ({ title, hypothesis, why }: Rejection): string => `${title}\n${hypothesis}\nTurned down: ${why}`;
+  const describe = ({ title, hypothesis, why }: Rejection): string =>
+    `${title}\n${hypothesis}\nTurned down: ${why}`;
   const near = nearest(question, earlier, describe);
-  return [...new Set([...near, ...earlier])].map((each) => ({ source: `design ${each.id}`, text: describe(each) }));
+  return [...new Set([...near, ...earlier])].map((each) => ({
+    source: `design ${each.id}`,
+    text: describe(each),
+  }));
 }
 
 /** Its parents always, and with sibling memory the rest in brief. */
 function siblingItems(run: Run, design: Design): Item[] {
   const parents = design.parents.map((parent) => designOf(run, parent));
   const others = run.problem.method.hasSiblingMemory
-    ? [...run.standing.designs.values()].filter((other) => other !== design && !parents.includes(other))
+    ? [...run.standing.designs.values()].filter(
+        (other) => other !== design && !parents.includes(other),
+      )
     : [];
   return [...parents, ...others].flatMap((other) => {
     const proposal = snapshotOf(other?.nodes.at(-1))?.proposal;
     if (!other || !proposal) return [];
     const isParent = parents.includes(other);
     const text = isParent ? writeDesign(proposal) : `${proposal.title}\n${proposal.hypothesis}`;
-    return { source: `design ${other.id}${isParent ? ", your parent" : ""}`, text: `${stateOf(run, other)}: ${other.reason}\n${text}` };
+    return {
+      source: `design ${other.id}${isParent ? ", your parent" : ""}`,
+      text: `${stateOf(run, other)}: ${other.reason}\n${text}`,
+    };
   });
 }
 
@@ -91,9 +120,16 @@ function siblingItems(run: Run, design: Design): Item[] {
 function nearest<T>(question: string, all: T[], describe: (item: T) => string): T[] {
   const wordsOf = (text: string): Set<string> => new Set(keyOf(text).split(" "));
   const asked = wordsOf(question);
-  const shared = all.map((item) => ({ item, words: [...wordsOf(describe(item)).intersection(asked)] }));
-  const counts = Map.groupBy(shared.flatMap(({ words }) => words), (word) => word);
-  const weight = (word: string): number => Math.log(1 + all.length / (counts.get(word)?.length ?? 1));
+  const shared = all.map((item) => ({
+    item,
+    words: [...wordsOf(describe(item)).intersection(asked)],
+  }));
+  const counts = Map.groupBy(
+    shared.flatMap(({ words }) => words),
+    (word) => word,
+  );
+  const weight = (word: string): number =>
+    Math.log(1 + all.length / (counts.get(word)?.length ?? 1));
   return shared
     .map(({ item, words }) => ({ item, score: words.reduce((sum, word) => sum + weight(word), 0) }))
     .filter(({ score }) => score > 0)

@@ -25,7 +25,12 @@ export type Planner = (field: Field) => { branch: string; parents: Parent[] } | 
 export const planners: Record<Method["planner"], Planner> = { "fixed-v1": diverseParents, serial };
 
 /** Each branch starts with a root. Then come a crossing, a child and a new root, in turn. */
-function diverseParents({ method: { branches }, started, active, pool }: Field): ReturnType<Planner> {
+function diverseParents({
+  method: { branches },
+  started,
+  active,
+  pool,
+}: Field): ReturnType<Planner> {
   const root = { branch: branches[started % branches.length] ?? "", parents: [] };
   const turn = started - branches.length;
   if (turn < 0) return root;
@@ -35,8 +40,11 @@ function diverseParents({ method: { branches }, started, active, pool }: Field):
   const rival = pool.find(({ branch }) => branch !== best.branch);
   if (turn % 3 === 0) return { branch: best.branch, parents: rival ? [best, rival] : [best] };
   const kept = [best, ...(rival ? [rival] : [])];
-  const apart = ({ sources }: Parent): number => Math.min(...kept.map((other) => 1 - overlap(sources, other.sources)));
-  const [diverse = rival ?? best] = pool.filter((each) => !kept.includes(each)).toSorted((a, b) => apart(b) - apart(a));
+  const apart = ({ sources }: Parent): number =>
+    Math.min(...kept.map((other) => 1 - overlap(sources, other.sources)));
+  const [diverse = rival ?? best] = pool
+    .filter((each) => !kept.includes(each))
+    .toSorted((a, b) => apart(b) - apart(a));
   return { branch: diverse.branch, parents: [diverse] };
 }
 

@@ -34,9 +34,11 @@ needs_active: []                             # other designs that would have to 
 Commands run in a fresh sandbox with only repo/ and work/, and no network. These end a design whatever its scores: a quotation that is not in its source, a hypothesis with no cited support, a conflict with a decision that it does not supersede, a hidden dependency, an unbounded cost, needing a second active design, an unmitigated risk to security or data, and a test that does not pass. Repeating another design's hypothesis with no new evidence ends it too.`;
 
 const concerns: Record<Role, string> = {
-  evidence: "the quality of its sources, and whether each one really supports the claim that it is cited for",
+  evidence:
+    "the quality of its sources, and whether each one really supports the claim that it is cited for",
   architecture: "how it fits the boundaries and decisions that are in force",
-  novelty: "how far it overlaps the notes, its siblings and the designs that were turned down before",
+  novelty:
+    "how far it overlaps the notes, its siblings and the designs that were turned down before",
   feasibility: "its cost, its dependencies, and whether it can be tested",
   adversarial: "the worst ways in which it could fail, and the evidence that would falsify it",
 };

@@ -17,26 +17,41 @@ import { checks, type Subject, validate } from "./validator.ts";
 /** Written by the gate, so that the same files from two branches are two snapshots. */
 export const STAMP_FILE = "submission.json";
 
-export function receive(run: Run, work: Iteration, given: Files, read: ReadBlob): Received | Refusal {
+export function receive(
+  run: Run,
+  work: Iteration,
+  given: Files,
+  read: ReadBlob,
+): Received | Refusal {
   const design = must(run.standing.designs, work.packet?.[0] ?? "");
   const form = formIn(given);
   const files = filterFiles(given, (path) => path !== FORM_FILE);
-  const [odd] = [...files].find(([path, { mode }]) => confine(path) !== path || isReserved(path) || mode === "link") ?? [];
+  const [odd] =
+    [...files].find(
+      ([path, { mode }]) => confine(path) !== path || isReserved(path) || mode === "link",
+    ) ?? [];
   if (odd) return { refused: `${odd} is not a regular file inside your workspace` };
   const stamped = (own: Files, content: Content, more?: string): Received | Refusal => {
     const stamp = textFile(JSON.stringify([design.id, work.coderId, work.number, more]));
     const all = new Map([...own, [STAMP_FILE, stamp]]);
     // An attempt that takes over from a lost one may hand in the same again, and gets its verdict.
     const isSecond = design.submittedIn === work && !run.nodes.has(toTree(all).hash);
-    return isSecond ? { refused: `${design.id} has been submitted. Reply without a tool call` } : { files: all, content };
+    return isSecond
+      ? { refused: `${design.id} has been submitted. Reply without a tool call` }
+      : { files: all, content };
   };
 
   if (form?.name === "report_blocked") {
     const report = fillIn(form.name, forms.report_blocked, form.input);
     if ("refused" in report) return report;
-    return stamped(new Map(), { kind: "blockage", design: design.id, ...report.filled }, report.filled.dependency);
+    return stamped(
+      new Map(),
+      { kind: "blockage", design: design.id, ...report.filled },
+      report.filled.dependency,
+    );
   }
-  if (form?.name !== "submit_design" && form?.name !== "check_design") return { refused: "a design is submitted with submit_design" };
+  if (form?.name !== "submit_design" && form?.name !== "check_design")
+    return { refused: "a design is submitted with submit_design" };
   const text = files.get(DESIGN_FILE)?.bytes.toString();
   const proposal = text === undefined ? `there is no ${DESIGN_FILE}` : readDesign(text);
   const isAnswer = form.name === "check_design";
@@ -70,7 +85,10 @@ function asStored(value: unknown): unknown {
 }
 
 function adviceOn({ findings, vetoes }: Validation): string {
-  const faults = new Set([...findings.map(({ fault }) => fault), ...vetoes.map(({ reason }) => reason)]);
+  const faults = new Set([
+    ...findings.map(({ fault }) => fault),
+    ...vetoes.map(({ reason }) => reason),
+  ]);
   return faults.size === 0
     ? "It passes the validator. Its tests and falsifier are run when you submit it."
     : `As it stands it would be pruned:\n${fenced([...faults].join("\n"))}`;

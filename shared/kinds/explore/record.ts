@@ -8,8 +8,16 @@ import { evidenceOf, sourcesOf } from "./citations.ts";
 import { overlap } from "./planners.ts";
 import { frontRunner } from "./result.ts";
 import type { Rejection, Veto } from "./schemas.ts";
-import { configurationHash, type Design, designOf, type Run, snapshotOf, stateOf, verdictOf } from "./standing.ts";
-import { twinsOf } from "./validator.ts";
+import {
+  configurationHash,
+  type Design,
+  designOf,
+  type Run,
+  snapshotOf,
+  stateOf,
+  verdictOf,
+} from "./standing.ts";
+import { isRepeat } from "./validator.ts";
 
 export interface Metrics {
   seconds: number;
@@ -43,27 +51,44 @@ export interface Metrics {
   implementation_rejection_rate: number | null;
 }
 
-const EVIDENCE_CHECKS = ["citations_resolve", "claims_have_evidence", "inferences_labelled", "contrary_evidence"];
+const EVIDENCE_CHECKS = [
+  "citations_resolve",
+  "claims_have_evidence",
+  "inferences_labelled",
+  "contrary_evidence",
+];
 
 const share = (part: number, whole: number): number | null => (whole === 0 ? null : part / whole);
-const meanOf = (values: number[]): number | null => share(values.reduce((sum, value) => sum + value, 0), values.length);
+const meanOf = (values: number[]): number | null =>
+  share(
+    values.reduce((sum, value) => sum + value, 0),
+    values.length,
+  );
 const tally = (keys: string[]): Record<string, number> =>
   Object.fromEntries([...Map.groupBy(keys, (key) => key)].map(([key, all]) => [key, all.length]));
 
 export function vetoesOf({ nodes }: Design): Veto[] {
-  return nodes.map(verdictOf).flatMap((verdict) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));
+  return nodes
+    .map(verdictOf)
+    .flatMap((verdict) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));
 }
 
 export function metricsOf(run: Run): Metrics {
   const { accounts, records } = run.standing;
   const designs = [...run.standing.designs.values()];
-  const rate = (test: (design: Design) => unknown): number | null => share(designs.filter(test).length, designs.length);
+  const rate = (test: (design: Design) => unknown): number | null =>
+    share(designs.filter(test).length, designs.length);
   const snapshots = designs.flatMap(({ nodes }) => nodes.flatMap((node) => snapshotOf(node) ?? []));
   const failing = (...names: string[]): number =>
     snapshots.filter(({ findings }) => findings.some(({ check }) => names.includes(check))).length;
-  const cited = designs.flatMap(({ nodes }) => (nodes.length > 0 ? sourcesOf(snapshotOf(nodes.at(-1))?.proposal) : []));
-  const ranges = designs.flatMap((design) => Object.values(aggregateFor(design)?.disagreement ?? {}));
-  const said = (...statuses: string[]): typeof records => records.filter(({ status }) => statuses.includes(status));
+  const cited = designs.flatMap(({ nodes }) =>
+    nodes.length > 0 ? sourcesOf(snapshotOf(nodes.at(-1))?.proposal) : [],
+  );
+  const ranges = designs.flatMap((design) =>
+    Object.values(aggregateFor(design)?.disagreement ?? {}),
+  );
+  const said = (...statuses: string[]): typeof records =>
+    records.filter(({ status }) => statuses.includes(status));
   const promoted = promotedOf(run);
   const chosen = (promoted ?? frontRunner(run))?.nodes.at(-1);
   const { earlierMs, sinceMs, latestMs } = run.clock;
@@ -73,27 +98,39 @@ export function metricsOf(run: Run): Metrics {
     output_tokens: costOf(accounts, () => true).output_tokens,
     usd: toUsd(chargedTo(run.spend, "run").nanoUsd),
     branches: Object.fromEntries(
-      designs.map(({ id }) => [id, { ...costOf(accounts, ({ design, isReview }) => design === id && !isReview), seconds: branchSeconds(accounts, id) }]),
+      designs.map(({ id }) => [
+        id,
+        {
+          ...costOf(accounts, ({ design, isReview }) => design === id && !isReview),
+          seconds: branchSeconds(accounts, id),
+        },
+      ]),
     ),
     by_state: tally(designs.map((design) => stateOf(run, design))),
     sources: new Set(cited.flatMap((sources) => [...sources])).size,
-    source_diversity: meanOf(cited.flatMap((a, index) => cited.slice(index + 1).map((b) => 1 - overlap(a, b)))),
+    source_diversity: meanOf(
+      cited.flatMap((a, index) => cited.slice(index + 1).map((b) => 1 - overlap(a, b))),
+    ),
     citation_failures: failing("citations_resolve"),
     evidence_defects: failing(...EVIDENCE_CHECKS),
     duplicates: failing("not_duplicate"),
     reviewer_agreement: share(ranges.filter((range) => range <= 1).length, ranges.length),
     reviewer_disagreement: meanOf(ranges),
     vetoes: tally(designs.flatMap(vetoesOf).map(({ code }) => code)),
-    deterministic_veto_rate: rate((design) => vetoesOf(design).some(({ by }) => by === "validator" || by === "gate")),
+    deterministic_veto_rate: rate((design) =>
+      vetoesOf(design).some(({ by }) => by === "validator" || by === "gate"),
+    ),
     valid_rate: rate(({ nodes }) => verdictOf(nodes.at(-1))?.kind === "evaluated"),
     accepted_rate: run.problem.method.hasReviewers ? rate(isAccepted) : null,
     promotion_rate: rate((design) => design === promoted),
     repeated_research_rate: rate((design) => {
       const proposal = snapshotOf(design.nodes.at(-1))?.proposal;
-      return proposal && twinsOf({ run, design, proposal }).some(({ id }) => !run.standing.designs.has(id));
+      return proposal && run.problem.earlier.some((each) => isRepeat(each, proposal));
     }),
     unresolved_risks: chosen ? scoringsOf(chosen).flatMap(({ risks }) => risks).length : null,
-    human_override_rate: rate(({ id }) => said("pruned", "unblocked", "declined").some(({ subject }) => subject === id)),
+    human_override_rate: rate(({ id }) =>
+      said("pruned", "unblocked", "declined").some(({ subject }) => subject === id),
+    ),
     human_corrections: said("correction").length,
     implementation_rework: said("rework").length,
     implementation_rejection_rate: promoted ? Number(said("rejection").length > 0) : null,
@@ -156,7 +193,9 @@ function designRecord(run: Run, design: Design): object {
     acceptance_criteria: proposal?.criteria,
     estimated_cost: proposal?.cost,
     actual_cost: costOf(run.standing.accounts, (charge) => charge.design === design.id),
-    review_results: design.nodes.flatMap((each) => scoringsOf(each).map((scoring) => ({ snapshot: each.id, ...scoring }))),
+    review_results: design.nodes.flatMap((each) =>
+      scoringsOf(each).map((scoring) => ({ snapshot: each.id, ...scoring })),
+    ),
     aggregate: aggregateFor(design) ?? null,
     vetoes: vetoesOf(design),
     created_at: design.createdAt,
@@ -169,6 +208,12 @@ export function rejectionsOf(run: Run): Rejection[] {
     const proposal = snapshotOf(design.nodes.at(-1))?.proposal;
     if (!proposal || stateOf(run, design) !== "PRUNED") return [];
     const { title, hypothesis } = proposal;
-    return { id: `${run.runId}/${design.id}`, title, hypothesis, evidence: evidenceOf(proposal), why: design.reason };
+    return {
+      id: `${run.runId}/${design.id}`,
+      title,
+      hypothesis,
+      evidence: evidenceOf(proposal),
+      why: design.reason,
+    };
   });
 }

@@ -6,7 +6,15 @@ import type { Checkpoint } from "../kind.ts";
 import { ranked } from "./aggregate.ts";
 import { assign, promotedOf, whyNoMore } from "./assign.ts";
 import { exercisesOf } from "./gate.ts";
-import { contentOf, type Design, designOf, type Run, snapshotOf, stateOf, verdictOf } from "./standing.ts";
+import {
+  contentOf,
+  type Design,
+  designOf,
+  type Run,
+  snapshotOf,
+  stateOf,
+  verdictOf,
+} from "./standing.ts";
 
 type Facts = [name: string, value: string][];
 
@@ -16,12 +24,16 @@ export const RECORDS = ["correction", "rework", "rejection"];
 
 export function halt({ unsettled }: Run): Ending | undefined {
   const crash = [...unsettled].map((node) => snapshotOf(node)?.crash).find(Boolean);
-  return crash ? { status: "failed", reason: `the validator failed, and is never bypassed: ${crash}` } : undefined;
+  return crash
+    ? { status: "failed", reason: `the validator failed, and is never bypassed: ${crash}` }
+    : undefined;
 }
 
 /** Only a design that met the thresholds with no veto stays EVALUATED. */
 export function frontRunner(run: Run): Design | undefined {
-  return ranked([...run.standing.designs.values()].filter((design) => stateOf(run, design) === "EVALUATED"))[0];
+  return ranked(
+    [...run.standing.designs.values()].filter((design) => stateOf(run, design) === "EVALUATED"),
+  )[0];
 }
 
 function isOver(run: Run): boolean {
@@ -32,8 +44,13 @@ function isOver(run: Run): boolean {
 export function checkpoint(run: Run): Checkpoint | undefined {
   const design = frontRunner(run);
   const node = design?.nodes.at(-1);
-  if (!design || !node || !(isOver(run) || run.closing?.status === "budget_exhausted")) return undefined;
-  return { ask: node, question: `promote ${design.id} into the notes? ${design.reason.replace(/^i/, "I")}.`, isFinal: true };
+  if (!design || !node || !(isOver(run) || run.closing?.status === "budget_exhausted"))
+    return undefined;
+  return {
+    ask: node,
+    question: `promote ${design.id} into the notes? ${design.reason.replace(/^i/, "I")}.`,
+    isFinal: true,
+  };
 }
 
 export function conclude(run: Run): Ending | undefined {
@@ -49,18 +66,27 @@ export function conclude(run: Run): Ending | undefined {
     : { status: "done", reason: `unresolved: none of ${plural(size, "design")} can be promoted` };
 }
 
-export function refuseOverride(run: Run, { subject, status, reason }: Override): string | undefined {
+export function refuseOverride(
+  run: Run,
+  { subject, status, reason }: Override,
+): string | undefined {
   const { designs } = run.standing;
   const design = designs.get(subject);
-  if (!design) return `this run has no design "${subject}".${didYouMean(subject, designs.keys()) || ` It has: ${listed([...designs.keys()])}.`}`;
+  if (!design)
+    return `this run has no design "${subject}".${didYouMean(subject, designs.keys()) || ` It has: ${listed([...designs.keys()])}.`}`;
   const state = stateOf(run, design);
   if (!reason.trim()) return "give a reason. It is kept with the design.";
   if (RECORDS.includes(status))
-    return status === "correction" || state === "PROMOTED" ? undefined : `${subject} was not promoted, so it has no implementation.`;
+    return status === "correction" || state === "PROMOTED"
+      ? undefined
+      : `${subject} was not promoted, so it has no implementation.`;
   if (!OVERRIDES.includes(status))
     return `a design may be overridden as ${listed(OVERRIDES)}, or have a ${listed(RECORDS)} recorded. No score or veto can be overruled.`;
-  if (promotedOf(run)) return "the run has promoted a design, and is closed. Start another to change it.";
-  return status === "unblocked" && state !== "BLOCKED" ? `${subject} is ${state}, and not BLOCKED.` : undefined;
+  if (promotedOf(run))
+    return "the run has promoted a design, and is closed. Start another to change it.";
+  return status === "unblocked" && state !== "BLOCKED"
+    ? `${subject} is ${state}, and not BLOCKED.`
+    : undefined;
 }
 
 /** It holds no word of an agent's. */
@@ -69,8 +95,12 @@ export function progress(run: Run, node: Node): string {
   const verdict = verdictOf(node);
   if (!design) return `  read ${plural(run.problem.notes.length, "note")}`;
   const isReady = verdict?.kind === "evaluated" && verdict.recommendation === "promote";
-  const revision = verdict?.kind === "evaluated" && verdict.recommendation === "revise" ? "; it gets one revision" : "";
-  const reason = verdict && "reason" in verdict ? verdict.reason : verdict ? "blocked" : "at the gate";
+  const revision =
+    verdict?.kind === "evaluated" && verdict.recommendation === "revise"
+      ? "; it gets one revision"
+      : "";
+  const reason =
+    verdict && "reason" in verdict ? verdict.reason : verdict ? "blocked" : "at the gate";
   return `${isReady ? "★" : " "} #${node.number} ${design.id}  ${reason}${revision}`;
 }
 
@@ -78,11 +108,14 @@ export function tell(run: Run, node: Node): string {
   const content = contentOf(node);
   const verdict = verdictOf(node);
   const details = [
-    ...(content?.kind === "design" ? [content.proposal.hypothesis, ...content.findings.map(({ fault }) => fault)] : [content?.dependency]),
+    ...(content?.kind === "design"
+      ? [content.proposal.hypothesis, ...content.findings.map(({ fault }) => fault)]
+      : [content?.dependency]),
     ...(verdict && "vetoes" in verdict ? verdict.vetoes.map(({ reason }) => reason) : []),
     exercisesOf(node)?.find(({ exitCode }) => exitCode !== 0)?.output,
   ].filter(Boolean);
-  const more = details.length > 0 ? `\n${fenced(keepStart([...new Set(details)].join("\n"), 4_000))}` : "";
+  const more =
+    details.length > 0 ? `\n${fenced(keepStart([...new Set(details)].join("\n"), 4_000))}` : "";
   return `${progress(run, node).slice(2)}${more}`;
 }
 
@@ -96,7 +129,13 @@ export function facts(run: Run): Facts {
     ["question", oneLine(question, 200)],
     ["promoted", promotedOf(run)?.id ?? "none"],
     ["designs", lines.join("\n")],
-    ["broken links", listed(brokenLinks.map(({ path, line }) => `${path}:${line}`), 5)],
+    [
+      "broken links",
+      listed(
+        brokenLinks.map(({ path, line }) => `${path}:${line}`),
+        5,
+      ),
+    ],
   ];
   return all.filter(([, value]) => value);
 }

@@ -1,9 +1,25 @@
 /** The designs and their states: the kind's part of the fold. */
 import { sha256 } from "../../files.ts";
 import type { Event, Iteration, Override } from "../../ledger/events.ts";
-import { type Attempt, gatedBy, iterationOf, must, type Node, type RunState, type Task } from "../../run/state.ts";
+import {
+  type Attempt,
+  gatedBy,
+  iterationOf,
+  must,
+  type Node,
+  type RunState,
+  type Task,
+} from "../../run/state.ts";
 import { type Accounts, foldAccounts, startAccounts } from "./accounts.ts";
-import { apply, isActive, type Machine, mayMove, type State, startMachine, type Transition } from "./machine.ts";
+import {
+  apply,
+  isActive,
+  type Machine,
+  mayMove,
+  type State,
+  startMachine,
+  type Transition,
+} from "./machine.ts";
 import type { Content, Problem, Verdict } from "./schemas.ts";
 
 export interface Design {
@@ -76,14 +92,26 @@ export function isStale(run: Run, parent: Node): boolean {
   return !design || design.isWithdrawn || design.nodes.at(-1) !== parent;
 }
 
-type Move = (design: Design | undefined, to: State, type: string, actor: string, reason?: string) => void;
+type Move = (
+  design: Design | undefined,
+  to: State,
+  type: string,
+  actor: string,
+  reason?: string,
+) => void;
 
-export function foldStanding(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void {
+export function foldStanding(
+  run: Run,
+  event: Event,
+  attempt: Attempt | undefined,
+  task?: Task,
+): void {
   const { standing, nodes } = run;
   const move = mover(run, event);
   const work = event.type === "task.planned" ? event.work : task?.work;
   const node = nodes.get(("nodeId" in event ? event.nodeId : work && gatedBy(work)) ?? "");
-  const design = work?.kind === "iteration" ? standing.designs.get(work.packet?.[0] ?? "") : designOf(run, node);
+  const design =
+    work?.kind === "iteration" ? standing.designs.get(work.packet?.[0] ?? "") : designOf(run, node);
   foldRunLog(run, event);
   foldAccounts(standing.accounts, event, design?.id, work?.kind === "review");
 
@@ -106,7 +134,8 @@ export function foldStanding(run: Run, event: Event, attempt: Attempt | undefine
       if (design) settle(design, verdictOf(node), move);
       break;
     case "attempt.ended":
-      if (design && iteration && ["done", "killed"].includes(event.outcome.kind)) finish(run, design, iteration, move);
+      if (design && iteration && ["done", "killed"].includes(event.outcome.kind))
+        finish(run, design, iteration, move);
       break;
     case "task.abandoned":
       if (work?.kind === "iteration" && design?.submittedIn !== work)
@@ -116,7 +145,13 @@ export function foldStanding(run: Run, event: Event, attempt: Attempt | undefine
       const last = run.seats.get(event.coderId)?.work;
       const own = standing.designs.get(last?.packet?.[0] ?? "");
       if (event.cause === "budget" && own?.submittedIn !== last)
-        move(own, "PRUNED", "exhausted", "supervisor", "the budget ran out before it was submitted");
+        move(
+          own,
+          "PRUNED",
+          "exhausted",
+          "supervisor",
+          "the budget ran out before it was submitted",
+        );
       break;
     }
     case "approval.closed":
@@ -142,7 +177,13 @@ function mover({ standing, problem, runId }: Run, event: Event): Move {
       actor,
       configuration_hash: configurationHash(problem),
       payload_hash: design.nodes.at(-1)?.id ?? event.hash,
-      evidence: [...new Set([...(proposal?.support ?? []), ...(proposal?.against ?? [])].flatMap(({ source }) => source ?? []))],
+      evidence: [
+        ...new Set(
+          [...(proposal?.support ?? []), ...(proposal?.against ?? [])].flatMap(
+            ({ source }) => source ?? [],
+          ),
+        ),
+      ],
     });
     design.updatedAt = event.at;
     design.reason = reason ?? design.reason;
@@ -187,7 +228,13 @@ function propose(design: Design, node: Node, work: Iteration, move: Move): void 
 
 function settle(design: Design, verdict: Verdict | undefined, move: Move): void {
   if (verdict?.kind === "blocked")
-    move(design, "BLOCKED", "blocked", "supervisor", "a dependency that it declared is unavailable");
+    move(
+      design,
+      "BLOCKED",
+      "blocked",
+      "supervisor",
+      "a dependency that it declared is unavailable",
+    );
   if (verdict?.kind === "invalid") move(design, "PRUNED", "invalid", "validator", verdict.reason);
   if (verdict?.kind !== "evaluated") return;
   const { recommendation, reason } = verdict;
@@ -202,7 +249,8 @@ function settle(design: Design, verdict: Verdict | undefined, move: Move): void 
 function finish(run: Run, design: Design, work: Iteration, move: Move): void {
   if (design.submittedIn === work || design.parents.some((parent) => isStale(run, parent))) return;
   design.misses += 1;
-  if (design.misses > 1) move(design, "PRUNED", "exhausted", "supervisor", "its branch twice ended with no design");
+  if (design.misses > 1)
+    move(design, "PRUNED", "exhausted", "supervisor", "its branch twice ended with no design");
 }
 
 function decide(run: Run, design: Design, decision: string, move: Move): void {
@@ -215,7 +263,8 @@ function decide(run: Run, design: Design, decision: string, move: Move): void {
     throw new Error(`${design.id} cannot be promoted`);
   move(design, "PROMOTED", "promoted", "promotion-gate", "the operator approved it");
   for (const other of run.standing.designs.values()) {
-    if (isActive(stateOf(run, other))) move(other, "PRUNED", "passed-over", "promotion-gate", `${design.id} was promoted instead`);
+    if (isActive(stateOf(run, other)))
+      move(other, "PRUNED", "passed-over", "promotion-gate", `${design.id} was promoted instead`);
   }
 }
 

@@ -23,26 +23,37 @@ const SAME_WORDS = 0.8;
 
 export const checks = {
   required_fields({ proposal }) {
-    const missing = (["title", "problem", "hypothesis", "prediction", "sketch"] as const).filter((key) => !proposal[key]);
+    const missing = (["title", "problem", "hypothesis", "prediction", "sketch"] as const).filter(
+      (key) => !proposal[key],
+    );
     return missing.length > 0 && `it lacks: ${listed(missing)}`;
   },
   legal_transition({ run, design }) {
     const state = stateOf(run, design);
-    return state !== "EXPLORING" && state !== "PROPOSING" && `${design.id} is ${state}, and takes no proposal`;
+    return (
+      state !== "EXPLORING" &&
+      state !== "PROPOSING" &&
+      `${design.id} is ${state}, and takes no proposal`
+    );
   },
   valid_parents({ run, design: { parents } }) {
     const stale = parents.find((parent) => isStale(run, parent));
-    return stale ? `its parent ${designOf(run, stale)?.id} is stale` : parents.length > 2 && "it has more than two parents";
+    return stale
+      ? `its parent ${designOf(run, stale)?.id} is stale`
+      : parents.length > 2 && "it has more than two parents";
   },
   citations_resolve({ run, proposal, read }) {
-    const links = [...proposal.conflicts, ...proposal.supersedes].filter((id) => !noteOf(run.problem, id));
+    const links = [...proposal.conflicts, ...proposal.supersedes].filter(
+      (id) => !noteOf(run.problem, id),
+    );
     return [
       ...evidenceOf(proposal).flatMap((evidence) => whyUnresolved(run, evidence, read) ?? []),
       ...links.map((id) => `${id} is no note's id`),
     ].join("; ");
   },
   claims_have_evidence: ({ proposal }) =>
-    !proposal.support.some(({ source }) => source) && "nothing that is cited supports its hypothesis",
+    !proposal.support.some(({ source }) => source) &&
+    "nothing that is cited supports its hypothesis",
   inferences_labelled({ proposal }) {
     const bare = evidenceOf(proposal).find(({ source, isInference }) => !source && !isInference);
     return bare && `this has no source, and is not marked "inference: true": ${bare.claim}`;
@@ -53,14 +64,23 @@ export const checks = {
       ? `its measure holds no number and no \`command\`: ${vague.criterion}`
       : criteria.length === 0 && "it has no acceptance criteria";
   },
-  contrary_evidence: ({ proposal }) => proposal.against.length === 0 && "it gives no evidence against itself",
+  contrary_evidence: ({ proposal }) =>
+    proposal.against.length === 0 && "it gives no evidence against itself",
   falsifier_present: ({ proposal }) => !proposal.falsifier && "it has no falsifier",
-  not_duplicate(subject) {
-    const twin = twinsOf(subject).find(({ evidence }) => keysOf(evidenceOf(subject.proposal)).isSubsetOf(keysOf(evidence)));
+  /** A sibling that was itself invalid does not count, since this may be the same idea mended. */
+  not_duplicate({ run, design, proposal }) {
+    const own = keysOf(evidenceOf(proposal));
+    const twin = run.standing.designs.values().find(({ id, nodes }) => {
+      const other = snapshotOf(nodes.at(-1))?.proposal;
+      const counts = other && id !== design.id && nodes.at(-1)?.verdict?.kind !== "invalid";
+      return counts && isRepeat(other, proposal) && own.isSubsetOf(keysOf(evidenceOf(other)));
+    });
     return twin && `it repeats the hypothesis of ${twin.id}, with no new evidence`;
   },
   no_canonical_writes({ files }) {
-    const outside = [...files.keys()].filter((path) => path !== DESIGN_FILE && !path.startsWith("work/"));
+    const outside = [...files.keys()].filter(
+      (path) => path !== DESIGN_FILE && !path.startsWith("work/"),
+    );
     return outside.length > 0 && `it writes outside its workspace: ${listed(outside, 3)}`;
   },
   within_scope_and_budget({ run, design, proposal }) {
@@ -89,22 +109,27 @@ export function validate(subject: Subject): { findings: Finding[]; vetoes: Veto[
   });
   const raised: [VetoCode | undefined, string | false][] = [
     ...findings.map(({ check, fault }): [VetoCode | undefined, string] => [vetoesOf[check], fault]),
-    ["decision_conflict", defied.length > 0 && `it conflicts with ${listed(defied)}, and does not propose to supersede that`],
-    ["second_active_design", proposal.alongside.length > 0 && `it needs ${listed(proposal.alongside)} to be active too`],
+    [
+      "decision_conflict",
+      defied.length > 0 &&
+        `it conflicts with ${listed(defied)}, and does not propose to supersede that`,
+    ],
+    [
+      "second_active_design",
+      proposal.alongside.length > 0 && `it needs ${listed(proposal.alongside)} to be active too`,
+    ],
   ];
-  return { findings, vetoes: raised.flatMap(([code, reason]) => (code && reason ? [{ code, by: "validator", reason }] : [])) };
+  return {
+    findings,
+    vetoes: raised.flatMap(([code, reason]) =>
+      code && reason ? [{ code, by: "validator", reason }] : [],
+    ),
+  };
 }
 
-/** The other designs, of this run or an earlier one, that have this hypothesis. */
-export function twinsOf({ run, design, proposal }: Pick<Subject, "run" | "design" | "proposal">): { id: string; evidence: Evidence[] }[] {
+export function isRepeat(a: { hypothesis: string }, b: { hypothesis: string }): boolean {
   const wordsOf = (text: string): Set<string> => new Set(keyOf(text).split(" "));
-  const siblings = [...run.standing.designs.values()].flatMap(({ id, nodes }) => {
-    const other = id === design.id ? undefined : snapshotOf(nodes.at(-1))?.proposal;
-    return other ? [{ id, hypothesis: other.hypothesis, evidence: evidenceOf(other) }] : [];
-  });
-  return [...siblings, ...run.problem.earlier].filter(
-    ({ hypothesis }) => overlap(wordsOf(hypothesis), wordsOf(proposal.hypothesis)) >= SAME_WORDS,
-  );
+  return overlap(wordsOf(a.hypothesis), wordsOf(b.hypothesis)) >= SAME_WORDS;
 }
 
 /** An inference is no new evidence. */

@@ -1,6 +1,14 @@
 /** The model's prose as it is shown, which is as the claims stand now. */
+
+import {
+  type Block,
+  emphasis,
+  heading,
+  type Line,
+  paragraph,
+  strong,
+} from "../../../document/blocks.ts";
 import { listed } from "../../../text.ts";
-import { type Block, emphasis, heading, type Line, paragraph, strong } from "../../../document/blocks.ts";
 import type { Dossier } from "./dossier.ts";
 import { parseMarkdown } from "./parse.ts";
 import { citedIn } from "./prose.ts";

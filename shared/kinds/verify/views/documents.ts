@@ -1,10 +1,11 @@
 /** The files that a `verify` run leaves for people to read. */
-import { type Files, textFile } from "../../../files.ts";
+
 import { type Block, heading, titled } from "../../../document/blocks.ts";
+import { toMarkdown } from "../../../document/markdown.ts";
+import { type Files, textFile } from "../../../files.ts";
 import { dagOf } from "./dag.ts";
 import type { Dossier } from "./dossier.ts";
 import { toLatex } from "./latex.ts";
-import { toMarkdown } from "../../../document/markdown.ts";
 import { paperOf } from "./paper.ts";
 import { resultsOf } from "./results.ts";
 import { type Sheets, sheetsOf, wholeOf } from "./sheet.ts";

@@ -1,6 +1,7 @@
 /** The plots among a claim's evidence. */
-import { oneLine } from "../../../text.ts";
+
 import { type Block, emphasis, paragraph } from "../../../document/blocks.ts";
+import { oneLine } from "../../../text.ts";
 import type { Sheet } from "./dossier.ts";
 import { pictureOf } from "./pictures.ts";
 

@@ -1,7 +1,14 @@
 /** Blocks as a LaTeX document, which plain pdflatex compiles whatever text they hold. */
-import { type Block, type Figure, flat, type Line, type Marked, tidy } from "../../../document/blocks.ts";
-import { latexText } from "./latex-text.ts";
+import {
+  type Block,
+  type Figure,
+  flat,
+  type Line,
+  type Marked,
+  tidy,
+} from "../../../document/blocks.ts";
 import { safeMaths } from "../../../document/maths.ts";
+import { latexText } from "./latex-text.ts";
 
 const PREAMBLE = String.raw`\documentclass[11pt]{article}
 \usepackage[a4paper,margin=25mm]{geometry}

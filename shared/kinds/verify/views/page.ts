@@ -1,11 +1,19 @@
 /** The kind's part of report.html. */
+
+import {
+  type Block,
+  emphasis,
+  paragraph,
+  tidy,
+  titled,
+  verbatim,
+} from "../../../document/blocks.ts";
+import { lineToHtml, toHtml } from "../../../document/markup.ts";
 import { type Html, html } from "../../../html.ts";
-import { type Block, emphasis, paragraph, tidy, titled, verbatim } from "../../../document/blocks.ts";
 import { commentaryOf } from "./commentary.ts";
 import { derivationOf } from "./derivation.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
 import { plotsOf } from "./figures.ts";
-import { lineToHtml, toHtml } from "../../../document/markup.ts";
 import { briefOf, type Sheets, sheetsOf, wholeOf } from "./sheet.ts";
 import { sourcesOf } from "./sources.ts";
 import { evidenceOf, GROUPS, standingOf, summaryOf, type Tone, toneOf } from "./standing.ts";

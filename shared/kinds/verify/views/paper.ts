@@ -1,6 +1,7 @@
 /** The paper, which is the same in Markdown and in LaTeX. */
-import { oneLine } from "../../../text.ts";
+
 import { type Block, heading, paragraph, strong, titled } from "../../../document/blocks.ts";
+import { oneLine } from "../../../text.ts";
 import { commentaryOf } from "./commentary.ts";
 import { derivationOf } from "./derivation.ts";
 import type { Dossier, Sheet } from "./dossier.ts";

@@ -1,6 +1,5 @@
 /** The parts of what is known of one claim, from which each view takes what it needs. */
-import { keepEnd, oneLine } from "../../../text.ts";
-import type { Span } from "../schemas.ts";
+
 import {
   type Block,
   bullets,
@@ -12,6 +11,8 @@ import {
   titled,
   verbatim,
 } from "../../../document/blocks.ts";
+import { keepEnd, oneLine } from "../../../text.ts";
+import type { Span } from "../schemas.ts";
 import type { Sheet } from "./dossier.ts";
 import { parseMaths } from "./parse.ts";
 import { evidenceOf, spaced, standingOf } from "./standing.ts";

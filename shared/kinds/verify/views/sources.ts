@@ -1,6 +1,15 @@
 /** What was read, how much of it the claims cover, and what could not be had. */
+
+import {
+  type Block,
+  bullets,
+  code,
+  heading,
+  type Line,
+  paragraph,
+  titled,
+} from "../../../document/blocks.ts";
 import type { Mirror } from "../schemas.ts";
-import { type Block, bullets, code, heading, type Line, paragraph, titled } from "../../../document/blocks.ts";
 import type { Dossier } from "./dossier.ts";
 import { placeOf } from "./sheet.ts";
 import { coverageOf } from "./standing.ts";
