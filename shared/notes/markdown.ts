@@ -1,0 +1,90 @@
+/** Reads a Markdown note: its front matter, its title, and its relative and wiki links. */
+import MarkdownIt, { type StateInline, type Token } from "markdown-it/browser";
+import { readFrontMatter } from "./front-matter.ts";
+import { isPrivateLine, statusIn } from "./marks.ts";
+import { type Link, type Outline, SCHEME } from "./outline.ts";
+
+const WIKI = /\[\[([^[\]\n]{1,500})\]\](?!\()/y;
+const CODE_SPAN = /`[^`]*`/g;
+
+let parser: InstanceType<typeof MarkdownIt> | undefined;
+
+export function parseMarkdown(source: readonly string[]): Outline {
+  const { lineCount, fields, isPrivate } = readFrontMatter(source);
+  const tokens = tokensOf(source.map((line, at) => (at < lineCount ? "" : line)).join("\n"));
+  const lines = withoutFences(source, tokens);
+  const heading = tokens.findIndex(({ type, tag }) => type === "heading_open" && tag === "h1");
+  const whole = {
+    id: fields.get("id")?.[0],
+    title: fields.get("title")?.[0] ?? (heading < 0 ? undefined : tokens[heading + 1]?.content),
+    status: fields.get("status")?.[0] ?? statusIn(lines.slice(lineCount), /^#{1,6}\s/),
+    aliases: fields.get("aliases") ?? fields.get("alias") ?? [],
+    from: 1,
+    to: source.length,
+  };
+  // Front matter is searched too: YAML reads `tags: #private` as a comment, but a tag was meant.
+  const isMarked = lines.some((line) => isPrivateLine(line.replace(CODE_SPAN, "")));
+  return { whole, headlines: [], links: linksOf(tokens), isPrivate: isPrivate || isMarked };
+}
+
+function tokensOf(text: string): Token[] {
+  if (!parser) {
+    parser = new MarkdownIt({ html: false });
+    parser.normalizeLink = (url) => url;
+    parser.inline.ruler.before("link", "wiki", readWikiLink);
+  }
+  return parser.parse(text, {});
+}
+
+function readWikiLink(state: StateInline, isSilent: boolean): boolean {
+  WIKI.lastIndex = state.pos;
+  const [all, inside] = WIKI.exec(state.src) ?? [];
+  if (!all || !inside || state.pos + all.length > state.posMax) return false;
+  if (!isSilent) state.push("wiki", "", 0).content = inside;
+  state.pos += all.length;
+  return true;
+}
+
+/** A fence that was never closed stays, so that it cannot hide a mark further down. */
+function withoutFences(source: readonly string[], tokens: readonly Token[]): string[] {
+  const lines = [...source];
+  for (const { type, map, markup } of tokens) {
+    if (type === "fence" && map && source[map[1] - 1]?.includes(markup)) lines.fill("", ...map);
+  }
+  return lines;
+}
+
+function linksOf(tokens: readonly Token[]): Link[] {
+  const links: Link[] = [];
+  let line = 1;
+  for (const { map, children } of tokens) {
+    if (map) line = map[0] + 1;
+    for (const child of children ?? []) {
+      if (child.type === "softbreak" || child.type === "hardbreak") line += 1;
+      const url = child.attrGet("href") ?? child.attrGet("src");
+      if (child.type === "wiki") links.push(...wikiLink(child.content, line));
+      else if (url) links.push(...pathLink(String(url), line));
+    }
+  }
+  return links;
+}
+
+function wikiLink(inside: string, line: number): Link[] {
+  const written = inside.replace(/\\?\|.*/, "").trim();
+  const to = written.replace(/#.*/, "").trim();
+  return to && !/^https?:/i.test(to) ? [{ by: "name", to, line, written }] : [];
+}
+
+function pathLink(written: string, line: number): Link[] {
+  const path = written.replace(/[#?].*/, "");
+  if (!path || SCHEME.test(path) || path.startsWith("//")) return [];
+  return [{ by: "path", to: decoded(path).normalize("NFC"), line, written }];
+}
+
+function decoded(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
