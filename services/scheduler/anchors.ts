@@ -17,7 +17,10 @@ export class Anchors implements AsyncDisposable {
   constructor(run: OwnedRun) {
     this.#run = run;
     this.#last = { atMs: performance.now(), length: 0, result: undefined };
-    if (kinds[run.state.kind].documents) run.listeners.add(this.#afterRound);
+    if (!kinds[run.state.kind].documents) return;
+    run.listeners.add(this.#afterRound);
+    // A resume may itself have ended a round, before anybody was listening.
+    if (run.state.epoch > 0) this.#dropSoon();
   }
 
   readonly #afterRound = ({ type }: Event): void => {

@@ -206,7 +206,8 @@ function endAttempt(state: RunState, { id, task, report }: Attempt, outcome: Out
   if (outcome.kind === "expired") task.expiries += 1;
   const isSpent = work.kind === "step" && work.step.once && outcome.kind !== "done";
   if (isSpent || outcome.kind === "outage") dropTasks(state, (each) => each === work);
-  if (outcome.kind !== "done" && outcome.kind !== "killed") return;
+  // A review that was given stands, or a crash would buy another.
+  if (outcome.kind !== "done" && outcome.kind !== "killed" && !report) return;
   state.tasks.delete(task.id);
   markOpen(state, work, false);
   if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
