@@ -4,6 +4,7 @@ import { describeFault } from "../../shared/kinds/verify/gate.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
+import { oneLine } from "../../shared/text.ts";
 import { openRerun } from "../rerun.ts";
 import { readState } from "../summary.ts";
 
@@ -29,7 +30,12 @@ export async function recheck(dir: string, asked: Asked | undefined): Promise<Re
     if (outcome.kind !== "tested") throw new Error(`a test gave ${outcome.kind}`);
     const { fault, reading } = outcome;
     const now = fault ? describeFault(fault) : (reading.reason ?? reading.result);
-    rechecks.push({ claim: content.claim, node: id, recorded: verdict.kind, now });
+    rechecks.push({
+      claim: content.claim,
+      node: id,
+      recorded: verdict.kind,
+      now: oneLine(now, 1_000),
+    });
   }
   return rechecks;
 }

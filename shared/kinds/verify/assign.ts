@@ -56,7 +56,7 @@ export function assign(run: Run, coder: Coder): Assignment | undefined {
 }
 
 /** It is with a decomposer, or waits for one. */
-function isAway({ standing, settings }: Run, entry: Entry): boolean {
+export function isAway({ standing, settings }: Run, entry: Entry): boolean {
   if (standing.list?.work?.packet?.includes(entry.claim.id)) return true;
   return entry.due !== undefined && settings.coders.some((coder) => can(coder, "revise", entry));
 }

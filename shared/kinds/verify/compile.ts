@@ -1,7 +1,7 @@
 /** From a claims file to a list that may go to the gate. The same rules hold for users and agents. */
 import { split } from "shlex";
 import { messageOf } from "../../errors.ts";
-import { confine, type Files, sha256, textFile } from "../../files.ts";
+import { confine, type Files, parentsOf, sha256, textFile } from "../../files.ts";
 import { placeholdersIn } from "../../template.ts";
 import { didYouMean, listed } from "../../text.ts";
 import type { ClaimEntry, ClaimsFile } from "./claims-file.ts";
@@ -144,6 +144,9 @@ function checkOf(
   const specimen = Object.entries(entry.positive_evidence ?? {});
   for (const [path] of specimen.filter(([each]) => confine(each) !== each || each === "."))
     complain(["positive_evidence", path], "must be a plain relative path.");
+  const paths = new Set(specimen.map(([path]) => path));
+  for (const path of paths.values().filter((each) => parentsOf(each).some((up) => paths.has(up))))
+    complain(["positive_evidence", path], "is inside another, which is a file. Rename one.");
   const command = commandOf(entry.run, complain);
   return { command, evidence, data, positive, negatives, specimen, tolerance };
 }
@@ -156,6 +159,8 @@ function commandOf(line: string, complain: Complain): string[] {
     complain(["run"], `${messageOf(error)}. Close the quote, or escape it.`);
     return words;
   }
+  if (line.includes("\0"))
+    complain(["run"], "has a NUL character, which no command can. Remove it.");
   const names = words.flatMap(placeholdersIn);
   const unknown = names.find((name) => !PLACEHOLDERS.includes(name));
   if (unknown !== undefined)

@@ -19,7 +19,9 @@ export function gate(run: Run, node: Node): Move {
     case "list":
       return gateList(run, node, content);
     case "evidence":
-      return gateEvidence(node);
+      return run.standing.entries.get(content.claim)?.pending === node
+        ? gateEvidence(node)
+        : rejected("operator_rejected", "the operator reopened the claim meanwhile");
     case "request": {
       const lack = found(node, "unavailable");
       if (lack) return rejected("no_source", lack.reason);

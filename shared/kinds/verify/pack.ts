@@ -174,7 +174,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
 function revising({ claim: { id }, due, settlement }: Entry): string {
   if (settlement)
     return `${id} has been refuted, by this witness:\n${fenced(found(settlement, "tested")?.reading.witness ?? "")}\nIf you can see what the author meant, submit a list with one corrected claim, under a new id, with "supersedes: ${id}" and no quote. If not, reply without a tool call.`;
-  return `${id} has been sent back:\n${fenced(keepStart(due?.why ?? "", REASON_CHARS))}\nSubmit a list that holds ${id} with the same statement, quote, evidence and regime, and a sound check. To split it, add its parts as obligations and name them in its needs. If its check is sound as it is, reply without a tool call.`;
+  return `${id} has been sent back:\n${fenced(keepStart(due?.why ?? "", REASON_CHARS))}\nSubmit a list that holds ${id} with the same statement, quote, evidence, symbols, units and regime, and a sound check. To split it, add its parts as obligations and name them in its needs. If its check is sound as it is, reply without a tool call.`;
 }
 
 function writing({ standing }: Run): Part {

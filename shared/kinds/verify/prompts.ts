@@ -12,7 +12,7 @@ const table = Object.entries(settledBy)
 
 const CHECKS = `A check is a program that decides one instance. It runs in checks/ with no network and no shell. It reads the instance as JSON from {data}, exits 0, and prints one last line:
 {"result": "holds"}, or {"result": "fails", "witness": "the case that fails, with both sides' values"}, or {"result": "error", "reason": "..."}.
-A numerical check states a tolerance, and adds "errors": its error at three or more ever finer steps, which must fall to the tolerance. Sampling and floating point are never an exact proof.
+A numerical check states a tolerance, and adds "errors": its error at three or more ever finer steps, which must fall to the tolerance. It adds them when it fails too, and a simulation refutes only once they have settled past the tolerance. Sampling and floating point are never an exact proof.
 The gate also runs it on a positive control, another instance that is known to be true, and on negative controls, near misses that are known to be false.`;
 
 const FORMAT = `\`\`\`yaml

@@ -9,8 +9,9 @@ import { must } from "../../run/state.ts";
 import { isReserved } from "../../scope.ts";
 import { keyOf, listed, oneLine } from "../../text.ts";
 import { FORM_FILE, type Received, type Refusal } from "../kind.ts";
+import { isAway } from "./assign.ts";
 import { CLAIMS_FILE, ClaimsFile } from "./claims-file.ts";
-import { compile, type Fault, withSubmission } from "./compile.ts";
+import { compile, type Fault, SUBMISSION_FILE, withSubmission } from "./compile.ts";
 import { settledBy } from "./evidence-types.ts";
 import { type Filled, type FormName, fill } from "./forms.ts";
 import type { Claim, Content, List } from "./schemas.ts";
@@ -76,6 +77,15 @@ function within(folder: string, files: Files): Files {
   return new Map(inside.map(([path, file]) => [path.slice(folder.length + 1), file]));
 }
 
+/** Such a file would be hidden from the reviewers, or keep their sandbox or the check's from opening. */
+function clash(folder: string, files: Files, taken?: string): string | undefined {
+  // A copy of earlier/ has the gate's own submission.json, which is simply written over.
+  const isTaken = (path: string): boolean =>
+    isReserved(path) || path.startsWith(`${SUBMISSION_FILE}/`) || path.split("/")[0] === taken;
+  const path = files.keys().find(isTaken);
+  return path && `${folder}/${path} has a name that is the gate's own. Rename or remove it`;
+}
+
 function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Made | string {
   const { claim } = form;
   if (!work.packet?.includes(claim)) return `your packet holds only ${listed(work.packet ?? [])}`;
@@ -93,6 +103,8 @@ function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Mad
   const files = within(`evidence/${claim}`, all);
   if (!files.get(DERIVATION_FILE)?.bytes.toString().trim())
     return `evidence/${claim}/${DERIVATION_FILE} is missing or empty`;
+  const misnamed = clash(`evidence/${claim}`, files);
+  if (misnamed) return misnamed;
   const able = settledBy[entry.claim.evidence];
   if (!able.includes(form.evidence))
     return `${form.evidence} cannot settle ${claim}, which needs ${listed(able)}`;
@@ -134,7 +146,10 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const known = new Map([...standing.entries].map(([id, { claim }]) => [id, claim]));
   const { list, faults } = compile(parsed.data, { texts, focus: problem.focus, known });
   if (faults.length > 0) return worded(faults);
-  const made = { content: list, files: withSubmission(within("checks", all), list) };
+  const checks = within("checks", all);
+  const misnamed = clash("checks", checks, "data.json");
+  if (misnamed) return misnamed;
+  const made = { content: list, files: withSubmission(checks, list) };
   if (run.nodes.has(toTree(made.files).hash)) return made;
   const subject = standing.entries.get(work.packet?.[0] ?? "");
   if (subject) return misfit(list, work.strategy as Job, subject.claim, known) ?? made;
@@ -173,13 +188,24 @@ function misfit(
   if (taken) return `the id ${taken.id} is taken, and what it says cannot be changed`;
   const added = list.claims.filter((claim) => claim !== revised);
   const superseded = added.flatMap(({ supersedes }) => supersedes ?? []).join();
-  if (job === "correct")
-    return superseded === subject.id
-      ? undefined
-      : `exactly one claim must have "supersedes: ${subject.id}"`;
+  if (job === "correct") {
+    if (superseded !== subject.id) return `exactly one claim must have "supersedes: ${subject.id}"`;
+    return added.some(({ supersedes, check, quote }) => supersedes && (!check || quote))
+      ? "a correction is not in the source and cannot be assumed, so it has a check and no quote"
+      : undefined;
+  }
   if (superseded) return "nothing is superseded until it has been refuted";
   if (!revised) return `the list must hold ${subject.id}, with its new check`;
-  const essence = ({ kind, statement, quote, evidence, regime, supersedes }: Claim): string =>
+  const essence = ({
+    kind,
+    statement,
+    quote,
+    evidence,
+    symbols,
+    units,
+    regime,
+    supersedes,
+  }: Claim): string =>
     JSON.stringify([
       kind,
       statement,
@@ -187,11 +213,13 @@ function misfit(
       quote?.from,
       quote?.text,
       evidence,
+      symbols.toSorted(),
+      units,
       regime,
       supersedes,
     ]);
   if (essence(revised) !== essence(subject))
-    return `${subject.id} must keep its kind, statement, quote, evidence and regime as they are`;
+    return `${subject.id} must keep its kind, statement, quote, evidence, symbols, units and regime as they are`;
   const dropped = subject.needs.find((need) => !revised.needs.includes(need));
   return dropped && `${subject.id} must still need ${dropped}`;
 }
@@ -209,12 +237,13 @@ function whyNotNow(run: Run, work: Iteration, content: Content): string | undefi
     : undefined;
 }
 
-function whyNotWorkable({ standing }: Run, entry: Entry, content: Content): string | undefined {
+function whyNotWorkable(run: Run, entry: Entry, content: Content): string | undefined {
   const { id, needs } = entry.claim;
-  const { marks } = surveyOf(standing);
+  const { marks } = surveyOf(run.standing);
   const { status } = must(marks, id);
   if (status !== "open" || entry.settlement || entry.override) return `${id} is ${status} already`;
   if (entry.pending) return `${id} has a submission at the gate`;
+  if (isAway(run, entry)) return `${id} is waiting for its check to be revised`;
   const lacking = needs.find((need) => !stands(must(marks, need)));
   if (lacking) return `${id} needs ${lacking}, which is not solid yet`;
   if (content.kind === "request" && entry.requests.length >= MOST_REQUESTS)

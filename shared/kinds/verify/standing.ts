@@ -47,6 +47,8 @@ export interface Standing {
   /** Rises whenever a claim's status may have changed. */
   version: number;
   prose: Node | undefined;
+  /** The version that the latest writer was shown. */
+  draftVersion: number;
   written: { version: number; round: number };
   waves: Waves;
 }
@@ -62,6 +64,7 @@ export function startStanding(): Standing {
     gains: new Set(),
     version: 0,
     prose: undefined,
+    draftVersion: 0,
     written: { version: 0, round: 0 },
     waves: startWaves(),
   };
@@ -86,12 +89,18 @@ export function foldStanding(run: Run, event: Event, attempt: Attempt | undefine
   if (event.type === "node.proposed") propose(run, must(run.nodes, event.nodeId));
   if (event.type === "node.settled") settle(run, must(run.nodes, event.nodeId));
   if (event.type === "operator.overrode") override(run, event);
+  if (event.type === "attempt.started") begin(run, must(run.attempts, event.attemptId));
   if (event.type === "round.ended") closeWave(standing.waves, event.round, run.settings);
   if (event.type === "attempt.ended" && work) {
     const isOver = event.outcome.kind === "done" || event.outcome.kind === "killed";
     if (isOver) finish(run, work);
     endPacket(standing.waves, work, event.outcome);
   }
+}
+
+/** A writer knows the claims as its pack has them, whatever is settled while it writes. */
+function begin({ standing }: Run, attempt: Attempt): void {
+  if (iterationOf(attempt)?.strategy === "write") standing.draftVersion = standing.version;
 }
 
 function propose(run: Run, node: Node): void {
@@ -130,7 +139,8 @@ function settle(run: Run, node: Node): void {
     standing.version += 1;
     if (entry.isOwed) standing.gains.add(node);
     entry.isOwed = false;
-    if (verdict.kind === "fails" && entry.claim.quote) entry.due = { job: "correct", why: "" };
+    const isCorrectable = verdict.kind === "fails" && entry.claim.quote && !entry.override;
+    entry.due = isCorrectable ? { job: "correct", why: "" } : undefined;
   }
   // A refutation that the judge will not have is a fault in the check, which no worker can mend.
   const isMisread =
@@ -177,7 +187,8 @@ function finish(run: Run, work: Iteration): void {
   const { standing } = run;
   const job = work.strategy as Job;
   const entries = (work.packet ?? []).map((id) => must(standing.entries, id));
-  if (job === "write") standing.written = { version: standing.version, round: run.rounds.count };
+  if (job === "write")
+    standing.written = { version: standing.draftVersion, round: run.rounds.count };
   for (const entry of entries) if (entry.due?.job === job) entry.due = undefined;
   const subject = job === "decompose" ? standing : entries.find(({ settlement }) => !settlement);
   if (nodesOf(run, work).length > 0 || job === "write") return;
@@ -190,7 +201,10 @@ function override({ standing }: Run, { ticket, subject, status, reason }: Overri
   standing.version += 1;
   standing.waves.hasOverturned ||= entry.settlement !== undefined;
   entry.override = status === "open" ? undefined : { ticket, subject, status, reason };
+  entry.due = undefined;
   if (status !== "open" || !entry.claim.check) return;
+  // Evidence that is at the gate was made for the check that the operator has just doubted.
+  if (entry.pending?.content?.kind === "evidence") entry.pending = undefined;
   entry.trials.push({
     node: entry.settlement,
     coder: "operator",

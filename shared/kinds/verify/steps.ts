@@ -23,6 +23,7 @@ export interface Brief {
 
 const MOST_FAULTS = 10;
 const LEAST_REFINEMENTS = 3;
+const TOO_FEW = `must list its "errors" at ${LEAST_REFINEMENTS} or more refinements`;
 const PLACES = { data: ".pawl/data.json", evidence: ".pawl/evidence" };
 
 export function briefFor(run: Run, { name, nodeId }: Step): Brief {
@@ -71,8 +72,10 @@ export async function execute(
   const [first] = checks;
   if (name === "test" && first) {
     const evidence = await own(node.nodeId);
-    const fault = await control(first, evidence, launch);
-    const reading = await launch(first[1], first[1].data, evidence);
+    const [, check] = first;
+    let fault = await control(first, evidence, launch);
+    const reading = ifConverged(check, await launch(check, check.data, evidence));
+    if (reading.result === "fails") fault ??= await controlRefutation(first, evidence, launch);
     return { launches, outcome: { kind: "tested", reading, fault } };
   }
   const faults: ControlFault[] = [];
@@ -99,6 +102,36 @@ async function control(
     if (reading.result !== "fails" && !isUnproved) return { claim, control: "negative", reading };
   }
   return undefined;
+}
+
+/** Evidence that makes the true instance fail too is a bad proof, and says nothing against the claim. */
+async function controlRefutation(
+  [claim, check]: Brief["checks"][number],
+  evidence: Files,
+  launch: Launcher,
+): Promise<ControlFault | undefined> {
+  if (!readsEvidence(check)) return undefined;
+  const reading = await launch(check, check.positive, evidence);
+  return reading.result === "fails" ? { claim, control: "positive", reading } : undefined;
+}
+
+/**
+ * A coarse step must not refute, so a simulation's error has to be further past the tolerance than its
+ * last refinement moved it. A false approximation's may go on falling, but at the wrong order.
+ */
+function ifConverged({ tolerance, evidence }: Check, reading: Reading): Reading {
+  if (reading.result !== "fails" || tolerance === undefined) return reading;
+  const { witness: _, ...rest } = reading;
+  const { errors = [] } = reading;
+  const [before = 0, last = 0] = errors.slice(-2);
+  const isClear =
+    evidence === "controlled_approximation" || last - tolerance > Math.abs(before - last);
+  if (errors.length >= LEAST_REFINEMENTS && isClear) return reading;
+  const reason =
+    errors.length < LEAST_REFINEMENTS
+      ? TOO_FEW
+      : `fails before its errors have settled past its tolerance: they are ${errors.join(", ")}`;
+  return { ...rest, result: "error", cause: "unconverged", reason };
 }
 
 const Said = z.object({
@@ -140,8 +173,7 @@ export function readingOf({ tolerance }: Check, { ending, stdout, stderr }: Exec
 }
 
 function whyUnconverged(errors: number[], tolerance: number): string | undefined {
-  if (errors.length < LEAST_REFINEMENTS)
-    return `must list its "errors" at ${LEAST_REFINEMENTS} or more refinements`;
+  if (errors.length < LEAST_REFINEMENTS) return TOO_FEW;
   const hasStalled = errors.some(
     (error, index) => error > tolerance && error >= (errors[index - 1] ?? Number.POSITIVE_INFINITY),
   );

@@ -25,8 +25,13 @@ export function trialsLeft(
 }
 
 /** Two failures in a row of one mode force another method, and three a new source as well. */
-export function triageOf({ trials, requests }: Entry): Triage | undefined {
-  const telling = trials.filter(({ mode }) => !PASSED_OVER.includes(mode));
+export function triageOf({ trials, forgiven, requests, revision }: Entry): Triage | undefined {
+  // What failed on an earlier check says nothing about this one.
+  const telling = trials
+    .slice(forgiven)
+    .filter(
+      ({ mode, node }) => !PASSED_OVER.includes(mode) && (node?.number ?? 0) > revision.number,
+    );
   const last = telling.at(-1);
   const streak = telling.slice(telling.findLastIndex(({ mode }) => mode !== last?.mode) + 1);
   if (!last || streak.length < 2) return undefined;

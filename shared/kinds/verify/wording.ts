@@ -58,7 +58,7 @@ export function progress(run: Run, node: Node): string {
   return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${lineOf(run, node)}`;
 }
 
-/** A worker is told that a control went wrong, and not what the control was. */
+/** Any worker can search this, so it says that a control went wrong, and not what the check printed on it. */
 export function tell(run: Run, node: Node): string {
   const { verdict } = node;
   const tested = found(node, "tested");
@@ -66,7 +66,6 @@ export function tell(run: Run, node: Node): string {
     verdict?.kind === "rejected" && verdict.reason,
     tested?.reading.witness && `Witness: ${tested.reading.witness}`,
     tested?.reading.result === "error" && tested.reading.output,
-    found(node, "controlled")?.faults[0]?.reading.output,
   ].filter(Boolean);
   const more =
     details.length > 0
