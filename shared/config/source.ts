@@ -26,11 +26,13 @@ export class Source {
   readonly #hasLines: boolean;
   readonly #lines = new LineCounter();
   readonly #document: Document;
+  readonly #aliasCount: number;
 
   /** With `text`, the file is one that Pawl made up for `path`, and its lines mean nothing to the user. */
-  constructor(path: string, text?: string) {
+  constructor(path: string, text?: string, most = { bytes: limits.configBytes, aliasCount: 100 }) {
+    this.#aliasCount = most.aliasCount;
     this.#hasLines = text === undefined;
-    const written = text ?? readText(path, limits.configBytes);
+    const written = text ?? readText(path, most.bytes);
     this.folder = dirname(path);
     this.#name = displayPath(path);
     this.#document = parseDocument(written, {
@@ -69,6 +71,16 @@ export class Source {
     return isMap(this.#document.contents) ? this.#document.get(name) : undefined;
   }
 
+  /** Reads the bare numbers under these top-level keys as text, since 2501.01230 is no 2501.0123. */
+  keepSpelling(...names: string[]): void {
+    for (const name of names) {
+      const node = this.#document.get(name, true);
+      for (const item of isSeq(node) ? node.items : [node]) {
+        if (isScalar(item) && typeof item.value === "number") item.value = item.source;
+      }
+    }
+  }
+
   fault(key: Key, text: string): InputError {
     return new InputError(`${this.where(key)}: ${text}`);
   }
@@ -104,7 +116,7 @@ export class Source {
 
   #value(): unknown {
     try {
-      return this.#document.toJS();
+      return this.#document.toJS({ maxAliasCount: this.#aliasCount });
     } catch (error) {
       throw new InputError(`${this.#name}: ${messageOf(error)}. ${QUOTE}`);
     }
