@@ -125,8 +125,9 @@ export function spansOf(pick: string, texts: Texts): Span[] {
         : [];
     const at = lines.findIndex((text) => text.includes(`\\label{${pick}}`));
     if (at < 0) return [];
+    const isOwnEnvironment = lines[at]?.includes("\\begin{");
     const section = headingsOf(texts).find(
-      (span) => span.file === file && [at, at + 1].includes(span.from),
+      (span) => !isOwnEnvironment && span.file === file && [at, at + 1].includes(span.from),
     );
     const start = lines.findLastIndex((text, line) => line <= at && text.includes("\\begin{"));
     const environment = /\\begin(\{.*?\})/.exec(lines[start] ?? "")?.[1];
