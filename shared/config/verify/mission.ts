@@ -1,8 +1,10 @@
 /** Chandra's `mission.json`, as a run file. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { z } from "zod";
 import { isRemote } from "../../acquire/locator.ts";
 import { meteredModel } from "../agents.ts";
+import { keyPlaces } from "../coders.ts";
 import { mapping } from "../explain.ts";
 import { count, optional, seconds, section, word } from "../fields.ts";
 import { mergeCatalogues } from "../models.ts";
@@ -13,13 +15,19 @@ import { loadUserConfig } from "../user-config.ts";
 const { budgets, providers, prices, research } = VerifyFile.shape;
 const model = optional(word);
 
+/** JSON has `null` for a value that is not set. */
+function countOr(otherwise: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  const bounded = count.refine((given) => given <= most, `must be at most ${most}.`);
+  return optional(bounded).transform((given) => given ?? otherwise);
+}
+
 const Mission = mapping({
   paper: word,
-  maxWorkers: count.refine((given) => given <= 1_000, "must be at most 1000.").default(4),
-  maxWaves: count.default(100),
-  packetSize: count.refine((given) => given <= 32, "must be at most 32.").default(4),
-  digestThreshold: count.default(5),
-  noProgressLimit: count.default(8),
+  maxWorkers: countOr(4, 1_000),
+  maxWaves: countOr(100),
+  packetSize: countOr(4, 32),
+  digestThreshold: countOr(5),
+  noProgressLimit: countOr(8),
   maxWallSeconds: optional(seconds),
   models: section(
     mapping({ worker: model, refuter: model, judge: model, observer: model, jobs: model }),
@@ -68,4 +76,17 @@ export function readMission(source: Source): VerifyFile {
     notify: { digest_iterations: mission.digestThreshold, digest_seconds: NEVER_SECONDS },
     ...{ providers: mission.providers, prices: mission.prices, research: mission.research },
   });
+}
+
+/** A mission has no `coders` or `reviewers` to blame for a missing key. */
+export function missionPlaces(source: Source, file: VerifyFile): Record<string, string> {
+  const [worker, jobs] = (file.coders ?? []).map((coder) => coder.model?.[0]);
+  const { refuter, judge } = file.reviewers;
+  const named = Object.entries({ jobs, judge: judge.model, refuter: refuter.model, worker });
+  return keyPlaces(
+    source,
+    file,
+    [],
+    named.map(([role, name]) => ({ model: name, key: ["models", role] })),
+  );
 }

@@ -1,12 +1,12 @@
 /** Freezes what a `verify` run is about: its source, the part that was picked, and the user's own claims. */
 import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { acquire } from "../../acquire/acquire.ts";
 import { isRemote } from "../../acquire/locator.ts";
 import { InputError, LimitError } from "../../errors.ts";
 import { type File, type Files, filterFiles, toTree } from "../../files.ts";
 import { readFolder } from "../../folder.ts";
-import { ClaimsFile } from "../../kinds/verify/claims-file.ts";
+import { ClaimsFile, MOST_CLAIMS } from "../../kinds/verify/claims-file.ts";
 import { compile, withSubmission } from "../../kinds/verify/compile.ts";
 import type { List, Mirror, Problem, Span } from "../../kinds/verify/schemas.ts";
 import {
@@ -23,6 +23,9 @@ import type { LoadOptions } from "../load.ts";
 import type { VerifyFile } from "../schemas.ts";
 import { displayPath, locate, Source } from "../source.ts";
 
+/** Room for the longest list, with every claim sharing one check by an alias. */
+const CLAIMS_LIMIT = { bytes: 16 * 2 ** 20, aliasCount: 2 * MOST_CLAIMS };
+
 export async function freezeProblem(
   source: Source,
   file: VerifyFile,
@@ -35,6 +38,8 @@ export async function freezeProblem(
   if (file.checks && !file.claims) throw source.fault(["checks"], 'needs "claims" beside it.');
   if (file.approve_claims && file.claims)
     source.notice(["approve_claims"], "has no effect, since the claims are your own");
+  // Its own faults need no source, so they are found before a download, and by `plan`.
+  const claims = file.claims ? readClaims(locate(source, ["claims"], file.claims)) : undefined;
   const { files, paths, mirrors } = await mirrorAll(
     source,
     isDeferred ? [] : file.source,
@@ -43,7 +48,7 @@ export async function freezeProblem(
   );
   const texts = textsIn(files, paths);
   const focus = isDeferred ? [] : focusOf(source, file.only ?? [], texts);
-  const own = file.claims && !isDeferred ? ownClaims(source, file, texts, focus) : undefined;
+  const own = claims && !isDeferred ? ownClaims(source, file, claims, texts, focus) : undefined;
   const [tree, checks] = [toTree(files), own && toTree(own.files)];
   return {
     problem: {
@@ -95,6 +100,8 @@ async function mirrorAll(
 function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
   return picks.flatMap((pick, index) => {
     const spans = spansOf(pick, texts);
+    if (/^\d+$/.test(pick) && spans.length > 0)
+      source.notice(["only", index], `is taken as line ${pick}. For a section, give its title`);
     if (spans.length > 0) return spans;
     const titles = headingsOf(texts).map(({ title }) => title);
     const fix =
@@ -103,15 +110,18 @@ function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
   });
 }
 
+function readClaims(path: string): { source: Source; given: ClaimsFile } {
+  const source = new Source(path, undefined, CLAIMS_LIMIT);
+  return { source, given: source.parse(ClaimsFile, () => undefined) };
+}
+
 function ownClaims(
   run: Source,
   file: VerifyFile,
+  { source, given }: ReturnType<typeof readClaims>,
   texts: Texts,
   focus: Span[],
 ): { list: List; files: Files; notices: string[] } {
-  const path = locate(run, ["claims"], `${file.claims}`);
-  const source = new Source(path);
-  const given = source.parse(ClaimsFile, () => undefined);
   const { list, faults } = compile(given, { texts, focus, known: new Map() });
   for (const [index, { supersedes }] of list.claims.entries()) {
     if (supersedes)
@@ -130,7 +140,7 @@ function ownClaims(
   const { missed } = coverageOf(texts, focus, list.claims, list.skips);
   const lines = listed(missed.map(({ file: name, line }) => `${name}:${line}`));
   if (lines) source.notice([], `no claim quotes these lines, which state a relation: ${lines}`);
-  const folder = file.checks ? locate(run, ["checks"], file.checks) : join(dirname(path), "checks");
+  const folder = file.checks ? locate(run, ["checks"], file.checks) : join(source.folder, "checks");
   return { list, files: withSubmission(checksIn(folder), list), notices: source.notices };
 }
 

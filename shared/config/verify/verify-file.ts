@@ -11,7 +11,7 @@ import type { LoadedRun } from "../run-file.ts";
 import { VerifyFile } from "../schemas.ts";
 import { settingsOf } from "../settings.ts";
 import type { Source } from "../source.ts";
-import { readMission } from "./mission.ts";
+import { missionPlaces, readMission } from "./mission.ts";
 import { freezeProblem } from "./problem.ts";
 
 export async function loadVerifyFile(
@@ -20,6 +20,7 @@ export async function loadVerifyFile(
   isMission: boolean,
   options: LoadOptions,
 ): Promise<LoadedRun> {
+  source.keepSpelling("source", "paper", "only");
   const file = isMission ? readMission(source) : source.parse(VerifyFile, () => undefined);
   const staff = codersOf(source, file);
   const { entries, coders } = staff;
@@ -41,11 +42,14 @@ export async function loadVerifyFile(
     model: file.reviewers[role].model,
     key: ["reviewers", role],
   }));
+  const keys = isMission
+    ? missionPlaces(source, file)
+    : keyPlaces(source, file, entries, reviewing);
   return {
     ...{ name, kind: "verify", problem, settings, problemDir: source.folder, learnFrom: [] },
     blobs: [...blobs, ...staff.blobs],
     notices: [...source.notices, ...notices],
-    places: { claims: source.where(["claims"]), ...keyPlaces(source, file, entries, reviewing) },
+    places: { claims: source.where(["claims"]), ...keys },
   };
 }
 
