@@ -11,8 +11,9 @@ import { fleetOf } from "../shared/fleet/tokens.ts";
 import { vendors } from "../shared/vendors/vendors.ts";
 import { suite } from "./support/components.ts";
 import { finishDemo, finishModelRun, LONG_MS, output } from "./support/deployed.ts";
-import { root } from "./support/project.ts";
+import { folder, pawl, root } from "./support/project.ts";
 import { KEY } from "./support/vendor.ts";
+import { startMission } from "./support/verify-model.ts";
 
 const shipped = (path) => readFileSync(join(root, path), "utf8");
 const SHELL_KEY = "sk-from-the-shell";
@@ -191,6 +192,40 @@ suite("a fleet on Compose", ["docker", "compose"], () => {
       await expect.poll(() => figure("count(pawl_vendor_call_seconds_count)"), SLOWLY).toBe(2);
       await expect.poll(() => figure("sum(pawl_spend_usd_total)"), SLOWLY).toBeGreaterThan(0);
     });
+  });
+
+  test("a verify run goes from bare text to its documents, is overridden, and is rechecked", {
+    timeout: LONG_MS,
+  }, async () => {
+    const [host] = (await inside("worker", "getent", "hosts", "host.docker.internal")).split(/\s/);
+    const { first, second, config } = await startMission(host);
+    // Each launch is a container, so this takes only the last two rows and what rests on one of them.
+    const only = ["18-19", "A use of it"];
+    const dir = folder({ "run.yaml": { ...config, only, policies: { lease_seconds: 120 } } });
+    const remotely = async (...args) => {
+      const { url, token } = stack.address;
+      const ended = await pawl(dir, [...args, "--server", url, "--json"], { PAWL_TOKEN: token });
+      expect(ended.code, ended.stderr).toBe(0);
+      return ended.json;
+    };
+    const summary = await remotely("run", "run.yaml");
+    const { run_id: id } = summary;
+    const read = (path) => readFileSync(join(dir, "runs", id, path), "utf8");
+    expect(summary).toMatchObject({ status: "done", claims: { solid: 3, refuted: 1, open: 0 } });
+    expect(summary.total_cost_usd).toBeCloseTo(first.billedUsd + second.billedUsd, 6);
+    expect(read("results.md")).toContain("the formula gives 16/15");
+    for (const path of ["claims.md", "dag.mmd", "paper/paper.tex", "report.html"])
+      expect(read(path), path).toContain("row-9-corrected");
+    expect(read("paper/paper.md")).toContain("let Bernoulli down");
+    expect(read("notes/research-state.md")).toContain("3 solid, 1 refuted");
+
+    await remotely("override", id, "row-10", "refuted", "--reason", "The scan is unreadable.");
+    expect(await remotely("resume", id)).toMatchObject({
+      claims: { solid: 1, refuted: 2, unsupported: 1 },
+      overridden: ["row-10"],
+    });
+    expect(read("results.md")).toContain("The scan is unreadable.");
+    expect((await remotely("audit", id, "--recheck")).rechecks).toHaveLength(4);
   });
 
   test("every query of the dashboard has data from those runs", async () => {
