@@ -3,6 +3,7 @@ import { budget } from "./budget.ts";
 import { faults } from "./faults.ts";
 import { noise } from "./noise.ts";
 import { packs } from "./packs.ts";
+import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
 import { scale } from "./scale.ts";
@@ -22,6 +23,7 @@ const benchmarks = new Map(
     recovery,
     tiers,
     scale,
+    planning,
   }),
 );
 const asked = process.argv.slice(2);
