@@ -6,6 +6,7 @@ import { packs } from "./packs.ts";
 import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
+import { report } from "./report.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 import { tiers } from "./tiers.ts";
@@ -23,6 +24,7 @@ const benchmarks = new Map(
     recovery,
     tiers,
     scale,
+    report,
     planning,
   }),
 );

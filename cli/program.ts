@@ -174,6 +174,21 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, options) =>
       finish(await (await import("./commands/audit.ts")).audit(id, options)),
     );
+  onRun("report", "write a run's page as one file, while it runs or afterwards")
+    .option("--out <file>", "in place of report.html in the run's directory")
+    .action(async (id, options) =>
+      finish(await (await import("./commands/page.ts")).report(id, options)),
+    );
+  pawl
+    .command("dashboard")
+    .description("watch and direct runs in a browser; it listens on this machine only")
+    .argument("[run]", `${RUN}; with none, the runs are listed`)
+    .addOption(runsDir)
+    .option("--port <number>", "any free one by default", wholeNumber)
+    .option("--notes <dir>", "where an explore run's notes are, if they have moved")
+    .action(async (id, options) =>
+      (await import("./commands/page.ts")).dashboard(id, options, finish),
+    );
   onRun("override", "overrule the gate on a claim, or prune or unblock a design")
     .argument("<subject>", "a claim's or a design's id")
     .argument("<status>", "for a claim: solid, refuted or open; for a design: pruned or unblocked")

@@ -11,7 +11,6 @@ import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
 import { lockRun, makeRunsDir, runPaths } from "../../shared/run/directory.ts";
 import { fold, replay } from "../../shared/run/fold.ts";
-import { renderReport } from "../../shared/run/report.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { releaseAll } from "./endings.ts";
@@ -93,6 +92,8 @@ export function resumeRun(
   clearInbox(run);
 }
 
-export function writeReport({ dir, state, head, readBlob }: OwnedRun): void {
-  writeFileSync(runPaths(dir).report, renderReport(state, head, readBlob));
+/** The page's code is loaded only now, since most commands that load this file never need it. */
+export async function writeReport(run: OwnedRun): Promise<void> {
+  const { ownersReport, saveReport } = await import("../../shared/page/report.ts");
+  saveReport(runPaths(run.dir).report, ownersReport(run.dir, run.state, run.head));
 }

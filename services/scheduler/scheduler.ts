@@ -63,7 +63,7 @@ async function loop(
       const asking = undecided(state)
         .map(({ id }) => id)
         .join();
-      if (asking && asking !== asked) writeReport(run);
+      if (asking && asking !== asked) await writeReport(run);
       asked = asking;
       anchors.dropIfDue(nowMs);
       void notifier.send();
@@ -75,10 +75,10 @@ async function loop(
   clearInbox(run);
   writeDigest(run);
   // Whoever is told of the end must find a report.
-  if (state.untold.length > 0) writeReport(run);
+  if (state.untold.length > 0) await writeReport(run);
   await notifier.send();
   await anchors.drop();
-  writeReport(run);
+  await writeReport(run);
 }
 
 function operatorsWishes(run: OwnedRun, log: Logger, stop: AbortSignal | undefined): Draft[] {

@@ -1,6 +1,5 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
 import type { Files, Keep, ReadBlob } from "../files.ts";
-import type { Html } from "../html.ts";
 import type { Lane } from "../lanes.ts";
 import type {
   Ending,
@@ -86,7 +85,6 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   facts(run: Run): [name: string, value: string][];
   /** What a run with no iterations has shown about the user's files. */
   appraisal(run: Run): { json: Record<string, unknown>; facts: [string, string][] };
-  render(run: Run, read: ReadBlob): Html;
   /** Files that are kept in the run's directory, and committed to its history after each round. */
   documents?(run: Run, read: ReadBlob): { subject: string; files: Files };
 }

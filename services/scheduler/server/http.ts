@@ -37,6 +37,7 @@ const WAIT_MS = 20_000;
 
 export function httpListener(
   handlers: Handlers<typeof routes>,
+  pages: Hono,
   tokens: Tokens,
   log: Logger,
 ): RequestListener {
@@ -49,6 +50,7 @@ export function httpListener(
     });
   }
   app.get("/v1/openapi.json", (exchange) => exchange.json(openApi()));
+  app.route("/", pages);
   app.notFound(() => failure(404, "there is no such route. /v1/openapi.json lists them."));
   app.onError((error, { req }) => {
     const status = statusOf(error);

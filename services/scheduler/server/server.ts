@@ -16,6 +16,7 @@ import { httpListener } from "./http.ts";
 import { runMetrics } from "./metrics.ts";
 import { operatorHandlers } from "./operator-handlers.ts";
 import { Owner } from "./owner.ts";
+import { pages } from "./pages.ts";
 import { localApi, serviceHandlers } from "./service-handlers.ts";
 import { strandedTasks } from "./stranded.ts";
 
@@ -59,7 +60,8 @@ export async function startServer(parts: ServerParts): Promise<Server> {
     ...operatorHandlers(owner, roster, { ...parts, runsDir }),
     ...serviceHandlers(owner, tokens),
   };
-  const http = stack.use(await listen(parts.listen, httpListener(handlers, tokens, log)));
+  const listener = httpListener(handlers, pages(runsDir, tokens), tokens, log);
+  const http = stack.use(await listen(parts.listen, listener));
   const url = parts.advertise ?? http.url;
   stack.use(owner);
   await owner.recover();

@@ -1,9 +1,8 @@
 /** The `explore` kind: branches make rival designs, five reviewers read each, and at most one is promoted. */
-import { toHtml } from "../../document/markup.ts";
 import { listed, oneLine, plural } from "../../text.ts";
 import type { Kind } from "../kind.ts";
 import { assign, promotedOf, reserve } from "./assign.ts";
-import { blocksOf, documentsOf, promotionOf } from "./documents.ts";
+import { documentsOf, promotionOf } from "./documents.ts";
 import { type Brief, briefFor, execute, gate } from "./gate.ts";
 import { pack, review } from "./pack.ts";
 import { receive } from "./receive.ts";
@@ -69,7 +68,6 @@ export const explore: Kind<Run, Brief> = {
       ],
     };
   },
-  render: (run) => toHtml(blocksOf(run)),
   documents: (run) => ({
     subject: `Record ${plural(run.standing.designs.size, "design")}${promotedOf(run) ? ", one promoted" : ""}`,
     files: documentsOf(run),

@@ -11,7 +11,6 @@ import { close, errand, gate } from "./gate.ts";
 import { pack, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
-import { render } from "./render.ts";
 import { appraisal, facts, summary } from "./result.ts";
 import type { Step } from "./schemas.ts";
 import {
@@ -63,7 +62,6 @@ export const optimize: Kind<Run, Brief> = {
   summary,
   facts,
   appraisal,
-  render,
 };
 
 function laneOf({ sandbox, remote }: Problem, { name }: Step): Lane {

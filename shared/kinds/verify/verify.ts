@@ -14,7 +14,6 @@ import { dossierOf } from "./sheets.ts";
 import { foldStanding, type Run, startStanding } from "./standing.ts";
 import { type Brief, briefFor, commandOf, execute } from "./steps.ts";
 import { documentsOf } from "./views/documents.ts";
-import { pageOf } from "./views/page.ts";
 import { progress, tell } from "./wording.ts";
 
 export const verify: Kind<Run, Brief> = {
@@ -40,7 +39,6 @@ export const verify: Kind<Run, Brief> = {
   summary,
   facts,
   appraisal,
-  render: (run, read) => pageOf(dossierOf(run, read)),
   documents: (run, read) => ({
     subject: titleOf(run),
     files: new Map([

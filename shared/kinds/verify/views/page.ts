@@ -82,7 +82,7 @@ function claimOf(sheet: Sheet, sheets: Sheets, plots: Block[]): Html {
     ),
     ...plots,
   ];
-  return html`<details class="${tone}"${tone === "refuted" ? " open" : ""}><summary><b>${tidy(sheet.id)}</b>
+  return html`<details class="${tone}"${tone === "refuted" ? " open" : ""}><summary id="claim-${sheet.id}"><b>${tidy(sheet.id)}</b>
 <b class="status">${GLYPHS[tone]} ${standingOf(sheet)}</b>
 <span>${lineToHtml(briefOf(sheet))}</span>
 <small>Evidence: ${evidenceOf(sheet)}. Assurance: ${tidy(sheet.assurance)}</small></summary>

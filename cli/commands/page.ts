@@ -1,0 +1,58 @@
+/** `report` and `dashboard`: a run's page, as a file and live. */
+import { once } from "node:events";
+import { basename, dirname, resolve } from "node:path";
+import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
+import { displayPath } from "../../shared/config/source.ts";
+import { InputError, messageOf } from "../../shared/errors.ts";
+import { readRun } from "../../shared/page/follower.ts";
+import { pageAt, saveReport } from "../../shared/page/report.ts";
+import { findRun, runPaths } from "../../shared/run/directory.ts";
+import { type Result, say } from "../output.ts";
+import { openRun, type Where } from "../run-handle.ts";
+import { stopOnSignal } from "../signals.ts";
+
+export async function report(id: string, options: Where & { out?: string }): Promise<Result> {
+  const run = await openRun(id, options);
+  using files = await run.files();
+  const reading = await readRun(files.dir, await run.isLive());
+  const usual = options.server ? `${basename(id)}.html` : runPaths(files.dir).report;
+  const path = resolve(options.out ?? usual);
+  const page = pageAt(files.dir, reading);
+  try {
+    saveReport(path, page);
+  } catch (error) {
+    throw new InputError(`cannot write ${path} (${messageOf(error)}). Name a file with --out.`);
+  }
+  const breaks = reading.chain.audit?.breaks ?? [];
+  for (const { record, message } of breaks) say(`broken ${record}: ${message}`);
+  return {
+    json: { run_id: reading.state.runId, report: path, breaks },
+    lines: [displayPath(path)],
+    exitCode: breaks.length > 0 ? 1 : 0,
+  };
+}
+
+/** The result is shown as soon as there is an address, and the command goes on until a signal. */
+export async function dashboard(
+  id: string | undefined,
+  options: { runsDir: string; port?: number; notes?: string },
+  finish: (result: Result) => Promise<void>,
+): Promise<void> {
+  const { port = 0, notes } = options;
+  if (port >= 2 ** 16) throw new InputError("--port must be below 65536.");
+  const dir = id === undefined ? undefined : findRun(id, options.runsDir);
+  const runsDir = dir ? dirname(dir) : resolve(options.runsDir);
+  using stop = stopOnSignal();
+  using server = await (await import("../../dashboard/server.ts")).startDashboard(port, {
+    runsDir,
+    steering: readSteeringFile,
+    steer: (runDir, text) => writeSteering(runDir, text, false),
+    decide: async (runDir, nodeId, decision) =>
+      (await import("./decide.ts")).decide(decision, runDir, nodeId, { runsDir, notes }),
+  });
+  const path = dir ? `runs/${encodeURIComponent(basename(dir))}` : "";
+  const url = `${server.url}/${path}?token=${server.token}`;
+  say(`serving ${displayPath(runsDir)} until Ctrl-C. Whoever has this link can act on its runs.`);
+  await finish({ json: { url, token: server.token }, lines: [url] });
+  if (!stop.signal.aborted) await once(stop.signal, "abort");
+}

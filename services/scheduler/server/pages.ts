@@ -1,0 +1,20 @@
+/** The dashboard, for this scheduler's runs and behind its own tokens. */
+import type { Hono } from "hono";
+import { roleOf, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { site } from "../../../shared/page/site.ts";
+import { leaveDecision } from "../decisions.ts";
+import { readSteeringFile, writeSteering } from "../steering.ts";
+
+export function pages(runsDir: string, tokens: Tokens): Hono {
+  return site({
+    runsDir,
+    isFleet: true,
+    roleOf(token) {
+      const role = roleOf(tokens, token, undefined);
+      return role === "operator" || role === "viewer" ? role : undefined;
+    },
+    steering: readSteeringFile,
+    steer: (dir, text) => writeSteering(dir, text, false),
+    decide: (dir, nodeId, decision) => void leaveDecision(dir, nodeId, decision),
+  });
+}

@@ -1,0 +1,92 @@
+/** A run's page, with the answer first. It is both `report.html` and the live dashboard. */
+import { tidy } from "../document/blocks.ts";
+import { type Html, html } from "../html.ts";
+import { kinds } from "../kinds/kinds.ts";
+import { formatUsd } from "../money.ts";
+import { totalCharged } from "../run/spend.ts";
+import type { RunState } from "../run/state.ts";
+import { iterationsDone } from "../run/summary.ts";
+import { oneLine, plural } from "../text.ts";
+import { activity } from "./activity.ts";
+import { decisions, steering } from "./controls.ts";
+import { frame } from "./frame.ts";
+import { explorePage } from "./kinds/explore.ts";
+import { optimizePage } from "./kinds/optimize.ts";
+import { verifyPage } from "./kinds/verify.ts";
+import type { KindPage, Reading, Served, View } from "./view.ts";
+import { badge, facts, formatDuration, formatTime, type Mark, tiles } from "./widgets.ts";
+
+export const kindPages: Record<RunState["kind"], KindPage> = {
+  optimize: optimizePage,
+  verify: verifyPage,
+  explore: explorePage,
+};
+
+const ENDINGS: Record<NonNullable<RunState["ending"]>["status"], Mark> = {
+  done: ["good", "✓", "done"],
+  budget_exhausted: ["info", "■", "budget spent"],
+  paused: ["info", "‖", "paused"],
+  awaiting_approval: ["warn", "!", "awaiting approval"],
+  stopped: ["plain", "■", "stopped"],
+  stalled: ["bad", "✗", "stalled"],
+  failed: ["bad", "✗", "failed"],
+};
+
+export function renderPage(view: View, served?: Served): string {
+  const { state } = view;
+  const page = kindPages[state.kind];
+  const sections = [...page.sections(view), ...activity(view)];
+  const links = sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`);
+  const [first, ...rest] = sections.map(({ id, title, body }): [string, Html] => [
+    id,
+    html`<section class="card" id="${id}"><h2>${title}</h2>${body}</section>`,
+  ]);
+  const details = kinds[state.kind].facts(state).filter(([name]) => !page.omitted.includes(name));
+  return frame({
+    title: state.runId,
+    home: served && "../",
+    heading: html`<b>${state.runId}</b>${badge(statusOf(view, served?.isPauseAsked))}<a href="#chain">${badge(chainMarkOf(view))}</a>`,
+    parts: [
+      ["answer", answer(view, page, served)],
+      ["decisions", decisions(view, page, served)],
+      ["steering", steering(view, served)],
+      ["nav", html`<nav aria-label="Sections">${links}</nav>`],
+      ...(first ? [first] : []),
+      [
+        "facts",
+        html`<section class="card"><h2>The result in detail</h2>${facts(details)}</section>`,
+      ],
+      ...rest,
+    ],
+  });
+}
+
+export function statusOf({ state, isLive }: Reading, isPauseAsked = false): Mark {
+  if (state.ending) return ENDINGS[state.ending.status];
+  if (!isLive) return ["warn", "!", "interrupted"];
+  return ["info", "●", state.isPausing || isPauseAsked ? "pausing" : "running"];
+}
+
+export function chainMarkOf({ chain }: Reading): Mark {
+  return chain.audit?.breaks.length ? ["bad", "✗", "chain broken"] : ["good", "✓", "chain intact"];
+}
+
+function answer({ state, history, chain }: View, page: KindPage, served?: Served): Html {
+  const { headline, detail, tiles: own } = page.answer(state);
+  const [spent, budget] = [totalCharged(state.spend), state.settings.budgets.run.nanoUsd];
+  const cost = {
+    name: "Cost",
+    value: formatUsd(spent),
+    note: `of ${formatUsd(budget)}, in ${formatDuration(history.elapsedMs)} and ${plural(iterationsDone(state), "iteration")}`,
+    share: budget > 0 ? spent / budget : undefined,
+  };
+  const [broken] = chain.audit?.breaks ?? [];
+  const asOf = `${served ? "Last event" : "Not ended, as of"} ${formatTime(history.latestAt)}`;
+  return html`<section class="answer">
+${broken ? html`<p class="alarm">✗ The ${broken.record} is broken: ${broken.message}. This page shows only the events that are sound.</p>` : ""}
+<p class="kicker">${state.kind} · ${oneLine(kinds[state.kind].describe(state.problem), 240)}</p>
+<h1>${headline}</h1>
+<p class="lead">${tidy(detail)}</p>
+${tiles([...own, cost])}
+<p class="hint">${state.ending ? `Ended ${formatTime(history.latestAt)}: ${tidy(state.ending.reason)}` : asOf}</p></section>`;
+}
