@@ -74,7 +74,7 @@ function transcripts(view: View): Html {
   const rows = all.slice(0, TRANSCRIPTS.count).flatMap((transcript) => {
     if (room <= 0) return [];
     const { attemptId, who, at, messages, outcome } = transcript;
-    const summary = `The pack and ${plural(messages.length, "message")}`;
+    const summary = `The pack${messages.length > 0 ? ` and ${plural(messages.length, "message")}` : ""}`;
     const body = disclosure(`transcript-${attemptId}`, summary, messagesOf(view, transcript));
     room -= body.markup.length;
     return { cells: [attemptId, who, at.slice(11, 19), outcome ?? "under way", body] };

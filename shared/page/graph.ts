@@ -20,11 +20,21 @@ interface Place {
   row: number;
 }
 
-const BOX = { width: 164, height: 44, titleChars: 19, wordChars: 22 };
-const STEP = { x: 208, y: 54 };
+const BOX = { width: 156, height: 44, titleChars: 18, wordChars: 20 };
+const STEP = { x: 200, y: 54 };
 const MARGIN = 4;
 
+/** Boxes with no edge follow the others, and wrap to the page's width. */
 export function graph(name: string, boxes: Box[]): Html {
+  const needed = new Set(boxes.flatMap(({ after }) => after));
+  const { joined = [], loose = [] } = Object.groupBy(boxes, ({ id, after }) =>
+    after.length > 0 || needed.has(id) ? "joined" : "loose",
+  );
+  return html`${joined.length > 0 ? scroller(name, drawing(joined)) : ""}
+<div class="loose">${loose.map((box) => drawing([box]))}</div>`;
+}
+
+function drawing(boxes: Box[]): Html {
   const places = placesOf(boxes);
   const corner = ({ column, row }: Place): [x: number, y: number] => [
     MARGIN + column * STEP.x,
@@ -47,10 +57,7 @@ export function graph(name: string, boxes: Box[]): Html {
 <text x="${x + 10}" y="${y + 18}" class="name">${oneLine(title, BOX.titleChars)}</text>
 <text x="${x + 10}" y="${y + 35}" class="word">${glyph} ${oneLine(word, BOX.wordChars)}</text></a>`);
   }
-  return scroller(
-    name,
-    html`<svg class="graph" width="${width + MARGIN}" height="${height + MARGIN}">${edges}${links}</svg>`,
-  );
+  return html`<svg class="graph" width="${width + MARGIN}" height="${height + MARGIN}">${edges}${links}</svg>`;
 }
 
 /** A box takes the first free row that is no higher than the highest box that leads to it. */

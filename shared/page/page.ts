@@ -1,7 +1,6 @@
 /** A run's page, with the answer first. It is both `report.html` and the live dashboard. */
 import { tidy } from "../document/blocks.ts";
 import { type Html, html } from "../html.ts";
-import { kinds } from "../kinds/kinds.ts";
 import { formatUsd } from "../money.ts";
 import { totalCharged } from "../run/spend.ts";
 import type { RunState } from "../run/state.ts";
@@ -14,7 +13,7 @@ import { explorePage } from "./kinds/explore.ts";
 import { optimizePage } from "./kinds/optimize.ts";
 import { verifyPage } from "./kinds/verify.ts";
 import type { KindPage, Reading, Served, View } from "./view.ts";
-import { badge, facts, formatDuration, formatTime, type Mark, tiles } from "./widgets.ts";
+import { badge, formatDuration, formatTime, type Mark, tiles } from "./widgets.ts";
 
 export const kindPages: Record<RunState["kind"], KindPage> = {
   optimize: optimizePage,
@@ -37,11 +36,10 @@ export function renderPage(view: View, served?: Served): string {
   const page = kindPages[state.kind];
   const sections = [...page.sections(view), ...activity(view)];
   const links = sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`);
-  const [first, ...rest] = sections.map(({ id, title, body }): [string, Html] => [
+  const cards = sections.map(({ id, title, body }): [string, Html] => [
     id,
     html`<section class="card" id="${id}"><h2>${title}</h2>${body}</section>`,
   ]);
-  const details = kinds[state.kind].facts(state).filter(([name]) => !page.omitted.includes(name));
   return frame({
     title: state.runId,
     home: served && "../",
@@ -51,12 +49,7 @@ export function renderPage(view: View, served?: Served): string {
       ["decisions", decisions(view, page, served)],
       ["steering", steering(view, served)],
       ["nav", html`<nav aria-label="Sections">${links}</nav>`],
-      ...(first ? [first] : []),
-      [
-        "facts",
-        html`<section class="card"><h2>The result in detail</h2>${facts(details)}</section>`,
-      ],
-      ...rest,
+      ...cards,
     ],
   });
 }
@@ -84,7 +77,7 @@ function answer({ state, history, chain }: View, page: KindPage, served?: Served
   const asOf = `${served ? "Last event" : "Not ended, as of"} ${formatTime(history.latestAt)}`;
   return html`<section class="answer">
 ${broken ? html`<p class="alarm">✗ The ${broken.record} is broken: ${broken.message}. This page shows only the events that are sound.</p>` : ""}
-<p class="kicker">${state.kind} · ${oneLine(kinds[state.kind].describe(state.problem), 240)}</p>
+<p class="kicker">${state.kind} · ${oneLine(page.subject(state), 240)}</p>
 <h1>${headline}</h1>
 <p class="lead">${tidy(detail)}</p>
 ${tiles([...own, cost])}

@@ -38,10 +38,10 @@ export interface Answer {
 }
 
 export interface KindPage<Run extends RunState = RunState> {
+  /** What the run is about, in a line. */
+  subject(run: Run): string;
   answer(run: Run): Answer;
   sections(view: View<Run>): Section[];
   /** What the operator should read before deciding on this node. */
   exhibit(view: View<Run>, node: Node): Html;
-  /** The names of the kind's facts that its sections show better. */
-  omitted: string[];
 }

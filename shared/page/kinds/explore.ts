@@ -40,7 +40,7 @@ const MARKS: Record<string, Mark> = {
   UNRESOLVED: ["warn", "?", "unresolved"],
 };
 
-export const explorePage: KindPage<Run> = { answer, sections, exhibit, omitted: ["designs"] };
+export const explorePage: KindPage<Run> = { subject: ({ problem }) => problem.question, answer, sections, exhibit };
 
 function leaderOf(run: Run): Design | undefined {
   return promotedOf(run) ?? frontRunner(run);

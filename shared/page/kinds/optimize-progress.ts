@@ -48,7 +48,7 @@ export function progress({ state, history }: View<Run>): Html {
     formatX: spent ? formatUsd : formatCount,
   });
   const whiskers = scored.some(({ interval }) => interval)
-    ? " A whisker is the 95% interval of a candidate's own launches. It is a guide: only the certificate's launches had no part in choosing."
+    ? " A whisker is the 95% interval of a candidate's own launches. These launches chose the champion, so the certificate makes fresh ones, and its scores may differ."
     : "";
   return html`<div class="charts">${byTime}${byCost}</div>
 ${hint(`The line joins the crowned candidates, which are the large dots. One that failed, or was screened out, has no score.${whiskers}`)}`;

@@ -1,6 +1,6 @@
 /** The page of an `optimize` run. */
 import { type Html, html } from "../../html.ts";
-import { isConfirmed } from "../../kinds/optimize/result.ts";
+import { facts as factsOf, isConfirmed } from "../../kinds/optimize/result.ts";
 import { found, type Run, resultOf } from "../../kinds/optimize/standing.ts";
 import { formatGain, formatScore, nameOf } from "../../kinds/optimize/wording.ts";
 import { confidenceOf } from "../../knowledge/dead-ends.ts";
@@ -10,13 +10,13 @@ import { plural } from "../../text.ts";
 import { diffOf } from "../diff.ts";
 import { table } from "../table.ts";
 import type { Answer, KindPage, View } from "../view.ts";
-import { badge, formatCount, hint, type Section } from "../widgets.ts";
+import { badge, facts, formatCount, hint, type Section } from "../widgets.ts";
 import { candidates, lineage, linkTo } from "./optimize-candidates.ts";
 import { progress } from "./optimize-progress.ts";
 
 const SHOWN_EVIDENCE = 8;
 
-export const optimizePage: KindPage<Run> = { answer, sections, exhibit, omitted: [] };
+export const optimizePage: KindPage<Run> = { subject: ({ problem }) => `${problem.name}: ${problem.score.direction} ${problem.score.metric}`, answer, sections, exhibit };
 
 function answer(run: Run): Answer {
   const { metric, direction } = run.problem.score;
@@ -81,6 +81,7 @@ function sections(view: View<Run>): Section[] {
   return [
     { id: "progress", title: "Progress", body: progress(view) },
     { id: "lineage", title: "Lineage", body: lineage(view.state) },
+    { id: "result", title: "Result", body: facts(factsOf(view.state)) },
     { id: "change", title: "Champion's change", body: change },
     { id: "candidates", title: "Candidates", body: candidates(view) },
     { id: "dead-ends", title: "Dead ends", body: deadEnds(view.state) },

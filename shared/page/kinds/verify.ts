@@ -1,5 +1,6 @@
 /** The page of a `verify` run: Chandra's five tiles, its graph of claims and its four ledgers. */
 import { type Html, html } from "../../html.ts";
+import { facts as factsOf } from "../../kinds/verify/result.ts";
 import { dossierOf } from "../../kinds/verify/sheets.ts";
 import { contentOf, type Run } from "../../kinds/verify/standing.ts";
 import { surveyOf } from "../../kinds/verify/survey.ts";
@@ -11,7 +12,7 @@ import { listed, plural } from "../../text.ts";
 import { graph } from "../graph.ts";
 import { table } from "../table.ts";
 import type { Answer, KindPage, View } from "../view.ts";
-import { badge, hint, hrefTo, type Mark, type Section, type Tile, type Tone } from "../widgets.ts";
+import { badge, facts, hint, hrefTo, type Mark, type Section, type Tile, type Tone } from "../widgets.ts";
 
 const MOST_BOXES = 400;
 const LOOKS: Record<ReturnType<typeof toneOf>, [tone: Tone, glyph: string]> = {
@@ -23,7 +24,7 @@ const LOOKS: Record<ReturnType<typeof toneOf>, [tone: Tone, glyph: string]> = {
   assumed: ["aside", "◇"],
 };
 
-export const verifyPage: KindPage<Run> = { answer, sections, exhibit, omitted: [] };
+export const verifyPage: KindPage<Run> = { subject: ({ problem }) => problem.name, answer, sections, exhibit };
 
 function answer(run: Run): Answer {
   const { counts, marks } = surveyOf(run.standing);
@@ -35,7 +36,7 @@ function answer(run: Run): Answer {
   const solid = new Set(ids("solid"));
   const tile = (name: string, note: string, of: typeof entries): Tile => {
     const count = of.filter(({ claim }) => solid.has(claim.id)).length;
-    return { name, value: `${count} of ${of.length}`, note, share: count / of.length };
+    return { name, value: `${count} of ${of.length}`, note, share: of.length > 0 ? count / of.length : undefined };
   };
   const ofKind = (kind: string): typeof entries =>
     entries.filter(({ claim }) => claim.kind === kind);
@@ -85,6 +86,7 @@ function sections({ state, read }: View<Run>): Section[] {
 ${hint(`An arrow leads to a claim that needs this one. Choose a claim to see its check and its reviews.${cut}`)}`;
   return [
     { id: "graph", title: "Graph", body: boxes.length > 0 ? dag : hint("There is no claim yet.") },
+    { id: "result", title: "Findings", body: facts(factsOf(state)) },
     { id: "claims", title: "Checks and reviews", body: pageOf(dossier) },
     { id: "ledgers", title: "Ledgers", body: ledgers(state, claims) },
   ];
