@@ -14,7 +14,7 @@ Exit codes:
   2  the input was bad, and nothing was spent
 
 Try it, with no key:
-  $ pawl run examples/offline.yaml`;
+  $ pawl demo`;
 
 const RUN = "a run's id or directory";
 const runsDir = new Option("--runs-dir <dir>", "where runs are kept").default("runs");
@@ -101,6 +101,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .option("--config <file>", "take coders, budgets and policies from this run file")
     .addHelpText("after", "\nWithout --sandbox, the run keeps its last choice.")
     .action(async (id, options) => finish(await (await run()).resume(id, options)));
+  pawl
+    .command("demo")
+    .description("run one example of each kind, with no key")
+    .addOption(runsDir)
+    .addOption(sandbox)
+    .action(async (options) => finish(await (await import("./commands/demo.ts")).demo(options)));
   pawl
     .command("validate")
     .description("check a run file or a problem, and evaluate the baseline; spends nothing")
@@ -247,6 +253,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
         "output",
       ]),
     )
+    .option("--describe <file>", "write a pull request's description, with the certificate")
     .option("--verify", "measure it against the baseline again, on fresh seeds")
     .addOption(sandbox)
     .action(async (id, options) =>

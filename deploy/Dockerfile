@@ -7,7 +7,7 @@ RUN apt-get update \
 
 WORKDIR /opt/pawl
 COPY .npmrc package.json package-lock.json ./
-RUN npm ci --omit=dev --no-audit --no-fund --cache /tmp/npm && rm -rf /tmp/*
+RUN npm ci --ignore-scripts --omit=dev --no-audit --no-fund --cache /tmp/npm && rm -rf /tmp/*
 
 # The checkout's ./pawl would install the development packages. A new volume takes its owner from
 # the folder that it is mounted on.

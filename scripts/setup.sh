@@ -52,7 +52,7 @@ packages_current() { cmp -s "$root/package-lock.json" "$root/node_modules/.insta
 
 install_packages() {
   say 'installing packages (once)'
-  (cd "$root" && PATH="$(dirname "$node"):$PATH" npm ci --include=dev --no-audit --no-fund --loglevel=error >&2) || {
+  (cd "$root" && PATH="$(dirname "$node"):$PATH" npm ci --ignore-scripts --include=dev --no-audit --no-fund --loglevel=error >&2) || {
     say 'could not install the packages: see what npm said above.'
     exit 1
   }

@@ -258,6 +258,22 @@ describe("revision", () => {
     expect(bench.labels()).toEqual({ p: "checked", q: "checked", a: "checked" });
   });
 
+  test("a part that turns out false sends its claim back, and does not leave it unsupported", async () => {
+    const bench = await sentBack();
+    await bench.list([claim("a", 2, { needs: ["p"] }), obligation("p", 5)]);
+    await bench.work();
+    expect(bench.jobs()).toEqual(["revise a"]);
+    await bench.list([claim("a", 2)]);
+    await bench.work();
+    expect(bench.labels()).toEqual({ p: "refuted", a: "checked" });
+  });
+
+  test("a run whose coders run out of iterations with a claim open is not done", async () => {
+    const bench = await openBench({ run: { policies: { max_iterations: 1 } } });
+    await bench.work({ judge: REJECT });
+    expect(bench.state.ending.status).toBe("budget_exhausted");
+  });
+
   test("a claim is never solid under a check that it has not passed", async () => {
     const bench = await openBench({ run: REVISING });
     const worker = await bench.take();

@@ -1,8 +1,9 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 
 import { InputError, messageOf } from "../../shared/errors.ts";
-import { changedFiles, type Files, fromTree } from "../../shared/files.ts";
+import { changedFiles, type Files, fromTree, textFile } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
+import { pullRequestOf } from "../../shared/kinds/optimize/pull-request.ts";
 import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
 import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
@@ -10,13 +11,14 @@ import { runPaths } from "../../shared/run/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { inScope } from "../../shared/scope.ts";
 import { type Change, diffOf, exportBranch, exportFiles, exportPatch } from "../export.ts";
-import { type Result, table } from "../output.ts";
+import { type Result, say, table } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
 
 interface Options extends Where {
   export?: string;
   as?: "files" | "patch" | "branch" | "output";
+  describe?: string;
   verify?: boolean;
   sandbox?: Asked;
 }
@@ -49,6 +51,11 @@ export async function champion(id: string, options: Options): Promise<Result> {
     options.export === undefined
       ? undefined
       : await exportAs(run, change, output, options.export, options.as);
+  const deleted = [...change.before.keys()].filter((path) => !change.after.has(path));
+  const changed = [...changedFiles(change.before, change.after).keys(), ...deleted];
+  const description = changed.length > 0 ? pullRequestOf(run, changed, ledger.head) : undefined;
+  if (options.describe !== undefined) describe(description, options.describe);
+  else if (exported && description) say("For a pull request's description, add --describe FILE.");
   // A lone file is shown whole. Of a tree, only what changed is of interest.
   const isLone = change.after.size === 1;
   const shown = [...(isLone ? change.after : changedFiles(change.before, change.after))];
@@ -64,12 +71,23 @@ export async function champion(id: string, options: Options): Promise<Result> {
       ...optimize.summary(run),
       author: crown.node.author?.coderId ?? null,
       files: Object.fromEntries(sources),
-      deleted: [...change.before.keys()].filter((path) => !change.after.has(path)),
+      deleted,
+      pull_request: description,
       output: output?.get(OUTPUT)?.bytes.toString(),
       exported,
     },
     lines: [...table(optimize.facts(run)), "", ...body],
   };
+}
+
+function describe(description: string | undefined, target: string): void {
+  if (!description)
+    throw new InputError("the champion is the baseline, so there is nothing to describe.");
+  try {
+    say(`wrote ${exportFiles(new Map([["pull-request.md", textFile(description)]]), target)}`);
+  } catch (error) {
+    throw new InputError(`cannot write ${target}: ${messageOf(error)}`);
+  }
 }
 
 async function exportAs(

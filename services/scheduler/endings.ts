@@ -50,9 +50,9 @@ export function gentleEnding(state: RunState): Ending | undefined {
 /** How a run ends once no work is under way. One that is complete is so whatever else is true. */
 export function finalEnding(state: RunState, gentle: Ending | undefined): Ending {
   const own = state.isPausing ? undefined : kinds[state.kind].conclude?.(state);
-  if (own && own.status !== "stalled") return own;
+  if (own?.status === "done" || own?.status === "awaiting_approval") return own;
   const ending = gentle ?? naturalEnding(state);
-  return ending.status === "done" && !gentle ? (own ?? ending) : ending;
+  return ending.status === "done" ? (own ?? ending) : ending;
 }
 
 /** The gate cannot do without a reviewer, so the run ends, with the node still unsettled. */

@@ -63,7 +63,7 @@ export class Desk {
   async refuse(reason: string): Promise<string> {
     this.#submitted ??= reason;
     await this.attempt.api.notice(this.attempt.job, `a ${this.#noun} was refused: ${reason}`);
-    return `Refused without an evaluation: ${reason}.`;
+    return `Refused${this.attempt.lease.pack.forms ? " before the gate" : " without an evaluation"}: ${reason}.`;
   }
 
   /** Evaluates the worktree if it has changed since it was last submitted. */

@@ -1,5 +1,6 @@
 /** The text of PDFs. The parser has a thread of its own, so that it can be stopped and holds nothing up. */
 import { on } from "node:events";
+import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
 import { hasCode } from "../errors.ts";
 import { acquireLimits } from "./limits.ts";
@@ -15,7 +16,7 @@ export async function readPdfs(
 ): Promise<Reading[]> {
   if (pdfs.length === 0) return [];
   const deadline = AbortSignal.timeout(timeoutMs);
-  const thread = new Worker(new URL("pdf-thread.ts", import.meta.url), {
+  const thread = new Worker(new URL(`pdf-thread${extname(import.meta.url)}`, import.meta.url), {
     workerData: pdfs,
     execArgv: [],
     env: {},

@@ -12,7 +12,7 @@ const rules = [
   { apiGroups: [""], resources: ["pods/exec"], verbs: ["get", "create"] },
 ];
 
-export function useNamespace() {
+export function freshNamespace() {
   const config = new KubeConfig();
   config.loadFromFile(process.env.KUBECONFIG);
   const admin = config.makeApiClient(CoreV1Api);

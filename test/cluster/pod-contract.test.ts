@@ -3,9 +3,9 @@ import { text } from "node:stream/consumers";
 import { describe } from "vitest";
 import { connectCluster } from "../../shared/sandbox/cluster.ts";
 import { sandboxContract } from "../support/sandbox-contract.ts";
-import { useNamespace } from "./namespace.ts";
+import { freshNamespace } from "./namespace.ts";
 
-const { pods } = useNamespace();
+const { pods } = freshNamespace();
 
 /** The nodes may be other machines, so this looks from inside each pod. */
 async function sleepers(seconds) {

@@ -7,9 +7,9 @@ import { podSandboxes, whyNoPods } from "../../shared/sandbox/pod.ts";
 import { podOptionsFrom } from "../../shared/sandbox/pod-options.ts";
 import { eventsOf, pawl, project } from "../support/project.ts";
 import { open } from "../support/sandbox-contract.ts";
-import { useNamespace } from "./namespace.ts";
+import { freshNamespace } from "./namespace.ts";
 
-const { admin, namespace, pods } = useNamespace();
+const { admin, namespace, pods } = freshNamespace();
 const spec = { attemptId: "t1.1", files: new Map(), memoryMb: 128, lifetimeMs: 60_000 };
 const sandboxesWith = (options) =>
   podSandboxes(randomUUID(), { ...podOptionsFrom(process.env), ...options });

@@ -155,7 +155,7 @@ async function write(
 ): Promise<string> {
   const target = confine(written);
   if (target === undefined || !worktree.isEditable(target)) {
-    return `Error: nothing was written, since that path is not part of the candidate. You may change ${describeScope(lease.pack.scope)}.`;
+    return `Error: nothing was written, since that path is not ${lease.pack.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.pack.scope)}.`;
   }
   if (Buffer.byteLength(content) > limits.candidate.bytes) {
     return `Error: nothing was written. A candidate may hold at most ${formatBytes(limits.candidate.bytes)}.`;

@@ -21,6 +21,7 @@ import { isReserved } from "../../scope.ts";
 import { didYouMean, listed } from "../../text.ts";
 import type { LoadOptions } from "../load.ts";
 import type { VerifyFile } from "../schemas.ts";
+import { sandboxOf } from "../settings.ts";
 import { displayPath, locate, Source } from "../source.ts";
 
 /** Room for the longest list, with every claim sharing one check by an alias. */
@@ -56,11 +57,7 @@ export async function freezeProblem(
       trees: { source: tree.hash, checks: checks?.hash },
       needsApproval: file.approve_claims,
       timeoutMs: Math.ceil(file.timeout_seconds * 1000),
-      sandbox: {
-        image: file.image,
-        memoryMb: file.limits.memory_mb ?? limits.sandbox.memoryMb,
-        processCount: file.limits.processes ?? limits.sandbox.processCount,
-      },
+      sandbox: sandboxOf(file),
     },
     blobs: [...tree.blobs, ...(checks?.blobs ?? [])],
     notices: own?.notices ?? [],
@@ -153,6 +150,8 @@ function checksIn(folder: string): Files {
     const files = readFolder(folder, isKept, { ...limits.candidate, name: "the checks" });
     const [link] = filterFiles(files, (_, { mode }) => mode === "link").keys();
     if (link) throw fault(`${link} is a link. Put the file itself there.`);
+    if (files.keys().some((path) => /^(data\.json(\/|$)|submission\.json\/)/.test(path)))
+      throw fault("data.json and submission.json are the gate's own names. Rename yours.");
     return files;
   } catch (error) {
     throw error instanceof LimitError ? fault(`${error.message}.`) : error;

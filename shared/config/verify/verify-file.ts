@@ -2,11 +2,10 @@
 import { parse } from "node:path";
 import { TRADES } from "../../kinds/verify/assign.ts";
 import { ROLES } from "../../kinds/verify/gate.ts";
-import { meteredModelOf, type Reviewer } from "../../run/settings.ts";
 import { didYouMean, listed } from "../../text.ts";
-import { meteredModel } from "../agents.ts";
-import { codersOf, keyPlaces, scriptedAgent } from "../coders.ts";
+import { codersOf, keyPlaces } from "../coders.ts";
 import type { LoadOptions } from "../load.ts";
+import { reviewerOf } from "../reviewers.ts";
 import type { LoadedRun } from "../run-file.ts";
 import { VerifyFile } from "../schemas.ts";
 import { settingsOf } from "../settings.ts";
@@ -33,7 +32,7 @@ export async function loadVerifyFile(
   const settings = {
     ...settingsOf(source, file, coders, ["coder", ...ROLES], coders.length),
     reviewers: Object.fromEntries(
-      ROLES.map((role) => [role, reviewerOf(source, file, role, staff)]),
+      ROLES.map((role) => [role, reviewerOf(source, role, file.reviewers[role], staff)]),
     ),
   };
   const name = file.run_name ?? parse(path).name;
@@ -51,25 +50,4 @@ export async function loadVerifyFile(
     notices: [...source.notices, ...notices],
     places: { claims: source.where(["claims"]), ...keys },
   };
-}
-
-/** One that is not named has the first coder's model. */
-function reviewerOf(
-  source: Source,
-  file: VerifyFile,
-  role: (typeof ROLES)[number],
-  { catalogue, coders, blobs }: ReturnType<typeof codersOf>,
-): Reviewer {
-  const entry = file.reviewers[role];
-  const key = ["reviewers", role];
-  if (entry.adapter === "scripted") return scriptedAgent(source, key, entry.script, blobs);
-  if (entry.script) throw source.fault([...key, "script"], 'needs "adapter: scripted" beside it.');
-  const own = coders.map(meteredModelOf).find((model) => model && !model.isSubscription);
-  const name = entry.model ?? (own && `${own.vendor}/${own.model}`);
-  if (!name)
-    throw source.fault(
-      key,
-      `missing. Name its model, as in "${role}: anthropic/claude-sonnet-5-5".`,
-    );
-  return { adapter: "loop", ...meteredModel(source, catalogue, name, entry, [...key, "model"]) };
 }

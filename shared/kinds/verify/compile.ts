@@ -154,7 +154,7 @@ function checkOf(
 function commandOf(line: string, complain: Complain): string[] {
   let words: string[] = [];
   try {
-    words = split(line);
+    words = split(line.replaceAll("\u00a0", " "));
   } catch (error) {
     complain(["run"], `${messageOf(error)}. Close the quote, or escape it.`);
     return words;

@@ -2,8 +2,9 @@
 import { join } from "shlex";
 import { parse } from "yaml";
 import type { ReadBlob } from "../../files.ts";
+import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
-import { fenced, keepStart, oneLine } from "../../text.ts";
+import { fenced, keepStart, listed, oneLine } from "../../text.ts";
 import type { Pack } from "../kind.ts";
 import type { Claim, Span } from "./schemas.ts";
 import { type Texts, textsOf } from "./source-text.ts";
@@ -41,7 +42,9 @@ export function entryOf(claim: Claim, hasControls: boolean): object {
     line: quote?.from,
     symbols: Object.fromEntries(symbols),
     check: check && {
-      run: join(check.command),
+      run: check.command
+        .map((word) => (/^[\w{}./=-]+$/.test(word) ? word : join([word])))
+        .join(" "),
       gives: check.evidence,
       tolerance: check.tolerance,
       data: exact(check.data),
@@ -54,10 +57,20 @@ function exact(json: string): unknown {
   return parse(json, { intAsBigInt: true });
 }
 
-export function numbered(texts: Texts, { file, from, to }: Span): string {
+function numbered(texts: Texts, { file, from, to }: Span): string {
   const first = Math.max(1, from);
   const lines = must(texts, file).lines.slice(first - 1, to);
   return [`--- ${file}`, ...lines.map((line, index) => `${first + index}| ${line}`)].join("\n");
+}
+
+/** What the user picked, or else the whole source, with line numbers. */
+export function pickedText({ problem }: Run, read: ReadBlob): string {
+  const texts = textsOf(problem, read);
+  const whole = [...texts].map(([file, { lines }]) => ({ file, from: 1, to: lines.length }));
+  const spans = problem.focus.length > 0 ? problem.focus : whole;
+  const places = listed(spans.map(({ file, from, to }) => `${file}:${from}-${to}`));
+  const text = spans.map((span) => numbered(texts, span)).join("\n");
+  return fenced(keepStart(`${places}\n${text}`, limits.packSourceChars));
 }
 
 export function excerptOf({ problem }: Run, { quote }: Claim, read: ReadBlob): string | undefined {
@@ -73,5 +86,5 @@ export function needsOf({ standing }: Run, { needs }: Claim): string | undefined
     (id) =>
       `${id} (${must(marks, id).label}): ${oneLine(must(standing.entries, id).claim.statement, 500)}`,
   );
-  return `It may rest on these, and on nothing else that is unproved:\n${fenced(keepStart(lines.join("\n"), EXCERPT_CHARS))}`;
+  return `It may rest on these, once they are settled, and on nothing else that is unproved:\n${fenced(keepStart(lines.join("\n"), EXCERPT_CHARS))}`;
 }

@@ -1,9 +1,9 @@
-/** What each agent may fill in. A form has no field that the gate owns, and refuses any that is added. */
+/** What each agent may fill in. */
 import { z } from "zod";
-import type { Form, Refusal } from "../kind.ts";
+import { formFrom, formWords as words } from "../forms.ts";
+import type { Form } from "../kind.ts";
 import { EvidenceType } from "./evidence-types.ts";
 
-const words = (chars: number): z.ZodString => z.string().trim().min(1).max(chars);
 const claim = words(64).describe("The claim's id");
 
 export const forms = {
@@ -53,17 +53,5 @@ export type FormName = keyof typeof forms;
 export type Filled<Name extends FormName> = z.infer<(typeof forms)[Name]>;
 
 export function formOf(name: FormName): Form {
-  const {
-    $schema: _,
-    description = "",
-    ...parameters
-  } = z.toJSONSchema(forms[name], { io: "input" });
-  return { name, description, parameters };
-}
-
-export function fill<Name extends FormName>(name: Name, input: unknown): Filled<Name> | Refusal {
-  const parsed = forms[name].safeParse(input);
-  return parsed.success
-    ? (parsed.data as Filled<Name>)
-    : { refused: `the arguments of ${name} are wrong:\n${z.prettifyError(parsed.error)}` };
+  return formFrom(name, forms[name]);
 }

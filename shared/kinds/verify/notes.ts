@@ -72,7 +72,7 @@ function stateNote(run: Run): string {
   const head = [
     "# Research state",
     "",
-    `${oneLine(run.problem.name, LINE_CHARS)}: ${tally(run)}. claims.md has each one.`,
+    `${oneLine(run.problem.name, LINE_CHARS)}: ${tally(run)}.`,
     ...(next.length > 0 ? ["", "## Ready", "", ...next] : []),
     "",
     "## Lessons, newest first",

@@ -13,14 +13,13 @@ import {
   entryOf,
   excerptOf,
   needsOf,
-  numbered,
+  pickedText,
   sourceExhibits,
 } from "./exhibits.ts";
 import { formOf } from "./forms.ts";
 import { notesOf } from "./notes.ts";
 import { DECOMPOSER, WORKER, WRITER } from "./prompts.ts";
 import { formsOf, PROSE_FILE } from "./receive.ts";
-import { textsOf } from "./source-text.ts";
 import { type Entry, found, type Job, type Run, type Trial } from "./standing.ts";
 import { commandOf, readsEvidence } from "./steps.ts";
 import { surveyOf } from "./survey.ts";
@@ -49,7 +48,7 @@ export function pack(run: Run, work: Partial<Iteration>, read: ReadBlob): Pack {
         ? writing(run)
         : listing(run, entries[0], read);
   const notes = notesOf(run);
-  const about = `It is "${oneLine(run.problem.name, 100)}", in source/: ${listed(run.problem.texts)}.`;
+  const about = `It is in source/. Its texts are:\n${fenced(listed(run.problem.texts))}`;
   return {
     system: part.system,
     prompt: [
@@ -120,7 +119,7 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
 }
 
 function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
-  const { problem, standing } = run;
+  const { standing } = run;
   const { trials } = entry ?? standing;
   const earlier = entry?.revision ?? trials.findLast(({ node }) => node)?.node;
   const claims = entry
@@ -128,19 +127,12 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
     : earlier?.content?.kind === "list"
       ? earlier.content.claims
       : [];
-  const texts = textsOf(problem, read);
-  const picked =
-    problem.focus.length > 0
-      ? problem.focus
-      : [...texts].map(([file, { lines }]) => ({ file, from: 1, to: lines.length }));
-  const whole = keepStart(
-    picked.map((span) => numbered(texts, span)).join("\n"),
-    limits.packSourceChars,
-  );
-  const places = listed(picked.map(({ file, from, to }) => `${file}:${from}-${to}`));
   const task: Section[] = entry
     ? [
-        ["Your job", revising(entry)],
+        [
+          "Your job",
+          `${revising(entry)} Only checks/ is submitted, so copy what you need from earlier/checks/.`,
+        ],
         [
           `The claim, which is in earlier/${CLAIMS_FILE} beside its check`,
           fenced(keepStart(stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
@@ -151,9 +143,9 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
     : [
         [
           "Your job",
-          `List the claims of ${places}. Each line there that states a relation must be quoted or skipped.`,
+          "List the claims of the text below. Each line there that states a relation must be quoted or skipped.",
         ],
-        ["The text, with line numbers that are no part of it", fenced(whole)],
+        ["The text, with line numbers that are no part of it", pickedText(run, read)],
       ];
   return {
     system: DECOMPOSER,
@@ -182,8 +174,17 @@ function writing({ standing }: Run): Part {
   const lines = [...standing.entries].map(([id, { claim, settlement }]) => {
     const { label, evidence, restsOn } = must(marks, id);
     const witness = settlement && found(settlement, "tested")?.reading.witness;
-    const { statement, supersedes } = claim;
-    return JSON.stringify({ id, label, evidence, statement, witness, supersedes, restsOn });
+    const { statement, quote, supersedes } = claim;
+    return JSON.stringify({
+      id,
+      label,
+      evidence,
+      statement,
+      quote: quote?.text,
+      witness,
+      supersedes,
+      restsOn,
+    });
   });
   return {
     system: WRITER,

@@ -1,22 +1,22 @@
 /** A coder's files and form, as a node. All that can be refused with no launch and no review is refused here. */
 import { parse } from "yaml";
-import { z } from "zod";
 import { explain } from "../../config/explain.ts";
 import { messageOf } from "../../errors.ts";
 import { confine, type Files, type ReadBlob, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
 import { isReserved } from "../../scope.ts";
-import { keyOf, listed, oneLine } from "../../text.ts";
+import { keyOf, listed, oneLine, plural } from "../../text.ts";
+import { fillIn, formIn } from "../forms.ts";
 import { FORM_FILE, type Received, type Refusal } from "../kind.ts";
 import { isAway } from "./assign.ts";
-import { CLAIMS_FILE, ClaimsFile } from "./claims-file.ts";
+import { CLAIMS_FILE, ClaimsFile, MOST_CLAIMS } from "./claims-file.ts";
 import { compile, type Fault, SUBMISSION_FILE, withSubmission } from "./compile.ts";
 import { settledBy } from "./evidence-types.ts";
-import { type Filled, type FormName, fill } from "./forms.ts";
+import { type Filled, type FormName, forms } from "./forms.ts";
 import type { Claim, Content, List } from "./schemas.ts";
 import { coverageOf, textsOf } from "./source-text.ts";
-import type { Entry, Job, Run } from "./standing.ts";
+import { type Entry, isFalseStart, type Job, type Run } from "./standing.ts";
 import { stands, surveyOf } from "./survey.ts";
 import { MOST_REQUESTS, triageOf, trialsLeft } from "./triage.ts";
 import { checkProse } from "./views/prose.ts";
@@ -33,8 +33,6 @@ export const formsOf: Record<Job, FormName[]> = {
   write: ["submit_paper"],
 };
 
-const Submitted = z.object({ name: z.string(), input: z.unknown() });
-
 export function receive(
   run: Run,
   work: Iteration,
@@ -48,20 +46,18 @@ export function receive(
     ) ?? [];
   if (odd) return { refused: `${odd} is not a regular file inside your worktree` };
   const allowed = formsOf[work.strategy as Job];
-  const form = Submitted.safeParse(
-    JSON.parse(files.get(FORM_FILE)?.bytes.toString() ?? "null"),
-  ).data;
+  const form = formIn(files);
   const name = allowed.find((each) => each === form?.name);
   if (!name) return { refused: `this job is submitted with ${listed(allowed)}` };
-  const filled = fill(name, form?.input);
-  if ("refused" in filled) return { refused: filled.refused };
+  const given = fillIn<unknown>(name, forms[name], form?.input);
+  if ("refused" in given) return given;
 
   const made =
     name === "submit_claims"
       ? receiveList(run, work, files, read)
       : name === "submit_paper"
         ? receiveProse(run, files)
-        : receiveWork(run, work, filled as WorkForm, files);
+        : receiveWork(run, work, given.filled as WorkForm, files);
   if (typeof made === "string") return { refused: made };
   // The very same node again is a repeat, and is answered with the verdict that it has or will have.
   const isRepeat = run.nodes.has(toTree(made.files).hash);
@@ -134,7 +130,11 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
     return `${CLAIMS_FILE} must be there, with at most ${MOST_BYTES.list} bytes`;
   let value: unknown;
   try {
-    value = parse(bytes.toString(), exactly, { intAsBigInt: true, merge: true });
+    value = parse(bytes.toString(), exactly, {
+      intAsBigInt: true,
+      merge: true,
+      maxAliasCount: 2 * MOST_CLAIMS,
+    });
   } catch (error) {
     return `${CLAIMS_FILE} is not YAML: ${messageOf(error)}`;
   }
@@ -152,7 +152,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const made = { content: list, files: withSubmission(checks, list) };
   if (run.nodes.has(toTree(made.files).hash)) return made;
   const subject = standing.entries.get(work.packet?.[0] ?? "");
-  if (subject) return misfit(list, work.strategy as Job, subject.claim, known) ?? made;
+  if (subject) return misfit(list, work.strategy as Job, subject.claim, standing.entries) ?? made;
 
   if (known.size > 0) return "the run has its list of claims already";
   if (list.claims.some(({ supersedes }) => supersedes))
@@ -164,7 +164,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
     .map(({ file, line, text }) => `${file}:${line}: ${oneLine(text, 120)}`);
   return missed.length === 0
     ? made
-    : `${missed.length} lines state a relation and are neither quoted nor under "skip":\n${lines.join("\n")}`;
+    : `these state a relation, and are neither quoted nor under "skip" (${plural(missed.length, "line")}):\n${lines.join("\n")}`;
 }
 
 function exactly(_: unknown, value: unknown): unknown {
@@ -181,7 +181,7 @@ function misfit(
   list: List,
   job: Job,
   subject: Claim,
-  known: Map<string, Claim>,
+  known: Map<string, Entry>,
 ): string | undefined {
   const revised = job === "revise" ? list.claims.find(({ id }) => id === subject.id) : undefined;
   const taken = list.claims.find((claim) => claim !== revised && known.has(claim.id));
@@ -220,7 +220,9 @@ function misfit(
     ]);
   if (essence(revised) !== essence(subject))
     return `${subject.id} must keep its kind, statement, quote, evidence, symbols, units and regime as they are`;
-  const dropped = subject.needs.find((need) => !revised.needs.includes(need));
+  const dropped = subject.needs.find(
+    (need) => !revised.needs.includes(need) && !isFalseStart(must(known, need)),
+  );
   return dropped && `${subject.id} must still need ${dropped}`;
 }
 

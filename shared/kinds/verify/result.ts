@@ -30,7 +30,18 @@ export function conclude(run: Run): Ending | undefined {
   const { counts, frontier } = surveyOf(standing);
   if (standing.entries.size > 0 && counts.open === 0)
     return { status: "done", reason: "every claim is settled" };
-  if (!settings.coders.some((coder) => isFree(run, coder))) return undefined;
+  // With no iterations to run, the run is a validation.
+  if (settings.policies.maxIterations === 0) return undefined;
+  if (run.rounds.dry >= (settings.policies.patience ?? Number.POSITIVE_INFINITY))
+    return {
+      status: "stalled",
+      reason: `no claim has been settled in ${plural(run.rounds.dry, "round")}`,
+    };
+  if (!settings.coders.some((coder) => isFree(run, coder)))
+    return {
+      status: "budget_exhausted",
+      reason: "the coders have had their iterations, and claims are still open",
+    };
   const trials = plural(settings.policies.maxTrials, "trial");
   const more = "resume with a higher policies.max_trials";
   const spent = frontier.filter((id) => trialsLeft(must(standing.entries, id), settings) <= 0);

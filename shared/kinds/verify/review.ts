@@ -1,15 +1,23 @@
 /** What the refuter and the judge are shown. It has no transcript, no notes and no steering in it. */
 import { stringify } from "yaml";
 import { fromTree, type ReadBlob } from "../../files.ts";
-import type { Review } from "../../ledger/events.ts";
+import type { Report, Review } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { fenced, keepStart, oneLine, type Section, sections } from "../../text.ts";
+import { fillIn } from "../forms.ts";
 import type { Pack, Reviewing } from "../kind.ts";
 import { cueOf } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
-import { type Exhibits, entryOf, excerptOf, needsOf, sourceExhibits } from "./exhibits.ts";
-import { type Filled, fill, formOf } from "./forms.ts";
+import {
+  type Exhibits,
+  entryOf,
+  excerptOf,
+  needsOf,
+  pickedText,
+  sourceExhibits,
+} from "./exhibits.ts";
+import { type Filled, formOf, forms } from "./forms.ts";
 import { reviewerBriefs } from "./prompts.ts";
 import { DERIVATION_FILE } from "./receive.ts";
 import type { List } from "./schemas.ts";
@@ -22,8 +30,9 @@ const PART_CHARS = limits.packSourceChars / 2;
 export const review: Reviewing<Run> = {
   pack,
   receive({ role }, json) {
-    const filled = fill(role === "judge" ? "submit_ruling" : "submit_findings", JSON.parse(json));
-    return "refused" in filled ? filled : { report: filled };
+    const name = role === "judge" ? "submit_ruling" : "submit_findings";
+    const given = fillIn<Report>(name, forms[name], JSON.parse(json));
+    return "refused" in given ? given : { report: given.filled };
   },
 };
 
@@ -34,7 +43,7 @@ function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
   const entry = run.standing.entries.get(id ?? "");
   const matter =
     content?.kind === "list"
-      ? ofList(node, content, entry)
+      ? ofList(run, node, content, entry, read)
       : ofEvidence(run, node, must(run.standing.entries, `${id}`), read);
   const findings = node.reviews.map(({ report }) => fenced(reportText(report))).join("\n");
   // The judge is told of earlier rejections, so that trying again is not a fresh roll of the dice.
@@ -70,14 +79,24 @@ function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
   };
 }
 
-function ofList(node: Node, { claims, skips }: List, entry: Entry | undefined): Matter {
+function ofList(
+  run: Run,
+  node: Node,
+  { claims, skips }: List,
+  entry: Entry | undefined,
+  read: ReadBlob,
+): Matter {
   const skip = skips.map(({ file, from, to, why }) => ({ lines: `${file}:${from}-${to}`, why }));
   const text = stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
   const purpose = entry?.settlement
     ? "correct this refuted claim"
     : "replace the check of this claim";
+  const witness = entry?.settlement && found(entry.settlement, "tested")?.reading.witness;
   return {
     sections: [
+      entry
+        ? ["Its place in the source", excerptOf(run, entry.claim, read)]
+        : ["The text that it is to cover. Nothing outside it is owed", pickedText(run, read)],
       [
         `A list of claims, which is in ${CLAIMS_FILE}. Its checks are in checks/, and have passed their controls`,
         fenced(keepStart(text, limits.packSourceChars)),
@@ -86,6 +105,7 @@ function ofList(node: Node, { claims, skips }: List, entry: Entry | undefined): 
         `It is meant to ${purpose}`,
         entry && fenced(keepStart(stringify(entryOf(entry.claim, true)), PART_CHARS)),
       ],
+      ["The witness against that claim", witness && fenced(witness)],
     ],
     trees: [["checks", node.id]],
     texts: [[CLAIMS_FILE, text]],

@@ -141,6 +141,7 @@ function settle(run: Run, node: Node): void {
     entry.isOwed = false;
     const isCorrectable = verdict.kind === "fails" && entry.claim.quote && !entry.override;
     entry.due = isCorrectable ? { job: "correct", why: "" } : undefined;
+    if (isFalseStart(entry)) sendBackDependents(standing, entry.claim.id);
   }
   // A refutation that the judge will not have is a fault in the check, which no worker can mend.
   const isMisread =
@@ -149,6 +150,18 @@ function settle(run: Run, node: Node): void {
     found(node, "tested")?.reading.result === "fails";
   if (verdict.kind === "rejected" && (isMisread || content.kind === "return"))
     entry.due = { job: "revise", why: verdict.reason };
+}
+
+/** An obligation that an agent made up, and that is false. It says nothing against the source. */
+export function isFalseStart({ claim, revision, settlement }: Entry): boolean {
+  return claim.kind === "obligation" && !!revision.author && settlement?.verdict?.kind === "fails";
+}
+
+function sendBackDependents({ entries }: Standing, id: string): void {
+  for (const entry of entries.values()) {
+    if (!entry.claim.needs.includes(id) || !entry.claim.check || entry.override) continue;
+    entry.due = { job: "revise", why: `It needs ${id}, which is false. That need may be dropped.` };
+  }
 }
 
 export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry {
@@ -170,6 +183,7 @@ function adopt({ standing }: Run, revision: Node, { claims, skips }: List): void
       claim,
       revision,
       revisions: old.revisions + 1,
+      settlement: undefined,
       due: undefined,
     };
     entries.set(claim.id, revised ?? newEntry(claim, revision, isFirst));

@@ -1,0 +1,46 @@
+/** What the package exports. It is public, so it stays small. */
+import type { Event } from "../shared/ledger/events.ts";
+import { LedgerReader } from "../shared/ledger/ledger.ts";
+import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
+import { type Summary as CommonSummary, summarize } from "../shared/run/summary.ts";
+import type { Asked } from "../shared/sandbox/choose.ts";
+import { readState } from "./summary.ts";
+
+export { InputError } from "../shared/errors.ts";
+
+export type LedgerEvent = Event;
+/** What `--json` prints. Each kind of run adds keys of its own. */
+export type Summary = CommonSummary & Record<string, unknown>;
+
+export interface Options {
+  /** Where runs are kept: `runs`, by default. */
+  runsDir?: string;
+}
+
+/**
+ * Runs a run file to its end in this process, as `pawl run` does: progress goes to stderr, and a
+ * signal stops it in order. A run that fails resolves too, with its status. Bad input rejects with
+ * an `InputError`.
+ */
+export async function run(
+  file: string,
+  { runsDir = "runs", sandbox }: Options & { sandbox?: Asked } = {},
+): Promise<Summary> {
+  const { json } = await (await import("./commands/run.ts")).run(file, { runsDir, sandbox });
+  return json as Summary;
+}
+
+/** `run` is a run's id or directory. It may be running. */
+export function readSummary(run: string, { runsDir = "runs" }: Options = {}): Summary {
+  const dir = findRun(run, runsDir);
+  return { ...summarize(readState(dir), dir, isOwned(dir)) };
+}
+
+/** Its events so far, oldest first. */
+export function* readLedger(
+  run: string,
+  { runsDir = "runs" }: Options = {},
+): Generator<LedgerEvent> {
+  using ledger = new LedgerReader(runPaths(findRun(run, runsDir)).database);
+  yield* ledger.events();
+}
