@@ -8,6 +8,7 @@ import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
 
@@ -23,6 +24,7 @@ const benchmarks = new Map(
     recovery,
     tiers,
     scale,
+    startup,
     planning,
   }),
 );
