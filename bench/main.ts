@@ -9,6 +9,7 @@ import { renames } from "./renames.ts";
 import { report } from "./report.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
 
@@ -25,6 +26,7 @@ const benchmarks = new Map(
     tiers,
     scale,
     report,
+    startup,
     planning,
   }),
 );
