@@ -67,10 +67,12 @@ export async function report(): Promise<void> {
       Math.round(await page.evaluate(`(async () => { ${code} })()`));
     await page.goto(pathToFileURL(path).href);
     const act = (code: string): Promise<number> =>
-      timed(`const at = performance.now(); ${code}; await ${painted}; return performance.now() - at`);
+      timed(
+        `const at = performance.now(); ${code}; await ${painted}; return performance.now() - at`,
+      );
     loads.push({
       "usable, ms": await timed(`await ${painted}; return performance.now()`),
-      "filter, ms": await act(
+      "first filter, ms": await act(
         'const box = document.getElementById("candidate-table-filter"); box.value = "crowned"; box.oninput()',
       ),
       "sort, ms": await act('document.getElementById("candidate-table-2").click()'),

@@ -1,5 +1,12 @@
 /** The page, as a file and live, in real Chromium. */
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { Registry } from "prom-client";
@@ -16,10 +23,22 @@ import { renderPage } from "../shared/page/page.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import { suite } from "./support/components.ts";
 import { browsing, csvOf, expectUsable, reportOf, textOf } from "./support/page.ts";
-import { eventsOf, folder, launch, pawl, project, RUN, root, run, runDirOf, scoring } from "./support/project.ts";
+import {
+  eventsOf,
+  folder,
+  launch,
+  pawl,
+  project,
+  RUN,
+  root,
+  run,
+  runDirOf,
+  scoring,
+} from "./support/project.ts";
 import { call, KEY, startVendor } from "./support/vendor.ts";
 
-const HOSTILE = "</pre></title></svg><img id=planted src=x onerror=alert(1)><script>alert(2)</script>";
+const HOSTILE =
+  "</pre></title></svg><img id=planted src=x onerror=alert(1)><script>alert(2)</script>";
 const TAMPERING = scoring(4, `echo '{"score": 0}'\n`);
 const LOOPBACK = { host: "127.0.0.1", port: 0 };
 
@@ -54,7 +73,7 @@ async function post(url, token, action, headers = {}) {
 }
 
 async function expectOnlyText(page) {
-  expect(await page.locator("main").textContent()).toContain(HOSTILE);
+  expect((await page.locator("main").textContent()).includes(HOSTILE)).toBe(true);
   expect(await page.locator("#planted, main script").count()).toBe(0);
 }
 
@@ -78,9 +97,11 @@ suite("the page", ["chromium", "python"], () => {
     expect(await numbers()).toEqual(["4", "1", "5", "0", "3", "2"]);
     await page.getByLabel("Filter candidates").fill("rejected");
     expect(await numbers()).toEqual(["2"]);
-    expect(await csvOf(page, "candidates")).toMatch(/"Score".*\r\n"2","rejected","","rejected: .*\r\n$/);
+    expect(await csvOf(page, "candidates")).toMatch(
+      /"Score".*\r\n"2","rejected","","rejected: .*\r\n$/,
+    );
     await page.locator('#lineage a[href="#node-4"]').press("Enter");
-    expect(await page.locator("#node-4 ins").first().innerText()).toBe("+score=5");
+    expect(await page.locator("#node-4 ins").innerText()).toContain("+score=5");
     await page.getByLabel("Filter candidates").fill("");
     await expectOnlyText(page);
     await expectUsable(page);
@@ -93,13 +114,19 @@ suite("the page", ["chromium", "python"], () => {
     expect(await page.locator(".tiles li").count()).toBe(6);
     expect(await page.locator("#ledgers .table").count()).toBe(4);
     await page.locator("#graph a.good").first().press("Enter");
-    expect(await page.locator("details:has(> summary:focus)").innerText()).toMatch(/Check.*refuter/is);
+    expect(await page.locator("details:has(> summary:focus)").innerText()).toMatch(
+      /Check.*refuter/is,
+    );
     await expectOnlyText(page);
     await expectUsable(page);
   });
 
   test("an explore run is promoted from the local dashboard, and a scheduler gives the command instead", async () => {
-    const { dir, run_id, run_dir, held } = await example("explore", "designs/reviews.json", /Exact, short/);
+    const { dir, run_id, run_dir, held } = await example(
+      "explore",
+      "designs/reviews.json",
+      /Exact, short/,
+    );
     const tokens = ensureTokens(folder());
     const scheduler = await serveScheduler({
       ...{ sandbox: "none", runsDir: join(dir, "runs"), listen: LOOPBACK, tokens },
@@ -148,9 +175,17 @@ suite("the page", ["chromium", "python"], () => {
 
   test("a live run is watched, steered, decided on and paused", async () => {
     const gate = Promise.withResolvers();
-    const tries = (content) => [call("write_file", { path: "candidate.sh", content }), call("run_eval")];
+    const tries = (content) => [
+      call("write_file", { path: "candidate.sh", content }),
+      call("run_eval"),
+    ];
     const turns = [
-      { text: HOSTILE, calls: [call("declare_approach", { approach: "=1+1" }), ...tries(scoring(5))] },
+      {
+        calls: [
+          call("declare_approach", { approach: "=1+1" }),
+          ...tries(scoring(5, `# ${HOSTILE}`)),
+        ],
+      },
       { calls: tries(TAMPERING) },
     ];
     const vendor = await startVendor((_, turn) => turns[turn] ?? gate.promise.then(() => ({})));
@@ -201,7 +236,9 @@ suite("the page", ["chromium", "python"], () => {
     const steer = { action: "steer", text: "planted" };
 
     using other = await listen(LOOPBACK, (_, response) =>
-      response.writeHead(200, { "content-type": "text/html" }).end(`<iframe src="${link}"></iframe>`),
+      response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(`<iframe src="${link}"></iframe>`),
     );
     const outsider = await open(other.url, { mayLog: /./ });
     expect(await outsider.frames()[1].content()).not.toContain(json.run_id);
@@ -237,6 +274,8 @@ suite("the page", ["chromium", "python"], () => {
 
   test("a long run shows its first rows, and a link or a click reaches the rest", async () => {
     const dir = folder({ "report.html": renderPage(await simulatedView(320)) });
+    const plain = await open(reportOf(dir), { javaScriptEnabled: false });
+    expect(await plain.locator("#node-0").isVisible()).toBe(true);
     const page = await open(reportOf(dir));
     const rows = page.locator("#candidate-table tbody tr:visible");
     expect(await rows.count()).toBe(25);
@@ -249,16 +288,21 @@ suite("the page", ["chromium", "python"], () => {
 });
 
 test("a diff shows hidden characters, and says what it leaves out", () => {
-  const tree = (files) => toTree(new Map(Object.entries(files).map(([path, text]) => [path, textFile(text)])));
-  const [before, after] = [tree({ gone: "x\n" }), tree({ a: "ok \u202e\n", b: "\0", c: "y\n".repeat(900) })];
-  const diff = (chars) => diffOf(before.hash, after.hash, readerOf([...before.blobs, ...after.blobs]), chars).markup;
+  const tree = (files) =>
+    toTree(new Map(Object.entries(files).map(([path, text]) => [path, textFile(text)])));
+  const [before, after] = [
+    tree({ gone: "x\n" }),
+    tree({ a: "ok \u202e\n", b: "\0", c: "y\n".repeat(900) }),
+  ];
+  const diff = (chars) =>
+    diffOf(before.hash, after.hash, readerOf([...before.blobs, ...after.blobs]), chars).markup;
   expect(diff(9_000)).toMatch(/\+ok \\u\{202e\}.*binary.*rewritten.*file → absent.*-x/s);
   expect(diff(500)).toMatch(/characters cut.*Not shown: 1 more changed file/s);
 });
 
 test("an axis has a few round ticks, whatever its range", () => {
   expect(ticksOf(0, 9)).toEqual([0, 2, 4, 6, 8]);
-  expect(ticksOf(-130, -20)).toEqual([-100, -50]);
+  expect(ticksOf(-190, -20)).toEqual([-150, -100, -50]);
   expect(ticksOf(0, 2, 1)).toEqual([0, 1, 2]);
   expect(ticksOf(3, 3)).toEqual([3]);
 });

@@ -47,7 +47,9 @@ export function chart({ title, points, xEnd, xTicks, formatX }: Chart): Html {
   const whiskers = linked.map(({ x, interval }) =>
     interval ? `M${across(x)} ${down(interval.low)}V${down(interval.high)}` : "",
   );
-  const crowd = new Set(isCrowded ? points.map(({ x, y }) => `M${across(x)} ${down(y)}h0`) : []);
+  const speck = ({ x, y }: Point): string =>
+    `M${Math.round(2 * across(x)) / 2} ${Math.round(down(y))}h0`;
+  const crowd = new Set(isCrowded ? points.map(speck) : []);
   const dot = ({ id, label, x, y, isCrowned }: Point): Html =>
     html`<a href="${hrefTo(id)}" tabindex="-1"><title>${label}</title><circle class="${isCrowned ? "crown" : "dot"}" cx="${across(x)}%" cy="${down(y)}%" r="${isCrowned ? 5.5 : 3.5}"/></a>`;
   return html`<figure class="chart"><figcaption>${title}${scale.isLog ? html` <small>log scale</small>` : ""}</figcaption>
@@ -65,12 +67,12 @@ ${linked.toSorted((a, b) => Number(a.isCrowned) - Number(b.isCrowned)).map(dot)}
 
 /** A few round numbers between the two. */
 export function ticksOf(low: number, high: number, leastStep = 0): number[] {
-  const rough = (high - low) / 5;
+  const rough = (high - low) / 6;
   if (!(rough > 0 && Number.isFinite(rough))) return [low];
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(leastStep, power * ([1, 2, 5].find((n) => n * power >= rough) ?? 10));
   const first = Math.ceil(low / step);
-  return Array.from({ length: 6 }, (_, index) => (first + index) * step).filter((x) => x <= high);
+  return Array.from({ length: 7 }, (_, index) => (first + index) * step).filter((x) => x <= high);
 }
 
 function scaleOf(points: Point[]): Scale {

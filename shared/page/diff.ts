@@ -18,7 +18,7 @@ export function diffOf(from: string, to: string, read: ReadBlob, chars: number):
     if (left <= 0) break;
     const text = keepStart(linesOf(before.get(path), after.get(path)).join("\n"), left);
     left -= text.length + path.length + 100;
-    const lines = visible(text).split("\n").map(lineOf);
+    const lines = runsOf(visible(text).split("\n")).map(runOf);
     shown.push(html`<div class="diff"><b>${visible(path)}</b><pre>${lines}</pre></div>`);
   }
   const cut = paths.length - shown.length;
@@ -43,10 +43,21 @@ function linesOf(old: File | undefined, now: File | undefined): string[] {
   return [...head, ...lines];
 }
 
-function lineOf(line: string): Html {
-  if (line.startsWith("+")) return html`<ins>${line}</ins>`;
-  if (line.startsWith("-")) return html`<del>${line}</del>`;
-  return line.startsWith(" ") ? html`<span>${line}</span>` : html`<em>${line}</em>`;
+/** Neighbouring lines of one sort share an element, since a browser pays for each element. */
+function runsOf(lines: string[]): string[] {
+  const runs: string[][] = [];
+  for (const line of lines) {
+    const last = runs.at(-1);
+    if (last && last[0]?.[0] === line[0]) last.push(line);
+    else runs.push([line]);
+  }
+  return runs.map((run) => run.join("\n"));
+}
+
+function runOf(run: string): Html {
+  if (run.startsWith("+")) return html`<ins>${run}</ins>`;
+  if (run.startsWith("-")) return html`<del>${run}</del>`;
+  return run.startsWith(" ") ? html`<span>${run}</span>` : html`<em>${run}</em>`;
 }
 
 /** Whoever reviews code must see the characters that could hide or reorder it. */

@@ -19,6 +19,8 @@ export interface Table {
 
 /** A browser takes seconds to lay out thousands of rows, so the script shows more on request. */
 const FIRST_ROWS = 25;
+/** Later batches stand in `noscript`, which a browser with scripts skips as text until they ask. */
+const BATCH_ROWS = 300;
 const MOST_ROWS = 20_000;
 
 export function table({ id, name, columns, rows, empty }: Table): Html {
@@ -35,8 +37,12 @@ export function table({ id, name, columns, rows, empty }: Table): Html {
     );
     return html`<tr${row.id ? html` id="${row.id}"` : ""}${index < FIRST_ROWS ? "" : html` class="more"`}>${cells}</tr>\n`;
   });
+  const [first = html``, ...later] = Array.from({ length: Math.ceil(body.length / BATCH_ROWS) }, (_, index) => {
+    const batch = body.slice(index * BATCH_ROWS, (index + 1) * BATCH_ROWS);
+    return html`<table><thead><tr>${head}</tr></thead><tbody>${batch}</tbody></table>`;
+  });
   const cut = rows.length - body.length;
-  return html`<div class="table" id="${id}" data-name="${name}" data-rows="${FIRST_ROWS}">
-${scroller(name, html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`)}
+  return html`<div class="table" id="${id}" data-name="${name}" data-rows="${FIRST_ROWS}" data-count="${body.length}">
+${scroller(name, html`${first}${later.map((batch) => html`<noscript>${batch}</noscript>`)}`)}
 ${cut > 0 ? hint(`${formatCount(cut)} more rows are left out. "pawl ledger" has them all.`) : ""}</div>`;
 }

@@ -48,7 +48,7 @@ export async function expectUsable(page) {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
-    const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
+    const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
     const serious = violations
       .filter(({ impact }) => ["serious", "critical"].includes(impact))
       .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);

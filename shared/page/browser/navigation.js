@@ -1,7 +1,10 @@
 // A link within the page opens what it leads to, and a button switches between light and dark.
 
 function reveal(fragment) {
-  const target = document.getElementById(decodeURIComponent(fragment.slice(1)));
+  const id = decodeURIComponent(fragment.slice(1));
+  if (!document.getElementById(id))
+    for (const box of document.querySelectorAll(".table")) box.dispatchEvent(new Event("wanted"));
+  const target = document.getElementById(id);
   if (!target) return;
   target.classList.remove("more");
   const details = target.matches("tr")

@@ -45,6 +45,13 @@ function sorted(rows, column, sign) {
   return keyed.sort((a, b) => !a.text - !b.text || sign * order(a, b)).map(({ row }) => row);
 }
 
+/** A page that was fetched has been parsed without scripts, and so has its batches as elements. */
+function rowsIn(batch) {
+  batch.remove();
+  const source = batch.firstElementChild ? batch : make("template", { innerHTML: batch.textContent }).content;
+  return source.querySelectorAll("tbody > tr");
+}
+
 function enhance(box) {
   const { tHead, tBodies } = box.querySelector("table");
   const { name } = box.dataset;
@@ -84,15 +91,29 @@ function enhance(box) {
   tools.append(...(rows.length > FEW || choice.filter ? [filter] : []), count, more, csv);
   box[rows.length > FEW || choice.filter ? "prepend" : "append"](tools);
 
+  const batches = [...box.querySelectorAll("noscript")];
+  const unpack = (most = batches.length) => {
+    for (const row of batches.splice(0, most).flatMap((batch) => [...rowsIn(batch)])) {
+      rows.push(row);
+      tBodies[0].append(row);
+    }
+  };
+  const unpackWhenIdle = () => {
+    unpack(1);
+    if (batches.length > 0 && box.isConnected) setTimeout(unpackWhenIdle, 20);
+  };
   const show = () => {
     const wanted = choice.filter.toLowerCase().split(/\s+/).filter(Boolean);
-    matching = rows.filter((row) => wanted.every((word) => wordsOf(row).includes(word)));
+    if (wanted.length > 0 || choice.most > rows.length) unpack();
+    matching = wanted.length > 0 ? rows.filter((row) => wanted.every((word) => wordsOf(row).includes(word))) : rows;
+    const total = wanted.length > 0 ? matching.length : Number(box.dataset.count);
     const shown = new Set(matching.slice(0, choice.most));
     for (const row of rows) row.classList.toggle("more", !shown.has(row));
-    count.textContent = `${shown.size} of ${matching.length.toLocaleString("en")}`;
-    more.hidden = shown.size === matching.length;
+    count.textContent = `${shown.size} of ${total.toLocaleString("en")}`;
+    more.hidden = shown.size === total;
   };
   const sort = () => {
+    unpack();
     rows = sorted(rows, choice.column, choice.sign);
     const body = make("tbody");
     tBodies[0].replaceChildren();
@@ -118,7 +139,12 @@ function enhance(box) {
     choice.most *= 4;
     show();
   };
-  csv.onclick = () => download(name, [tHead.rows[0], ...matching]);
+  csv.onclick = () => {
+    unpack();
+    download(name, [tHead.rows[0], ...matching]);
+  };
+  box.addEventListener("wanted", () => unpack());
+  setTimeout(unpackWhenIdle, 200);
   if (choice.column >= 0) sort();
   show();
 }

@@ -40,7 +40,12 @@ const MARKS: Record<string, Mark> = {
   UNRESOLVED: ["warn", "?", "unresolved"],
 };
 
-export const explorePage: KindPage<Run> = { subject: ({ problem }) => problem.question, answer, sections, exhibit };
+export const explorePage: KindPage<Run> = {
+  subject: ({ problem }) => problem.question,
+  answer,
+  sections,
+  exhibit,
+};
 
 function leaderOf(run: Run): Design | undefined {
   return promotedOf(run) ?? frontRunner(run);

@@ -116,7 +116,7 @@ export function lineage(run: Run): Html {
     const [parent, score] = [parentOf(run, node), scoreOf(node)];
     return {
       id: anchorOf(node),
-      title: `#${node.number}${score === undefined ? "" : ` · ${formatScore(score)}`}`,
+      title: `#${node.number}${score === undefined ? "" : ` · ${Number(score.toPrecision(5))}`}`,
       mark: markOf(run, node, champion),
       about: verdictLine(run, node),
       after: parent ? [anchorOf(parent)] : [],

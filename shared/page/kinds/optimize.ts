@@ -16,7 +16,12 @@ import { progress } from "./optimize-progress.ts";
 
 const SHOWN_EVIDENCE = 8;
 
-export const optimizePage: KindPage<Run> = { subject: ({ problem }) => `${problem.name}: ${problem.score.direction} ${problem.score.metric}`, answer, sections, exhibit };
+export const optimizePage: KindPage<Run> = {
+  subject: ({ problem }) => `${problem.name}: ${problem.score.direction} ${problem.score.metric}`,
+  answer,
+  sections,
+  exhibit,
+};
 
 function answer(run: Run): Answer {
   const { metric, direction } = run.problem.score;

@@ -12,7 +12,16 @@ import { listed, plural } from "../../text.ts";
 import { graph } from "../graph.ts";
 import { table } from "../table.ts";
 import type { Answer, KindPage, View } from "../view.ts";
-import { badge, facts, hint, hrefTo, type Mark, type Section, type Tile, type Tone } from "../widgets.ts";
+import {
+  badge,
+  facts,
+  hint,
+  hrefTo,
+  type Mark,
+  type Section,
+  type Tile,
+  type Tone,
+} from "../widgets.ts";
 
 const MOST_BOXES = 400;
 const LOOKS: Record<ReturnType<typeof toneOf>, [tone: Tone, glyph: string]> = {
@@ -24,7 +33,12 @@ const LOOKS: Record<ReturnType<typeof toneOf>, [tone: Tone, glyph: string]> = {
   assumed: ["aside", "◇"],
 };
 
-export const verifyPage: KindPage<Run> = { subject: ({ problem }) => problem.name, answer, sections, exhibit };
+export const verifyPage: KindPage<Run> = {
+  subject: ({ problem }) => problem.name,
+  answer,
+  sections,
+  exhibit,
+};
 
 function answer(run: Run): Answer {
   const { counts, marks } = surveyOf(run.standing);
@@ -36,7 +50,12 @@ function answer(run: Run): Answer {
   const solid = new Set(ids("solid"));
   const tile = (name: string, note: string, of: typeof entries): Tile => {
     const count = of.filter(({ claim }) => solid.has(claim.id)).length;
-    return { name, value: `${count} of ${of.length}`, note, share: of.length > 0 ? count / of.length : undefined };
+    return {
+      name,
+      value: `${count} of ${of.length}`,
+      note,
+      share: of.length > 0 ? count / of.length : undefined,
+    };
   };
   const ofKind = (kind: string): typeof entries =>
     entries.filter(({ claim }) => claim.kind === kind);
