@@ -158,7 +158,7 @@ suite("model coders in Docker", ["docker"], () => {
     inspected.resolve();
     expect(seen).toHaveLength(2);
     for (const screen of seen)
-      expect(screen).toMatch(/\.git\ncandidate\.sh\n.* M candidate\.sh\n.*The champion/s);
+      expect(screen).toMatch(/\.git\ncandidate\.sh\n.* M candidate\.sh\n.*The starting point/s);
     expect((await running).json.champion_score).toBe(5);
     expect(await mine()).toEqual([]);
   });

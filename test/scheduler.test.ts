@@ -83,13 +83,26 @@ describe("the scheduler", () => {
       outputTokens: 3000,
     }));
     const answers = calls.map((each) => api.reserve(job, each, never));
+    await answers[0];
     expect(scheduler.run.state.spend.open.size).toBe(3);
+    // They shared a transaction, and the first was not answered before all were on disk.
+    expect(eventsOf(scheduler.dir, "call.reserved")).toHaveLength(3);
     for (const { id } of calls.slice(0, 3))
       await api.settle(job, id, {
         usage: { input: 0, cachedInput: 0, cacheWrite: 0, output: 3000 },
       });
     expect((await Promise.all(answers)).filter((answer) => answer?.refused)).toHaveLength(17);
     expect(totalCharged(scheduler.run.state.spend)).toBe(0.9e9);
+  });
+
+  test("a call that is refused takes nothing from those that arrived with it", async () => {
+    const { scheduler, api, job } = await leasedCoder();
+    const stranger = { ...job, attemptId: "t99.1" };
+    const answers = await Promise.allSettled(
+      [job, stranger, job].map((each) => api.notice(each, "a")),
+    );
+    expect(answers.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+    expect(eventsOf(scheduler.dir, "notice.given").map(({ number }) => number)).toEqual([1, 2]);
   });
 
   test("a fault is retried and never cached: the run fails with the error, and a resume tries again", async () => {
