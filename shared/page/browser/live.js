@@ -18,7 +18,7 @@ function say(text, isLasting = false) {
 }
 
 function send({ headers, ...options }) {
-  const authorization = `Bearer ${encodeURIComponent(sessionStorage.token)}`;
+  const authorization = `Bearer ${sessionStorage.token.replace(/[^!-~]/g, "")}`;
   return fetch(location.pathname, { ...options, headers: { ...headers, authorization } });
 }
 
@@ -116,7 +116,7 @@ async function keepFresh() {
 async function submit(form) {
   const fields = Object.fromEntries(new FormData(form));
   if (form.id === "sign-in") {
-    sessionStorage.token = fields.token.trim();
+    sessionStorage.token = fields.token;
     return refresh();
   }
   const { action, confirm: question } = form.dataset;
