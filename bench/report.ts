@@ -65,13 +65,20 @@ export async function report(): Promise<void> {
     const painted = "new Promise((go) => requestAnimationFrame(() => setTimeout(go)))";
     const timed = async (code: string): Promise<number> =>
       Math.round(await page.evaluate(`(async () => { ${code} })()`));
+    // Time on the page's own thread says what a busy machine's clock cannot.
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
     await page.goto(pathToFileURL(path).href);
+    const usableMs = await timed(`await ${painted}; return performance.now()`);
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    const busy = metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
     const act = (code: string): Promise<number> =>
       timed(
         `const at = performance.now(); ${code}; await ${painted}; return performance.now() - at`,
       );
     loads.push({
-      "usable, ms": await timed(`await ${painted}; return performance.now()`),
+      "usable, ms": usableMs,
+      "its CPU, ms": Math.round(1_000 * busy),
       "first filter, ms": await act(
         'const box = document.getElementById("candidate-table-filter"); box.value = "crowned"; box.oninput()',
       ),

@@ -22,7 +22,7 @@ import {
   type Section,
 } from "./widgets.ts";
 
-const TRANSCRIPTS = { count: 60, markupChars: 3_000_000, messages: 100, messageChars: 6_000 };
+const TRANSCRIPTS = { count: 60, markupChars: 1_500_000, messages: 100, messageChars: 6_000 };
 const MOST_HAPPENINGS = 2_000;
 
 export function activity(view: View): Section[] {

@@ -37,10 +37,13 @@ export function table({ id, name, columns, rows, empty }: Table): Html {
     );
     return html`<tr${row.id ? html` id="${row.id}"` : ""}${index < FIRST_ROWS ? "" : html` class="more"`}>${cells}</tr>\n`;
   });
-  const [first = html``, ...later] = Array.from({ length: Math.ceil(body.length / BATCH_ROWS) }, (_, index) => {
-    const batch = body.slice(index * BATCH_ROWS, (index + 1) * BATCH_ROWS);
-    return html`<table><thead><tr>${head}</tr></thead><tbody>${batch}</tbody></table>`;
-  });
+  const [first = html``, ...later] = Array.from(
+    { length: Math.ceil(body.length / BATCH_ROWS) },
+    (_, index) => {
+      const batch = body.slice(index * BATCH_ROWS, (index + 1) * BATCH_ROWS);
+      return html`<table><thead><tr>${head}</tr></thead><tbody>${batch}</tbody></table>`;
+    },
+  );
   const cut = rows.length - body.length;
   return html`<div class="table" id="${id}" data-name="${name}" data-rows="${FIRST_ROWS}" data-count="${body.length}">
 ${scroller(name, html`${first}${later.map((batch) => html`<noscript>${batch}</noscript>`)}`)}

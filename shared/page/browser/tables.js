@@ -48,7 +48,9 @@ function sorted(rows, column, sign) {
 /** A page that was fetched has been parsed without scripts, and so has its batches as elements. */
 function rowsIn(batch) {
   batch.remove();
-  const source = batch.firstElementChild ? batch : make("template", { innerHTML: batch.textContent }).content;
+  const source = batch.firstElementChild
+    ? batch
+    : make("template", { innerHTML: batch.textContent }).content;
   return source.querySelectorAll("tbody > tr");
 }
 
@@ -105,7 +107,10 @@ function enhance(box) {
   const show = () => {
     const wanted = choice.filter.toLowerCase().split(/\s+/).filter(Boolean);
     if (wanted.length > 0 || choice.most > rows.length) unpack();
-    matching = wanted.length > 0 ? rows.filter((row) => wanted.every((word) => wordsOf(row).includes(word))) : rows;
+    matching =
+      wanted.length > 0
+        ? rows.filter((row) => wanted.every((word) => wordsOf(row).includes(word)))
+        : rows;
     const total = wanted.length > 0 ? matching.length : Number(box.dataset.count);
     const shown = new Set(matching.slice(0, choice.most));
     for (const row of rows) row.classList.toggle("more", !shown.has(row));

@@ -11,7 +11,7 @@ import { table } from "../table.ts";
 import type { View } from "../view.ts";
 import { badge, disclosure, formatCount, hint, type Mark } from "../widgets.ts";
 
-const DETAILS = { count: 300, markupChars: 4_000_000, diffChars: 20_000, outputChars: 4_000 };
+const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };
 const LINEAGE = { whole: 24, ancestors: 30, children: 3 };
 
 const MARKS: Record<string, Mark> = {
