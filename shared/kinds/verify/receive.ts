@@ -149,9 +149,13 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const checks = within("checks", all);
   const misnamed = clash("checks", checks, "data.json");
   if (misnamed) return misnamed;
-  const made = { content: list, files: withSubmission(checks, list) };
-  if (run.nodes.has(toTree(made.files).hash)) return made;
   const subject = standing.entries.get(work.packet?.[0] ?? "");
+  // Going back to an earlier check is a new revision, and no repeat of that one.
+  const made = {
+    content: list,
+    files: withSubmission(checks, list, { replaces: subject?.revision.id }),
+  };
+  if (run.nodes.has(toTree(made.files).hash)) return made;
   if (subject) return misfit(list, work.strategy as Job, subject.claim, standing.entries) ?? made;
 
   if (known.size > 0) return "the run has its list of claims already";
