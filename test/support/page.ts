@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { openBrowser } from "../../bench/browser.ts";
 
@@ -10,7 +11,7 @@ export const reportOf = (runDir) => pathToFileURL(join(runDir, "report.html")).h
 
 /** One browser for the suite. A page that it opens fails its test by logging an error. */
 export function browsing() {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await openBrowser();
   });
