@@ -11,8 +11,15 @@ export interface Result {
 // A reader that has gone, as after `| head` or a closed terminal, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+let listener = (line: string): void => void process.stderr.write(`${line}\n`);
+
 export function say(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
+  listener(printable(line));
+}
+
+/** For a process that has no terminal to speak to. */
+export function sayTo(other: (line: string) => void): void {
+  listener = other;
 }
 
 export async function show({ json, lines }: Result, isJson: boolean): Promise<void> {

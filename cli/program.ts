@@ -30,10 +30,7 @@ const goal = new Option(
   "--goal <text>",
   "what you want, in plain words, for the director and every coder",
 );
-const detach = new Option(
-  "--detach",
-  "with --server: leave the run to the fleet, and return at once",
-);
+const detach = new Option("--detach", "return once the run has started; it outlives the terminal");
 const redis = new Option("--redis <url>", "queue jobs through BullMQ on this Redis");
 
 export async function main(argv: string[]): Promise<number> {
@@ -44,7 +41,8 @@ export async function main(argv: string[]): Promise<number> {
     exitCode = result.exitCode ?? 0;
   };
   try {
-    await program(finish).parseAsync(argv, { from: "user" });
+    const isBare = /^($|--(plain|server|runs-dir|sandbox)\b)/.test(argv[0] ?? "");
+    await program(finish).parseAsync(isBare ? ["attach", ...argv] : argv, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     if (!(error instanceof CommanderError)) say(`error: ${messageOf(error)}`);
@@ -165,6 +163,17 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/doctor.ts")).doctor(options)),
     );
 
+  pawl
+    .command("attach")
+    .description("watch and steer runs in a full-screen view; pawl alone does the same")
+    .argument("[run]", `${RUN}; by default the one that is running`)
+    .addOption(runsDir)
+    .addOption(server)
+    .addOption(sandbox)
+    .option("--plain", "read and print lines, as when there is no terminal")
+    .action(async (id, _, command) =>
+      finish(await (await import("./commands/attach.ts")).attach(id, command.optsWithGlobals())),
+    );
   onRun("status", "show a run's summary, while it runs or afterwards").action(async (id, options) =>
     finish(await (await inspect()).status(id, options)),
   );

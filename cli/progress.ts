@@ -38,9 +38,14 @@ export function reportProgress({ state, listeners, dir }: OwnedRun): void {
   listeners.add((event) => sayProgress(state, event, placeOf(dir)));
 }
 
-export function sayProgress(state: RunState, event: Event, { args }: Place): void {
-  const news = newsOf(state, event, args) ?? oversightOf(state, event);
-  if (!news) return;
+export function progressOf(state: RunState, event: Event, { args }: Place): string | undefined {
+  return newsOf(state, event, args) ?? oversightOf(state, event);
+}
+
+export function sayProgress(state: RunState, event: Event, place: Place): void {
+  const news = progressOf(state, event, place);
+  // A terminal that started this command reads the same news from the ledger.
+  if (!news || process.env.PAWL_ATTACHED) return;
   const count = iterationsLeft(state);
   const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
   say(`${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`);

@@ -12,6 +12,7 @@ import { findRun } from "../../shared/run/directory.ts";
 import { addBudget, type Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
+import { handOver, isDetached, leaveToChild } from "../detach.ts";
 import { runEmbedded } from "../embedded.ts";
 import { type Result, say } from "../output.ts";
 import { lacking, missingKeys, preflight, type Ready } from "../preflight.ts";
@@ -45,6 +46,8 @@ interface ResumeOptions extends Options {
 
 export async function run(file: string, options: Options): Promise<Result> {
   checkFlags(options);
+  const summary = options.detach && !options.server && (await leaveToChild());
+  if (summary) return summary;
   const loaded = await load(file, { runsDir: options.runsDir });
   loaded.settings.goal = goalOf(options, loaded.settings.goal);
   if (options.server) {
@@ -73,6 +76,8 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
     say(`resuming ${remote.args}`);
     return followRemote(remote, options);
   }
+  const summary = options.detach && (await leaveToChild());
+  if (summary) return summary;
   using owned = await ownRun(findRun(id, options.runsDir));
   const { state } = owned;
   refuseFork(state);
@@ -90,9 +95,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   return await follow(owned, ready, options, () => resumeRun(owned, change, loaded?.blobs));
 }
 
-function checkFlags({ server, redis, sandbox = "auto", detach }: Options): void {
-  if (detach && !server)
-    throw new InputError("--detach needs --server: a run here ends with its command.");
+function checkFlags({ server, redis, sandbox = "auto" }: Options): void {
   if (server && (redis !== undefined || sandbox !== "auto"))
     throw new InputError(
       "a fleet has its own Redis and sandboxes, so --server takes no --redis or --sandbox.",
@@ -167,6 +170,7 @@ async function follow(
   reportProgress(owned);
   try {
     begin?.();
+    if (isDetached) await handOver(owned);
     await runEmbedded(owned, ready, options.redis);
   } catch (error) {
     // The failure may be that nothing can be written, so only this summary is sure to hold it.

@@ -15,6 +15,8 @@ const fileNames = {
   digest: "digest.md",
   report: "report.html",
   log: "pawl.log",
+  /** What a detached run would have said on stderr. */
+  progress: "progress.log",
   lock: "owner.lock",
   /** Asks the owner to stop at once, or to pause in order. */
   stop: "STOP",

@@ -23,6 +23,7 @@ export default async function setup(project) {
         : "docker has no compose plugin",
     promtool:
       spawnSync("promtool", ["--version"]).status === 0 ? undefined : "promtool is not on PATH",
+    tmux: which.sync("tmux", { nothrow: true }) ? undefined : "tmux is not on PATH",
     pdflatex: which.sync("pdflatex", { nothrow: true }) ? undefined : "pdflatex is not on PATH",
   };
   const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
