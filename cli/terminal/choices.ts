@@ -66,14 +66,15 @@ export function vendorChoices(json: string): Choice[] {
   );
 }
 
-/** From what `models --json` prints. A picked model whose vendor is off is offered too, or it would be lost. */
-export function modelChoices(json: string): Choice[] {
+/** From what `models --all --json` prints: the picked ones, and those of the vendors that are on, if any is. */
+export function modelChoices(json: string, vendors: Choice[]): Choice[] {
   const rows = JSON.parse(json) as { model: string; input: number; output: number }[];
   const prices = new Map(rows.map((row) => [row.model, `$${row.input} in, $${row.output} out`]));
+  const enabled = [...prices.keys()].filter((model) =>
+    vendors.some(({ value, isChosen }) => isChosen && model.startsWith(`${value}/`)),
+  );
   const picked = loadUserConfig().default_models ?? [];
-  return [...new Set([...picked, ...prices.keys()])].map((value) => ({
-    value,
-    detail: prices.get(value) ?? "",
-    isChosen: picked.includes(value),
-  }));
+  return [...new Set([...picked, ...(enabled.length > 0 ? enabled : prices.keys())])].map(
+    (value) => ({ value, detail: prices.get(value) ?? "", isChosen: picked.includes(value) }),
+  );
 }

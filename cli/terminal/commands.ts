@@ -18,7 +18,8 @@ export interface Command {
 }
 
 /** Advice for a shell that the attachment gives in its own way. */
-const REDUNDANT = /^(run: |resuming |pausing once |Watch it with: |Go on with: |$)/;
+const REDUNDANT =
+  /^(run: |resuming |pausing once |(Watch it|Go on|Decide) with: |See the result |$)/;
 
 export const commands: Command[] = [
   { name: "run", usage: "[FILE]", about: "start a run that outlives this terminal", act: run },
@@ -143,10 +144,11 @@ async function vendors(session: Session, rest: string): Promise<void> {
 
 async function models(session: Session, rest: string): Promise<void> {
   await choose(session, rest, ["models", "--pick"], "Models, per million tokens", async () => {
-    const list = (flags: string[]) => shell(session, "models", ["--json", ...flags]);
-    const enabled = await list([]);
-    const json = enabled?.trim() === "[]" ? await list(["--all"]) : enabled;
-    return json === undefined ? [] : modelChoices(json);
+    const [all, enabled] = await Promise.all([
+      shell(session, "models", ["--json", "--all"]),
+      shell(session, "providers", ["--json"]),
+    ]);
+    return all && enabled ? modelChoices(all, vendorChoices(enabled)) : [];
   });
 }
 

@@ -1,10 +1,12 @@
 /** The few figures that say how a run of any kind is going. */
+
+import { promotedOf } from "../../shared/kinds/explore/assign.ts";
 import type { Run as ExploreRun } from "../../shared/kinds/explore/standing.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Run as OptimizeRun } from "../../shared/kinds/optimize/standing.ts";
+import { summary } from "../../shared/kinds/optimize/result.ts";
+import { found, type Run as OptimizeRun, resultOf } from "../../shared/kinds/optimize/standing.ts";
 import { formatGain } from "../../shared/kinds/optimize/wording.ts";
 import type { Run as VerifyRun } from "../../shared/kinds/verify/standing.ts";
-import { tally } from "../../shared/kinds/verify/wording.ts";
+import { surveyOf } from "../../shared/kinds/verify/survey.ts";
 import { undecided } from "../../shared/run/approvals.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
 import { type Attempt, gatedBy, type RunState } from "../../shared/run/state.ts";
@@ -40,14 +42,32 @@ export function glanceAt(state: RunState, isLive: boolean): Glance {
 }
 
 function headlineOf(state: RunState): string {
-  if (state.kind === "verify") return tally(state as VerifyRun);
-  if (state.kind === "explore")
-    return plural((state as ExploreRun).standing.designs.size, "design");
-  const { metric, direction } = (state as OptimizeRun).problem.score;
-  const { baseline_score: from, champion_score: to } = kinds[state.kind].summary(state);
+  if (state.kind === "verify") return claimsOf(state as VerifyRun);
+  return state.kind === "explore" ? designsOf(state as ExploreRun) : scoresOf(state as OptimizeRun);
+}
+
+function claimsOf({ standing }: VerifyRun): string {
+  const counts = Object.entries(surveyOf(standing).counts).filter(([, count]) => count > 0);
+  return counts.map(([status, count]) => `${count} ${status}`).join(", ") || "no claims yet";
+}
+
+function designsOf(run: ExploreRun): string {
+  const promoted = promotedOf(run);
+  return (
+    plural(run.standing.designs.size, "design") + (promoted ? `, ${promoted.id} promoted` : "")
+  );
+}
+
+function scoresOf(run: OptimizeRun): string {
+  const { metric, direction } = run.problem.score;
+  const { baseline_score: from, champion_score: to } = summary(run);
   if (typeof from !== "number" || typeof to !== "number") return "no score yet";
   if (from === to) return `${metric} ${short(from)}`;
-  const ratio = direction === "minimize" ? from / to : to / from;
+  // Once there is a certificate its gain is shown, so that the bar and the summary agree.
+  const champion = resultOf(run);
+  const certified = champion && found(champion.node, "certified")?.gain;
+  const rough = direction === "minimize" ? from / to : to / from;
+  const ratio = certified?.scale === "ratio" ? certified.mid : rough;
   const gain = from > 0 && to > 0 && ratio > 1 ? ` (${formatGain(ratio, direction)})` : "";
   return `${metric} ${short(from)} → ${short(to)}${gain}`;
 }

@@ -10,6 +10,7 @@ import { inSight } from "./transcript.ts";
 const LIST_ROWS = 10;
 /** With fewer rows than this, the title and the rules give way to the transcript. */
 const ROOMY_ROWS = 12;
+const DETAIL_CELLS = 10;
 const PROMPT = "❯ ";
 
 export interface Frame {
@@ -80,12 +81,16 @@ function listOf(controls: Controls, most: number, columns: number): Row[] {
   const count = isCut ? most - 1 : most;
   const first = Math.max(0, Math.min(index - (count >> 1), options.length - count));
   const shown = options.slice(first, first + count);
-  const width = Math.min(columns / 2, Math.max(0, ...shown.map(({ value }) => value.length)));
+  const width = Math.min(columns >> 1, Math.max(0, ...shown.map(({ value }) => value.length)));
   const rows = shown.map(({ value, detail }, offset): Row => {
     const isHere = first + offset === index;
     const box = picker?.takesMany ? (picker.chosen.has(value) ? "[x] " : "[ ] ") : "";
-    const text = `${isHere ? "▸" : " "} ${box}${value.padEnd(width)}  `;
-    return [isHere ? { text, color: "cyan", bold: true } : { text }, dim(detail)];
+    // Names that are too long differ most at their ends.
+    const room = Math.max(2, columns - 2 - box.length);
+    const name = value.length > room ? `…${value.slice(1 - room)}` : value.padEnd(width);
+    const text = `${isHere ? "▸" : " "} ${box}${name}`;
+    const aside = name.length + DETAIL_CELLS <= room ? [dim(`  ${detail}`)] : [];
+    return [isHere ? { text, color: "cyan", bold: true } : { text }, ...aside];
   });
   return isCut ? [...rows, [dim(`  ${index + 1} of ${options.length}`)]] : rows;
 }

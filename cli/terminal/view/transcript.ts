@@ -9,7 +9,7 @@ const CLOCK_COLUMNS = 72;
 const styles: [RegExp, Omit<Span, "text">][] = [
   [/^★/, { color: "green", bold: true }],
   [/^(✓|\+(?!\+\+))/, { color: "green" }],
-  [/^(✗|error:|-(?!--))/, { color: "red" }],
+  [/^(✗|error:|-(?!--| \S))/, { color: "red" }],
   [/^(!|note:)/, { color: "yellow" }],
   [/^(champion|gain|claims|promoted) {2}/, { bold: true }],
   [/^(Attached to|Go on with|Decide with|See the result|@@)/, { color: "cyan" }],
