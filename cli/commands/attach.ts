@@ -16,9 +16,10 @@ export async function attach(
   const face = hasScreen && !plain ? await loadView() : (await import("../terminal/repl.ts")).repl;
   const session = new Session(setting);
   const leave = (): void => session.leave();
-  for (const signal of SIGNALS) process.once(signal, leave);
+  await greet(session, id);
+  // Not `once`: Ink ends the process on a signal for which it finds no other listener.
+  for (const signal of SIGNALS) process.on(signal, leave);
   try {
-    await greet(session, id);
     await face(session, (line) => enter(session, line));
   } finally {
     leave();
