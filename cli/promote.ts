@@ -1,5 +1,5 @@
 /** The promotion gate's one write. It is made where `approve` is typed, since that is where the notes are. */
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { displayPath } from "../shared/config/source.ts";
 import { InputError } from "../shared/errors.ts";
@@ -7,6 +7,7 @@ import { fromTree } from "../shared/files.ts";
 import { writeFolder } from "../shared/folder.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
+import { listFolder, readEntry } from "../shared/notes/listing.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import type { Node, RunState } from "../shared/run/state.ts";
 import { say } from "./output.ts";
@@ -29,12 +30,14 @@ export async function promoteInto(
     if (server)
       await (await import("./commands/inspect.ts")).fetch(state.runId, { server, runsDir });
     using ledger = new LedgerReader(runPaths(dirname(copy)).database);
-    mkdirSync(copy);
-    writeFolder(copy, fromTree(problem.trees.notes, ledger.readBlob));
+    using staging = mkdtempDisposableSync(`${copy}-`);
+    writeFolder(staging.path, fromTree(problem.trees.notes, ledger.readBlob));
+    renameSync(staging.path, copy);
   }
   // The path is from the ledger, which may be another machine's.
   if (!problem.notes.some(({ path }) => existsSync(join(folder, path))))
     throw new InputError(`this run's notes are not at ${folder}. Say where they are with --notes.`);
+  refuseSecond(folder, state, node);
   const { design, index, isNew } = (await import("../shared/notes/promote.ts")).promote(
     folder,
     promotion,
@@ -42,4 +45,20 @@ export async function promoteInto(
   say(
     `${isNew ? "wrote" : "the design is already in"} ${displayPath(join(folder, design))}, listed in ${index}`,
   );
+}
+
+/** An approval that was cut short after its write has left a design, though the ledger has no promotion. */
+function refuseSecond(folder: string, state: RunState, node: Node): void {
+  const { promotion } = kinds[state.kind];
+  const ids = state.settled
+    .filter((other) => other !== node && other.verdict?.kind === "evaluated")
+    .flatMap((other) => promotion?.(state, other).id ?? []);
+  const written = listFolder(folder).find((entry) => {
+    const bytes = entry.kind === "note" ? readEntry(folder, entry) : undefined;
+    return ids.some((id) => bytes?.includes(`:ID:       ${id}`) || bytes?.includes(`id: ${id}`));
+  });
+  if (written)
+    throw new InputError(
+      `an earlier approval wrote ${displayPath(join(folder, written.stored))} from this run. Remove it and its line in the index, and approve again.`,
+    );
 }

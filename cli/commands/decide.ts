@@ -23,6 +23,8 @@ export async function decide(
   if (!where.server) refuseFork(before);
   const promoted = decision === "approved" ? before.approvals.enacted : undefined;
   if (promoted) {
+    if (which !== undefined && !isNamed(promoted, which))
+      throw new InputError(`#${promoted.number} has been promoted, and a run promotes only one.`);
     await promoteInto(run, before, promoted, where);
     return summaryResult(before, run, await run.isLive());
   }
@@ -45,21 +47,26 @@ export async function decide(
   // With no iterations or no budget left a resume can do no more than this, so it may as well happen now.
   const status = `${state.ending?.status}`;
   const isFinished = ["done", "awaiting_approval"].includes(status) && iterationsLeft(state) === 0;
-  const isOver = hasNoWorkLeft(state);
+  const isPromotion = decision === "approved" && state.approvals.awaiting?.isFinal === true;
+  const isOver = isPromotion || hasNoWorkLeft(state);
   if (isOver || isFinished || (status === "budget_exhausted" && !isHeld))
     return (await import("./run.ts")).resume(id, { ...where, isOver });
   say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
   return summaryResult(state, run, false);
 }
 
-/** `which` is a node's number or the start of its hash. One that is to be sent away must be named. */
+/** `which` is a node's number or the start of its hash. */
+function isNamed({ id, number }: Node, which: string): boolean {
+  return which.replace(/^#/, "") === String(number) || (which.length >= 6 && id.startsWith(which));
+}
+
+/** One that is to be sent away must be named. */
 function findUndecided(state: RunState, decision: Decision, which: string | undefined): Node {
   const all = decidable(state, decision);
   const matches = all.filter((node) =>
     which === undefined
       ? (state.held.has(node) || state.approvals.awaiting?.isFinal) && all.length === 1
-      : which.replace(/^#/, "") === String(node.number) ||
-        (which.length >= 6 && node.id.startsWith(which)),
+      : isNamed(node, which),
   );
   const [node] = matches;
   if (node && matches.length === 1) return node;

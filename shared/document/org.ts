@@ -1,27 +1,33 @@
 /** Blocks as Org. Org has no escape, so a zero-width space breaks up whatever would be markup. */
-import { type Block, flat, type Line, tidy } from "./blocks.ts";
+import { type Block, flat, type Line, type Marked, tidy } from "./blocks.ts";
 
 const BREAK = "\u200b";
 
 export function toOrg(blocks: Block[]): string {
-  return `${blocks.map(blockOf).filter(Boolean).join("\n\n")}\n`;
+  const text = blocks.map(blockOf).filter(Boolean).join("\n\n");
+  // Emacs takes these words for the start of a file's own settings, even in verbatim text.
+  return `${text.replace(/local(?= variables:)/gi, `$&${BREAK}`)}\n`;
 }
 
-/** One line, with no link, macro, export snippet or inline code to be run. */
+/** One line, with no emphasis, tag, TeX, link, macro, export snippet or inline code to be run. */
 export function orgText(text: string): string {
   return flat(text)
     .replace(/\[(?=\[)|\{(?=\{)|@(?=@)|<(?=\S)|\b(src|call)(?=_)|\b[a-z+-]+(?=:\S)/gi, `$&${BREAK}`)
-    .replace(/^(?=[*#:|%+-]|\d+[.)])/, BREAK);
+    .replace(/(?<=^|[\s({'"-])[*/_=~+$](?=\S)|[\\#](?=\S)|:(?=:)/g, `$&${BREAK}`)
+    .replace(/^(?=[*#:|%+[-]|\d+[.)])/, BREAK);
 }
 
 function lineOf(line: Line): string {
   const markOf = (kind: string): string =>
     kind === "strong" ? "*" : kind === "emphasis" ? "/" : "~";
+  // Code is inert unless it can close itself, and is then left as it can be typed.
+  const textOf = ({ kind, text }: Marked): string =>
+    kind === "code" && !/[~#[]|::/.test(text) ? flat(text).trim() : orgText(text);
   return line
     .map((part) =>
       typeof part === "string"
         ? orgText(part)
-        : `${markOf(part.kind)}${orgText(part.text)}${markOf(part.kind)}`,
+        : `${markOf(part.kind)}${textOf(part)}${markOf(part.kind)}`,
     )
     .join("");
 }

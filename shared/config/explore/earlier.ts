@@ -20,7 +20,7 @@ export function earlierRejections(
   hiddenIds: string[],
 ): Rejection[] {
   const isHidden = (source = ""): boolean =>
-    hiddenIds.includes(source.replace(/^(id:|notes\/)/, ""));
+    hiddenIds.includes(source.replace(/^(id:|notes\/)/, "").normalize());
   return (existsSync(runsDir) && statSync(runsDir).isDirectory() ? readdirSync(runsDir) : [])
     .map((runId) => join(runsDir, runId, REJECTED_FILE))
     .filter(existsSync)

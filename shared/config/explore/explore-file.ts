@@ -5,7 +5,7 @@ import { checkoutOf, readCommit, resolveCommit } from "../../checkout.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { confine, type Files, filterFiles, matcher, toTree } from "../../files.ts";
 import { type Method, type Problem, Role } from "../../kinds/explore/schemas.ts";
-import type { Note } from "../../notes/note.ts";
+import { formatOf, isUnder, type Note } from "../../notes/note.ts";
 import { readNotes } from "../../notes/read.ts";
 import { holdsSecret } from "../../notes/secrets.ts";
 import { didYouMean, listed, plural } from "../../text.ts";
@@ -20,6 +20,9 @@ import { earlierRejections } from "./earlier.ts";
 
 /** The director reads rounds, and has no part in this kind of run. */
 const ENDLESS_ROUND = Number.MAX_SAFE_INTEGER;
+
+/** Editors leave "a.org~", "#a.org#", "a.org_archive" and "a.md.bak" beside a note. */
+const NOTE_OR_COPY = /\.(org|md|markdown|txt|gpg)([~#_.][^/]*)?$/i;
 
 export function loadExploreFile(
   path: string,
@@ -135,13 +138,15 @@ function placesOf(
 ): { designFolder: string; index: string | undefined } {
   const inside = (key: string, given: string): string => {
     const path = confine(given);
-    if (path === undefined || path === "." || /(^|\/)implement(\/|$)/i.test(path))
+    if (path === undefined || /(^|\/)(\.|implement(\/|$))/i.test(path))
       throw source.fault(
         ["promote", key],
-        "must be a path inside the notes, and outside implement/.",
+        "must be a path inside the notes, not hidden, and outside implement/.",
       );
     return path;
   };
+  if (promote.index && !formatOf(promote.index))
+    throw source.fault(["promote", "index"], "must be an .org, .md or .txt file.");
   return {
     designFolder: inside("folder", promote.folder),
     index: promote.index && inside("index", promote.index),
@@ -162,8 +167,11 @@ function repositoryOf(
     if (!commit) throw new Error(`it has no commit "${repository.commit}"`);
     const isInScope = matcher(repository.scope);
     const notes = `${realpathSync(notesDir)}/`;
-    const isNote = (path: string): boolean =>
-      join(folder, path).startsWith(notes) && /\.(org|md|txt|gpg)$/i.test(path);
+    const isNote = (path: string): boolean => {
+      const whole = join(folder, path);
+      const inside = whole.startsWith(notes) ? whole.slice(notes.length) : "";
+      return NOTE_OR_COPY.test(inside) || isUnder("private", inside);
+    };
     const found = readCommit(folder, commit, (path) => isInScope(path) && !isNote(path));
     const files = filterFiles(
       found,

@@ -39,7 +39,7 @@ export function assign(run: Run, _: Coder): Assignment | undefined {
   return next && { strategy: "design", packet: [`d${designs.size + 1}`, next.branch, ...parents] };
 }
 
-function isOnBranch(run: Run, design: Design): boolean {
+export function isOnBranch(run: Run, design: Design): boolean {
   return ["QUEUED", "EXPLORING", "PROPOSING"].includes(stateOf(run, design));
 }
 

@@ -1,7 +1,6 @@
 /** What a branch may cite, and whether a quotation really stands there. */
 import { type Files, fromTree, type ReadBlob } from "../../files.ts";
 import type { Note } from "../../notes/note.ts";
-import { keyOf } from "../../text.ts";
 import type { Evidence, Problem, Proposal } from "./schemas.ts";
 import type { Run } from "./standing.ts";
 
@@ -42,17 +41,15 @@ export function whyUnresolved(
   read: ReadBlob,
 ): string | undefined {
   if (source === undefined) return undefined;
-  const squeeze = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
+  const page = run.standing.pages.get(source);
+  const squeeze = page ? lettersOf : wordsOf;
   if (squeeze(quote).length < LEAST_QUOTE_CHARS)
     return `${source} is cited with no quotation of ${LEAST_QUOTE_CHARS} characters or more`;
   const missing = `the quotation from ${source} is not there`;
-  const page = run.standing.pages.get(source);
   if (page) {
-    // Markup may break a page's sentence anywhere, so only its letters and digits are compared.
-    const letters = (text: string): string => keyOf(text).replaceAll(" ", "");
     const text = read(page).toString();
     const isThere = [text, text.replace(/<[^<>]*>|&#?\w+;/g, "")].some((each) =>
-      letters(each).includes(letters(quote)),
+      squeeze(each).includes(squeeze(quote)),
     );
     return isThere ? undefined : missing;
   }
@@ -66,6 +63,21 @@ export function whyUnresolved(
   if (text === undefined)
     return `${source} is no note's id, no repo/PATH:LINE and no URL that this run has fetched`;
   return squeeze(text).includes(squeeze(quote)) ? undefined : missing;
+}
+
+/** A promoted Org design holds zero-width spaces, which nobody would copy. */
+function wordsOf(text: string): string {
+  return text.normalize().replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
+}
+
+/** Markup may break a page's sentence anywhere, so only its letters and its numbers are compared. */
+function lettersOf(text: string): string {
+  return (
+    text
+      .normalize()
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]|[.-](?=\d)/gu) ?? []
+  ).join("");
 }
 
 export function evidenceOf(proposal: Proposal | undefined): Evidence[] {

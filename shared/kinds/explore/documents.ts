@@ -14,6 +14,7 @@ import {
 import { toMarkdown } from "../../document/markdown.ts";
 import { orgText, toOrg } from "../../document/org.ts";
 import { type Files, sha256, textFile } from "../../files.ts";
+import { isPrivateLine } from "../../notes/marks.ts";
 import type { Promotion } from "../../notes/promote.ts";
 import type { Node } from "../../run/state.ts";
 import { oneLine } from "../../text.ts";
@@ -227,7 +228,7 @@ export function promotionOf(run: Run, node: Node): Promotion {
       "Rejected alternatives",
       others.map((other) => [
         strong(snapshotOf(other.nodes.at(-1))?.proposal.title || other.id),
-        ` (${runId}/${other.id}): ${stateOf(run, other) === "EVALUATED" ? "it ranked lower" : other.reason}`,
+        ` (${runId}/${other.id}): ${stateOf(run, other) === "EVALUATED" ? "it ranked lower" : other.reason || "it was not finished"}`,
       ]),
     ),
   ].map((block): Block => (block.kind === "heading" ? { ...block, level: 2 } : block));
@@ -242,7 +243,8 @@ export function promotionOf(run: Run, node: Node): Promotion {
   const links = cited.map((note) => {
     const name = note.title.replace(/[[\]<>\\]/g, "");
     if (problem.format === "markdown") return `- [${name}](<${up}${note.path}>)`;
-    const hasId = !note.path.startsWith(note.id) && !/[[\]]/.test(note.id);
+    const hasId =
+      !note.path.startsWith(note.id) && !note.id.startsWith(note.path) && !/[[\]]/.test(note.id);
     return `- [[${hasId ? `id:${note.id}` : `file:${up}${note.path}`}][${name}]]`;
   });
   const text =
@@ -256,6 +258,13 @@ export function promotionOf(run: Run, node: Node): Promotion {
     format: problem.format,
     designFolder,
     index,
-    text: () => `${text}${links.join("\n")}\n`,
+    text: () => `${unmarked(text)}${links.join("\n")}\n`,
   };
+}
+
+/** A mark of privacy counts even inside a fence, and would hide the design from later runs. */
+function unmarked(text: string): string {
+  return text.replace(/^.*$/gm, (line) =>
+    isPrivateLine(line) ? line.replace(/priv(?=ate)/gi, "$&\u200b") : line,
+  );
 }

@@ -8,7 +8,16 @@ import { type Brief, briefFor, execute, gate } from "./gate.ts";
 import { pack, review } from "./pack.ts";
 import { receive } from "./receive.ts";
 import { metricsOf } from "./record.ts";
-import { checkpoint, conclude, facts, halt, progress, refuseOverride, tell } from "./result.ts";
+import {
+  checkpoint,
+  closingMs,
+  conclude,
+  facts,
+  halt,
+  progress,
+  refuseOverride,
+  tell,
+} from "./result.ts";
 import { foldStanding, type Run, startStanding } from "./standing.ts";
 
 /** A branch is started once more after a crash. A review's second try is the gate's to ask for. */
@@ -41,6 +50,7 @@ export const explore: Kind<Run, Brief> = {
       ].join("\n"),
     })),
   halt,
+  closingMs,
   conclude,
   assess: () => ({ bearing: "none" }),
   programs: () => [],

@@ -14,7 +14,7 @@ import {
   type Step,
   type Veto,
 } from "./schemas.ts";
-import { contentOf, designOf, type Run, snapshotOf } from "./standing.ts";
+import { contentOf, designOf, type Run, snapshotOf, stateOf } from "./standing.ts";
 
 export interface Brief {
   problem: Problem;
@@ -35,7 +35,8 @@ export function gate(run: Run, node: Node): Move {
   if (!content || !design) return { verdict: { kind: "indexed" } };
   if (content.kind === "blockage") return { verdict: { kind: "blocked" } };
   const { proposal, findings, vetoes } = content;
-  if (design.isWithdrawn) return invalid("the operator pruned it");
+  // A person has pruned it, or promoted another.
+  if (stateOf(run, design) === "PRUNED") return invalid(design.reason);
   if (vetoes.length > 0) return invalid(vetoedFor(vetoes), vetoes);
   if (findings.length > 0)
     return invalid(`it fails the validator: ${listed(findings.map(({ check }) => check))}`);

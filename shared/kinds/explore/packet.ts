@@ -1,10 +1,10 @@
 /** A branch's memory packet: seven parts, each with a cap, and the list of all that went into them. */
 import type { ReadBlob } from "../../files.ts";
 import type { Note } from "../../notes/note.ts";
-import { fenced, keepStart, keyOf, type Section } from "../../text.ts";
+import { fenced, keepStart, keyOf, plural, type Section } from "../../text.ts";
 import { noteOf, textOf } from "./citations.ts";
 import { writeDesign } from "./design-file.ts";
-import type { Problem, Rejection } from "./schemas.ts";
+import { Category, type Problem, type Rejection } from "./schemas.ts";
 import { type Design, designOf, type Run, snapshotOf, stateOf } from "./standing.ts";
 
 /** A token is at least a byte, so the cap on bytes is one on tokens too. */
@@ -142,7 +142,7 @@ function contractOf({ problem: { method, timeoutMs }, settings: { policies } }: 
   const { medians, mean, disagreement } = method.thresholds;
   const floors = Object.entries(medians).map(([category, least]) => `${least} for ${category}`);
   return [
-    `You have ${policies.maxToolCalls} tool calls and ${policies.iterationMs / 1000} s. Each test may take ${timeoutMs / 1000} s. The run makes at most ${method.maxCandidates} designs.`,
-    `Reviewers score seven categories from 0 to 5. Promotion needs no veto, a median of at least ${floors.join(", ")}, a trimmed mean of ${mean}, and reviewers within ${disagreement} points of each other on those categories.`,
+    `You have ${policies.maxToolCalls} tool calls and ${policies.iterationMs / 1000} s. Each test may take ${timeoutMs / 1000} s. The run makes at most ${plural(method.maxCandidates, "design")}.`,
+    `Reviewers score seven categories from 0 to 5. Promotion needs: no veto; a median of at least ${floors.join(", ")}; reviewers within ${disagreement} points of each other on those; and a trimmed mean of ${mean} over all of ${Category.options.join(", ")}.`,
   ].join("\n");
 }

@@ -22,11 +22,21 @@ type Facts = [name: string, value: string][];
 export const OVERRIDES = ["pruned", "unblocked"];
 export const RECORDS = ["correction", "rework", "rejection"];
 
-export function halt({ unsettled }: Run): Ending | undefined {
-  const crash = [...unsettled].map((node) => snapshotOf(node)?.crash).find(Boolean);
-  return crash
-    ? { status: "failed", reason: `the validator failed, and is never bypassed: ${crash}` }
-    : undefined;
+/** Time that runs out ends a run at once. It closes a little sooner, so as to put a design forward. */
+const CLOSING_MS = 5_000;
+
+export function closingMs(run: Run): number {
+  return frontRunner(run) ? CLOSING_MS : 0;
+}
+
+export function halt(run: Run): Ending | undefined {
+  for (const node of run.unsettled) {
+    const { design, crash } = snapshotOf(node) ?? {};
+    if (crash === undefined || designOf(run, node)?.isWithdrawn) continue;
+    const reason = `the validator failed, and is never bypassed: ${crash}. To go on without ${design}, override it as pruned`;
+    return { status: "failed", reason };
+  }
+  return undefined;
 }
 
 /** Only a design that met the thresholds with no veto stays EVALUATED. */
@@ -84,6 +94,7 @@ export function refuseOverride(
     return `a design may be overridden as ${listed(OVERRIDES)}, or have a ${listed(RECORDS)} recorded. No score or veto can be overruled.`;
   if (promotedOf(run))
     return "the run has promoted a design, and is closed. Start another to change it.";
+  if (design.isWithdrawn) return `${subject} has been pruned.`;
   return status === "unblocked" && state !== "BLOCKED"
     ? `${subject} is ${state}, and not BLOCKED.`
     : undefined;

@@ -271,7 +271,8 @@ function decide(run: Run, design: Design, decision: string, move: Move): void {
 function override(run: Run, { subject, status, reason }: Override, move: Move): void {
   const design = must(run.standing.designs, subject);
   run.standing.records.push({ subject, status, reason });
-  if (status === "unblocked") {
+  // An override waits for a resume, which may be the one that records a promotion.
+  if (status === "unblocked" && !run.approvals.enacted && !design.isWithdrawn) {
     design.misses = 0;
     move(design, "EXPLORING", "unblocked", "operator", "the operator unblocked it");
   }
