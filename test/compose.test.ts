@@ -11,6 +11,8 @@ import { fleetOf } from "../shared/fleet/tokens.ts";
 import { vendors } from "../shared/vendors/vendors.ts";
 import { suite } from "./support/components.ts";
 import { finishDemo, finishModelRun, LONG_MS, output } from "./support/deployed.ts";
+import { changesIn, exploration } from "./support/explore.ts";
+import { startModels } from "./support/explore-model.ts";
 import { folder, pawl, root } from "./support/project.ts";
 import { KEY } from "./support/vendor.ts";
 import { startMission } from "./support/verify-model.ts";
@@ -258,6 +260,34 @@ suite("a fleet on Compose", ["docker", "compose"], () => {
       const found = async () => (await prometheus("query", { query: expr })).result;
       await expect.poll(found, { ...SLOWLY, message: alert }).toEqual([]);
     }
+  });
+
+  test("an explore run's design is written into the user's own notes once it is approved", {
+    timeout: LONG_MS,
+  }, async () => {
+    const [host] = (await inside("worker", "getent", "hosts", "host.docker.internal")).split(/\s/);
+    const { first, second, config } = await startModels(undefined, host);
+    const dir = exploration({ run: config });
+    const remotely = async (...args) => {
+      const { url, token } = stack.address;
+      const ended = await pawl(dir, [...args, "--server", url, "--json"], { PAWL_TOKEN: token });
+      expect(ended.code, ended.stderr).toBe(0);
+      return ended.json;
+    };
+    const summary = await remotely("run", "run.yaml");
+    expect(summary).toMatchObject({ status: "awaiting_approval", designs: 3, promoted: null });
+    expect(summary.total_cost_usd).toBeCloseTo(first.billedUsd + second.billedUsd, 6);
+    expect(changesIn(join(dir, "notes"))).toEqual([]);
+
+    expect(await remotely("approve", summary.run_id)).toMatchObject({
+      status: "done",
+      promoted: "d3",
+    });
+    expect(changesIn(join(dir, "notes"))).toEqual([
+      "design/002-lagrange-interpolation.org",
+      "indexes/index.org",
+    ]);
+    expect((await pawl(dir, ["audit", summary.run_id])).code).toBe(0);
   });
 
   test("no sandbox is left", async () => {
