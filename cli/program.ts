@@ -4,6 +4,7 @@ import manifest from "../package.json" with { type: "json" };
 import { InputError, messageOf } from "../shared/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { dollars, wholeNumber } from "./arguments.ts";
+import { addInit } from "./init/flags.ts";
 import { type Result, say, show } from "./output.ts";
 import { addServe } from "./serve-flags.ts";
 
@@ -268,6 +269,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
       );
   }
+  addInit(pawl as Command, finish);
   addServe(pawl as Command, finish);
   return pawl as Command;
 }

@@ -45,7 +45,10 @@ interface ResumeOptions extends Options {
 
 export async function run(file: string, options: Options): Promise<Result> {
   checkFlags(options);
-  const loaded = await load(file, { runsDir: options.runsDir });
+  return runLoaded(await load(file, { runsDir: options.runsDir }), options);
+}
+
+export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Result> {
   loaded.settings.goal = goalOf(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);

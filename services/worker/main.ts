@@ -2,6 +2,7 @@ import { type Lane, workerLane } from "../../shared/lanes.ts";
 import { underLease } from "../../shared/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
 import type { Model } from "../../shared/run/settings.ts";
+import type { Errand, Filled } from "./fill-form.ts";
 import { type WorkerParts, worker } from "./worker.ts";
 
 export function startWorker(parts: WorkerParts, intake: Intake): AsyncDisposable {
@@ -31,4 +32,8 @@ export async function probeModel(
   model: Model,
 ): Promise<{ error: string | undefined; nanoUsd: number }> {
   return (await import("./probe.ts")).probe(model);
+}
+
+export async function fillForm<T>(model: Model, errand: Errand<T>): Promise<Filled<T>> {
+  return (await import("./fill-form.ts")).fillForm(model, errand);
 }

@@ -83,10 +83,10 @@ function checkForm(
   );
   if (absent)
     throw source.fault(["entrypoints", absent], 'missing. Add the command, or use "sealed".');
-  if (score.source === "clock") {
+  if (score.source === "clock" && remote) {
     throw source.fault(
       ["score", "source"],
-      'the clock times "solve", so it needs the "sealed" form.',
+      'the clock times a launch here, and cannot time "benchmark_cmd". Remove one of them.',
     );
   }
 }

@@ -17,6 +17,7 @@ export default async function setup(project) {
         ? undefined
         : "redis-server is not on PATH",
     python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
+    cargo: spawnSync("cargo", ["--version"]).status === 0 ? undefined : "cargo is not on PATH",
     compose:
       spawnSync("docker", ["compose", "version"]).status === 0
         ? undefined

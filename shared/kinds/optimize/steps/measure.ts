@@ -94,7 +94,11 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
   });
   const failure = failureOf(trial, contender, ran, { stage, what: "the benchmark" });
   if (failure) return failure;
-  const line = readScore(ran.stdout, score.metric);
+  const isClock = score.source === "clock";
+  // Under the clock nothing that the launch prints is read, so there is no score to forge.
+  const line = isClock
+    ? { score: ran.durationMs / (score.unitMs ?? 1), metrics: [], feedback: "" }
+    : readScore(ran.stdout, score.metric);
   if (typeof line === "string") {
     return fail(trial, contender, ran, {
       stage,
@@ -112,7 +116,7 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
   };
   const suspect = suspectOf(trial, contender, stage, [
     ...signs,
-    ...extraScores(trial, scores.count, ran.stdout),
+    ...(isClock ? [] : extraScores(trial, scores.count, ran.stdout)),
   ]);
   return suspect ?? { kind: "reading", ...reading };
 }

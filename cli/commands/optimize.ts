@@ -1,0 +1,53 @@
+/** `optimize`: the run that `init` would set up, with its files kept only in the ledger. */
+import { mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type LoadedRun, loadRunFile } from "../../shared/config/run-file.ts";
+import { InputError } from "../../shared/errors.ts";
+import { evaluatorOf } from "../init/entrypoints.ts";
+import type { Flags } from "../init/flags.ts";
+import { readProject } from "../init/project.ts";
+import { staffingOf } from "../init/scaffold.ts";
+import { survey } from "../init/survey.ts";
+import { optimizeRun, projectProblem, RUN_FILE, type Scaffold } from "../init/templates.ts";
+import { writeScaffold } from "../init/write.ts";
+import { type Result, say } from "../output.ts";
+import { runLoaded } from "./run.ts";
+
+/** There is no file to point at when an entrypoint fails, so its flag is named. */
+const FLAGS: Record<string, string> = {
+  setup: "--setup",
+  build: "--build",
+  correctness: "--check",
+  stages: "--check",
+  benchmark: "--time",
+};
+
+export async function optimize(files: string[], flags: Flags): Promise<Result> {
+  const root = process.cwd();
+  const staffing = staffingOf(flags, "optimize");
+  const project = readProject(root);
+  const { candidate, check = "", time = "", ...found } = await survey(project, files, flags, false);
+  const evaluator = evaluatorOf(project, candidate, { ...found, check, time });
+  say(`coders: ${staffing.models.join(", ")}, for at most $${staffing.budgetUsd}`);
+  const loaded = load({
+    ...optimizeRun(staffing),
+    ...projectProblem(project.name, root, candidate, evaluator),
+  });
+  for (const notice of loaded.notices) say(`note: ${notice}`);
+  const places = Object.keys(loaded.places).map((name) => [name, FLAGS[name] ?? "--model"]);
+  return runLoaded({ ...loaded, problemDir: root, places: Object.fromEntries(places) }, flags);
+}
+
+function load(scaffold: Scaffold): LoadedRun {
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-optimize-"));
+  const unplaced = (text: string): string =>
+    text.replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "");
+  writeScaffold(scratch.path, scaffold);
+  try {
+    const loaded = loadRunFile(join(scratch.path, RUN_FILE));
+    return { ...loaded, notices: loaded.notices.map(unplaced) };
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(unplaced(error.message)) : error;
+  }
+}

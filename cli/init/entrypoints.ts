@@ -1,0 +1,113 @@
+/** From commands as they are typed at a shell to a problem's entrypoints. Pure. */
+import { quote } from "shlex";
+import type { Project } from "./project.ts";
+import {
+  CARGO_TEST,
+  CARGO_TEST_SCRIPT,
+  INLINE_TESTS,
+  INLINE_TESTS_SCRIPT,
+} from "./rust-scripts.ts";
+
+/** Shell commands. */
+export interface Commands {
+  setup?: string | undefined;
+  build?: string | undefined;
+  check: string;
+  time: string;
+}
+
+export interface Evaluator {
+  entrypoints: {
+    setup?: string | undefined;
+    build?: string | undefined;
+    correctness: string;
+    benchmark: string;
+  };
+  stages: { name: string; command: string }[];
+  score: { metric: string; direction: "minimize" | "maximize"; source?: "clock" };
+  /** Scripts of the problem's own, which are laid over the project and hidden from coders. */
+  files: Record<string, string>;
+}
+
+export const CLOCK: Evaluator["score"] = {
+  metric: "runtime_ms",
+  direction: "minimize",
+  source: "clock",
+};
+
+const NEEDS_SHELL = /[|&;<>$`*?~()#\n]|^\w+=|^cd /;
+const TIMED = "pawl-timed";
+
+export function evaluatorOf(project: Project, candidate: string[], commands: Commands): Evaluator {
+  const { compile, time } = compiledFirst(commands.time);
+  const inline = candidate.filter(
+    (path) => path.endsWith(".rs") && /^#\[cfg\(test\)\]/m.test(project.read(path)),
+  );
+  const guard = (mode: string): string | undefined =>
+    inline.length > 0 ? `sh ${INLINE_TESTS} ${mode} ${inline.map(quote).join(" ")}` : undefined;
+  const inTurn = (...lines: (string | undefined)[]): string | undefined =>
+    lines.some(Boolean) ? entrypointOf(lines.filter(Boolean).join(" && ")) : undefined;
+  const isCargo = /^cargo test\b/.test(commands.check);
+  const check = isCargo ? `sh ${CARGO_TEST} ${commands.check}` : commands.check;
+  const compare = inTurn(guard("compare"));
+  return {
+    entrypoints: {
+      setup: inTurn(commands.setup, guard("save")),
+      build: inTurn(commands.build, compile),
+      correctness: entrypointOf(importable(check, candidate)),
+      benchmark: entrypointOf(importable(time, candidate)),
+    },
+    stages: compare ? [{ name: "unit tests unchanged", command: compare }] : [],
+    score: CLOCK,
+    files: {
+      ...(compare && { [INLINE_TESTS]: INLINE_TESTS_SCRIPT }),
+      ...(isCargo && { [CARGO_TEST]: CARGO_TEST_SCRIPT }),
+    },
+  };
+}
+
+/** An entrypoint has no shell, and reads braces as placeholders. */
+export function entrypointOf(command: string): string {
+  const line = command.trim().replace(/[{}]/g, "$&$&");
+  const withPython = line.replace(/(^|&& |; )python3?(?= )/g, "$1{python}");
+  return NEEDS_SHELL.test(line) ? `sh -c ${quote(withPython)}` : withPython;
+}
+
+/**
+ * An installed copy of a Python package must not be tested in the candidate's place. The path is
+ * added to rather than set, since the tamper guard enters through it.
+ */
+export function importable(command: string, candidate: string[]): string {
+  const modules = candidate.filter((path) => path.endsWith(".py"));
+  const isUnderSrc = modules.some((path) => path.startsWith("src/"));
+  const startsElsewhere = /^(pytest\b|python3? \S+\/\S+\.py)/.test(command);
+  if (modules.length === 0 || !(isUnderSrc || startsElsewhere)) return command;
+  const line = command.replace(/^pytest\b/, "python3 -m pytest");
+  return `export PYTHONPATH=$PYTHONPATH:.${isUnderSrc ? ":src" : ""}; ${line}`;
+}
+
+/** cargo and go compile before they run. That is moved to the build, or the compiler would be timed. */
+export function compiledFirst(command: string): { compile?: string; time: string } {
+  if (NEEDS_SHELL.test(command)) return { time: command };
+  const run = (args: string | undefined): string => `./${TIMED} ${args ?? ""}`.trim();
+
+  const [, verb, flags = "", args] = /^cargo (run|bench)(.*?)(?: -- (.*))?$/.exec(command) ?? [];
+  if (verb) {
+    const compile = `cargo ${verb === "run" ? "build" : "bench --no-run"}${flags}`;
+    // Of the programs that cargo makes, the one that was asked for comes last.
+    const last = `grep -o "executable...[^,]*" | grep -v :null | tail -n 1 | cut -c 14- | tr -d \\"`;
+    return {
+      compile: `mv "$(${compile} --message-format=json-render-diagnostics | ${last})" ${TIMED} && rm -rf target`,
+      time: run(verb === "run" ? args : `--bench ${args ?? ""}`),
+    };
+  }
+  const [, main, rest] = /^go run ([^-\s]\S*)(?: (?!\S*\.go\b)(.*))?$/.exec(command) ?? [];
+  if (main) return { compile: `go build -o ${TIMED} ${main}`, time: run(rest) };
+  const [, options, name] =
+    /^go test((?: -(?:run|bench|benchtime)=\S+)+) (\.[\w/-]*)$/.exec(command) ?? [];
+  if (!options || !name) return { time: command };
+  return {
+    compile: `go test -c -o ${name}/${TIMED} ${name}`,
+    time: `cd ${name} && ${run(options.replaceAll(" -", " -test.").trim())}`,
+  };
+}

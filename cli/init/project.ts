@@ -1,0 +1,40 @@
+/** The user's project, as detection sees it: the files that a run would freeze. */
+import { lstatSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { listFiles } from "../../shared/checkout.ts";
+import { SECRET } from "../../shared/config/problem-files.ts";
+import { InputError, messageOf } from "../../shared/errors.ts";
+
+export interface Project {
+  name: string;
+  paths: string[];
+  /** Empty for a file that is absent, or too large to be source. */
+  read(path: string): string;
+}
+
+const SOURCE_BYTES = 1 << 20;
+
+export function readProject(root: string): Project {
+  const sizes = new Map(
+    filesOf(root).flatMap((path) => {
+      const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+      return stats?.isFile() && !SECRET.test(path) ? [[path, stats.size] as const] : [];
+    }),
+  );
+  return {
+    name: basename(root),
+    paths: [...sizes.keys()].toSorted(),
+    read: (path) =>
+      (sizes.get(path) ?? Infinity) > SOURCE_BYTES ? "" : readFileSync(join(root, path), "utf8"),
+  };
+}
+
+function filesOf(root: string): string[] {
+  try {
+    return listFiles(root);
+  } catch (error) {
+    throw new InputError(
+      `git cannot list this project's files (${messageOf(error)}). Run this in your project's folder, after "git init" if it has no repository.`,
+    );
+  }
+}

@@ -1,0 +1,103 @@
+/** Gathers the answers for each kind of run, and gives its files. */
+import { existsSync, readdirSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
+import { InputError } from "../../shared/errors.ts";
+import { ask } from "./ask.ts";
+import { asDraft, refuseUnisolated } from "./confirm-draft.ts";
+import { evaluatorOf } from "./entrypoints.ts";
+import type { Flags, InitFlags } from "./flags.ts";
+import { chooseModels } from "./models.ts";
+import { readProject } from "./project.ts";
+import { checkFlags, survey } from "./survey.ts";
+import {
+  exploreRun,
+  optimizeRun,
+  projectProblem,
+  type Scaffold,
+  type Staffing,
+  sealedProblem,
+  verifyRun,
+} from "./templates.ts";
+
+/** Reviews make the other two kinds dearer. */
+const BUDGET_USD = { optimize: 2, sealed: 2, verify: 5, explore: 5 };
+const ITERATIONS = 10;
+
+const OWN_FLAGS = {
+  optimize: ["check", "time", "build", "setup", "acceptDraft"],
+  verify: ["source"],
+  explore: ["question", "notes", "sourceNode"],
+} as const;
+
+export function staffingOf(flags: Flags, kind: InitFlags["kind"]): Staffing {
+  checkFlags(flags);
+  return {
+    name: basename(process.cwd()) || "project",
+    models: chooseModels(flags.model),
+    budgetUsd: flags.budget ?? BUDGET_USD[kind],
+    iterations: flags.iterations ?? ITERATIONS,
+    goal: flags.goal,
+  };
+}
+
+export async function scaffoldOf(files: string[], flags: InitFlags): Promise<Scaffold> {
+  refuseStrays(files, flags);
+  const staffing = staffingOf(flags, flags.kind);
+  const fromDir = (path: string): string => relative(flags.dir, path) || ".";
+  switch (flags.kind) {
+    case "optimize":
+      return { ...optimizeRun(staffing), ...(await problemOf(files, flags, staffing)) };
+    case "sealed":
+      return { ...optimizeRun(staffing), ...sealedProblem(staffing.name) };
+    case "verify": {
+      const source = flags.source ?? (await findPaper());
+      if (existsSync(source)) return verifyRun(staffing, fromDir(source));
+      if (/^(\w+:|\d{4}\.\d|[a-z.-]+\/\d{7})/i.test(source)) return verifyRun(staffing, source);
+      throw new InputError(`--source: found nothing at ${source}.`);
+    }
+    case "explore": {
+      const question = flags.question ?? (await ask("What is to be designed?", "--question TEXT"));
+      const notes =
+        flags.notes ??
+        (existsSync("notes") ? "notes" : await ask("Where are the notes?", "--notes DIR"));
+      if (!existsSync(notes)) throw new InputError(`--notes: found nothing at ${notes}.`);
+      const note =
+        flags.sourceNode ?? (await ask("Which note raises the question?", "--source-node NOTE"));
+      const source_node = existsSync(note) ? relative(notes, note) : note;
+      return exploreRun(staffing, { question, notes: fromDir(notes), source_node });
+    }
+  }
+}
+
+async function problemOf(files: string[], flags: InitFlags, staffing: Staffing): Promise<Scaffold> {
+  const project = readProject(process.cwd());
+  const found = await survey(project, files, flags, flags.goal !== undefined);
+  const { candidate, check, time } = found;
+  const repository = relative(resolve(flags.dir), ".");
+  if (check && time) {
+    const evaluator = evaluatorOf(project, candidate, { ...found, check, time });
+    return projectProblem(project.name, repository, candidate, evaluator);
+  }
+  refuseUnisolated(flags);
+  const drafted = await (await import("./draft.ts")).draftEvaluator(project, found, staffing);
+  return asDraft(projectProblem(project.name, repository, candidate, drafted));
+}
+
+async function findPaper(): Promise<string> {
+  const papers = readdirSync(".").filter(
+    (name) => /\.(tex|pdf|md|org)$/i.test(name) && !/^(readme|change|licen|contrib)/i.test(name),
+  );
+  const [only] = papers;
+  if (only && papers.length === 1) return only;
+  return ask("Which document should be verified?", "--source PAPER", papers.slice(0, 20));
+}
+
+function refuseStrays(files: string[], flags: InitFlags): void {
+  if (files.length > 0 && flags.kind !== "optimize")
+    throw new InputError(`--kind ${flags.kind} takes no files. See "pawl init --help".`);
+  for (const [kind, names] of Object.entries(OWN_FLAGS)) {
+    const stray = names.find((name) => kind !== flags.kind && flags[name] !== undefined);
+    const flag = stray?.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`);
+    if (flag) throw new InputError(`--${flag} is for --kind ${kind}.`);
+  }
+}

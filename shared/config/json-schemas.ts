@@ -1,0 +1,69 @@
+/** JSON Schemas of the files that users write, for their editors. */
+import { z } from "zod";
+import { ClaimsFile } from "../kinds/verify/claims-file.ts";
+import { ExploreFile, ProblemFile, RunFile, VerifyFile } from "./schemas.ts";
+
+type JsonSchema = z.core.JSONSchema.BaseSchema;
+
+const files = {
+  optimize: { title: "An optimize run file", schema: RunFile },
+  verify: { title: "A verify run file", schema: VerifyFile },
+  explore: { title: "An explore run file", schema: ExploreFile },
+  problem: { title: "problem.yaml", schema: ProblemFile },
+  claims: { title: "claims.yaml", schema: ClaimsFile },
+};
+
+export type SchemaName = keyof typeof files;
+export const schemaNames = Object.keys(files) as SchemaName[];
+
+/** Quoted numbers and `yes` for true are left out: Pawl takes them, but an editor may frown. */
+export function jsonSchemaOf(name: SchemaName): JsonSchema {
+  const { title, schema } = files[name];
+  const json = z.toJSONSchema(schema, {
+    io: "input",
+    target: "draft-7",
+    unrepresentable: "any",
+    override({ zodSchema, jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (zodSchema instanceof z.ZodObject) describeAbsence(zodSchema, jsonSchema);
+      if (zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform)
+        allowShortForms(zodSchema.in, jsonSchema);
+    },
+  });
+  if (!json.properties?.kind) return { title, ...json };
+  return {
+    title,
+    ...json,
+    properties: { ...json.properties, kind: { type: "string", const: name } },
+    required: [...(name === "optimize" ? [] : ["kind"]), ...(json.required ?? [])],
+  };
+}
+
+/** zod cannot see through a preprocessor, so each field is asked what it makes of no value. */
+function describeAbsence({ shape }: z.ZodObject, json: JsonSchema): void {
+  json.required = [];
+  for (const [key, field] of Object.entries(shape)) {
+    const { success, data } = z.safeParse(field, undefined);
+    if (!success) json.required.push(key);
+    const property = json.properties?.[key];
+    if (typeof property === "object" && ["string", "number", "boolean"].includes(typeof data))
+      property.default = data;
+  }
+  if (json.required.length === 0) delete json.required;
+}
+
+/** Likewise, a preprocessor is tried on samples, to learn which other forms it takes. */
+function allowShortForms(preprocessor: z.ZodTransform, json: JsonSchema): void {
+  const fromText = preprocessor.parse("text");
+  const other =
+    preprocessor.parse(1) === "1"
+      ? { type: "number" as const }
+      : Array.isArray(fromText)
+        ? (json.items as JsonSchema)
+        : typeof fromText === "object" && { type: "string" as const };
+  if (!other) return;
+  const full = { ...json };
+  for (const key of Object.keys(json)) delete json[key];
+  json.anyOf = [full, other];
+}
