@@ -48,7 +48,10 @@ export async function run(file: string, options: Options): Promise<Result> {
   checkFlags(options);
   const summary = options.detach && !options.server && (await leaveToChild());
   if (summary) return summary;
-  const loaded = await load(file, { runsDir: options.runsDir });
+  return runLoaded(await load(file, { runsDir: options.runsDir }), options);
+}
+
+export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Result> {
   loaded.settings.goal = goalOf(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
