@@ -989,3 +989,10 @@ suite("the examples", ["python"], () => {
     expect(stdout).toContain("only that the harness works");
   });
 });
+
+test("a mistyped kind is the one fault that is named", async () => {
+  const dir = folder({ "run.yaml": { kind: "explor", question: "Why?", notes: "notes" } });
+  const { code, json } = await pawl(dir, ["plan", "run.yaml", "--json"]);
+  expect(code).toBe(2);
+  expect(json.error).toMatch(/^run\.yaml:1: kind: must be one of .* Did you mean "explore"\?$/);
+});

@@ -1,8 +1,11 @@
 /** Any run file. */
 import { resolve } from "node:path";
+import { z } from "zod";
 import { type LoadedRun, loadRunFile } from "./run-file.ts";
 import { runKind } from "./schemas.ts";
 import { Source } from "./source.ts";
+
+const Kinded = z.looseObject({ kind: runKind });
 
 export interface LoadOptions {
   /** Nothing is fetched, so a run whose source is on the web is loaded without it. */
@@ -16,7 +19,9 @@ export async function loadRun(path: string, options: LoadOptions = {}): Promise<
   const source = new Source(resolve(path));
   const kind = source.peek("kind");
   const isMission = kind === undefined && source.peek("paper") !== undefined;
-  switch (isMission ? "verify" : runKind.safeParse(kind).data) {
+  // Which keys are right depends on the kind, so a wrong one is the only fault worth naming.
+  const named = kind === undefined ? undefined : source.parse(Kinded, () => undefined).kind;
+  switch (isMission ? "verify" : named) {
     case "verify":
       return (await import("./verify/verify-file.ts")).loadVerifyFile(
         path,
