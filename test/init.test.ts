@@ -163,7 +163,7 @@ describe("detection", () => {
 
   test("compilers are kept off the clock", () => {
     expect(compiledFirst("cargo run --release --example b -- 5")).toEqual({
-      compile: expect.stringContaining("cargo build --release --example b "),
+      compile: "sh pawl_cargo_build.sh example cargo build --release --example b",
       time: "./pawl-timed 5",
     });
     expect(compiledFirst("go test -run=NONE -bench=. ./x")).toEqual({

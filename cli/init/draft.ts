@@ -101,7 +101,9 @@ function evaluatorFrom(project: Project, found: Survey, draft: Draft): Evaluator
     check: found.check ?? "",
     time: "",
   });
+  const { direction, metric } = draft.score ?? CLOCK;
   return {
+    aim: `A hidden benchmark measures ${metric}, which you are to ${direction}.`,
     entrypoints: {
       ...own.entrypoints,
       correctness: found.check ? own.entrypoints.correctness : seeded(check),

@@ -2,6 +2,8 @@
 import { quote } from "shlex";
 import type { Project } from "./project.ts";
 import {
+  CARGO_BUILD,
+  CARGO_BUILD_SCRIPT,
   CARGO_TEST,
   CARGO_TEST_SCRIPT,
   INLINE_TESTS,
@@ -17,6 +19,8 @@ export interface Commands {
 }
 
 export interface Evaluator {
+  /** The measure, in words for coders. */
+  aim: string;
   entrypoints: {
     setup?: string | undefined;
     build?: string | undefined;
@@ -51,6 +55,7 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
   const check = isCargo ? `sh ${CARGO_TEST} ${commands.check}` : commands.check;
   const compare = inTurn(guard("compare"));
   return {
+    aim: `Make this command finish sooner: ${commands.time}`,
     entrypoints: {
       setup: inTurn(commands.setup, guard("save")),
       build: inTurn(commands.build, compile),
@@ -61,6 +66,7 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
     score: CLOCK,
     files: {
       ...(compare && { [INLINE_TESTS]: INLINE_TESTS_SCRIPT }),
+      ...(compile?.includes(CARGO_BUILD) && { [CARGO_BUILD]: CARGO_BUILD_SCRIPT }),
       ...(isCargo && { [CARGO_TEST]: CARGO_TEST_SCRIPT }),
     },
   };
@@ -94,10 +100,9 @@ export function compiledFirst(command: string): { compile?: string; time: string
   const [, verb, flags = "", args] = /^cargo (run|bench)(.*?)(?: -- (.*))?$/.exec(command) ?? [];
   if (verb) {
     const compile = `cargo ${verb === "run" ? "build" : "bench --no-run"}${flags}`;
-    // Of the programs that cargo makes, the one that was asked for comes last.
-    const last = `grep -o "executable...[^,]*" | grep -v :null | tail -n 1 | cut -c 14- | tr -d \\"`;
+    const kind = verb === "bench" ? "bench" : flags.includes("--example") ? "example" : "bin";
     return {
-      compile: `mv "$(${compile} --message-format=json-render-diagnostics | ${last})" ${TIMED} && rm -rf target`,
+      compile: `sh ${CARGO_BUILD} ${kind} ${compile}`,
       time: run(verb === "run" ? args : `--bench ${args ?? ""}`),
     };
   }

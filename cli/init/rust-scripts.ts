@@ -1,4 +1,4 @@
-/** Scripts that keep a Rust project's tests out of a candidate's reach. */
+/** Scripts that build a Rust project's benchmark, and keep its tests out of a candidate's reach. */
 
 export const INLINE_TESTS = "pawl_inline_tests.sh";
 export const INLINE_TESTS_SCRIPT = `# Rust keeps unit tests in the files that coders change. The set-up saves them from the
@@ -27,4 +27,18 @@ if [ "$(count '^running [0-9]* test')" != "$(count '^test result: ok')" ]; then
   echo "A test program exited before its tests had finished."
   exit 1
 fi
+`;
+
+export const CARGO_BUILD = "pawl_cargo_build.sh";
+export const CARGO_BUILD_SCRIPT = `# Keeps the one program of this kind that cargo makes, so that the compiler is not timed.
+kind=$1
+shift
+made=$("$@" --message-format=json-render-diagnostics) || exit
+program=$(printf '%s\\n' "$made" | grep -F "\\"kind\\":[\\"$kind\\"]" |
+  sed -n 's/.*"executable":"\\([^"]*\\)".*/\\1/p')
+if [ ! -f "$program" ]; then
+  echo "cargo made no $kind, or several. Name one, with --$kind NAME."
+  exit 1
+fi
+mv "$program" pawl-timed && rm -rf target
 `;

@@ -58,11 +58,8 @@ export function projectProblem(
   name: string,
   repository: string,
   candidate: string[],
-  { entrypoints, stages, score, files }: Evaluator,
+  { aim, entrypoints, stages, score, files }: Evaluator,
 ): Scaffold {
-  const aim = score.source
-    ? `Make this command finish sooner: ${entrypoints.benchmark}`
-    : `The aim is to ${score.direction} ${score.metric}.`;
   const description = `${aim}\nThe code must behave as it does now, for any input.`;
   const parts: (Part | false)[] = [
     ["", { name, repository }],
