@@ -6,8 +6,10 @@ import { packs } from "./packs.ts";
 import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
+import { report } from "./report.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
 
@@ -23,6 +25,8 @@ const benchmarks = new Map(
     recovery,
     tiers,
     scale,
+    report,
+    startup,
     planning,
   }),
 );

@@ -15,7 +15,7 @@ Exit codes:
   2  the input was bad, and nothing was spent
 
 Try it, with no key:
-  $ pawl run examples/offline.yaml`;
+  $ pawl demo`;
 
 const RUN = "a run's id or directory";
 const runsDir = new Option("--runs-dir <dir>", "where runs are kept").default("runs");
@@ -31,10 +31,7 @@ const goal = new Option(
   "--goal <text>",
   "what you want, in plain words, for the director and every coder",
 );
-const detach = new Option(
-  "--detach",
-  "with --server: leave the run to the fleet, and return at once",
-);
+const detach = new Option("--detach", "return once the run has started; it outlives the terminal");
 const redis = new Option("--redis <url>", "queue jobs through BullMQ on this Redis");
 
 export async function main(argv: string[]): Promise<number> {
@@ -45,7 +42,8 @@ export async function main(argv: string[]): Promise<number> {
     exitCode = result.exitCode ?? 0;
   };
   try {
-    await program(finish).parseAsync(argv, { from: "user" });
+    const isBare = /^($|--(plain|server|runs-dir|sandbox)\b)/.test(argv[0] ?? "");
+    await program(finish).parseAsync(isBare ? ["attach", ...argv] : argv, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     if (!(error instanceof CommanderError)) say(`error: ${messageOf(error)}`);
@@ -102,6 +100,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .option("--config <file>", "take coders, budgets and policies from this run file")
     .addHelpText("after", "\nWithout --sandbox, the run keeps its last choice.")
     .action(async (id, options) => finish(await (await run()).resume(id, options)));
+  pawl
+    .command("demo")
+    .description("run one example of each kind, with no key")
+    .addOption(runsDir)
+    .addOption(sandbox)
+    .action(async (options) => finish(await (await import("./commands/demo.ts")).demo(options)));
   pawl
     .command("validate")
     .description("check a run file or a problem, and evaluate the baseline; spends nothing")
@@ -166,6 +170,17 @@ function program(finish: (result: Result) => Promise<void>): Command {
       finish(await (await import("./commands/doctor.ts")).doctor(options)),
     );
 
+  pawl
+    .command("attach")
+    .description("watch and steer runs in a full-screen view; pawl alone does the same")
+    .argument("[run]", `${RUN}; by default the one that is running`)
+    .addOption(runsDir)
+    .addOption(server)
+    .addOption(sandbox)
+    .option("--plain", "read and print lines, as when there is no terminal")
+    .action(async (id, _, command) =>
+      finish(await (await import("./commands/attach.ts")).attach(id, command.optsWithGlobals())),
+    );
   onRun("status", "show a run's summary, while it runs or afterwards").action(async (id, options) =>
     finish(await (await inspect()).status(id, options)),
   );
@@ -174,6 +189,21 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .addOption(sandbox)
     .action(async (id, options) =>
       finish(await (await import("./commands/audit.ts")).audit(id, options)),
+    );
+  onRun("report", "write a run's page as one file, while it runs or afterwards")
+    .option("--out <file>", "in place of report.html in the run's directory")
+    .action(async (id, options) =>
+      finish(await (await import("./commands/page.ts")).report(id, options)),
+    );
+  pawl
+    .command("dashboard")
+    .description("watch and direct runs in a browser; it listens on this machine only")
+    .argument("[run]", `${RUN}; with none, the runs are listed`)
+    .addOption(runsDir)
+    .option("--port <number>", "any free one by default", wholeNumber)
+    .option("--notes <dir>", "where an explore run's notes are, if they have moved")
+    .action(async (id, options) =>
+      (await import("./commands/page.ts")).dashboard(id, options, finish),
     );
   onRun("override", "overrule the gate on a claim, or prune or unblock a design")
     .argument("<subject>", "a claim's or a design's id")
@@ -248,6 +278,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
         "output",
       ]),
     )
+    .option("--describe <file>", "write a pull request's description, with the certificate")
     .option("--verify", "measure it against the baseline again, on fresh seeds")
     .addOption(sandbox)
     .action(async (id, options) =>

@@ -1,14 +1,22 @@
 /** The `explore` kind: branches make rival designs, five reviewers read each, and at most one is promoted. */
-import { toHtml } from "../../document/markup.ts";
 import { listed, oneLine, plural } from "../../text.ts";
 import type { Kind } from "../kind.ts";
 import { assign, promotedOf, reserve } from "./assign.ts";
-import { blocksOf, documentsOf, promotionOf } from "./documents.ts";
+import { documentsOf, promotionOf } from "./documents.ts";
 import { type Brief, briefFor, execute, gate } from "./gate.ts";
 import { pack, review } from "./pack.ts";
 import { receive } from "./receive.ts";
 import { metricsOf } from "./record.ts";
-import { checkpoint, conclude, facts, halt, progress, refuseOverride, tell } from "./result.ts";
+import {
+  checkpoint,
+  closingMs,
+  conclude,
+  facts,
+  halt,
+  progress,
+  refuseOverride,
+  tell,
+} from "./result.ts";
 import { foldStanding, type Run, startStanding } from "./standing.ts";
 
 /** A branch is started once more after a crash. A review's second try is the gate's to ask for. */
@@ -41,6 +49,7 @@ export const explore: Kind<Run, Brief> = {
       ].join("\n"),
     })),
   halt,
+  closingMs,
   conclude,
   assess: () => ({ bearing: "none" }),
   programs: () => [],
@@ -69,7 +78,6 @@ export const explore: Kind<Run, Brief> = {
       ],
     };
   },
-  render: (run) => toHtml(blocksOf(run)),
   documents: (run) => ({
     subject: `Record ${plural(run.standing.designs.size, "design")}${promotedOf(run) ? ", one promoted" : ""}`,
     files: documentsOf(run),
