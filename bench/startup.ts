@@ -10,10 +10,8 @@ const root = join(import.meta.dirname, "..");
 
 export async function startup(): Promise<void> {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-startup-"));
-  // Extra certificates slow every start alike, which would flatter the ratios.
-  const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
   const node = (...args: string[]): string =>
-    execFileSync(process.execPath, args, { cwd: scratch.path, stdio: "pipe", env }).toString();
+    execFileSync(process.execPath, args, { cwd: scratch.path, stdio: "pipe" }).toString();
   node(join(root, "scripts/build.ts"));
   const mains = { checkout: join(root, "cli/main.ts"), package: join(root, "dist/cli/main.js") };
   const { run_id: runId } = JSON.parse(

@@ -19,6 +19,7 @@ import { checks, validate } from "../shared/kinds/explore/validator.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { promote } from "../shared/notes/promote.ts";
 import { readNotes } from "../shared/notes/read.ts";
+import { ownersReport } from "../shared/page/report.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { suite } from "./support/components.ts";
 import {
@@ -877,7 +878,9 @@ describe("the notes", () => {
         { links: [promotion.id] },
       ]);
       expect(unfenced(lab.document("results.md"))).not.toMatch(/<img|(?<!\\)\[|^# Top/m);
-      expect(JSON.stringify(explore.render(lab.state))).not.toContain("<img");
+      const page = ownersReport(lab.runDir, lab.state, lab.run.head);
+      expect(page).toContain("&#60;img");
+      expect(page).not.toContain("<img");
     },
   );
 
