@@ -56,12 +56,12 @@ test("gains that each miss the bar add up to a crown, because coders build on th
   const costs = new Map([[run.state.problem.trees.baseline, 1]]);
   await run.calibrate();
   while (run.state.standing.crownings === 0 && costs.size < 30) {
-    const cost = costs.get(optimize.front(run.state).id) * 0.985;
+    const cost = costs.get(optimize.search.front(run.state).id) * 0.985;
     await run.propose(cost);
     costs.set(run.state.settled.at(-1).id, cost);
   }
   expect(run.state.standing.crownings).toBe(1);
-  expect(costs.get(optimize.select(run.state).id)).toBeLessThan(0.985 ** 2);
+  expect(costs.get(optimize.search.select(run.state).id)).toBeLessThan(0.985 ** 2);
 });
 
 test("where the score repeats exactly, any gain counts", async () => {
