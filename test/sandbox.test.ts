@@ -71,3 +71,14 @@ describe("--sandbox auto", () => {
     await expect(choose([], { hasModelCoders: true })).rejects.toThrow("only with --sandbox none");
   });
 });
+
+suite("a Docker sandbox", ["docker"], () => {
+  test("is not restarted after a timeout, which the engine does not always survive", async () => {
+    const { sh } = await open("docker");
+    const startOfInit = async () => (await sh("cut -d ' ' -f 22 /proc/1/stat")).stdout;
+    const before = await startOfInit();
+    expect(before).toMatch(/^\d+\n$/);
+    expect((await sh("sleep 60", { timeoutMs: 1_000 })).ending.kind).toBe("timed-out");
+    expect(await startOfInit()).toBe(before);
+  });
+});

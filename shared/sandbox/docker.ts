@@ -4,7 +4,16 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import Docker from "dockerode";
 import { hasCode, messageOf } from "../errors.ts";
-import { assignments, envOf, foundBy, labelsOf, runThenSweep, UID, wasSwept } from "./container.ts";
+import {
+  assignments,
+  envOf,
+  foundBy,
+  labelsOf,
+  runThenSweep,
+  SWEEP,
+  UID,
+  wasSwept,
+} from "./container.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { defaultImage, prepareImage, statusOf } from "./docker-image.ts";
 import {
@@ -20,6 +29,8 @@ import {
 } from "./sandbox.ts";
 import { type Command, runCommand } from "./supervise.ts";
 import { fromTar, toTar } from "./tar.ts";
+
+const SWEEP_MS = 5_000;
 
 /** Why Docker cannot be used here, or undefined if it can. */
 export async function whyNoDocker(): Promise<string | undefined> {
@@ -178,12 +189,29 @@ async function start(
     .finally(() => [stdout.end(), stderr.end()])
     .then(() => exitCodeOf(execution, container));
 
-  // Closing the stream would leave the command running. Unless the sweep is known to have run, the
-  // container is restarted: that ends every process in it, and keeps its files.
+  // Closing the stream would leave the command running. A restart ends every process and keeps the
+  // files, but now and then leaves the engine unable to run another, so it is the last resort.
   const killTree = async (ending: Ending | undefined): Promise<void> => {
-    if (!wasSwept(ending)) await container.restart({ t: 0 });
+    if (!wasSwept(ending) && !(await sweep(container))) await container.restart({ t: 0 });
   };
   return { stdin: hasStdin ? stream : undefined, stdout, stderr, exited, killTree };
+}
+
+/** False if it could not be done, as when the command has left no room for another process. */
+async function sweep(container: Docker.Container): Promise<boolean> {
+  const execution = await container.exec({
+    Cmd: ["sh", "-c", `${SWEEP}; exit 0`],
+    User: `${UID}:${UID}`,
+  });
+  await execution.start({ Detach: true }).then(
+    (stream) => stream.resume(),
+    () => {},
+  );
+  for (const deadline = AbortSignal.timeout(SWEEP_MS); !deadline.aborted; await sleep(10)) {
+    const { Running, ExitCode } = await execution.inspect();
+    if (!Running && ExitCode !== null) return ExitCode === 0;
+  }
+  return false;
 }
 
 async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): Promise<number> {
@@ -192,5 +220,6 @@ async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): 
     state = await sleep(10).then(() => execution.inspect());
   // A command that died with its container says nothing about the candidate: `top` throws then.
   if (state.ExitCode !== 0) await container.top();
+  if (state.Pid === 0) throw new Error("the Docker engine could not start the command");
   return state.ExitCode;
 }

@@ -16,8 +16,9 @@ const MOST_UNREAD_BYTES = 64 * 2 ** 20;
 
 const script = readFileSync(join(import.meta.dirname, "tunnel.cjs"), "utf8");
 
+/** Node can hang for ever in `process.exit` while one of its threads is compiling, so it has none. */
 export function behindTunnel(argv: readonly string[]): string[] {
-  return ["node", "--input-type=commonjs", "--eval", script, "--", ...argv];
+  return ["node", "--single-threaded", "--input-type=commonjs", "--eval", script, "--", ...argv];
 }
 
 /**

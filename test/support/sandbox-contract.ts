@@ -231,7 +231,7 @@ export function sandboxContract(name, sleepers = hostSleepers) {
     const { exec, sh } = await open(name);
     const connections = [];
     const tunnel = (connection) => connections.push(connection.pipe(connection));
-    expect(await exec(["node", "-e", ECHO], { tunnel })).toMatchObject({
+    expect(await exec(["node", "--single-threaded", "-e", ECHO], { tunnel })).toMatchObject({
       ending: { kind: "exited", code: 3 },
       stdout: `${Array(8).fill(true).join(" ")}\n`,
       stderr: "err\n",
