@@ -9,6 +9,7 @@ import { renames } from "./renames.ts";
 import { report } from "./report.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { crowd, docker, first, growth, overhead } from "./speed/candidates.ts";
 import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
@@ -28,6 +29,11 @@ const benchmarks = new Map(
     report,
     startup,
     planning,
+    overhead,
+    docker,
+    growth,
+    crowd,
+    first,
   }),
 );
 const asked = process.argv.slice(2);

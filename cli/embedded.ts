@@ -9,6 +9,7 @@ import { inProcessQueue } from "../shared/queue/in-process.ts";
 import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { allModels } from "../shared/run/settings.ts";
+import { withSpares } from "../shared/sandbox/spares.ts";
 import { say } from "./output.ts";
 import type { Ready } from "./preflight.ts";
 import { stopOnSignal } from "./signals.ts";
@@ -24,13 +25,15 @@ export async function runEmbedded(
   await using queue = await openQueue(redisUrl, ready.owner, log);
   const scheduler = startScheduler(run, queue, log);
   const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
+  const { settings, problem } = run.state;
+  const { gpu, timing } = problem.sandbox;
+  await using spares = timing ? undefined : withSpares(ready.sandboxes);
+  const gateParts = { ...parts, sandboxes: spares ?? ready.sandboxes };
   await using _watchdog = await startWatchdog({
-    ...parts,
+    ...gateParts,
     schedulers: async () => [scheduler.api],
   });
-  const { settings, problem } = run.state;
-  const { gpu } = problem.sandbox;
-  await using _evaluator = startEvaluator(parts, {
+  await using _evaluator = startEvaluator(gateParts, {
     isAlone: true,
     isRemote: problem.remote !== undefined,
     wants: gpu && (async () => [gpuLane(gpu)]),

@@ -1,22 +1,25 @@
 /** The rig that a recipe works with: real sandboxes, real randomness and this machine's clock. */
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
+import { LRUCache } from "lru-cache";
 import { type Device, describeCards } from "../../shared/devices/devices.ts";
 import { nodeOf } from "../../shared/devices/smi.ts";
 import { LimitError } from "../../shared/errors.ts";
-import { toTree } from "../../shared/files.ts";
+import { type Files, toTree } from "../../shared/files.ts";
 import type { Launch, Launched, Rig } from "../../shared/kinds/kind.ts";
-import { formatBytes } from "../../shared/limits.ts";
+import { formatBytes, limits } from "../../shared/limits.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";
-import { guardEnv, guardFiles } from "./guard/guard.ts";
+import { compilation, guardEnv, guardFiles } from "./guard/guard.ts";
 import { host, hostEnv, tethered } from "./host.ts";
 import { registryAccess } from "./registries.ts";
 import { collectSigns } from "./signs.ts";
 
 /** Time for a sandbox to be filled and emptied, beyond its command's own. */
-const SPARE_LIFETIME_MS = 120_000;
+const HANDLING_MS = 120_000;
+const COMPILE_MS = 30_000;
+const bytecode = new LRUCache<string, Files>({ max: 64 });
 
 export interface RigNeeds extends Pick<Rig, "files"> {
   sandboxes: Sandboxes;
@@ -73,12 +76,24 @@ async function launchAlone(needs: RigNeeds, watch: DeviceWatch, spec: Launch): P
   return ran;
 }
 
-async function launch(
-  { sandboxes, runId, attemptId, signal, note, watch, files: readTree }: RigNeeds,
-  spec: Launch,
-  lent: Device[],
-): Promise<Launched> {
+/** Python would take as long to compile the guard as to start, so that is done once for each image. */
+async function guardBytecode(needs: RigNeeds, { guard, resources }: Launch): Promise<Files> {
+  const hasPython =
+    guard && [...guard.candidate, ...guard.evaluator].some((path) => path.endsWith(".py"));
+  if (!hasPython) return new Map();
+  const key = `${needs.sandboxes.name} ${resources.image}`;
+  const keep = { paths: (path: string) => path.endsWith(".pyc"), limit: limits.build };
+  const compiled =
+    bytecode.get(key) ??
+    (await launch(needs, { ...compilation, resources, keep, timeoutMs: COMPILE_MS }, [])).kept;
+  bytecode.set(key, compiled);
+  return compiled;
+}
+
+async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<Launched> {
+  const { sandboxes, runId, attemptId, signal, note, watch, files: readTree } = needs;
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
+  const compiled = await guardBytecode(needs, spec);
   const { timing, ...resources } = spec.resources;
   // A GPU's lock is its launch's turn, so that steps on different ones run side by side.
   const { cores, takesTurn } = place(lent.length > 0 ? undefined : timing, spec.isTimed ?? false);
@@ -98,9 +113,10 @@ async function launch(
   const files = new Map([
     ...spec.files,
     ...(guard ? guardFiles(guard) : []),
+    ...compiled,
     ...(registries?.files ?? []),
   ]);
-  const lifetimeMs = timeoutMs + SPARE_LIFETIME_MS;
+  const lifetimeMs = timeoutMs + HANDLING_MS;
   await using sandbox = await sandboxes.open({
     runId,
     attemptId,

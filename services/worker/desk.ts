@@ -69,7 +69,7 @@ export class Desk {
   /** Evaluates the worktree if it has changed since it was last submitted. */
   async submitEdits(): Promise<string | undefined> {
     const { worktree, lease } = this.attempt;
-    if (!worktree.isOpen || lease.pack.forms) return undefined;
+    if (!worktree.isUsed || lease.pack.forms) return undefined;
     const files = await worktree.candidate();
     const now = "refused" in files ? files.refused : toTree(files).hash;
     return now === this.#submitted || now === lease.pack.trees.from ? undefined : this.evaluate();

@@ -1,7 +1,18 @@
-/** A coder's own git worktree, in its own sandbox. It holds only what the coder may see. */
+/**
+ * A coder's own git worktree, which holds only what the coder may see. It stays in memory until a
+ * command is to run in it, and from then on is in the coder's own sandbox.
+ */
 import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
-import { changedFiles, type File, type Files, filterFiles, textFile } from "../../shared/files.ts";
+import {
+  changedFiles,
+  type File,
+  type Files,
+  filterFiles,
+  parentsOf,
+  tally,
+  textFile,
+} from "../../shared/files.ts";
 import type { Pack } from "../../shared/kinds/kind.ts";
 import { limits, type TreeLimit } from "../../shared/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
@@ -39,8 +50,7 @@ export class Worktree implements AsyncDisposable {
   readonly #isInScope: (path: string) => boolean;
   readonly #isIgnored: (path: string) => boolean;
   #sandbox: Promise<Sandbox> | undefined;
-  /** Stands in for the sandbox, for a coder whose worktree is on its own disk. */
-  #adopted: Files | undefined;
+  #unopened: Map<string, File> | undefined;
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -48,8 +58,14 @@ export class Worktree implements AsyncDisposable {
     this.#isIgnored = ignoredBy(needs.pack.scope.ignores);
   }
 
-  get isOpen(): boolean {
-    return this.#sandbox !== undefined || this.#adopted !== undefined;
+  get isUsed(): boolean {
+    return this.#unopened !== undefined;
+  }
+
+  get #files(): Map<string, File> {
+    const { setup, visible, from } = this.#needs;
+    this.#unopened ??= new Map([...setup, ...visible, ...from]);
+    return this.#unopened;
   }
 
   /** Whether a file at this path would be part of the candidate. */
@@ -68,8 +84,9 @@ export class Worktree implements AsyncDisposable {
     return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
   }
 
+  /** For a coder whose worktree is on its own disk. */
   adopt(files: Files): void {
-    this.#adopted = files;
+    this.#unopened = new Map(files);
   }
 
   /** The files that the attempt starts with. */
@@ -83,13 +100,21 @@ export class Worktree implements AsyncDisposable {
   }
 
   async read(keep: (path: string) => boolean, limit: TreeLimit = limits.problem): Promise<Files> {
-    return this.#adopted
-      ? filterFiles(this.#adopted, keep)
-      : (await this.#open()).read(keep, limit);
+    if (this.#sandbox) return (await this.#sandbox).read(keep, limit);
+    const kept = filterFiles(this.#files, (path, { mode }) => mode !== "folder" && keep(path));
+    const count = tally(limit);
+    for (const [path, { bytes }] of kept) count(path, bytes.length);
+    return kept;
   }
 
   async write(files: Files): Promise<void> {
-    await (await this.#open()).write(files);
+    if (this.#sandbox) return (await this.#sandbox).write(files);
+    for (const [path, file] of files) {
+      for (const parent of parentsOf(path)) this.#files.delete(parent);
+      for (const inner of this.#files.keys())
+        if (inner.startsWith(`${path}/`)) this.#files.delete(inner);
+      this.#files.set(path, file);
+    }
   }
 
   async exec(
@@ -130,9 +155,9 @@ export class Worktree implements AsyncDisposable {
     }
   }
 
-  /** The sandbox starts on first need and lasts for the attempt. */
+  /** The sandbox lasts for the attempt. */
   #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack, signal, readTree } = this.#needs;
+    const { sandboxes, job, pack, signal, readTree, repository } = this.#needs;
     const { timing, ...resources } = pack.resources;
     const spec = {
       ...resources,
@@ -143,7 +168,10 @@ export class Worktree implements AsyncDisposable {
       readTree,
       cores: place(timing, false).cores,
     };
-    this.#sandbox ??= this.checkout().then((files) => sandboxes.open({ ...spec, files }));
+    const files = this.#files;
+    this.#sandbox ??= repository().then((git) =>
+      sandboxes.open({ ...spec, files: new Map([...files, ...git]) }),
+    );
     return this.#sandbox;
   }
 

@@ -1,14 +1,13 @@
 /** What bubblewrap and `none` share: a private folder on the host, and a marked process tree. */
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { lstatSync, mkdirSync, readdirSync, statfsSync } from "node:fs";
-import { constants, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../files.ts";
 import { readFolder, removeFolder, writeFolder } from "../folder.ts";
 import { taskset } from "./cores.ts";
-import { kill, killMarked, marked, newMark } from "./process-tree.ts";
+import { start } from "./launcher.ts";
+import { killMarked, newMark, selfLimiting } from "./process-tree.ts";
 import {
   type FoundSandbox,
   mountPoint,
@@ -73,13 +72,14 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
         workspace: isConfined ? WORKSPACE : place.workspace,
         async exec(argv, options) {
           const env = { ...confinement.env(place), ...options.env };
-          const launch = (words: readonly string[], hasStdin: boolean): Command => {
+          const launch = (words: readonly string[], hasStdin: boolean): Promise<Command> => {
             const confined = [...pin, ...confinement.wrap(words, place, spec)];
-            return start(
-              confined,
-              { cwd: place.workspace, env, mark, hasStdin },
-              options.timeoutMs,
-            );
+            return start(selfLimiting(confined, options.timeoutMs), {
+              cwd: place.workspace,
+              env,
+              mark,
+              hasStdin,
+            });
           };
           const result = await runCommand(launch, argv, options);
           const { ending } = result;
@@ -92,34 +92,6 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
       };
     },
   };
-}
-
-interface Launch {
-  cwd: string;
-  env: Record<string, string>;
-  mark: string;
-  hasStdin: boolean;
-}
-
-function start(
-  argv: readonly string[],
-  { cwd, env, mark, hasStdin }: Launch,
-  timeoutMs: number,
-): Command {
-  const [program = "", ...args] = marked(mark, argv, timeoutMs);
-  const options = { cwd, env, detached: true };
-  const child = hasStdin
-    ? spawn(program, args, options)
-    : spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
-  const exited = once(child, "exit").then(
-    ([code, signal]) => code ?? 128 + constants.signals[signal as NodeJS.Signals],
-  );
-  const killTree = async (): Promise<void> => {
-    if (child.pid !== undefined) kill(-child.pid);
-    await killMarked(mark);
-  };
-  const { stdin, stdout, stderr } = child;
-  return { stdin: stdin ?? undefined, stdout, stderr, exited, killTree };
 }
 
 /** A command that failed on a full disk says nothing about the candidate. */

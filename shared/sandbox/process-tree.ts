@@ -20,11 +20,14 @@ export function newMark(): string {
   return String(randomInt(2 ** 46, 2 ** 47));
 }
 
-/** `argv`, marked, and with a later timeout of its own in case Pawl is killed first. */
-export function marked(mark: string, argv: readonly string[], timeoutMs: number): string[] {
-  if (!canMark) return ["/usr/bin/env", ...argv];
+export function marked(mark: string, argv: readonly string[]): string[] {
+  return canMark ? [`${prlimit}`, `--locks=${mark}`, ...argv] : ["/usr/bin/env", ...argv];
+}
+
+/** `argv`, with a later timeout of its own in case Pawl is killed first. */
+export function selfLimiting(argv: readonly string[], timeoutMs: number): readonly string[] {
   const seconds = (timeoutMs + ORPHAN_GRACE_MS) / 1000;
-  return [`${prlimit}`, `--locks=${mark}`, `${timeout}`, "--signal=KILL", `${seconds}`, ...argv];
+  return canMark ? [`${timeout}`, "--signal=KILL", `${seconds}`, ...argv] : argv;
 }
 
 /** Kills every marked process, and resolves once none is left. */

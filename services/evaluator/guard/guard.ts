@@ -10,7 +10,6 @@ import { type File, type Files, textFile } from "../../../shared/files.ts";
 import type { Launch, Sign } from "../../../shared/kinds/kind.ts";
 
 /** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
-
 export type GuardSpec = NonNullable<Launch["guard"]>;
 
 const HOME = ".pawl/guard";
@@ -25,6 +24,12 @@ const programs = readdirSync(import.meta.dirname, { recursive: true, encoding: "
     `${HOME}/${path}`,
     { mode: "file", bytes: readFileSync(join(import.meta.dirname, path)) },
   ]);
+
+/** Leaves the Python guard's bytecode beside its source. A Python of another version passes it over. */
+export const compilation = {
+  files: new Map(programs),
+  argv: ["python3", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", HOME],
+};
 
 export function guardFiles({ candidate, evaluator, hidden }: GuardSpec): Files {
   // Not JSON: importing Python's parser would cost more than the rest of the guard's start-up.

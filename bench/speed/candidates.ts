@@ -1,0 +1,123 @@
+/** What Pawl adds to each candidate. Floors are taken in turns with the run, since machines drift. */
+import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { mean, median } from "../../shared/kinds/optimize/evidence.ts";
+import { defaultImage } from "../../shared/sandbox/docker-image.ts";
+import { EVALUATE, installed, meanMsOf, type Observed, runLosing } from "./losing-run.ts";
+
+const BLOCK = 100;
+const FLOOR_LAUNCHES = 30;
+
+/** From each reply to the next request: all that a lone coder's candidate takes but the model. */
+function turnsOf({ askedAtMs, repliedAtMs }: Observed): number[] {
+  return repliedAtMs.map((atMs, index) => (askedAtMs[index + 1] ?? Number.NaN) - atMs);
+}
+
+function rowOf(ms: number, floorMs: number): Record<string, number> {
+  const [whole, floor, ratio] = [ms.toFixed(1), floorMs.toFixed(1), (ms / floorMs).toFixed(2)];
+  return { ms: Number(whole), "floor, ms": Number(floor), ratio: Number(ratio) };
+}
+
+/** Each block's mean turn, and the bare evaluator's mean time just before and after it. */
+async function blocksOf(
+  main: string,
+  sandbox: "none" | "bwrap",
+  candidates: number,
+): Promise<{ ms: number; floorMs: number }[]> {
+  const floors: number[] = [];
+  const observed = await runLosing({
+    ...{ main, sandbox, coders: 1, candidates: candidates + 1 },
+    beforeReply: (count, dir) =>
+      count % BLOCK === 0
+        ? meanMsOf(EVALUATE, dir, FLOOR_LAUNCHES).then((ms) => floors.push(ms))
+        : undefined,
+  });
+  const turns = turnsOf(observed);
+  return floors.slice(1).map((after, index) => ({
+    ms: mean(turns.slice(index * BLOCK, (index + 1) * BLOCK)),
+    floorMs: mean([floors[index] ?? after, after]),
+  }));
+}
+
+export async function overhead(): Promise<void> {
+  const main = installed();
+  const rows: [string, object][] = [];
+  for (const sandbox of ["none", "bwrap"] as const) {
+    const blocks = await blocksOf(main, sandbox, Number(process.env.N ?? 1_000));
+    const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
+    rows.push([sandbox, rowOf(mean(ms), mean(floorMs))]);
+  }
+  console.table(Object.fromEntries(rows));
+}
+
+/** The model takes 2 s. The floor is taken at the end of that time, when Pawl has nothing to do. */
+export async function docker(): Promise<void> {
+  const dockerSays = (...args: string[]): string =>
+    execFileSync("docker", args, { encoding: "utf8" }).trim();
+  using stack = new DisposableStack();
+  let container = "";
+  const floors: number[] = [];
+  const observed = await runLosing({
+    ...{ main: installed(), sandbox: "docker", coders: 1, candidates: Number(process.env.N ?? 40) },
+    async beforeReply(count, dir) {
+      if (count === 0) {
+        container = dockerSays("run", "-d", "--rm", "--net=none", defaultImage, "sleep", "600");
+        stack.defer(() => dockerSays("rm", "--force", container));
+        dockerSays("cp", dir, `${container}:/problem`);
+      }
+      await sleep(2_000);
+      floors.push(await meanMsOf(["docker", "exec", "-w/problem", container, ...EVALUATE], dir, 1));
+    },
+  });
+  console.table({ docker: rowOf(mean(turnsOf(observed)), mean(floors)) });
+}
+
+export async function growth(): Promise<void> {
+  const blocks = await blocksOf(installed(), "none", 10_000);
+  const shown = [0, 1, 9, 49, 98, 99].map((index) => {
+    const { ms = 0, floorMs = 0 } = blocks[index] ?? {};
+    return [`${index * BLOCK + 1} to ${(index + 1) * BLOCK}`, rowOf(ms, floorMs)];
+  });
+  console.table(Object.fromEntries(shown));
+}
+
+/** The ideal is a candidate from every coder each time that the model and the bare evaluator have run. */
+export async function crowd(): Promise<void> {
+  const [coders, each, callMs] = [32, 32, 1_000];
+  let floorMs: Promise<number> | undefined;
+  const { settledAtMs, peakMegabytes } = await runLosing({
+    ...{ main: installed(), sandbox: "none", coders, candidates: coders * each },
+    async beforeReply(_, dir) {
+      floorMs ??= meanMsOf(EVALUATE, dir, FLOOR_LAUNCHES);
+      await Promise.all([floorMs, sleep(callMs)]);
+    },
+  });
+  // All coders start at once, so the first verdicts come in a burst.
+  const steady = settledAtMs.slice(2 * coders);
+  const rate = (1000 * (steady.length - 1)) / ((steady.at(-1) ?? 0) - (steady[0] ?? 0));
+  const idealRate = (1000 * coders) / (callMs + ((await floorMs) ?? 0));
+  console.table({
+    "candidates a second": rate.toFixed(1),
+    "share of the ideal rate": `${((100 * rate) / idealRate).toFixed(1)}%`,
+    "bare evaluator, ms": (await floorMs)?.toFixed(1),
+    "peak memory, MB": peakMegabytes.toFixed(0),
+  });
+}
+
+/** From the command's start to the first new candidate's verdict. */
+export async function first(): Promise<void> {
+  const main = installed();
+  const [starts, floors]: [number[], number[]] = [[], []];
+  while (starts.length < 11) {
+    const { settledAtMs, askedAtMs } = await runLosing({
+      main,
+      sandbox: "none",
+      coders: 1,
+      candidates: 1,
+    });
+    if (process.env.N) console.log(askedAtMs, settledAtMs);
+    starts.push(...settledAtMs);
+    floors.push(await meanMsOf([process.execPath, "--eval", ""], ".", 3));
+  }
+  console.table({ "first candidate, over a bare Node": rowOf(median(starts), median(floors)) });
+}

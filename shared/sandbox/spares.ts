@@ -1,0 +1,132 @@
+/**
+ * Opens the next launch's sandbox ahead, and removes the last one's afterwards. A spare has run
+ * nothing, and is used once. The work falls beside other launches, so it is not for timed problems.
+ */
+import { LRUCache } from "lru-cache";
+import { type Files, filterFiles, sha256 } from "../files.ts";
+import type { Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
+
+interface Spare {
+  files: Files;
+  openedAtMs: number;
+  sandbox: Promise<Sandbox | undefined>;
+}
+
+/** A sealed problem with a build has this many sorts of launch. */
+const SORTS = 4;
+/** A container's lifetime runs while it waits, so a spare gets this much more and waits no longer. */
+const KEEP_MS = 600_000;
+/** Chores wait for a command to be running, when Pawl is idle, or else for this long. */
+const QUIET_MS = 50;
+
+/** No attempt holds a spare, so the watchdog must list sandboxes through the result too. */
+export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
+  const chores = new Chores();
+  const closing = new AbortController();
+  const held = new Set<string>();
+  let count = 0;
+  // A folder is made in the time that a command takes to start. A container would slow it down.
+  const isLocal = sandboxes.defaultImage === undefined;
+  const discard = (spare: Spare | false): void =>
+    void (spare && chores.add(async () => (await spare.sandbox)?.[Symbol.asyncDispose]()));
+  // False marks a sort that has been seen, and has no spare now.
+  const spares = new LRUCache<string, Spare | false>({
+    max: SORTS,
+    noDisposeOnSet: true,
+    dispose: discard,
+  });
+
+  const prepare = async (sort: string, spec: SandboxSpec): Promise<void> => {
+    if (spares.get(sort) !== false) return;
+    const attemptId = `spare${++count}`;
+    held.add(attemptId);
+    const lifetimeMs = spec.lifetimeMs + KEEP_MS;
+    const sandbox = sandboxes.open({ ...spec, attemptId, lifetimeMs, signal: closing.signal }).then(
+      (opened): Sandbox => ({
+        ...opened,
+        async [Symbol.asyncDispose]() {
+          using _label = { [Symbol.dispose]: () => void held.delete(attemptId) };
+          await opened[Symbol.asyncDispose]();
+        },
+      }),
+      () => void held.delete(attemptId),
+    );
+    spares.set(sort, { files: spec.files, openedAtMs: Date.now(), sandbox });
+  };
+
+  /** A spare that is too old, or has died while it waited, is passed over. */
+  const fill = async (spare: Spare, { files }: SandboxSpec): Promise<Sandbox | undefined> => {
+    const sandbox = Date.now() - spare.openedAtMs < KEEP_MS ? await spare.sandbox : undefined;
+    const others = filterFiles(files, (path, file) => file !== spare.files.get(path));
+    const isFilled = await sandbox?.write(others).then(
+      () => true,
+      () => false,
+    );
+    return isFilled ? sandbox : void discard(spare);
+  };
+
+  return {
+    ...sandboxes,
+    list: async () => (await sandboxes.list()).filter(({ attemptId }) => !held.has(attemptId)),
+    async open(spec) {
+      if (spec.hasNetwork || spec.devices?.length) return sandboxes.open(spec);
+      const sort = sortOf(spec);
+      const spare = spares.get(sort);
+      spares.set(sort, false);
+      const sandbox = (spare && (await fill(spare, spec))) || (await sandboxes.open(spec));
+      return {
+        ...sandbox,
+        exec(argv, options) {
+          if (spare !== undefined && isLocal) chores.add(() => prepare(sort, spec));
+          chores.startSoon(0);
+          return sandbox.exec(argv, options);
+        },
+        async [Symbol.asyncDispose]() {
+          if (spare !== undefined) chores.add(() => prepare(sort, spec));
+          chores.add(() => sandbox[Symbol.asyncDispose]());
+        },
+      };
+    },
+    async [Symbol.asyncDispose]() {
+      closing.abort();
+      spares.clear();
+      await chores.finish();
+    },
+  };
+}
+
+/** Launches of one sort differ only in their files' bytes, so none of a spare's own files is left over. */
+function sortOf({ files, attemptId: _, signal: _signal, ...terms }: SandboxSpec): string {
+  return sha256(JSON.stringify([terms, [...files].map(([path, { mode }]) => [path, mode])]));
+}
+
+class Chores {
+  readonly #waiting: (() => PromiseLike<unknown>)[] = [];
+  readonly #running = new Set<Promise<unknown>>();
+  #timer: NodeJS.Timeout | undefined;
+
+  add(chore: () => PromiseLike<unknown>): void {
+    if (this.#waiting.push(chore) === 1) this.startSoon(QUIET_MS);
+  }
+
+  startSoon(afterMs: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#start(), afterMs);
+  }
+
+  async finish(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#start();
+    await Promise.all(this.#running);
+  }
+
+  /** A sandbox that could not be removed is left to the watchdog. */
+  #start(): void {
+    for (const chore of this.#waiting.splice(0)) {
+      const running: Promise<unknown> = Promise.try(chore)
+        .catch(() => {})
+        .finally(() => this.#running.delete(running));
+      this.#running.add(running);
+    }
+  }
+}
