@@ -105,6 +105,8 @@ function oversightOf(state: RunState, event: Event): string | undefined {
     case "watchdog.acted":
       return `! watchdog: ${verbs[event.action]} ${event.coderId ?? `attempt ${event.attemptId}`}, after ${event.evidence}`;
     case "round.ended":
+      if (!kinds[state.kind].search)
+        return event.rung && `! the run has made no progress, up to wave ${event.round}`;
       return (
         event.rung && `  director: round ${event.round} was ${event.reading}; ${rungs[event.rung]}`
       );

@@ -119,7 +119,7 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       while (fence(job) && state.unsettled.has(node)) await run.nextCommit(signal);
       const { alarm } = conductOf(state, iterationOf(fence(job))?.coderId ?? "");
       const isNews = alarm?.signal === "repeats" && alarm.action === "redirect";
-      return kinds[state.kind].tell(state, node) + (isNews ? `\n${admonition(alarm)}` : "");
+      return kinds[state.kind].tell(state, node) + (isNews ? `\n${admonition(state, alarm)}` : "");
     },
     ask: async (job, request) => answer(run, fence(job), request),
 

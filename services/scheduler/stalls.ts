@@ -3,6 +3,7 @@
  * model has a say in them. They are applied as each event is written, so that a kill lands before
  * the next call is paid for.
  */
+import { kinds } from "../../shared/kinds/kinds.ts";
 import { Alarm, type Draft } from "../../shared/ledger/events.ts";
 import { type Conduct, conductOf, type Habit } from "../../shared/run/conduct.ts";
 import type { Settings } from "../../shared/run/settings.ts";
@@ -54,9 +55,12 @@ function alarmFor(state: RunState, conduct: Conduct): Alarm | undefined {
 }
 
 function evidenceOf(state: RunState, { counts, recent }: Conduct, habit: Habit): string {
-  if (habit === "idle") return `${plural(counts.idle, "iteration")} in a row with no new candidate`;
+  const [noun, verb] = kinds[state.kind].search
+    ? ["candidate", "measured"]
+    : ["submission", "submitted"];
+  if (habit === "idle") return `${plural(counts.idle, "iteration")} in a row with no new ${noun}`;
   if (habit === "timeouts")
-    return `${plural(counts.timeouts, "iteration")} that ran out of time with nothing measured`;
+    return `${plural(counts.timeouts, "iteration")} that ran out of time with nothing ${verb}`;
   const names = recent.slice(-counts.repeats).map((id) => `#${must(state.nodes, id).number}`);
   return `${plural(counts.repeats, "repeat")} in a row of its own earlier work (${listed(names)})`;
 }

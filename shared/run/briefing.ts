@@ -28,7 +28,7 @@ export function coderPack(state: RunState, iteration: Iteration, read: ReadBlob)
   const { maxIterations } = state.settings.policies;
   return extend(state, kind.pack(state, iteration, read), [
     ...(kind.search ? searchSections(state, iteration, kind.search) : []),
-    ["From the watchdog", alarm && admonition(alarm)],
+    ["From the watchdog", alarm && admonition(state, alarm)],
     ["From the operator", state.steering.operator],
     [
       "Now",
@@ -75,10 +75,13 @@ function extend({ settings }: RunState, pack: Pack, more: Section[]): Pack {
   return { ...pack, prompt: [stable + goal, `${changing}\n\n${sections(more)}`] };
 }
 
-export function admonition({ action, evidence }: Alarm): string {
-  if (action === "nudge") return `You have had ${evidence}. Only a new candidate moves the run on.`;
-  const change =
-    "Drop that line of work. Make one small, different change that you can finish, and evaluate it before you do anything else.";
+export function admonition({ kind }: RunState, { action, evidence }: Alarm): string {
+  const { search } = kinds[kind];
+  if (action === "nudge")
+    return `You have had ${evidence}. Only a new ${search ? "candidate" : "submission"} moves the run on.`;
+  const change = search
+    ? "Drop that line of work. Make one small, different change that you can finish, and evaluate it before you do anything else."
+    : "Drop that line of work. Take the shortest different route that you can finish, and submit the result before you do anything else.";
   return action === "kill"
     ? `Your last attempt was stopped after ${evidence}. ${change}`
     : `You have had ${evidence}, and will be stopped if that goes on. ${change}`;

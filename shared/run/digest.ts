@@ -39,7 +39,7 @@ export function digest(state: RunState, reader?: { coderId: string; from: string
     ],
     ["Notes", list(notes, SHOWN.notes, ({ author, text }) => `${author}: ${text}`)],
     ["Being tried now", list(hypotheses(state, reader?.coderId), SHOWN.attempts, same)],
-    ["Next focus", focus(state)],
+    ["Next focus", kinds[state.kind].search && focus(state)],
   ];
 }
 
@@ -50,7 +50,10 @@ export function oversightFacts(state: RunState): [name: string, value: string][]
     .map(({ id }) => id)
     .filter((id) => seatOf(state, id).retirement?.cause === "stalled");
   const facts: [string, string | false | undefined][] = [
-    ["director", rounds.last && `round ${rounds.count} was ${rounds.last.reading}`],
+    [
+      "director",
+      kinds[state.kind].search && rounds.last && `round ${rounds.count} was ${rounds.last.reading}`,
+    ],
     [
       "dead ends",
       knowledge.deadEnds.size > 0 &&

@@ -50,7 +50,7 @@ function newsOf(state: RunState, event: Event): [Topic, string] | undefined {
       return event.rung === "ask"
         ? [
             "stall",
-            `no gain in ${plural(state.rounds.dry, "round")}, and the director has nothing left to try`,
+            `no gain in ${plural(state.rounds.dry, "round")}${kind.search ? ", and the director has nothing left to try" : ""}`,
           ]
         : undefined;
     case "run.ended":

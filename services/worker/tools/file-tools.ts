@@ -158,7 +158,7 @@ async function write(
     return `Error: nothing was written, since that path is not ${lease.pack.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.pack.scope)}.`;
   }
   if (Buffer.byteLength(content) > limits.candidate.bytes) {
-    return `Error: nothing was written. A candidate may hold at most ${formatBytes(limits.candidate.bytes)}.`;
+    return `Error: nothing was written. A ${lease.pack.forms ? "submission" : "candidate"} may hold at most ${formatBytes(limits.candidate.bytes)}.`;
   }
   await worktree.apply([[target, content]]);
   return `Wrote ${target}.${lease.pack.forms ? "" : " Call run_eval to have it judged."}`;

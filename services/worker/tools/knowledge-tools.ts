@@ -12,7 +12,7 @@ const ask = ({ attempt: { api, job } }: Asking, request: Request): Promise<strin
 
 export const queryKnowledge: Tool<Asking> = tool(
   "query_knowledge",
-  "Search this run's candidates, verdicts, dead ends and notes by keyword, to learn what has been tried.",
+  "Search by keyword what this run has tried and learned: submissions, verdicts, findings and notes.",
   { query: z.string() },
   (asking: Asking, { query }) => ask(asking, { kind: "search", query }),
 );
