@@ -205,9 +205,12 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, options) =>
       (await import("./commands/page.ts")).dashboard(id, options, finish),
     );
-  onRun("override", "overrule the gate on a claim, or prune or unblock a design")
+  onRun("override", "overrule the gate on a claim, or prune, unblock or resolve a design")
     .argument("<subject>", "a claim's or a design's id")
-    .argument("<status>", "for a claim: solid, refuted or open; for a design: pruned or unblocked")
+    .argument(
+      "<status>",
+      "for a claim: solid, refuted or open; for a design: pruned, unblocked or resolved",
+    )
     .requiredOption("--reason <text>", "shown with it")
     .action(async (id, claim, status, options) =>
       finish(await (await import("./commands/override.ts")).override(id, claim, status, options)),
@@ -293,7 +296,8 @@ function program(finish: (result: Result) => Promise<void>): Command {
     ],
   ] as const) {
     onRun(name, description)
-      .argument("[candidate]", "its number or hash; needed only if several are held")
+      .argument("[which]", "its number or hash; needed for a submission, or if several are held")
+      .option("--reason <text>", "kept in the ledger; a rejection's is shown to whoever tries next")
       .option("--notes <dir>", "where an explore run's notes are, if they have moved")
 
       .action(async (id, which, options) =>

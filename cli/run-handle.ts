@@ -26,7 +26,7 @@ export interface RunHandle extends Place {
   /** Gives the text that will then be in force. */
   steer(text: string, isReplacing: boolean): Promise<string>;
   halt(how: "pause" | "stop"): Promise<void>;
-  decide(nodeId: string, decision: Decision): Promise<void>;
+  decide(nodeId: string, decision: Decision, reason?: string): Promise<void>;
   override(override: Override): Promise<void>;
   visit(attempt: Attempt, path: "/seat" | "/tool", body: string): Promise<string>;
 }
@@ -42,7 +42,7 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
     steering: async () => readSteeringFile(dir),
     steer: async (text, isReplacing) => writeSteering(dir, text, isReplacing),
     halt: async (how) => writeFileSync(runPaths(dir)[how], ""),
-    decide: async (nodeId, decision) => void leaveDecision(dir, nodeId, decision),
+    decide: async (nodeId, decision, reason) => void leaveDecision(dir, nodeId, decision, reason),
     override: async (override) => leaveOverride(dir, readState(dir), override),
     visit: ({ socket }, path, body) => visitSeat(`${socket}`, path, body),
   };

@@ -1,7 +1,7 @@
-/** `approve` and `reject`: the operator's word on a candidate that was held, or on its submission. */
+/** `approve` and `reject`: the operator's word on a node that was held, or that awaits approval. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
-import type { Decision } from "../../shared/ledger/events.ts";
+import { type Decision, Grounds } from "../../shared/ledger/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
@@ -16,8 +16,10 @@ export async function decide(
   decision: Decision,
   id: string,
   which: string | undefined,
-  where: Where & { notes?: string },
+  { reason, ...where }: Where & { notes?: string; reason?: string },
 ): Promise<Result> {
+  if (!Grounds.safeParse(reason).success)
+    throw new InputError("that is too long. A reason may have 2000 characters.");
   const run = await openRun(id, where);
   const before = await run.state();
   if (!where.server) refuseFork(before);
@@ -33,7 +35,7 @@ export async function decide(
   if (decision === "approved") await promoteInto(run, before, node, where);
   const isHeld = before.held.has(node);
   const { count } = before.approvals;
-  await run.decide(node.id, decision);
+  await run.decide(node.id, decision, reason);
   say(
     `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
   );
@@ -72,6 +74,6 @@ function findUndecided(state: RunState, decision: Decision, which: string | unde
   if (node && matches.length === 1) return node;
   if (all.length === 0) throw new InputError("nothing in this run awaits a decision.");
   throw new InputError(
-    `name one of the candidates that await a decision: ${all.map(({ number }) => number).join(", ")}`,
+    `name one of those that await a decision: ${all.map(({ number }) => number).join(", ")}`,
   );
 }

@@ -99,8 +99,8 @@ export class RemoteRun implements RunHandle {
     await call(this.address, routes.halt, { runId: this.runId, how });
   }
 
-  async decide(nodeId: string, decision: Decision): Promise<void> {
-    await call(this.address, routes.decide, { runId: this.runId, nodeId, decision });
+  async decide(nodeId: string, decision: Decision, reason?: string): Promise<void> {
+    await call(this.address, routes.decide, { runId: this.runId, nodeId, decision, reason });
   }
 
   async override(override: Override): Promise<void> {

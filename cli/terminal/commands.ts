@@ -31,7 +31,7 @@ export const commands: Command[] = [
     rest.split(/\s+/).filter(Boolean),
   ),
   changing("approve", "[N]", "say yes to what awaits a decision"),
-  changing("reject", "[N]", "say no to it"),
+  changing("reject", "[N]", "say no to it; --reason TEXT"),
   changing("pause", "", "let the work under way finish, and start no more"),
   changing("stop", "", "end the run now, in order"),
   { name: "resume", usage: "[RUN]", about: "go on with a run; --add-budget USD", act: resume },

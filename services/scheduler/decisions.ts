@@ -1,33 +1,63 @@
 /** The operator's decisions, on held nodes and at checkpoints. Any process may leave one, and the run's owner takes it. */
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
-import { Decision, type Draft } from "../../shared/ledger/events.ts";
+import { Decision, type Draft, Grounds } from "../../shared/ledger/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
-export function leaveDecision(runDir: string, nodeId: string, decision: Decision): void {
+export function leaveDecision(
+  runDir: string,
+  nodeId: string,
+  decision: Decision,
+  reason = "",
+): void {
   const { inbox } = runPaths(runDir);
-  const path = join(inbox, `${nodeId}.${decision}`);
+  const name = `${nodeId}.${decision}`;
+  // The owner may look at any moment, and clears the inbox of names that it does not know.
+  const draft = join(runDir, `${name}.${process.pid}`);
+  writeFileSync(draft, reason);
   mkdirSync(inbox, { recursive: true });
   // A later word replaces one that has not yet been taken.
   for (const word of Decision.options) rmSync(join(inbox, `${nodeId}.${word}`), { force: true });
-  writeFileSync(path, "");
+  renameSync(draft, join(inbox, name));
 }
 
 /** The decisions that wait to be recorded. */
 export function decisionsFor({ dir, state }: OwnedRun): Draft[] {
   return decidable(state, "rejected").flatMap((node): Draft[] => {
     const { id: nodeId } = node;
-    const decision = Decision.options.find((word) =>
-      existsSync(join(runPaths(dir).inbox, `${nodeId}.${word}`)),
-    );
+    const left = wordOn(dir, nodeId);
+    if (!left) return [];
+    const { decision, reason } = left;
     if (state.approvals.approved.has(node))
-      return decision === "rejected" ? [{ type: "approval.revoked", nodeId }] : [];
-    if (!decision) return [];
-    if (state.held.has(node)) return [{ type: "node.decided", nodeId, decision }];
-    return [{ type: "approval.closed", number: state.approvals.count, nodeId, decision }];
+      return decision === "rejected" ? [{ type: "approval.revoked", nodeId, reason }] : [];
+    if (state.held.has(node)) return [{ type: "node.decided", nodeId, ...left }];
+    return [{ type: "approval.closed", number: state.approvals.count, nodeId, ...left }];
   });
+}
+
+function wordOn(
+  runDir: string,
+  nodeId: string,
+): { decision: Decision; reason: string | undefined } | undefined {
+  for (const decision of Decision.options) {
+    try {
+      const text = readFileSync(join(runPaths(runDir).inbox, `${nodeId}.${decision}`), "utf8");
+      return { decision, reason: Grounds.safeParse(text.trim()).data || undefined };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    }
+  }
+  return undefined;
 }
 
 /** A request stays until its decision is in the ledger, so a crash loses none. It is

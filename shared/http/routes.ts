@@ -8,6 +8,7 @@ import {
   Decision,
   Draft,
   Envelope,
+  Grounds,
   Outcome,
   Override,
   Provenance,
@@ -150,7 +151,7 @@ export const operatorRoutes = {
     },
   ),
   decide: route(`POST ${RUN}/decisions`, "operator", "Approve or reject a held node", {
-    input: { ...run, nodeId: Hash, decision: Decision },
+    input: { ...run, nodeId: Hash, decision: Decision, reason: Grounds },
     output: nothing,
   }),
   override: route(`POST ${RUN}/overrides`, "operator", "Overrule the gate on a claim", {

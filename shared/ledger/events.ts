@@ -128,6 +128,9 @@ export type Legacy = z.infer<typeof Legacy>;
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
 
+/** The operator's own words on a decision, if there are any. */
+export const Grounds = z.string().max(2_000).optional();
+
 export const Speaker = z.enum(["model", "tools", "agent"]);
 export type Speaker = z.infer<typeof Speaker>;
 
@@ -251,7 +254,7 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("operator.overrode"), ...Override.shape }),
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
-  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision }),
+  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision, reason: Grounds }),
   z.object({
     type: is("approval.requested"),
     number: z.int(),
@@ -265,8 +268,9 @@ export const Draft = z.discriminatedUnion("type", [
     number: z.int(),
     nodeId: Hash,
     decision: Decision.optional(),
+    reason: Grounds,
   }),
-  z.object({ type: is("approval.revoked"), nodeId: Hash }),
+  z.object({ type: is("approval.revoked"), nodeId: Hash, reason: Grounds }),
   z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({

@@ -116,9 +116,15 @@ function wordsFor(event: Event): [Happening["source"], what: string, detail?: st
       return ["run", `held ${event.nodeId.slice(0, 12)}`, event.evidence.join("\n")];
     case "node.decided":
     case "approval.closed":
-      return event.decision && ["operator", `${event.decision} ${event.nodeId.slice(0, 12)}`];
+      return (
+        event.decision && [
+          "operator",
+          `${event.decision} ${event.nodeId.slice(0, 12)}`,
+          event.reason,
+        ]
+      );
     case "approval.revoked":
-      return ["operator", `took back the approval of ${event.nodeId.slice(0, 12)}`];
+      return ["operator", `took back the approval of ${event.nodeId.slice(0, 12)}`, event.reason];
     case "operator.overrode":
       return ["operator", `${event.subject}: ${event.status}`, event.reason];
     default:

@@ -3,6 +3,7 @@
  * only the operator's decision makes one. The fold refuses an irreversible attempt that has none.
  */
 import type { Decision, Event } from "../ledger/events.ts";
+import { oneLine } from "../text.ts";
 import { must, type Node, type RunState, taskIdOf } from "./state.ts";
 
 export interface Approvals {
@@ -28,6 +29,11 @@ export function undecided({ held, approvals }: RunState): Node[] {
 /** An approval that has not been used can still be taken back. */
 export function decidable(state: RunState, decision: Decision): Node[] {
   return [...undecided(state), ...(decision === "rejected" ? state.approvals.approved : [])];
+}
+
+/** What was decided, and then the operator's reason if one was given. */
+export function withGrounds(what: string, grounds: string | undefined): string {
+  return grounds ? `${what}: ${oneLine(grounds, grounds.length)}` : what;
 }
 
 export function foldApprovals(state: RunState, event: Event): void {

@@ -23,7 +23,7 @@ const fileNames = {
   pause: "PAUSE",
   /** Present while a fleet's scheduler should be driving the run. */
   served: "SERVED",
-  /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`. */
+  /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`, with any reason inside. */
   inbox: "inbox",
   overrides: "overrides",
 };

@@ -73,6 +73,7 @@ export interface Node {
   evidence: string[];
   /** The operator's word, once it has been held. */
   decision: Decision | undefined;
+  grounds?: string | undefined;
   verdict: Verdict | undefined;
 }
 

@@ -148,6 +148,7 @@ function foldNodes(state: RunState, event: Event): void {
       const node = must(state.nodes, event.nodeId);
       if (!state.held.delete(node)) throw new Error(`node ${node.id} was not held`);
       node.decision = event.decision;
+      node.grounds = event.reason;
       state.unsettled.add(node);
       break;
     }

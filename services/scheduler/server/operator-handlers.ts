@@ -81,10 +81,10 @@ export function operatorHandlers(
     steer: async ({ runId, text, isReplacing }) => ({
       json: { text: writeSteering(owner.dirOf(runId), text, isReplacing) },
     }),
-    async decide({ runId, nodeId, decision }) {
+    async decide({ runId, nodeId, decision, reason }) {
       if (!decidable(stateOf(runId), decision).some(({ id }) => id === nodeId))
-        throw new InputError("that candidate does not await a decision.");
-      leaveDecision(owner.dirOf(runId), nodeId, decision);
+        throw new InputError("that node does not await a decision.");
+      leaveDecision(owner.dirOf(runId), nodeId, decision, reason);
       return { json: {} };
     },
     async override({ runId, ...override }) {

@@ -225,6 +225,12 @@ export function promotionOf(run: Run, node: Node): Promotion {
     ...proposalBlocks(proposal, node),
     ...reviewBlocks(node, "Reviews"),
     ...part(
+      "The reviewers' disagreement, as the operator resolved it",
+      run.standing.records.flatMap(({ subject, status, reason }): Line[] =>
+        subject === design.id && status === "resolved" ? [[reason]] : [],
+      ),
+    ),
+    ...part(
       "Rejected alternatives",
       others.map((other) => [
         strong(snapshotOf(other.nodes.at(-1))?.proposal.title || other.id),

@@ -6,7 +6,7 @@ import { aggregateFor, scoringsOf } from "./aggregate.ts";
 import { promotedOf } from "./assign.ts";
 import { evidenceOf, sourcesOf } from "./citations.ts";
 import { overlap } from "./planners.ts";
-import { frontRunner } from "./result.ts";
+import { frontRunner, OVERRIDES } from "./result.ts";
 import type { Rejection, Veto } from "./schemas.ts";
 import {
   configurationHash,
@@ -129,7 +129,7 @@ export function metricsOf(run: Run): Metrics {
     }),
     unresolved_risks: chosen ? scoringsOf(chosen).flatMap(({ risks }) => risks).length : null,
     human_override_rate: rate(({ id }) =>
-      said("pruned", "unblocked", "declined").some(({ subject }) => subject === id),
+      said(...OVERRIDES, "declined").some(({ subject }) => subject === id),
     ),
     human_corrections: said("correction").length,
     implementation_rework: said("rework").length,

@@ -10,6 +10,7 @@ import {
   contentOf,
   type Design,
   designOf,
+  isDisputed,
   type Run,
   snapshotOf,
   stateOf,
@@ -18,8 +19,8 @@ import {
 
 type Facts = [name: string, value: string][];
 
-/** What only a person can know. The first two act on the run, and the rest are about its promoted design. */
-export const OVERRIDES = ["pruned", "unblocked"];
+/** What only a person can know. Overrides act on the run, and records go into its metrics. */
+export const OVERRIDES = ["pruned", "unblocked", "resolved"];
 export const RECORDS = ["correction", "rework", "rejection"];
 
 /** Time that runs out ends a run at once. It closes a little sooner, so as to put a design forward. */
@@ -95,6 +96,8 @@ export function refuseOverride(
   if (promotedOf(run))
     return "the run has promoted a design, and is closed. Start another to change it.";
   if (design.isWithdrawn) return `${subject} has been pruned.`;
+  if (status === "resolved" && !isDisputed(run, design))
+    return `only a disagreement between reviewers can be resolved, and ${subject} is ${[state, design.reason].filter(Boolean).join(": ")}.`;
   return status === "unblocked" && state !== "BLOCKED"
     ? `${subject} is ${state}, and not BLOCKED.`
     : undefined;
@@ -136,10 +139,17 @@ export function facts(run: Run): Facts {
     const title = oneLine(snapshotOf(design.nodes.at(-1))?.proposal.title ?? "", 60);
     return `${design.id} ${[stateOf(run, design), title, design.reason].filter(Boolean).join(": ")}`;
   });
+  const disputed = [...run.standing.designs.values()].filter((design) => isDisputed(run, design));
   const all: Facts = [
     ["question", oneLine(question, 200)],
     ["promoted", promotedOf(run)?.id ?? "none"],
     ["designs", lines.join("\n")],
+    [
+      "disputed",
+      disputed.length > 0 && !promotedOf(run)
+        ? `${listed(disputed.map(({ id }) => id))}. Read the reviews, and "override" one as resolved to put it forward`
+        : "",
+    ],
     [
       "broken links",
       listed(

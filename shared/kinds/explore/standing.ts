@@ -1,6 +1,7 @@
 /** The designs and their states: the kind's part of the fold. */
 import { sha256 } from "../../files.ts";
-import type { Event, Iteration, Override } from "../../ledger/events.ts";
+import type { DraftOf, Event, Iteration, Override } from "../../ledger/events.ts";
+import { withGrounds } from "../../run/approvals.ts";
 import {
   type Attempt,
   gatedBy,
@@ -92,6 +93,13 @@ export function isStale(run: Run, parent: Node): boolean {
   return !design || design.isWithdrawn || design.nodes.at(-1) !== parent;
 }
 
+/** It has all five reviews, meets the thresholds and has no veto, but its reviewers are too far apart. */
+export function isDisputed(run: Run, design: Design): boolean {
+  const verdict = verdictOf(design.nodes.at(-1));
+  const isScored = verdict?.kind === "evaluated" && verdict.aggregate !== undefined;
+  return isScored && stateOf(run, design) === "UNRESOLVED" && !design.isWithdrawn;
+}
+
 type Move = (
   design: Design | undefined,
   to: State,
@@ -155,7 +163,7 @@ export function foldStanding(
       break;
     }
     case "approval.closed":
-      if (design && event.decision) decide(run, design, event.decision, move);
+      if (design && event.decision) decide(run, design, event, move);
       break;
     case "operator.overrode":
       override(run, event, move);
@@ -253,10 +261,15 @@ function finish(run: Run, design: Design, work: Iteration, move: Move): void {
     move(design, "PRUNED", "exhausted", "supervisor", "its branch twice ended with no design");
 }
 
-function decide(run: Run, design: Design, decision: string, move: Move): void {
+function decide(
+  run: Run,
+  design: Design,
+  { decision, reason = "" }: DraftOf<"approval.closed">,
+  move: Move,
+): void {
   if (decision === "rejected") {
-    run.standing.records.push({ subject: design.id, status: "declined", reason: "" });
-    move(design, "PRUNED", "declined", "operator", "the operator declined it");
+    run.standing.records.push({ subject: design.id, status: "declined", reason });
+    move(design, "PRUNED", "declined", "operator", withGrounds("the operator declined it", reason));
     return;
   }
   if (!mayMove(run.standing.machine, design.id, "PROMOTED", "promoted"))
@@ -275,6 +288,11 @@ function override(run: Run, { subject, status, reason }: Override, move: Move): 
   if (status === "unblocked" && !run.approvals.enacted && !design.isWithdrawn) {
     design.misses = 0;
     move(design, "EXPLORING", "unblocked", "operator", "the operator unblocked it");
+  }
+  if (status === "resolved" && !run.approvals.enacted && isDisputed(run, design)) {
+    const why =
+      "it meets the thresholds, and the operator has resolved its reviewers' disagreement";
+    move(design, "EVALUATED", "resolved", "operator", why);
   }
   if (status === "pruned" && stateOf(run, design) !== "PROMOTED") {
     design.isWithdrawn = true;

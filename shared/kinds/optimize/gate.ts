@@ -2,6 +2,8 @@
  * A node's way through the gate: build, check, then a duel with the champion. The baseline is set up
  * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
  */
+
+import { withGrounds } from "../../run/approvals.ts";
 import type { Node } from "../../run/state.ts";
 import type { Move } from "../kind.ts";
 import { advantage } from "./evidence.ts";
@@ -17,7 +19,10 @@ export function gate(run: Run, node: Node): Move {
   }
   if (last?.kind === "suspect" && node.decision !== "approved") {
     if (!node.decision) return { hold: last.evidence };
-    const reason = "it was suspected of tampering, and the operator agreed";
+    const reason = withGrounds(
+      "it was suspected of tampering, and the operator agreed",
+      node.grounds,
+    );
     return { verdict: { kind: "failed", stage: last.stage, cause: "tampering", reason } };
   }
   if (last?.kind === "calibrated")

@@ -1,4 +1,6 @@
 /** A node's way through the gate: its launches, the refuter, then the judge. Any move can be resumed. */
+
+import { withGrounds } from "../../run/approvals.ts";
 import type { Node } from "../../run/state.ts";
 import { plural } from "../../text.ts";
 import type { Move } from "../kind.ts";
@@ -45,7 +47,7 @@ function gateList({ problem, standing }: Run, node: Node, { claims }: List): Mov
   const review = reviewMove(node);
   if (review) return review;
   if (node.decision === "rejected")
-    return rejected("operator_rejected", "the operator rejected it");
+    return rejected("operator_rejected", withGrounds("the operator rejected it", node.grounds));
   return problem.needsApproval && standing.entries.size === 0 && !node.decision
     ? { hold: [`a list of ${plural(claims.length, "claim")}, which claims.md shows`] }
     : { verdict: { kind: "adopted" } };
