@@ -10,6 +10,7 @@ import { report } from "./report.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 import { crowd, docker, first, growth, overhead } from "./speed/candidates.ts";
+import { ledger, verdicts } from "./speed/stubbed.ts";
 import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
@@ -34,6 +35,8 @@ const benchmarks = new Map(
     growth,
     crowd,
     first,
+    verdicts,
+    ledger,
   }),
 );
 const asked = process.argv.slice(2);

@@ -1,7 +1,6 @@
 /** How long work stands still after two faults, under the default policies. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CLI, Fleet, submit, until, writeToyRun } from "./fleet/fleet.ts";
@@ -28,15 +27,7 @@ async function afterEmptyRedis(): Promise<number[]> {
     callsAtMs.push(performance.now());
     return {};
   });
-  const password = readFileSync(join(fleet.dir, "tokens/redis"), "utf8");
-  const args = [
-    "run",
-    runFileFor(fleet, vendor),
-    "--sandbox",
-    "none",
-    "--redis",
-    `redis://:${password}@127.0.0.1:${fleet.redisPort}`,
-  ];
+  const args = ["run", runFileFor(fleet, vendor), "--sandbox", "none", "--redis", fleet.redisUrl];
   const child = spawn(process.execPath, [CLI, ...args], {
     cwd: fleet.dir,
     env: { ...process.env, ...keyed },

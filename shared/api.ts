@@ -58,6 +58,11 @@ export interface Finish {
   retirement?: Retirement | undefined;
 }
 
+export interface Proposal {
+  nodeId: string;
+  isRepeat: boolean;
+}
+
 export type { Refusal };
 
 export const CallRefusal = z.object({ refused: z.string(), cause: z.enum(["budget", "vendor"]) });
@@ -106,7 +111,7 @@ export interface SchedulerApi {
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
 
-  propose(job: Job, files: Files): Promise<{ nodeId: string; isRepeat: boolean } | Refusal>;
+  propose(job: Job, files: Files): Promise<Proposal | Refusal>;
   /** Waits for the node to be settled or held, and gives its verdict as a coder may read it. */
   awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
   /** The answer is worded for the agent. */

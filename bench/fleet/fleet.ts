@@ -89,8 +89,12 @@ export class Fleet implements AsyncDisposable {
     );
   }
 
+  get redisUrl(): string {
+    return `redis://:${this.#password}@127.0.0.1:${this.redisPort}`;
+  }
+
   async emptyRedis(): Promise<void> {
-    const redis = new Redis(this.redisPort, "127.0.0.1", { password: this.#password });
+    const redis = new Redis(this.redisUrl);
     await redis.flushall().finally(() => redis.disconnect());
   }
 

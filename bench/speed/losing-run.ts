@@ -134,7 +134,11 @@ function peakOf({ pid }: ChildProcess): number {
 /** The mean time of a command that is run so many times in a row, by a shell, whose own fork is cheap. */
 export async function meanMsOf(argv: string[], cwd: string, count: number): Promise<number> {
   const loop = `TIMEFORMAT=%R; time for ((i = 0; i < ${count}; i++)); do "$@" >/dev/null || exit; done`;
+  // No candidate has been compiled before.
   const args = ["--norc", "-c", loop, "floor", ...argv];
-  const { stderr } = await promisify(execFile)("bash", args, { cwd, env: plainEnv });
+  const { stderr } = await promisify(execFile)("bash", args, {
+    cwd,
+    env: { ...plainEnv, PYTHONDONTWRITEBYTECODE: "1" },
+  });
   return (1000 * Number(stderr)) / count;
 }

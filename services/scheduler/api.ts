@@ -116,7 +116,8 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
     propose: async (job, files) => fence(job) && propose(run, () => fence(job), files),
     async awaitVerdict(job, nodeId, signal) {
       const node = must(state.nodes, nodeId);
-      while (fence(job) && state.unsettled.has(node)) await run.nextCommit(signal);
+      const isOver = (): boolean => !find(job) || !state.unsettled.has(node);
+      while (fence(job) && !isOver()) await run.nextCommit(signal, isOver);
       const { alarm } = conductOf(state, iterationOf(fence(job))?.coderId ?? "");
       const isNews = alarm?.signal === "repeats" && alarm.action === "redirect";
       return kinds[state.kind].tell(state, node) + (isNews ? `\n${admonition(state, alarm)}` : "");

@@ -8,8 +8,12 @@ import { coderOf, modelFor } from "../../shared/run/settings.ts";
 import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 
 const OFFER_AGAIN_MS = 2_000;
-/** A run has only this many jobs waiting in a lane, so runs that share a queue take turns. */
+/**
+ * A run has only so many jobs waiting in a lane, so runs that share a queue take turns: these few,
+ * and as many again as were claimed from it in about the last RECENT_MS.
+ */
 const WINDOW = 4;
+const RECENT_MS = 100;
 const FIRST_BACKOFF_MS = 250;
 
 export class Dispatcher {
@@ -17,7 +21,10 @@ export class Dispatcher {
   readonly #log: Logger;
   readonly #lanes = new WeakMap<Task, Lane>();
   /** When each wanted attempt is next offered. */
-  #dueMs = new Map<string, number>();
+  #due = new Map<string, { task: Task; atMs: number }>();
+  /** Each lane's claims, which fade with time. */
+  readonly #recent = new Map<Lane, number>();
+  #lastMs = 0;
 
   constructor(queue: Queue, log: Logger) {
     this.#queue = queue;
@@ -26,26 +33,37 @@ export class Dispatcher {
 
   offer(state: RunState, nowMs: number): void {
     const { runId, tasks } = state;
-    const earlier = this.#dueMs;
-    this.#dueMs = new Map();
+    const earlier = this.#due;
+    this.#countClaims(nowMs);
+    this.#due = new Map();
     const offered = new Map<Lane, number>();
     for (const task of tasks.values()) {
       if (task.isLeased) continue;
       const lane = this.#lanes.get(task) ?? laneOf(state, task);
       this.#lanes.set(task, lane);
-      if (offered.get(lane) === WINDOW) continue;
+      if ((offered.get(lane) ?? 0) >= WINDOW + Math.floor(this.#recent.get(lane) ?? 0)) continue;
       offered.set(lane, (offered.get(lane) ?? 0) + 1);
       const attemptId = nextAttemptId(task);
       const backoffMs =
         task.faults.length > 0 ? FIRST_BACKOFF_MS * 4 ** (task.faults.length - 1) : 0;
-      const dueMs = earlier.get(attemptId) ?? nowMs + backoffMs;
-      this.#dueMs.set(attemptId, dueMs > nowMs ? dueMs : nowMs + OFFER_AGAIN_MS);
+      const dueMs = earlier.get(attemptId)?.atMs ?? nowMs + backoffMs;
+      this.#due.set(attemptId, { task, atMs: dueMs > nowMs ? dueMs : nowMs + OFFER_AGAIN_MS });
       if (dueMs > nowMs) continue;
       this.#queue
         .add(lane, { runId, attemptId })
         .catch((error: unknown) =>
           this.#log.debug({ attemptId, err: error }, "could not offer a job"),
         );
+    }
+  }
+
+  #countClaims(nowMs: number): void {
+    const fade = Math.exp((this.#lastMs - nowMs) / RECENT_MS);
+    this.#lastMs = nowMs;
+    for (const [lane, count] of this.#recent) this.#recent.set(lane, count * fade);
+    for (const { task } of this.#due.values()) {
+      const lane = task.isLeased && this.#lanes.get(task);
+      if (lane) this.#recent.set(lane, (this.#recent.get(lane) ?? 0) + 1);
     }
   }
 }

@@ -23,8 +23,9 @@ export class OwnedRun {
   /** Each sees every event, once it is durable. */
   readonly listeners = new Set<(event: Event) => void>();
   readonly #ledger: Ledger;
+  readonly #mirror: string;
   readonly #now: () => number;
-  readonly #waiters = new Set<() => void>();
+  readonly #waiters = new Map<() => void, () => boolean>();
   readonly #deferred: { draft: () => Draft; blobs: Buffer[] }[] = [];
   readonly #group: { run: () => () => void; reject: (error: unknown) => void }[] = [];
   #batch: Batch | undefined;
@@ -36,6 +37,7 @@ export class OwnedRun {
     this.readBlob = ledger.readBlob;
     this.memory = new Memory(state, ledger.readBlob);
     this.#ledger = ledger;
+    this.#mirror = runPaths(dir).mirror;
     this.#now = now;
   }
 
@@ -116,7 +118,7 @@ export class OwnedRun {
         if (this.#failure) throw this.#failure.error;
       });
       if (outer) return;
-      appendMirror(runPaths(this.dir).mirror, batch.lines);
+      appendMirror(this.#mirror, batch.lines);
     } catch (error) {
       this.fail(error);
       throw error;
@@ -124,7 +126,8 @@ export class OwnedRun {
       this.#batch = outer;
     }
     for (const listener of this.listeners) batch.events.forEach(listener);
-    if (batch.events.length > 0) this.#wake();
+    if (batch.events.length === 0) return;
+    for (const [wake, isAwaited] of this.#waiters) if (isAwaited()) wake();
   }
 
   /**
@@ -138,26 +141,25 @@ export class OwnedRun {
   /** The state may now be ahead of the ledger, so nothing more is written until a resume. */
   fail(error: unknown): void {
     this.#failure ??= { error };
-    this.#wake();
+    for (const wake of this.#waiters.keys()) wake();
   }
 
-  /** Resolves after the next write, or when `limit` (milliseconds, or a signal) runs out. */
-  async nextCommit(limit: number | AbortSignal): Promise<void> {
+  /** Resolves after the next write that is awaited, or when `limit` (milliseconds, or a signal) runs out. */
+  async nextCommit(
+    limit: number | AbortSignal,
+    isAwaited: () => boolean = () => true,
+  ): Promise<void> {
     const signal = typeof limit === "number" ? undefined : limit;
     if (!this.#failure && !signal?.aborted) {
       const { promise, resolve } = Promise.withResolvers<void>();
       const wake = (): void => resolve();
       using _timer = typeof limit === "number" ? setTimeout(wake, limit) : undefined;
       using _abort = signal && addAbortListener(signal, wake);
-      this.#waiters.add(wake);
+      this.#waiters.set(wake, isAwaited);
       await promise;
       this.#waiters.delete(wake);
     }
     signal?.throwIfAborted();
     if (this.#failure) throw this.#failure.error;
-  }
-
-  #wake(): void {
-    for (const wake of this.#waiters) wake();
   }
 }

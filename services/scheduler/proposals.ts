@@ -1,7 +1,8 @@
 /** A proposal's way into the ledger. */
-import type { Refusal } from "../../shared/api.ts";
+import type { Proposal, Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
+import type { Received } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
@@ -16,7 +17,7 @@ export async function propose(
   run: OwnedRun,
   fence: () => Attempt,
   given: Files,
-): Promise<{ nodeId: string; isRepeat: boolean } | Refusal> {
+): Promise<Proposal | Refusal> {
   const { state } = run;
   const work = iterationOf(fence());
   if (!work) return { refused: "only a coder proposes" };
@@ -25,15 +26,23 @@ export async function propose(
   const received = kinds[state.kind].receive(state, work, given, run.readBlob);
   if ("refused" in received) return received;
   const { files, content } = received;
-  const seed = seedOf(state);
   // Content was checked against the state as it is now, so nothing may come between that and its write.
   const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
-  const shape = isBySyntax ? await shapeOf(files, fromTree(seed.id, run.readBlob)) : undefined;
+  if (!isBySyntax) return record(run, fence(), received, undefined);
+  const shape = await shapeOf(files, fromTree(seedOf(state).id, run.readBlob));
+  return run.grouped(() => record(run, fence(), received, shape));
+}
 
-  const attempt = fence();
+function record(
+  run: OwnedRun,
+  attempt: Attempt,
+  { files, content }: Received,
+  shape: string | undefined,
+): Proposal | Refusal {
+  const { state } = run;
   const { id: attemptId, proposals } = attempt;
   const { hash: nodeId, blobs } = toTree(files);
-  const twin = shape === SEED_SHAPE ? seed : state.shapes.get(shape ?? "");
+  const twin = shape === SEED_SHAPE ? seedOf(state) : state.shapes.get(shape ?? "");
   const known = state.nodes.get(nodeId) ?? twin;
   if (known) {
     run.commit([

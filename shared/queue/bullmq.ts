@@ -11,6 +11,7 @@ import { Seats } from "./seats.ts";
 const LOCK_MS = 2_000;
 /** A consumer that has missed its wake-up looks for itself this often. */
 const BLOCK_SECONDS = 1;
+const MOST_AT_ONCE = 32;
 const RETRY_MS = 250;
 const CLOSE_MS = 2_000;
 
@@ -78,19 +79,27 @@ export function bullQueue(
  */
 async function pull(worker: Worker, seats: Seats, warn: (error: unknown) => void): Promise<void> {
   worker.startStalledCheckTimer().catch(warn);
-  while (!seats.isClosing) {
-    if (!seats.hasRoom) {
+  const fetchOne = async (block: boolean): Promise<boolean> => {
+    const token = randomUUID();
+    const job = await worker.getNextJob(token, { block });
+    if (!job) return false;
+    if (seats.room === 0) await job.moveToWait(token);
+    else {
+      void seats.take(Job.parse(job.data));
+      await job.moveToCompleted(null, token, false);
+    }
+    return true;
+  };
+  // While jobs keep coming, ever more of them share a round trip.
+  for (let wanted = 1; !seats.isClosing; ) {
+    const length = Math.min(wanted, seats.room, MOST_AT_ONCE);
+    if (length === 0) {
       await seats.vacancy;
       continue;
     }
     try {
-      const token = randomUUID();
-      const job = await worker.getNextJob(token);
-      if (job && !seats.hasRoom) await job.moveToWait(token);
-      else if (job) {
-        void seats.take(Job.parse(job.data));
-        await job.moveToCompleted(null, token, false);
-      }
+      const found = await Promise.all(Array.from({ length }, () => fetchOne(length === 1)));
+      wanted = Math.max(1, 2 * found.filter(Boolean).length);
     } catch (error) {
       warn(error);
       await sleep(RETRY_MS, undefined, { ref: false });

@@ -8,7 +8,7 @@ export function inProcessQueue(): Queue {
   const deliver = (): void => {
     for (const [key, { lane, job }] of waiting) {
       const [seats] =
-        [...consumers].find(([each, lanes]) => each.hasRoom && lanes.includes(lane)) ?? [];
+        [...consumers].find(([each, lanes]) => each.room > 0 && lanes.includes(lane)) ?? [];
       if (!seats) continue;
       waiting.delete(key);
       void seats.take(job).then(deliverSoon);

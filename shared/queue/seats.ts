@@ -13,8 +13,8 @@ export class Seats implements AsyncDisposable {
     this.#handle = handle;
   }
 
-  get hasRoom(): boolean {
-    return !this.isClosing && this.#running.size < this.#intake.seats;
+  get room(): number {
+    return this.isClosing ? 0 : this.#intake.seats - this.#running.size;
   }
 
   /** Resolves when a job has next finished. */

@@ -23,12 +23,9 @@ const TURN_POLL_MS = 3;
 const LONG_WAIT_MS = 60_000;
 
 /** Where the cores cannot be divided, every launch of a timed problem has the machine to itself. */
-export function place(
-  timing: Timing | undefined,
-  isTimed: boolean,
-  allowed = allowedCores(),
-): Placement {
+export function place(timing: Timing | undefined, isTimed: boolean, given?: number[]): Placement {
   if (!timing) return { cores: undefined, takesTurn: false };
+  const allowed = given ?? allowedCores();
   const count = timing.cores ?? Math.floor(allowed.length / 2);
   if (count < 1 || count >= allowed.length) return { cores: undefined, takesTurn: true };
   // The last cores, since the first ones field the most interrupts.

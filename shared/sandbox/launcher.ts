@@ -12,7 +12,7 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import which from "which";
-import { canMark, kill, killMarked, marked } from "./process-tree.ts";
+import { canMark, kill, killMarked, marked, moment } from "./process-tree.ts";
 import type { Command } from "./supervise.ts";
 
 export interface Start {
@@ -86,6 +86,7 @@ class Shell {
     const exec = `exec ${argv.map(quote).join(" ")} </dev/null >"$1/out" 2>"$1/err"`;
     const line = `cd ${quote(cwd)} && { (ulimit -x ${mark}; ${variables.join("")} ${exec}); echo $?; } || echo`;
     const [stdout, stderr] = [this.#open("out"), this.#open("err")];
+    const since = moment();
     this.#child.stdin.write(`${Buffer.byteLength(line)}\n${line}`);
     const exited = this.answer().then((code) =>
       code ? Number(code) : Promise.reject(new Error(`the workspace ${cwd} has gone`)),
@@ -93,7 +94,7 @@ class Shell {
     const killTree: Command["killTree"] = async (ending) => {
       // A command that has only just been started may not carry its mark yet.
       if (ending?.kind !== "exited") this.#end();
-      await killMarked(mark);
+      await killMarked(mark, since);
       if (ending?.kind !== "exited") return;
       // A pipe that some process still holds would carry its words into the next command's output.
       Promise.all([finished(stdout), finished(stderr)]).then(

@@ -13,6 +13,8 @@ import { ORPHAN_GRACE_MS } from "./sandbox.ts";
 const prlimit = which.sync("prlimit", { nothrow: true });
 const timeout = which.sync("timeout", { nothrow: true });
 const KILL_DEADLINE_MS = 10_000;
+/** Far fewer than it takes to use every process id once. */
+const FORKS_IN_ORDER = 1_000;
 
 export const canMark = process.platform === "linux" && prlimit !== null && timeout !== null;
 
@@ -30,11 +32,24 @@ export function selfLimiting(argv: readonly string[], timeoutMs: number): readon
   return canMark ? [`${timeout}`, "--signal=KILL", `${seconds}`, ...argv] : argv;
 }
 
-/** Kills every marked process, and resolves once none is left. */
-export async function killMarked(mark: string): Promise<void> {
+/** The latest process id, and the count of all forks. NaN where the kernel does not say. */
+export interface Moment {
+  pid: number;
+  forks: number;
+}
+
+export function moment(): Moment {
+  return {
+    pid: Number.parseInt(readProc("sys/kernel", "ns_last_pid"), 10),
+    forks: Number(/^processes (\d+)/m.exec(readProc("", "stat"))?.[1]),
+  };
+}
+
+/** Kills every marked process, and resolves once none is left. None is older than `since`. */
+export async function killMarked(mark: string, since?: Moment): Promise<void> {
   if (!canMark) return;
   const deadlineMs = performance.now() + KILL_DEADLINE_MS;
-  for (let pids = findMarked(mark); pids.length > 0; pids = findMarked(mark)) {
+  for (let pids = findMarked(mark, since); pids.length > 0; pids = findMarked(mark, since)) {
     if (performance.now() > deadlineMs)
       throw new Error(`could not end processes ${pids.join(" ")}`);
     pids.forEach(kill);
@@ -51,10 +66,16 @@ export function kill(pid: number): void {
   }
 }
 
-function findMarked(mark: string): number[] {
+function findMarked(mark: string, since: Moment | undefined): number[] {
   const line = new RegExp(`^Max file locks +\\S+ +${mark} `, "m");
-  return readdirSync("/proc")
-    .filter((name) => /^\d+$/.test(name) && line.test(readProc(name, "limits")))
+  const names = readdirSync("/proc");
+  const now = moment();
+  // Until ids have come round again, only the higher ones need be read.
+  const isInOrder = since && now.pid > since.pid && now.forks - since.forks < FORKS_IN_ORDER;
+  return names
+    .filter(
+      (name) => Number(name) > (isInOrder ? since.pid : 0) && line.test(readProc(name, "limits")),
+    )
     .filter((name) => isAlive(readProc(name, "status")))
     .map(Number);
 }

@@ -1,0 +1,151 @@
+/**
+ * The real scheduler, ledger and queue, with holders that do no work. A coder makes a metered call,
+ * proposes and waits. An evaluator runs the real recipe on launches that are only pretended.
+ */
+import { execFileSync } from "node:child_process";
+import { mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pino } from "pino";
+import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
+import type { SchedulerApi } from "../../shared/api.ts";
+import { loadRun } from "../../shared/config/load.ts";
+import { textFile } from "../../shared/files.ts";
+import type { Rig } from "../../shared/kinds/kind.ts";
+import { kinds } from "../../shared/kinds/kinds.ts";
+import { underLease, type Work } from "../../shared/lease.ts";
+import { NO_USAGE } from "../../shared/money.ts";
+import { bullQueue } from "../../shared/queue/bullmq.ts";
+import { inProcessQueue } from "../../shared/queue/in-process.ts";
+import type { Queue } from "../../shared/queue/queue.ts";
+import { connectRedis } from "../../shared/queue/redis.ts";
+import { Fleet } from "../fleet/fleet.ts";
+import { KEY, PRICE } from "../vendor/vendor.ts";
+import { candidate, installed, writeLosingRun } from "./losing-run.ts";
+
+const CODERS = 64;
+/** As many as the built-in loop makes in an iteration, at two tool calls each. */
+const CANDIDATES_AN_ITERATION = 15;
+const log = pino({ level: "silent" });
+
+function coder(api: SchedulerApi, isMetered: boolean): Work {
+  let count = 1;
+  return async (_, job, signal) => {
+    for (let turn = 1; turn <= CANDIDATES_AN_ITERATION; turn++) {
+      const source = candidate(++count);
+      if (isMetered) {
+        const id = `${job.attemptId}.${turn}`;
+        await api.reserve(job, { id, inputTokens: 9_000, outputTokens: 1_000 }, signal);
+        const usage = { ...NO_USAGE, input: 2_000, output: 200 };
+        await api.settle(job, id, { usage, vendor: "mock", durationMs: 0 });
+        await api.record(job, "model", JSON.stringify(source));
+      }
+      const proposal = await api.propose(job, new Map([["candidate.py", textFile(source)]]));
+      if ("refused" in proposal) throw new Error(proposal.refused);
+      const verdict = await api.awaitVerdict(job, proposal.nodeId, signal);
+      if (isMetered) await api.record(job, "tools", JSON.stringify([verdict]));
+    }
+    return { outcome: { kind: "done" } };
+  };
+}
+
+function evaluator(baseline: string): Work {
+  return async (lease) => {
+    if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
+    const stdout = JSON.stringify({ score: lease.brief.node.nodeId === baseline ? 1 : 2 });
+    const rig: Partial<Rig> = {
+      files: async () => new Map(),
+      seed: () => "0",
+      async launch({ onStdout }) {
+        onStdout?.(Buffer.from(stdout));
+        const ending = { kind: "exited", code: 0 } as const;
+        return { ending, stdout, stderr: "", durationMs: 0, costMs: 0, kept: new Map(), signs: [] };
+      },
+    };
+    const result = await kinds[lease.runKind].execute(lease.brief, rig as Rig);
+    return { outcome: { kind: "done", result } };
+  };
+}
+
+/** Drives a new run until its ledger has this many events, and stops it. */
+async function driveStubbed(
+  scratch: string,
+  queue: Queue,
+  { events, isMetered }: { events: number; isMetered: boolean },
+): Promise<{ dir: string; settledAtMs: number[] }> {
+  const runFile = writeLosingRun(scratch, {
+    providers: { mock: { base_url: "http://127.0.0.1:9/v1", api_key_env: "MOCK_KEY" } },
+    prices: { "mock/m": PRICE },
+    budgets: { total_usd: 100_000 },
+    coders: [{ model: "mock/m", count: CODERS }],
+    policies: { max_iterations: events },
+  });
+  const { kind, problem, settings, problemDir, places, blobs } = await loadRun(runFile, {});
+  const started = { runId: "stubbed", kind, problem, settings, origin: { problemDir, places } };
+  const sandbox = { asked: "none", used: "none" } as const;
+  using run = await ownRun(await createRun(scratch, { ...started, sandbox }, blobs));
+  const { api, drive } = startScheduler(run, queue, log);
+  const [baseline = ""] = run.state.nodes.keys();
+  const stop = new AbortController();
+  const settledAtMs: number[] = [];
+  run.listeners.add(({ type, seq }) => {
+    if (type === "node.settled") settledAtMs.push(performance.now());
+    if (seq === events) stop.abort();
+  });
+  const seats = CODERS;
+  await using _coders = queue.consume(
+    { lanes: ["agent-MOCK_KEY"], seats },
+    underLease(api, log, coder(api, isMetered)),
+  );
+  await using _evaluators = queue.consume(
+    { lanes: ["cpu"], seats },
+    underLease(api, log, evaluator(baseline)),
+  );
+  await drive(stop.signal);
+  if (!stop.signal.aborted) throw new Error(`the run ended early: ${run.state.ending?.reason}`);
+  return { dir: run.dir, settledAtMs };
+}
+
+/** The floor is the queue alone, handing out jobs that are all there already. */
+export async function verdicts(): Promise<void> {
+  await using fleet = new Fleet("none");
+  await fleet.startRedis();
+  await using queue = bullQueue(connectRedis(fleet.redisUrl, console.error), "bench", log);
+  const floor = await jobsPerSecond(queue, 5_000);
+  const { settledAtMs } = await driveStubbed(fleet.dir, queue, {
+    events: 50_000,
+    isMetered: false,
+  });
+  const rate = (1000 * settledAtMs.length) / ((settledAtMs.at(-1) ?? 0) - (settledAtMs[0] ?? 0));
+  console.table({
+    verdicts: settledAtMs.length,
+    "verdicts a second": Math.round(rate),
+    "bare jobs a second": Math.round(floor),
+    ratio: Number((rate / floor).toFixed(2)),
+  });
+}
+
+async function jobsPerSecond(queue: Queue, count: number): Promise<number> {
+  const startMs = performance.now();
+  const all = Promise.withResolvers<void>();
+  let left = count;
+  await using _consumer = queue.consume({ lanes: ["timed"], seats: CODERS }, async () => {
+    if (--left === 0) all.resolve();
+  });
+  for (let index = 0; index < count; index++)
+    await queue.add("timed", { runId: "floor", attemptId: `${index}` });
+  await all.promise;
+  return (1000 * count) / (performance.now() - startMs);
+}
+
+/** A resume here has no iterations left, so it is all opening and closing. The floor parses and hashes the mirror. */
+export async function ledger(): Promise<void> {
+  const main = installed();
+  const rows: [string, object][] = [];
+  for (const events of process.env.N ? [100_000] : [100_000, 1_000_000]) {
+    using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-ledger-"));
+    await using queue = inProcessQueue();
+    const { dir } = await driveStubbed(scratch.path, queue, { events, isMetered: true });
+    if (process.env.N) execFileSync("cp", ["-r", dir, "/tmp/big"]);
+  }
+}
