@@ -1,9 +1,9 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
-import { loadRunFile } from "../shared/config/run-file.ts";
 import { readerOf, sha256, textFile, toTree } from "../shared/files.ts";
 import type { Launched, Rig } from "../shared/kinds/kind.ts";
+import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import type { Problem } from "../shared/kinds/optimize/problem.ts";
 import type { Verdict } from "../shared/kinds/optimize/schemas.ts";

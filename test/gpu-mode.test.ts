@@ -10,10 +10,10 @@ import {
   guardFiles,
   readGuardReport,
 } from "../services/evaluator/guard/guard.ts";
-import { isProblem, loadProblem } from "../shared/config/problem.ts";
-import { loadProblemAlone } from "../shared/config/run-file.ts";
 import { InputError } from "../shared/errors.ts";
 import { fromTree, readerOf } from "../shared/files.ts";
+import { isProblem, loadProblem } from "../shared/kinds/optimize/load/problem.ts";
+import { loadProblemAlone } from "../shared/kinds/optimize/load/run-file.ts";
 import { commandOf } from "../shared/kinds/optimize/steps/trial.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, pawl, root, verdictsOf } from "./support/project.ts";

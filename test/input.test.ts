@@ -3,8 +3,8 @@ import { existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } fr
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { freePort } from "../bench/fleet/link.ts";
-import { loadRunFile } from "../shared/config/run-file.ts";
 import { InputError } from "../shared/errors.ts";
+import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
 import { fill } from "../shared/template.ts";
 import { eventsOf, folder, pawl, project, run, scoring } from "./support/project.ts";
 import { KEY, startVendor } from "./support/vendor.ts";

@@ -7,8 +7,8 @@ import MarkdownIt from "markdown-it";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { safeMaths } from "../shared/document/maths.ts";
 import { commandFor, SYMBOLS } from "../shared/document/symbols.ts";
+import { pageOf } from "../shared/kinds/verify/page/claims.ts";
 import { documentsOf } from "../shared/kinds/verify/views/documents.ts";
-import { pageOf } from "../shared/kinds/verify/views/page.ts";
 import { checkProse, PROSE_RULES } from "../shared/kinds/verify/views/prose.ts";
 import { suite } from "./support/components.ts";
 

@@ -39,7 +39,12 @@ export async function champion(id: string, options: Options): Promise<Result> {
   if (options.verify && options.export !== undefined)
     throw new InputError("give --verify or --export, not both.");
   if (options.verify)
-    return await (await import("./verify.ts")).verify(run, dir, ledger.readBlob, options.sandbox);
+    return await (await import("./recertify.ts")).recertify(
+      run,
+      dir,
+      ledger.readBlob,
+      options.sandbox,
+    );
 
   const { readBlob } = ledger;
   const change = {

@@ -6,7 +6,6 @@ import { ownRun } from "../../services/scheduler/main.ts";
 import { mapping } from "../../shared/config/explain.ts";
 import { list, path, word } from "../../shared/config/fields.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import type { LoadedRun } from "../../shared/config/run-file.ts";
 import { displayPath, locate, Source } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { sha256 } from "../../shared/files.ts";
@@ -14,6 +13,7 @@ import { inMode, MODES, type Mode, measuresOf } from "../../shared/kinds/explore
 import { metricsOf } from "../../shared/kinds/explore/record.ts";
 import type { Problem } from "../../shared/kinds/explore/schemas.ts";
 import type { Run } from "../../shared/kinds/explore/standing.ts";
+import type { LoadedRun } from "../../shared/kinds/optimize/load/run-file.ts";
 import { formatUsd } from "../../shared/money.ts";
 import { findRun, makeRunsDir } from "../../shared/run/directory.ts";
 import { allAgents } from "../../shared/run/settings.ts";

@@ -2,8 +2,8 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFiles } from "../../shared/checkout.ts";
-import { SECRET } from "../../shared/config/problem-files.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
+import { SECRET } from "../../shared/kinds/optimize/load/problem-files.ts";
 
 export interface Project {
   name: string;

@@ -1,7 +1,7 @@
 /** Any run file. */
 import { resolve } from "node:path";
 import { z } from "zod";
-import { type LoadedRun, loadRunFile } from "./run-file.ts";
+import { type LoadedRun, loadRunFile } from "../kinds/optimize/load/run-file.ts";
 import { runKind } from "./schemas.ts";
 import { Source } from "./source.ts";
 
@@ -23,14 +23,18 @@ export async function loadRun(path: string, options: LoadOptions = {}): Promise<
   const named = kind === undefined ? undefined : source.parse(Kinded, () => undefined).kind;
   switch (isMission ? "verify" : named) {
     case "verify":
-      return (await import("./verify/verify-file.ts")).loadVerifyFile(
+      return (await import("../kinds/verify/load/run-file.ts")).loadVerifyFile(
         path,
         source,
         isMission,
         options,
       );
     case "explore":
-      return (await import("./explore/explore-file.ts")).loadExploreFile(path, source, options);
+      return (await import("../kinds/explore/load/run-file.ts")).loadExploreFile(
+        path,
+        source,
+        options,
+      );
     default:
       return loadRunFile(path, source);
   }

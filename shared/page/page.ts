@@ -1,6 +1,9 @@
 /** A run's page, with the answer first. It is both `report.html` and the live dashboard. */
 import { tidy } from "../document/blocks.ts";
 import { type Html, html } from "../html.ts";
+import { explorePage } from "../kinds/explore/page/page.ts";
+import { optimizePage } from "../kinds/optimize/page/page.ts";
+import { verifyPage } from "../kinds/verify/page/page.ts";
 import { formatUsd } from "../money.ts";
 import { totalCharged } from "../run/spend.ts";
 import type { RunState } from "../run/state.ts";
@@ -9,9 +12,6 @@ import { oneLine, plural } from "../text.ts";
 import { activity } from "./activity.ts";
 import { decisions, steering } from "./controls.ts";
 import { frame } from "./frame.ts";
-import { explorePage } from "./kinds/explore.ts";
-import { optimizePage } from "./kinds/optimize.ts";
-import { verifyPage } from "./kinds/verify.ts";
 import type { KindPage, Reading, Served, View } from "./view.ts";
 import { badge, formatDuration, formatTime, type Mark, tiles } from "./widgets.ts";
 

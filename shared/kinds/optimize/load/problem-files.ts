@@ -1,0 +1,181 @@
+/** Gathers a problem's files: its own folder's, and a repository's if it has one. */
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import {
+  checkoutOf,
+  listFiles,
+  listUncommitted,
+  readCommit,
+  resolveCommit,
+} from "../../../checkout.ts";
+import type { ProblemFile } from "../../../config/schemas.ts";
+import type { Source } from "../../../config/source.ts";
+import { InputError, messageOf } from "../../../errors.ts";
+import { confine, type Files, matcher, parentsOf } from "../../../files.ts";
+import { ignoredBy, isReserved } from "../../../scope.ts";
+import { listed } from "../../../text.ts";
+import { PROBLEM_FILE, type Problem } from "../problem.ts";
+import { type Choice, readProblemFolder } from "./problem-folder.ts";
+
+export interface Gathered {
+  files: Files;
+  /** The paths that came from the problem's folder, where the repository is elsewhere. */
+  own: Set<string>;
+  /** Ignored or secret, and taken only because `include` lists them. */
+  included: { path: string; isSecret: boolean }[];
+  /** Whether files are visible unless hidden, rather than hidden unless visible. */
+  isOpen: boolean;
+  repository: Problem["repository"];
+  data: { path: string; source: string }[];
+}
+
+export const SECRET =
+  /(^|\/)(\.env(\..*)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.ssh|\.aws|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx))\/?$/;
+const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
+
+export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
+  const root = realpathSync(repositoryFolder(source, file, folder));
+  const inner = relative(root, realpathSync(folder));
+  const data = dataOf(source, file, [root, folder]);
+  const named = [
+    ...(file.include ?? []),
+    ...[...(file.candidate ?? []), ...(file.visible ?? [])].filter(isFileIn(root)),
+  ];
+  const patterns = named.flatMap((pattern) => confine(pattern) ?? []);
+  const isListed = matcher(patterns);
+  const leadsToListed = new Set(patterns.flatMap(parentsOf).map((parent) => `${parent}/`));
+  const isData = matcher(data.map(({ path }) => path));
+
+  const isIncluded = matcher(file.include ?? []);
+  const leftOut: string[] = [];
+  const included: Gathered["included"] = [];
+  const wants = (isTracked: (path: string) => boolean, skip = ""): Choice => ({
+    isFollowed: (path) => patterns.includes(path),
+    isWanted(path) {
+      const bare = path.replace(/\/$/, "");
+      if (isReserved(path) || LITTER.test(path) || isData(bare) || bare === skip) return false;
+      if (isTracked(path) && !SECRET.test(path)) return true;
+      if (isIncluded(bare) && bare === path) included.push({ path, isSecret: SECRET.test(path) });
+      if (isListed(bare) || leadsToListed.has(path)) return true;
+      leftOut.push(path);
+      return false;
+    },
+  });
+
+  const isGit = file.repository !== undefined || existsSync(join(folder, ".git"));
+  const { files, repository } = isGit
+    ? readRepository(source, file, root, (isTracked) => wants(isTracked, inner))
+    : { files: readProblemFolder(root, wants(notIgnoredIn(root))), repository: undefined };
+  const own =
+    inner === ""
+      ? new Map()
+      : readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root)));
+  if (leftOut.length > 0)
+    source.notice(
+      [],
+      `left out as ignored or secret: ${listed(leftOut)}. "include" brings one in.`,
+    );
+  const isOpen = isGit || (file.hidden !== undefined && file.visible === undefined);
+  return {
+    files: new Map([...files, ...own]),
+    own: new Set(own.keys()),
+    included,
+    isOpen,
+    repository,
+    data,
+  };
+}
+
+function repositoryFolder(source: Source, { repository }: ProblemFile, folder: string): string {
+  const root = resolve(folder, repository?.path ?? ".");
+  if (statSync(root, { throwIfNoEntry: false })?.isDirectory()) return root;
+  throw source.fault(
+    ["repository"],
+    `found no folder at ${root}. Give the path of a local checkout, from ${PROBLEM_FILE}.`,
+  );
+}
+
+function readRepository(
+  source: Source,
+  file: ProblemFile,
+  root: string,
+  wants: (isTracked: (path: string) => boolean) => Choice,
+): Pick<Gathered, "files" | "repository"> {
+  const key = ["repository"];
+  try {
+    const checkout = checkoutOf(root);
+    const name = file.repository?.commit;
+    const commit = resolveCommit(root, name ?? "HEAD");
+    if (name && !commit)
+      throw source.fault([...key, "commit"], `the repository has no commit "${name}".`);
+
+    const uncommitted = listUncommitted(root, checkout);
+    if (name && commit) {
+      if (uncommitted.length > 0)
+        source.notice(
+          key,
+          `takes ${name}, and so none of the uncommitted changes to: ${listed(uncommitted)}`,
+        );
+      const files = readCommit(root, commit, wants(() => true).isWanted);
+      // The run's own description, and anything that `include` lists, need not be in the commit.
+      const isNamed = matcher([PROBLEM_FILE, ...(file.include ?? [])]);
+      const untracked = wants((path) => path === PROBLEM_FILE);
+      const leadsThere = (path: string): boolean =>
+        (file.include ?? []).some((pattern) => pattern.startsWith(path));
+      const isWanted = (path: string): boolean =>
+        (isNamed(path.replace(/\/$/, "")) || leadsThere(path)) &&
+        (path === PROBLEM_FILE || !files.has(path)) &&
+        untracked.isWanted(path);
+      const own = readProblemFolder(root, { isWanted, allowsAnyLink: true });
+      return {
+        files: new Map([...files, ...own]),
+        repository: { ...checkout, commit, uncommitted: [] },
+      };
+    }
+    const tracked = new Set(
+      listFiles(root).flatMap((path) => [
+        path,
+        `${path}/`,
+        ...parentsOf(path).map((parent) => `${parent}/`),
+      ]),
+    );
+    const files = readProblemFolder(root, {
+      ...wants((path) => tracked.has(path) || path === PROBLEM_FILE),
+      allowsAnyLink: true,
+    });
+    const taken = uncommitted.filter((path) => files.has(path) || !existsSync(join(root, path)));
+    if (commit && taken.length > 0)
+      source.notice(key, `includes the uncommitted changes to: ${listed(taken)}`);
+    return { files, repository: commit ? { ...checkout, commit, uncommitted: taken } : undefined };
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw source.fault(
+      key,
+      `${messageOf(error)}. For a plain folder, remove this key and use "hidden".`,
+    );
+  }
+}
+
+function notIgnoredIn(folder: string): (path: string) => boolean {
+  const path = join(folder, ".gitignore");
+  const isIgnored = ignoredBy(existsSync(path) ? [[".gitignore", readFileSync(path, "utf8")]] : []);
+  return (found) => found === PROBLEM_FILE || !isIgnored(found);
+}
+
+/** To name a file outright is to list it. A folder or a glob lists nothing that would be left out. */
+function isFileIn(root: string): (pattern: string) => boolean {
+  return (pattern) => statSync(join(root, pattern), { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+function dataOf(source: Source, file: ProblemFile, folders: string[]): Gathered["data"] {
+  return (file.data ?? []).map((written, index) => {
+    const path = confine(written);
+    const found =
+      path &&
+      path !== "." &&
+      folders.map((folder) => join(folder, path)).find((each) => existsSync(each));
+    if (path && found) return { path, source: realpathSync(found) };
+    const fix = "Name a file or folder inside it; a link there may lead anywhere.";
+    throw source.fault(["data", index], `the problem has no ${written}. ${fix}`);
+  });
+}

@@ -1,0 +1,53 @@
+/** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
+import { parse } from "node:path";
+import { codersOf, keyPlaces } from "../../../config/coders.ts";
+import type { LoadOptions } from "../../../config/load.ts";
+import { reviewerOf } from "../../../config/reviewers.ts";
+import { VerifyFile } from "../../../config/schemas.ts";
+import { settingsOf } from "../../../config/settings.ts";
+import type { Source } from "../../../config/source.ts";
+import { didYouMean, listed } from "../../../text.ts";
+import type { LoadedRun } from "../../optimize/load/run-file.ts";
+import { TRADES } from "../assign.ts";
+import { ROLES } from "../gate.ts";
+import { missionPlaces, readMission } from "./mission.ts";
+import { freezeProblem } from "./problem.ts";
+
+export async function loadVerifyFile(
+  path: string,
+  source: Source,
+  isMission: boolean,
+  options: LoadOptions,
+): Promise<LoadedRun> {
+  source.keepSpelling("source", "paper", "only");
+  const file = isMission ? readMission(source) : source.parse(VerifyFile, () => undefined);
+  const staff = codersOf(source, file);
+  const { entries, coders } = staff;
+  for (const [index, { strategy = [] }] of entries.entries()) {
+    const odd = strategy.find((trade) => !TRADES.includes(trade));
+    if (odd === undefined) continue;
+    const text = `in a verify run it names the coder's jobs: ${listed(TRADES)}.`;
+    throw source.fault(["coders", index, "strategy"], text + didYouMean(odd, TRADES));
+  }
+  const settings = {
+    ...settingsOf(source, file, coders, ["coder", ...ROLES], coders.length),
+    reviewers: Object.fromEntries(
+      ROLES.map((role) => [role, reviewerOf(source, role, file.reviewers[role], staff)]),
+    ),
+  };
+  const name = file.run_name ?? parse(path).name;
+  const { problem, blobs, notices } = await freezeProblem(source, file, name, options);
+  const reviewing = ROLES.map((role) => ({
+    model: file.reviewers[role].model,
+    key: ["reviewers", role],
+  }));
+  const keys = isMission
+    ? missionPlaces(source, file)
+    : keyPlaces(source, file, entries, reviewing);
+  return {
+    ...{ name, kind: "verify", problem, settings, problemDir: source.folder, learnFrom: [] },
+    blobs: [...blobs, ...staff.blobs],
+    notices: [...source.notices, ...notices],
+    places: { claims: source.where(["claims"]), ...keys },
+  };
+}
