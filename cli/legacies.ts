@@ -1,5 +1,6 @@
 /** `learn_from`: what earlier runs leave to a new one. Their scores stay behind, and are measured anew. */
 import { existsSync } from "node:fs";
+import type { LoadedRun } from "../shared/config/load.ts";
 import { InputError } from "../shared/errors.ts";
 import {
   changesBetween,
@@ -10,7 +11,6 @@ import {
   toTree,
 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
-import type { LoadedRun } from "../shared/kinds/optimize/load/run-file.ts";
 import { refuse } from "../shared/kinds/optimize/refuse.ts";
 import type { Legacy } from "../shared/ledger/events.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";

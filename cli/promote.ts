@@ -1,7 +1,7 @@
 /** The promotion gate's one write. It is made where `approve` is typed, since that is where the notes are. */
 import { existsSync, mkdtempDisposableSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { displayPath } from "../shared/config/source.ts";
+import { displayPath } from "../shared/config/paths.ts";
 import { InputError } from "../shared/errors.ts";
 import { fromTree } from "../shared/files.ts";
 import { writeFolder } from "../shared/folder.ts";

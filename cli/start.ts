@@ -1,9 +1,9 @@
 /** From a loaded run file to a run directory on this machine. */
 import { resolve } from "node:path";
 import { createRun } from "../services/scheduler/main.ts";
+import type { LoadedRun } from "../shared/config/load.ts";
 import { hasCode, InputError, messageOf } from "../shared/errors.ts";
 import { readerOf } from "../shared/files.ts";
-import type { LoadedRun } from "../shared/kinds/optimize/load/run-file.ts";
 import { newRunId } from "../shared/run/directory.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { loadLegacies } from "./legacies.ts";

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { quote } from "shlex";
-import { displayPath } from "../shared/config/source.ts";
+import { displayPath } from "../shared/config/paths.ts";
 import { InputError, messageOf } from "../shared/errors.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";

@@ -13,7 +13,7 @@ import { pickModels } from "../cli/init/models.ts";
 import { parseCommand } from "../shared/config/command.ts";
 import { jsonSchemaOf, schemaNames } from "../shared/config/json-schemas.ts";
 import { modelOf } from "../shared/config/models.ts";
-import { UserConfig } from "../shared/config/schemas.ts";
+import { UserConfig } from "../shared/config/schemas/catalogue.ts";
 import { Source } from "../shared/config/source.ts";
 import { fill } from "../shared/template.ts";
 import { suite } from "./support/components.ts";
@@ -225,9 +225,22 @@ describe("JSON Schemas", () => {
     ["claims", { claims: [{ id: "a" }] }],
   ])("%s refuses %j", (name, value) => expect(accepts(name, value).success).toBe(false));
 
-  test("pawl schema prints one", async () => {
-    const { stdout } = await pawl(root, ["schema", "claims"]);
-    expect(JSON.parse(stdout)).toEqual(jsonSchemaOf("claims"));
+  test.each(schemaNames)("every key of %s has a description", (name) => {
+    const bare = (node) =>
+      typeof node !== "object" || node === null
+        ? []
+        : [
+            ...Object.keys(node.properties ?? {}).filter(
+              (key) => !node.properties[key].description,
+            ),
+            ...Object.values(node).flatMap(bare),
+          ];
+    expect(bare(jsonSchemaOf(name))).toEqual([]);
+  });
+
+  test.each(schemaNames)("pawl schema prints %s", async (name) => {
+    const { stdout } = await pawl(root, ["schema", name]);
+    expect(JSON.parse(stdout)).toEqual(jsonSchemaOf(name));
   });
 });
 

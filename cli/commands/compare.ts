@@ -5,15 +5,16 @@ import { z } from "zod";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { mapping } from "../../shared/config/explain.ts";
 import { list, path, word } from "../../shared/config/fields.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import { displayPath, locate, Source } from "../../shared/config/source.ts";
+import { displayPath } from "../../shared/config/paths.ts";
+import { locate, Source } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { sha256 } from "../../shared/files.ts";
 import { inMode, MODES, type Mode, measuresOf } from "../../shared/kinds/explore/comparison.ts";
 import { metricsOf } from "../../shared/kinds/explore/record.ts";
 import type { Problem } from "../../shared/kinds/explore/schemas.ts";
 import type { Run } from "../../shared/kinds/explore/standing.ts";
-import type { LoadedRun } from "../../shared/kinds/optimize/load/run-file.ts";
 import { formatUsd } from "../../shared/money.ts";
 import { findRun, makeRunsDir } from "../../shared/run/directory.ts";
 import { allAgents } from "../../shared/run/settings.ts";
@@ -137,7 +138,7 @@ async function loadCorpus(
   file: string,
 ): Promise<{ version: string; questions: LoadedRun<Problem>[] }> {
   const source = new Source(resolve(file));
-  const { version, questions: paths } = source.parse(Corpus, () => undefined);
+  const { version, questions: paths } = source.parse(Corpus);
   if (paths.length === 0)
     throw source.fault(["questions"], "must list at least one explore run file.");
   const questions: LoadedRun<Problem>[] = [];

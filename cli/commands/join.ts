@@ -1,7 +1,7 @@
 /** `join`: an agent that is already running, or a person, takes an external coder's seat. */
 import { resolve } from "node:path";
 import { quote } from "shlex";
-import { displayPath } from "../../shared/config/source.ts";
+import { displayPath } from "../../shared/config/paths.ts";
 import { InputError } from "../../shared/errors.ts";
 import { TOOL_USAGE } from "../../shared/seat.ts";
 import { enclosingWorktree, Guest } from "../guest.ts";

@@ -2,8 +2,9 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { InputError } from "../../shared/errors.ts";
-import { type LoadedRun, loadRunFile } from "../../shared/kinds/optimize/load/run-file.ts";
+import { loadRunFile } from "../../shared/kinds/optimize/load/run-file.ts";
 import { evaluatorOf } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
 import { readProject } from "../init/project.ts";

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { basename, dirname, resolve } from "node:path";
 import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
-import { displayPath } from "../../shared/config/source.ts";
+import { displayPath } from "../../shared/config/paths.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { readRun } from "../../shared/page/follower.ts";
 import { pageAt, saveReport } from "../../shared/page/report.ts";

@@ -1,10 +1,10 @@
 /** `run` and `resume`. */
 import { isDeepStrictEqual } from "node:util";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
-import { displayPath } from "../../shared/config/source.ts";
+import { displayPath } from "../../shared/config/paths.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
-import type { LoadedRun } from "../../shared/kinds/optimize/load/run-file.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { toNanoUsd } from "../../shared/money.ts";

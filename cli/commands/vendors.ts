@@ -2,7 +2,7 @@
 import { createInterface } from "node:readline/promises";
 import { probeModel } from "../../services/worker/main.ts";
 import { endpointOf, modelOf, vendorNames } from "../../shared/config/models.ts";
-import type { UserConfig } from "../../shared/config/schemas.ts";
+import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig, saveUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";

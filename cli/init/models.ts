@@ -1,6 +1,6 @@
 /** Chooses coders from the keys at hand. */
 import { endpointOf, modelOf } from "../../shared/config/models.ts";
-import type { UserConfig } from "../../shared/config/schemas.ts";
+import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import { findKey } from "../../shared/vendors/keys.ts";

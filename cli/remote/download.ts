@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { displayPath } from "../../shared/config/source.ts";
+import { displayPath } from "../../shared/config/paths.ts";
 import { InputError } from "../../shared/errors.ts";
 import { writeFolder } from "../../shared/folder.ts";
 import { type Address, send } from "../../shared/http/client.ts";

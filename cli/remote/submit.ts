@@ -1,9 +1,9 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
 
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { LoadedRun } from "../../shared/kinds/optimize/load/run-file.ts";
 import type { Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { loadLegacies } from "../legacies.ts";

@@ -1,7 +1,7 @@
 /** `steering.md` is the operator's line to the coders. It reaches them through the ledger. */
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import type { Logger } from "pino";
-import { readText } from "../../shared/config/source.ts";
+import { readText } from "../../shared/config/paths.ts";
 import { InputError } from "../../shared/errors.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";

@@ -2,7 +2,7 @@
 import type { Coder, MeteredModel } from "../run/settings.ts";
 import { parseCommand } from "./command.ts";
 import { type Catalogue, modelOf } from "./models.ts";
-import type { CoderEntry } from "./schemas.ts";
+import type { CoderEntry } from "./schemas/agents.ts";
 import type { Key, Source } from "./source.ts";
 
 /** The API that each CLI is bound to, if it speaks only one. */

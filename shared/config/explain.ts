@@ -31,13 +31,13 @@ export function mapping<Shape extends z.ZodRawShape>(
 
 export function explain(
   issues: readonly z.core.$ZodIssue[],
-  misplaced: (key: string) => string | undefined,
+  misplaced?: (key: string) => string | undefined,
 ): Fault[] {
   const unknown = issues.flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") return [];
     const known = issue.message.split(" ");
     return issue.keys.map((name) => {
-      const guess = misplaced(name) ?? didYouMean(name, known);
+      const guess = misplaced?.(name) ?? didYouMean(name, known);
       const text = `unknown key.${guess || ` The keys here are ${known.join(", ")}.`}`;
       return { key: [...issue.path, name], text };
     });

@@ -1,14 +1,24 @@
 /** JSON Schemas of the files that users write, for their editors. */
+
 import { z } from "zod";
+import { ExploreFile } from "../kinds/explore/load/schema.ts";
+import { ProblemFile } from "../kinds/optimize/load/problem-schema.ts";
+import { RunFile } from "../kinds/optimize/load/schema.ts";
+import type { KindName } from "../kinds/schemas.ts";
 import { ClaimsFile } from "../kinds/verify/claims-file.ts";
-import { ExploreFile, ProblemFile, RunFile, VerifyFile } from "./schemas.ts";
+import { VerifyFile } from "../kinds/verify/load/schema.ts";
+import { runKind } from "./schemas/common.ts";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const files = {
+const runFiles: Record<KindName, { title: string; schema: z.ZodType }> = {
   optimize: { title: "An optimize run file", schema: RunFile },
   verify: { title: "A verify run file", schema: VerifyFile },
   explore: { title: "An explore run file", schema: ExploreFile },
+};
+
+const files = {
+  ...runFiles,
   problem: { title: "problem.yaml", schema: ProblemFile },
   claims: { title: "claims.yaml", schema: ClaimsFile },
 };
@@ -35,7 +45,10 @@ export function jsonSchemaOf(name: SchemaName): JsonSchema {
   return {
     title,
     ...json,
-    properties: { ...json.properties, kind: { type: "string", const: name } },
+    properties: {
+      ...json.properties,
+      kind: { type: "string", const: name, description: runKind.description },
+    },
     required: [...(name === "optimize" ? [] : ["kind"]), ...(json.required ?? [])],
   };
 }
@@ -63,7 +76,7 @@ function allowShortForms(preprocessor: z.ZodTransform, json: JsonSchema): void {
         ? (json.items as JsonSchema)
         : typeof fromText === "object" && { type: "string" as const };
   if (!other) return;
-  const full = { ...json };
-  for (const key of Object.keys(json)) delete json[key];
+  const { description: _, ...full } = json;
+  for (const key of Object.keys(full)) delete json[key];
   json.anyOf = [full, other];
 }

@@ -3,7 +3,7 @@ import type { Endpoint, Model } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
 import { lookUp } from "../vendors/price-table.ts";
 import { vendors } from "../vendors/vendors.ts";
-import type { UserConfig } from "./schemas.ts";
+import type { UserConfig } from "./schemas/catalogue.ts";
 
 export type Catalogue = Pick<UserConfig, "providers" | "prices">;
 

@@ -7,13 +7,13 @@ import { parseSource, searchSource } from "../sources.ts";
 import { meteredModel } from "./agents.ts";
 import { parseCommand } from "./command.ts";
 import type { Catalogue } from "./models.ts";
-import type { Common, RunFile } from "./schemas.ts";
+import type { Common, Searching } from "./schemas/common.ts";
 import type { Key, Source } from "./source.ts";
 
 export function directorOf(
   source: Source,
   catalogue: Catalogue,
-  { director }: RunFile,
+  { director }: Searching,
 ): Settings["director"] {
   if (director.model === undefined) return undefined;
   return meteredModel(source, catalogue, director.model, director, ["director", "model"]);

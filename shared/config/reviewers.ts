@@ -1,7 +1,7 @@
 import { meteredModelOf, modelName, type Reviewer } from "../run/settings.ts";
 import { meteredModel } from "./agents.ts";
 import { type codersOf, scriptedAgent } from "./coders.ts";
-import type { ReviewerEntry } from "./schemas.ts";
+import type { ReviewerEntry } from "./schemas/agents.ts";
 import type { Source } from "./source.ts";
 
 /** One with no model of its own has the first coder's. */

@@ -7,7 +7,7 @@ import { confine, type Files, sha256, tally } from "../files.ts";
 import { limits } from "../limits.ts";
 import type { Edits, Moves } from "../run/settings.ts";
 
-import { displayPath, readText } from "./source.ts";
+import { displayPath, readText } from "./paths.ts";
 
 const Candidate = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
 const ToolUse = z.tuple([z.string(), z.record(z.string(), z.unknown())]);

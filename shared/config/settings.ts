@@ -5,7 +5,8 @@ import { toNanoUsd } from "../money.ts";
 import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
 import { notifyOf, researchOf } from "./oversight.ts";
-import type { Common, RunFile } from "./schemas.ts";
+import type { Common } from "./schemas/common.ts";
+import type { SandboxKeys } from "./schemas/machine.ts";
 import type { Source } from "./source.ts";
 
 /** `roles` are those that can spend, and `roundIterations` is the kind's default. */
@@ -50,10 +51,7 @@ function budgetsOf(source: Source, { budgets }: Common, roles: string[]): Settin
 }
 
 /** For a kind whose run file describes its sandbox itself. */
-export function sandboxOf({
-  image,
-  limits: given,
-}: Pick<RunFile, "image" | "limits">): Problem["sandbox"] {
+export function sandboxOf({ image, limits: given }: SandboxKeys): Problem["sandbox"] {
   return {
     image,
     memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,

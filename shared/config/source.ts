@@ -1,6 +1,7 @@
 /** A file that a user wrote, able to say on which line any of its keys stands. */
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, relative, resolve } from "node:path";
+
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import {
   type Document,
   isMap,
@@ -12,10 +13,11 @@ import {
   visit,
 } from "yaml";
 import type { z } from "zod";
-import { hasCode, InputError, messageOf } from "../errors.ts";
-import { formatBytes, limits } from "../limits.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { limits } from "../limits.ts";
 import { didYouMean } from "../text.ts";
 import { explain } from "./explain.ts";
+import { displayPath, readText } from "./paths.ts";
 
 export type Key = readonly PropertyKey[];
 
@@ -59,7 +61,7 @@ export class Source {
   }
 
   /** Reports every fault at once. `misplaced` explains keys that belong in another file. */
-  parse<T>(schema: z.ZodType<T>, misplaced: (key: string) => string | undefined): T {
+  parse<T>(schema: z.ZodType<T>, misplaced?: (key: string) => string | undefined): T {
     const result = schema.safeParse(this.#value(), { reportInput: true });
     if (result.success) return result.data;
     const faults = explain(result.error.issues, misplaced).slice(0, 20);
@@ -136,32 +138,6 @@ const yamlFixes: Record<string, string> = {
 function pasteFix(text: string): string | undefined {
   if (/^```/m.test(text)) return "Remove the Markdown fence (```).";
   return text.includes("\u00a0") ? "Replace the non-breaking spaces with plain ones." : undefined;
-}
-
-export function readText(path: string, limitBytes: number): string {
-  const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile())
-      throw fault(
-        "is a folder. Give the file itself: for a run, a run file such as examples/offline.yaml.",
-      );
-    if (stats.size > limitBytes) throw fault(`is past the limit of ${formatBytes(limitBytes)}.`);
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-    return text.replace(/\r\n?/g, "\n");
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) throw fault("no such file. Check the path.");
-    if (hasCode(error, "EACCES")) throw fault("cannot be read. Check its permissions.");
-    if (hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA"))
-      throw fault("is not UTF-8. Save it as UTF-8.");
-    throw error;
-  }
-}
-
-/** Relative to the working directory where that is shorter. */
-export function displayPath(path: string): string {
-  const short = relative(process.cwd(), path) || ".";
-  return short.startsWith("..") ? path : short;
 }
 
 /** Paths are relative to the run file, or else to the working directory. */

@@ -4,14 +4,15 @@ import { join } from "node:path";
 import { parseDocument } from "yaml";
 import { limits } from "../limits.ts";
 import { configDir } from "../vendors/keys.ts";
-import { UserConfig } from "./schemas.ts";
-import { readText, Source } from "./source.ts";
+import { readText } from "./paths.ts";
+import { UserConfig } from "./schemas/catalogue.ts";
+import { Source } from "./source.ts";
 
 const configPath = (): string => join(configDir(), "config.yaml");
 
 export function loadUserConfig(): UserConfig {
   return existsSync(configPath())
-    ? new Source(configPath()).parse(UserConfig, () => undefined)
+    ? new Source(configPath()).parse(UserConfig)
     : UserConfig.parse({});
 }
 

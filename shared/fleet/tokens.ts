@@ -2,7 +2,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../config/source.ts";
+import { readText } from "../config/paths.ts";
 import { hasCode, InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { limits } from "../limits.ts";

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../config/source.ts";
+import { readText } from "../config/paths.ts";
 import { InputError } from "../errors.ts";
 import { limits } from "../limits.ts";
 

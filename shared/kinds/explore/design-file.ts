@@ -54,7 +54,7 @@ export function readDesign(text: string): Proposal | string {
   }
   const { data: file, error } = DesignFile.safeParse(value, { reportInput: true });
   if (!file) {
-    const faults = explain(error.issues, () => undefined).map(
+    const faults = explain(error.issues).map(
       ({ key, text: fault }) => `${key.map(String).join(".")}: ${fault}`,
     );
     return `${DESIGN_FILE} has faults:\n${faults.slice(0, 20).join("\n")}`;

@@ -12,7 +12,7 @@ const id = word.refine(
   "must be up to 64 lower-case letters, digits, - and _, such as eq-3.",
 );
 const upTo = (chars: number): z.ZodType<string> => word.pipe(z.string().max(chars));
-export const evidenceType = choice(EvidenceType.options as [EvidenceType, ...EvidenceType[]]);
+const evidenceType = choice(EvidenceType.options);
 
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 
@@ -26,33 +26,54 @@ const json = z
   .pipe(z.string().max(100_000));
 
 const CheckEntry = mapping({
-  run: upTo(1_000),
-  gives: optional(evidenceType),
-  data: json,
-  positive: json,
-  positive_evidence: optional(z.record(z.string(), text)),
-  negatives: z.array(json).min(1).max(5),
-  tolerance: optional(number(z.number().positive())),
+  run: upTo(1_000).describe(
+    "A command, with no shell. It must take {data}, and may take {python}, {tolerance} and {evidence}.",
+  ),
+  gives: optional(evidenceType).describe("The type that it gives, if not the one that is needed."),
+  data: json.describe("The claim as printed, right or wrong, in the form that the check reads."),
+  positive: json.describe("A true instance, on which the check must hold."),
+  positive_evidence: optional(z.record(z.string(), text)).describe(
+    "Texts by path: evidence for the true instance, if the command takes {evidence}.",
+  ),
+  negatives: z.array(json).min(1).max(5).describe("False instances, on which the check must fail."),
+  tolerance: optional(number(z.number().positive())).describe(
+    "Required of a numerical check, and refused of any other.",
+  ),
 });
 
 export const ClaimEntry = mapping({
-  id,
-  kind: optional(choice(["claim", "assumption", "obligation"])),
-  statement: upTo(2_000),
-  quote: optional(upTo(2_000)),
-  line: optional(count),
-  needs: optional(list(id)),
-  evidence: optional(evidenceType),
-  symbols: optional(z.record(z.string(), upTo(500))),
-  units: optional(upTo(500)),
-  regime: optional(upTo(1_000)),
-  supersedes: optional(id),
-  check: optional(CheckEntry),
+  id: id.describe("Lower-case letters, digits, - and _, such as eq-3."),
+  kind: optional(choice(["claim", "assumption", "obligation"])).describe(
+    "An assumption has no check. An obligation is needed by the source and not stated in it.",
+  ),
+  statement: upTo(2_000).describe("What is claimed."),
+  quote: optional(upTo(2_000)).describe("The source's words, letter for letter but for spacing."),
+  line: optional(count).describe("The quote's line, if its words stand twice."),
+  needs: optional(list(id)).describe("The ids that it rests on."),
+  evidence: optional(evidenceType).describe("The type of evidence that it needs."),
+  symbols: optional(z.record(z.string(), upTo(500))).describe("What each symbol means."),
+  units: optional(upTo(500)).describe("Its units, which dimensional_consistency requires."),
+  regime: optional(upTo(1_000)).describe(
+    "Where it holds, which controlled_approximation requires.",
+  ),
+  supersedes: optional(id).describe("The refuted claim that it corrects. Only the run sets this."),
+  check: optional(CheckEntry).describe("The program that settles it, with its controls."),
 });
 export type ClaimEntry = z.infer<typeof ClaimEntry>;
 
+const SkipEntry = mapping({
+  lines: word.describe("Such as 12-14."),
+  why: upTo(500).describe("Why they need no claim."),
+});
+
 export const ClaimsFile = mapping({
-  claims: z.array(ClaimEntry).min(1).max(MOST_CLAIMS),
-  skip: optional(z.array(mapping({ lines: word, why: upTo(500) }))),
+  claims: z
+    .array(ClaimEntry)
+    .min(1)
+    .max(MOST_CLAIMS)
+    .describe("What the source claims, assumes and needs."),
+  skip: optional(z.array(SkipEntry)).describe(
+    "Lines that state a relation, and that no claim quotes.",
+  ),
 });
 export type ClaimsFile = z.infer<typeof ClaimsFile>;

@@ -139,7 +139,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
     return `${CLAIMS_FILE} is not YAML: ${messageOf(error)}`;
   }
   const parsed = ClaimsFile.safeParse(value, { reportInput: true });
-  if (!parsed.success) return worded(explain(parsed.error.issues, () => undefined));
+  if (!parsed.success) return worded(explain(parsed.error.issues));
 
   const { problem, standing } = run;
   const texts = textsOf(problem, read);

@@ -3,9 +3,8 @@ import { realpathSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import { checkoutOf, readCommit, resolveCommit } from "../../../checkout.ts";
 import { codersOf, keyPlaces } from "../../../config/coders.ts";
-import type { LoadOptions } from "../../../config/load.ts";
+import type { LoadedRun, LoadOptions } from "../../../config/load.ts";
 import { reviewerOf } from "../../../config/reviewers.ts";
-import { ExploreFile } from "../../../config/schemas.ts";
 import { sandboxOf, settingsOf } from "../../../config/settings.ts";
 import { locate, type Source } from "../../../config/source.ts";
 import { InputError, messageOf } from "../../../errors.ts";
@@ -14,9 +13,9 @@ import { formatOf, isUnder, type Note } from "../../../notes/note.ts";
 import { readNotes } from "../../../notes/read.ts";
 import { holdsSecret } from "../../../notes/secrets.ts";
 import { didYouMean, listed, plural } from "../../../text.ts";
-import type { LoadedRun } from "../../optimize/load/run-file.ts";
 import { type Method, type Problem, Role } from "../schemas.ts";
 import { earlierRejections } from "./earlier.ts";
+import { ExploreFile } from "./schema.ts";
 
 /** The director reads rounds, and has no part in this kind of run. */
 const ENDLESS_ROUND = Number.MAX_SAFE_INTEGER;
@@ -24,12 +23,12 @@ const ENDLESS_ROUND = Number.MAX_SAFE_INTEGER;
 /** Editors leave "a.org~", "#a.org#", "a.org_archive" and "a.md.bak" beside a note. */
 const NOTE_OR_COPY = /\.(org|md|markdown|txt|gpg)([~#_.][^/]*)?$/i;
 
-export function loadExploreFile(
+export function loadRunFile(
   path: string,
   source: Source,
   { runsDir }: LoadOptions,
 ): LoadedRun<Problem> {
-  const file = source.parse(ExploreFile, () => undefined);
+  const file = source.parse(ExploreFile);
   if (file.budgets.wall_seconds === undefined && file.budgets.total_tokens === undefined)
     throw source.fault(
       ["budgets"],

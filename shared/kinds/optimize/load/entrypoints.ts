@@ -1,11 +1,11 @@
 /** A problem's commands, in either of its two forms. */
 
 import { parseCommand } from "../../../config/command.ts";
-import type { ProblemFile } from "../../../config/schemas.ts";
 import type { Key, Source } from "../../../config/source.ts";
 import { confine, type Files } from "../../../files.ts";
 import { placeholdersIn } from "../../../template.ts";
 import { Entrypoint, type Problem } from "../problem.ts";
+import type { ProblemFile } from "./problem-schema.ts";
 
 interface Command {
   name: Entrypoint | "stages";

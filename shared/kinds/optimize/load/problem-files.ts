@@ -8,7 +8,6 @@ import {
   readCommit,
   resolveCommit,
 } from "../../../checkout.ts";
-import type { ProblemFile } from "../../../config/schemas.ts";
 import type { Source } from "../../../config/source.ts";
 import { InputError, messageOf } from "../../../errors.ts";
 import { confine, type Files, matcher, parentsOf } from "../../../files.ts";
@@ -16,6 +15,7 @@ import { ignoredBy, isReserved } from "../../../scope.ts";
 import { listed } from "../../../text.ts";
 import { PROBLEM_FILE, type Problem } from "../problem.ts";
 import { type Choice, readProblemFolder } from "./problem-folder.ts";
+import type { ProblemFile } from "./problem-schema.ts";
 
 export interface Gathered {
   files: Files;

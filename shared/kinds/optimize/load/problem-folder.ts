@@ -9,7 +9,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { displayPath } from "../../../config/source.ts";
+import { displayPath } from "../../../config/paths.ts";
 import { hasCode, InputError, LimitError, messageOf } from "../../../errors.ts";
 import { type File, type Files, tally } from "../../../files.ts";
 import { modeOf } from "../../../folder.ts";

@@ -1,6 +1,5 @@
 /** Sorts a problem's files into those that coders change, those that they see, and the hidden. */
 import { posix } from "node:path";
-import type { ProblemFile } from "../../../config/schemas.ts";
 import type { Source } from "../../../config/source.ts";
 import { LimitError } from "../../../errors.ts";
 import { confine, type Files, filterFiles, matcher, parentsOf, tally } from "../../../files.ts";
@@ -10,6 +9,7 @@ import { didYouMean, listed } from "../../../text.ts";
 import { PROBLEM_FILE } from "../problem.ts";
 import type { Commands } from "./entrypoints.ts";
 import type { Gathered } from "./problem-files.ts";
+import type { ProblemFile } from "./problem-schema.ts";
 
 export interface Roles {
   scope: Scope;

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
-import { ProblemFile, RunFile, unusedProblemKeys } from "../../../config/schemas.ts";
 import { Source } from "../../../config/source.ts";
 import { confine, type Files, filterFiles, toTree } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
@@ -16,8 +15,10 @@ import { TASK_FILE } from "./gpu-mode/task.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
+import { ProblemFile, unusedProblemKeys } from "./problem-schema.ts";
 import { remoteOf } from "./remote.ts";
 import { gpuNeedOf } from "./resources.ts";
+import { RunFile } from "./schema.ts";
 import { scoringOf } from "./score.ts";
 
 export interface LoadedProblem {

@@ -1,9 +1,9 @@
 /** A problem's remote back ends: a benchmark that runs elsewhere, and a rationed authority. */
 
 import { parseCommand } from "../../../config/command.ts";
-import type { ProblemFile } from "../../../config/schemas.ts";
 import type { Source } from "../../../config/source.ts";
 import type { Problem } from "../problem.ts";
+import type { ProblemFile } from "./problem-schema.ts";
 
 export function remoteOf(source: Source, file: ProblemFile): Problem["remote"] {
   const parse = (key: "benchmark_cmd" | "confirm_cmd" | "submit_cmd"): string[] | undefined => {

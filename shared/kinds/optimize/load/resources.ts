@@ -1,4 +1,4 @@
-import type { Resources } from "../../../config/schemas.ts";
+import type { Resources } from "../../../config/schemas/machine.ts";
 import { type GpuNeed, modelKey } from "../../../devices/devices.ts";
 
 /** Asking for memory or a count is asking for a GPU. */

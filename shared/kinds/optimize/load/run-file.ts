@@ -2,28 +2,15 @@
 
 import { dirname, parse, resolve } from "node:path";
 import { codersOf, keyPlaces } from "../../../config/coders.ts";
+import type { LoadedRun } from "../../../config/load.ts";
 import { directorOf } from "../../../config/oversight.ts";
-import { ProblemFile, RunFile } from "../../../config/schemas.ts";
+import { displayPath } from "../../../config/paths.ts";
 import { settingsOf } from "../../../config/settings.ts";
-import { displayPath, locate, Source } from "../../../config/source.ts";
-import type { Settings } from "../../../run/settings.ts";
-import type { KindName, Problem } from "../../schemas.ts";
+import { locate, Source } from "../../../config/source.ts";
 import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../problem.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
-
-export interface LoadedRun<Frozen extends Problem = Problem> {
-  name: string;
-  kind: KindName;
-  problem: Frozen;
-  problemDir: string;
-  settings: Settings;
-  blobs: Buffer[];
-  notices: string[];
-  /** `file:line: key`, for whatever may later be found at fault. */
-  places: Record<string, string>;
-  /** Each earlier run as it was named, and the place that the name would be beside the run file. */
-  learnFrom: { where: string; run: string; besideFile: string }[];
-}
+import { ProblemFile } from "./problem-schema.ts";
+import { RunFile } from "./schema.ts";
 
 const ROLES = ["coder", "director"];
 const LEAST_ROUND_ITERATIONS = 6;

@@ -1,8 +1,8 @@
 /** What a problem's `score` section means: which way is better, and whether it depends on speed. */
 
-import type { ProblemFile } from "../../../config/schemas.ts";
 import type { Source } from "../../../config/source.ts";
 import type { Problem } from "../problem.ts";
+import type { ProblemFile } from "./problem-schema.ts";
 
 const UNIT_MS = { ns: 1e-6, us: 1e-3, ms: 1, s: 1_000 };
 const UNIT_NAMES: [RegExp, keyof typeof UNIT_MS][] = [

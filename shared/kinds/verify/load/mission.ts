@@ -8,9 +8,9 @@ import { keyPlaces } from "../../../config/coders.ts";
 import { mapping } from "../../../config/explain.ts";
 import { count, optional, seconds, section, word } from "../../../config/fields.ts";
 import { mergeCatalogues } from "../../../config/models.ts";
-import { VerifyFile } from "../../../config/schemas.ts";
 import type { Source } from "../../../config/source.ts";
 import { loadUserConfig } from "../../../config/user-config.ts";
+import { VerifyFile } from "./schema.ts";
 
 const { budgets, providers, prices, research } = VerifyFile.shape;
 const model = optional(word);
@@ -40,7 +40,7 @@ const DEFAULT_MODEL = "anthropic/claude-sonnet-5-5";
 const NEVER_SECONDS = 2_000_000;
 
 export function readMission(source: Source): VerifyFile {
-  const mission = source.parse(Mission, () => undefined);
+  const mission = source.parse(Mission);
   const { paper, models, budgets: given } = mission;
   const user = loadUserConfig();
   const catalogue = mergeCatalogues(user, mission);

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { acquire } from "../../../acquire/acquire.ts";
 import { isRemote } from "../../../acquire/locator.ts";
 import type { LoadOptions } from "../../../config/load.ts";
-import type { VerifyFile } from "../../../config/schemas.ts";
+import { displayPath } from "../../../config/paths.ts";
 import { sandboxOf } from "../../../config/settings.ts";
-import { displayPath, locate, Source } from "../../../config/source.ts";
+import { locate, Source } from "../../../config/source.ts";
 import { InputError, LimitError } from "../../../errors.ts";
 import { type File, type Files, filterFiles, toTree } from "../../../files.ts";
 import { readFolder } from "../../../folder.ts";
@@ -17,6 +17,7 @@ import { ClaimsFile, MOST_CLAIMS } from "../claims-file.ts";
 import { compile, withSubmission } from "../compile.ts";
 import type { List, Mirror, Problem, Span } from "../schemas.ts";
 import { coverageOf, headingsOf, spansOf, type Texts, textsIn } from "../source-text.ts";
+import type { VerifyFile } from "./schema.ts";
 
 /** Room for the longest list, with every claim sharing one check by an alias. */
 const CLAIMS_LIMIT = { bytes: 16 * 2 ** 20, aliasCount: 2 * MOST_CLAIMS };
@@ -103,7 +104,7 @@ function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
 
 function readClaims(path: string): { source: Source; given: ClaimsFile } {
   const source = new Source(path, undefined, CLAIMS_LIMIT);
-  return { source, given: source.parse(ClaimsFile, () => undefined) };
+  return { source, given: source.parse(ClaimsFile) };
 }
 
 function ownClaims(

@@ -1,26 +1,25 @@
 /** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
 import { parse } from "node:path";
 import { codersOf, keyPlaces } from "../../../config/coders.ts";
-import type { LoadOptions } from "../../../config/load.ts";
+import type { LoadedRun, LoadOptions } from "../../../config/load.ts";
 import { reviewerOf } from "../../../config/reviewers.ts";
-import { VerifyFile } from "../../../config/schemas.ts";
 import { settingsOf } from "../../../config/settings.ts";
 import type { Source } from "../../../config/source.ts";
 import { didYouMean, listed } from "../../../text.ts";
-import type { LoadedRun } from "../../optimize/load/run-file.ts";
 import { TRADES } from "../assign.ts";
 import { ROLES } from "../gate.ts";
 import { missionPlaces, readMission } from "./mission.ts";
 import { freezeProblem } from "./problem.ts";
+import { VerifyFile } from "./schema.ts";
 
-export async function loadVerifyFile(
+export async function loadRunFile(
   path: string,
   source: Source,
-  isMission: boolean,
   options: LoadOptions,
 ): Promise<LoadedRun> {
+  const isMission = source.peek("kind") === undefined;
   source.keepSpelling("source", "paper", "only");
-  const file = isMission ? readMission(source) : source.parse(VerifyFile, () => undefined);
+  const file = isMission ? readMission(source) : source.parse(VerifyFile);
   const staff = codersOf(source, file);
   const { entries, coders } = staff;
   for (const [index, { strategy = [] }] of entries.entries()) {

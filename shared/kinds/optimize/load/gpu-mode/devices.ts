@@ -1,6 +1,6 @@
 /** The GPUs that a task asks for, in the words of Pawl's `resources` key. */
 
-import type { Resources } from "../../../../config/schemas.ts";
+import type { Resources } from "../../../../config/schemas/machine.ts";
 import type { Source } from "../../../../config/source.ts";
 import type { GpuNeed } from "../../../../devices/devices.ts";
 import { gpuNeedOf } from "../resources.ts";

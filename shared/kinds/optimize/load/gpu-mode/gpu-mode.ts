@@ -1,8 +1,9 @@
 /** A GPU MODE task's folder, read as the problem.yaml that it would have. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import type { Resources } from "../../../../config/schemas.ts";
-import { readText, Source } from "../../../../config/source.ts";
+import { readText } from "../../../../config/paths.ts";
+import type { Resources } from "../../../../config/schemas/machine.ts";
+import { Source } from "../../../../config/source.ts";
 import { confine, type Files, textFile } from "../../../../files.ts";
 import { limits } from "../../../../limits.ts";
 import { literal, type PeerProblem } from "../peers/peers.ts";

@@ -1,7 +1,8 @@
 /** Reads a task's files from its checkout, under the names that they have in the work directory. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
-import { displayPath, type Key, type Source } from "../../../../config/source.ts";
+import { displayPath } from "../../../../config/paths.ts";
+import type { Key, Source } from "../../../../config/source.ts";
 import { hasCode, LimitError } from "../../../../errors.ts";
 import { confine, type File, type Files, parentsOf, tally } from "../../../../files.ts";
 import { limits } from "../../../../limits.ts";

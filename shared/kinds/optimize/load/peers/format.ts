@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { parse } from "yaml";
 import type { z } from "zod";
 import { explain } from "../../../../config/explain.ts";
-import { displayPath, readText } from "../../../../config/source.ts";
+import { displayPath, readText } from "../../../../config/paths.ts";
 import { InputError, messageOf } from "../../../../errors.ts";
 import { limits } from "../../../../limits.ts";
 
@@ -55,7 +55,7 @@ export function readConfig<T>(path: string | undefined, schema: z.ZodType<T>): T
   if (path === undefined) return schema.parse({});
   const result = schema.safeParse(readYaml(path) ?? {}, { reportInput: true });
   if (result.success) return result.data;
-  const faults = explain(result.error.issues, () => undefined).map(({ key, text }) =>
+  const faults = explain(result.error.issues).map(({ key, text }) =>
     [displayPath(path), key.join("."), text].filter(Boolean).join(": "),
   );
   throw new InputError(faults.join("\n"));

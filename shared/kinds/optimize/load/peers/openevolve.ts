@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { flag, list, number, optional, seconds, section, text } from "../../../../config/fields.ts";
-import { displayPath } from "../../../../config/source.ts";
+import { displayPath } from "../../../../config/paths.ts";
 import { type Format, readConfig, type Settings } from "./format.ts";
 
 const Config = z.object({

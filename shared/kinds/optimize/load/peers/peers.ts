@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { quote } from "shlex";
-import { displayPath } from "../../../../config/source.ts";
+import { displayPath } from "../../../../config/paths.ts";
 import { hasCode, InputError } from "../../../../errors.ts";
 import { type Files, textFile } from "../../../../files.ts";
 import { chooseConfig, type Format } from "./format.ts";

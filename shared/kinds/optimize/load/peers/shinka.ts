@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { optional, text } from "../../../../config/fields.ts";
-import { displayPath, readText } from "../../../../config/source.ts";
+import { displayPath, readText } from "../../../../config/paths.ts";
 import { limits } from "../../../../limits.ts";
 import { type Format, readConfig, type Settings } from "./format.ts";
 

@@ -1,0 +1,43 @@
+/** Vendors and prices, as a run file or the user's `config.yaml` gives them. */
+import { z } from "zod";
+import { mapping } from "../explain.ts";
+import { choice, count, list, optional, section, usd, variable, webUrl, word } from "../fields.ts";
+
+const Provider = mapping({
+  api: optional(choice(["chat", "messages", "responses"])).describe(
+    "The API that it speaks. A new vendor's is chat by default.",
+  ),
+  base_url: optional(webUrl("http://127.0.0.1:8000/v1", "api_key_env")).describe(
+    "Where its API is. A new vendor needs one.",
+  ),
+  max_concurrent: optional(count).describe("Calls in flight at once, over all coders."),
+  api_key_env: optional(variable).describe("The variable that holds its key."),
+  output_limit_field: optional(choice(["max_tokens", "max_completion_tokens"])).describe(
+    "Whichever of the two a chat vendor obeys.",
+  ),
+});
+
+const Price = mapping({
+  input: usd.describe("For a million tokens of input."),
+  output: usd.describe("For a million tokens of output."),
+  cached_input: optional(usd).describe(
+    "For input that is read from the cache. By default, as input.",
+  ),
+  cache_write: optional(usd).describe(
+    "For input that is written to the cache. By default as input, times 1.25 over Messages and Responses.",
+  ),
+});
+
+export const catalogue = {
+  providers: section(z.record(z.string(), Provider)).describe(
+    "Vendors, by name. The well-known ones need no entry.",
+  ),
+  prices: section(z.record(z.string(), Price)).describe(
+    "Prices in dollars, by provider/model. They come before the price table's.",
+  ),
+};
+
+export const UserConfig = section(
+  mapping({ ...catalogue, enabled: optional(list(word)), default_models: optional(list(word)) }),
+);
+export type UserConfig = z.infer<typeof UserConfig>;

@@ -1,0 +1,159 @@
+/** The keys of a run file that the engine reads. Each kind builds its own file's schema from them. */
+import { z } from "zod";
+import { KindName } from "../../kinds/schemas.ts";
+import { limits } from "../../limits.ts";
+import { Topic } from "../../run/settings.ts";
+import { mapping } from "../explain.ts";
+import {
+  choice,
+  count,
+  countUpTo,
+  list,
+  name,
+  number,
+  optional,
+  seconds,
+  section,
+  shorthand,
+  text,
+  tokens,
+  usd,
+  variable,
+  webUrl,
+  word,
+} from "../fields.ts";
+import { CoderEntry, sampling } from "./agents.ts";
+import { catalogue } from "./catalogue.ts";
+
+export const runKind = choice(KindName.options)
+  .default("optimize")
+  .describe("The kind of run, which decides what other keys the file has.");
+
+const policies = {
+  max_iterations: optional(number(z.int().nonnegative())).describe(
+    "For each coder. By default there is no limit, but a script's length.",
+  ),
+  iteration_timeout_seconds: seconds
+    .default(1_800)
+    .describe("For each iteration. Waiting at the gate is not counted."),
+  heartbeat_seconds: seconds.default(3).describe("How often an attempt shows that it lives."),
+  lease_seconds: seconds
+    .default(10)
+    .describe("An attempt that is silent for so long is superseded."),
+  repeat_k: count
+    .default(3)
+    .describe("A coder that repeats itself 2k - 1 times is killed, after warnings."),
+  eval_recency_iters: count
+    .default(10)
+    .describe("A coder with no new candidate in so many iterations is killed, after warnings."),
+  max_kills: count.default(3).describe("A coder is retired after so many kills."),
+  round_iterations: optional(count).describe("The length of a round."),
+  max_rounds: optional(count).describe("The run ends after so many rounds."),
+};
+
+/** The `policies` section, with the kind's own keys and its default for `max_tool_calls`. */
+export function policiesWith<Own extends z.ZodRawShape>(toolCalls: number, own: Own) {
+  const max_tool_calls = count
+    .default(toolCalls)
+    .describe("For each iteration or review in the built-in loop.");
+  return section(mapping({ ...policies, max_tool_calls, ...own })).describe(
+    "How long agents work, and when the watchdog steps in.",
+  );
+}
+
+const caps = {
+  total_usd: usd.default(5).describe("The whole run's cap, in dollars."),
+  per_role_usd: section(z.record(z.string(), usd)).describe(
+    "Caps in dollars by role, such as coder.",
+  ),
+  total_tokens: optional(tokens).describe("The whole run's cap on input and output together."),
+  per_role_tokens: section(z.record(z.string(), tokens)).describe(
+    "Caps in tokens by role, such as coder.",
+  ),
+  wall_seconds: optional(seconds).describe("Running time, across resumes."),
+};
+
+/** The `budgets` section, with the kind's own keys. */
+export function budgetsWith<Own extends z.ZodRawShape>(own: Own) {
+  return section(mapping({ ...caps, ...own })).describe("Hard caps on what the run may use.");
+}
+
+const Research = mapping({
+  sources: optional(list(word)).describe("What may be fetched. Nothing else is."),
+  search_url: optional(word).describe("A search engine's URL, with {query} in it."),
+});
+
+const Notify = mapping({
+  webhook: optional(webUrl("https://example.com/hook", "webhook_env")).describe(
+    "A URL to POST to. It goes into the ledger.",
+  ),
+  webhook_env: optional(variable).describe(
+    "The variable that holds a secret URL, such as Slack's.",
+  ),
+  command: optional(word).describe("Runs in the run file's folder, with the same JSON on stdin."),
+  on: list(choice(["champion", "stall", "approval", "end"]))
+    .default(Topic.options)
+    .describe("What to be told of. By default, all."),
+  digest_seconds: seconds.default(60).describe("How often digest.md is rewritten."),
+  digest_iterations: optional(count).describe("It is also rewritten after so many iterations."),
+});
+
+/** The keys that every kind of run has. */
+export const common = {
+  run_name: optional(name).describe(
+    "The run's id is this and six hex digits. By default, the file's name.",
+  ),
+  goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))).describe(
+    "What you want, in plain words. It is in every pack.",
+  ),
+  ...catalogue,
+  budgets: budgetsWith({}),
+  coders: optional(z.array(CoderEntry)).describe(
+    'The agents that propose. By default, those from "pawl models --pick".',
+  ),
+  research: section(Research).describe("Where agents may read on the web."),
+  notify: section(Notify).describe("How you are told of what happens."),
+};
+
+const Search = mapping({
+  policy: choice(["islands", "greedy", "independent"])
+    .default("islands")
+    .describe(
+      "islands keeps several lines of work, greedy builds on the champion, and independent on each coder's own best.",
+    ),
+  islands: countUpTo(64).default(3).describe("How many islands there are."),
+  seed: number(z.int32())
+    .default(0)
+    .describe("With the ledger, it decides each of the search's choices."),
+});
+
+const Director = mapping({ model: optional(word).describe("As provider/model."), ...sampling });
+
+/** The keys that a kind has if it searches. */
+export const searching = {
+  search: section(shorthand("policy", Search)).describe(
+    "How each iteration's starting point is chosen.",
+  ),
+  director: section(shorthand("model", Director)).describe(
+    "A model that advises the coders when the run is stuck.",
+  ),
+};
+
+type Parsed<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>>;
+
+export type Searching = Parsed<typeof searching>;
+
+/** What the engine reads of a run file, whatever its kind. */
+export type Common = Parsed<typeof common> &
+  Partial<Searching> & { policies: Parsed<typeof policies> & KindPolicies };
+
+/** The policies that have a place in a run's settings, but only in some kinds' files. */
+interface KindPolicies {
+  max_tool_calls: number;
+  compare_by?: "syntax" | "bytes";
+  patience?: number;
+  on_stuck?: "stop" | "pause";
+  target_score?: number;
+  max_trials?: number;
+  packet_size?: number;
+}
