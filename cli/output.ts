@@ -8,6 +8,9 @@ export interface Result {
   exitCode?: number;
 }
 
+/** Shows a command's result, and takes its exit code. */
+export type Finish = (result: Result) => Promise<void>;
+
 // A reader that has gone, as after `| head` or a closed terminal, must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
@@ -34,9 +37,7 @@ export async function show({ json, lines }: Result, isJson: boolean): Promise<vo
 
 function* jsonParts(value: unknown): Iterable<string> {
   if (!(value instanceof Iterator)) return yield `${JSON.stringify(value, null, 2)}\n`;
-
   let separator = "[";
-
   for (const item of value) {
     yield `${separator}\n${JSON.stringify(item)}`;
     separator = ",";

@@ -5,7 +5,7 @@ import { InputError, messageOf } from "../shared/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { dollars, wholeNumber } from "./arguments.ts";
 import { addInit } from "./init/flags.ts";
-import { type Result, say, show } from "./output.ts";
+import { type Finish, say, show } from "./output.ts";
 import { addServe } from "./serve-flags.ts";
 
 const EXIT_CODES = `
@@ -34,10 +34,14 @@ const goal = new Option(
 const detach = new Option("--detach", "return once the run has started; it outlives the terminal");
 const redis = new Option("--redis <url>", "queue jobs through BullMQ on this Redis");
 
+const run = () => import("./commands/run.ts");
+const inspect = () => import("./commands/inspect.ts");
+const direct = () => import("./commands/direct.ts");
+
 export async function main(argv: string[]): Promise<number> {
   const isJson = argv.includes("--json");
   let exitCode = 0;
-  const finish = async (result: Result): Promise<void> => {
+  const finish: Finish = async (result) => {
     await show(result, isJson);
     exitCode = result.exitCode ?? 0;
   };
@@ -57,27 +61,40 @@ export async function main(argv: string[]): Promise<number> {
   return exitCode;
 }
 
-function program(finish: (result: Result) => Promise<void>): Command {
+function program(finish: Finish): Command {
   const pawl = new Command("pawl")
     .description("Agents propose; an executable gate admits.")
     .version(manifest.version)
     .option("--json", "print one JSON value on stdout; progress stays on stderr")
     .configureHelp({ showGlobalOptions: true })
     .addHelpText("after", EXIT_CODES)
-    .exitOverride();
-  const run = (): Promise<typeof import("./commands/run.ts")> => import("./commands/run.ts");
-  const inspect = (): Promise<typeof import("./commands/inspect.ts")> =>
-    import("./commands/inspect.ts");
-  const direct = (): Promise<typeof import("./commands/direct.ts")> =>
-    import("./commands/direct.ts");
-  const onRun = (name: string, description: string) =>
-    pawl
-      .command(name)
-      .description(description)
-      .argument("<run>", RUN)
-      .addOption(runsDir)
-      .addOption(server);
+    .exitOverride() as Command;
+  const groups = [
+    addRunning,
+    addStaffing,
+    addWatching,
+    addReviewing,
+    addSteering,
+    addResults,
+    addDecisions,
+    addInit,
+    addServe,
+  ];
+  for (const add of groups) add(pawl, finish);
+  return pawl;
+}
 
+/** A command whose first argument is a run, here or on a fleet. */
+function onRun(pawl: Command, name: string, description: string) {
+  return pawl
+    .command(name)
+    .description(description)
+    .argument("<run>", RUN)
+    .addOption(runsDir)
+    .addOption(server);
+}
+
+function addRunning(pawl: Command, finish: Finish): void {
   pawl
     .command("run")
     .description("run a run file to its end; Ctrl-C stops it in order")
@@ -90,8 +107,7 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .addOption(detach)
     .addHelpText("after", "\nExample:\n  $ pawl run examples/offline.yaml --sandbox docker --json")
     .action(async (file, options) => finish(await (await run()).run(file, options)));
-  onRun("resume", "go on from the ledger after a stop or a crash")
-
+  onRun(pawl, "resume", "go on from the ledger after a stop or a crash")
     .addOption(sandbox)
     .addOption(redis)
     .addOption(goal)
@@ -125,6 +141,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (file, options) =>
       finish(await (await import("./commands/plan.ts")).plan(file, options)),
     );
+}
+
+function addStaffing(pawl: Command, finish: Finish): void {
   pawl
     .command("providers")
     .description("list the vendors, and say where each one's key comes from")
@@ -151,10 +170,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (options) =>
       finish(await (await import("./commands/vendors.ts")).models(options)),
     );
-  onRun("join", "take an external coder's seat in a running run, or use one of its tools")
+  onRun(pawl, "join", "take an external coder's seat in a running run, or use one of its tools")
     .argument("[tool]", "run_eval or another of the seat's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
-
     .option("--coder <id>", "which seat; needed only if there are several")
     .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")
     .option("--mcp", "serve the tools over MCP on stdin and stdout")
@@ -169,7 +187,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (options) =>
       finish(await (await import("./commands/doctor.ts")).doctor(options)),
     );
+}
 
+function addWatching(pawl: Command, finish: Finish): void {
   pawl
     .command("attach")
     .description("watch and steer runs in a full-screen view; pawl alone does the same")
@@ -181,16 +201,16 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, _, command) =>
       finish(await (await import("./commands/attach.ts")).attach(id, command.optsWithGlobals())),
     );
-  onRun("status", "show a run's summary, while it runs or afterwards").action(async (id, options) =>
-    finish(await (await inspect()).status(id, options)),
+  onRun(pawl, "status", "show a run's summary, while it runs or afterwards").action(
+    async (id, options) => finish(await (await inspect()).status(id, options)),
   );
-  onRun("audit", "check a run's chain, blobs, mirror and anchors; changes nothing")
+  onRun(pawl, "audit", "check a run's chain, blobs, mirror and anchors; changes nothing")
     .option("--recheck", "also run every admitted check again, from the stored bytes")
     .addOption(sandbox)
     .action(async (id, options) =>
       finish(await (await import("./commands/audit.ts")).audit(id, options)),
     );
-  onRun("report", "write a run's page as one file, while it runs or afterwards")
+  onRun(pawl, "report", "write a run's page as one file, while it runs or afterwards")
     .option("--out <file>", "in place of report.html in the run's directory")
     .action(async (id, options) =>
       finish(await (await import("./commands/page.ts")).report(id, options)),
@@ -205,14 +225,17 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, options) =>
       (await import("./commands/page.ts")).dashboard(id, options, finish),
     );
-  onRun("override", "overrule the gate on a claim, or prune or unblock a design")
+}
+
+function addReviewing(pawl: Command, finish: Finish): void {
+  onRun(pawl, "override", "overrule the gate on a claim, or prune or unblock a design")
     .argument("<subject>", "a claim's or a design's id")
     .argument("<status>", "for a claim: solid, refuted or open; for a design: pruned or unblocked")
     .requiredOption("--reason <text>", "shown with it")
     .action(async (id, claim, status, options) =>
       finish(await (await import("./commands/override.ts")).override(id, claim, status, options)),
     );
-  onRun("record", "add what people later made of a design to its run's metrics")
+  onRun(pawl, "record", "add what people later made of a design to its run's metrics")
     .argument("<design>", "its id")
     .addArgument(new Argument("<what>").choices(["correction", "rework", "rejection"]))
     .requiredOption("--reason <text>", "shown with the design")
@@ -228,26 +251,30 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (file, options) =>
       finish(await (await import("./commands/compare.ts")).compare(file, options)),
     );
+}
+
+function addSteering(pawl: Command, finish: Finish): void {
   for (const [name, description] of [
     ["pause", "let the work under way finish, start no more, and wait for that"],
     ["stop", "end a run now, in order, and wait until it has ended"],
   ] as const) {
-    onRun(name, description).action(async (id, options) =>
+    onRun(pawl, name, description).action(async (id, options) =>
       finish(await (await direct())[name](id, options)),
     );
   }
-  onRun("steer", "tell the coders something, from their next iterations on")
+  onRun(pawl, "steer", "tell the coders something, from their next iterations on")
     .argument("[text...]", "added to steering.md; with none, what is in force is shown")
-
     .option("--replace", "in place of what was said before")
     .option("--clear", "take back what was said before")
     .showHelpAfterError(
       'Put -- before text that starts with a dash: pawl steer RUN -- "-O3 is allowed"',
     )
     .action(async (id, words, options) => finish(await (await direct()).steer(id, words, options)));
-  onRun("search", "search a run's candidates, verdicts, dead ends and notes")
-    .argument("[words...]", "any of them may match; with none, the newest entries are shown")
+}
 
+function addResults(pawl: Command, finish: Finish): void {
+  onRun(pawl, "search", "search a run's candidates, verdicts, dead ends and notes")
+    .argument("[words...]", "any of them may match; with none, the newest entries are shown")
     .option("--limit <count>", "show at most this many", wholeNumber, 10)
     .action(async (id, words, options) =>
       finish(await (await inspect()).search(id, words, options)),
@@ -263,12 +290,10 @@ function program(finish: (result: Result) => Promise<void>): Command {
         .makeOptionMandatory(),
     )
     .action(async (id, options) => finish(await (await inspect()).fetch(id, options)));
-  onRun("ledger", "list a run's events")
-
+  onRun(pawl, "ledger", "list a run's events")
     .option("--transcript <attempt>", "show one attempt's pack and messages instead, such as t7.1")
     .action(async (id, options) => finish(await (await inspect()).ledger(id, options)));
-  onRun("champion", "show the best candidate, or export the exact bytes that were scored")
-
+  onRun(pawl, "champion", "show the best candidate, or export the exact bytes that were scored")
     .option("--export <path>", "write it to this file, folder or branch")
     .addOption(
       new Option("--as <form>", "what to export; a .patch or .diff path means patch").choices([
@@ -284,6 +309,9 @@ function program(finish: (result: Result) => Promise<void>): Command {
     .action(async (id, options) =>
       finish(await (await import("./commands/champion.ts")).champion(id, options)),
     );
+}
+
+function addDecisions(pawl: Command, finish: Finish): void {
   for (const [name, decision, description] of [
     ["approve", "approved", "promote a design, or let a held candidate or list of claims go on"],
     [
@@ -292,15 +320,11 @@ function program(finish: (result: Result) => Promise<void>): Command {
       "settle a held candidate as tampering, or turn down a design or a list of claims",
     ],
   ] as const) {
-    onRun(name, description)
+    onRun(pawl, name, description)
       .argument("[candidate]", "its number or hash; needed only if several are held")
       .option("--notes <dir>", "where an explore run's notes are, if they have moved")
-
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
       );
   }
-  addInit(pawl as Command, finish);
-  addServe(pawl as Command, finish);
-  return pawl as Command;
 }

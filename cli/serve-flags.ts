@@ -2,9 +2,9 @@
 import { Argument, type Command, Option } from "@commander-js/extra-typings";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { commaList, port, seconds, webUrl, wholeNumber } from "./arguments.ts";
-import type { Result } from "./output.ts";
+import type { Finish } from "./output.ts";
 
-export function addServe(pawl: Command, finish: (result: Result) => Promise<void>): void {
+export function addServe(pawl: Command, finish: Finish): void {
   pawl
     .command("serve")
     .description("run one service of a fleet, until SIGTERM")

@@ -4,8 +4,8 @@ import { challenges, DRIFTING, runsWithFalseCrowns, STEADY } from "../bench/nois
 import { SimulatedRun } from "../bench/simulated-run.ts";
 import { ALLOWANCE, advantage, evidenceOf, levelOf } from "../shared/kinds/optimize/evidence.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
-import { found } from "../shared/kinds/optimize/standing.ts";
 import { gainOf } from "../shared/kinds/optimize/steps/certify.ts";
+import { found } from "../shared/kinds/steps.ts";
 import { place } from "../shared/sandbox/cores.ts";
 import { normal, random } from "../shared/search/random.ts";
 

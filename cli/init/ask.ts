@@ -3,7 +3,7 @@ import { createInterface } from "node:readline/promises";
 import { InputError } from "../../shared/errors.ts";
 import { printable } from "../../shared/text.ts";
 
-export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** `flag` is what would have answered it. A number picks one of `choices`. */
 export async function ask(question: string, flag: string, choices: string[] = []): Promise<string> {

@@ -2,7 +2,7 @@
 import { Argument, type Command, Option } from "@commander-js/extra-typings";
 import { type SandboxName, sandboxNames } from "../../shared/sandbox/sandbox.ts";
 import { commaList, dollars, wholeNumber } from "../arguments.ts";
-import type { Result } from "../output.ts";
+import type { Finish } from "../output.ts";
 
 export interface Flags {
   check?: string;
@@ -32,7 +32,7 @@ const EXAMPLE = `
 Example:
   $ pawl optimize src/parse.py --check "pytest -q" --time "python bench.py" --budget 2`;
 
-export function addInit(pawl: Command, finish: (result: Result) => Promise<void>): void {
+export function addInit(pawl: Command, finish: Finish): void {
   const onProject = (name: string, description: string) =>
     pawl
       .command(name)

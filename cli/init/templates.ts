@@ -1,6 +1,8 @@
 /** The text of the files that `init` writes. Pure. */
+
 import { stringify } from "yaml";
 import { jsonSchemaOf, type SchemaName } from "../../shared/config/json-schemas.ts";
+import type { KindName } from "../../shared/kinds/schemas.ts";
 import type { Evaluator } from "./entrypoints.ts";
 
 /** Text by file name. */
@@ -31,7 +33,7 @@ function yamlFile(name: string, schema: SchemaName, parts: Part[]): Scaffold {
 }
 
 function runFile(
-  kind: "optimize" | "verify" | "explore",
+  kind: KindName,
   { name, goal, models, budgetUsd }: Staffing,
   parts: Part[],
 ): Scaffold {

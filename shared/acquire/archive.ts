@@ -12,7 +12,7 @@ import { acquireLimits } from "./limits.ts";
 
 const { mirror } = acquireLimits;
 
-export const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 export const isTar = (bytes: Buffer): boolean =>
   /^ustar(\0| {2}\0)/.test(bytes.toString("latin1", 257, 265));
 

@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import { z } from "zod";
 import { didYouMean } from "../text.ts";
 
-interface Fault {
+export interface Fault {
   key: PropertyKey[];
   text: string;
 }

@@ -26,6 +26,17 @@ export interface Device extends Card {
   pids: number[];
 }
 
+/** The machine that an evaluator runs on. */
+export const Hardware = z.object({
+  cpu: z.string(),
+  cores: z.int(),
+  memoryMb: z.int(),
+  os: z.string(),
+  sandbox: z.string(),
+  gpu: z.string().optional(),
+});
+export type Hardware = z.infer<typeof Hardware>;
+
 /** What a step's launches ran on. It is kept with the step's scores. */
 export const Conditions = z.object({
   image: z.string().optional(),

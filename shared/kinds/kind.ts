@@ -1,4 +1,6 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
+
+import type { Hardware } from "../devices/devices.ts";
 import type { Files, Keep, ReadBlob } from "../files.ts";
 import type { Lane } from "../lanes.ts";
 import type {
@@ -18,7 +20,6 @@ import type { Amount } from "../run/spend.ts";
 import type { Attempt, Node, RunState, Task } from "../run/state.ts";
 import type { ExecResult, SandboxSpec } from "../sandbox/sandbox.ts";
 import type { Scope } from "../scope.ts";
-import type { Hardware } from "./optimize/schemas.ts";
 import type { Content, Problem, Step, StepResult, Verdict } from "./schemas.ts";
 
 /** What is optional is for the kinds that have a use for it. */
@@ -82,9 +83,10 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   describe(problem: Run["problem"]): string;
   /** The kind's keys in the public summary, and the same for people. */
   summary(run: Run): Record<string, unknown>;
-  facts(run: Run): [name: string, value: string][];
+  facts(run: Run): Fact[];
+  glance(run: Run): Headline;
   /** What a run with no iterations has shown about the user's files. */
-  appraisal(run: Run): { json: Record<string, unknown>; facts: [string, string][] };
+  appraisal(run: Run): { json: Record<string, unknown>; facts: Fact[] };
   /** Files that are kept in the run's directory, and committed to its history after each round. */
   documents?(run: Run, read: ReadBlob): { subject: string; files: Files };
 }
@@ -105,6 +107,15 @@ export interface Reviewing<Run extends RunState> {
   pack(run: Run, review: Review, read: ReadBlob): Pack;
   /** The reviewer's form as it is to be kept, or what is wrong with it. */
   receive(review: Review, json: string, run: Run): { report: Report } | Refusal;
+}
+
+export type Fact = [name: string, value: string];
+
+export interface Headline {
+  /** The result so far, in a few words. */
+  headline: string;
+  /** For the baseline and each champion since: how far it had come, from 0 to 1. */
+  climb?: number[];
 }
 
 export type Assignment = Pick<Iteration, "strategy" | "packet">;

@@ -1,45 +1,40 @@
-/** What the ledger holds of every kind. A new kind adds its schemas here, and itself to kinds.ts. */
+/** What the ledger holds of every kind: for each sort of record, the union of the kinds' own. */
 import { z } from "zod";
 import * as explore from "./explore/schemas.ts";
-import { Problem as OptimizeProblem } from "./optimize/problem.ts";
 import * as optimize from "./optimize/schemas.ts";
+import { resultWith, stepNamed } from "./steps.ts";
 import * as verify from "./verify/schemas.ts";
 
-export const KindName = z.enum(["optimize", "verify", "explore"]);
-export type KindName = z.infer<typeof KindName>;
+export const schemas = { optimize, verify, explore };
 
-export const problems = {
-  optimize: OptimizeProblem,
-  verify: verify.Problem,
-  explore: explore.Problem,
-};
-export const Problem = z.union(Object.values(problems));
+export type KindName = keyof typeof schemas;
+export const KindName = z.enum(Object.keys(schemas) as KindName[]);
+
+const all = Object.values(schemas);
+
+function unionOf<Option extends z.core.$ZodTypeDiscriminable>(options: Option[]) {
+  return z.discriminatedUnion("kind", options as [Option, ...Option[]]);
+}
+
+export const Problem = z.union(all.map((kind) => kind.Problem));
 export type Problem = z.infer<typeof Problem>;
 
-export const Content = z.discriminatedUnion("kind", [verify.Content, explore.Content]);
+/** A kind whose nodes are only their files has none. */
+export const Content = unionOf(all.flatMap((kind) => ("Content" in kind ? [kind.Content] : [])));
 export type Content = z.infer<typeof Content>;
 
-export const Step = optimize.Step.extend({
-  name: z.enum([
-    ...optimize.Step.shape.name.options,
-    ...verify.Step.shape.name.options,
-    ...explore.Step.shape.name.options,
-  ]),
-});
+export const Step = stepNamed(all.flatMap((kind) => kind.Step.shape.name.options));
 export type Step = z.infer<typeof Step>;
 
-export const StepResult = optimize.StepResult.extend({
-  outcome: z.discriminatedUnion("kind", [
-    optimize.StepResult.shape.outcome,
-    verify.Outcome,
-    explore.Outcome,
-  ]),
-});
+export const StepResult = resultWith(unionOf(all.map((kind) => kind.Outcome)));
 export type StepResult = z.infer<typeof StepResult>;
 
-export const Verdict = z.discriminatedUnion("kind", [
-  optimize.Verdict,
-  verify.Verdict,
-  explore.Verdict,
-]);
+export const Verdict = unionOf(all.map((kind) => kind.Verdict));
 export type Verdict = z.infer<typeof Verdict>;
+
+/** Every `kind` that a verdict can have. */
+export function verdictKinds(): Verdict["kind"][] {
+  return all
+    .flatMap((kind) => [...kind.Verdict.options])
+    .flatMap(({ shape: { kind } }) => ("options" in kind ? kind.options : [kind.value]));
+}

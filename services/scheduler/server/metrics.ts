@@ -1,7 +1,9 @@
 /** The scheduler's metrics: counters from events as they are written, and gauges from the runs' states. */
+
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { boundedLabel, laneLabel, laneLabels } from "../../../shared/fleet/metrics.ts";
 import { kinds } from "../../../shared/kinds/kinds.ts";
+import { verdictKinds } from "../../../shared/kinds/schemas.ts";
 import { Alarm, Ending, type Event } from "../../../shared/ledger/events.ts";
 import { inputTokensOf, toUsd } from "../../../shared/money.ts";
 import { undecided } from "../../../shared/run/approvals.ts";
@@ -109,8 +111,7 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
   // A series that first appears at 1 has no rate, so those that can be known start at 0.
   for (const signal of Alarm.shape.signal.options)
     for (const action of Alarm.shape.action.options) actions.inc({ signal, action }, 0);
-  for (const verdict of ["baseline", "better", "worse", "equivalent", "inconclusive", "failed"])
-    candidates.inc({ verdict }, 0);
+  for (const verdict of verdictKinds()) candidates.inc({ verdict }, 0);
   for (const status of Ending.shape.status.options) endings.inc({ status }, 0);
   const vendorLabel = boundedLabel();
 

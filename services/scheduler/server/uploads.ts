@@ -1,7 +1,7 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
 import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
 import { confine, fromTree, readerOf, tally } from "../../../shared/files.ts";
-import { problems } from "../../../shared/kinds/schemas.ts";
+import { schemas } from "../../../shared/kinds/schemas.ts";
 import { limits } from "../../../shared/limits.ts";
 import { allAgents, type Settings } from "../../../shared/run/settings.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
@@ -18,7 +18,7 @@ export function checkRun(
   blobs: Buffer[],
 ): void {
   checkSettings(settings);
-  if (!problems[kind].safeParse(problem).success)
+  if (!schemas[kind].Problem.safeParse(problem).success)
     throw new InputError(`the problem is not that of a ${kind} run.`);
   const [data] = problem.data;
   if (data) {

@@ -1,9 +1,10 @@
 /** `design.yaml`, as a branch writes it. What may be absent here is the validator's to miss. */
-import { parse, stringify } from "yaml";
+
 import { z } from "zod";
-import { explain, mapping } from "../../config/explain.ts";
+import { mapping } from "../../config/explain.ts";
 import { flag, list, number, optional, section, word } from "../../config/fields.ts";
-import { messageOf } from "../../errors.ts";
+import { yaml } from "../../config/yaml.ts";
+import { readAs } from "../received.ts";
 import type { Evidence, Proposal } from "./schemas.ts";
 
 export const DESIGN_FILE = "design.yaml";
@@ -46,19 +47,8 @@ const DesignFile = mapping({
 export function readDesign(text: string): Proposal | string {
   if (text.length > MOST_CHARS) return `${DESIGN_FILE} may have at most ${MOST_CHARS} characters`;
   if (text.includes("\0")) return `${DESIGN_FILE} is not text`;
-  let value: unknown;
-  try {
-    value = parse(text, { maxAliasCount: 0 });
-  } catch (error) {
-    return `${DESIGN_FILE} is not YAML: ${messageOf(error)}`;
-  }
-  const { data: file, error } = DesignFile.safeParse(value, { reportInput: true });
-  if (!file) {
-    const faults = explain(error.issues).map(
-      ({ key, text: fault }) => `${key.map(String).join(".")}: ${fault}`,
-    );
-    return `${DESIGN_FILE} has faults:\n${faults.slice(0, 20).join("\n")}`;
-  }
+  const file = readAs(DESIGN_FILE, DesignFile, () => yaml().parse(text, { maxAliasCount: 0 }));
+  if (typeof file === "string") return file;
   const evidenceOf = ({ inference = false, ...rest }: z.infer<typeof EvidenceEntry>): Evidence => ({
     ...rest,
     isInference: inference,
@@ -119,7 +109,7 @@ export function writeDesign(proposal: Proposal): string {
       needs_active: proposal.alongside,
     },
   };
-  return stringify(
+  return yaml().stringify(
     file,
     (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value),
     { lineWidth: 0 },

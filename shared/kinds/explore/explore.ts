@@ -12,6 +12,7 @@ import {
   closingMs,
   conclude,
   facts,
+  glance,
   halt,
   progress,
   refuseOverride,
@@ -63,6 +64,7 @@ export const explore: Kind<Run, Brief> = {
     metrics: metricsOf(run),
   }),
   facts,
+  glance,
   appraisal({ problem: { notes, brokenLinks, earlier } }) {
     const decisions = notes.filter(({ isDecision }) => isDecision).map(({ id }) => id);
     return {

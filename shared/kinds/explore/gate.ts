@@ -1,10 +1,12 @@
 /** A snapshot's way through the gate: the validator, its own tests, five reviews, the aggregator. */
+
 import { filterFiles } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { keepEnd, listed } from "../../text.ts";
 import type { Move, Rig } from "../kind.ts";
 import type { StepResult } from "../schemas.ts";
+import { found } from "../steps.ts";
 import { evaluate, vetoedFor } from "./aggregate.ts";
 import {
   type Exercise,
@@ -77,8 +79,7 @@ export function gate(run: Run, node: Node): Move {
 }
 
 export function exercisesOf(node: Node | undefined): Exercise[] | undefined {
-  const outcome = node?.results.at(-1)?.outcome;
-  return outcome?.kind === "exercised" ? outcome.exercises : undefined;
+  return node && found(node, "exercised")?.exercises;
 }
 
 function commandsOf({ tests, falsifierCommand }: Proposal): Brief["commands"] {

@@ -1,13 +1,14 @@
 /** A branch's files, as a snapshot. The validator runs here, on the very bytes that are stored. */
+
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../errors.ts";
-import { confine, type Files, filterFiles, type ReadBlob, textFile, toTree } from "../../files.ts";
+import { type Files, filterFiles, type ReadBlob, textFile, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
-import { isReserved } from "../../scope.ts";
 import { fenced } from "../../text.ts";
 import { fillIn, formIn } from "../forms.ts";
 import { FORM_FILE, type Received, type Refusal } from "../kind.ts";
+import { strayIn } from "../received.ts";
 import { DESIGN_FILE, readDesign } from "./design-file.ts";
 import { forms } from "./forms.ts";
 import type { Content } from "./schemas.ts";
@@ -15,7 +16,7 @@ import { type Run, snapshotOf } from "./standing.ts";
 import { checks, type Subject, validate } from "./validator.ts";
 
 /** Written by the gate, so that the same files from two branches are two snapshots. */
-export const STAMP_FILE = "submission.json";
+const STAMP_FILE = "submission.json";
 
 export function receive(
   run: Run,
@@ -26,11 +27,8 @@ export function receive(
   const design = must(run.standing.designs, work.packet?.[0] ?? "");
   const form = formIn(given);
   const files = filterFiles(given, (path) => path !== FORM_FILE);
-  const [odd] =
-    [...files].find(
-      ([path, { mode }]) => confine(path) !== path || isReserved(path) || mode === "link",
-    ) ?? [];
-  if (odd) return { refused: `${odd} is not a regular file inside your workspace` };
+  const stray = strayIn(files);
+  if (stray) return { refused: `${stray} is not a regular file inside your workspace` };
   const stamped = (own: Files, content: Content, more?: string): Received | Refusal => {
     const stamp = textFile(JSON.stringify([design.id, work.coderId, work.number, more]));
     const all = new Map([...own, [STAMP_FILE, stamp]]);

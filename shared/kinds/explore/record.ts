@@ -67,7 +67,7 @@ const meanOf = (values: number[]): number | null =>
 const tally = (keys: string[]): Record<string, number> =>
   Object.fromEntries([...Map.groupBy(keys, (key) => key)].map(([key, all]) => [key, all.length]));
 
-export function vetoesOf({ nodes }: Design): Veto[] {
+function vetoesOf({ nodes }: Design): Veto[] {
   return nodes
     .map(verdictOf)
     .flatMap((verdict) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));

@@ -1,8 +1,9 @@
 /** How a run ends, whom it puts forward, and the words for both. */
+
 import type { Ending, Override } from "../../ledger/events.ts";
 import { isFree, type Node } from "../../run/state.ts";
 import { didYouMean, fenced, keepStart, listed, oneLine, plural } from "../../text.ts";
-import type { Checkpoint } from "../kind.ts";
+import type { Checkpoint, Fact, Headline } from "../kind.ts";
 import { ranked } from "./aggregate.ts";
 import { assign, promotedOf, whyNoMore } from "./assign.ts";
 import { exercisesOf } from "./gate.ts";
@@ -16,11 +17,9 @@ import {
   verdictOf,
 } from "./standing.ts";
 
-type Facts = [name: string, value: string][];
-
 /** What only a person can know. The first two act on the run, and the rest are about its promoted design. */
-export const OVERRIDES = ["pruned", "unblocked"];
-export const RECORDS = ["correction", "rework", "rejection"];
+const OVERRIDES = ["pruned", "unblocked"];
+const RECORDS = ["correction", "rework", "rejection"];
 
 /** Time that runs out ends a run at once. It closes a little sooner, so as to put a design forward. */
 const CLOSING_MS = 5_000;
@@ -130,13 +129,13 @@ export function tell(run: Run, node: Node): string {
   return `${progress(run, node).slice(2)}${more}`;
 }
 
-export function facts(run: Run): Facts {
+export function facts(run: Run): Fact[] {
   const { question, brokenLinks } = run.problem;
   const lines = [...run.standing.designs.values()].map((design) => {
     const title = oneLine(snapshotOf(design.nodes.at(-1))?.proposal.title ?? "", 60);
     return `${design.id} ${[stateOf(run, design), title, design.reason].filter(Boolean).join(": ")}`;
   });
-  const all: Facts = [
+  const all: Fact[] = [
     ["question", oneLine(question, 200)],
     ["promoted", promotedOf(run)?.id ?? "none"],
     ["designs", lines.join("\n")],
@@ -149,4 +148,10 @@ export function facts(run: Run): Facts {
     ],
   ];
   return all.filter(([, value]) => value);
+}
+
+export function glance(run: Run): Headline {
+  const promoted = promotedOf(run);
+  const designs = plural(run.standing.designs.size, "design");
+  return { headline: promoted ? `${designs}, ${promoted.id} promoted` : designs };
 }

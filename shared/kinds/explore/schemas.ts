@@ -1,8 +1,10 @@
 /** An `explore` run as the ledger keeps it: its question, its designs, and what the gate makes of them. */
+
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Note } from "../../notes/note.ts";
 import { Ground } from "../ground.ts";
+import { stepNamed } from "../steps.ts";
 
 const is = z.literal;
 
@@ -102,7 +104,7 @@ export const Thresholds = z.object({
 });
 export type Thresholds = z.infer<typeof Thresholds>;
 
-export const PlannerName = z.enum(["fixed-v1", "serial"]);
+const PlannerName = z.enum(["fixed-v1", "serial"]);
 
 /** All that decides how designs are made and judged. Its hash is the run's configuration hash. */
 export const Method = z.object({
@@ -141,7 +143,7 @@ export const Problem = Ground.extend({
 });
 export type Problem = z.infer<typeof Problem>;
 
-export const Step = z.object({ name: z.enum(["exercise"]), nodeId: Hash });
+export const Step = stepNamed(["exercise"]);
 export type Step = z.infer<typeof Step>;
 
 export const Exercise = z.object({

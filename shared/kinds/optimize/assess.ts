@@ -1,8 +1,9 @@
 /** Verdicts in the terms that the engine's search, dead ends and director work in. */
 import { must, type Node } from "../../run/state.ts";
 import type { Assessment } from "../kind.ts";
+import { found } from "../steps.ts";
 import { mean } from "./evidence.ts";
-import { baselineOf, championOf, found, type Run, rulingOn } from "./standing.ts";
+import { baselineOf, championOf, type Run, rulingOn } from "./standing.ts";
 
 const bearings = {
   baseline: "none",

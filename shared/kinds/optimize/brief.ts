@@ -1,9 +1,10 @@
 /** All that a step needs to know of its run. It is drawn up when the step is claimed. */
 import { must, type Node } from "../../run/state.ts";
+import { found } from "../steps.ts";
 import { advantage, levelOf, type Noise, noiseOf } from "./evidence.ts";
 import { keepsOutput, type Problem } from "./problem.ts";
 import type { Figures, Habits, Step } from "./schemas.ts";
-import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { baselineOf, championOf, type Run } from "./standing.ts";
 
 export interface Entry {
   nodeId: string;

@@ -4,9 +4,10 @@
  */
 import type { Node } from "../../run/state.ts";
 import type { Move } from "../kind.ts";
+import { found } from "../steps.ts";
 import { advantage } from "./evidence.ts";
 import type { Outcome, Step, Verdict } from "./schemas.ts";
-import { championOf, found, type Run, resultOf } from "./standing.ts";
+import { championOf, type Run, resultOf } from "./standing.ts";
 
 export function gate(run: Run, node: Node): Move {
   const last = node.results.at(-1)?.outcome;

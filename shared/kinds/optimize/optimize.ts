@@ -5,19 +5,19 @@ import { fromTree } from "../../files.ts";
 import type { Lane } from "../../lanes.ts";
 import type { Ending } from "../../ledger/events.ts";
 import type { Kind } from "../kind.ts";
+import { found } from "../steps.ts";
 import { assess, hasReached } from "./assess.ts";
 import { type Brief, briefFor, closingMs } from "./brief.ts";
 import { close, errand, gate } from "./gate.ts";
 import { pack, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
-import { appraisal, facts, summary } from "./result.ts";
+import { appraisal, facts, glance, summary } from "./result.ts";
 import type { Step } from "./schemas.ts";
 import {
   baselineOf,
   championOf,
   foldStanding,
-  found,
   type Run,
   resultOf,
   startStanding,
@@ -61,6 +61,7 @@ export const optimize: Kind<Run, Brief> = {
   describe: ({ name, score }) => `${name}: ${score.direction} ${score.metric}`,
   summary,
   facts,
+  glance,
   appraisal,
 };
 

@@ -7,10 +7,11 @@ import { must, type Node } from "../../run/state.ts";
 import { describeScope } from "../../scope.ts";
 import { fenced, keepStart, type Section, sections } from "../../text.ts";
 import type { Kind, Pack } from "../kind.ts";
+import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { hasBlocks } from "./refuse.ts";
-import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { baselineOf, championOf, type Run } from "./standing.ts";
 import { commandOf } from "./steps/trial.ts";
 import { formatScore, nameOf, verdictLine } from "./wording.ts";
 

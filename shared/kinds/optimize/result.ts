@@ -1,14 +1,15 @@
 /** The run's result, as the public summary's keys and as facts for people. */
+
 import { plural } from "../../text.ts";
+import type { Fact, Headline } from "../kind.ts";
+import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { assuranceOf, isSealed, keepsOutput } from "./problem.ts";
 import type { Certificate } from "./schemas.ts";
-import { baselineOf, found, type Run, resultOf } from "./standing.ts";
+import { baselineOf, type Run, resultOf } from "./standing.ts";
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 import { formatGain, formatScore, nameOf } from "./wording.ts";
-
-type Fact = [name: string, value: string];
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
 function scoresOf(run: Run): { baseline?: number; champion?: number; certificate?: Certificate } {
@@ -188,4 +189,31 @@ export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fac
       ["assurance", assuranceLine(run)],
     ],
   };
+}
+
+export function glance(run: Run): Headline {
+  return { headline: headlineOf(run), climb: climbOf(run) };
+}
+
+function headlineOf(run: Run): string {
+  const { metric, direction } = run.problem.score;
+  const { baseline: from, champion: to, certificate } = scoresOf(run);
+  if (from === undefined || to === undefined) return "no score yet";
+  if (from === to) return `${metric} ${short(from)}`;
+  // Once there is a certificate its gain is shown, so that the headline and the summary agree.
+  const rough = direction === "minimize" ? from / to : to / from;
+  const ratio = certificate?.gain.scale === "ratio" ? certificate.gain.mid : rough;
+  const gain = from > 0 && to > 0 && ratio > 1 ? ` (${formatGain(ratio, direction)})` : "";
+  return `${metric} ${short(from)} → ${short(to)}${gain}`;
+}
+
+function short(score: number): number {
+  return Number.isInteger(score) ? score : Number(score.toPrecision(4));
+}
+
+function climbOf({ standing }: Run): number[] {
+  const scores = standing.crowns.map(({ figures }) => figures.score);
+  const [first = 0, last = 0] = [scores[0], scores.at(-1)];
+  if (first === last) return [];
+  return scores.map((score) => Math.min(1, Math.max(0, (score - first) / (last - first))));
 }

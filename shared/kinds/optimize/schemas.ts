@@ -1,28 +1,26 @@
 /** The gate's steps, their results and its verdicts, as the ledger keeps them. */
+
 import { z } from "zod";
-import { Conditions } from "../../devices/devices.ts";
+import { Hardware } from "../../devices/devices.ts";
 import { Hash } from "../../files.ts";
+import { resultWith, stepNamed } from "../steps.ts";
 import { Entrypoint } from "./problem.ts";
+
+export { Problem } from "./problem.ts";
 
 const is = z.literal;
 
-/** One evaluator job. Its rival and its terms are fixed only when it is claimed. */
-export const Step = z.object({
-  name: z.enum([
-    "setup",
-    "build",
-    "check",
-    "probe",
-    "calibrate",
-    "duel",
-    "profile",
-    "certify",
-    "consult",
-  ]),
-  nodeId: Hash,
-  /** It has one attempt. Another needs a new ration or a new approval, and so a new task. */
-  once: z.enum(["rationed", "approved"]).optional(),
-});
+export const Step = stepNamed([
+  "setup",
+  "build",
+  "check",
+  "probe",
+  "calibrate",
+  "duel",
+  "profile",
+  "certify",
+  "consult",
+]);
 export type Step = z.infer<typeof Step>;
 
 export const Failure = z.object({
@@ -74,16 +72,6 @@ export type Figures = z.infer<typeof Figures>;
 
 const Ruling = z.enum(["better", "worse", "equivalent", "inconclusive"]);
 
-export const Hardware = z.object({
-  cpu: z.string(),
-  cores: z.int(),
-  memoryMb: z.int(),
-  os: z.string(),
-  sandbox: z.string(),
-  gpu: z.string().optional(),
-});
-export type Hardware = z.infer<typeof Hardware>;
-
 /** Champion against baseline, on launches that had no part in choosing the champion. */
 export const Certificate = z.object({
   kind: is("certified"),
@@ -106,7 +94,7 @@ export const Certificate = z.object({
 });
 export type Certificate = z.infer<typeof Certificate>;
 
-const Outcome = z.discriminatedUnion("kind", [
+export const Outcome = z.discriminatedUnion("kind", [
   /** `visible` is the part of the tree that lies under no hidden path, and `names` its top level. */
   z.object({ kind: is("prepared"), tree: Hash, visible: Hash, names: z.array(z.string()) }),
   /** `products` are the problem's own files that the build rewrote, such as an old binary. */
@@ -152,12 +140,7 @@ const Outcome = z.discriminatedUnion("kind", [
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-/** `launches` counts benchmark and solve processes. */
-export const StepResult = z.object({
-  launches: z.int(),
-  outcome: Outcome,
-  conditions: Conditions.optional(),
-});
+export const StepResult = resultWith(Outcome);
 export type StepResult = z.infer<typeof StepResult>;
 
 export const Verdict = z.discriminatedUnion("kind", [

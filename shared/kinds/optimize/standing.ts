@@ -1,9 +1,11 @@
 /** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
+
 import type { Event } from "../../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
+import { found } from "../steps.ts";
 import { jitterOf } from "./duel.ts";
 import type { Problem } from "./problem.ts";
-import type { Failure, Figures, Outcome, StepResult, Verdict } from "./schemas.ts";
+import type { Failure, Figures, StepResult, Verdict } from "./schemas.ts";
 
 import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
 
@@ -119,15 +121,6 @@ export function championOf(run: Run): Crown | undefined {
 
 export function baselineOf(run: Run): Node {
   return must(run.nodes, run.problem.trees.baseline);
-}
-
-/** The node's latest result of this kind. */
-export function found<Kind extends Outcome["kind"]>(
-  node: Node,
-  kind: Kind,
-): (Outcome & { kind: Kind }) | undefined {
-  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
-  return result?.outcome as (Outcome & { kind: Kind }) | undefined;
 }
 
 /** The ledger's types span every kind, and a run holds only its own. */

@@ -15,10 +15,10 @@ export interface Tiers {
   tries: Map<string, number>;
   /** The authority's best so far. With no node it is the user's own figure, from before the run. */
   best: { node: Node | undefined; score: number } | undefined;
-  readings: Reading[];
+  readings: Consultation[];
 }
 
-export interface Reading {
+export interface Consultation {
   node: Node;
   score: number | undefined;
   ruling: "first" | "better" | "level" | "worse";

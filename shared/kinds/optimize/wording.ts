@@ -2,9 +2,10 @@
 
 import { must, type Node } from "../../run/state.ts";
 import { fenced, listed } from "../../text.ts";
+import { found } from "../steps.ts";
 import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
-import { found, type Run, rulingOn } from "./standing.ts";
+import { type Run, rulingOn } from "./standing.ts";
 
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 

@@ -1,5 +1,7 @@
 /** From a claims file to a list that may go to the gate. The same rules hold for users and agents. */
+
 import { split } from "shlex";
+import type { Fault } from "../../config/explain.ts";
 import { messageOf } from "../../errors.ts";
 import { confine, type Files, parentsOf, sha256, textFile } from "../../files.ts";
 import { placeholdersIn } from "../../template.ts";
@@ -10,10 +12,6 @@ import { sortClaims } from "./graph.ts";
 import type { Check, Claim, Content, List, Span } from "./schemas.ts";
 import { isPicked, placesOf, spansOf, type Texts } from "./source-text.ts";
 
-export interface Fault {
-  key: PropertyKey[];
-  text: string;
-}
 type Complain = (key: PropertyKey[], text: string) => undefined;
 
 export interface Context {

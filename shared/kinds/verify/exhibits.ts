@@ -1,14 +1,15 @@
 /** The parts that coders' and reviewers' packs have in common. */
 import { join } from "shlex";
-import { parse } from "yaml";
+import { yaml } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
 import { fenced, keepStart, listed, oneLine } from "../../text.ts";
 import type { Pack } from "../kind.ts";
+import { found } from "../steps.ts";
 import type { Claim, Span } from "./schemas.ts";
 import { type Texts, textsOf } from "./source-text.ts";
-import { type Entry, found, type Run } from "./standing.ts";
+import type { Entry, Run } from "./standing.ts";
 import { surveyOf } from "./survey.ts";
 
 export type Exhibits = NonNullable<Pack["exhibits"]>;
@@ -54,7 +55,7 @@ export function entryOf(claim: Claim, hasControls: boolean): object {
 }
 
 function exact(json: string): unknown {
-  return parse(json, { intAsBigInt: true });
+  return yaml().parse(json, { intAsBigInt: true });
 }
 
 function numbered(texts: Texts, { file, from, to }: Span): string {

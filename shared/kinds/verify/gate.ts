@@ -2,8 +2,9 @@
 import type { Node } from "../../run/state.ts";
 import { plural } from "../../text.ts";
 import type { Move } from "../kind.ts";
+import { found } from "../steps.ts";
 import type { ControlFault, List, Mode } from "./schemas.ts";
-import { contentOf, found, type Run } from "./standing.ts";
+import { contentOf, type Run } from "./standing.ts";
 
 export const ROLES = ["refuter", "judge"] as const;
 

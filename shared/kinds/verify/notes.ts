@@ -7,7 +7,7 @@ import { trialsLeft } from "./triage.ts";
 import type { Packet } from "./waves.ts";
 import { lineOf, tally } from "./wording.ts";
 
-export const STATE_BYTES = 10_240;
+const STATE_BYTES = 10_240;
 const SHOWN = 10;
 const LINE_CHARS = 200;
 

@@ -1,11 +1,12 @@
 /** Packs for decomposers, workers and writers. */
-import { stringify } from "yaml";
+import { yaml } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
 import { fenced, keepStart, listed, oneLine, plural, type Section, sections } from "../../text.ts";
 import type { Pack } from "../kind.ts";
+import { found } from "../steps.ts";
 import { cueOf } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
 import {
@@ -20,7 +21,7 @@ import { formOf } from "./forms.ts";
 import { notesOf } from "./notes.ts";
 import { DECOMPOSER, WORKER, WRITER } from "./prompts.ts";
 import { formsOf, PROSE_FILE } from "./receive.ts";
-import { type Entry, found, type Job, type Run, type Trial } from "./standing.ts";
+import type { Entry, Job, Run, Trial } from "./standing.ts";
 import { commandOf, readsEvidence } from "./steps.ts";
 import { surveyOf } from "./survey.ts";
 import { triageOf, trialsLeft } from "./triage.ts";
@@ -82,7 +83,7 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
       check && commandOf(check, { data: "data.json", evidence: `../../evidence/${id}` });
     const triage = triageOf(entry);
     const lines = [
-      fenced(keepStart(stringify(entryOf(claim, false)), roomChars)),
+      fenced(keepStart(yaml().stringify(entryOf(claim, false)), roomChars)),
       excerptOf(run, claim, read),
       needsOf(run, claim),
       `Its check runs in checks/${id}/, and ${check && readsEvidence(check) ? "reads" : "does not read"} your evidence:\n${fenced(JSON.stringify(command))}`,
@@ -135,7 +136,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
         ],
         [
           `The claim, which is in earlier/${CLAIMS_FILE} beside its check`,
-          fenced(keepStart(stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
+          fenced(keepStart(yaml().stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
         ],
         ["Where it stands", excerptOf(run, entry.claim, read)],
         ["Ids that are taken", listed([...standing.entries.keys()], 200)],
@@ -156,7 +157,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
       ? [
           [
             `earlier/${CLAIMS_FILE}`,
-            stringify({ claims: claims.map((claim) => entryOf(claim, true)) }),
+            yaml().stringify({ claims: claims.map((claim) => entryOf(claim, true)) }),
           ],
         ]
       : [],

@@ -1,4 +1,4 @@
-/** Each role's standing brief. */
+/** Each role's system prompt. */
 import { settledBy } from "./evidence-types.ts";
 import { PROSE_RULES } from "./views/prose.ts";
 
@@ -76,7 +76,7 @@ For evidence, ask: does the check express the claim as quoted? Is the derivation
 
 ${CHECKS}`;
 
-export const reviewerBriefs: Record<string, string> = {
+export const reviewerPrompts: Record<string, string> = {
   refuter: `${KERNEL}
 
 You are the refuter. Your job is to get this submission rejected, if it deserves to be. Make real attempts with run_command: recompute by another route, try edge cases, and feed the check instances of your own. You may write under scratch/. Then call submit_findings with what you tried, and with only those objections that you can back.

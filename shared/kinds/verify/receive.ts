@@ -1,17 +1,17 @@
 /** A coder's files and form, as a node. All that can be refused with no launch and no review is refused here. */
-import { parse } from "yaml";
-import { explain } from "../../config/explain.ts";
-import { messageOf } from "../../errors.ts";
-import { confine, type Files, type ReadBlob, toTree } from "../../files.ts";
+
+import { yaml } from "../../config/yaml.ts";
+import { type Files, type ReadBlob, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
 import { isReserved } from "../../scope.ts";
 import { keyOf, listed, oneLine, plural } from "../../text.ts";
 import { fillIn, formIn } from "../forms.ts";
-import { FORM_FILE, type Received, type Refusal } from "../kind.ts";
+import type { Received, Refusal } from "../kind.ts";
+import { readAs, strayIn, wordFaults } from "../received.ts";
 import { isAway } from "./assign.ts";
 import { CLAIMS_FILE, ClaimsFile, MOST_CLAIMS } from "./claims-file.ts";
-import { compile, type Fault, SUBMISSION_FILE, withSubmission } from "./compile.ts";
+import { compile, SUBMISSION_FILE, withSubmission } from "./compile.ts";
 import { settledBy } from "./evidence-types.ts";
 import { type Filled, type FormName, forms } from "./forms.ts";
 import type { Claim, Content, List } from "./schemas.ts";
@@ -39,12 +39,8 @@ export function receive(
   files: Files,
   read: ReadBlob,
 ): Received | Refusal {
-  const [odd] =
-    [...files].find(
-      ([path, { mode }]) =>
-        path !== FORM_FILE && (confine(path) !== path || isReserved(path) || mode === "link"),
-    ) ?? [];
-  if (odd) return { refused: `${odd} is not a regular file inside your worktree` };
+  const stray = strayIn(files);
+  if (stray) return { refused: `${stray} is not a regular file inside your worktree` };
   const allowed = formsOf[work.strategy as Job];
   const form = formIn(files);
   const name = allowed.find((each) => each === form?.name);
@@ -128,24 +124,17 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const bytes = all.get(CLAIMS_FILE)?.bytes;
   if (!bytes || bytes.length > MOST_BYTES.list)
     return `${CLAIMS_FILE} must be there, with at most ${MOST_BYTES.list} bytes`;
-  let value: unknown;
-  try {
-    value = parse(bytes.toString(), exactly, {
-      intAsBigInt: true,
-      merge: true,
-      maxAliasCount: 2 * MOST_CLAIMS,
-    });
-  } catch (error) {
-    return `${CLAIMS_FILE} is not YAML: ${messageOf(error)}`;
-  }
-  const parsed = ClaimsFile.safeParse(value, { reportInput: true });
-  if (!parsed.success) return worded(explain(parsed.error.issues));
+  const options = { intAsBigInt: true, merge: true, maxAliasCount: 2 * MOST_CLAIMS };
+  const given = readAs(CLAIMS_FILE, ClaimsFile, () =>
+    yaml().parse(bytes.toString(), exactly, options),
+  );
+  if (typeof given === "string") return given;
 
   const { problem, standing } = run;
   const texts = textsOf(problem, read);
   const known = new Map([...standing.entries].map(([id, { claim }]) => [id, claim]));
-  const { list, faults } = compile(parsed.data, { texts, focus: problem.focus, known });
-  if (faults.length > 0) return worded(faults);
+  const { list, faults } = compile(given, { texts, focus: problem.focus, known });
+  if (faults.length > 0) return wordFaults(CLAIMS_FILE, faults);
   const checks = within("checks", all);
   const misnamed = clash("checks", checks, "data.json");
   if (misnamed) return misnamed;
@@ -173,11 +162,6 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
 
 function exactly(_: unknown, value: unknown): unknown {
   return typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
-}
-
-function worded(faults: Fault[]): string {
-  const lines = faults.slice(0, 20).map(({ key, text }) => `${key.map(String).join(".")}: ${text}`);
-  return `${CLAIMS_FILE} has faults:\n${lines.join("\n")}`;
 }
 
 /** A later list may add claims and replace one check. It can never change what was claimed. */

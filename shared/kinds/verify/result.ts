@@ -1,14 +1,15 @@
 /** How a run ends, and what it has to show. */
+
 import type { Ending, Override } from "../../ledger/events.ts";
 import { isFree, must } from "../../run/state.ts";
 import { didYouMean, listed, oneLine, plural } from "../../text.ts";
+import type { Fact, Headline } from "../kind.ts";
+import { found } from "../steps.ts";
 import { assuranceOf } from "./sheets.ts";
-import { found, type Run } from "./standing.ts";
+import type { Run } from "./standing.ts";
 import { surveyOf } from "./survey.ts";
 import { trialsLeft } from "./triage.ts";
 import { tally } from "./wording.ts";
-
-type Facts = [name: string, value: string][];
 
 const OVERRIDES = ["solid", "refuted", "open"];
 
@@ -75,7 +76,7 @@ export function summary({ standing }: Run): Record<string, unknown> {
   };
 }
 
-export function facts(run: Run): Facts {
+export function facts(run: Run): Fact[] {
   const { marks } = surveyOf(run.standing);
   const entries = [...run.standing.entries.values()];
   const refuted = entries
@@ -85,13 +86,13 @@ export function facts(run: Run): Facts {
         override?.reason ?? (settlement && found(settlement, "tested")?.reading.witness);
       return `${claim.id}: ${oneLine(witness ?? "", 200)}${supersededBy ? ` (superseded by ${supersededBy})` : ""}`;
     });
-  const labelled = (label: string): Facts[number] => [
+  const labelled = (label: string): Fact => [
     label.replace("_", " "),
     listed([...marks].flatMap(([id, mark]) => (mark.label === label ? id : []))),
   ];
   const tainted = [...marks].flatMap(([id, mark]) => (mark.overriddenBeneath.length > 0 ? id : []));
   const levels = new Set(entries.filter(({ settlement }) => settlement).map(assuranceOf));
-  const all: Facts = [
+  const all: Fact[] = [
     ["claims", tally(run)],
     ["refuted", refuted.slice(0, 12).join("\n")],
     ...["unsupported", "conditional", "approximate", "empirical", "existence_only", "assumed"].map(
@@ -104,7 +105,7 @@ export function facts(run: Run): Facts {
   return all.filter(([, value]) => value);
 }
 
-export function appraisal({ problem }: Run): { json: Record<string, unknown>; facts: Facts } {
+export function appraisal({ problem }: Run): { json: Record<string, unknown>; facts: Fact[] } {
   const claims = problem.list?.claims;
   const checks = claims?.filter(({ check }) => check).length ?? 0;
   return {
@@ -119,4 +120,10 @@ export function appraisal({ problem }: Run): { json: Record<string, unknown>; fa
       ],
     ],
   };
+}
+
+export function glance({ standing }: Run): Headline {
+  const counts = Object.entries(surveyOf(standing).counts).filter(([, count]) => count > 0);
+  const said = counts.map(([status, count]) => `${count} ${status}`);
+  return { headline: said.join(", ") || "no claims yet" };
 }

@@ -1,5 +1,5 @@
 /** What the refuter and the judge are shown. It has no transcript, no notes and no steering in it. */
-import { stringify } from "yaml";
+import { yaml } from "../../config/yaml.ts";
 import { fromTree, type ReadBlob } from "../../files.ts";
 import type { Report, Review } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
@@ -7,6 +7,7 @@ import { must, type Node } from "../../run/state.ts";
 import { fenced, keepStart, oneLine, type Section, sections } from "../../text.ts";
 import { fillIn } from "../forms.ts";
 import type { Pack, Reviewing } from "../kind.ts";
+import { found } from "../steps.ts";
 import { cueOf } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
 import {
@@ -18,10 +19,10 @@ import {
   sourceExhibits,
 } from "./exhibits.ts";
 import { type Filled, formOf, forms } from "./forms.ts";
-import { reviewerBriefs } from "./prompts.ts";
+import { reviewerPrompts } from "./prompts.ts";
 import { DERIVATION_FILE } from "./receive.ts";
 import type { List } from "./schemas.ts";
-import { type Entry, found, type Run } from "./standing.ts";
+import type { Entry, Run } from "./standing.ts";
 
 type Matter = Exhibits & { sections: Section[] };
 
@@ -51,7 +52,7 @@ function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
     .filter(({ mode }) => mode === "judge_rejected")
     .map(({ reason }) => oneLine(reason, 1_000));
   return {
-    system: reviewerBriefs[role] ?? "",
+    system: reviewerPrompts[role] ?? "",
     prompt: [
       sections([["The source", "It is in source/."]]),
       sections([
@@ -87,7 +88,7 @@ function ofList(
   read: ReadBlob,
 ): Matter {
   const skip = skips.map(({ file, from, to, why }) => ({ lines: `${file}:${from}-${to}`, why }));
-  const text = stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
+  const text = yaml().stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
   const purpose = entry?.settlement
     ? "correct this refuted claim"
     : "replace the check of this claim";
@@ -103,7 +104,7 @@ function ofList(
       ],
       [
         `It is meant to ${purpose}`,
-        entry && fenced(keepStart(stringify(entryOf(entry.claim, true)), PART_CHARS)),
+        entry && fenced(keepStart(yaml().stringify(entryOf(entry.claim, true)), PART_CHARS)),
       ],
       ["The witness against that claim", witness && fenced(witness)],
     ],
@@ -121,7 +122,7 @@ function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: Read
     sections: [
       [
         `The submission is ${proposed}`,
-        fenced(keepStart(stringify(entryOf(claim, true)), PART_CHARS)),
+        fenced(keepStart(yaml().stringify(entryOf(claim, true)), PART_CHARS)),
       ],
       [
         "Its context",
@@ -129,7 +130,7 @@ function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: Read
       ],
       [
         "What its check gave. The check is in checks/, with the claim's data.json",
-        fenced(stringify(reading)),
+        fenced(yaml().stringify(reading)),
       ],
       [
         "The derivation, which is in evidence/ with any code and plots",

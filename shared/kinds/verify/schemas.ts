@@ -1,7 +1,9 @@
 /** A `verify` run as the ledger keeps it: its source, claims, proposals, steps and verdicts. */
+
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Ground } from "../ground.ts";
+import { stepNamed } from "../steps.ts";
 import { EvidenceType } from "./evidence-types.ts";
 
 const is = z.literal;
@@ -91,7 +93,7 @@ export const Problem = Ground.extend({
 });
 export type Problem = z.infer<typeof Problem>;
 
-export const Step = z.object({ name: z.enum(["control", "test"]), nodeId: Hash });
+export const Step = stepNamed(["control", "test"]);
 export type Step = z.infer<typeof Step>;
 
 /** One launch of a check. `exitCode` is absent if it had to be ended. */

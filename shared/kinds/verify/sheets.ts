@@ -2,12 +2,13 @@
 import { join } from "shlex";
 import { filterFiles, fromTree, type ReadBlob } from "../../files.ts";
 import { must } from "../../run/state.ts";
+import { found } from "../steps.ts";
 import { SUBMISSION_FILE } from "./compile.ts";
 import { sortClaims } from "./graph.ts";
 import { PROSE_FILE } from "./receive.ts";
 import { reportText } from "./review.ts";
 import { coverageOf, textsOf } from "./source-text.ts";
-import { contentOf, type Entry, found, newEntry, type Run, type Standing } from "./standing.ts";
+import { contentOf, type Entry, newEntry, type Run, type Standing } from "./standing.ts";
 import { type Mark, surveyOf } from "./survey.ts";
 import type { Dossier, Sheet } from "./views/dossier.ts";
 

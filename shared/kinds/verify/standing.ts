@@ -1,8 +1,10 @@
 /** The claims and what has been tried on each: the kind's part of the fold. */
+
 import type { Event, Iteration, Override } from "../../ledger/events.ts";
 import { type Attempt, iterationOf, must, type Node, type RunState } from "../../run/state.ts";
+import { found } from "../steps.ts";
 import { sortClaims } from "./graph.ts";
-import type { Claim, Content, List, Mode, Outcome, Problem, Skip } from "./schemas.ts";
+import type { Claim, Content, List, Mode, Problem, Skip } from "./schemas.ts";
 import { closeWave, endPacket, startWaves, type Waves } from "./waves.ts";
 
 /** What an iteration is for. The second and third are a decomposer's work on one claim. */
@@ -73,14 +75,6 @@ export function startStanding(): Standing {
 /** The source's own node has none. */
 export function contentOf({ problem }: Run, node: Node): Content | undefined {
   return node.id === problem.trees.checks ? problem.list : (node.content as Content | undefined);
-}
-
-export function found<Kind extends Outcome["kind"]>(
-  node: Node,
-  kind: Kind,
-): Extract<Outcome, { kind: Kind }> | undefined {
-  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
-  return result?.outcome as Extract<Outcome, { kind: Kind }> | undefined;
 }
 
 export function foldStanding(run: Run, event: Event, attempt: Attempt | undefined): void {

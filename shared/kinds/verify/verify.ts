@@ -7,7 +7,7 @@ import { gate } from "./gate.ts";
 import { notesOf, titleOf } from "./notes.ts";
 import { pack } from "./pack.ts";
 import { receive } from "./receive.ts";
-import { appraisal, conclude, facts, halt, refuseOverride, summary } from "./result.ts";
+import { appraisal, conclude, facts, glance, halt, refuseOverride, summary } from "./result.ts";
 import { review } from "./review.ts";
 import type { Problem } from "./schemas.ts";
 import { dossierOf } from "./sheets.ts";
@@ -38,6 +38,7 @@ export const verify: Kind<Run, Brief> = {
   describe,
   summary,
   facts,
+  glance,
   appraisal,
   documents: (run, read) => ({
     subject: titleOf(run),

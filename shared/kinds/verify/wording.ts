@@ -2,8 +2,9 @@
 import { limits } from "../../limits.ts";
 import type { Node } from "../../run/state.ts";
 import { fenced, keepStart, listed, plural } from "../../text.ts";
+import { found } from "../steps.ts";
 import type { Mode } from "./schemas.ts";
-import { contentOf, found, type Run } from "./standing.ts";
+import { contentOf, type Run } from "./standing.ts";
 import { surveyOf } from "./survey.ts";
 
 const modes: Record<Mode, string> = {

@@ -8,7 +8,8 @@ import type { View } from "../../../page/view.ts";
 import { badge, disclosure, formatCount, hint, type Mark } from "../../../page/widgets.ts";
 import type { Node } from "../../../run/state.ts";
 import { keepEnd } from "../../../text.ts";
-import { found, type Run, resultOf, rulingOn } from "../standing.ts";
+import { found } from "../../steps.ts";
+import { type Run, resultOf, rulingOn } from "../standing.ts";
 import { formatScore, verdictLine } from "../wording.ts";
 
 const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };

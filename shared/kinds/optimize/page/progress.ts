@@ -6,8 +6,9 @@ import type { View } from "../../../page/view.ts";
 import { formatCount, hint } from "../../../page/widgets.ts";
 import { totalCharged } from "../../../run/spend.ts";
 import type { Node } from "../../../run/state.ts";
+import { found } from "../../steps.ts";
 import { intervalOf } from "../evidence.ts";
-import { found, type Run } from "../standing.ts";
+import type { Run } from "../standing.ts";
 import { formatScore, nameOf } from "../wording.ts";
 import { anchorOf, scoreOf } from "./candidates.ts";
 

@@ -14,7 +14,7 @@ import { commentaryOf } from "../views/commentary.ts";
 import { derivationOf } from "../views/derivation.ts";
 import type { Dossier, Sheet } from "../views/dossier.ts";
 import { plotsOf } from "../views/figures.ts";
-import { briefOf, type Sheets, sheetsOf, wholeOf } from "../views/sheet.ts";
+import { gistOf, type Sheets, sheetsOf, wholeOf } from "../views/sheet.ts";
 import { sourcesOf } from "../views/sources.ts";
 import { evidenceOf, GROUPS, standingOf, summaryOf, type Tone, toneOf } from "../views/standing.ts";
 
@@ -84,7 +84,7 @@ function claimOf(sheet: Sheet, sheets: Sheets, plots: Block[]): Html {
   ];
   return html`<details class="${tone}"${tone === "refuted" ? " open" : ""}><summary id="claim-${sheet.id}"><b>${tidy(sheet.id)}</b>
 <b class="status">${GLYPHS[tone]} ${standingOf(sheet)}</b>
-<span>${lineToHtml(briefOf(sheet))}</span>
+<span>${lineToHtml(gistOf(sheet))}</span>
 <small>Evidence: ${evidenceOf(sheet)}. Assurance: ${tidy(sheet.assurance)}</small></summary>
 ${toHtml(detail)}</details>\n`;
 }

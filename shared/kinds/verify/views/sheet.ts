@@ -18,7 +18,7 @@ import { parseMaths } from "./parse.ts";
 import { evidenceOf, spaced, standingOf } from "./standing.ts";
 
 const OUTPUT_CHARS = 2000;
-const BRIEF_CHARS = 200;
+const GIST_CHARS = 200;
 
 export type Sheets = ReadonlyMap<string, Sheet>;
 
@@ -36,8 +36,8 @@ export function statementOf({ kind, statement }: Sheet): Block {
   return paragraph(strong(lead), " ", ...parseMaths(statement));
 }
 
-export function briefOf({ statement }: Sheet): Line {
-  return parseMaths(oneLine(statement, BRIEF_CHARS));
+export function gistOf({ statement }: Sheet): Line {
+  return parseMaths(oneLine(statement, GIST_CHARS));
 }
 
 export function quoteOf({ quote }: Sheet): Block[] {
@@ -149,9 +149,9 @@ export function tableOf(claims: Sheet[]): Block {
     rows: claims.map((sheet) => [
       [sheet.id],
       [standingOf(sheet)],
-      briefOf(sheet),
+      gistOf(sheet),
       [evidenceOf(sheet)],
-      [oneLine(sheet.assurance, BRIEF_CHARS)],
+      [oneLine(sheet.assurance, GIST_CHARS)],
     ]),
   };
 }

@@ -1,0 +1,32 @@
+/** What every kind's steps have in common: their shape in the ledger, and how a result is looked up. */
+import { z } from "zod";
+import { Conditions } from "../devices/devices.ts";
+import { Hash } from "../files.ts";
+import type { Node } from "../run/state.ts";
+import type { StepResult } from "./schemas.ts";
+
+/** One evaluator job. Its terms are fixed only when it is claimed. */
+export function stepNamed<const Name extends string>(names: readonly Name[]) {
+  return z.object({
+    name: z.enum(names),
+    nodeId: Hash,
+    /** It has one attempt. Another needs a new ration or a new approval, and so a new task. */
+    once: z.enum(["rationed", "approved"]).optional(),
+  });
+}
+
+/** `launches` counts those that the kind reports, such as benchmark and solve processes. */
+export function resultWith<Outcome extends z.ZodType>(outcome: Outcome) {
+  return z.object({ launches: z.int(), outcome, conditions: Conditions.optional() });
+}
+
+type Outcome = StepResult["outcome"];
+
+/** The node's latest outcome of this kind. */
+export function found<Kind extends Outcome["kind"]>(
+  node: Node,
+  kind: Kind,
+): Extract<Outcome, { kind: Kind }> | undefined {
+  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
+  return result?.outcome as Extract<Outcome, { kind: Kind }> | undefined;
+}
