@@ -1,5 +1,4 @@
 /** `champion`: show it, export it, or repeat its certificate. */
-
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { changedFiles, type Files, fromTree, textFile } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";

@@ -1,7 +1,7 @@
 /** `status`, `fetch`, `search` and `ledger`: commands on a run that another process may own. */
 
-import { stringify } from "yaml";
 import { displayPath } from "../../shared/config/paths.ts";
+import { stringify } from "../../shared/config/yaml.ts";
 import { InputError } from "../../shared/errors.ts";
 import { Memory } from "../../shared/knowledge/memory.ts";
 import type { Event } from "../../shared/ledger/events.ts";

@@ -1,5 +1,4 @@
 /** `validate`: a real run with no coders, in a directory that is thrown away or on a fleet. */
-
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,5 +1,4 @@
 /** The text of the files that `init` writes. Pure. */
-
 import { stringify } from "yaml";
 import { jsonSchemaOf, type SchemaName } from "../../shared/config/json-schemas.ts";
 import type { KindName } from "../../shared/kinds/schemas.ts";

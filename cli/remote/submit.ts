@@ -1,5 +1,4 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
-
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { call } from "../../shared/http/client.ts";

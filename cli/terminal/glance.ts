@@ -1,5 +1,4 @@
 /** The few figures that say how a run of any kind is going. */
-
 import type { Headline } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { undecided } from "../../shared/run/approvals.ts";

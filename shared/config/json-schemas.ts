@@ -1,5 +1,4 @@
 /** JSON Schemas of the files that users write, for their editors. */
-
 import { z } from "zod";
 import { ExploreFile } from "../kinds/explore/load/schema.ts";
 import { ProblemFile } from "../kinds/optimize/load/problem-schema.ts";

@@ -3,10 +3,8 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, LimitError, messageOf } from "../errors.ts";
 import { confine, type Files, sha256, tally } from "../files.ts";
-
 import { limits } from "../limits.ts";
 import type { Edits, Moves } from "../run/settings.ts";
-
 import { displayPath, readText } from "./paths.ts";
 
 const Candidate = z.union([z.string(), z.record(z.string(), z.string().nullable())]);

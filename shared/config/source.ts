@@ -1,5 +1,4 @@
 /** A file that a user wrote, able to say on which line any of its keys stands. */
-
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import {

@@ -1,10 +1,12 @@
-/** YAML for the kinds. Every command loads them, and few need the library's 72 modules, so it waits for its first use. */
+/** YAML for code that every command loads. The library is some 70 modules, so it waits for its first use. */
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 
-let library: typeof Yaml | undefined;
+const require = createRequire(import.meta.url);
 
-export function yaml(): typeof Yaml {
-  library ??= createRequire(import.meta.url)("yaml") as typeof Yaml;
-  return library;
+function deferred<Name extends "parse" | "stringify">(name: Name): (typeof Yaml)[Name] {
+  return (...args: unknown[]) => require("yaml")[name](...args);
 }
+
+export const parse = deferred("parse");
+export const stringify = deferred("stringify");

@@ -9,6 +9,7 @@ export interface Marked {
   kind: "strong" | "emphasis" | "code" | "maths" | "display" | "citation";
   text: string;
 }
+
 export type Line = (string | Marked)[];
 export type Fact = [name: string, value: Line];
 

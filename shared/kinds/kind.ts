@@ -1,5 +1,4 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
-
 import type { Hardware } from "../devices/devices.ts";
 import type { Files, Keep, ReadBlob } from "../files.ts";
 import type { Lane } from "../lanes.ts";

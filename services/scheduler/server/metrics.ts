@@ -1,5 +1,4 @@
 /** The scheduler's metrics: counters from events as they are written, and gauges from the runs' states. */
-
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { boundedLabel, laneLabel, laneLabels } from "../../../shared/fleet/metrics.ts";
 import { kinds } from "../../../shared/kinds/kinds.ts";

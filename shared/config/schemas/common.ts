@@ -145,7 +145,7 @@ export type Searching = Parsed<typeof searching>;
 
 /** What the engine reads of a run file, whatever its kind. */
 export type Common = Parsed<typeof common> &
-  Partial<Searching> & { policies: Parsed<typeof policies> & KindPolicies };
+  Partial<Searching> & { kind: KindName; policies: Parsed<typeof policies> & KindPolicies };
 
 /** The policies that have a place in a run's settings, but only in some kinds' files. */
 interface KindPolicies {

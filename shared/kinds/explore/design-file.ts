@@ -1,9 +1,8 @@
 /** `design.yaml`, as a branch writes it. What may be absent here is the validator's to miss. */
-
 import { z } from "zod";
 import { mapping } from "../../config/explain.ts";
 import { flag, list, number, optional, section, word } from "../../config/fields.ts";
-import { yaml } from "../../config/yaml.ts";
+import { parse, stringify } from "../../config/yaml.ts";
 import { readAs } from "../received.ts";
 import type { Evidence, Proposal } from "./schemas.ts";
 
@@ -47,7 +46,7 @@ const DesignFile = mapping({
 export function readDesign(text: string): Proposal | string {
   if (text.length > MOST_CHARS) return `${DESIGN_FILE} may have at most ${MOST_CHARS} characters`;
   if (text.includes("\0")) return `${DESIGN_FILE} is not text`;
-  const file = readAs(DESIGN_FILE, DesignFile, () => yaml().parse(text, { maxAliasCount: 0 }));
+  const file = readAs(DESIGN_FILE, DesignFile, () => parse(text, { maxAliasCount: 0 }));
   if (typeof file === "string") return file;
   const evidenceOf = ({ inference = false, ...rest }: z.infer<typeof EvidenceEntry>): Evidence => ({
     ...rest,
@@ -109,7 +108,7 @@ export function writeDesign(proposal: Proposal): string {
       needs_active: proposal.alongside,
     },
   };
-  return yaml().stringify(
+  return stringify(
     file,
     (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value),
     { lineWidth: 0 },

@@ -1,5 +1,4 @@
 /** A snapshot's way through the gate: the validator, its own tests, five reviews, the aggregator. */
-
 import { filterFiles } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";

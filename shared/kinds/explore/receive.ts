@@ -1,5 +1,4 @@
 /** A branch's files, as a snapshot. The validator runs here, on the very bytes that are stored. */
-
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../errors.ts";
 import { type Files, filterFiles, type ReadBlob, textFile, toTree } from "../../files.ts";

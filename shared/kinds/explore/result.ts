@@ -1,5 +1,4 @@
 /** How a run ends, whom it puts forward, and the words for both. */
-
 import type { Ending, Override } from "../../ledger/events.ts";
 import { isFree, type Node } from "../../run/state.ts";
 import { didYouMean, fenced, keepStart, listed, oneLine, plural } from "../../text.ts";

@@ -1,5 +1,4 @@
 /** An `explore` run as the ledger keeps it: its question, its designs, and what the gate makes of them. */
-
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Note } from "../../notes/note.ts";

@@ -1,5 +1,4 @@
 /** The `optimize` kind: coders propose candidates, and the gate crowns those that prove better. */
-
 import { gpuLane } from "../../devices/devices.ts";
 import { fromTree } from "../../files.ts";
 import type { Lane } from "../../lanes.ts";

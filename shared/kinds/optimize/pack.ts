@@ -1,5 +1,4 @@
 /** A coder's whole context, built from the ledger alone. What changes least comes first. */
-
 import { describeNeed } from "../../devices/devices.ts";
 import { changedFiles, changesBetween, type Files, fromTree, type ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";

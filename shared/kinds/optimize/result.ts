@@ -1,5 +1,4 @@
 /** The run's result, as the public summary's keys and as facts for people. */
-
 import { plural } from "../../text.ts";
 import type { Fact, Headline } from "../kind.ts";
 import { found } from "../steps.ts";

@@ -1,5 +1,4 @@
 /** The gate's steps, their results and its verdicts, as the ledger keeps them. */
-
 import { z } from "zod";
 import { Hardware } from "../../devices/devices.ts";
 import { Hash } from "../../files.ts";

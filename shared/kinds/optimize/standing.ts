@@ -1,12 +1,10 @@
 /** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
-
 import type { Event } from "../../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
 import { found } from "../steps.ts";
 import { jitterOf } from "./duel.ts";
 import type { Problem } from "./problem.ts";
 import type { Failure, Figures, StepResult, Verdict } from "./schemas.ts";
-
 import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
 
 export interface Crown {

@@ -1,12 +1,10 @@
 /** Verdicts in words, for coders and for the operator. */
-
 import { must, type Node } from "../../run/state.ts";
 import { fenced, listed } from "../../text.ts";
 import { found } from "../steps.ts";
 import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
 import { type Run, rulingOn } from "./standing.ts";
-
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 
 export function formatScore(score: number): string {

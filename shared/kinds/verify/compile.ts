@@ -1,5 +1,4 @@
 /** From a claims file to a list that may go to the gate. The same rules hold for users and agents. */
-
 import { split } from "shlex";
 import type { Fault } from "../../config/explain.ts";
 import { messageOf } from "../../errors.ts";

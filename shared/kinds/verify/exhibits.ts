@@ -1,6 +1,6 @@
 /** The parts that coders' and reviewers' packs have in common. */
 import { join } from "shlex";
-import { yaml } from "../../config/yaml.ts";
+import { parse } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
@@ -55,7 +55,7 @@ export function entryOf(claim: Claim, hasControls: boolean): object {
 }
 
 function exact(json: string): unknown {
-  return yaml().parse(json, { intAsBigInt: true });
+  return parse(json, { intAsBigInt: true });
 }
 
 function numbered(texts: Texts, { file, from, to }: Span): string {

@@ -1,5 +1,5 @@
 /** Packs for decomposers, workers and writers. */
-import { yaml } from "../../config/yaml.ts";
+import { stringify } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
@@ -83,7 +83,7 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
       check && commandOf(check, { data: "data.json", evidence: `../../evidence/${id}` });
     const triage = triageOf(entry);
     const lines = [
-      fenced(keepStart(yaml().stringify(entryOf(claim, false)), roomChars)),
+      fenced(keepStart(stringify(entryOf(claim, false)), roomChars)),
       excerptOf(run, claim, read),
       needsOf(run, claim),
       `Its check runs in checks/${id}/, and ${check && readsEvidence(check) ? "reads" : "does not read"} your evidence:\n${fenced(JSON.stringify(command))}`,
@@ -136,7 +136,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
         ],
         [
           `The claim, which is in earlier/${CLAIMS_FILE} beside its check`,
-          fenced(keepStart(yaml().stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
+          fenced(keepStart(stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
         ],
         ["Where it stands", excerptOf(run, entry.claim, read)],
         ["Ids that are taken", listed([...standing.entries.keys()], 200)],
@@ -157,7 +157,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
       ? [
           [
             `earlier/${CLAIMS_FILE}`,
-            yaml().stringify({ claims: claims.map((claim) => entryOf(claim, true)) }),
+            stringify({ claims: claims.map((claim) => entryOf(claim, true)) }),
           ],
         ]
       : [],

@@ -1,6 +1,5 @@
 /** A coder's files and form, as a node. All that can be refused with no launch and no review is refused here. */
-
-import { yaml } from "../../config/yaml.ts";
+import { parse } from "../../config/yaml.ts";
 import { type Files, type ReadBlob, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
@@ -125,9 +124,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   if (!bytes || bytes.length > MOST_BYTES.list)
     return `${CLAIMS_FILE} must be there, with at most ${MOST_BYTES.list} bytes`;
   const options = { intAsBigInt: true, merge: true, maxAliasCount: 2 * MOST_CLAIMS };
-  const given = readAs(CLAIMS_FILE, ClaimsFile, () =>
-    yaml().parse(bytes.toString(), exactly, options),
-  );
+  const given = readAs(CLAIMS_FILE, ClaimsFile, () => parse(bytes.toString(), exactly, options));
   if (typeof given === "string") return given;
 
   const { problem, standing } = run;

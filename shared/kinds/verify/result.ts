@@ -1,5 +1,4 @@
 /** How a run ends, and what it has to show. */
-
 import type { Ending, Override } from "../../ledger/events.ts";
 import { isFree, must } from "../../run/state.ts";
 import { didYouMean, listed, oneLine, plural } from "../../text.ts";

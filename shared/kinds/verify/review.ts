@@ -1,5 +1,5 @@
 /** What the refuter and the judge are shown. It has no transcript, no notes and no steering in it. */
-import { yaml } from "../../config/yaml.ts";
+import { stringify } from "../../config/yaml.ts";
 import { fromTree, type ReadBlob } from "../../files.ts";
 import type { Report, Review } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
@@ -88,7 +88,7 @@ function ofList(
   read: ReadBlob,
 ): Matter {
   const skip = skips.map(({ file, from, to, why }) => ({ lines: `${file}:${from}-${to}`, why }));
-  const text = yaml().stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
+  const text = stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
   const purpose = entry?.settlement
     ? "correct this refuted claim"
     : "replace the check of this claim";
@@ -104,7 +104,7 @@ function ofList(
       ],
       [
         `It is meant to ${purpose}`,
-        entry && fenced(keepStart(yaml().stringify(entryOf(entry.claim, true)), PART_CHARS)),
+        entry && fenced(keepStart(stringify(entryOf(entry.claim, true)), PART_CHARS)),
       ],
       ["The witness against that claim", witness && fenced(witness)],
     ],
@@ -122,7 +122,7 @@ function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: Read
     sections: [
       [
         `The submission is ${proposed}`,
-        fenced(keepStart(yaml().stringify(entryOf(claim, true)), PART_CHARS)),
+        fenced(keepStart(stringify(entryOf(claim, true)), PART_CHARS)),
       ],
       [
         "Its context",
@@ -130,7 +130,7 @@ function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: Read
       ],
       [
         "What its check gave. The check is in checks/, with the claim's data.json",
-        fenced(yaml().stringify(reading)),
+        fenced(stringify(reading)),
       ],
       [
         "The derivation, which is in evidence/ with any code and plots",

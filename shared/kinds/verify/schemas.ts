@@ -1,5 +1,4 @@
 /** A `verify` run as the ledger keeps it: its source, claims, proposals, steps and verdicts. */
-
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Ground } from "../ground.ts";

@@ -9,6 +9,7 @@ export interface Text {
   squeezed: string;
   starts: number[];
 }
+
 export type Texts = ReadonlyMap<string, Text>;
 
 const RELATION =

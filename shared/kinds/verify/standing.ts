@@ -1,5 +1,4 @@
 /** The claims and what has been tried on each: the kind's part of the fold. */
-
 import type { Event, Iteration, Override } from "../../ledger/events.ts";
 import { type Attempt, iterationOf, must, type Node, type RunState } from "../../run/state.ts";
 import { found } from "../steps.ts";

@@ -1,5 +1,4 @@
 /** What a claim's failed trials call for. It goes by the gate's failure modes, and by no agent's label. */
-
 import type { Settings } from "../../run/settings.ts";
 import { keyOf } from "../../text.ts";
 import type { Mode } from "./schemas.ts";

@@ -1,5 +1,4 @@
 /** A problem's commands, in either of its two forms. */
-
 import { parseCommand } from "../../../config/command.ts";
 import type { Key, Source } from "../../../config/source.ts";
 import { confine, type Files } from "../../../files.ts";

@@ -1,5 +1,4 @@
 /** A problem's remote back ends: a benchmark that runs elsewhere, and a rationed authority. */
-
 import { parseCommand } from "../../../config/command.ts";
 import type { Source } from "../../../config/source.ts";
 import type { Problem } from "../problem.ts";

@@ -1,5 +1,4 @@
 /** Loads and checks an `optimize` run file, with its problem and scripts. Nothing is started or spent. */
-
 import { dirname, parse, resolve } from "node:path";
 import { codersOf, keyPlaces } from "../../../config/coders.ts";
 import type { LoadedRun } from "../../../config/load.ts";

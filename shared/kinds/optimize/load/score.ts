@@ -1,5 +1,4 @@
 /** What a problem's `score` section means: which way is better, and whether it depends on speed. */
-
 import type { Source } from "../../../config/source.ts";
 import type { Problem } from "../problem.ts";
 import type { ProblemFile } from "./problem-schema.ts";

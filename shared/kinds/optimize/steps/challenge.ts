@@ -3,7 +3,6 @@ import { type Pair, type Ruling, rule } from "../duel.ts";
 import { advantage, mean, withoutStalls } from "../evidence.ts";
 import { isSealed, keepsOutput } from "../problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
-
 import {
   feedbackOf,
   figuresOf,

@@ -1,5 +1,4 @@
 /** The checks and reviews of each claim, for the page. */
-
 import {
   type Block,
   emphasis,

@@ -1,5 +1,4 @@
 /** The model's prose as it is shown, which is as the claims stand now. */
-
 import {
   type Block,
   emphasis,

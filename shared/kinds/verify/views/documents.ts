@@ -1,5 +1,4 @@
 /** The files that a `verify` run leaves for people to read. */
-
 import { type Block, heading, titled } from "../../../document/blocks.ts";
 import { toMarkdown } from "../../../document/markdown.ts";
 import { type Files, textFile } from "../../../files.ts";

@@ -1,5 +1,4 @@
 /** The plots among a claim's evidence. */
-
 import { type Block, emphasis, paragraph } from "../../../document/blocks.ts";
 import { oneLine } from "../../../text.ts";
 import type { Sheet } from "./dossier.ts";

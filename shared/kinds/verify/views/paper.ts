@@ -1,5 +1,4 @@
 /** The paper, which is the same in Markdown and in LaTeX. */
-
 import { type Block, heading, paragraph, strong, titled } from "../../../document/blocks.ts";
 import { oneLine } from "../../../text.ts";
 import { commentaryOf } from "./commentary.ts";

@@ -1,5 +1,4 @@
 /** The gate on what a model writes about the claims. */
-
 import type { Block, Line } from "../../../document/blocks.ts";
 import { didYouMean, oneLine } from "../../../text.ts";
 import type { Label } from "./dossier.ts";

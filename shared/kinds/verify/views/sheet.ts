@@ -1,5 +1,4 @@
 /** The parts of what is known of one claim, from which each view takes what it needs. */
-
 import {
   type Block,
   bullets,

@@ -1,5 +1,4 @@
 /** What was read, how much of it the claims cover, and what could not be had. */
-
 import {
   type Block,
   bullets,

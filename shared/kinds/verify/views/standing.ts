@@ -1,5 +1,4 @@
 /** How claims stand, in the words that every view uses. */
-
 import { type Block, type Line, paragraph, strong } from "../../../document/blocks.ts";
 import { listed, plural } from "../../../text.ts";
 import type { Coverage, Dossier, Sheet, Status } from "./dossier.ts";

@@ -1,5 +1,4 @@
 /** The GPUs that a task asks for, in the words of Pawl's `resources` key. */
-
 import type { Resources } from "../../../../config/schemas/machine.ts";
 import type { Source } from "../../../../config/source.ts";
 import type { GpuNeed } from "../../../../devices/devices.ts";

@@ -1,5 +1,4 @@
 /** The command that builds a `lang: cu` task. */
-
 import type { Source } from "../../../../config/source.ts";
 import type { GpuNeed } from "../../../../devices/devices.ts";
 import type { Task } from "./task.ts";
