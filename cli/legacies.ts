@@ -1,6 +1,6 @@
 /** `learn_from`: what earlier runs leave to a new one. Their scores stay behind, and are measured anew. */
 import { existsSync } from "node:fs";
-import type { LoadedRun } from "../shared/config/run-file.ts";
+import type { LoadedRun } from "../shared/config/load.ts";
 import { InputError } from "../shared/errors.ts";
 import {
   changesBetween,

@@ -5,7 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { Digests, writeDigest } from "../services/scheduler/digest-file.ts";
-import { loadRunFile } from "../shared/config/run-file.ts";
+import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
 import { coderPack } from "../shared/run/briefing.ts";
 import { eventsOf, project } from "./support/project.ts";
 import { modelRun, openScheduler } from "./support/scheduler.ts";

@@ -14,7 +14,7 @@ import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
 import { KEY, PRICE, serveVendor } from "../vendor/vendor.ts";
 
 const root = join(import.meta.dirname, "../..");
-const plainEnv: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: process.env.HOME };
+export const plainEnv: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: process.env.HOME };
 
 const EVALUATOR = `import importlib.util, json, sys
 
@@ -126,7 +126,7 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   return { askedAtMs, repliedAtMs, settledAtMs, peakMegabytes };
 }
 
-function peakOf({ pid }: ChildProcess): number {
+export function peakOf({ pid }: ChildProcess): number {
   const [, kilobytes] = /^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
   return Number(kilobytes) / 1024;
 }

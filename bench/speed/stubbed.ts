@@ -1,11 +1,7 @@
 /**
- * The real scheduler, ledger and queue, with holders that do no work. A coder makes a metered call,
- * proposes and waits. An evaluator runs the real recipe on launches that are only pretended.
+ * The real scheduler, ledger and queue, with holders that do no work. A coder proposes and
+ * waits. An evaluator runs the real recipe on launches that are only pretended.
  */
-import { execFileSync } from "node:child_process";
-import { mkdtempDisposableSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { pino } from "pino";
 import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
 import type { SchedulerApi } from "../../shared/api.ts";
@@ -16,12 +12,11 @@ import { kinds } from "../../shared/kinds/kinds.ts";
 import { underLease, type Work } from "../../shared/lease.ts";
 import { NO_USAGE } from "../../shared/money.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
-import { inProcessQueue } from "../../shared/queue/in-process.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis } from "../../shared/queue/redis.ts";
 import { Fleet } from "../fleet/fleet.ts";
-import { KEY, PRICE } from "../vendor/vendor.ts";
-import { candidate, installed, writeLosingRun } from "./losing-run.ts";
+import { PRICE } from "../vendor/vendor.ts";
+import { candidate, writeLosingRun } from "./losing-run.ts";
 
 const CODERS = 64;
 /** As many as the built-in loop makes in an iteration, at two tool calls each. */
@@ -67,14 +62,16 @@ function evaluator(baseline: string): Work {
   };
 }
 
-/** Drives a new run until its ledger has this many events, and stops it. */
-async function driveStubbed(
+/** Drives a new run until its ledger has this many events. With a vendor, for a resume to call, it records calls too. */
+export async function driveStubbed(
   scratch: string,
   queue: Queue,
-  { events, isMetered }: { events: number; isMetered: boolean },
+  { events, vendorUrl }: { events: number; vendorUrl?: string },
 ): Promise<{ dir: string; settledAtMs: number[] }> {
   const runFile = writeLosingRun(scratch, {
-    providers: { mock: { base_url: "http://127.0.0.1:9/v1", api_key_env: "MOCK_KEY" } },
+    providers: {
+      mock: { base_url: vendorUrl ?? "http://127.0.0.1/uncalled", api_key_env: "MOCK_KEY" },
+    },
     prices: { "mock/m": PRICE },
     budgets: { total_usd: 100_000 },
     coders: [{ model: "mock/m", count: CODERS }],
@@ -95,7 +92,7 @@ async function driveStubbed(
   const seats = CODERS;
   await using _coders = queue.consume(
     { lanes: ["agent-MOCK_KEY"], seats },
-    underLease(api, log, coder(api, isMetered)),
+    underLease(api, log, coder(api, vendorUrl !== undefined)),
   );
   await using _evaluators = queue.consume(
     { lanes: ["cpu"], seats },
@@ -114,7 +111,6 @@ export async function verdicts(): Promise<void> {
   const floor = await jobsPerSecond(queue, 5_000);
   const { settledAtMs } = await driveStubbed(fleet.dir, queue, {
     events: 50_000,
-    isMetered: false,
   });
   const rate = (1000 * settledAtMs.length) / ((settledAtMs.at(-1) ?? 0) - (settledAtMs[0] ?? 0));
   console.table({
@@ -136,16 +132,4 @@ async function jobsPerSecond(queue: Queue, count: number): Promise<number> {
     await queue.add("timed", { runId: "floor", attemptId: `${index}` });
   await all.promise;
   return (1000 * count) / (performance.now() - startMs);
-}
-
-/** A resume here has no iterations left, so it is all opening and closing. The floor parses and hashes the mirror. */
-export async function ledger(): Promise<void> {
-  const main = installed();
-  const rows: [string, object][] = [];
-  for (const events of process.env.N ? [100_000] : [100_000, 1_000_000]) {
-    using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-ledger-"));
-    await using queue = inProcessQueue();
-    const { dir } = await driveStubbed(scratch.path, queue, { events, isMetered: true });
-    if (process.env.N) execFileSync("cp", ["-r", dir, "/tmp/big"]);
-  }
 }

@@ -1,5 +1,4 @@
 /** `champion`: show it, export it, or repeat its certificate. */
-
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { changedFiles, type Files, fromTree, textFile } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
@@ -39,7 +38,12 @@ export async function champion(id: string, options: Options): Promise<Result> {
   if (options.verify && options.export !== undefined)
     throw new InputError("give --verify or --export, not both.");
   if (options.verify)
-    return await (await import("./verify.ts")).verify(run, dir, ledger.readBlob, options.sandbox);
+    return await (await import("./recertify.ts")).recertify(
+      run,
+      dir,
+      ledger.readBlob,
+      options.sandbox,
+    );
 
   const { readBlob } = ledger;
   const change = {

@@ -1,13 +1,13 @@
 /** `validate`: a real run with no coders, in a directory that is thrown away or on a fleet. */
-
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ownRun } from "../../services/scheduler/main.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import { isManifest, isProblem } from "../../shared/config/problem.ts";
-import { type LoadedRun, loadProblemAlone } from "../../shared/config/run-file.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
+import { isManifest, isProblem } from "../../shared/kinds/optimize/load/problem.ts";
+import { loadProblemAlone } from "../../shared/kinds/optimize/load/run-file.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";

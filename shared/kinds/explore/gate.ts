@@ -5,6 +5,7 @@ import { must, type Node } from "../../run/state.ts";
 import { keepEnd, listed } from "../../text.ts";
 import type { Move, Rig } from "../kind.ts";
 import type { StepResult } from "../schemas.ts";
+import { found } from "../steps.ts";
 import { evaluate, vetoedFor } from "./aggregate.ts";
 import {
   type Exercise,
@@ -77,8 +78,7 @@ export function gate(run: Run, node: Node): Move {
 }
 
 export function exercisesOf(node: Node | undefined): Exercise[] | undefined {
-  const outcome = node?.results.at(-1)?.outcome;
-  return outcome?.kind === "exercised" ? outcome.exercises : undefined;
+  return node && found(node, "exercised")?.exercises;
 }
 
 function commandsOf({ tests, falsifierCommand }: Proposal): Brief["commands"] {

@@ -1,5 +1,4 @@
 /** A coder's whole context, built from the ledger alone. What changes least comes first. */
-
 import { describeNeed } from "../../devices/devices.ts";
 import { changedFiles, changesBetween, type Files, fromTree, type ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";
@@ -7,10 +6,11 @@ import { must, type Node } from "../../run/state.ts";
 import { describeScope } from "../../scope.ts";
 import { fenced, keepStart, type Section, sections } from "../../text.ts";
 import type { Kind, Pack } from "../kind.ts";
+import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { hasBlocks } from "./refuse.ts";
-import { baselineOf, championOf, found, type Run } from "./standing.ts";
+import { baselineOf, championOf, type Run } from "./standing.ts";
 import { commandOf } from "./steps/trial.ts";
 import { formatScore, nameOf, verdictLine } from "./wording.ts";
 

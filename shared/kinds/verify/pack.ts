@@ -1,11 +1,12 @@
 /** Packs for decomposers, workers and writers. */
-import { stringify } from "yaml";
+import { stringify } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
 import { fenced, keepStart, listed, oneLine, plural, type Section, sections } from "../../text.ts";
 import type { Pack } from "../kind.ts";
+import { found } from "../steps.ts";
 import { cueOf } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
 import {
@@ -20,7 +21,7 @@ import { formOf } from "./forms.ts";
 import { notesOf } from "./notes.ts";
 import { DECOMPOSER, WORKER, WRITER } from "./prompts.ts";
 import { formsOf, PROSE_FILE } from "./receive.ts";
-import { type Entry, found, type Job, type Run, type Trial } from "./standing.ts";
+import type { Entry, Job, Run, Trial } from "./standing.ts";
 import { commandOf, readsEvidence } from "./steps.ts";
 import { surveyOf } from "./survey.ts";
 import { triageOf, trialsLeft } from "./triage.ts";

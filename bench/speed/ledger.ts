@@ -1,0 +1,58 @@
+/** `audit` and `resume` on long ledgers. The floor only parses and hashes each line of the mirror. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { inProcessQueue } from "../../shared/queue/in-process.ts";
+import { runPaths } from "../../shared/run/directory.ts";
+import { KEY, serveVendor } from "../vendor/vendor.ts";
+import { installed, peakOf, plainEnv } from "./losing-run.ts";
+import { driveStubbed } from "./stubbed.ts";
+
+const FLOOR = `for await (const line of readline.createInterface(fs.createReadStream(process.argv[1])))
+  crypto.hash("sha256", line), JSON.parse(line)`;
+
+/** Runs Node until `done` resolves, or else to its end, which must be a success. */
+async function watch(
+  args: string[],
+  done?: Promise<void>,
+): Promise<{ ms: number; megabytes: number }> {
+  const startMs = performance.now();
+  const child = spawn(process.execPath, args, {
+    env: { ...plainEnv, MOCK_KEY: KEY },
+    stdio: "ignore",
+  });
+  let megabytes = 0;
+  using _sampling = setInterval(() => {
+    megabytes = (child.exitCode === null && peakOf(child)) || megabytes;
+  }, 50);
+  const exited = once(child, "exit");
+  await Promise.race([exited, done ?? exited]);
+  const ms = performance.now() - startMs;
+  if (child.exitCode !== (done ? null : 0)) throw new Error(`${args} gave ${child.exitCode}`);
+  child.kill("SIGKILL");
+  await exited;
+  return { ms, megabytes };
+}
+
+export async function ledger(): Promise<void> {
+  const main = installed();
+  const rows: [string, object][] = [];
+  for (const events of process.env.N ? [100_000] : [100_000, 1_000_000]) {
+    using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-ledger-"));
+    const called = Promise.withResolvers<void>();
+    using vendor = await serveVendor(() => new Promise(() => called.resolve()));
+    await using queue = inProcessQueue();
+    const { dir } = await driveStubbed(scratch.path, queue, { events, vendorUrl: vendor.url });
+    if (process.env.N) (await import("node:fs")).cpSync(dir, "/tmp/big", { recursive: true });
+    const floor = await watch(["--eval", FLOOR, runPaths(dir).mirror]);
+    const audit = await watch([main, "audit", dir]);
+    const resume = await watch([main, "resume", dir], called.promise);
+    for (const [name, { ms, megabytes }] of Object.entries({ floor, audit, resume })) {
+      const [seconds, ratio] = [(ms / 1000).toFixed(1), (ms / floor.ms).toFixed(1)];
+      rows.push([`${name}, ${events} events`, { seconds, ratio, MB: Math.round(megabytes) }]);
+    }
+  }
+  console.table(Object.fromEntries(rows));
+}
