@@ -18,7 +18,7 @@ import {
 } from "./standing.ts";
 
 /** What only a person can know. Overrides act on the run, and records go into its metrics. */
-const OVERRIDES = ["pruned", "unblocked", "resolved"];
+export const OVERRIDES = ["pruned", "unblocked", "resolved"];
 const RECORDS = ["correction", "rework", "rejection"];
 
 /** Time that runs out ends a run at once. It closes a little sooner, so as to put a design forward. */
