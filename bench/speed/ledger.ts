@@ -10,8 +10,8 @@ import { KEY, serveVendor } from "../vendor/vendor.ts";
 import { installed, peakOf, plainEnv } from "./losing-run.ts";
 import { driveStubbed } from "./stubbed.ts";
 
-const FLOOR = `for await (const line of readline.createInterface(fs.createReadStream(process.argv[1])))
-  crypto.hash("sha256", line), JSON.parse(line)`;
+const FLOOR = `const { hash } = require("node:crypto");
+readline.createInterface(fs.createReadStream(process.argv[1])).on("line", (line) => [hash("sha256", line), JSON.parse(line)])`;
 
 /** Runs Node until `done` resolves, or else to its end, which must be a success. */
 async function watch(
@@ -30,7 +30,7 @@ async function watch(
   const exited = once(child, "exit");
   await Promise.race([exited, done ?? exited]);
   const ms = performance.now() - startMs;
-  if (child.exitCode !== (done ? null : 0)) throw new Error(`${args} gave ${child.exitCode}`);
+  if (child.exitCode !== (done === undefined ? 0 : null)) throw new Error(`${args} gave ${child.exitCode}`);
   child.kill("SIGKILL");
   await exited;
   return { ms, megabytes };
