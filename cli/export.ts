@@ -1,5 +1,13 @@
 /** A result as something to merge: files, a patch or a branch. */
-import { existsSync, mkdirSync, mkdtempDisposableSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempDisposableSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { resolveCommit, userGit } from "../shared/checkout.ts";
@@ -7,6 +15,7 @@ import { InputError } from "../shared/errors.ts";
 import { changedFiles, type Files, filterFiles } from "../shared/files.ts";
 import { commitFiles, commitStream, git, MAIN } from "../shared/git.ts";
 import type { Problem } from "../shared/kinds/optimize/problem.ts";
+import { listed } from "../shared/text.ts";
 
 export interface Change {
   before: Files;
@@ -22,6 +31,22 @@ export function exportFiles(files: Files, target: string): string[] {
   return [...files].map(([path, { mode, bytes }]) =>
     write(isFolder ? join(target, path) : target, bytes, mode === "executable" ? 0o755 : 0o644),
   );
+}
+
+/** Files are written whole, which in the project itself would undo whatever was edited since the run. */
+export function spareEdits({ before, after }: Change, project: string, target: string): void {
+  const place = existsSync(target) && realpathSync(target);
+  const edited = [...after].flatMap(([path, { bytes }]) => {
+    const own = join(project, path);
+    const isHit = place === resolve(project) || (place === own && after.size === 1);
+    if (!isHit || !existsSync(own)) return [];
+    const now = readFileSync(own);
+    return now.equals(bytes) || before.get(path)?.bytes.equals(now) ? [] : [path];
+  });
+  if (edited.length > 0)
+    throw new InputError(
+      `that would undo what changed in ${listed(edited)} since the run began. Use --as patch or --as branch.`,
+    );
 }
 
 /** Paths start at the repository's root, which is where `git apply` reads them from. */

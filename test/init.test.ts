@@ -8,7 +8,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { candidateOf, sourcesOf } from "../cli/init/candidate.ts";
 import { detect } from "../cli/init/detect.ts";
-import { compiledFirst, entrypointOf, importable } from "../cli/init/entrypoints.ts";
+import { compiledFirst, entrypointOf, evaluatorOf, importable } from "../cli/init/entrypoints.ts";
 import { pickModels } from "../cli/init/models.ts";
 import { parseCommand } from "../shared/config/command.ts";
 import { jsonSchemaOf, schemaNames } from "../shared/config/json-schemas.ts";
@@ -151,6 +151,21 @@ describe("detection", () => {
       { "a.c": "", Makefile: "test := no\nall: a\ncheck: a\nbench: a\n" },
       { build: "make", check: "make check", time: ["make bench"] },
     ],
+    [
+      "make, with the benchmark compiled off the clock",
+      { "a.c": "", Makefile: "bench: out/speed data\n\t@./out/speed 5\n\nclean:\n\trm out/*\n" },
+      { build: "make && make out/speed data", time: ["./out/speed 5"] },
+    ],
+    ...[
+      "\t./a\n\n# Then\n\t./b\n",
+      "\t./a\nbench: CFLAGS += -O2\n",
+      "\t./a $(N)\n",
+      "\t./a\nexport N=5\n",
+    ].map((recipe) => [
+      `make, with the recipe ${JSON.stringify(recipe)} left whole`,
+      { "a.c": "", Makefile: `bench: a\n${recipe}` },
+      { build: "make", time: ["make bench"] },
+    ]),
   ])("%s", (_, files, expected) => expect(found(files)).toEqual(expected));
 
   test("a folder gives its sources, less the tests and whatever a command starts", () => {
@@ -170,6 +185,20 @@ describe("detection", () => {
       compile: "go test -c -o ./x/pawl-timed ./x",
       time: "cd ./x && ./pawl-timed -test.run=NONE -test.bench=.",
     });
+  });
+
+  test("Go's cache is filled once, used by the check and the build, and kept by no build", () => {
+    const commands = { check: "go test ./...", time: "go run ./speed" };
+    const { entrypoints, files } = evaluatorOf(inMemory({}), ["a.go"], commands);
+    const go = '#!/bin/sh\nmkdir -p "$GOCACHE" && cd "$GOCACHE" && echo "$@" >> log && cat log\n';
+    const cwd = folder({ ...files, go });
+    fs.chmodSync(join(cwd, "go"), 0o755);
+    const env = { PATH: `${cwd}:${process.env.PATH}` };
+    const printed = [entrypoints.setup, entrypoints.correctness, entrypoints.build].map((line) =>
+      execFileSync("sh", ["-c", line], { cwd, env, encoding: "utf8" }),
+    );
+    expect(printed.at(-1)).toBe("test -run=NONE ./...\ntest ./...\nbuild -o pawl-timed ./speed\n");
+    expect(fs.readdirSync(cwd)).toEqual(["go", ...Object.keys(files)]);
   });
 
   test.each([`echo '{a}' "b  c"`, `A=1 sh -c 'echo $A' && echo "it's {}" | cat`])(
@@ -252,6 +281,13 @@ suite("optimize", ["python", "bwrap"], () => {
     await pawl(dir, ["champion", id, "--export", patch], env);
     git(dir, "apply", patch);
     expect(read(dir, "src/sums.py")).toBe(PYTHON_FAST);
+
+    fs.appendFileSync(join(dir, "src/sums.py"), "# Mine.\n");
+    for (const target of [".", "src/sums.py"]) {
+      const refused = await pawl(dir, ["champion", id, "--export", target], env);
+      expect(refused.stderr).toContain("would undo what changed in src/sums.py");
+    }
+    expect(read(dir, "src/sums.py")).toBe(`${PYTHON_FAST}# Mine.\n`);
   });
 
   test("a failing command is blamed on its flag, and nothing is spent", async () => {
@@ -265,9 +301,9 @@ suite("optimize", ["python", "bwrap"], () => {
 suite("init", ["python", "bwrap"], () => {
   test("Node: asks nothing, writes files that fit their schemas, and overwrites none", async () => {
     const { env } = await userOf();
-    const dir = repository(node);
+    const dir = repository({ ...node, "runs/.gitignore": "*\n" });
     const { json, stderr } = await pawl(dir, ["init", "--json"], env);
-    expect(json, stderr).toMatchObject({ ok: true, do_nothing_passes: [] });
+    expect(json, stderr).toMatchObject({ ok: true, do_nothing_passes: [], notes: [] });
     const [run, problem] = ["run", "problem"].map((name) => {
       const text = read(dir, `pawl/${name}.yaml`);
       const schema = JSON.parse(read(dir, join("pawl", /\$schema=(.*)/.exec(text)[1])));

@@ -1,5 +1,6 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 
+import { join } from "node:path";
 import { InputError, messageOf } from "../../shared/errors.ts";
 import { changedFiles, type Files, fromTree, textFile } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
@@ -10,7 +11,14 @@ import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { inScope } from "../../shared/scope.ts";
-import { type Change, diffOf, exportBranch, exportFiles, exportPatch } from "../export.ts";
+import {
+  type Change,
+  diffOf,
+  exportBranch,
+  exportFiles,
+  exportPatch,
+  spareEdits,
+} from "../export.ts";
 import { type Result, say, table } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
@@ -101,6 +109,7 @@ async function exportAs(
   try {
     switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
       case "files":
+        if (repository) spareEdits(change, join(repository.root, repository.prefix), target);
         return exportFiles(change.after, target);
       case "patch":
         return await exportPatch(change, repository?.prefix ?? "", target);

@@ -7,6 +7,7 @@ import { scaffoldOf } from "../init/scaffold.ts";
 import { RUN_FILE } from "../init/templates.ts";
 import { checkVacant, writeScaffold } from "../init/write.ts";
 import { type Result, say } from "../output.ts";
+import { pawl } from "../summary.ts";
 import { validate } from "./validate.ts";
 
 export async function init(files: string[], flags: InitFlags): Promise<Result> {
@@ -24,10 +25,10 @@ export async function init(files: string[], flags: InitFlags): Promise<Result> {
   const runFile = join(dir, RUN_FILE);
   const { json, lines } = await validate(runFile, flags).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${error.message}\nThe files are kept. Next: pawl validate ${runFile}`);
+    throw new InputError(`${error.message}\nThe files are kept. Next: ${pawl} validate ${runFile}`);
   });
   return {
     json: { run_file: runFile, written, ...(json as object) },
-    lines: [...lines, "", `Next: pawl run ${runFile}`],
+    lines: [...lines, "", `Next: ${pawl} run ${runFile}`],
   };
 }

@@ -155,15 +155,28 @@ function go({ paths, read }: Project): Tooling {
 function make({ read }: Project, candidate: string[]): Tooling {
   const text = read("GNUmakefile") || read("Makefile") || read("makefile");
   const targets = new Set([...text.matchAll(/^([\w-]+) *:(?!=)/gm)].map(([, name]) => name));
-  const commands = (names: string[]): string[] =>
-    names.filter((name) => targets.has(name)).map((name) => `make ${name}`);
   const isCompiled = candidate.some((path) => /\.(c|cc|cpp|cxx|h|hpp|f90)$/.test(path));
+  const rules = ["bench", "benchmark", "perf"]
+    .filter((name) => targets.has(name))
+    .map((name) => ruleOf(isCompiled ? text : "", name));
+  const needed = rules.flatMap(({ needs }) => needs).join(" ");
+  const build = needed ? `make && make ${needed}` : "make";
   return {
-    check: commands(["test", "check"])[0],
-    benchmarks: commands(["bench", "benchmark", "perf"]).map((command) => ({
-      command,
-      isSelfTimed: false,
-    })),
-    build: text && isCompiled ? "make" : undefined,
+    check: ["test", "check"].filter((name) => targets.has(name)).map((name) => `make ${name}`)[0],
+    benchmarks: rules.map(({ command }) => ({ command, isSelfTimed: false })),
+    build: text && isCompiled ? build : undefined,
   };
+}
+
+/** A rule that only starts a program is taken apart, or the compiler would be timed with it. */
+function ruleOf(makefile: string, target: string): { needs: string[]; command: string } {
+  const rule = new RegExp(
+    `^${target} *: *(\\w[\\w ./-]*)\\n\\t@?(\\./[\\w ./=-]+)$(?!(\\n *(#.*)?)*\\n\\t)`,
+    "m",
+  );
+  const [, needs, recipe] = rule.exec(makefile) ?? [];
+  // An export or a second line for the target, such as its own flags, is part of what the rule means.
+  const lines = makefile.match(new RegExp(`^(export\\b|${target} *:)`, "gm"));
+  if (!needs || !recipe || lines?.length !== 1) return { needs: [], command: `make ${target}` };
+  return { needs: needs.trim().split(/ +/), command: recipe.trim() };
 }

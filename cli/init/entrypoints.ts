@@ -42,6 +42,19 @@ export const CLOCK: Evaluator["score"] = {
 const NEEDS_SHELL = /[|&;<>$`*?~()#\n]|^\w+=|^cd /;
 const TIMED = "pawl-timed";
 
+const GO_CACHE = "pawl_go_cache.sh";
+const GO_CACHE_SCRIPT = `# A sandbox has no build cache, so Go would compile its own library for every check and build.
+# The set-up fills one. A build drops its copy, which would be kept among its products.
+export GOCACHE="$PWD/.pawl_go_cache"
+case $1 in
+  fill)
+    go test -run=NONE ./...
+    [ "$(du -sm "$GOCACHE" | cut -f1)" -lt 250 ] || rm -rf "$GOCACHE" ;;
+  build) shift && "$@" && rm -rf "$GOCACHE" ;;
+  *) exec "$@" ;;
+esac
+`;
+
 export function evaluatorOf(project: Project, candidate: string[], commands: Commands): Evaluator {
   const { compile, time } = compiledFirst(commands.time);
   const inline = candidate.filter(
@@ -52,13 +65,16 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
   const inTurn = (...lines: (string | undefined)[]): string | undefined =>
     lines.some(Boolean) ? entrypointOf(lines.filter(Boolean).join(" && ")) : undefined;
   const isCargo = /^cargo test\b/.test(commands.check);
-  const check = isCargo ? `sh ${CARGO_TEST} ${commands.check}` : commands.check;
+  const isGo = /^go test\b/.test(commands.check);
+  const wrapper = isCargo ? `sh ${CARGO_TEST} ` : isGo ? `sh ${GO_CACHE} ` : "";
+  const check = wrapper + commands.check;
+  const cached = isGo && compile?.startsWith("go ") ? `sh ${GO_CACHE} build ${compile}` : compile;
   const compare = inTurn(guard("compare"));
   return {
     aim: `Make this command finish sooner: ${commands.time}`,
     entrypoints: {
-      setup: inTurn(commands.setup, guard("save")),
-      build: inTurn(commands.build, compile),
+      setup: inTurn(commands.setup, guard("save"), isGo ? `sh ${GO_CACHE} fill` : undefined),
+      build: inTurn(commands.build, cached),
       correctness: entrypointOf(importable(check, candidate)),
       benchmark: entrypointOf(importable(time, candidate)),
     },
@@ -68,6 +84,7 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
       ...(compare && { [INLINE_TESTS]: INLINE_TESTS_SCRIPT }),
       ...(compile?.includes(CARGO_BUILD) && { [CARGO_BUILD]: CARGO_BUILD_SCRIPT }),
       ...(isCargo && { [CARGO_TEST]: CARGO_TEST_SCRIPT }),
+      ...(isGo && { [GO_CACHE]: GO_CACHE_SCRIPT }),
     },
   };
 }

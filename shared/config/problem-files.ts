@@ -51,7 +51,7 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
       if (isTracked(path) && !SECRET.test(path)) return true;
       if (isIncluded(bare) && bare === path) included.push({ path, isSecret: SECRET.test(path) });
       if (isListed(bare) || leadsToListed.has(path)) return true;
-      leftOut.push(path);
+      if (!ignoresItself(join(root, path))) leftOut.push(path);
       return false;
     },
   });
@@ -154,6 +154,12 @@ function notIgnoredIn(folder: string): (path: string) => boolean {
   const path = join(folder, ".gitignore");
   const isIgnored = ignoredBy(existsSync(path) ? [[".gitignore", readFileSync(path, "utf8")]] : []);
   return (found) => found === PROBLEM_FILE || !isIgnored(found);
+}
+
+/** As a tool's own folder does: Pawl's runs, or pytest's cache. Nobody misses one. */
+function ignoresItself(folder: string): boolean {
+  const path = join(folder, ".gitignore");
+  return existsSync(path) && statSync(path).isFile() && /^\*$/m.test(readFileSync(path, "utf8"));
 }
 
 /** To name a file outright is to list it. A folder or a glob lists nothing that would be left out. */
