@@ -15,7 +15,10 @@ Exit codes:
   2  the input was bad, and nothing was spent
 
 Try it, with no key:
-  $ pawl demo`;
+  $ pawl demo
+
+On a project of your own:
+  $ pawl init`;
 
 const RUN = "a run's id or directory";
 const runsDir = new Option("--runs-dir <dir>", "where runs are kept").default("runs");

@@ -94,6 +94,8 @@ export function nextStep(state: RunState, { dir, args: run }: Place): string {
   const status = state.ending?.status;
   if (status === "awaiting_approval")
     return `Decide with: ${pawl} approve|reject ${run} ${undecided(state).at(-1)?.id.slice(0, 12)}`;
+  if (status === "done" && kinds[state.kind].documents && URL.canParse(dir))
+    return `Bring back its results.md with: ${pawl} fetch ${run}`;
   if (status === "done")
     return kinds[state.kind].documents
       ? `See the result in: ${join(displayPath(dir), "results.md")}`

@@ -144,6 +144,7 @@ suite("the page", ["chromium", "python"], () => {
     await signIn(viewer, tokens.service);
     await textOf(viewer, "#said").toContain("not accepted");
     await signIn(viewer, tokens.viewer);
+    expect(await viewer.locator("#said").textContent()).toBe("");
     await viewer.getByRole("link", { name: run_id }).click();
     await textOf(viewer, ".asking").toContain(`pawl reject ${run_id}`);
     expect(await viewer.locator("form").count()).toBe(0);

@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Fleet } from "../bench/fleet/fleet.ts";
+import { nextStep } from "../cli/summary.ts";
 import { widthOf, wrap } from "../cli/terminal/view/cells.ts";
 import { fuzzy } from "../cli/terminal/view/fuzzy.ts";
 import { isOwned, runPaths } from "../shared/run/directory.ts";
@@ -241,6 +242,21 @@ suite("a fleet's run", ["redis-server"], () => {
     expect((await ended).stdout).toMatch(/\/steer\nmind the cache\n[\s\S]*toy-\w+: stopped/);
     expect(runDirOf(dir)).toBeUndefined();
   });
+});
+
+test("a fleet's finished paper is fetched, and a local one is pointed at", () => {
+  const state = { kind: "verify", ending: { status: "done" } };
+  expect(
+    nextStep(state, { dir: "http://fleet/v1/runs/a", args: "a --server http://fleet" }),
+  ).toMatch(/results\.md with: \S+ fetch a --server http:\/\/fleet$/);
+  expect(nextStep(state, { dir: "runs/a", args: "runs/a" })).toBe(
+    "See the result in: runs/a/results.md",
+  );
+});
+
+test("with nothing to run, the terminal says how to set a run up", async () => {
+  const { stdout, stderr } = await script(folder(), ["/run"]);
+  expect(stdout + stderr).toMatch(/no run files here.*"pawl init"/);
 });
 
 test("only the full-screen view loads Ink or React", async () => {

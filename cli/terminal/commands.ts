@@ -204,7 +204,9 @@ async function pickOne(
   choices: Choice[],
 ): Promise<string[] | undefined> {
   if (choices.length === 0)
-    throw new InputError(`there are no ${title.toLowerCase()} here. Give the path of one.`);
+    throw new InputError(
+      `there are no ${title.toLowerCase()} here. Give the path of one, or set up a first run with "pawl init", in a shell.`,
+    );
   if (session.pick) return session.pick({ title, choices, takesMany: false });
   const rows = table(choices.map(({ value, detail }) => [`  ${value}`, detail]));
   session.print([`${title}, of which to name one:`, ...rows].join("\n"));

@@ -117,6 +117,7 @@ async function submit(form) {
   const fields = Object.fromEntries(new FormData(form));
   if (form.id === "sign-in") {
     sessionStorage.token = fields.token;
+    say("");
     return refresh();
   }
   const { action, confirm: question } = form.dataset;
