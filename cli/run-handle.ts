@@ -1,15 +1,8 @@
 /** A run as the commands see it: a directory here, or a run on a fleet's scheduler. */
 import { writeFileSync } from "node:fs";
-import {
-  leaveDecision,
-  leaveOverride,
-  readSteeringFile,
-  writeSteering,
-} from "../services/scheduler/main.ts";
 import type { Decision, Override } from "../shared/ledger/events.ts";
 import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
-import { visitSeat } from "../shared/seat.ts";
 import { type Place, placeOf, readState } from "./summary.ts";
 
 export interface Where {
@@ -31,6 +24,10 @@ export interface RunHandle extends Place {
   visit(attempt: Attempt, path: "/seat" | "/tool", body: string): Promise<string>;
 }
 
+/** A command that only reads does not wait for this to load. */
+const scheduler = (): Promise<typeof import("../services/scheduler/main.ts")> =>
+  import("../services/scheduler/main.ts");
+
 export async function openRun(id: string, { runsDir, server }: Where): Promise<RunHandle> {
   if (server) return new (await import("./remote/remote-run.ts")).RemoteRun(server, id);
   const dir = findRun(id, runsDir);
@@ -39,11 +36,13 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
     isLive: async () => isOwned(dir),
     state: async () => readState(dir),
     files: async () => ({ dir, [Symbol.dispose]() {} }),
-    steering: async () => readSteeringFile(dir),
-    steer: async (text, isReplacing) => writeSteering(dir, text, isReplacing),
+    steering: async () => (await scheduler()).readSteeringFile(dir),
+    steer: async (text, isReplacing) => (await scheduler()).writeSteering(dir, text, isReplacing),
     halt: async (how) => writeFileSync(runPaths(dir)[how], ""),
-    decide: async (nodeId, decision, reason) => void leaveDecision(dir, nodeId, decision, reason),
-    override: async (override) => leaveOverride(dir, readState(dir), override),
-    visit: ({ socket }, path, body) => visitSeat(`${socket}`, path, body),
+    decide: async (nodeId, decision, reason) =>
+      void (await scheduler()).leaveDecision(dir, nodeId, decision, reason),
+    override: async (override) => (await scheduler()).leaveOverride(dir, readState(dir), override),
+    visit: async ({ socket }, path, body) =>
+      (await import("../shared/seat.ts")).visitSeat(`${socket}`, path, body),
   };
 }

@@ -1,20 +1,43 @@
-/** Writes `dist/`, which is the package. A checkout never uses it: Node strips types, though not under node_modules. */
+/**
+ * Writes `dist/`, which is the package. A checkout never uses it: Node strips types, though not under
+ * node_modules. The code is bundled, with zod, since loading modules is most of a short command's time.
+ */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { chmodSync, cpSync, rmSync } from "node:fs";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { build, type Plugin } from "rolldown";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
+const ENTRIES = ["cli/main", "cli/library", "shared/acquire/pdf-thread"];
 const LEFT_OUT = /(^|\/)(__pycache__|node_modules|runs|\.env)$/;
+
+/** A module finds its files where it would have stood. Every chunk that asks is one folder deep. */
+const inPlace: Plugin = {
+  name: "in-place",
+  transform(code, id) {
+    const path = relative(root, id).replace(/\.ts$/, ".js");
+    return code
+      .replaceAll("import.meta.dirname", `\`\${import.meta.dirname}/../${dirname(path)}\``)
+      .replaceAll("import.meta.url", `new URL("../${path}", import.meta.url).href`);
+  },
+};
 
 rmSync(dist, { recursive: true, force: true });
 execFileSync(join(root, "node_modules/.bin/tsc"), ["--project", "tsconfig.build.json"], {
   cwd: root,
   stdio: ["ignore", 2, 2],
 });
+await build({
+  input: Object.fromEntries(ENTRIES.map((name) => [name, join(root, `${name}.ts`)])),
+  platform: "node",
+  external: (id) => !isAbsolute(id) && !id.startsWith(".") && id !== "zod",
+  plugins: [inPlace],
+  output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js" },
+});
+cpSync(join(root, "node_modules/zod/LICENSE"), join(dist, "chunks/LICENSE.zod"));
 // The programs that run inside sandboxes, and the examples, are read from beside the code.
-for (const folder of ["cli", "dashboard", "services", "shared", "examples", "schemas"]) {
-  if (!existsSync(join(root, folder))) continue;
+for (const folder of ["services", "shared", "examples", "schemas"]) {
   cpSync(join(root, folder), join(dist, folder), {
     recursive: true,
     filter: (path) =>

@@ -30,7 +30,8 @@ async function watch(
   const exited = once(child, "exit");
   await Promise.race([exited, done ?? exited]);
   const ms = performance.now() - startMs;
-  if (child.exitCode !== (done === undefined ? 0 : null)) throw new Error(`${args} gave ${child.exitCode}`);
+  if (child.exitCode !== (done === undefined ? 0 : null))
+    throw new Error(`${args} gave ${child.exitCode}`);
   child.kill("SIGKILL");
   await exited;
   return { ms, megabytes };

@@ -13,6 +13,9 @@ export interface Head {
 
 export const EMPTY: Head = { length: 0, hash: "0".repeat(64) };
 
+/** zod takes longer to compile its parsers than to read this many events without them. */
+const WORTH_COMPILING = 500;
+
 const suffixOf = (hash: string): string => `,"hash":"${hash}"}`;
 const SUFFIX_CHARS = suffixOf(EMPTY.hash).length;
 
@@ -23,8 +26,9 @@ export function seal(unsealed: Draft & Omit<Event, "hash">): { line: string; has
 }
 
 export function parseLine(line: string): Event {
-  const value: unknown = JSON.parse(line);
-  return { ...Envelope.parse(value), ...Draft.parse(value) };
+  const value = JSON.parse(line);
+  const options = { jitless: value?.seq < WORTH_COMPILING };
+  return Object.assign(Envelope.parse(value, options), Draft.parse(value, options));
 }
 
 /** The event that `line` holds if it rightly follows `head`, or else what is wrong with it. */
