@@ -3,16 +3,19 @@ import { destination, type Logger, pino } from "pino";
 import { startEvaluator } from "../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
-import { startWorker, startWorkerWith } from "../services/worker/main.ts";
+import { preload, startWorker, startWorkerWith } from "../services/worker/main.ts";
 import { gpuLane } from "../shared/devices/devices.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
-import { allModels } from "../shared/run/settings.ts";
+import { allAgents, allModels } from "../shared/run/settings.ts";
 import { withSpares } from "../shared/sandbox/spares.ts";
 import { say } from "./output.ts";
 import type { Ready } from "./preflight.ts";
 import { stopOnSignal } from "./signals.ts";
+
+/** By then the baseline is being measured, which leaves this process idle. */
+const PRELOAD_MS = 50;
 
 /** Resolves when the run has ended and every sandbox has gone. */
 export async function runEmbedded(
@@ -27,6 +30,8 @@ export async function runEmbedded(
   const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
   const { settings, problem } = run.state;
   const { gpu, timing } = problem.sandbox;
+  // Nothing is done ahead in a timed problem, where it would disturb the launches.
+  if (!timing) setTimeout(preload, PRELOAD_MS, allAgents(settings)).unref();
   await using spares = timing ? undefined : withSpares(ready.sandboxes);
   const gateParts = { ...parts, sandboxes: spares ?? ready.sandboxes };
   await using _watchdog = await startWatchdog({

@@ -1,15 +1,26 @@
 /**
  * Writes `dist/`, which is the package. A checkout never uses it: Node strips types, though not under
- * node_modules. The code is bundled, with zod, since loading modules is most of a short command's time.
+ * node_modules. The code is bundled, since loading modules is most of a short command's time.
  */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, globSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { build, type Plugin } from "rolldown";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
 const ENTRIES = ["cli/main", "cli/library", "shared/acquire/pdf-thread"];
+/** The packages that every command loads go into the bundle, and their licences beside it. */
+const BUNDLED = [
+  "zod",
+  "commander",
+  "@commander-js/extra-typings",
+  "fastest-levenshtein",
+  "ignore",
+  "markdown-it",
+  "picomatch",
+  "shlex",
+];
 const LEFT_OUT = /(^|\/)(__pycache__|node_modules|runs|\.env)$/;
 
 /** A module finds its files where it would have stood. Every chunk that asks is one folder deep. */
@@ -31,11 +42,15 @@ execFileSync(join(root, "node_modules/.bin/tsc"), ["--project", "tsconfig.build.
 await build({
   input: Object.fromEntries(ENTRIES.map((name) => [name, join(root, `${name}.ts`)])),
   platform: "node",
-  external: (id) => !isAbsolute(id) && !id.startsWith(".") && id !== "zod",
+  external: (id) =>
+    !isAbsolute(id) &&
+    !id.startsWith(".") &&
+    !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
   plugins: [inPlace],
   output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js" },
 });
-cpSync(join(root, "node_modules/zod/LICENSE"), join(dist, "chunks/LICENSE.zod"));
+for (const path of globSync(`{${BUNDLED}}/LICENSE*`, { cwd: join(root, "node_modules") }))
+  cpSync(join(root, "node_modules", path), join(dist, "licenses", path));
 // The programs that run inside sandboxes, and the examples, are read from beside the code.
 for (const folder of ["services", "shared", "examples", "schemas"]) {
   cpSync(join(root, folder), join(dist, folder), {

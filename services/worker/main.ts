@@ -1,8 +1,9 @@
 import { type Lane, workerLane } from "../../shared/lanes.ts";
 import { underLease } from "../../shared/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
-import type { Model } from "../../shared/run/settings.ts";
+import type { Coder, Model } from "../../shared/run/settings.ts";
 import type { Errand, Filled } from "./fill-form.ts";
+import { apis } from "./models/open.ts";
 import { type WorkerParts, worker } from "./worker.ts";
 
 export function startWorker(parts: WorkerParts, intake: Intake): AsyncDisposable {
@@ -26,6 +27,12 @@ export function startWorkerWith(
       await Promise.all(consumers.map((consumer) => consumer[Symbol.asyncDispose]()));
     },
   };
+}
+
+/** Loads what these agents will need, for a caller that has time to spare now. A failure shows on first use. */
+export async function preload(agents: Coder["agent"][]): Promise<void> {
+  const loops = agents.filter((agent) => agent.adapter === "loop");
+  await Promise.allSettled(loops.flatMap(({ api }) => [import("./agents/loop.ts"), apis[api]()]));
 }
 
 export async function probeModel(
