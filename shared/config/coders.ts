@@ -35,6 +35,8 @@ export function codersOf(source: Source, file: Common, candidate?: Files): Staff
   for (const [index, entry] of entries.entries()) {
     const key = ["coders", index];
     source.noticeUnused(key, ["sandbox", "sandbox_network"]);
+    if (file.kind !== "optimize") source.noticeUnused(key, ["stronger_model"]);
+    if (file.kind === "explore") source.noticeUnused(key, ["strategy"]);
     const staffing =
       entry.adapter === "scripted"
         ? { agent: scriptedAgent(source, key, entry.script, blobs, candidate), otherModels: [] }

@@ -308,7 +308,7 @@ export const ExploreFile = mapping({
 export type ExploreFile = z.infer<typeof ExploreFile>;
 
 /** What the engine reads of a run file, whatever its kind. */
-export type Common = Pick<RunFile, keyof typeof common> &
+export type Common = Pick<RunFile, "kind" | keyof typeof common> &
   Partial<Pick<RunFile, "search" | "director">> & {
     policies: ExploreFile["policies"] & Partial<RunFile["policies"] & VerifyFile["policies"]>;
   };

@@ -40,6 +40,7 @@ export class Source {
       intAsBigInt: true,
       merge: true,
       prettyErrors: false,
+      logLevel: "error",
     });
     const [error] = this.#document.errors;
     if (error) {
@@ -89,10 +90,14 @@ export class Source {
     this.notices.push(`${this.where(key)}: ${text}`);
   }
 
+  has(key: Key): boolean {
+    return this.#document.getIn(key) != null;
+  }
+
   /** Says so for each of these keys that the file sets. */
   noticeUnused(parent: Key, names: readonly string[]): void {
     for (const key of names.map((name) => [...parent, name])) {
-      if (this.#document.getIn(key) != null) this.notice(key, "accepted, but has no effect yet");
+      if (this.has(key)) this.notice(key, "accepted, but has no effect yet");
     }
   }
 

@@ -8,6 +8,7 @@ import { isFounding } from "../search/choose.ts";
 import { keepStart, plural, type Section, sections } from "../text.ts";
 import { conductOf } from "./conduct.ts";
 import { digest } from "./digest.ts";
+import { coderOf } from "./settings.ts";
 import { type RunState, seedOf } from "./state.ts";
 
 const DIRECTOR = `You direct a fleet of agents that has stopped making progress on the problem below. You do not do the work yourself, and nobody will answer a question. Your last reply, with no tool call, is shown to every agent: keep it under 400 words and make it specific to this problem. query_knowledge searches everything that the run has tried.
@@ -26,7 +27,9 @@ export function coderPack(state: RunState, iteration: Iteration, read: ReadBlob)
   const { coderId, number } = iteration;
   const { alarm } = conductOf(state, coderId);
   const { maxIterations } = state.settings.policies;
-  return extend(state, kind.pack(state, iteration, read), [
+  const pack = kind.pack(state, iteration, read);
+  const image = coderOf(state.settings, coderId)?.image ?? pack.resources.image;
+  return extend(state, { ...pack, resources: { ...pack.resources, image } }, [
     ...(kind.search ? searchSections(state, iteration, kind.search) : []),
     ["From the watchdog", alarm && admonition(alarm)],
     ["From the operator", state.steering.operator],

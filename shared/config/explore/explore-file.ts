@@ -40,7 +40,9 @@ export function loadExploreFile(
   const named = Role.options.map((role) => {
     const own = file.reviewers[role];
     const key = own.model || own.script || own.adapter === "scripted" ? role : "all";
-    return { role, key, entry: file.reviewers[key] } as const;
+    const isOwn = ([name]: [string, unknown]): boolean => source.has(["reviewers", role, name]);
+    const given: Partial<typeof own> = Object.fromEntries(Object.entries(own).filter(isOwn));
+    return { role, key, entry: { ...file.reviewers[key], ...given } } as const;
   });
   const settings = {
     ...settingsOf(source, file, staff.coders, ["coder", ...Role.options], ENDLESS_ROUND),

@@ -49,7 +49,6 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
     ...fromTree(problem.trees.visible, read).keys(),
   ];
   const partner = iteration.with === undefined ? undefined : must(run.nodes, iteration.with);
-  const coder = run.settings.coders.find(({ id }) => id === iteration.coderId);
   const profile = found(championOf(run)?.node ?? from, "profiled")?.text;
 
   const stable: Section[] = [
@@ -78,7 +77,7 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
       setup: found(baselineOf(run), "prepared")?.visible,
     },
     scope: problem.scope,
-    resources: { ...problem.sandbox, mounts, image: coder?.image ?? problem.sandbox.image },
+    resources: { ...problem.sandbox, mounts },
   };
 }
 
