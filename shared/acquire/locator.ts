@@ -59,7 +59,11 @@ function placeOf(text: string): Place {
   }
   if (url && WEB.test(text)) return { kind: "url", url };
   const isFileUrl = url?.protocol === "file:" && !url.host && !/%(2f|00)/i.test(url.pathname);
-  if (isFileUrl) return { kind: "path", path: fileURLToPath(url) };
+  try {
+    if (isFileUrl) return { kind: "path", path: fileURLToPath(url) };
+  } catch {
+    throw new InputError(`${text} has a % that spells no character. Write a plain one as %25.`);
+  }
   if (text && !OTHER_SCHEME.test(text) && !text.includes("\0")) return { kind: "path", path: text };
   throw new InputError(
     `${JSON.stringify(text)} names no source. ` +

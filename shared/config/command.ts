@@ -20,6 +20,9 @@ export function parseCommand(
   } catch (error) {
     throw source.fault(key, `${messageOf(error)}. Close the quote, or escape it.`);
   }
+  if (!words[0]) throw source.fault(key, "names no program. Start it with one.");
+  if (words.some((word) => word.includes("\0")))
+    throw source.fault(key, "holds a NUL character, which no program can be given. Remove it.");
   for (const name of allowed.length > 0 ? words.flatMap(placeholdersIn) : []) {
     if (allowed.includes(name)) continue;
     const choices = allowed.map((choice) => `{${choice}}`);

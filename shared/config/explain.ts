@@ -60,7 +60,7 @@ function reword(issue: z.core.$ZodIssue): string {
     }
     case "invalid_value": {
       const values = issue.values.map(String);
-      const guess = didYouMean(String(issue.input), values);
+      const guess = didYouMean(typeof issue.input === "string" ? issue.input : found, values);
       return `must be one of ${values.join(", ")}, not ${found}.${guess}`;
     }
     case "too_small":

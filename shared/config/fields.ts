@@ -29,7 +29,7 @@ export const path = word.transform((value) => value.replace(/^~(?=\/|$)/, () => 
 const SWITCH = /^(?:(true|yes|on|y|1)|false|no|off|n|0)$/i;
 
 export const flag = z.preprocess((value) => {
-  const match = SWITCH.exec(String(value).trim());
+  const match = typeof value !== "object" && SWITCH.exec(String(value).trim());
   return match ? match[1] !== undefined : value;
 }, z.boolean());
 

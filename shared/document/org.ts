@@ -14,7 +14,7 @@ export function orgText(text: string): string {
   return flat(text)
     .replace(/\[(?=\[)|\{(?=\{)|@(?=@)|<(?=\S)|\b(src|call)(?=_)|\b[a-z+-]+(?=:\S)/gi, `$&${BREAK}`)
     .replace(/(?<=^|[\s({'"-])[*/_=~+$](?=\S)|[\\#](?=\S)|:(?=:)/g, `$&${BREAK}`)
-    .replace(/^(?=[*#:|%+[-]|\d+[.)])/, BREAK);
+    .replace(/^ ?(?=[*#:|%+[-]|\d+[.)])/, `$&${BREAK}`);
 }
 
 function lineOf(line: Line): string {

@@ -37,6 +37,9 @@ function tokensOf(text: string): Token[] {
 }
 
 function readWikiLink(state: StateInline, isSilent: boolean): boolean {
+  // Tokens have no places of their own, and a code span or a link can swallow a line's end.
+  if (!isSilent && /[[!]/.test(state.src.charAt(state.pos)))
+    state.push("place", "", 0).meta = { at: state.pos };
   WIKI.lastIndex = state.pos;
   const [all, inside] = WIKI.exec(state.src) ?? [];
   if (!all || !inside || state.pos + all.length > state.posMax) return false;
@@ -57,10 +60,12 @@ function withoutFences(source: readonly string[], tokens: readonly Token[]): str
 function linksOf(tokens: readonly Token[]): Link[] {
   const links: Link[] = [];
   let line = 1;
-  for (const { map, children } of tokens) {
+  for (const { map, children, content } of tokens) {
     if (map) line = map[0] + 1;
+    let counted = 0;
     for (const child of children ?? []) {
-      if (child.type === "softbreak" || child.type === "hardbreak") line += 1;
+      const at = child.type === "place" ? Number(child.meta?.at) : counted;
+      for (; counted < at; counted++) if (content[counted] === "\n") line += 1;
       const url = child.attrGet("href") ?? child.attrGet("src");
       if (child.type === "wiki") links.push(...wikiLink(child.content, line));
       else if (url) links.push(...pathLink(String(url), line));

@@ -4,9 +4,16 @@ import { formatOf } from "./note.ts";
 import { parseOrg } from "./org.ts";
 import { linesOf, type Outline } from "./outline.ts";
 
+const ENCODINGS = new Map([
+  ["fffe", "utf-16le"],
+  ["feff", "utf-16be"],
+]);
+
 /** Bytes that are not UTF-8 are read as well as can be, since their ids and marks still count. */
 export function parseNote(path: string, bytes: Buffer): Outline {
-  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
-  const lines = linesOf(bytes.toString(isUtf16 ? "utf16le" : "utf8"));
+  const encoding = ENCODINGS.get(bytes.toString("hex", 0, 2));
+  const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  // To a pattern's dot these end a line, and would hide the mark on it.
+  const lines = linesOf(text.replace(/[\u2028\u2029]/g, " "));
   return formatOf(path) === "org" ? parseOrg(lines) : parseMarkdown(lines);
 }

@@ -5,6 +5,9 @@ export interface Replacement {
   replace: string;
 }
 
+/** All that `trimEnd` takes from a line, a non-breaking space too. */
+const SPACES = "[^\\S\\r\\n]*";
+
 export function applyAll(
   source: string,
   edits: readonly Replacement[],
@@ -36,11 +39,11 @@ function placesOf(text: string, search: string): { index: number; length: number
   if (search.trim() === "") return [];
   const lines = search.split(/\r?\n/);
   const last = lines.pop() ?? "";
-  const body = lines.map((line) => `${RegExp.escape(line.trimEnd())}[ \\t]*\\r?\\n`).join("");
+  const body = lines.map((line) => `${RegExp.escape(line.trimEnd())}${SPACES}\\r?\\n`).join("");
   const ending =
-    last === last.trimEnd() ? "" : `|${RegExp.escape(last.trimEnd())}[ \\t]*(?=\\r?\\n|$)`;
+    last === last.trimEnd() ? "" : `|${RegExp.escape(last.trimEnd())}${SPACES}(?=\\r?\\n|$)`;
   // A search that opens with a line's end must not match once for each trailing space.
-  const start = /^[ \t]*\r?\n/.test(search) ? "(?<![ \\t\\r])" : "";
+  const start = /^[^\S\n]*\n/.test(search) ? "(?<![^\\S\\n])" : "";
   // A lookahead, so that overlapping matches are counted too.
   const pattern = new RegExp(`${start}(?=(${body}(?:${RegExp.escape(last)}${ending})))`, "g");
   return [...text.matchAll(pattern)].map((match) => ({

@@ -56,6 +56,8 @@ function resolve(plain: string): Value {
   if (/^(~|null|Null|NULL|)$/.test(plain)) return null;
   if (/^([Tt]rue|TRUE|[Yy]es|YES|[Oo]n|ON)$/.test(plain)) return true;
   if (/^([Ff]alse|FALSE|[Nn]o|NO|[Oo]ff|OFF)$/.test(plain)) return false;
+  if (/^\.(nan|NaN|NAN)$/.test(plain)) return Number.NaN;
+  if (/^[-+]?\.(inf|Inf|INF)$/.test(plain)) return Number(plain.replace(/\..*/, "Infinity"));
   const bare = plain.replaceAll("_", "");
   if (/^[-+]?(0b_*[01][01_]*|0x_*[\da-fA-F][\da-fA-F_]*|0[0-7_]*|[1-9][\d_]*)$/.test(plain)) {
     const size = BigInt(bare.replace(/^[-+]/, "").replace(/^0(?=\d)/, "0o"));
@@ -80,6 +82,8 @@ function repr(value: Value): string {
 }
 
 function floatRepr(value: number): string {
+  if (!Number.isFinite(value)) return String(value).toLowerCase().replace("infinity", "inf");
+  if (Object.is(value, -0)) return "-0.0";
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e16))
     return value.toExponential().replace(/(?<=e[-+])\d$/, "0$&");

@@ -48,7 +48,7 @@ export function readDesign(text: string): Proposal | string {
   if (text.includes("\0")) return `${DESIGN_FILE} is not text`;
   let value: unknown;
   try {
-    value = parse(text, { maxAliasCount: 0 });
+    value = parse(text, { maxAliasCount: 0, logLevel: "error" });
   } catch (error) {
     return `${DESIGN_FILE} is not YAML: ${messageOf(error)}`;
   }
@@ -119,9 +119,5 @@ export function writeDesign(proposal: Proposal): string {
       needs_active: proposal.alongside,
     },
   };
-  return stringify(
-    file,
-    (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value),
-    { lineWidth: 0 },
-  );
+  return stringify(file, (_, value) => (value?.length === 0 ? undefined : value), { lineWidth: 0 });
 }

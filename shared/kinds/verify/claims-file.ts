@@ -20,9 +20,19 @@ const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 const json = z
   .unknown()
   .refine((value) => value != null, "missing. Add it, in the form that the check reads.")
-  .transform((value) =>
-    JSON.stringify(value, (_, each) => (typeof each === "bigint" ? rawJSON(`${each}`) : each)),
-  )
+  .transform((value, context) => {
+    try {
+      // JSON has no spelling for NaN or an infinity, so `rawJSON` throws on them, as on a cycle.
+      return JSON.stringify(value, (_, each) =>
+        ["bigint", "number"].includes(typeof each) ? rawJSON(`${each}`) : each,
+      );
+    } catch {
+      context.addIssue(
+        "must be JSON, which has no .inf, no .nan and no alias inside its own anchor.",
+      );
+      return z.NEVER;
+    }
+  })
   .pipe(z.string().max(100_000));
 
 const CheckEntry = mapping({

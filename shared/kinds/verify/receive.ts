@@ -133,6 +133,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
     value = parse(bytes.toString(), exactly, {
       intAsBigInt: true,
       merge: true,
+      logLevel: "error",
       maxAliasCount: 2 * MOST_CLAIMS,
     });
   } catch (error) {

@@ -120,7 +120,7 @@ export function spansOf(pick: string, texts: Texts): Span[] {
   const [, named, from, to = from] = /^(?:(.+):)?(\d+)(?:-(\d+))?$/.exec(pick) ?? [];
   const others = [...texts].flatMap(([file, { lines }], index): Span[] => {
     if (from && (named ? named === file : index === 0))
-      return Number(from) <= Math.min(Number(to), lines.length)
+      return Number(from) > 0 && Number(from) <= Math.min(Number(to), lines.length)
         ? [{ file, from: Number(from), to: Math.min(Number(to), lines.length) }]
         : [];
     const at = lines.findIndex((text) => text.includes(`\\label{${pick}}`));
@@ -132,7 +132,7 @@ export function spansOf(pick: string, texts: Texts): Span[] {
     const start = lines.findLastIndex((text, line) => line <= at && text.includes("\\begin{"));
     const environment = /\\begin(\{.*?\})/.exec(lines[start] ?? "")?.[1];
     const end = lines.findIndex((text, line) => line >= at && text.includes(`\\end${environment}`));
-    return [section ?? { file, from: start + 1, to: Math.max(at, end) + 1 }];
+    return [section ?? { file, from: (end < 0 ? at : start) + 1, to: Math.max(at, end) + 1 }];
   });
   return [...sections, ...others].map(({ file, from, to }) => ({ file, from, to }));
 }

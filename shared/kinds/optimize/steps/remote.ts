@@ -60,7 +60,7 @@ export function readPopcorn(output: string, unitMs = 1e-3): ScoreLine | string {
     ([, value, unit = ""]) => (Number(value) * (UNIT_MS[unit] ?? 0)) / unitMs,
   );
   const score = ranked ? (Number(ranked) * 1_000) / unitMs : Math.exp(mean(shapes.map(Math.log)));
-  if (!(score > 0)) return "printed no timing";
+  if (!(score > 0 && Number.isFinite(score))) return "printed no timing";
   return {
     score,
     metrics: shapes.map((time, index) => [`shape ${index + 1}`, time]),
