@@ -36,7 +36,7 @@ export function parseSource(typed: string): Source {
     );
   }
   const host = hostOf(url);
-  if (!host) refuse("is not a host or a URL");
+  if (host.split(".").includes("")) refuse("is not a host or a URL");
   if (star && isAddress(host)) refuse("has * before an address");
   // Sites move plain requests to https, so an entry that allows http allows that move too.
   const mayMove = url.protocol === "http:" && (url.port === "" || !text.includes("://"));

@@ -397,6 +397,6 @@ describe("an address", () => {
       const hosts = [host, `a${host}`, `${host}.example`];
       expect(hosts.map((name) => isAllowed(at(name), [source]))).toEqual([true, false, false]);
     },
-    [["http://@."]],
+    [["http://@."], ["a.test.."]],
   );
 });
