@@ -46,7 +46,9 @@ const DesignFile = mapping({
 export function readDesign(text: string): Proposal | string {
   if (text.length > MOST_CHARS) return `${DESIGN_FILE} may have at most ${MOST_CHARS} characters`;
   if (text.includes("\0")) return `${DESIGN_FILE} is not text`;
-  const file = readAs(DESIGN_FILE, DesignFile, () => parse(text, { maxAliasCount: 0 }));
+  const file = readAs(DESIGN_FILE, DesignFile, () =>
+    parse(text, { maxAliasCount: 0, logLevel: "error" }),
+  );
   if (typeof file === "string") return file;
   const evidenceOf = ({ inference = false, ...rest }: z.infer<typeof EvidenceEntry>): Evidence => ({
     ...rest,
@@ -108,9 +110,5 @@ export function writeDesign(proposal: Proposal): string {
       needs_active: proposal.alongside,
     },
   };
-  return stringify(
-    file,
-    (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value),
-    { lineWidth: 0 },
-  );
+  return stringify(file, (_, value) => (value?.length === 0 ? undefined : value), { lineWidth: 0 });
 }

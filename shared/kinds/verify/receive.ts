@@ -123,7 +123,12 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const bytes = all.get(CLAIMS_FILE)?.bytes;
   if (!bytes || bytes.length > MOST_BYTES.list)
     return `${CLAIMS_FILE} must be there, with at most ${MOST_BYTES.list} bytes`;
-  const options = { intAsBigInt: true, merge: true, maxAliasCount: 2 * MOST_CLAIMS };
+  const options = {
+    intAsBigInt: true,
+    merge: true,
+    maxAliasCount: 2 * MOST_CLAIMS,
+    logLevel: "error",
+  } as const;
   const given = readAs(CLAIMS_FILE, ClaimsFile, () => parse(bytes.toString(), exactly, options));
   if (typeof given === "string") return given;
 
