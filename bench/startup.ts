@@ -4,6 +4,7 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { median } from "../shared/kinds/optimize/evidence.ts";
+import { installed } from "./speed/losing-run.ts";
 
 const ROUNDS = 21;
 const root = join(import.meta.dirname, "..");
@@ -12,8 +13,7 @@ export async function startup(): Promise<void> {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-startup-"));
   const node = (...args: string[]): string =>
     execFileSync(process.execPath, args, { cwd: scratch.path, stdio: "pipe" }).toString();
-  node(join(root, "scripts/build.ts"));
-  const mains = { checkout: join(root, "cli/main.ts"), package: join(root, "dist/cli/main.js") };
+  const mains = { checkout: join(root, "cli/main.ts"), package: installed() };
   const { run_id: runId } = JSON.parse(
     node(mains.checkout, "run", join(root, "examples/offline.yaml"), "--json"),
   );

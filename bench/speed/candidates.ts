@@ -43,7 +43,7 @@ export async function overhead(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
   for (const sandbox of ["none", "bwrap"] as const) {
-    const blocks = await blocksOf(main, sandbox, Number(process.env.N ?? 1_000));
+    const blocks = await blocksOf(main, sandbox, 1_000);
     const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
     rows.push([sandbox, rowOf(mean(ms), mean(floorMs))]);
   }
@@ -58,7 +58,7 @@ export async function docker(): Promise<void> {
   let container = "";
   const floors: number[] = [];
   const observed = await runLosing({
-    ...{ main: installed(), sandbox: "docker", coders: 1, candidates: Number(process.env.N ?? 40) },
+    ...{ main: installed(), sandbox: "docker", coders: 1, candidates: 45 },
     async beforeReply(count, dir) {
       if (count === 0) {
         container = dockerSays("run", "-d", "--rm", "--net=none", defaultImage, "sleep", "600");
@@ -109,13 +109,12 @@ export async function first(): Promise<void> {
   const main = installed();
   const [starts, floors]: [number[], number[]] = [[], []];
   while (starts.length < 11) {
-    const { settledAtMs, askedAtMs } = await runLosing({
+    const { settledAtMs } = await runLosing({
       main,
       sandbox: "none",
       coders: 1,
       candidates: 1,
     });
-    if (process.env.N) console.log(askedAtMs, settledAtMs);
     starts.push(...settledAtMs);
     floors.push(await meanMsOf([process.execPath, "--eval", ""], ".", 3));
   }

@@ -40,13 +40,12 @@ async function watch(
 export async function ledger(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
-  for (const events of process.env.N ? [100_000] : [100_000, 1_000_000]) {
+  for (const events of [100_000, 1_000_000]) {
     using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-ledger-"));
     const called = Promise.withResolvers<void>();
     using vendor = await serveVendor(() => new Promise(() => called.resolve()));
     await using queue = inProcessQueue();
     const { dir } = await driveStubbed(scratch.path, queue, { events, vendorUrl: vendor.url });
-    if (process.env.N) (await import("node:fs")).cpSync(dir, "/tmp/big", { recursive: true });
     const floor = await watch(["--eval", FLOOR, runPaths(dir).mirror]);
     const audit = await watch([main, "audit", dir]);
     const resume = await watch([main, "resume", dir], called.promise);

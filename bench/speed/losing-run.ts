@@ -32,7 +32,6 @@ export function candidate(cost: number): string {
 
 /** Builds the package, and gives its command. */
 export function installed(): string {
-  if (process.env.N) return join(root, "cli/main.ts");
   execFileSync(process.execPath, [join(root, "scripts/build.ts")]);
   return join(root, "dist/cli/main.js");
 }

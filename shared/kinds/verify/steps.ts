@@ -142,7 +142,7 @@ const Said = z.object({
 });
 
 /** A crash or a timeout is an error, and never a refutation. */
-function readingOf({ tolerance }: Check, { ending, stdout, stderr }: ExecResult): Reading {
+export function readingOf({ tolerance }: Check, { ending, stdout, stderr }: ExecResult): Reading {
   const exitCode = ending.kind === "exited" ? ending.code : undefined;
   const seen = { exitCode, output: keepEnd(`${stderr}${stdout}`.trim(), limits.feedbackChars) };
   const error = (reason: string, cause: Reading["cause"] = "crashed"): Reading => ({
