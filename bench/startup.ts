@@ -4,21 +4,21 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { median } from "../shared/kinds/optimize/evidence.ts";
-import { installed } from "./speed/losing-run.ts";
+import { installed, plainEnv } from "./speed/losing-run.ts";
 
 const ROUNDS = 21;
 const root = join(import.meta.dirname, "..");
 
 export async function startup(): Promise<void> {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-startup-"));
-  const node = (...args: string[]): string =>
-    execFileSync(process.execPath, args, { cwd: scratch.path, stdio: "pipe" }).toString();
-  const mains = { checkout: join(root, "cli/main.ts"), package: installed() };
+  const run = (program = "", ...args: string[]): string =>
+    execFileSync(program, args, { cwd: scratch.path, env: plainEnv, stdio: "pipe" }).toString();
+  const mains = { checkout: join(root, "pawl"), package: installed() };
   const { run_id: runId } = JSON.parse(
-    node(mains.checkout, "run", join(root, "examples/offline.yaml"), "--json"),
+    run(mains.checkout, "run", join(root, "examples/offline.yaml"), "--json"),
   );
   const commands: [string, string[]][] = [
-    ["bare Node", ["--eval", ""]],
+    ["bare Node", [process.execPath, "--eval", ""]],
     ...Object.entries(mains).flatMap(([name, main]): [string, string[]][] => [
       [`${name}: --help`, [main, "--help"]],
       [`${name}: status`, [main, "status", runId]],
@@ -28,7 +28,7 @@ export async function startup(): Promise<void> {
   const rounds = Array.from({ length: ROUNDS }, () =>
     commands.map(([, args]) => {
       const startMs = performance.now();
-      node(...args);
+      run(...args);
       return performance.now() - startMs;
     }),
   );

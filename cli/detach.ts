@@ -30,7 +30,7 @@ export async function leaveToChild(): Promise<Result | undefined> {
 
 async function startChild(): Promise<Result> {
   const [script = "", ...args] = process.argv.slice(1);
-  const child = spawn(process.execPath, [script, "--json", ...args], {
+  const child = spawn(process.execPath, [...process.execArgv, script, "--json", ...args], {
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "ipc"],
     env: { ...process.env, PAWL_DETACHED: "1", PAWL_ATTACHED: undefined },

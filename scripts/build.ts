@@ -3,7 +3,7 @@
  * node_modules. The code is bundled, since loading modules is most of a short command's time.
  */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, globSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { build, type Plugin } from "rolldown";
 
@@ -21,6 +21,11 @@ const BUNDLED = [
   "picomatch",
   "shlex",
 ];
+/**
+ * Read by sh and then by Node, since not every `env` can pass a flag. Left alone, V8 keeps up to
+ * 200 MB for new objects, and is no faster for it.
+ */
+const OPENING = `#!/bin/sh\n":" //; exec node --max-semi-space-size=16 "$0" "$@"`;
 const LEFT_OUT = /(^|\/)(__pycache__|node_modules|runs|\.env)$/;
 
 /** A module finds its files where it would have stood. Every chunk that asks is one folder deep. */
@@ -59,4 +64,9 @@ for (const folder of ["services", "shared", "examples", "schemas"]) {
       !LEFT_OUT.test(relative(root, path)) && (folder === "examples" || !path.endsWith(".ts")),
   });
 }
-chmodSync(join(dist, "cli/main.js"), 0o755);
+const main = join(dist, "cli/main.js");
+writeFileSync(
+  main,
+  readFileSync(main, "utf8").replace(/^#!.*/, () => OPENING),
+);
+chmodSync(main, 0o755);

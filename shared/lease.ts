@@ -15,6 +15,7 @@ export interface Holding<Held extends Lease = Lease> {
   signal: AbortSignal;
 }
 
+const OVER = new Error("the attempt is over");
 const holder = `${hostname()}:${process.pid}`;
 
 /** `work` is aborted when the lease is lost. Whatever it throws is a fault, and is tried again. */
@@ -25,7 +26,7 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
     const lost = new AbortController();
     const signal = AbortSignal.any([closing, lost.signal]);
     const lose = (error: unknown): void => lost.abort(error);
-    using _over = { [Symbol.dispose]: () => lost.abort() };
+    using _over = { [Symbol.dispose]: () => lost.abort(OVER) };
     api.awaitLoss(job, lost.signal).catch(lose);
     const beat = (): void => void api.heartbeat(job).catch(lose);
     using _heartbeat = setInterval(beat, lease.policies.heartbeatMs);

@@ -130,7 +130,8 @@ suite("model coders in Docker", ["docker"], () => {
     const [bothEditing, inspected] = [barrier(2), Promise.withResolvers()];
     const listings = [];
     const vendor = await startVendor(async (_, turn) => {
-      if (turn === 0) return { calls: [write(scoring(5))] };
+      if (turn === 0)
+        return { calls: [write(scoring(5)), { name: "run_command", input: { command: "true" } }] };
       void bothEditing().then(() => listings.push("ready"));
       await inspected.promise;
       return {};
@@ -140,7 +141,12 @@ suite("model coders in Docker", ["docker"], () => {
     });
     const running = run(dir, ["--sandbox", "docker"], env);
     await expect.poll(() => listings).toHaveLength(2);
-    const containers = await mine();
+    const iterations = eventsOf(dir, "attempt.started").flatMap(({ pack, attemptId }) =>
+      pack ? [attemptId] : [],
+    );
+    const containers = (await mine()).filter(({ Labels }) =>
+      iterations.includes(Labels["pawl.attempt"]),
+    );
     const seen = [];
     for (const { Id } of containers) {
       const Cmd = ["sh", "-c", "ls -A; git status --short; git log --format=%s"];

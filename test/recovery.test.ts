@@ -230,10 +230,18 @@ suite("an infrastructure fault", ["docker"], () => {
     const docker = new Docker();
     await expect.poll(() => sleepers(seconds)).toHaveLength(1);
     const step = eventsOf(dir, "attempt.started").at(-1).attemptId;
-    const [{ Id }] = (
-      await docker.listContainers({ filters: { label: [`pawl.attempt=${step}`] } })
-    ).filter(({ Labels }) => Labels["pawl.owner"].startsWith(basename(runDirOf(dir))));
-    await docker.getContainer(Id).remove({ force: true });
+    const label = [`pawl.run=${basename(runDirOf(dir))}`];
+    const busy = [];
+    for (const { Id } of await docker.listContainers({ filters: { label } })) {
+      // One whose launch is over may be on its way out.
+      const top = await docker
+        .getContainer(Id)
+        .top()
+        .catch(() => ({}));
+      if (`${top.Processes}`.includes(seconds)) busy.push(Id);
+    }
+    expect(busy).toHaveLength(1);
+    await docker.getContainer(busy[0]).remove({ force: true });
     await expect
       .poll(() => eventsOf(dir, "attempt.started").at(-1).attemptId)
       .toBe(step.replace(".1", ".2"));

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { mean, median } from "../../shared/kinds/optimize/evidence.ts";
+import type { Event } from "../../shared/ledger/events.ts";
 import { defaultImage } from "../../shared/sandbox/docker-image.ts";
 import { EVALUATE, installed, meanMsOf, type Observed, runLosing } from "./losing-run.ts";
 
@@ -23,7 +24,7 @@ async function blocksOf(
   main: string,
   sandbox: "none" | "bwrap",
   candidates: number,
-): Promise<{ ms: number; floorMs: number }[]> {
+): Promise<{ blocks: { ms: number; floorMs: number }[]; events: Event[] }> {
   const floors: number[] = [];
   const observed = await runLosing({
     ...{ main, sandbox, coders: 1, candidates: candidates + 1 },
@@ -33,19 +34,43 @@ async function blocksOf(
         : undefined,
   });
   const turns = turnsOf(observed);
-  return floors.slice(1).map((after, index) => ({
+  const blocks = floors.slice(1).map((after, index) => ({
     ms: mean(turns.slice(index * BLOCK, (index + 1) * BLOCK)),
     floorMs: mean([floors[index] ?? after, after]),
   }));
+  return { blocks, events: observed.events };
+}
+
+/** Each part of a turn, by the events that open and close it. A part holds its opening event's sync. */
+const PARTS = new Map([
+  ["call.reserved call.settled", "the call, with the mock's own time"],
+  ["call.settled node.proposed", "tools and syntax tree"],
+  ["node.proposed attempt.started", "queue"],
+  ["attempt.started node.settled", "launch"],
+  ["node.settled call.reserved", "verdict and next request"],
+]);
+
+function partsOf(events: Event[]): Record<string, number> {
+  const marks = events.filter(({ type }) => [...PARTS.keys()].some((key) => key.startsWith(type)));
+  const spans = marks.slice(1).map(({ type, at }, index) => ({
+    part: PARTS.get(`${marks[index]?.type} ${type}`),
+    ms: Date.parse(at) - Date.parse(marks[index]?.at ?? at),
+  }));
+  return Object.fromEntries(
+    PARTS.values().map((name) => [
+      name,
+      median(spans.filter(({ part }) => part === name).map(({ ms }) => ms)),
+    ]),
+  );
 }
 
 export async function overhead(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
   for (const sandbox of ["none", "bwrap"] as const) {
-    const blocks = await blocksOf(main, sandbox, 1_000);
+    const { blocks, events } = await blocksOf(main, sandbox, 1_000);
     const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
-    rows.push([sandbox, rowOf(mean(ms), mean(floorMs))]);
+    rows.push([sandbox, { ...rowOf(mean(ms), mean(floorMs)), ...partsOf(events) }]);
   }
   console.table(Object.fromEntries(rows));
 }
@@ -73,7 +98,7 @@ export async function docker(): Promise<void> {
 }
 
 export async function growth(): Promise<void> {
-  const blocks = await blocksOf(installed(), "none", 10_000);
+  const { blocks } = await blocksOf(installed(), "none", 10_000);
   const shown = [0, 1, 9, 49, 98, 99].map((index) => {
     const { ms = 0, floorMs = 0 } = blocks[index] ?? {};
     return [`${index * BLOCK + 1} to ${(index + 1) * BLOCK}`, rowOf(ms, floorMs)];

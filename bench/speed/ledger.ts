@@ -13,13 +13,13 @@ import { driveStubbed } from "./stubbed.ts";
 const FLOOR = `const { hash } = require("node:crypto");
 readline.createInterface(fs.createReadStream(process.argv[1])).on("line", (line) => [hash("sha256", line), JSON.parse(line)])`;
 
-/** Runs Node until `done` resolves, or else to its end, which must be a success. */
+/** Runs a command until `done` resolves, or else to its end, which must be a success. */
 async function watch(
-  args: string[],
+  [program = "", ...args]: string[],
   done?: Promise<void>,
 ): Promise<{ ms: number; megabytes: number }> {
   const startMs = performance.now();
-  const child = spawn(process.execPath, args, {
+  const child = spawn(program, args, {
     env: { ...plainEnv, MOCK_KEY: KEY },
     stdio: "ignore",
   });
@@ -46,7 +46,7 @@ export async function ledger(): Promise<void> {
     using vendor = await serveVendor(() => new Promise(() => called.resolve()));
     await using queue = inProcessQueue();
     const { dir } = await driveStubbed(scratch.path, queue, { events, vendorUrl: vendor.url });
-    const floor = await watch(["--eval", FLOOR, runPaths(dir).mirror]);
+    const floor = await watch([process.execPath, "--eval", FLOOR, runPaths(dir).mirror]);
     const audit = await watch([main, "audit", dir]);
     const resume = await watch([main, "resume", dir], called.promise);
     for (const [name, { ms, megabytes }] of Object.entries({ floor, audit, resume })) {

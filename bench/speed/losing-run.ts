@@ -6,15 +6,19 @@ import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_pro
 import { once } from "node:events";
 import { mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import type { Event } from "../../shared/ledger/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
 import { KEY, PRICE, serveVendor } from "../vendor/vendor.ts";
 
 const root = join(import.meta.dirname, "../..");
-export const plainEnv: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: process.env.HOME };
+export const plainEnv: NodeJS.ProcessEnv = {
+  PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+  HOME: process.env.HOME,
+};
 
 const EVALUATOR = `import importlib.util, json, sys
 
@@ -67,6 +71,7 @@ export interface Observed {
   repliedAtMs: number[];
   /** When each candidate had its verdict, by the ledger. */
   settledAtMs: number[];
+  events: Event[];
   peakMegabytes: number;
 }
 
@@ -98,15 +103,11 @@ export async function runLosing(plan: Plan): Promise<Observed> {
     policies: { max_iterations: plan.candidates + 1 },
   });
   const [startMs, startedAtMs] = [performance.now(), Date.now()];
-  const child = spawn(
-    process.execPath,
-    [plan.main, "run", runFile, "--sandbox", plan.sandbox, "--json"],
-    {
-      cwd: scratch.path,
-      env: { ...plainEnv, MOCK_KEY: KEY, NODE_OPTIONS: process.env.NODE_OPTIONS },
-      stdio: ["ignore", "pipe", "ignore"],
-    },
-  );
+  const child = spawn(plan.main, ["run", runFile, "--sandbox", plan.sandbox, "--json"], {
+    cwd: scratch.path,
+    env: { ...plainEnv, MOCK_KEY: KEY, NODE_OPTIONS: process.env.NODE_OPTIONS },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   const output = child.stdout.toArray();
   const exited = once(child, "exit");
   await Promise.race([enough.promise, exited]);
@@ -116,13 +117,13 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   await exited;
 
   using ledger = new LedgerReader(runPaths(JSON.parse(`${await output}`).run_dir).database);
-  const settledAtMs = Iterator.from(ledger.events())
+  const events = [...ledger.events()];
+  const settledAtMs = events
     .filter((event) => event.type === "node.settled" && event.verdict.kind === "worse")
-    .map(({ at }) => Date.parse(at) - startedAtMs)
-    .toArray();
+    .map(({ at }) => Date.parse(at) - startedAtMs);
   if (settledAtMs.length !== plan.candidates)
     throw new Error(`${settledAtMs.length} of ${plan.candidates} candidates lost`);
-  return { askedAtMs, repliedAtMs, settledAtMs, peakMegabytes };
+  return { askedAtMs, repliedAtMs, settledAtMs, events, peakMegabytes };
 }
 
 export function peakOf({ pid }: ChildProcess): number {

@@ -19,7 +19,7 @@ export async function runChild(
   signal: AbortSignal,
 ): Promise<Outcome> {
   signal.throwIfAborted();
-  const child = spawn(process.execPath, [process.argv[1] ?? "", ...args], {
+  const child = spawn(process.execPath, [...process.execArgv, process.argv[1] ?? "", ...args], {
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],
     env: { ...process.env, PAWL_ATTACHED: "1" },

@@ -1,5 +1,6 @@
 /** A run that this process alone writes. Every change goes through `commit`. */
 import { addAbortListener } from "node:events";
+import { LRUCache } from "lru-cache";
 import { Memory } from "../../shared/knowledge/memory.ts";
 import type { Head } from "../../shared/ledger/chain.ts";
 import type { Draft, Event } from "../../shared/ledger/events.ts";
@@ -9,6 +10,9 @@ import { runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { isInert, nextEvents } from "./plan.ts";
+
+/** Every pack and proposal reads the seed and the champion again. */
+const CACHE_BYTES = 4 * 2 ** 20;
 
 interface Batch {
   events: Event[];
@@ -34,7 +38,12 @@ export class OwnedRun {
   constructor(dir: string, ledger: Ledger, state: RunState, now: () => number = Date.now) {
     this.dir = dir;
     this.state = state;
-    this.readBlob = ledger.readBlob;
+    const recent = new LRUCache<string, Buffer>({
+      maxSize: CACHE_BYTES,
+      sizeCalculation: (bytes) => bytes.length + 1_000,
+      memoMethod: (hash) => ledger.readBlob(hash),
+    });
+    this.readBlob = (hash) => recent.memo(hash);
     this.memory = new Memory(state, ledger.readBlob);
     this.#ledger = ledger;
     this.#mirror = runPaths(dir).mirror;
