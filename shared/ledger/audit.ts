@@ -54,7 +54,7 @@ export async function audit(runDir: string, { isLive, visit }: AuditOptions): Pr
       const copy = mirror.next().value ?? "";
       const isBehind = !copy.endsWith("\n");
       if (isBehind && !isLive) report("mirror", event.seq, "is missing or cut short");
-      if (!isBehind && copy !== `${row.line}\n`)
+      if (!isBehind && copy.slice(0, -1) !== row.line)
         report("mirror", event.seq, "differs from the database");
       checkBlobs(ledger, event);
       if (anchored.has(event.seq) && anchored.get(event.seq) !== event.hash) {

@@ -39,11 +39,16 @@ export class LedgerReader implements Disposable {
   }
 
   /** Those that follow the event numbered `after`. */
-  rows(after = 0): Iterable<Row> {
-    const rows = this.database
-      .prepare("SELECT seq, id, line FROM events WHERE seq > ? ORDER BY seq")
-      .iterate(after);
-    return rows as Iterable<unknown> as Iterable<Row>;
+  *rows(after = 0): Iterable<Row> {
+    const select = this.database.prepare(
+      "SELECT seq, id, line FROM events WHERE seq > ? ORDER BY seq",
+    );
+    // node:sqlite makes an array much sooner than an object.
+    select.setReturnArrays(true);
+    for (const row of select.iterate(after)) {
+      const [seq, id, line] = row as unknown as [number, string, string];
+      yield { seq, id, line };
+    }
   }
 
   *events(after = 0): Iterable<Event> {

@@ -37,9 +37,11 @@ export function* readMirror(path: string): Generator<string, undefined> {
     const chunk = Buffer.alloc(CHUNK_BYTES);
     let rest = "";
     for (let size = readSync(file, chunk); size > 0; size = readSync(file, chunk)) {
-      const lines = (rest + decoder.decode(chunk.subarray(0, size), { stream: true })).split("\n");
-      rest = lines.pop() ?? "";
-      for (const line of lines) yield `${line}\n`;
+      rest += decoder.decode(chunk.subarray(0, size), { stream: true });
+      for (let end = rest.indexOf("\n") + 1; end > 0; end = rest.indexOf("\n") + 1) {
+        yield rest.slice(0, end);
+        rest = rest.slice(end);
+      }
     }
     rest += decoder.decode();
     if (rest) yield rest;
