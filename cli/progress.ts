@@ -9,7 +9,7 @@ import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
 import { oneLine, plural } from "../shared/text.ts";
 import { say } from "./output.ts";
-import { type Place, pawl, placeOf } from "./summary.ts";
+import { decisions, type Place, pawl, placeOf } from "./summary.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
@@ -62,7 +62,7 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
         ...event.evidence,
       ].join("\n    ");
     case "approval.requested":
-      return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${pawl} approve|reject ${run} ${event.nodeId.slice(0, 12)}`;
+      return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${decisions(run, event.nodeId.slice(0, 12))}`;
     case "approval.closed":
       return `  the ${kinds[state.kind].promotion ? "promotion" : "submission"} of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
     case "operator.overrode":

@@ -75,17 +75,22 @@ export function summaryResult(
   return { json: summary, lines };
 }
 
+/** Each command stands whole, so that either can be pasted. */
+export function decisions(run: string, which = ""): string {
+  return `${pawl} approve ${run} ${which} or ${pawl} reject ${run} ${which}`;
+}
+
 function askedFacts({ approvals: { awaiting } }: RunState, { args }: Place): [string, string][] {
   if (!awaiting) return [];
   const { node, question } = awaiting;
-  const commands = `${pawl} approve|reject ${args} ${node.id.slice(0, 12)}`;
+  const commands = decisions(args, node.id.slice(0, 12));
   return [
     ["asking", `#${node.number}, whose source is in report.html: ${question}\n  ${commands}`],
   ];
 }
 
 function heldLine({ number, evidence }: Node, { args }: Place): string {
-  const commands = `${pawl} approve|reject ${args} ${number}`;
+  const commands = decisions(args, `${number}`);
   return [`#${number}, whose source is in report.html: ${commands}`, ...evidence].join("\n  ");
 }
 
@@ -93,7 +98,7 @@ function heldLine({ number, evidence }: Node, { args }: Place): string {
 export function nextStep(state: RunState, { dir, args: run }: Place): string {
   const status = state.ending?.status;
   if (status === "awaiting_approval")
-    return `Decide with: ${pawl} approve|reject ${run} ${undecided(state).at(-1)?.id.slice(0, 12)}`;
+    return `Decide with: ${decisions(run, undecided(state).at(-1)?.id.slice(0, 12))}`;
   if (status === "done" && kinds[state.kind].documents && URL.canParse(dir))
     return `Bring back its results.md with: ${pawl} fetch ${run}`;
   if (status === "done")

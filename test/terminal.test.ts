@@ -164,7 +164,7 @@ describe("the line REPL", () => {
       'Did you mean "status"?',
       "error: .*nope.yaml",
       "★ #1 c  new best: cost 5",
-      "/approve or /reject 2",
+      "/approve 2 or /reject 2",
       "error: the run is not running",
       "#2 is rejected",
       "Candidate #1: new best",

@@ -9,7 +9,7 @@ import { Attachment } from "./attachment.ts";
 const TRANSCRIPT_LINES = 5_000;
 const LINE_CHARS = 4_000;
 /** Suggestions for a shell that have a slash command of the same name. */
-const SUGGESTED = ["resume", "champion", "approve|reject"];
+const SUGGESTED = ["resume", "champion", "approve", "reject"];
 
 export interface Setting extends Where {
   sandbox?: Asked | undefined;
@@ -127,8 +127,7 @@ export class Session {
   #withSlashes(text: string): string {
     const args = this.attachment?.run.args;
     return SUGGESTED.reduce(
-      (result, name) =>
-        result.replaceAll(`${pawl} ${name} ${args}`, `/${name.replace("|", " or /")}`),
+      (result, name) => result.replaceAll(`${pawl} ${name} ${args}`, `/${name}`),
       text,
     );
   }
