@@ -4,8 +4,9 @@
  */
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { build, type Plugin } from "rolldown";
+import manifest from "../package.json" with { type: "json" };
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -21,6 +22,7 @@ const BUNDLED = [
   "picomatch",
   "shlex",
 ];
+const installed = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
 /**
  * Read by sh and then by Node, since not every `env` can pass a flag. Left alone, V8 keeps up to
  * 200 MB for new objects, and is no faster for it.
@@ -47,10 +49,9 @@ execFileSync(join(root, "node_modules/.bin/tsc"), ["--project", "tsconfig.build.
 await build({
   input: Object.fromEntries(ENTRIES.map((name) => [name, join(root, `${name}.ts`)])),
   platform: "node",
-  external: (id) =>
-    !isAbsolute(id) &&
-    !id.startsWith(".") &&
-    !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
+  external: (id) => installed.some((name) => `${id}/`.startsWith(`${name}/`)),
+  // An import that is neither installed nor bundled would fail only when a user reaches it.
+  onLog: (level, log, report) => report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
   plugins: [inPlace],
   output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js" },
 });
