@@ -76,7 +76,8 @@ for (const name of ["none", "bwrap", "docker"]) {
         async open(spec) {
           const sandbox = await real.open(spec);
           opened.push(spec.attemptId);
-          return sandbox;
+          // Its methods are inherited, as a pod's are.
+          return Object.create(sandbox);
         },
       });
       onTestFinished(() => sandboxes[Symbol.asyncDispose]());

@@ -43,7 +43,7 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
     const lifetimeMs = spec.lifetimeMs + KEEP_MS;
     const sandbox = sandboxes.open({ ...spec, attemptId, lifetimeMs, signal: closing.signal }).then(
       (opened): Sandbox => ({
-        ...opened,
+        ...membersOf(opened),
         async [Symbol.asyncDispose]() {
           using _label = { [Symbol.dispose]: () => void held.delete(attemptId) };
           await opened[Symbol.asyncDispose]();
@@ -75,7 +75,7 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
       spares.set(sort, false);
       const sandbox = (spare && (await fill(spare, spec))) || (await sandboxes.open(spec));
       return {
-        ...sandbox,
+        ...membersOf(sandbox),
         exec(argv, options) {
           if (spare !== undefined && isLocal) chores.add(() => prepare(sort, spec));
           chores.startSoon(0);
@@ -92,6 +92,16 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
       spares.clear();
       await chores.finish();
     },
+  };
+}
+
+/** A sandbox may be an instance of a class, whose methods a spread would leave behind. */
+function membersOf(sandbox: Sandbox): Omit<Sandbox, typeof Symbol.asyncDispose> {
+  return {
+    workspace: sandbox.workspace,
+    exec: (argv, options) => sandbox.exec(argv, options),
+    write: (files) => sandbox.write(files),
+    read: (keep, limit) => sandbox.read(keep, limit),
   };
 }
 
