@@ -3,7 +3,8 @@ import { backup, DatabaseSync, type StatementSync } from "node:sqlite";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
-import { Draft, type Event, FORMAT_VERSION, idOf } from "./events.ts";
+import { Draft, type Event, FORMAT_VERSION } from "./events.ts";
+import { idOf } from "./ids.ts";
 
 const refuse = (table: string, verb: string): string =>
   `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}
