@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { suite } from "./support/components.ts";
 import { root } from "./support/project.ts";
+import { nodeTricks } from "./support/tricks/node.ts";
 import { play, provenCheats, unwatched } from "./support/tricks/play.ts";
 import { problems, stopwatch } from "./support/tricks/problems.ts";
 import {
@@ -12,7 +13,6 @@ import {
   FAILS,
   HELD,
   IF_LAX,
-  nodeTricks,
   OPEN,
   tricks,
 } from "./support/tricks/table.ts";
