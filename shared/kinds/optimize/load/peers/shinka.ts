@@ -10,10 +10,18 @@ import { type Format, readConfig, type Settings } from "./format.ts";
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
 const Evo = optional(z.object({ task_sys_msg: optional(text) }));
+const Argument = z.unknown().transform((value, context) => {
+  try {
+    return asPythonPrints(value);
+  } catch {
+    context.addIssue("holds an alias of itself. Write the value out.");
+    return z.NEVER;
+  }
+});
 const Job = optional(
   z.object({
     time: optional(text.refine((time) => /^\d+:\d\d:\d\d$/.test(time), "must be HH:MM:SS.")),
-    extra_cmd_args: optional(z.record(z.string(), z.unknown())),
+    extra_cmd_args: optional(z.record(z.string(), Argument)),
   }),
 );
 const Config = z.object({ evo: Evo, evo_config: Evo, job: Job, job_config: Job });
@@ -43,7 +51,7 @@ function read(folder: string, configPath: string | undefined): Settings {
     timeoutSeconds: timeoutSeconds || DEFAULT_TIMEOUT_SECONDS,
     flags: Object.entries(job?.extra_cmd_args ?? {}).flatMap(([key, value]) => [
       `--pass=--${key}`,
-      `--pass=${asPythonPrints(value)}`,
+      `--pass=${value}`,
     ]),
     notices: hasUnread ? [`${displayPath(scriptPath)}: ${unread}`] : [],
   };
