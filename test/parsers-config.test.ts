@@ -21,32 +21,18 @@ import { ClaimsFile } from "../shared/kinds/verify/claims-file.ts";
 import { VerifyFile } from "../shared/kinds/verify/load/schema.ts";
 import { fill, placeholdersIn } from "../shared/template.ts";
 import { root } from "./support/project.ts";
-import { property, resaved, soup, unicode, unlessRefused, word } from "./support/properties.ts";
+import {
+  property,
+  resaved,
+  soup,
+  unicode,
+  unlessRefused,
+  word,
+  yamlValue,
+} from "./support/properties.ts";
 
 const sourceOf = (text) => new Source("a.yaml", text);
 const parsed = (schema, text) => sourceOf(text).parse(schema, () => undefined);
-
-/** YAML values of every type, and of none. */
-const value = fc.oneof(
-  fc.constantFrom(
-    ...[
-      "",
-      "~",
-      "yes",
-      "-1",
-      "1e999",
-      ".nan",
-      "99999999999999999999",
-      "[]",
-      "{}",
-      "[[1]]",
-      "[yes]",
-    ],
-    ...["{toString: 1}", "{__proto__: 1}", "{[1]: 2}", "&a [*a]", "&a {a: *a}", "*b", "{<<: 1}"],
-    ...["!!binary aGk=", "!!set {a}", "!!timestamp 2001-01-01", '"\\0"', "a: b", "'"],
-  ),
-  fc.jsonValue({ maxDepth: 1 }).map((each) => JSON.stringify(each)),
-);
 
 describe("a YAML file", () => {
   /** For each key of a JSON Schema, what puts a value in its place. */
@@ -64,7 +50,7 @@ describe("a YAML file", () => {
   for (const [name, schema] of Object.entries(FILES)) {
     const published = JSON.parse(readFileSync(join(root, `schemas/${name}.schema.json`), "utf8"));
     const text = fc
-      .tuple(fc.constantFrom(...placesIn(published)), value)
+      .tuple(fc.constantFrom(...placesIn(published)), yamlValue)
       .map(([put, each]) => put(each));
     property(
       `of ${name} is read, or is the user's fault, with any value at any key`,
@@ -84,7 +70,7 @@ describe("a YAML file", () => {
 
   property(
     "gives a check no null that it did not write",
-    [value],
+    [yamlValue],
     async (data) => {
       const json = await unlessRefused(() => dataOf(data));
       if (json?.includes("null")) expect(data).toContain("null");
@@ -114,7 +100,7 @@ describe("a design", () => {
   const keys = ["title", "evidence_for", "tests", "estimated_cost", "acceptance_criteria", "extra"];
   property(
     "is read or explained, whatever its values",
-    [fc.constantFrom(...keys, "evidence_for:\n- claim: a\n  inference"), value],
+    [fc.constantFrom(...keys, "evidence_for:\n- claim: a\n  inference"), yamlValue],
     (key, each) => {
       const read = readDesign(`${key}: ${each}\n`);
       if (typeof read === "string") expect(read).toMatch(/^design\.yaml /);

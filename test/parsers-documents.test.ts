@@ -351,6 +351,24 @@ describe("a picture", () => {
       expect(pictureOf(jpeg.subarray(0, place % jpeg.length))).toBeUndefined();
     },
   );
+
+  const inert = soup(["<g>", "</g>", '<use href="#a"/>', "<text>on</text>", "<!-- $\\pi$ -->"]).map(
+    (text) => text.replace(/\\(?!pi)/g, ""),
+  );
+  const active = fc.constantFrom(
+    ...["<script>a()</script>", "<s:SCRIPT/>", "<foreignObject/>", '<g\nonload = "a()"/>'],
+    ...["<image href='a.png'/>", '<use xlink:href="a.svg#b"/>', '<g fill="url(a.svg)"/>'],
+    ...["<style>@import 'a';</style>", '<!-- > --><set to="a"/><!-- -->'],
+  );
+  property(
+    "in SVG is refused if anything in it could run or fetch",
+    [inert, active, inert],
+    (before, part, after) => {
+      const svg = (inner) => pictureOf(Buffer.from(`<svg>${before}${inner}${after}</svg>`));
+      expect(svg("").extension).toBe("svg");
+      expect(svg(part)).toBeUndefined();
+    },
+  );
 });
 
 describe("an address", () => {

@@ -1,9 +1,13 @@
-/** Pawl's end of a tunnel, given frames that its own other end would never send. */
+/** Each end of a tunnel, given frames as the other end would seldom or never send them. */
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
-import { openTunnel } from "../shared/sandbox/tunnel.ts";
+import { setImmediate } from "node:timers/promises";
+import * as fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { behindTunnel, openTunnel } from "../shared/sandbox/tunnel.ts";
+import { bytes, chunksOf, property, sizes } from "./support/properties.ts";
 
 function frame(id, bytes = "") {
   const header = Buffer.alloc(8);
@@ -51,4 +55,36 @@ test("a connection that sends far more than is read is closed, and the others go
   await once(connections[0], "close");
   stdout.write(frame(2, "hello"));
   expect(String(await once(connections[1], "data"))).toBe("hello");
+});
+
+describe("the sandbox's end", () => {
+  const ECHO = `const socket = net.connect(new URL(process.env.PAWL_GATEWAY).port, "127.0.0.1");
+socket.setNoDelay().pipe(socket);`;
+  const [, ...args] = behindTunnel([process.execPath, "--eval", ECHO]);
+  let child = null;
+  let connection = null;
+  beforeAll(async () => {
+    // It ends its whole process group when its input does, so it has one of its own.
+    child = spawn(process.execPath, args, { detached: true });
+    connection = await new Promise((accept) => openTunnel(child.stdin, child.stdout, accept));
+  });
+  afterAll(async () => {
+    child.stdin.end();
+    await once(child, "close");
+  });
+
+  const bodies = fc.array(bytes.filter((each) => each.length > 0));
+  property("passes on every byte, in any chunks", [bodies, sizes], async (all, lengths) => {
+    for (const chunk of chunksOf(Buffer.concat(all.map((body) => frame(1, body))), lengths)) {
+      child.stdin.write(chunk);
+      await setImmediate();
+    }
+    const sent = Buffer.concat(all);
+    let echoed = Buffer.alloc(0);
+    while (echoed.length < sent.length) {
+      if (connection.readableLength === 0) await once(connection, "readable");
+      echoed = Buffer.concat([echoed, connection.read() ?? Buffer.alloc(0)]);
+    }
+    expect(echoed.toString("hex")).toBe(sent.toString("hex"));
+  });
 });

@@ -31,6 +31,28 @@ export const unicode = fc.string({ unit: "binary", maxLength: 40 });
 export const bytes = fc.uint8Array({ maxLength: 1_100, size: "max" }).map(Buffer.from);
 export const sizes = fc.array(fc.integer({ min: 1, max: 700 }), { minLength: 1 });
 
+/** YAML values of every type, and of none. */
+export const yamlValue = fc.oneof(
+  fc.constantFrom(
+    ...[
+      "",
+      "~",
+      "yes",
+      "-1",
+      "1e999",
+      ".nan",
+      "99999999999999999999",
+      "[]",
+      "{}",
+      "[[1]]",
+      "[yes]",
+    ],
+    ...["{toString: 1}", "{__proto__: 1}", "{[1]: 2}", "&a [*a]", "&a {a: *a}", "*b", "{<<: 1}"],
+    ...["!!binary aGk=", "!!set {a}", "!!timestamp 2001-01-01", '"\\0"', "a: b", "'"],
+  ),
+  fc.jsonValue({ maxDepth: 1 }).map((each) => JSON.stringify(each)),
+);
+
 /** The text as other systems' editors would save it. */
 export const resaved = (text) => [`\uFEFF${text}`, text.replaceAll("\n", "\r\n")];
 
