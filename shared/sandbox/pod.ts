@@ -30,6 +30,9 @@ const SWEEP_MS = 30_000;
 /** Unlike a Docker engine, tar has no more rights than the command that made the files. */
 const PACK = `chmod -R u+rX ${WORKSPACE} 2>/dev/null; tar -cf - -C / ${WORKSPACE.slice(1)}`;
 
+/** When the container's own process began, which tells a restarted container from the one before. */
+const START_TIME = "cut -d ' ' -f 22 /proc/1/stat";
+
 /** Why pods cannot be used here, or undefined if they can. */
 export async function whyNoPods({ namespace }: PodOptions): Promise<string | undefined> {
   try {
@@ -68,6 +71,7 @@ export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
       await using stack = new AsyncDisposableStack();
       const pod = stack.use(new Pod(cluster, `${manifest.metadata?.name}`));
       await pod.awaitRunning(spec.signal);
+      await pod.noteStartTime();
       await pod.write(spec.files);
       stack.move();
       return pod;
@@ -80,6 +84,7 @@ class Pod implements Sandbox {
   readonly #cluster: Cluster;
   readonly #name: string;
   #restartCount = 0;
+  #startTime = "";
 
   constructor(cluster: Cluster, name: string) {
     this.#cluster = cluster;
@@ -120,6 +125,10 @@ class Pod implements Sandbox {
     }
   }
 
+  async noteStartTime(): Promise<void> {
+    this.#startTime = await this.#ask(START_TIME);
+  }
+
   /** The command goes in as input, since it may be long and its variables may hold credentials. */
   async #start(argv: readonly string[], hasStdin: boolean, options: ExecOptions): Promise<Command> {
     const launch = hasStdin ? 'exec "$@"' : 'exec "$@" </dev/null';
@@ -136,28 +145,30 @@ class Pod implements Sandbox {
 
   /**
    * Sweeps until the command has ended, since one that is just starting escapes a first sweep. Rejects
-   * if it died with its container, for any reason but its own use of memory.
+   * if it died with its container, for any reason but its own use of memory. A new container answers
+   * before the pod's status tells of it, so only a sweep of the same container settles the matter.
    */
   async #sweep(command: Execution): Promise<void> {
     const hasEnded = Promise.allSettled([command.exited]).then(() => true);
     const deadlineMs = performance.now() + SWEEP_MS;
     while (performance.now() < deadlineMs) {
-      const didSweep = await this.#transfer(
-        `${SWEEP}; exit 0`,
-        0,
-        async () => true,
-        SWEEP_MS,
-      ).catch(() => false);
+      const startTime = await this.#ask(`${SWEEP}; ${START_TIME}`).catch(() => undefined);
+      const didSweep = startTime === this.#startTime;
       if (didSweep && (await Promise.race([hasEnded, sleep(POLL_MS.first, false)]))) return;
       const { restartCount, lastEnding } = await this.awaitRunning();
       if (restartCount > this.#restartCount) {
         this.#restartCount = restartCount;
+        await this.noteStartTime();
         if (lastEnding === "OOMKilled") return;
         throw new Error(`the container of the pod ${this.#name} was restarted: ${lastEnding}`);
       }
       await sleep(POLL_MS.first);
     }
     throw new Error(`cannot end a command in the pod ${this.#name}`);
+  }
+
+  #ask(script: string): Promise<string> {
+    return this.#transfer(script, 0, ({ stdout }) => text(stdout), SWEEP_MS);
   }
 
   /** Runs a script of Pawl's own. It fails if the script exits with a code above `worstCode`. */

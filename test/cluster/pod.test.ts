@@ -59,9 +59,9 @@ test("a command that takes its container down for want of memory fails, and the 
   onTestFinished(() => void vi.unstubAllEnvs());
   const { sh } = await open("pod", { memoryMb: 64, files: { kept: textFile("still here") } });
   // Under cgroup v1 the kernel ends one process only, so the container's own is put first in line.
-  const ran = await sh(
-    "echo 1000 >/proc/1/oom_score_adj; dd if=/dev/zero of=/dev/null bs=256M count=1",
-  );
+  // That counts for as much as the whole limit, so no other process may hold nearly as much.
+  const ran = await sh(`echo 1000 >/proc/1/oom_score_adj
+    for _ in 1 2 3 4; do dd if=/dev/zero bs=24M count=1 | sleep 600 & done; wait`);
   expect(ran.ending).toEqual({ kind: "exited", code: 137 });
   expect((await sh("cat kept")).stdout).toBe("still here");
   expect((await pods())[0].status.containerStatuses[0].restartCount).toBe(1);
