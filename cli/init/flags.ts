@@ -13,6 +13,7 @@ export interface Flags {
   model?: string[];
   budget?: number;
   iterations?: number;
+  maxOutputTokens?: number;
   sandbox?: SandboxName | "auto";
   runsDir: string;
 }
@@ -46,6 +47,11 @@ export function addInit(pawl: Command, finish: Finish): void {
       .option("--model <models>", "the coders, each as provider/model", commaList)
       .option("--budget <usd>", "the run's hard cap", dollars)
       .option("--iterations <count>", "for each coder of an optimize run (10)", wholeNumber)
+      .option(
+        "--max-output-tokens <count>",
+        "for each reply, reasoning included; by default it follows the model",
+        wholeNumber,
+      )
       .addOption(
         new Option("--sandbox <name>", "where code runs").choices(["auto", ...sandboxNames]),
       )

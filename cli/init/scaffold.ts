@@ -36,6 +36,7 @@ export function staffingOf(flags: Flags, kind: InitFlags["kind"]): Staffing {
     models: chooseModels(flags.model),
     budgetUsd: flags.budget ?? BUDGET_USD[kind],
     iterations: flags.iterations ?? ITERATIONS,
+    maxOutputTokens: flags.maxOutputTokens,
     goal: flags.goal,
   };
 }

@@ -12,6 +12,7 @@ export interface Staffing {
   models: string[];
   budgetUsd: number;
   iterations: number;
+  maxOutputTokens: number | undefined;
   goal: string | undefined;
 }
 
@@ -33,10 +34,14 @@ function yamlFile(name: string, schema: SchemaName, parts: Part[]): Scaffold {
 
 function runFile(
   kind: KindName,
-  { name, goal, models, budgetUsd }: Staffing,
+  { name, goal, models, budgetUsd, maxOutputTokens }: Staffing,
   parts: Part[],
 ): Scaffold {
-  const coders = models.map((model, index) => ({ id: `coder-${index + 1}`, model }));
+  const coders = models.map((model, index) => ({
+    id: `coder-${index + 1}`,
+    model,
+    max_output_tokens: maxOutputTokens,
+  }));
   return yamlFile(RUN_FILE, kind, [
     ["", { kind, run_name: name.slice(0, 64), goal }],
     ...parts,
