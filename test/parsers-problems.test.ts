@@ -47,10 +47,10 @@ describe("a peer's config", () => {
       },
     );
 
-  test("with an argument that holds itself is refused by its key", () => {
+  test("with an argument that holds itself is refused by its line", () => {
     const path = save("config.yaml", at("job.extra_cmd_args.a", "&a [*a]"));
     expect(() => shinkaEvolve.read(folder.path, path)).toThrow(
-      "job.extra_cmd_args.a: holds an alias of itself. Write the value out.",
+      /config.yaml:\d: a value holds an alias of itself. Write it out./,
     );
   });
 

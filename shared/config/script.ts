@@ -1,11 +1,11 @@
 /** A scripted coder's moves: a JSON array whose item i is iteration i or, in a run with no candidate, an object of cues. */
-import { parseDocument } from "yaml";
 import { z } from "zod";
 import { InputError, LimitError, messageOf } from "../errors.ts";
 import { confine, type Files, sha256, tally } from "../files.ts";
 import { limits } from "../limits.ts";
 import type { Edits, Moves } from "../run/settings.ts";
 import { displayPath, readText } from "./paths.ts";
+import { parseDocument, YamlLimitError } from "./yaml.ts";
 
 const Candidate = z.union([z.string(), z.record(z.string(), z.string().nullable())]);
 const ToolUse = z.tuple([z.string(), z.record(z.string(), z.unknown())]);
@@ -22,7 +22,7 @@ export function loadScript(
     items = JSON.parse(text);
   } catch (error) {
     if (text.trim() === "") throw fault("is empty. Write an array of candidates.");
-    const line = parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0].line;
+    const line = lineOfFault(text);
     const where = line && !messageOf(error).includes("line") ? ` near line ${line}` : "";
     throw fault(
       `is not JSON${where}: ${messageOf(error)}. JSON allows no comments or trailing commas.`,
@@ -48,6 +48,16 @@ export function loadScript(
     return Buffer.from(JSON.stringify(moves));
   });
   return { items: blobs.map(sha256), cues, blobs };
+}
+
+/** `JSON.parse` does not always say where it stopped, and JSON is also YAML. */
+function lineOfFault(text: string): number | undefined {
+  try {
+    return parseDocument(text, { schema: "json" }).errors[0]?.linePos?.[0].line;
+  } catch (error) {
+    if (error instanceof YamlLimitError) return error.line;
+    throw error;
+  }
 }
 
 function editsOf(

@@ -1,22 +1,14 @@
 /** A file that a user wrote, able to say on which line any of its keys stands. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import {
-  type Document,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-} from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit } from "yaml";
 import type { z } from "zod";
 import { InputError, messageOf } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { didYouMean } from "../text.ts";
 import { explain } from "./explain.ts";
 import { displayPath, readText } from "./paths.ts";
+import { dataOf, parseDocument, YamlLimitError } from "./yaml.ts";
 
 export type Key = readonly PropertyKey[];
 
@@ -27,22 +19,14 @@ export class Source {
   readonly #hasLines: boolean;
   readonly #lines = new LineCounter();
   readonly #document: Document;
-  readonly #aliasCount: number;
 
   /** With `text`, the file is one that Pawl made up for `path`, and its lines mean nothing to the user. */
-  constructor(path: string, text?: string, most = { bytes: limits.configBytes, aliasCount: 100 }) {
-    this.#aliasCount = most.aliasCount;
+  constructor(path: string, text?: string, mostBytes: number = limits.configBytes) {
     this.#hasLines = text === undefined;
-    const written = text ?? readText(path, most.bytes);
+    const written = text ?? readText(path, mostBytes);
     this.folder = dirname(path);
     this.#name = displayPath(path);
-    this.#document = parseDocument(written, {
-      lineCounter: this.#lines,
-      intAsBigInt: true,
-      merge: true,
-      prettyErrors: false,
-      logLevel: "error",
-    });
+    this.#document = this.#read(written);
     const [error] = this.#document.errors;
     if (error) {
       const line = this.#lines.linePos(error.pos[0]).line;
@@ -120,9 +104,24 @@ export class Source {
     return `${this.#name}:${line}${key.length > 0 ? `: ${name.join("").slice(1)}` : ""}`;
   }
 
+  #read(text: string): Document {
+    try {
+      return parseDocument(text, {
+        lineCounter: this.#lines,
+        intAsBigInt: true,
+        merge: true,
+        prettyErrors: false,
+        logLevel: "error",
+      });
+    } catch (error) {
+      if (!(error instanceof YamlLimitError)) throw error;
+      throw new InputError(`${this.#name}:${error.line}: ${error.message}.`);
+    }
+  }
+
   #value(): unknown {
     try {
-      return this.#document.toJS({ maxAliasCount: this.#aliasCount });
+      return dataOf(this.#document);
     } catch (error) {
       throw new InputError(`${this.#name}: ${messageOf(error)}. ${QUOTE}`);
     }

@@ -1,12 +1,12 @@
 /** The user's own defaults, which a run file's entries override. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseDocument } from "yaml";
 import { limits } from "../limits.ts";
 import { configDir } from "../vendors/keys.ts";
 import { readText } from "./paths.ts";
 import { UserConfig } from "./schemas/catalogue.ts";
 import { Source } from "./source.ts";
+import { parseDocument } from "./yaml.ts";
 
 const configPath = (): string => join(configDir(), "config.yaml");
 

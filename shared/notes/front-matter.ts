@@ -1,5 +1,5 @@
 /** The YAML at the top of a Markdown note. */
-import { parse } from "yaml";
+import { parse, YamlLimitError } from "../config/yaml.ts";
 import { isPrivateField } from "./marks.ts";
 
 export interface FrontMatter {
@@ -7,6 +7,8 @@ export interface FrontMatter {
   /** By lower-case key. A scalar is a list of one. */
   fields: ReadonlyMap<string, string[]>;
   isPrivate: boolean;
+  /** Why it was refused, if it is too deep or too large to read. */
+  fault?: string;
 }
 
 export function readFrontMatter(lines: readonly string[]): FrontMatter {
@@ -17,6 +19,8 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter {
   const end = lines.findIndex((line, at) => at > start && /^(---|\.\.\.|\+\+\+)\s*$/.test(line));
   const text = lines.slice(start + 1, end < 0 ? undefined : end).join("\n");
   const data = end < 0 ? undefined : mappingOf(text);
+  if (data instanceof YamlLimitError)
+    return { lineCount: end + 1, fields: new Map(), isPrivate: false, fault: data.message };
   // Unless it parses, it may be prose between two rules, and so is left in the body.
   if (!data) return { lineCount: 0, fields: new Map(), isPrivate: /private/i.test(text) };
   const fields = Object.entries(data).map(
@@ -26,14 +30,12 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter {
 }
 
 /** Every scalar stays a string, so that the id `007` is not read as 7. */
-function mappingOf(text: string): object | undefined {
+function mappingOf(text: string): object | YamlLimitError | undefined {
   try {
     const data: unknown = parse(text, { schema: "failsafe", logLevel: "error" });
-    // An alias can make a cycle, on which this throws.
-    JSON.stringify(data);
     return data && typeof data === "object" && !Array.isArray(data) ? data : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return error instanceof YamlLimitError ? error : undefined;
   }
 }
 

@@ -10,7 +10,7 @@ const CODE_SPAN = /`[^`]*`/g;
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 export function parseMarkdown(source: readonly string[]): Outline {
-  const { lineCount, fields, isPrivate } = readFrontMatter(source);
+  const { lineCount, fields, isPrivate, fault } = readFrontMatter(source);
   const tokens = tokensOf(source.map((line, at) => (at < lineCount ? "" : line)).join("\n"));
   const lines = withoutFences(source, tokens);
   const heading = tokens.findIndex(({ type, tag }) => type === "heading_open" && tag === "h1");
@@ -24,7 +24,7 @@ export function parseMarkdown(source: readonly string[]): Outline {
   };
   // Front matter is searched too: YAML reads `tags: #private` as a comment, but a tag was meant.
   const isMarked = lines.some((line) => isPrivateLine(line.replace(CODE_SPAN, "")));
-  return { whole, headlines: [], links: linksOf(tokens), isPrivate: isPrivate || isMarked };
+  return { whole, headlines: [], links: linksOf(tokens), isPrivate: isPrivate || isMarked, fault };
 }
 
 function tokensOf(text: string): Token[] {

@@ -6,6 +6,8 @@ export interface Outline {
   headlines: Part[];
   links: Link[];
   isPrivate: boolean;
+  /** Why its front matter was refused. It may have marked the note as private. */
+  fault?: string;
 }
 
 export interface Part {

@@ -67,6 +67,9 @@ function read(folder: string, { scope, allowsPrivate, allowsSecrets }: ReadOptio
     } else if (!bytes || !isUtf8(bytes) || bytes.includes(0)) {
       notices.push(`${path} ${bytes ? "is not UTF-8 text" : "cannot be read"}, and was left out`);
       hidden.push({ path, outline });
+    } else if (outline.fault) {
+      notices.push(`${path} was left out for its front matter: ${outline.fault}`);
+      hidden.push({ path, outline });
     } else if (files.has(path)) {
       notices.push(`${path} is the name of two files in Unicode, and the second was left out`);
     } else {

@@ -9,7 +9,7 @@ import { fillIn, formIn } from "../forms.ts";
 import type { Received, Refusal } from "../kind.ts";
 import { readAs, strayIn, wordFaults } from "../received.ts";
 import { isAway } from "./assign.ts";
-import { CLAIMS_FILE, ClaimsFile, MOST_CLAIMS } from "./claims-file.ts";
+import { CLAIMS_FILE, ClaimsFile } from "./claims-file.ts";
 import { compile, SUBMISSION_FILE, withSubmission } from "./compile.ts";
 import { settledBy } from "./evidence-types.ts";
 import { type Filled, type FormName, forms } from "./forms.ts";
@@ -126,10 +126,10 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const options = {
     intAsBigInt: true,
     merge: true,
-    maxAliasCount: 2 * MOST_CLAIMS,
+    reviver: exactly,
     logLevel: "error",
   } as const;
-  const given = readAs(CLAIMS_FILE, ClaimsFile, () => parse(bytes.toString(), exactly, options));
+  const given = readAs(CLAIMS_FILE, ClaimsFile, () => parse(bytes.toString(), options));
   if (typeof given === "string") return given;
 
   const { problem, standing } = run;

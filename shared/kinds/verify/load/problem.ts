@@ -13,14 +13,14 @@ import { readFolder } from "../../../folder.ts";
 import { limits } from "../../../limits.ts";
 import { isReserved } from "../../../scope.ts";
 import { didYouMean, listed } from "../../../text.ts";
-import { ClaimsFile, MOST_CLAIMS } from "../claims-file.ts";
+import { ClaimsFile } from "../claims-file.ts";
 import { compile, withSubmission } from "../compile.ts";
 import type { List, Mirror, Problem, Span } from "../schemas.ts";
 import { coverageOf, headingsOf, spansOf, type Texts, textsIn } from "../source-text.ts";
 import type { VerifyFile } from "./schema.ts";
 
-/** Room for the longest list, with every claim sharing one check by an alias. */
-const CLAIMS_LIMIT = { bytes: 16 * 2 ** 20, aliasCount: 2 * MOST_CLAIMS };
+/** Room for the longest list. */
+const CLAIMS_BYTES = 16 * 2 ** 20;
 
 export async function freezeProblem(
   source: Source,
@@ -103,7 +103,7 @@ function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
 }
 
 function readClaims(path: string): { source: Source; given: ClaimsFile } {
-  const source = new Source(path, undefined, CLAIMS_LIMIT);
+  const source = new Source(path, undefined, CLAIMS_BYTES);
   return { source, given: source.parse(ClaimsFile) };
 }
 

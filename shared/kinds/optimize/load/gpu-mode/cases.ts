@@ -2,8 +2,9 @@
  * A task's cases, as the lines that its evaluator parses. GPU MODE's runner reads them with PyYAML
  * and prints them with Python, so `yes` must arrive as `True`, `1.0` as `1.0` and `010` as `8`.
  */
-import { parseDocument, Scalar, visit } from "yaml";
+import { Scalar, visit } from "yaml";
 import type { Source } from "../../../../config/source.ts";
+import { dataOf, parseDocument } from "../../../../config/yaml.ts";
 
 /** An integer is a bigint, so that a number is always a float. */
 type Value = null | boolean | bigint | number | string | Value[] | Map<Value, Value>;
@@ -25,7 +26,7 @@ export function readCases(source: Source, written: string): Cases {
         node.value = resolve(node.value);
     },
   });
-  const task: Map<string, Map<Value, Value>[] | null> = document.toJS({ mapAsMap: true });
+  const task = dataOf(document, { mapAsMap: true }) as Map<string, Map<Value, Value>[] | null>;
   const casesOf = (key: keyof Cases): Case[] =>
     (task.get(key) ?? []).map((pairs, index) => {
       const spelled = new Map([...pairs].map(([name, value]) => [str(name), str(value)]));

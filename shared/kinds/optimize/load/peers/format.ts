@@ -1,10 +1,10 @@
 /** What tells one peer's folders from another's, and how their config files are found and read. */
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { parse } from "yaml";
 import type { z } from "zod";
 import { explain } from "../../../../config/explain.ts";
 import { displayPath, readText } from "../../../../config/paths.ts";
+import { parse, YamlLimitError } from "../../../../config/yaml.ts";
 import { InputError, messageOf } from "../../../../errors.ts";
 import { limits } from "../../../../limits.ts";
 
@@ -67,6 +67,8 @@ function readYaml(path: string): unknown {
     // Both peers let the last of two equal keys win.
     return parse(text, { uniqueKeys: false, merge: true, logLevel: "error" });
   } catch (error) {
+    if (error instanceof YamlLimitError)
+      throw new InputError(`${displayPath(path)}:${error.line}: ${error.message}.`);
     const cause = messageOf(error).split(/:?\n/)[0];
     throw new InputError(`${displayPath(path)}: ${cause}. Check the indentation and the quotes.`);
   }

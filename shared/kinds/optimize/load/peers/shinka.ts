@@ -10,14 +10,7 @@ import { type Format, readConfig, type Settings } from "./format.ts";
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
 const Evo = optional(z.object({ task_sys_msg: optional(text) }));
-const Argument = z.unknown().transform((value, context) => {
-  try {
-    return asPythonPrints(value);
-  } catch {
-    context.addIssue("holds an alias of itself. Write the value out.");
-    return z.NEVER;
-  }
-});
+const Argument = z.unknown().transform(asPythonPrints);
 const Job = optional(
   z.object({
     time: optional(text.refine((time) => /^\d+:\d\d:\d\d$/.test(time), "must be HH:MM:SS.")),
