@@ -7,6 +7,7 @@ import { InputError } from "../shared/errors.ts";
 import { type Files, textFile } from "../shared/files.ts";
 import { readFolder, writeFolder } from "../shared/folder.ts";
 import { limits } from "../shared/limits.ts";
+import { PRIVATE_FOLDER } from "../shared/run/directory.ts";
 import { type Attempt, attemptOf, seatOf } from "../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
 import { decodeFiles, encodeFiles, Leaving, Seating, type ToolRequest } from "../shared/seat.ts";
@@ -73,7 +74,7 @@ export class Guest {
       paths: files.map(([path]) => path),
       ignores,
     };
-    mkdirSync(this.dir, { recursive: true });
+    mkdirSync(this.dir, { recursive: true, mode: PRIVATE_FOLDER });
     writeFolder(
       this.dir,
       new Map([

@@ -1,5 +1,6 @@
 /** Brings a run's directory back from a fleet. */
 import {
+  chmodSync,
   cpSync,
   createWriteStream,
   existsSync,
@@ -25,6 +26,7 @@ import {
   HISTORY_BUNDLE,
   lockRun,
   makeRunsDir,
+  PRIVATE_FOLDER,
   runPaths,
 } from "../../shared/run/directory.ts";
 import { readState } from "../summary.ts";
@@ -66,6 +68,7 @@ function update(dir: string, fresh: string): void {
     const fix = "It was left as it is: choose another --runs-dir.";
     throw new InputError(`${displayPath(dir)} has events that the fleet's run has not. ${fix}`);
   }
+  chmodSync(dir, PRIVATE_FOLDER);
   for (const name of readdirSync(fresh).toSorted().toReversed()) {
     if (name === ".git") rmSync(join(dir, name), { recursive: true, force: true });
     if (existsSync(join(dir, name)) && statSync(join(fresh, name)).isDirectory())

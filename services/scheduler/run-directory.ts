@@ -9,7 +9,7 @@ import { type DraftOf, FORMAT_VERSION } from "../../shared/ledger/events.ts";
 import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.ts";
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
-import { lockRun, makeRunsDir, runPaths } from "../../shared/run/directory.ts";
+import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/run/directory.ts";
 import { fold, replay } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
@@ -25,7 +25,7 @@ export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): 
   makeRunsDir(runsDir);
   const staging = join(runsDir, `.${run.runId}`);
   const paths = runPaths(staging);
-  mkdirSync(staging);
+  mkdirSync(staging, { mode: PRIVATE_FOLDER });
   try {
     await initHistory(staging);
     {

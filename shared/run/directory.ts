@@ -46,9 +46,12 @@ export function newRunId(name: string): string {
   return `${[...slug].slice(0, 40).join("")}-${randomBytes(3).toString("hex")}`;
 }
 
+/** A run holds source, hidden files and every transcript, so only its owner may enter its folder. */
+export const PRIVATE_FOLDER = 0o700;
+
 export function makeRunsDir(runsDir: string): void {
   if (existsSync(runsDir)) return;
-  mkdirSync(runsDir, { recursive: true });
+  mkdirSync(runsDir, { recursive: true, mode: PRIVATE_FOLDER });
   writeFileSync(join(runsDir, ".gitignore"), "*\n");
 }
 
