@@ -1,4 +1,5 @@
 /** File trees: as bytes (`Files`), and as the ledger holds them (a manifest of blob hashes). */
+import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import picomatch from "picomatch";
@@ -32,6 +33,15 @@ export function sha256(data: string | Uint8Array): string {
 
 export function textFile(text: string): File {
   return { mode: "file", bytes: Buffer.from(text) };
+}
+
+/** Latin-1 has a character for every byte, so text in any other encoding survives a round trip in it. */
+export function encodingOf(bytes: Buffer): "utf8" | "latin1" {
+  return isUtf8(bytes) ? "utf8" : "latin1";
+}
+
+export function textOf(bytes: Buffer): string {
+  return bytes.toString(encodingOf(bytes));
 }
 
 export function filterFiles(files: Files, keep: (path: string, file: File) => boolean): Files {

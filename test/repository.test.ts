@@ -262,7 +262,7 @@ describe("case 12: search and replace", () => {
     ["a = 1  \nb = 2\n", "a = 1\nb = 2", "c = $&", "c = $&\n"],
     ["a = 1\nb = 2\n", "a = 1 \nb = 2  ", "c", "c\n"],
     ["x\r\na\r\nb\r\n", "a\nb\n", "c\nd\n", "x\r\nc\r\nd\r\n"],
-    ["x  \nb\n", "\nb", "\nc", "x\nc\n"],
+    ["x  \nb\n", "\nb", "\nc", "x  \nc\n"],
   ])("in %j, %j is a unique near match", (source, search, replace, text) => {
     expect(edit(source, [search, replace])).toEqual({ text });
   });

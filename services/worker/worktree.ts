@@ -6,6 +6,7 @@ import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import {
   changedFiles,
+  encodingOf,
   type File,
   type Files,
   filterFiles,
@@ -43,6 +44,12 @@ interface Needs {
   setup: Files;
   repository: () => Promise<Files>;
   readTree: (tree: string) => Promise<Files>;
+}
+
+/** An agent's own editor may read every file as UTF-8, and so lose the bytes that are not. */
+function isGarbled(old: File | undefined, { bytes }: File): boolean {
+  if (!old || encodingOf(old.bytes) === "utf8" || encodingOf(bytes) !== "utf8") return false;
+  return bytes.includes("\uFFFD") && !old.bytes.includes("\uFFFD");
 }
 
 export class Worktree implements AsyncDisposable {
@@ -148,7 +155,14 @@ export class Worktree implements AsyncDisposable {
         return {
           refused: `${altered} is read-only, but was changed or deleted. Put it back as it was`,
         };
-      return await this.read((path) => this.isEditable(path), limits.candidate);
+      const files = await this.read((path) => this.isEditable(path), limits.candidate);
+      const [garbled] = filterFiles(files, (path, file) =>
+        isGarbled(this.#needs.from.get(path), file),
+      ).keys();
+      if (!garbled) return files;
+      return {
+        refused: `${garbled} is not UTF-8, and an edit replaced some of its bytes with U+FFFD. Restore it with git, and edit it with a tool that keeps bytes, such as sed`,
+      };
     } catch (error) {
       if (error instanceof LimitError) return { refused: error.message };
       throw error;

@@ -1,11 +1,12 @@
 /** The tools that work on an agent's worktree. */
 import { z } from "zod";
-import { confine, matcher } from "../../../shared/files.ts";
+import { confine, encodingOf, type File, matcher, textOf } from "../../../shared/files.ts";
 import type { Pack } from "../../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../../shared/limits.ts";
 import { describeScope } from "../../../shared/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
 import type { Worktree } from "../worktree.ts";
+import { rewritten } from "./line-endings.ts";
 import { applyAll } from "./replace.ts";
 import { type Tool, tool } from "./tool.ts";
 
@@ -13,6 +14,7 @@ type Attempt = { worktree: Worktree; lease: { pack: Pack } };
 
 const LISTING_CHARS = 8_000;
 const MATCH_CHARS = 240;
+const NOT_TEXT = "Error: that file is binary, or is text in UTF-16. Use run_command for it.";
 const path = z.string().describe("Relative to the worktree's root");
 const within = z
   .string()
@@ -38,8 +40,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const matches = [...files]
         .filter(([, { bytes }]) => !bytes.includes(0))
         .flatMap(([name, { bytes }]) =>
-          bytes
-            .toString()
+          textOf(bytes)
             .split("\n")
             .flatMap((line, index) =>
               line.toLowerCase().includes(query)
@@ -58,9 +59,10 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     "Read a text file from your worktree. A long one comes in parts.",
     { path, from_line: z.int().min(1).default(1) },
     async ({ attempt }, input) => {
-      const text = await textOf(attempt, input.path);
-      if (text === undefined) return noSuchFile(attempt);
-      const rest = text
+      const file = await fileAt(attempt, input.path);
+      if (!file) return noSuchFile(attempt);
+      if (file.bytes.includes(0)) return NOT_TEXT;
+      const rest = textOf(file.bytes)
         .split(/(?<=\n)/)
         .slice(input.from_line - 1)
         .join("");
@@ -78,7 +80,11 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     "write_file",
     "Create or replace one of the files that you may change. Give its whole content.",
     { path, content: z.string() },
-    ({ attempt }, input) => write(attempt, input.path, input.content),
+    async ({ attempt }, input) => {
+      const old = await fileAt(attempt, input.path);
+      const text = old ? rewritten(textOf(old.bytes), input.content) : input.content;
+      return write(attempt, input.path, text, old);
+    },
   ),
 
   tool(
@@ -89,12 +95,13 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       edits: z.array(z.object({ search: z.string().max(20_000), replace: z.string() })).min(1),
     },
     async ({ attempt }, input) => {
-      const text = await textOf(attempt, input.path);
-      if (text === undefined) return noSuchFile(attempt);
-      const edited = applyAll(text, input.edits);
+      const old = await fileAt(attempt, input.path);
+      if (!old) return noSuchFile(attempt);
+      if (old.bytes.includes(0)) return NOT_TEXT;
+      const edited = applyAll(textOf(old.bytes), input.edits);
       return "error" in edited
         ? `Error: nothing was changed: ${edited.error}.`
-        : write(attempt, input.path, edited.text);
+        : write(attempt, input.path, edited.text, old);
     },
   ),
 
@@ -126,10 +133,10 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
   ),
 ];
 
-async function textOf({ worktree }: Attempt, written: string): Promise<string | undefined> {
+async function fileAt({ worktree }: Attempt, written: string): Promise<File | undefined> {
   const target = confine(written);
   const [file] = (await worktree.read((found) => found === target)).values();
-  return file && file.mode !== "link" ? file.bytes.toString() : undefined;
+  return file?.mode === "link" ? undefined : file;
 }
 
 /** The same answer whether or not a hidden file has that name. */
@@ -148,18 +155,27 @@ async function listing({ worktree }: Attempt, pattern: string): Promise<string> 
   return keepStart(lines.sort().join("\n"), LISTING_CHARS) || "(no files)";
 }
 
+/** A file that is rewritten keeps its encoding, and stays executable if it was. */
 async function write(
   { worktree, lease }: Attempt,
   written: string,
   content: string,
+  old: File | undefined,
 ): Promise<string> {
   const target = confine(written);
   if (target === undefined || !worktree.isEditable(target)) {
     return `Error: nothing was written, since that path is not ${lease.pack.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.pack.scope)}.`;
   }
-  if (Buffer.byteLength(content) > limits.candidate.bytes) {
+  if (old?.bytes.includes(0)) return NOT_TEXT;
+  const encoding = old ? encodingOf(old.bytes) : "utf8";
+  const [foreign] = (encoding === "latin1" && /[\u{100}-\u{10ffff}]/u.exec(content)) || [];
+  if (foreign) {
+    return `Error: nothing was written. ${target} is not UTF-8, so it is read and written as Latin-1, which has no "${foreign}". Copy its text from read_file, and write any new character as an escape.`;
+  }
+  const bytes = Buffer.from(content, encoding);
+  if (bytes.length > limits.candidate.bytes) {
     return `Error: nothing was written. A ${lease.pack.forms ? "submission" : "candidate"} may hold at most ${formatBytes(limits.candidate.bytes)}.`;
   }
-  await worktree.apply([[target, content]]);
+  await worktree.write(new Map([[target, { mode: old?.mode ?? "file", bytes }]]));
   return `Wrote ${target}.${lease.pack.forms ? "" : " Call run_eval to have it judged."}`;
 }

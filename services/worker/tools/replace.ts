@@ -1,4 +1,5 @@
 /** Search-and-replace edits. Each must match exactly one place, and all apply or none does. */
+import { endingAt, keepUnchangedLines } from "./line-endings.ts";
 
 export interface Replacement {
   search: string;
@@ -25,11 +26,12 @@ export function applyAll(
         : "is not in the file. Read the file again, and copy the text exactly";
       return { error: `the search text of edit ${index + 1} ${problem}` };
     }
-    const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+    const end = place.index + place.length;
+    const change = { stored: text.slice(place.index, end), before: search, after: replace };
     text =
       text.slice(0, place.index) +
-      replace.replace(/\r?\n/g, lineEnd) +
-      text.slice(place.index + place.length);
+      keepUnchangedLines(change, endingAt(text, place.index)) +
+      text.slice(end);
   }
   return text === source ? { error: "the edits change nothing" } : { text };
 }

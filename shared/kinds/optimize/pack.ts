@@ -1,6 +1,13 @@
 /** A coder's whole context, built from the ledger alone. What changes least comes first. */
 import { describeNeed } from "../../devices/devices.ts";
-import { changedFiles, changesBetween, type Files, fromTree, type ReadBlob } from "../../files.ts";
+import {
+  changedFiles,
+  changesBetween,
+  type Files,
+  fromTree,
+  type ReadBlob,
+  textOf,
+} from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { describeScope } from "../../scope.ts";
@@ -150,7 +157,7 @@ function showFiles(files: Files, chars: number): string {
     if (cost > room || bytes.includes(0)) unshown.push(path);
     else {
       room -= cost;
-      shown.push(`${JSON.stringify(path)}\n${fenced(bytes.toString())}`);
+      shown.push(`${JSON.stringify(path)}\n${fenced(textOf(bytes))}`);
     }
   }
   if (unshown.length > 0) shown.push(`Too large to show here:\n${listFiles(unshown)}`);
