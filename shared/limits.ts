@@ -18,7 +18,7 @@ export const limits = {
   exchange: { name: "a sealed input or output", bytes: 64 * MiB, fileCount: 1 },
   build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
   /** Unless the user sets others. */
-  sandbox: { memoryMb: 4_096, processCount: 512 },
+  sandbox: { memoryMb: 4_096, diskMb: 8_192, processCount: 512 },
   /** A command that prints more than this is ended. */
   outputBytes: 16 * MiB,
   /** The end of each stream that is kept. */

@@ -59,6 +59,7 @@ export function checkReadable(
     ...Object.values(pack.trees ?? {}),
     ...(pack.exhibits?.trees ?? []).map(([, tree]) => tree),
     treeOfImage(pack.resources?.image),
+    pack.resources?.packages,
     ...(agent?.adapter === "scripted" ? agent.script : []),
   ];
   if (named.includes(hash)) return hash;

@@ -55,6 +55,7 @@ export function sandboxOf({ image, limits: given }: SandboxKeys): Problem["sandb
   return {
     image,
     memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,
+    diskMb: given.disk_mb,
     processCount: given.processes ?? limits.sandbox.processCount,
   };
 }

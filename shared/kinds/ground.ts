@@ -1,6 +1,7 @@
 /** The part of a problem that the engine reads, whatever the run's kind. */
 import { z } from "zod";
 import { GpuNeed } from "../devices/devices.ts";
+import { Hash } from "../files.ts";
 
 export const Command = z.array(z.string());
 
@@ -38,7 +39,10 @@ export const Ground = z.object({
     .optional(),
   sandbox: z.object({
     image: z.string().optional(),
+    /** The tree from which Docker installs the project's dependencies on top of the image. */
+    packages: Hash.optional(),
     memoryMb: z.int(),
+    diskMb: z.int().optional(),
     processCount: z.int(),
     gpu: GpuNeed.optional(),
     /** Present when the score depends on speed. */

@@ -161,7 +161,10 @@ export type Checkpoint =
   { step: Step } | { ask: Node; question: string; isFinal?: boolean } | { revoke: Node };
 
 export interface Resources
-  extends Pick<SandboxSpec, "image" | "memoryMb" | "processCount" | "mounts"> {
+  extends Pick<
+    SandboxSpec,
+    "image" | "packages" | "memoryMb" | "diskMb" | "processCount" | "mounts"
+  > {
   timing?: Problem["sandbox"]["timing"];
 }
 

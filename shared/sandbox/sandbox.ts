@@ -47,10 +47,14 @@ export interface SandboxSpec {
   files: Files;
   /** A container's or a pod's image. The other sandboxes have the host's toolchains instead. */
   image?: string | undefined;
-  /** Fetches frozen files, if the image is a problem's Dockerfile's and has yet to be built. */
+  /** The tree from which Docker installs the project's dependencies on top of the image. */
+  packages?: string | undefined;
+  /** Fetches frozen files, for an image that is made from them. */
   readTree?: ((tree: string) => Promise<Files>) | undefined;
   /** 0 means no limit. */
   memoryMb: number;
+  /** How much its commands may write, if not the usual amount. */
+  diskMb?: number | undefined;
   processCount: number;
   /** The host's cores that its commands may use. A pod is on another host, and ignores this. */
   cores?: number[] | undefined;

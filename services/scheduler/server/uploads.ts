@@ -30,6 +30,7 @@ export function checkRun(
   const trees = [
     ...Object.values(problem.trees),
     treeOfImage(problem.sandbox.image),
+    problem.sandbox.packages,
     ...legacies.map(({ nodeId }) => nodeId),
   ];
   const read = readerOf(blobs);

@@ -24,6 +24,7 @@ const Limits = mapping({
   memory_mb: optional(
     number(z.int().refine((mb) => mb === 0 || mb >= 16, "must be at least 16, or 0 for no limit.")),
   ).describe("Its memory. 0 is no limit."),
+  disk_mb: optional(number(z.int().min(16))).describe("How much its commands may write to disk."),
   processes: optional(number(z.int().min(16))).describe("Its processes, at any one time."),
 });
 

@@ -116,6 +116,7 @@ export function loadProblem(
         machine.limits?.memory_mb ??
         file.limits.memory_mb ??
         (gpu ? 32_768 : limits.sandbox.memoryMb),
+      diskMb: machine.limits?.disk_mb ?? file.limits.disk_mb,
       processCount:
         machine.limits?.processes ?? file.limits.processes ?? limits.sandbox.processCount,
       gpu,
