@@ -59,6 +59,20 @@ export function listFiles(folder: string): string[] {
   return paths(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
 }
 
+/** The files under the folder that are in git's index. There are none outside a repository. */
+export function listTracked(folder: string): string[] {
+  return isInRepository(folder) ? paths(folder, ["ls-files", "-z", "--cached"]) : [];
+}
+
+/** False too where git is missing, or refuses a repository that is another user's. */
+export function isInRepository(folder: string): boolean {
+  try {
+    return userGit(folder, ["rev-parse", "--is-inside-work-tree"]).toString().trim() === "true";
+  } catch {
+    return false;
+  }
+}
+
 /** The files under the folder that differ from the last commit, new ones included. */
 export function listUncommitted(folder: string, { prefix }: Checkout): string[] {
   const entries = paths(folder, [

@@ -121,10 +121,12 @@ export function parentsOf(path: string): string[] {
 
 /** Matches a path against files, folders and globs. A name always matches itself literally. */
 export function matcher(patterns: readonly string[]): (path: string) => boolean {
-  const glob = picomatch([...patterns], { dot: true, nonegate: true });
+  const names = new Set(patterns);
+  // A list may name thousands of files, and each glob is tried in turn.
+  const globs = patterns.filter((pattern) => /[*?[{(|\\"]|^\.\//.test(pattern));
+  const glob = picomatch(globs, { dot: true, nonegate: true });
   return (path) =>
-    patterns.includes(".") ||
-    [...parentsOf(path), path].some((part) => patterns.includes(part) || glob(part));
+    names.has(".") || [...parentsOf(path), path].some((part) => names.has(part) || glob(part));
 }
 
 /** Counts files as they are met, so that an oversized tree is refused before it is read. */

@@ -106,6 +106,7 @@ describe("a file", () => {
     expect(await fromFile(name, bytes)).toEqual({
       files: new Map([[name, { mode: "file", bytes }]]),
       texts: [name],
+      withheld: [],
       provenance: { locator: name, via: "file", at: expect.any(String), sha256: sha256(bytes) },
     });
   });

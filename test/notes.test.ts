@@ -8,7 +8,7 @@ import { Note } from "../shared/notes/note.ts";
 import { nextName } from "../shared/notes/numbering.ts";
 import { promote } from "../shared/notes/promote.ts";
 import { readNotes } from "../shared/notes/read.ts";
-import { holdsSecret } from "../shared/notes/secrets.ts";
+import { holdsSecret } from "../shared/secrets/find.ts";
 import { folder, root } from "./support/project.ts";
 
 vi.mock("node:fs", async (original) => {

@@ -4,7 +4,7 @@ import { describe, expect } from "vitest";
 import { entryFor, lists } from "../shared/notes/index-entry.ts";
 import { nextName } from "../shared/notes/numbering.ts";
 import { parseNote } from "../shared/notes/parse.ts";
-import { holdsSecret } from "../shared/notes/secrets.ts";
+import { holdsSecret } from "../shared/secrets/find.ts";
 import { property, resaved, soup, unicode } from "./support/properties.ts";
 
 const title = fc.oneof(unicode, soup("[ ] ]] [[ ( ) id: a.md ../ # * ` < > ! & a".split(" ")));

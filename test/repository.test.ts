@@ -109,7 +109,7 @@ describe("freezing a repository", () => {
     expect(notices).toContain(
       "includes the uncommitted changes to: src/a.sh, src/unused.sh, src/draft.sh",
     );
-    expect(notices).toContain("left out as ignored or secret: .env, debug.log, tracked.pem");
+    expect(notices).toContain("left out as ignored or secret: .env, tracked.pem, debug.log");
   });
 
   test("tests, and the files that steer a test runner, are read-only unless named, new ones too", () => {

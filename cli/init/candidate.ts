@@ -1,6 +1,7 @@
 /** Which files coders may change. They are listed one by one, so none can be added beside a test. */
 import { InputError } from "../../shared/errors.ts";
 import { confine, matcher } from "../../shared/files.ts";
+import { hasSecretName } from "../../shared/secrets/names.ts";
 import { didYouMean } from "../../shared/text.ts";
 import { packageOf } from "./detect.ts";
 import type { Project } from "./project.ts";
@@ -22,11 +23,16 @@ const isIncidental = matcher([
 
 const RUNNER = /(^|\/)(python[\d.]*|pytest|node|tsx|mocha|sh|bash|ruby|lua)$/;
 
-/** The source files that are no part of the tests, the benchmark or the tooling. */
+/** The source files that are no part of the tests, the benchmark or the tooling, and hold no secret. */
 export function sourcesOf(project: Project, commands: string[] = []): string[] {
   const scripts = scriptsOf(project, commands);
   return project.paths.filter(
-    (path) => SOURCE.test(path) && !isHarness(path) && !isIncidental(path) && !scripts.has(path),
+    (path) =>
+      SOURCE.test(path) &&
+      !isHarness(path) &&
+      !isIncidental(path) &&
+      !scripts.has(path) &&
+      project.isShareable(path),
   );
 }
 
@@ -38,6 +44,10 @@ export function candidateOf(project: Project, named: string[], commands: string[
     const path = confine(given);
     if (path === undefined)
       throw new InputError(`${given} is outside this folder. Run this from the project's root.`);
+    if (hasSecretName(path))
+      throw new InputError(
+        `${path} may hold a secret, so coders may not see it. Name the code that reads it.`,
+      );
     if (project.paths.includes(path)) {
       if (!isJudge(path)) return [path];
       throw new InputError(
@@ -50,10 +60,16 @@ export function candidateOf(project: Project, named: string[], commands: string[
         `the project has no ${given}, or git ignores it.${didYouMean(path, project.paths)}`,
       );
     const sources = inside.filter(
-      (each) => SOURCE.test(each) && !isJudge(each) && (isIncidental(path) || !isIncidental(each)),
+      (each) =>
+        SOURCE.test(each) &&
+        !isJudge(each) &&
+        (isIncidental(path) || !isIncidental(each)) &&
+        project.isShareable(each),
     );
     if (sources.length > 0) return sources;
-    throw new InputError(`${given} holds no source but tests and benchmarks. Name the files.`);
+    throw new InputError(
+      `${given} holds no source but tests, benchmarks and files with a secret. Name the files.`,
+    );
   });
   return [...new Set(files)];
 }

@@ -5,7 +5,7 @@ import { modelOf } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import { formatUsd, toNanoUsd } from "../../shared/money.ts";
-import { holdsSecret } from "../../shared/notes/secrets.ts";
+import { secretIn } from "../../shared/secrets/find.ts";
 import { fenced, keepStart, sections } from "../../shared/text.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 import { say } from "../output.ts";
@@ -69,10 +69,14 @@ export async function draftEvaluator(
   return evaluatorFrom(project, found, filled.value);
 }
 
-function describe({ paths, read }: Project, { candidate, check, build }: Survey): string {
+function describe(project: Project, { candidate, check, build }: Survey): string {
+  const { read } = project;
+  const paths = project.paths.filter((path) =>
+    candidate.includes(path) ? !secretIn(path, Buffer.from(read(path))) : project.isShareable(path),
+  );
   const quoted = (files: string[], chars: number): string => {
     const texts = files
-      .filter((path) => !holdsSecret(path, Buffer.from(read(path))))
+      .filter((path) => paths.includes(path))
       .map((path) => `==> ${path}\n${read(path)}`);
     return texts.length > 0 ? fenced(keepStart(texts.join("\n"), chars)) : "";
   };

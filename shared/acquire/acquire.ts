@@ -11,6 +11,7 @@ import { findLocal, readLocalFile, readLocalFolder } from "./local.ts";
 import { type Locator, parseLocator } from "./locator.ts";
 import { type ProseOptions, withProse } from "./prose.ts";
 import { fetchCommit, readLocalCommit } from "./repository.ts";
+import { withoutSecrets } from "./secrets.ts";
 
 export interface Acquired {
   /**
@@ -20,6 +21,8 @@ export interface Acquired {
   files: Files;
   /** The paths in `files` that hold the document's own prose, in reading order. Each is valid UTF-8. */
   texts: string[];
+  /** The operator's own files that were left out, each with the reason. */
+  withheld: string[];
   provenance: {
     locator: string;
     via: "file" | "folder" | "arxiv" | "url" | "repository";
@@ -50,21 +53,28 @@ interface Originals {
   files: Files;
   origin: Omit<Acquired["provenance"], "locator" | "at">;
   prose?: ProseOptions;
+  /** Files of a local folder that were passed over, since git does not track them. */
+  untracked?: string[];
 }
 
 /** Throws an `InputError`, naming cause and fix, for anything that cannot be mirrored. */
 export async function acquire(locator: string, options: AcquireOptions): Promise<Acquired> {
   options.signal.throwIfAborted();
-  const { files, origin, prose } = await originalsOf(parseLocator(locator), options).catch(
-    (error: unknown) => {
-      const refusal = `${locator} cannot be mirrored: ${messageOf(error)}.`;
-      if (error instanceof LimitError)
-        throw new InputError(`${refusal} Give a smaller part of it.`);
-      if (hasCode(error, "EACCES")) throw new InputError(`${refusal} Make it readable.`);
-      throw error;
-    },
-  );
-  const mirror = await withProse(files, options.signal, prose);
+  const {
+    files,
+    origin,
+    prose,
+    untracked = [],
+  } = await originalsOf(parseLocator(locator), options).catch((error: unknown) => {
+    const refusal = `${locator} cannot be mirrored: ${messageOf(error)}.`;
+    if (error instanceof LimitError) throw new InputError(`${refusal} Give a smaller part of it.`);
+    if (hasCode(error, "EACCES")) throw new InputError(`${refusal} Make it readable.`);
+    throw error;
+  });
+  const whole = await withProse(files, options.signal, prose);
+  // What came from the web without a password is public already.
+  const mirror = origin.url ? { ...whole, withheld: [] } : withoutSecrets(whole, prose?.isCode);
+  mirror.withheld.push(...untracked.map((path) => `${path} (untracked)`));
   if (prose?.isCode ? files.size === 0 : mirror.texts.length === 0) {
     throw new InputError(`${locator} is empty: it holds no text. ${GIVE_A_FORMAT}`);
   }
@@ -77,8 +87,8 @@ async function originalsOf(locator: Locator, options: AcquireOptions): Promise<O
     case "path": {
       const path = findLocal(locator.path, options.folder);
       if (statSync(path).isDirectory()) {
-        const files = readLocalFolder(path);
-        return { files, origin: { via: "folder", sha256: toTree(files).hash } };
+        const { files, untracked } = readLocalFolder(path);
+        return { files, untracked, origin: { via: "folder", sha256: toTree(files).hash } };
       }
       const { files, bytes } = await readLocalFile(path);
       return { files, origin: { via: "file", sha256: sha256(bytes) } };

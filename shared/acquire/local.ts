@@ -2,13 +2,18 @@
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { listTracked } from "../checkout.ts";
 import { InputError } from "../errors.ts";
 import { type File, type Files, filterFiles, tally } from "../files.ts";
 import { readFolder } from "../folder.ts";
+import { hintsAtSecret } from "../secrets/names.ts";
+import { isSource } from "../source-files.ts";
 import { formatOf, isHidden, unpack } from "./formats.ts";
 import { acquireLimits } from "./limits.ts";
 import { HOW_TO_PIN } from "./locator.ts";
 import { withInputs } from "./tex.ts";
+
+const PAPER = /\.(tex|ltx|latex|bib|bbl|sty|cls|md|markdown|pdf|html?|xhtml)$/i;
 
 /** The absolute path. With no `folder`, it is refused before the disk is looked at. */
 export function findLocal(path: string, folder: string | undefined): string {
@@ -26,9 +31,19 @@ export function findLocal(path: string, folder: string | undefined): string {
   throw new InputError(`There is no source at ${places.join(" or ")}. ${fix}`);
 }
 
-export function readLocalFolder(root: string): Files {
-  const files = readFolder(root, (path) => !isHidden(path), acquireLimits.mirror);
-  return filterFiles(files, (_, { mode }) => mode !== "link");
+/** Where git tracks some of the folder, an untracked file is taken only if it is source or part of a paper. */
+export function readLocalFolder(root: string): { files: Files; untracked: string[] } {
+  const tracked = new Set(listTracked(root));
+  const untracked: string[] = [];
+  const isWanted = (path: string): boolean => {
+    if (isHidden(path)) return false;
+    if (tracked.size === 0 || tracked.has(path) || isSource(path)) return true;
+    if (PAPER.test(path) && !hintsAtSecret(path)) return true;
+    untracked.push(path);
+    return false;
+  };
+  const files = readFolder(root, isWanted, acquireLimits.mirror);
+  return { files: filterFiles(files, (_, { mode }) => mode !== "link"), untracked };
 }
 
 /** A TeX file brings the TeX files that it inputs from its own folder, or it would be only an outline. */

@@ -3,11 +3,11 @@ import { isUtf8 } from "node:buffer";
 import { hasCode, InputError, LimitError, messageOf } from "../errors.ts";
 import { confine, type File, type Files, matcher, tally } from "../files.ts";
 import { limits } from "../limits.ts";
+import { holdsSecret } from "../secrets/find.ts";
 import { type Graph, graphOf, type Source } from "./graph.ts";
 import { listFolder, readEntry } from "./listing.ts";
 import { type Format, formatOf, isUnder } from "./note.ts";
 import { parseNote } from "./parse.ts";
-import { holdsSecret } from "./secrets.ts";
 
 export interface ReadOptions {
   /** Files, folders and globs. */

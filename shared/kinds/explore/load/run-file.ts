@@ -11,7 +11,7 @@ import { InputError, messageOf } from "../../../errors.ts";
 import { confine, type Files, filterFiles, matcher, toTree } from "../../../files.ts";
 import { formatOf, isUnder, type Note } from "../../../notes/note.ts";
 import { readNotes } from "../../../notes/read.ts";
-import { holdsSecret } from "../../../notes/secrets.ts";
+import { holdsSecret, isSample } from "../../../secrets/find.ts";
 import { didYouMean, listed, plural } from "../../../text.ts";
 import { type Method, type Problem, Role } from "../schemas.ts";
 import { earlierRejections } from "./earlier.ts";
@@ -177,7 +177,8 @@ function repositoryOf(
     const files = filterFiles(
       found,
       (path, { mode, bytes }) =>
-        mode !== "link" && (permit.includes("secrets") || !holdsSecret(path, bytes)),
+        mode !== "link" &&
+        (permit.includes("secrets") || !holdsSecret(path, bytes, { isSample: isSample(path) })),
     );
     if (files.size < found.size)
       source.notice(

@@ -4,6 +4,7 @@ import { join, relative, resolve } from "node:path";
 import {
   checkoutOf,
   listFiles,
+  listTracked,
   listUncommitted,
   readCommit,
   resolveCommit,
@@ -12,9 +13,12 @@ import type { Source } from "../../../config/source.ts";
 import { InputError, messageOf } from "../../../errors.ts";
 import { confine, type Files, matcher, parentsOf } from "../../../files.ts";
 import { ignoredBy, isReserved } from "../../../scope.ts";
+import type { Secret } from "../../../secrets/find.ts";
+import { hasSecretName } from "../../../secrets/names.ts";
 import { listed } from "../../../text.ts";
 import { PROBLEM_FILE, type Problem } from "../problem.ts";
 import { type Choice, readProblemFolder } from "./problem-folder.ts";
+import { type Screened, screenFiles } from "./problem-privacy.ts";
 import type { ProblemFile } from "./problem-schema.ts";
 
 export interface Gathered {
@@ -23,14 +27,17 @@ export interface Gathered {
   own: Set<string>;
   /** Ignored or secret, and taken only because `include` lists them. */
   included: { path: string; isSecret: boolean }[];
+  /** Left out for their name, or for the line that is given. */
+  secrets: Map<string, Secret | undefined>;
+  /** Untracked, and neither source nor named, so hidden. */
+  unshared: string[];
   /** Whether files are visible unless hidden, rather than hidden unless visible. */
   isOpen: boolean;
   repository: Problem["repository"];
   data: { path: string; source: string }[];
 }
 
-export const SECRET =
-  /(^|\/)(\.env(\..*)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.ssh|\.aws|id_(rsa|dsa|ecdsa|ed25519)|.*\.(pem|key|p12|pfx))\/?$/;
+export const TO_INCLUDE = `If a check needs such a file, list it under "include" in ${PROBLEM_FILE}, which "pawl init" can write.`;
 const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
 
 export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
@@ -48,14 +55,21 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
 
   const isIncluded = matcher(file.include ?? []);
   const leftOut: string[] = [];
+  const misnamed: string[] = [];
   const included: Gathered["included"] = [];
   const wants = (isTracked: (path: string) => boolean, skip = ""): Choice => ({
     isFollowed: (path) => patterns.includes(path),
     isWanted(path) {
       const bare = path.replace(/\/$/, "");
       if (isReserved(path) || LITTER.test(path) || isData(bare) || bare === skip) return false;
-      if (isTracked(path) && !SECRET.test(path)) return true;
-      if (isIncluded(bare) && bare === path) included.push({ path, isSecret: SECRET.test(path) });
+      // Node and git both give this character for the bytes of a name that is not UTF-8.
+      if (path.includes("\uFFFD")) {
+        misnamed.push(path);
+        return false;
+      }
+      const isSecret = hasSecretName(path);
+      if (isTracked(path) && !isSecret) return true;
+      if (isIncluded(bare) && bare === path) included.push({ path, isSecret });
       if (isListed(bare) || leadsToListed.has(path)) return true;
       if (!ignoresItself(join(root, path))) leftOut.push(path);
       return false;
@@ -70,20 +84,54 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
     inner === ""
       ? new Map()
       : readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root)));
-  if (leftOut.length > 0)
-    source.notice(
-      [],
-      `left out as ignored or secret: ${listed(leftOut)}. "include" brings one in.`,
-    );
-  const isOpen = isGit || (file.hidden !== undefined && file.visible === undefined);
+  const isUntracked = file.repository?.commit ? () => false : untrackedIn(root, isGit);
+  const screened = screenFiles(
+    new Map([...files, ...own]),
+    file,
+    (path) => !own.has(path) && isUntracked(path),
+  );
+  const { secrets, suspect, includedSecrets, unshared } = screened;
+  const uncommitted = (repository?.uncommitted ?? []).filter(
+    (path) => screened.files.has(path) || !files.has(path),
+  );
+  if (uncommitted.length > 0)
+    source.notice(["repository"], `includes the uncommitted changes to: ${listed(uncommitted)}`);
+  noticeLeftOut(source, [...leftOut, ...suspect], misnamed, secrets);
   return {
-    files: new Map([...files, ...own]),
-    own: new Set(own.keys()),
-    included,
-    isOpen,
-    repository,
+    files: screened.files,
+    own: new Set(own.keys().filter((path) => screened.files.has(path))),
+    included: [...included, ...includedSecrets.map((path) => ({ path, isSecret: true }))],
+    secrets: new Map([
+      ...[...leftOut.filter(hasSecretName), ...suspect].map((path) => [path, undefined] as const),
+      ...secrets,
+    ]),
+    unshared,
+    isOpen: isGit || (file.hidden !== undefined && file.visible === undefined),
+    repository: repository && { ...repository, uncommitted },
     data,
   };
+}
+
+/** A plain folder counts as part of the repository around it only if that tracks something in it. */
+function untrackedIn(root: string, isGit: boolean): (path: string) => boolean {
+  const tracked = new Set(listTracked(root));
+  return (path) => (isGit || tracked.size > 0) && !tracked.has(path);
+}
+
+function noticeLeftOut(
+  source: Source,
+  byName: string[],
+  misnamed: string[],
+  secrets: Screened["secrets"],
+): void {
+  const secretsFirst = byName.toSorted((a, b) => +hasSecretName(b) - +hasSecretName(a));
+  const lines = [...secrets].map(([path, { line }]) => `${path}:${line}`);
+  if (byName.length > 0)
+    source.notice([], `left out as ignored or secret: ${listed(secretsFirst)}. ${TO_INCLUDE}`);
+  if (lines.length > 0)
+    source.notice([], `left out for what looks like a secret: ${listed(lines)}. ${TO_INCLUDE}`);
+  if (misnamed.length > 0)
+    source.notice([], `left out, since their names are not UTF-8: ${listed(misnamed)}`);
 }
 
 function repositoryFolder(source: Source, { repository }: ProblemFile, folder: string): string {
@@ -144,8 +192,6 @@ function readRepository(
       allowsAnyLink: true,
     });
     const taken = uncommitted.filter((path) => files.has(path) || !existsSync(join(root, path)));
-    if (commit && taken.length > 0)
-      source.notice(key, `includes the uncommitted changes to: ${listed(taken)}`);
     return { files, repository: commit ? { ...checkout, commit, uncommitted: taken } : undefined };
   } catch (error) {
     if (error instanceof InputError) throw error;

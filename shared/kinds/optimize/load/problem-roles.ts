@@ -1,14 +1,15 @@
 /** Sorts a problem's files into those that coders change, those that they see, and the hidden. */
 import { posix } from "node:path";
-import type { Source } from "../../../config/source.ts";
+import type { Key, Source } from "../../../config/source.ts";
 import { LimitError } from "../../../errors.ts";
 import { confine, type Files, filterFiles, matcher, parentsOf, tally } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
 import { inScope, type Scope } from "../../../scope.ts";
+import { describeSecret } from "../../../secrets/find.ts";
 import { didYouMean, listed } from "../../../text.ts";
 import { PROBLEM_FILE } from "../problem.ts";
 import type { Commands } from "./entrypoints.ts";
-import type { Gathered } from "./problem-files.ts";
+import { type Gathered, TO_INCLUDE } from "./problem-files.ts";
 import type { ProblemFile } from "./problem-schema.ts";
 
 export interface Roles {
@@ -33,7 +34,7 @@ export function assignRoles(
   gathered: Gathered,
   commands: Commands,
 ): Roles {
-  const { files, own, included, isOpen, data } = gathered;
+  const { files, own, included, secrets, unshared, isOpen, data } = gathered;
   const paths = [...files.keys(), ...data.map(({ path }) => path)];
   const check = (
     key: "candidate" | "visible" | "hidden" | "protected",
@@ -43,10 +44,16 @@ export function assignRoles(
       source,
       key,
       file[key] ?? fallback,
-      key === "hidden" && commands.entrypoints.setup ? undefined : paths,
+      key === "hidden" && commands.entrypoints.setup ? undefined : [...paths, ...secrets.keys()],
     );
   const include = check("candidate", [isOpen ? "." : "candidate.py"]);
-  const isListed = matcher(check("visible"));
+  const listedVisible = check("visible");
+  const isListed = matcher(listedVisible);
+  refuseSecrets(source, secrets, [
+    { key: ["candidate"], words: include },
+    { key: ["visible"], words: listedVisible },
+    ...commands.all,
+  ]);
 
   // Whatever else is said, the script that judges a candidate is no part of it.
   const scripts = commands.judging.flatMap(({ name, key, words }) => {
@@ -65,6 +72,7 @@ export function assignRoles(
   const hidden = [
     PROBLEM_FILE,
     ...check("hidden"),
+    ...unshared,
     ...[
       ...sealed,
       ...own,
@@ -77,6 +85,8 @@ export function assignRoles(
     ...scripts.map(({ script }) => script),
     ...own,
     ...links,
+    // A coder's new file must not take the place of one that was left out.
+    ...secrets.keys().map((path) => path.replace(/\/$/, "")),
     ...included.map(({ path }) => path),
     ...harnessOf(source, include, commands, paths),
     ...data.map(({ path }) => path),
@@ -92,6 +102,15 @@ export function assignRoles(
 
   const isCandidate = inScope(scope);
   const candidate = filterFiles(files, (path, { mode }) => isCandidate(path) && mode !== "folder");
+  const isWithheld = isOpen ? () => true : matcher([...include, ...listedVisible]);
+  const withheld = unshared.filter(isWithheld);
+  const unseen = `hidden from coders, since git does not track them: ${listed(withheld)}. To show one, "git add" it or name it`;
+  if (withheld.length > 0) source.notice([], unseen);
+  if (candidate.size === 0)
+    throw source.fault(
+      ["candidate"],
+      `leaves coders no file to change.${withheld.length > 0 ? ` Some are ${unseen}.` : ""}`,
+    );
   checkSize(source, candidate);
   const isHidden = matcher(hidden);
   const isVisible = (path: string): boolean => !isHidden(path) && (isOpen || isListed(path));
@@ -101,6 +120,21 @@ export function assignRoles(
   );
   const closed = paths.flatMap(parentsOf).filter((folder) => !shown.has(folder));
   return { scope, candidate, isVisible, hidden: [...new Set([...hidden, ...closed])] };
+}
+
+/** A file that is named outright cannot be left out with a mere notice. */
+function refuseSecrets(
+  source: Source,
+  secrets: Gathered["secrets"],
+  uses: { key: Key; words: string[] }[],
+): void {
+  for (const { key, words } of uses) {
+    const path = words.map((word) => confine(word) ?? "").find((word) => secrets.has(word));
+    if (path === undefined) continue;
+    const secret = secrets.get(path);
+    const cause = secret ? describeSecret(path, secret) : `${path} may hold a secret`;
+    throw source.fault(key, `${cause}. ${TO_INCLUDE}`);
+  }
 }
 
 /** Where everything is the candidate, the usual parts of a check still are not, unless it names them. */
@@ -153,7 +187,6 @@ function checkPatterns(
 }
 
 function checkSize(source: Source, candidate: Files): void {
-  if (candidate.size === 0) throw source.fault(["candidate"], "leaves coders no file to change.");
   const count = tally(limits.candidate);
   try {
     for (const [path, { bytes }] of candidate) count(path, bytes.length);

@@ -12,6 +12,8 @@ import { type File, type Files, filterFiles, toTree } from "../../../files.ts";
 import { readFolder } from "../../../folder.ts";
 import { limits } from "../../../limits.ts";
 import { isReserved } from "../../../scope.ts";
+import { describeSecret, secretIn } from "../../../secrets/find.ts";
+import { hasSecretName } from "../../../secrets/names.ts";
 import { didYouMean, listed } from "../../../text.ts";
 import { ClaimsFile } from "../claims-file.ts";
 import { compile, withSubmission } from "../compile.ts";
@@ -36,12 +38,13 @@ export async function freezeProblem(
     source.notice(["approve_claims"], "has no effect, since the claims are your own");
   // Its own faults need no source, so they are found before a download, and by `plan`.
   const claims = file.claims ? readClaims(locate(source, ["claims"], file.claims)) : undefined;
-  const { files, paths, mirrors } = await mirrorAll(
+  const { files, paths, mirrors, withheld } = await mirrorAll(
     source,
     isDeferred ? [] : file.source,
     file,
     options,
   );
+  if (withheld.length > 0) source.notice([], `left out of the source: ${listed(withheld)}`);
   const texts = textsIn(files, paths);
   const focus = isDeferred ? [] : focusOf(source, file.only ?? [], texts);
   const own = claims && !isDeferred ? ownClaims(source, file, claims, texts, focus) : undefined;
@@ -65,11 +68,12 @@ async function mirrorAll(
   locators: string[],
   { research }: VerifyFile,
   { say }: LoadOptions,
-): Promise<{ files: Files; paths: string[]; mirrors: Mirror[] }> {
+): Promise<{ files: Files; paths: string[]; mirrors: Mirror[]; withheld: string[] }> {
   const where = source.where([source.peek("paper") === undefined ? "source" : "paper"]);
   const files = new Map<string, File>();
   const paths: string[] = [];
   const mirrors: Mirror[] = [];
+  const withheld: string[] = [];
   for (const [index, locator] of locators.entries()) {
     const acquired = await acquire(locator, {
       folder: source.folder,
@@ -82,11 +86,12 @@ async function mirrorAll(
     const prefix = locators.length > 1 ? `${index + 1}/` : "";
     for (const [path, each] of acquired.files) files.set(prefix + path, each);
     paths.push(...acquired.texts.map((path) => prefix + path));
+    withheld.push(...acquired.withheld);
     mirrors.push(acquired.provenance);
   }
   if (locators.length > 0 && paths.length === 0)
     throw new InputError(`${where}: there is no text to take claims from. Name a document too.`);
-  return { files, paths, mirrors };
+  return { files, paths, mirrors, withheld };
 }
 
 function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
@@ -147,6 +152,12 @@ function checksIn(folder: string): Files {
     if (link) throw fault(`${link} is a link. Put the file itself there.`);
     if (files.keys().some((path) => /^(data\.json(\/|$)|submission\.json\/)/.test(path)))
       throw fault("data.json and submission.json are the gate's own names. Rename yours.");
+    for (const [path, { bytes }] of files) {
+      if (hasSecretName(path))
+        throw fault(`${path} may hold a secret, and agents would see it. Move it elsewhere.`);
+      const secret = secretIn(path, bytes);
+      if (secret) throw fault(`${describeSecret(path, secret)}.`);
+    }
     return files;
   } catch (error) {
     throw error instanceof LimitError ? fault(`${error.message}.`) : error;

@@ -96,6 +96,8 @@ export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}):
       files: shown,
       own: new Set(),
       included: [],
+      secrets: new Map(),
+      unshared: [],
       isOpen: false,
       repository: undefined,
       data: [],

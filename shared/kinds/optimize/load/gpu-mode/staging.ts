@@ -8,9 +8,10 @@ import { confine, type File, type Files, parentsOf, tally } from "../../../../fi
 import { limits } from "../../../../limits.ts";
 import { isWithin } from "../../../../sandbox/toolchains.ts";
 import { isReserved } from "../../../../scope.ts";
+import { describeSecret, secretIn } from "../../../../secrets/find.ts";
+import { hasSecretName } from "../../../../secrets/names.ts";
 import { didYouMean } from "../../../../text.ts";
 import { PROBLEM_FILE } from "../../problem.ts";
-import { SECRET } from "../problem-files.ts";
 import { programsOf, type Task } from "./task.ts";
 
 const SUBMISSION = "@SUBMISSION@";
@@ -103,12 +104,15 @@ function readerFor(source: Source): Read {
     try {
       const real = confined(realpathSync(confined(resolve(folder, path))));
       const inner = relative(root, real);
-      if (isReserved(inner) || SECRET.test(inner))
+      if (isReserved(inner) || hasSecretName(inner))
         throw source.fault(key, `${path} may hold a secret, and coders would see it. Remove it.`);
       const stats = statSync(real);
       if (!stats.isFile()) throw source.fault(key, `${path} is not a file. Name each file.`);
       count(path, stats.size);
-      return { mode: "file", bytes: readFileSync(real) };
+      const bytes = readFileSync(real);
+      const secret = secretIn(inner, bytes);
+      if (secret) throw source.fault(key, `${describeSecret(path, secret)}.`);
+      return { mode: "file", bytes };
     } catch (error) {
       if (error instanceof LimitError) throw source.fault(key, `${error.message}.`);
       if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"))

@@ -1,0 +1,59 @@
+/** What secretlint has no rule for, though a project that calls models is likely to hold it. */
+
+export interface Pattern {
+  what: string;
+  /** Its group `value`, if it has one, must look like a real credential. */
+  shape: RegExp;
+  /** Tests and manuals are full of made-up ones. */
+  isOftenMadeUp?: boolean;
+  /** In source code a value without quotes is an expression. */
+  isNotForSource?: boolean;
+}
+
+const IS = String.raw`["'*]{0,2}[ \t]{0,20}(?::=|=>|::|[:=])\*{0,2}[ \t]{0,20}`;
+const KEY = "(?:secret|token|(?:api|access|secret|private|auth)[ _-]?key)";
+/** People choose short passwords. A short "token" is more likely a parser's. */
+const NAMED = String.raw`(?:pass(?:word|wd|phrase)${IS}|${KEY}${IS}(?=["'\x60]?[^\s"'\x60]{16}))`;
+const VALUE = String.raw`(?<value>[^\s"'\x60]{8,200})`;
+
+export const patterns: Pattern[] = [
+  {
+    what: "a private key",
+    shape: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]{0,300}?[A-Za-z\d+/]{40}/g,
+  },
+  {
+    what: "an API key",
+    shape:
+      /(?<![\w-])(?<value>sk-(?=[\w-]{0,80}[A-Za-z\d]{16})[\w-]{32}|AIza[\w-]{35}|pypi-AgE[\w-]{40})/g,
+  },
+  {
+    what: "a token",
+    shape: /\b(?:Bearer |(?=eyJ[\w-]{10,2000}\.eyJ))(?<value>[\w.~+/=-]{20,2000})/g,
+    isOftenMadeUp: true,
+  },
+  {
+    what: "a password in a URL",
+    shape: /:\/\/[^\s:/@]{0,100}:(?<value>[^\s/@]{8,200})@/g,
+    isOftenMadeUp: true,
+  },
+  {
+    what: "a password or key",
+    shape: new RegExp(String.raw`${NAMED}["'\x60]${VALUE}`, "gi"),
+    isOftenMadeUp: true,
+  },
+  {
+    what: "a password or key",
+    shape: new RegExp(String.raw`${NAMED}(?![\w.]{1,200}[([])${VALUE}`, "gi"),
+    isOftenMadeUp: true,
+    isNotForSource: true,
+  },
+];
+
+const PLACEHOLDER =
+  /example|sample|dummy|fake|test|change.?me|placeholder|redacted|your|passw|secret|token|x{4}|\*{3}|\.{3}|(.)\1{7}|^[$%<{/~]|\$\{|:\/\//i;
+
+/** Printable ASCII that mixes letters with digits, and is no placeholder or constant's name. */
+export function looksReal(value: string): boolean {
+  const isMixed = /^[!-~]+$/.test(value) && /[a-z]/i.test(value) && /\d/.test(value);
+  return isMixed && !PLACEHOLDER.test(value) && !/^[A-Z\d]+(_[A-Z\d]+)+$/.test(value);
+}
