@@ -16,13 +16,18 @@ const modes: Record<string, File["mode"]> = {
 };
 
 /** With the user's own settings, since those decide what is ignored. Throws what git said. */
-export function userGit(cwd: string, args: string[], input?: Buffer | string): Buffer {
+export function userGit(
+  cwd: string,
+  args: string[],
+  input?: Buffer | string,
+  extraEnv: NodeJS.ProcessEnv = {},
+): Buffer {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name)),
   );
   const ran = spawnSync("git", ["--no-optional-locks", ...args], {
     cwd,
-    env,
+    env: { ...env, ...extraEnv },
     input,
     maxBuffer: 2 * limits.problem.bytes,
   });

@@ -1,7 +1,15 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 import { join } from "node:path";
 import { InputError, messageOf } from "../../shared/errors.ts";
-import { changedFiles, type Files, fromTree, textFile } from "../../shared/files.ts";
+import {
+  changedFiles,
+  changesBetween,
+  type Files,
+  fromTree,
+  type ReadBlob,
+  textFile,
+  textOf,
+} from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
 import { pullRequestOf } from "../../shared/kinds/optimize/pull-request.ts";
 import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
@@ -9,15 +17,10 @@ import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { inScope } from "../../shared/scope.ts";
-import {
-  type Change,
-  diffOf,
-  exportBranch,
-  exportFiles,
-  exportPatch,
-  spareEdits,
-} from "../export.ts";
+import { exportBranch } from "../export/branch.ts";
+import { type Change, changedPaths, type Exported } from "../export/change.ts";
+import { exportFiles, writeOne } from "../export/files.ts";
+import { diffOf, exportPatch } from "../export/patch.ts";
 import { type Result, say, table } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
@@ -62,18 +65,22 @@ export async function champion(id: string, options: Options): Promise<Result> {
   const exported =
     options.export === undefined
       ? undefined
-      : await exportAs(run, change, output, options.export, options.as);
+      : await exportAs(run, { change, output, readBlob }, options.export, options.as);
+  for (const note of exported?.notes ?? []) say(`note: ${note}`);
   const deleted = [...change.before.keys()].filter((path) => !change.after.has(path));
-  const changed = [...changedFiles(change.before, change.after).keys(), ...deleted];
+  const changed = changedPaths(change);
   const description = changed.length > 0 ? pullRequestOf(run, changed, ledger.head) : undefined;
   if (options.describe !== undefined) describe(description, options.describe);
   else if (exported && description) say("For a pull request's description, add --describe FILE.");
   // A lone file is shown whole. Of a tree, only what changed is of interest.
   const isLone = change.after.size === 1;
   const shown = [...(isLone ? change.after : changedFiles(change.before, change.after))];
-  const sources = shown.map(([path, { bytes }]) => [path, bytes.toString()] as const);
+  const sources = shown.map(([path, { bytes }]) => [path, textOf(bytes)] as const);
   const body =
-    exported?.map((place) => `wrote ${place}`) ??
+    (exported && [
+      ...exported.written.map((place) => `wrote ${place}`),
+      ...(exported.removed ?? []).map((place) => `removed ${place}`),
+    ]) ??
     (isLone
       ? sources.map(([path, text]) => `--- ${path}\n${text}`)
       : [(await diffOf(change)).toString()]);
@@ -86,7 +93,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
       deleted,
       pull_request: description,
       output: output?.get(OUTPUT)?.bytes.toString(),
-      exported,
+      exported: exported?.written,
     },
     lines: [...table(optimize.facts(run)), "", ...body],
   };
@@ -96,7 +103,7 @@ function describe(description: string | undefined, target: string): void {
   if (!description)
     throw new InputError("the champion is the baseline, so there is nothing to describe.");
   try {
-    say(`wrote ${exportFiles(new Map([["pull-request.md", textFile(description)]]), target)}`);
+    say(`wrote ${writeOne(textFile(description), target, "pull-request.md")}`);
   } catch (error) {
     throw new InputError(`cannot write ${target}: ${messageOf(error)}`);
   }
@@ -104,30 +111,33 @@ function describe(description: string | undefined, target: string): void {
 
 async function exportAs(
   run: Run,
-  change: Change,
-  output: Files | undefined,
+  { change, output, readBlob }: { change: Change; output: Files | undefined; readBlob: ReadBlob },
   target: string,
   asked: Options["as"],
-): Promise<string[]> {
-  const { repository, scope, name } = run.problem;
+): Promise<Exported> {
+  const { repository, name, trees } = run.problem;
+  const home = repository ? join(repository.root, repository.prefix) : run.origin.problemDir;
   try {
     switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
-      case "files":
-        if (repository) spareEdits(change, join(repository.root, repository.prefix), target);
-        return exportFiles(change.after, target);
+      case "files": {
+        const { crowns, deposed } = run.standing;
+        const earlier = [...crowns.map(({ node }) => node.id), ...deposed.keys()].map(
+          (id) => changesBetween(trees.baseline, id, readBlob).after,
+        );
+        return exportFiles(change, { home, earlier }, target);
+      }
       case "patch":
-        return await exportPatch(change, repository?.prefix ?? "", target);
+        return await exportPatch(change, { home, repository }, target);
       case "output": {
         const file = output?.get(OUTPUT);
         if (!file) throw new InputError("only a sealed problem with no generate keeps its output.");
-        return exportFiles(new Map([["output", file]]), target);
+        return { written: [writeOne(file, target, "output")] };
       }
       case "branch": {
         if (!repository)
           throw new InputError("the problem is not a git repository. Use --as patch.");
-        const uncommitted = repository.uncommitted.filter(inScope(scope));
         const message = `Improve ${name}\n\n${table(optimize.facts(run)).join("\n")}\n`;
-        return exportBranch(change, { ...repository, uncommitted }, target, message);
+        return exportBranch(change, repository, target, message);
       }
     }
   } catch (error) {

@@ -1,0 +1,50 @@
+/** The champion as a patch, for `git apply`. */
+import { mkdtempDisposableSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { checkoutOf, listTracked, resolveCommit } from "../../shared/checkout.ts";
+import { type Files, filterFiles } from "../../shared/files.ts";
+import { commitFiles, git, MAIN } from "../../shared/git.ts";
+import type { Problem } from "../../shared/kinds/optimize/problem.ts";
+import { type Change, changedPaths, type Exported } from "./change.ts";
+import { writeOne } from "./files.ts";
+import { storedChange } from "./stored.ts";
+
+/** In a repository, paths start at its root, which is where `git apply` reads them from. */
+export async function exportPatch(
+  change: Change,
+  { home, repository }: { home: string; repository: Problem["repository"] },
+  target: string,
+): Promise<Exported> {
+  // The run may be another machine's, and a plain problem folder may lie inside a repository.
+  const checkout = listTracked(home).length > 0 ? checkoutOf(home) : undefined;
+  const commit =
+    checkout &&
+    ((repository && resolveCommit(home, repository.commit)) ?? resolveCommit(home, "HEAD"));
+  const bytes =
+    checkout && commit
+      ? await diffOf(storedChange(change, checkout, commit))
+      : await diffOf(change, (repository ?? checkout)?.prefix);
+  return { written: [writeOne({ mode: "file", bytes }, target)] };
+}
+
+export async function diffOf(change: Change, prefix = ""): Promise<Buffer> {
+  const changed = new Set(changedPaths(change));
+  const placed = (files: Files): Files =>
+    new Map(
+      [...filterFiles(files, (path) => changed.has(path))].map(([path, file]) => [
+        prefix + path,
+        file,
+      ]),
+    );
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-diff-"));
+  await git(scratch.path, ["init", "--quiet", "--bare", "--template="]);
+  for (const [index, files] of [change.before, change.after].entries())
+    await commitFiles(scratch.path, {
+      message: "",
+      files: placed(files),
+      isFirst: index === 0,
+      atMs: 0,
+    });
+  return await git(scratch.path, ["diff", "--binary", "--no-renames", `${MAIN}^`, MAIN, "--"]);
+}
