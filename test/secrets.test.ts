@@ -106,7 +106,8 @@ describe("an optimize problem", () => {
 
   test("keeps a test's made-up password, and held-out data that is called secret", () => {
     const files = { "tests/test_a.py": 'password = "hunter2abc"', "secret_cases.json": "[]" };
-    expect(frozen({ files }).checked).toEqual(expect.arrayContaining(Object.keys(files)));
+    const { checked } = frozen({ files, problem: { candidate: "candidate.sh" } });
+    expect(checked).toEqual(expect.arrayContaining(Object.keys(files)));
   });
 
   test.each([false, true])(

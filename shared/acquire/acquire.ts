@@ -4,6 +4,7 @@ import { hasCode, InputError, LimitError, messageOf } from "../errors.ts";
 import { type Files, sha256, toTree } from "../files.ts";
 import type { Provenance } from "../ledger/events.ts";
 import { parseSource } from "../sources.ts";
+import { listed } from "../text.ts";
 import { fetchArxiv } from "./arxiv.ts";
 import { charsetOf, download, filesOf, type Network, requireOk } from "./download.ts";
 import { GIVE_A_FORMAT } from "./formats.ts";
@@ -76,7 +77,8 @@ export async function acquire(locator: string, options: AcquireOptions): Promise
   const mirror = origin.url ? { ...whole, withheld: [] } : withoutSecrets(whole, prose?.isCode);
   mirror.withheld.push(...untracked.map((path) => `${path} (untracked)`));
   if (prose?.isCode ? files.size === 0 : mirror.texts.length === 0) {
-    throw new InputError(`${locator} is empty: it holds no text. ${GIVE_A_FORMAT}`);
+    const left = mirror.withheld.length > 0 ? ` Left out: ${listed(mirror.withheld)}.` : "";
+    throw new InputError(`${locator} is empty: it holds no text. ${GIVE_A_FORMAT}${left}`);
   }
   return { ...mirror, provenance: { locator, ...origin, at: new Date().toISOString() } };
 }
