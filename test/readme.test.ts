@@ -26,7 +26,7 @@ suite("the README", ["python"], () => {
       expect(code, `${args.join(" ")}: ${stderr}`).toBe(0);
       runDir ??= runDirOf(dir);
     }
-    expect(readFileSync(join(dir, "gain.patch"), "utf8")).toContain("+++ b/solution.py");
+    expect(readFileSync(join(dir, "gain.patch"), "utf8")).toMatch(/^\+{3} b\/.*solution\.py$/m);
     expect(readFileSync(join(dir, "pr.md"), "utf8")).toMatch(
       /## Certificate.*gain:.*95% interval.*solution\.py.*--verify/s,
     );
