@@ -23,6 +23,7 @@ describe("edit_file", () => {
     ["Latin-1", latin1("caf\xe9\nx = 1\n"), "x = 1", "x = 2", latin1("caf\xe9\nx = 2\n")],
     ["Latin-1, on its own letters", latin1("\xe9 1\n"), "é 1", "é ü", latin1("\xe9 \xfc\n")],
     ["Shift JIS", latin1("\x93\xfa\x85\nx\n"), "x", "y", latin1("\x93\xfa\x85\ny\n")],
+    ["a NUL", "\0x\n", "x", "y", "\0y\n"],
     ["a byte order mark", "\uFEFFx\n", "x", "é", "\uFEFFé\n"],
     ["LF lines after a CRLF one", "a\r\nb\nc\n", "b", "b\nnew", "a\r\nb\nnew\nc\n"],
     [

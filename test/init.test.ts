@@ -40,6 +40,7 @@ const inMemory = (files) => ({
   name: "p",
   paths: Object.keys(files),
   read: (path) => files[path] ?? "",
+  isShareable: () => true,
 });
 
 /** A user whose only vendor is the mock. */

@@ -1,6 +1,6 @@
 /** The champion as files. Nothing is overwritten or removed unless the run itself holds a copy of it. */
 import * as fs from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { InputError } from "../../shared/errors.ts";
 import type { File, Files } from "../../shared/files.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
@@ -30,12 +30,14 @@ export function exportFiles(change: Change, origin: Origin, target: string): Exp
     return exportTree(change, origin.earlier, place, place === home);
   if (!isWithin(home, place) && basename(target) !== basename(lone))
     return { written: [writeOne(file, target)] };
+  const root = isWithin(home, place) ? home : dirname(place);
+  const name = relative(root, place);
   const renamed = (files: Files): Files =>
-    new Map([...files].flatMap(([path, each]) => (path === lone ? [[basename(place), each]] : [])));
+    new Map([...files].flatMap(([path, each]) => (path === lone ? [[name, each]] : [])));
   return exportTree(
     { before: renamed(change.before), after: renamed(change.after) },
     origin.earlier.map(renamed),
-    dirname(place),
+    root,
     false,
   );
 }

@@ -1,7 +1,7 @@
 /** Changes several of the user's files, so that a failure part of the way leaves them all as they were. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../../shared/errors.ts";
+import { hasCode, InputError, messageOf } from "../../shared/errors.ts";
 import type { File } from "../../shared/files.ts";
 
 export interface Write extends File {
@@ -34,7 +34,7 @@ export function writeAll(root: string, removed: string[], writes: Write[]): void
       if (made) undo.push(() => fs.rmSync(made, { recursive: true }));
       const old = fs.lstatSync(place, { throwIfNoEntry: false });
       if (old?.isDirectory())
-        throw new InputError(`${place} is a folder, where the champion has a file. Move it away.`);
+        throw new Error(`${place} is a folder, where the champion has a file`);
       if (old) setAside(place);
       move(join(scratch, `${index}`), place);
     }
@@ -42,7 +42,8 @@ export function writeAll(root: string, removed: string[], writes: Write[]): void
     // If this fails too, the scratch folder stays, since it then holds the user's files.
     for (const step of undo.toReversed()) step();
     fs.rmSync(scratch, { recursive: true });
-    throw error;
+    const fix = hasCode(error, "EACCES", "EPERM") ? " Check the permissions of its folder." : "";
+    throw new InputError(`nothing was changed, because ${messageOf(error)}.${fix}`);
   }
   fs.rmSync(scratch, { recursive: true });
 }

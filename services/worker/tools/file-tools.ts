@@ -61,7 +61,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     async ({ attempt }, input) => {
       const file = await fileAt(attempt, input.path);
       if (!file) return noSuchFile(attempt);
-      if (file.bytes.includes(0)) return NOT_TEXT;
+      if (isBinary(file)) return NOT_TEXT;
       const rest = textOf(file.bytes)
         .split(/(?<=\n)/)
         .slice(input.from_line - 1)
@@ -97,7 +97,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     async ({ attempt }, input) => {
       const old = await fileAt(attempt, input.path);
       if (!old) return noSuchFile(attempt);
-      if (old.bytes.includes(0)) return NOT_TEXT;
+      if (isBinary(old)) return NOT_TEXT;
       const edited = applyAll(textOf(old.bytes), input.edits);
       return "error" in edited
         ? `Error: nothing was changed: ${edited.error}.`
@@ -133,6 +133,11 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
   ),
 ];
 
+/** Source in UTF-8 may hold a NUL, and can still be edited safely. */
+function isBinary({ bytes }: File): boolean {
+  return bytes.includes(0) && encodingOf(bytes) !== "utf8";
+}
+
 async function fileAt({ worktree }: Attempt, written: string): Promise<File | undefined> {
   const target = confine(written);
   const [file] = (await worktree.read((found) => found === target)).values();
@@ -166,7 +171,7 @@ async function write(
   if (target === undefined || !worktree.isEditable(target)) {
     return `Error: nothing was written, since that path is not ${lease.pack.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.pack.scope)}.`;
   }
-  if (old?.bytes.includes(0)) return NOT_TEXT;
+  if (old && isBinary(old)) return NOT_TEXT;
   const encoding = old ? encodingOf(old.bytes) : "utf8";
   const [foreign] = (encoding === "latin1" && /[\u{100}-\u{10ffff}]/u.exec(content)) || [];
   if (foreign) {
