@@ -58,6 +58,16 @@ describe("a secret is found", () => {
     ["a small binary file", Buffer.from(`\0\x01${TOKEN}\x02`)],
   ])("in %s", (_, bytes) => expect(holdsSecret("a.dat", bytes)).toBe(true));
 
+  test.each([
+    ["postgresql://app:hunter@db.corp.net/app", false, true],
+    [`postgresql://app:${NOISE.slice(0, 12)}@db.corp.net/app`, true, true],
+    ["postgresql://ann:lion@localhost/app", false, false],
+    ["http://user:pass@corp.net", false, false],
+    ["https://ann:lion@corp.net", true, false],
+  ])("in %s (in a test: %s) only if it may be real: %s", (url, isSample, isFound) => {
+    expect(holdsSecret("a.py", Buffer.from(`connect("${url}")`), { isSample })).toBe(isFound);
+  });
+
   test("on any line but one that is marked as harmless", () => {
     const marked = `a = "${TOKEN}" # secretlint-disable-line\n`;
     expect(secretIn("a.py", Buffer.from(marked))).toBeUndefined();

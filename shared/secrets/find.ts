@@ -1,7 +1,7 @@
 /** Tells whether a file holds a credential. It goes by name and shape, so it cannot find every one. */
 import { isSource } from "../source-files.ts";
 import { hasSecretName } from "./names.ts";
-import { looksReal, patterns } from "./patterns.ts";
+import { isMadeUpUrl, looksReal, patterns } from "./patterns.ts";
 import { lint, type Match } from "./secretlint.ts";
 
 /** secretlint's own comment for a line that is known to be harmless. */
@@ -47,8 +47,10 @@ export function secretIn(path: string, bytes: Buffer, options: Options = {}): Se
   return undefined;
 }
 
-function* matchesIn(path: string, text: string, options: Options): Generator<Match> {
-  yield* lint(path, text);
+function* matchesIn(path: string, text: string, options: Options): Generator<Omit<Match, "end">> {
+  yield* lint(path, text).filter(
+    ({ offset, end }) => !isMadeUpUrl(text.slice(offset, end), options.isSample ?? false),
+  );
   for (const { what, shape, isOftenMadeUp, isNotForSource } of patterns) {
     if (isOftenMadeUp && options.isSample) continue;
     if (isNotForSource && isSource(path) && !/\.(ba|z)?sh$/.test(path)) continue;

@@ -6,7 +6,7 @@ export interface Pattern {
   shape: RegExp;
   /** Tests and manuals are full of made-up ones. */
   isOftenMadeUp?: boolean;
-  /** In source code a value without quotes is an expression. */
+  /** In source code this is an expression, or an example in a comment. */
   isNotForSource?: boolean;
 }
 
@@ -33,8 +33,14 @@ export const patterns: Pattern[] = [
   },
   {
     what: "a password in a URL",
+    shape: /:\/\/[^\s:/@]{0,100}:(?<value>[^\s/@]{8,200})@[\w-]{1,63}\./g,
+    isOftenMadeUp: true,
+  },
+  {
+    what: "a password in a URL",
     shape: /:\/\/[^\s:/@]{0,100}:(?<value>[^\s/@]{8,200})@/g,
     isOftenMadeUp: true,
+    isNotForSource: true,
   },
   {
     what: "a password or key",
@@ -51,6 +57,14 @@ export const patterns: Pattern[] = [
 
 const PLACEHOLDER =
   /example|sample|dummy|fake|test|change.?me|placeholder|redacted|your|passw|secret|token|x{4}|\*{3}|\.{3}|(.)\1{7}|^[$%<{/~]|\$\{|:\/\//i;
+
+/** secretlint reports the likes of `user:pass@localhost` too, which fill many projects' tests and comments. */
+export function isMadeUpUrl(found: string, isSample: boolean): boolean {
+  const [, password, host] = /^[\w+:]+:\/\/[^\s:/@]*:([^\s/@]+)@([^\s/:?]+)/.exec(found) ?? [];
+  if (!password || !host) return false;
+  if (!host.includes(".") || /^127\.|(^|\.)example(\.|$)/.test(host)) return true;
+  return isSample ? !looksReal(password) : /^(pass|password|<.*>)$/i.test(password);
+}
 
 /** Printable ASCII that mixes letters with digits, and is no placeholder or constant's name. */
 export function looksReal(value: string): boolean {

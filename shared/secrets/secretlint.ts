@@ -10,6 +10,7 @@ import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/ty
 export interface Match {
   what: string;
   offset: number;
+  end: number;
 }
 
 let scan: ReturnType<typeof setUp> | undefined;
@@ -29,9 +30,9 @@ function setUp(): (path: string, content: string) => Match[] {
     sharedOptions: {},
     // A rule's own message quotes the secret, so only its id is kept.
     createTranslator: () => (id) => ({ message: "", messageId: String(id), data: undefined }),
-    report({ message, range: [offset] }) {
+    report({ message, range: [offset, end] }) {
       const what = `a credential, by secretlint's ${ruleId.replace(/^.*-rule-/, "")} rule`;
-      if (message.messageId !== "AWSAccountID") matches.push({ what, offset });
+      if (message.messageId !== "AWSAccountID") matches.push({ what, offset, end });
     },
     ignore() {},
   });
