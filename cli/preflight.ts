@@ -73,7 +73,9 @@ export async function preflight(
   const { name, reason } = await chooseSandbox(asked, needs);
   say(`sandbox: ${name} (${reason})`);
   const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
-  const sandboxes = await prepareSandboxes(name, owner, needs, say);
+  // A project's packages may call for another image than the default, and bring it themselves.
+  const images = needs.images.filter((image) => image ?? !problem.sandbox.packages);
+  const sandboxes = await prepareSandboxes(name, owner, { ...needs, images }, say);
 
   const hasImages = name === "docker" || name === "pod";
   for (const [image, group] of Map.groupBy(wanted, (each) =>
@@ -91,7 +93,9 @@ export async function preflight(
     );
     const lacking = group.find(({ program }) => absent.includes(program));
     if (!lacking) continue;
-    const fix = hasImages ? "Name an image that has it" : "Install it or put it on PATH";
+    const fix = hasImages
+      ? 'Name an image that has it, with --image or "image"'
+      : "Install it or put it on PATH";
     throw new InputError(
       `${lacking.where}: the ${name} sandbox has no program "${lacking.program}". ${fix}, or correct the name.`,
     );

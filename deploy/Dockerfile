@@ -2,7 +2,7 @@
 #   docker build -t pawl -f deploy/Dockerfile .
 FROM node:24-bookworm-slim
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends git tini \
+ && apt-get install --yes --no-install-recommends ca-certificates git tini \
  && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/pawl

@@ -14,7 +14,7 @@ const WORKER = `
 import { createServer } from "node:http";
 import { dockerSandboxes } from "/pawl/shared/sandbox/docker.ts";
 const gateway = createServer((_, response) => response.end("from the worker"));
-const sandboxes = dockerSandboxes(crypto.randomUUID());
+const sandboxes = await dockerSandboxes(crypto.randomUUID());
 const ask = "fetch(process.env.PAWL_GATEWAY).then((r) => r.text()).then(console.log)";
 async function attempt(source) {
   await using sandbox = await sandboxes.open({

@@ -78,7 +78,7 @@ suite("a problem's Dockerfile", ["docker"], () => {
   test("is built once for sandboxes that open together, without the hidden files", async () => {
     const { spec } = loadAfresh("COPY . /all");
     const said = [];
-    const sandboxes = dockerSandboxes(randomUUID(), (line) => said.push(line));
+    const sandboxes = await dockerSandboxes(randomUUID(), (line) => said.push(line));
     const list = async () => {
       await using sandbox = await sandboxes.open(spec);
       const options = { timeoutMs: 60_000, signal: new AbortController().signal };
@@ -97,7 +97,7 @@ suite("a problem's Dockerfile", ["docker"], () => {
 
   test("that fails shows the end of its log", async () => {
     const { spec } = loadAfresh("RUN echo no such $((6 * 7)); false");
-    await expect(dockerSandboxes(randomUUID()).open(spec)).rejects.toThrow(
+    await expect((await dockerSandboxes(randomUUID())).open(spec)).rejects.toThrow(
       /could not build the problem's dockerfile.*no such 42/s,
     );
   });
@@ -111,7 +111,12 @@ suite("a problem's Dockerfile", ["docker"], () => {
     const log = pino({ level: "silent" });
     await using queue = inProcessQueue();
     const scheduler = startScheduler(run, queue, log);
-    const parts = { api: scheduler.api, queue, sandboxes: dockerSandboxes(randomUUID()), log };
+    const parts = {
+      api: scheduler.api,
+      queue,
+      sandboxes: await dockerSandboxes(randomUUID()),
+      log,
+    };
     await using _evaluator = startEvaluator(parts);
     await using _worker = startWorker(parts, { lanes: ["agent"], seats: 1 });
     await scheduler.drive(new AbortController().signal);

@@ -41,6 +41,7 @@ const inMemory = (files) => ({
   paths: Object.keys(files),
   read: (path) => files[path] ?? "",
   isShareable: () => true,
+  isShareable: () => true,
 });
 
 /** A user whose only vendor is the mock. */
@@ -213,8 +214,26 @@ describe("detection", () => {
 
   test("Python's path is added to, since the guard is on it", () => {
     expect(importable("pytest -q", ["src/a.py"])).toBe(
-      "export PYTHONPATH=$PYTHONPATH:.:src; python3 -m pytest -q",
+      'export PYTHONPATH="$PYTHONPATH":"$PWD":"$PWD"/src; python3 -m pytest -q',
     );
+  });
+
+  test.each([
+    ["lib/sums/core.py", "python3 check.py"],
+    ["api/sums/core.py", "python3 check.py"],
+    ["sums/core.py", "cd tests && python3 ../check.py"],
+  ])("%s is imported by %s, and not an installed copy", (module, command) => {
+    const files = {
+      [module]: "print('candidate')",
+      [module.replace("core", "__init__")]: "",
+      "api/setup.py": "",
+      "tests/empty": "",
+      "check.py": "import sys\nsys.path[:1] = []\nsys.path.append(sys.argv[1])\nimport sums.core",
+    };
+    const installed = folder({ "sums/__init__.py": "", "sums/core.py": "print('installed')" });
+    const line = importable(`${command} ${installed}`, [module], Object.keys(files));
+    const options = { cwd: folder(files), env: { ...process.env, PYTHONPATH: "/guard" } };
+    expect(String(execFileSync("sh", ["-c", line], options))).toBe("candidate\n");
   });
 
   test("models follow the user's picks, else the keys at hand, and each has a price", () => {
@@ -330,6 +349,18 @@ suite("init", ["python", "bwrap"], () => {
     });
     const again = await pawl(dir, ["init"], env);
     expect([again.code, again.stderr]).toEqual([2, expect.stringContaining("overwrites nothing")]);
+  });
+
+  test("--image and --no-install go into the files", async () => {
+    const { env } = await userOf();
+    const dir = repository(python);
+    await pawl(
+      dir,
+      ["init", "--image", "mine:1", "--no-install", "--check", "false", "--sandbox", "none"],
+      env,
+    );
+    expect(parse(read(dir, "pawl/run.yaml")).image).toBe("mine:1");
+    expect(parse(read(dir, "pawl/problem.yaml")).install).toBe(false);
   });
 
   test("at a terminal, it asks which benchmark is meant", async () => {

@@ -5,7 +5,8 @@ import { promisify } from "node:util";
 import { describeCards } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { chooseSandbox, whyNot } from "../../shared/sandbox/choose.ts";
+import { chooseSandbox, nativeSandbox, obstacleTo } from "../../shared/sandbox/choose.ts";
+import { cgroupFix, installFix, type Obstacle, readMachine } from "../../shared/sandbox/fixes.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
 import { listed, plural } from "../../shared/text.ts";
 import { type Result, table } from "../output.ts";
@@ -14,8 +15,8 @@ interface Check {
   name: string;
   /** No run can start without it. */
   required: boolean;
-  /** Resolves with what was found, or rejects with what is wrong and its fix. */
-  probe(): Promise<string>;
+  /** Resolves with what was found, or else with what is wrong and its fix. A rejection is wrong too. */
+  probe(): Promise<string | Obstacle>;
 }
 
 const ENOUGH_DISK_BYTES = 100 * 2 ** 20;
@@ -43,10 +44,8 @@ async function fleetChecks(server: string): Promise<Check[]> {
     const seats = own.reduce((sum, member) => sum + member.seats, 0);
     const versions = [...new Set(own.map(({ version }) => version))].join(" and ");
     const detail = `${own.length} of version ${versions}${seats > 0 ? `, with ${plural(seats, "seat")}` : ""}`;
-    const probe = async (): Promise<string> =>
-      own.length > 0
-        ? detail
-        : Promise.reject(new Error(`none is running. Start one: pawl serve ${name}`));
+    const probe = async (): Promise<string | Obstacle> =>
+      own.length > 0 ? detail : { cause: "none is running", fix: `pawl serve ${name}` };
     return { name, required: true, probe };
   });
   const names = runs.map(({ runId, isLive }) => (isLive ? `${runId} (running)` : runId));
@@ -78,13 +77,16 @@ function machineChecks(redis: string | undefined): Check[] {
       probe: () => versionOf("python3", "{python} and the demo use it"),
     },
     { name: "gpus", required: false, probe: async () => describeCards(await readDevices()) },
-    { name: "bwrap", required: false, probe: () => sandbox("bwrap") },
-    { name: "docker", required: false, probe: () => sandbox("docker") },
+    { name: nativeSandbox, required: false, probe: () => sandbox(nativeSandbox) },
+    { name: "docker", required: false, probe: docker },
     {
       name: "auto",
       required: false,
-      probe: async () =>
-        `model coders get ${(await chooseSandbox("auto", { hasModelCoders: true, images: [] })).name}`,
+      probe: () =>
+        chooseSandbox("auto", { hasModelCoders: true, images: [] }).then(
+          ({ name }) => `model coders get ${name}`,
+          () => ({ cause: `model coders need ${nativeSandbox} or docker. Either fix will do.` }),
+        ),
     },
   ];
   if (redis !== undefined) {
@@ -97,31 +99,51 @@ function machineChecks(redis: string | undefined): Check[] {
 
 async function report(checks: Check[]): Promise<Result> {
   const results = await Promise.all(
-    checks.map(({ probe, ...check }) =>
-      probe().then(
-        (detail) => ({ ...check, ok: true, detail }),
-        (error: unknown) => ({ ...check, ok: false, detail: messageOf(error) }),
-      ),
-    ),
+    checks.map(async ({ probe, ...check }) => {
+      const found = await probe().catch(
+        (error: unknown): Obstacle => ({ cause: messageOf(error) }),
+      );
+      return typeof found === "string"
+        ? { ...check, ok: true, detail: found, fix: undefined }
+        : { ...check, ok: false, detail: found.cause, fix: found.fix };
+    }),
   );
   const ok = results.every((result) => result.ok || !result.required);
-  const rows = results.map(({ name, ok, required, detail }) => {
+  const rows = results.map(({ name, ok, required, detail, fix }) => {
     const mark = ok ? "ok" : required ? "FAIL" : "no";
-    return [`${mark.padEnd(5)}${name}`, detail] as const;
+    return [`${mark.padEnd(5)}${name}`, fix ? `${detail}\nFix: ${fix}` : detail] as const;
   });
   return { json: { ok, checks: results }, lines: table(rows), exitCode: ok ? 0 : 1 };
 }
 
-async function versionOf(program: string, why: string): Promise<string> {
+async function versionOf(program: "git" | "python3", why: string): Promise<string | Obstacle> {
   const ran = await promisify(execFile)(program, ["--version"]).catch(() => undefined);
-  if (!ran) throw new Error(`not on PATH. Install it: ${why}.`);
-  return ran.stdout.trim();
+  return (
+    ran?.stdout.trim() ?? {
+      cause: `not on PATH, and ${why}`,
+      fix: installFix(readMachine(), program),
+    }
+  );
 }
 
-async function sandbox(name: SandboxName): Promise<string> {
-  const obstacle = await whyNot(name);
-  if (obstacle) throw new Error(obstacle);
-  return `--sandbox ${name} works`;
+async function sandbox(name: SandboxName): Promise<string | Obstacle> {
+  return (await obstacleTo(name)) ?? `--sandbox ${name} works`;
+}
+
+async function docker(): Promise<string | Obstacle> {
+  const found = await sandbox("docker");
+  if (typeof found !== "string") return found;
+  const { abilitiesOf, connect, currentEndpoint } = await import(
+    "../../shared/sandbox/docker-engine.ts"
+  );
+  const { limitsMemory, limitsProcesses, pinsCores, isRootless } = await abilitiesOf(
+    await connect(),
+  );
+  const works = `${found}, at ${(await currentEndpoint()).address}`;
+  if (limitsMemory && limitsProcesses)
+    return pinsCores ? works : `${works}. It cannot reserve cores, so launches take turns`;
+  const cause = `${works}, but that engine cannot limit memory or processes`;
+  return { cause, fix: isRootless ? cgroupFix(readMachine()) : undefined };
 }
 
 function freeSpace(folder: string): string {

@@ -33,7 +33,7 @@ export async function optimize(files: string[], flags: Flags): Promise<Result> {
   say(`coders: ${staffing.models.join(", ")}, for at most $${staffing.budgetUsd}`);
   const loaded = load({
     ...optimizeRun(staffing),
-    ...projectProblem(project.name, root, candidate, evaluator),
+    ...projectProblem(project.name, root, candidate, evaluator, flags.install ?? true),
   });
   for (const notice of loaded.notices) say(`note: ${notice}`);
   const places = Object.keys(loaded.places).map((name) => [name, FLAGS[name] ?? "--model"]);

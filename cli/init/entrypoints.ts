@@ -1,5 +1,6 @@
 /** From commands as they are typed at a shell to a problem's entrypoints. Pure. */
 import { quote } from "shlex";
+import { parentsOf } from "../../shared/files.ts";
 import type { Project } from "./project.ts";
 import {
   CARGO_BUILD,
@@ -75,8 +76,8 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
     entrypoints: {
       setup: inTurn(commands.setup, guard("save"), isGo ? `sh ${GO_CACHE} fill` : undefined),
       build: inTurn(commands.build, cached),
-      correctness: entrypointOf(importable(check, candidate)),
-      benchmark: entrypointOf(importable(time, candidate)),
+      correctness: entrypointOf(importable(check, candidate, project.paths)),
+      benchmark: entrypointOf(importable(time, candidate, project.paths)),
     },
     stages: compare ? [{ name: "unit tests unchanged", command: compare }] : [],
     score: CLOCK,
@@ -100,13 +101,31 @@ export function entrypointOf(command: string): string {
  * An installed copy of a Python package must not be tested in the candidate's place. The path is
  * added to rather than set, since the tamper guard enters through it.
  */
-export function importable(command: string, candidate: string[]): string {
+export function importable(command: string, candidate: string[], paths: string[] = []): string {
   const modules = candidate.filter((path) => path.endsWith(".py"));
-  const isUnderSrc = modules.some((path) => path.startsWith("src/"));
-  const startsElsewhere = /^(pytest\b|python3? \S+\/\S+\.py)/.test(command);
-  if (modules.length === 0 || !(isUnderSrc || startsElsewhere)) return command;
+  const known = new Set(paths);
+  const roots = new Set(modules.flatMap((path) => importRoot(path, known) ?? []));
+  // Python itself looks first in the working directory for a module, and beside a script for its imports.
+  const startsHere = /^python3? (-m |[^\s/-]+\.py\b)/.test(command) && !NEEDS_SHELL.test(command);
+  if (modules.length === 0 || (roots.size === 0 && startsHere)) return command;
   const line = command.replace(/^pytest\b/, "python3 -m pytest");
-  return `export PYTHONPATH=$PYTHONPATH:.${isUnderSrc ? ":src" : ""}; ${line}`;
+  // The paths are absolute, since a test may start Python in another folder.
+  const folders = ['"$PWD"', ...[...roots].map((root) => `"$PWD"/${quote(root)}`)];
+  return `export PYTHONPATH="$PYTHONPATH":${folders.join(":")}; ${line}`;
+}
+
+/**
+ * The folder from which a module is imported, unless that is the project's root. Only the usual places
+ * count: any other folder might be a namespace package, whose modules would hide the library's own.
+ */
+function importRoot(module: string, paths: ReadonlySet<string>): string | undefined {
+  const folders = parentsOf(module);
+  const firstPackage = folders.findIndex((folder) => paths.has(`${folder}/__init__.py`));
+  const isRoot = (folder: string): boolean =>
+    /(^|\/)(src|lib|python)$/.test(folder) ||
+    ["pyproject.toml", "setup.py"].some((name) => paths.has(`${folder}/${name}`));
+  const outside = firstPackage < 0 ? folders : folders.slice(0, firstPackage);
+  return outside.findLast(isRoot) ?? folders.find((folder) => folder === "src");
 }
 
 /** cargo and go compile before they run. That is moved to the build, or the compiler would be timed. */

@@ -9,6 +9,8 @@ export interface Flags {
   time?: string;
   build?: string;
   setup?: string;
+  image?: string;
+  install?: boolean;
   goal?: string;
   model?: string[];
   budget?: number;
@@ -43,6 +45,8 @@ export function addInit(pawl: Command, finish: Finish): void {
       .option("--time <command>", "a fixed piece of work, timed from outside; it must exit 0")
       .option("--build <command>", "runs once for each candidate, and is not timed")
       .option("--setup <command>", "installs dependencies, once, with a network")
+      .option("--image <name>", "run in Docker, in this image")
+      .option("--no-install", "under Docker, do not install the project's declared dependencies")
       .option("--goal <text>", "what you want, in plain words")
       .option("--model <models>", "the coders, each as provider/model", commaList)
       .option("--budget <usd>", "the run's hard cap", dollars)

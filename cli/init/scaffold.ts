@@ -38,6 +38,7 @@ export function staffingOf(flags: Flags, kind: InitFlags["kind"]): Staffing {
     iterations: flags.iterations ?? ITERATIONS,
     maxOutputTokens: flags.maxOutputTokens,
     goal: flags.goal,
+    image: flags.image,
   };
 }
 
@@ -75,13 +76,14 @@ async function problemOf(files: string[], flags: InitFlags, staffing: Staffing):
   const found = await survey(project, files, flags, flags.goal !== undefined);
   const { candidate, check, time } = found;
   const repository = relative(resolve(flags.dir), ".");
+  const { install = true } = flags;
   if (check && time) {
     const evaluator = evaluatorOf(project, candidate, { ...found, check, time });
-    return projectProblem(project.name, repository, candidate, evaluator);
+    return projectProblem(project.name, repository, candidate, evaluator, install);
   }
   refuseUnisolated(flags);
   const drafted = await (await import("./draft.ts")).draftEvaluator(project, found, staffing);
-  return asDraft(projectProblem(project.name, repository, candidate, drafted));
+  return asDraft(projectProblem(project.name, repository, candidate, drafted, install));
 }
 
 async function findPaper(): Promise<string> {

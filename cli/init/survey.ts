@@ -70,7 +70,7 @@ async function benchmarkOf(found: Benchmark[], mayDraft: boolean): Promise<strin
 
 /** An empty `--setup` or `--build` turns off the one that was found. */
 export function checkFlags(flags: Flags): void {
-  for (const name of ["check", "time", "goal"] as const)
+  for (const name of ["check", "time", "goal", "image"] as const)
     if (flags[name]?.trim() === "") throw new InputError(`--${name} is empty.`);
   if ((flags.goal?.length ?? 0) > limits.steeringChars)
     throw new InputError(`--goal may have at most ${limits.steeringChars} characters. Shorten it.`);

@@ -14,6 +14,7 @@ export interface Staffing {
   iterations: number;
   maxOutputTokens: number | undefined;
   goal: string | undefined;
+  image: string | undefined;
 }
 
 export const RUN_FILE = "run.yaml";
@@ -34,7 +35,7 @@ function yamlFile(name: string, schema: SchemaName, parts: Part[]): Scaffold {
 
 function runFile(
   kind: KindName,
-  { name, goal, models, budgetUsd, maxOutputTokens }: Staffing,
+  { name, goal, models, budgetUsd, maxOutputTokens, image }: Staffing,
   parts: Part[],
 ): Scaffold {
   const coders = models.map((model, index) => ({
@@ -43,7 +44,7 @@ function runFile(
     max_output_tokens: maxOutputTokens,
   }));
   return yamlFile(RUN_FILE, kind, [
-    ["", { kind, run_name: name.slice(0, 64), goal }],
+    ["", { kind, run_name: name.slice(0, 64), goal, image }],
     ...parts,
     [
       'Hard caps. "pawl resume RUN --add-budget USD" goes on from the first.',
@@ -65,6 +66,7 @@ export function projectProblem(
   repository: string,
   candidate: string[],
   { aim, entrypoints, stages, score, files }: Evaluator,
+  install: boolean,
 ): Scaffold {
   const description = `${aim}\nThe code must behave as it does now, for any input.`;
   const parts: (Part | false)[] = [
@@ -86,6 +88,7 @@ export function projectProblem(
         : 'The benchmark\'s last line is the score, as {"score": 1.5}.',
       { score },
     ],
+    ["Under Docker, the project's declared dependencies are installed in the image.", { install }],
     ["For each command.", { timeout_seconds: 300 }],
   ];
   const present = parts.filter((part) => part !== false);

@@ -9,11 +9,11 @@ import { type Files, toTree } from "../../shared/files.ts";
 import type { Launch, Launched, Rig } from "../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../shared/limits.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
+import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";
 import { compilation, guardEnv, guardFiles } from "./guard/guard.ts";
 import { host, hostEnv, tethered } from "./host.ts";
-import { registryAccess } from "./registries.ts";
 import { collectSigns } from "./signs.ts";
 
 /** Time for a sandbox to be filled and emptied, beyond its command's own. */
@@ -66,7 +66,7 @@ export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
 
 /** A launch that had company is made again, and the recipe sees nothing of it. */
 async function launchAlone(needs: RigNeeds, watch: DeviceWatch, spec: Launch): Promise<Launched> {
-  const isOurChild = ["bwrap", "none"].includes(needs.sandboxes.name);
+  const isOurChild = !["docker", "pod"].includes(needs.sandboxes.name);
   const { ran, printed } = await watch.alone(async () => {
     const chunks: Buffer[] = [];
     const onStdout = spec.onStdout && ((chunk: Buffer): void => void chunks.push(chunk));
@@ -81,7 +81,7 @@ async function guardBytecode(needs: RigNeeds, { guard, resources }: Launch): Pro
   const hasPython =
     guard && [...guard.candidate, ...guard.evaluator].some((path) => path.endsWith(".py"));
   if (!hasPython) return new Map();
-  const key = `${needs.sandboxes.name} ${resources.image}`;
+  const key = `${needs.sandboxes.name} ${resources.image} ${resources.packages}`;
   const keep = { paths: (path: string) => path.endsWith(".pyc"), limit: limits.build };
   const compiled =
     bytecode.get(key) ??
@@ -96,7 +96,11 @@ async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<La
   const compiled = await guardBytecode(needs, spec);
   const { timing, ...resources } = spec.resources;
   // A GPU's lock is its launch's turn, so that steps on different ones run side by side.
-  const { cores, takesTurn } = place(lent.length > 0 ? undefined : timing, spec.isTimed ?? false);
+  const { cores, takesTurn } = place(
+    lent.length > 0 ? undefined : timing,
+    spec.isTimed ?? false,
+    sandboxes.pinsCores?.() === false ? [] : undefined,
+  );
   const devices = await Promise.all(
     lent.map(async ({ uuid }) => ({ uuid, node: await nodeOf(uuid) })),
   );
@@ -109,7 +113,7 @@ async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<La
     );
 
   const startedAtMs = performance.now();
-  const registries = hasNetwork ? registryAccess() : undefined;
+  const registries = hasNetwork ? await registryAccess() : undefined;
   const files = new Map([
     ...spec.files,
     ...(guard ? guardFiles(guard) : []),
@@ -146,7 +150,22 @@ async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<La
   const succeeded = ran.ending.kind === "exited" && ran.ending.code === 0;
   const kept = await bringBack(sandbox, succeeded ? spec.keep : undefined);
   const signs = guard ? await collectSigns(sandbox, spec.files, guard) : [];
-  return { ...ran, ...kept, signs, costMs: performance.now() - startedAtMs };
+  const launched = { ...ran, ...kept, signs, costMs: performance.now() - startedAtMs };
+  return registries ? withoutCredentials(launched, registries) : launched;
+}
+
+/** What a set-up prints and writes goes into the ledger, and from there to coders. */
+function withoutCredentials(ran: Launched, { redact }: RegistryAccess): Launched {
+  const kept = [...ran.kept].map(([path, file]) => {
+    // Latin-1 gives back every byte as it was, whatever the file holds.
+    const text = file.bytes.toString("latin1");
+    const redacted = redact(text);
+    return [
+      path,
+      redacted === text ? file : { ...file, bytes: Buffer.from(redacted, "latin1") },
+    ] as const;
+  });
+  return { ...ran, stdout: redact(ran.stdout), stderr: redact(ran.stderr), kept: new Map(kept) };
 }
 
 async function bringBack(

@@ -5,12 +5,28 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import which from "which";
 import { messageOf } from "../errors.ts";
+import { fileSizeLimit } from "./disk.ts";
+import {
+  bwrapInstallFix,
+  installFix,
+  namespaceObstacle,
+  type Obstacle,
+  readMachine,
+} from "./fixes.ts";
+import { freeBytesAt, namespaceMemory } from "./host-usage.ts";
 import { localSandboxes } from "./local.ts";
 import { canMark } from "./process-tree.ts";
 import { mountPoint, type Sandboxes, type SandboxSpec, WORKSPACE } from "./sandbox.ts";
-import { isWithin, systemFolders, type Toolchains } from "./toolchains.ts";
+import { isWithin, type Toolchains } from "./toolchains.ts";
 
 const isolation = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
+
+/** The rest of /usr and /opt, such as /usr/src, is where applications are kept. */
+const systemFolders = [
+  "/{bin,sbin,lib,lib32,lib64,nix/store}",
+  "/usr/{,local/}{bin,sbin,lib,lib32,lib64,libexec,include,share,*-{linux,none,w64}-*}",
+  "/{opt,usr/local}/{cuda,rocm}{,-[0-9]*}",
+];
 
 /** The rest of /etc may hold secrets. */
 const systemSettings =
@@ -18,20 +34,27 @@ const systemSettings =
 
 const networkSettings = "/etc/{resolv.conf,ssl/certs,ssl/cert.pem,pki/tls/certs,pki/ca-trust}";
 
-/** Why bubblewrap cannot be used here, or undefined if it can. */
-export async function whyNoBwrap(): Promise<string | undefined> {
-  if (!which.sync("bwrap", { nothrow: true })) return "bwrap is not on PATH: install bubblewrap";
-  if (!canMark) return "prlimit or timeout is not on PATH: install util-linux and coreutils";
+/** What keeps bubblewrap from being used here, or undefined if nothing does. */
+export async function whyNoBwrap(): Promise<Obstacle | undefined> {
+  if (process.platform !== "linux") return { cause: "bubblewrap is for Linux" };
+  const bwrap = which.sync("bwrap", { nothrow: true });
+  if (!bwrap) return { cause: "bwrap is not on PATH", fix: bwrapInstallFix(readMachine()) };
+  if (!canMark) {
+    const fix = installFix(readMachine(), "util-linux coreutils");
+    return { cause: "prlimit or timeout is not on PATH", fix };
+  }
   try {
     const view = ["--ro-bind", "/", "/", "--proc", "/proc"];
     await promisify(execFile)("bwrap", [...isolation, ...view, "true"], { timeout: 10_000 });
     return undefined;
   } catch (error) {
-    return `bwrap cannot start a sandbox here (${messageOf(error).trim().split("\n").at(-1)})`;
+    const { cause = "bwrap cannot start a sandbox here", fix } =
+      namespaceObstacle(readMachine(), realpathSync(bwrap)) ?? {};
+    return { cause: `${cause} (${messageOf(error).trim().split("\n").at(-1)})`, fix };
   }
 }
 
-/** `concealed` folders stay out of sight even when they lie inside a system folder such as /opt. */
+/** `concealed` folders stay out of sight even when they lie inside a system folder such as /usr/share. */
 export function bwrapSandboxes(
   owner: string,
   toolchains: Toolchains,
@@ -46,12 +69,14 @@ export function bwrapSandboxes(
       hidesHostFiles: true,
       hidesHostProcesses: true,
       blocksNetwork: true,
-      // For each process, not for the tree: there is no cgroup to be had without privileges.
       limitsMemory: true,
+      limitsDisk: true,
       // The kernel does not hold root to a process limit.
       limitsProcesses: process.getuid?.() !== 0,
       endsDetachedChildren: true,
     },
+    hasOwnRoot: true,
+    memory: namespaceMemory,
     wrap: (argv, place, spec) =>
       [
         [bwrap, ...isolation, "--proc", "/proc", "--dev", "/dev", "--bind", place.scratch, "/tmp"],
@@ -65,31 +90,36 @@ export function bwrapSandboxes(
         ]),
         ["--bind", place.workspace, WORKSPACE, "--chdir", WORKSPACE, "--remount-ro", "/"],
         [prlimit, `--nproc=${spec.processCount}`, "--core=0"],
+        // The kernel stops one large file or allocation at once, where a meter would be too late.
+        [`--fsize=${fileSizeLimit(spec, freeBytesAt(place.scratch))}`],
         spec.memoryMb > 0 ? [`--data=${spec.memoryMb * 2 ** 20}`] : [],
         ["--", ...argv],
       ].flat(),
-    env: () => ({ ...toolchains.env, HOME: "/tmp", TMPDIR: "/tmp" }),
+    env: toolchains.env,
   });
 }
 
 function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): string[] {
-  const system = systemFolders.filter((path) => existsSync(path));
+  const system = globSync(systemFolders).filter((path) => existsSync(path));
   const masks = concealed
     .filter((path) => existsSync(path))
     .map((path) => realpathSync(path))
     .filter((path) => system.some((folder) => path !== folder && isWithin(folder, path)));
   const isShown = (path: string): boolean =>
     system.some((folder) => isWithin(folder, path)) && !masks.some((mask) => isWithin(mask, path));
+  const isInner = (path: string): boolean =>
+    masks.some((mask) => mask !== path && isWithin(mask, path));
   return [
     ...system.map((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : readOnly(path),
     ),
     ...[...globSync(systemSettings), "/sys/devices/system/cpu"].map(readOnly),
-    ...masks.map((path) => ["--tmpfs", path]),
+    ...masks.filter((path) => !isInner(path)).map((path) => ["--tmpfs", path]),
     ...toolchains.paths.filter((path) => !isShown(path)).map(readOnly),
     ...toolchains.links
       .filter(({ path }) => !isShown(path))
       .map((l) => ["--symlink", l.to, l.path]),
+    ...masks.filter((path) => !isInner(path)).map((path) => ["--remount-ro", path]),
   ].flat();
 }
 

@@ -2,6 +2,7 @@
 import { InputError } from "../errors.ts";
 import { bwrapSandboxes, whyNoBwrap } from "./bwrap.ts";
 import { treeOfImage } from "./dockerfile.ts";
+import { describeObstacle, type Obstacle } from "./fixes.ts";
 import { unisolatedSandboxes } from "./none.ts";
 import { podOptionsFrom } from "./pod-options.ts";
 import type { Sandboxes, SandboxName } from "./sandbox.ts";
@@ -23,20 +24,34 @@ export interface Choice {
   reason: string;
 }
 
-export async function whyNot(name: SandboxName): Promise<string | undefined> {
-  if (name === "docker") return (await import("./docker.ts")).whyNoDocker();
-  if (name === "pod") return (await import("./pod.ts")).whyNoPods(podOptionsFrom(process.env));
+/** The sandbox that uses this machine's own toolchains. */
+export const nativeSandbox = process.platform === "darwin" ? "seatbelt" : "bwrap";
+
+export async function obstacleTo(name: SandboxName): Promise<Obstacle | undefined> {
+  if (name === "docker") return (await import("./docker-engine.ts")).whyNoDocker();
+  if (name === "seatbelt") return (await import("./seatbelt.ts")).whyNoSeatbelt();
+  if (name === "pod") {
+    const cause = await (await import("./pod.ts")).whyNoPods(podOptionsFrom(process.env));
+    return cause ? { cause } : undefined;
+  }
   return name === "bwrap" ? whyNoBwrap() : undefined;
+}
+
+export async function whyNot(name: SandboxName): Promise<string | undefined> {
+  const obstacle = await obstacleTo(name);
+  return obstacle && describeObstacle(obstacle);
 }
 
 export async function chooseSandbox(
   asked: Asked,
   needs: Pick<Needs, "hasModelCoders" | "images">,
-  probe: typeof whyNot = whyNot,
+  probe: typeof obstacleTo = obstacleTo,
+  native: SandboxName = nativeSandbox,
 ): Promise<Choice> {
   const insist = async (name: SandboxName, reason: string, fix: string): Promise<Choice> => {
     const obstacle = await probe(name);
-    if (obstacle) throw new InputError(`cannot use ${name} (${reason}): ${obstacle}.\n${fix}`);
+    if (obstacle)
+      throw new InputError(`cannot use ${name} (${reason}): ${describeObstacle(obstacle)}\n${fix}`);
     return { name, reason };
   };
   if (asked !== "auto") return insist(asked, "as asked", '"pawl doctor" lists those that work.');
@@ -44,13 +59,19 @@ export async function chooseSandbox(
     return insist(
       "docker",
       "an image is named",
-      "--sandbox bwrap uses this machine's tools instead.",
+      `--sandbox ${native} uses this machine's tools instead.`,
     );
   }
-  const obstacle = await probe("bwrap");
-  if (!obstacle) return { name: "bwrap", reason: "this machine's toolchains, isolated" };
-  if (!needs.hasModelCoders) return { name: "none", reason: `no model writes code; ${obstacle}` };
-  return insist("docker", obstacle, "Model-written code runs unisolated only with --sandbox none.");
+  const obstacle = await probe(native);
+  if (!obstacle) return { name: native, reason: "this machine's toolchains, isolated" };
+  if (!needs.hasModelCoders)
+    return { name: "none", reason: `no model writes code; ${obstacle.cause}` };
+  const other = obstacle.fix ? `Or, for ${native}: ${obstacle.fix}\n` : "";
+  return insist(
+    "docker",
+    obstacle.cause,
+    `${other}Model-written code runs unisolated only with --sandbox none.`,
+  );
 }
 
 /** `owner` labels the sandboxes, so that a later process can find those that were left behind. */
@@ -69,7 +90,9 @@ export async function prepareSandboxes(
   }
   if (name === "pod")
     return (await import("./pod.ts")).podSandboxes(owner, podOptionsFrom(process.env));
-  const toolchains = await findToolchains(needs.programs);
+  const toolchains = await findToolchains(needs.programs, needs.concealed);
+  if (name === "seatbelt")
+    return (await import("./seatbelt.ts")).seatbeltSandboxes(owner, toolchains, needs.concealed);
   return name === "bwrap"
     ? bwrapSandboxes(owner, toolchains, needs.concealed)
     : unisolatedSandboxes(owner, toolchains);

@@ -4,10 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
-import Docker from "dockerode";
+import type Docker from "dockerode";
 import { InputError, messageOf } from "../errors.ts";
 import { type Files, sha256, textFile } from "../files.ts";
 import { keepEnd } from "../text.ts";
+import { abilitiesOf, connect, fromContainer } from "./docker-engine.ts";
 import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
@@ -17,6 +18,7 @@ const dockerfile = readFileSync(join(import.meta.dirname, "default.Dockerfile"),
 
 export const defaultImage = `pawl-sandbox:${sha256(dockerfile).slice(0, 12)}`;
 
+const REPORT_MS = 25_000;
 const SHOWN_LOG_CHARS = 1_500;
 /** Coders that start together wait for one build. */
 const underWay = new Map<string, Promise<void>>();
@@ -30,9 +32,30 @@ export async function prepareImage(
   const preparing =
     underWay.get(image) ?? obtain(image, say, readTree).finally(() => underWay.delete(image));
   underWay.set(image, preparing);
+  await unlessAborted(preparing, signal);
+}
+
+export async function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   const { promise: aborted, reject } = Promise.withResolvers<never>();
   using _listener = signal && addAbortListener(signal, () => reject(signal.reason));
-  await Promise.race([preparing, aborted]);
+  return await Promise.race([work, aborted]);
+}
+
+/** Says what has begun, and then that it is still going, until the result is disposed of. */
+export function reporting(activity: string, say: (line: string) => void): Disposable {
+  const startedAtMs = performance.now();
+  const seconds = (): number => Math.round((performance.now() - startedAtMs) / 1000);
+  say(`${activity} (once)`);
+  return setInterval(() => say(`still ${activity}, after ${seconds()} s`), REPORT_MS).unref();
+}
+
+export async function findImage(image: string): Promise<Docker.ImageInspectInfo | undefined> {
+  try {
+    return await (await connect()).getImage(image).inspect();
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw new InputError(`image ${image}: ${messageOf(error)}`);
+  }
 }
 
 async function obtain(
@@ -40,15 +63,10 @@ async function obtain(
   say: (line: string) => void,
   readTree: SandboxSpec["readTree"],
 ): Promise<void> {
-  const docker = new Docker();
-  try {
-    await docker.getImage(image).inspect();
-    return;
-  } catch (error) {
-    if (statusOf(error) !== 404) throw new InputError(`image ${image}: ${messageOf(error)}`);
-  }
+  if (await findImage(image)) return;
+  const docker = await connect();
   const context = await contextOf(image, readTree);
-  say(`${context ? "building" : "pulling"} the image ${image} (once)`);
+  using _progress = reporting(`${context ? "building" : "pulling"} the image ${image}`, say);
   try {
     const progress = context ? await build(docker, image, context) : await docker.pull(image);
     const followed = await promisify(docker.modem.followProgress.bind(docker.modem))(progress);
@@ -63,7 +81,7 @@ async function obtain(
         ? `could not build the problem's dockerfile: ${reason}\n` +
             'Mend it. It can copy only the candidate and the files that are "visible".'
         : `could not get the image ${image}: ${reason}\n` +
-            'Set "image" in problem.yaml to one that "docker images" lists or that can be pulled.',
+            'Give --image, or "image" in problem.yaml, one that "docker images" lists. Get a private one with "docker pull" first.',
     );
   }
 }
@@ -87,7 +105,13 @@ async function build(
 ): Promise<NodeJS.ReadableStream> {
   // The host's network reaches package mirrors wherever the host itself does.
   const options = { t: image, dockerfile: DOCKERFILE, networkmode: "host", forcerm: true };
-  return docker.buildImage(Readable.from([await toTar(context, ".", 0)]), options);
+  // The engine keeps these arguments, alone of all, out of the image's history.
+  const proxies = Object.entries(process.env).filter(([name]) =>
+    /^((https?|no)_proxy|(HTTPS?|NO)_PROXY)$/.test(name),
+  );
+  const buildargs = fromContainer(await abilitiesOf(docker), Object.fromEntries(proxies));
+  const archive = Readable.from([await toTar(context, ".", 0)]);
+  return docker.buildImage(archive, { ...options, buildargs });
 }
 
 export function statusOf(error: unknown): unknown {

@@ -1,24 +1,15 @@
 /** Docker: one container for each sandbox, sharing no path with the host but data. */
-import { PassThrough, type Readable } from "node:stream";
-import { finished } from "node:stream/promises";
-import { setTimeout as sleep } from "node:timers/promises";
-import Docker from "dockerode";
-import { hasCode, messageOf } from "../errors.ts";
-import {
-  assignments,
-  envOf,
-  foundBy,
-  labelsOf,
-  runThenSweep,
-  SWEEP,
-  UID,
-  wasSwept,
-} from "./container.ts";
+import type { Readable } from "node:stream";
+import type Docker from "dockerode";
+import { messageOf } from "../errors.ts";
+import { assignments, envOf, foundBy, labelsOf, UID } from "./container.ts";
+import { fileSizeLimit } from "./disk.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
-import { defaultImage, prepareImage, statusOf } from "./docker-image.ts";
+import { type Abilities, abilitiesOf, connect, fromContainer } from "./docker-engine.ts";
+import { commandsIn } from "./docker-exec.ts";
+import { defaultImage, prepareImage, statusOf, unlessAborted } from "./docker-image.ts";
+import { type Builder, imageWithPackages } from "./docker-packages.ts";
 import {
-  type Ending,
-  type ExecOptions,
   type FoundSandbox,
   mountPoint,
   type Sandbox,
@@ -27,44 +18,42 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
-import { type Command, runCommand } from "./supervise.ts";
 import { fromTar, toTar } from "./tar.ts";
 
-const SWEEP_MS = 5_000;
-
-/** Why Docker cannot be used here, or undefined if it can. */
-export async function whyNoDocker(): Promise<string | undefined> {
-  try {
-    await new Docker({ timeout: 5_000 }).ping();
-    return undefined;
-  } catch (error) {
-    const fix = hasCode(error, "EACCES")
-      ? "give this user access to its socket"
-      : "start one, or set DOCKER_HOST";
-    return `no Docker engine answers (${messageOf(error)}): ${fix}`;
-  }
+interface Engine {
+  docker: Docker;
+  abilities: Abilities;
+  owner: string;
+  checkedData: Set<string>;
+  say(line: string): void;
 }
 
-/** `say` tells of an image that is being built or pulled, which happens on first need. */
-export function dockerSandboxes(owner: string, say: (line: string) => void = () => {}): Sandboxes {
-  const docker = new Docker();
-  const checkedData = new Set<string>();
-  const remove = async (id: string): Promise<void> => {
-    const container = docker.getContainer(id);
-    try {
-      await container.remove({ force: true, v: true }).catch(async (error: unknown) => {
-        // 409: the engine is already removing it.
-        if (statusOf(error) !== 409) throw error;
-        await container.wait({ condition: "removed" });
-      });
-    } catch (error) {
-      if (statusOf(error) !== 404) throw error;
-    }
-  };
+/** `say` tells of an image that is being made or pulled, which happens on first need. */
+export async function dockerSandboxes(
+  owner: string,
+  say: (line: string) => void = () => {},
+): Promise<Sandboxes> {
+  const docker = await connect();
+  const abilities = await abilitiesOf(docker);
+  const engine = { docker, abilities, owner, say, checkedData: new Set<string>() };
+  const { limitsMemory, limitsProcesses } = abilities;
+  if (!limitsMemory || !limitsProcesses)
+    say('note: this Docker engine cannot limit memory or processes. "pawl doctor" says more.');
+
   const list = async (): Promise<FoundSandbox[]> => {
     const filters = { label: [`pawl.owner=${owner}`] };
     const containers = await docker.listContainers({ all: true, filters });
     return containers.map(({ Id, Labels }) => foundBy(Id, Labels));
+  };
+  const builder: Builder = { say, open: (spec) => openContainer(engine, spec) };
+  // Sandboxes that open together wait for one install.
+  const images = new Map<string, Promise<string>>();
+  const imageOf = (spec: SandboxSpec, tree: string): Promise<string> => {
+    const key = `${spec.image} ${tree}`;
+    const image = images.get(key) ?? imageWithPackages(spec, tree, builder);
+    images.set(key, image);
+    image.catch(() => images.delete(key));
+    return unlessAborted(image, spec.signal);
   };
   return {
     name: "docker",
@@ -73,56 +62,86 @@ export function dockerSandboxes(owner: string, say: (line: string) => void = () 
       hidesHostFiles: true,
       hidesHostProcesses: true,
       blocksNetwork: true,
-      limitsMemory: true,
-      limitsProcesses: true,
+      limitsMemory,
+      limitsDisk: true,
+      limitsProcesses,
       endsDetachedChildren: true,
     },
+    pinsCores: () => abilities.pinsCores,
     list,
     async remove(id) {
-      if ((await list()).some((found) => found.id === id)) await remove(id);
+      if ((await list()).some((found) => found.id === id)) await remove(docker.getContainer(id));
     },
     async open(spec): Promise<Sandbox> {
-      const create = (): Promise<Docker.Container> =>
-        docker.createContainer(containerOptions(owner, spec));
-      const container = await create()
-        .catch(async (error: unknown) => {
-          if (statusOf(error) !== 404) throw error;
-          await prepareImage(spec.image ?? defaultImage, say, spec);
-          return create();
-        })
-        .catch((error: unknown) => {
-          throw explainMissingData(error, spec.mounts);
-        });
-      const sandbox: Sandbox = {
-        workspace: WORKSPACE,
-        exec: (argv, options) =>
-          runCommand(
-            (words, hasStdin) => start(container, words, hasStdin, options),
-            argv,
-            options,
-          ),
-        async write(files) {
-          await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
-        },
-        read: async (keep, limit) =>
-          fromTar((await container.getArchive({ path: WORKSPACE })) as Readable, keep, limit),
-        [Symbol.asyncDispose]: () => remove(container.id),
-      };
-      try {
-        await sandbox.write(withDataLinks(spec, mountPoint));
-        await container.start();
-        await checkData(container, spec.mounts, checkedData);
-      } catch (error) {
-        await remove(container.id);
-        throw error;
-      }
-      return sandbox;
+      const image = spec.packages ? await imageOf(spec, spec.packages) : spec.image;
+      const open = async (): Promise<Sandbox> =>
+        (await openContainer(engine, { ...spec, image })).sandbox;
+      return open().catch((error: unknown) => {
+        // An engine can claim to have cpusets and then be denied them, as a rootless one may be.
+        if (!spec.cores || !/cpuset|Requested CPUs/i.test(messageOf(error))) throw error;
+        abilities.pinsCores = false;
+        return open();
+      });
     },
   };
 }
 
-export function containerOptions(owner: string, spec: SandboxSpec): Docker.ContainerCreateOptions {
-  const memoryBytes = spec.memoryMb * 2 ** 20;
+async function openContainer(engine: Engine, spec: SandboxSpec): ReturnType<Builder["open"]> {
+  const { docker, abilities, owner, say, checkedData } = engine;
+  const create = (): Promise<Docker.Container> =>
+    docker.createContainer(containerOptions(owner, spec, abilities));
+  const container = await create()
+    .catch(async (error: unknown) => {
+      if (statusOf(error) !== 404) throw error;
+      await prepareImage(spec.image ?? defaultImage, say, spec);
+      return create();
+    })
+    .catch((error: unknown) => {
+      throw explainMissingData(error, spec.mounts);
+    });
+  const exec = commandsIn(container, spec);
+  const sandbox: Sandbox = {
+    workspace: WORKSPACE,
+    exec: (argv, { env = {}, ...options }) =>
+      exec(argv, { ...options, env: spec.hasNetwork ? fromContainer(abilities, env) : env }),
+    async write(files) {
+      await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
+    },
+    read: async (keep, limit) =>
+      fromTar((await container.getArchive({ path: WORKSPACE })) as Readable, keep, limit),
+    [Symbol.asyncDispose]: () => remove(container),
+  };
+  try {
+    await sandbox.write(withDataLinks(spec, mountPoint));
+    await container.start();
+    await checkData(container, spec.mounts, checkedData);
+  } catch (error) {
+    await remove(container);
+    throw error;
+  }
+  return { sandbox, container };
+}
+
+async function remove(container: Docker.Container): Promise<void> {
+  try {
+    await container.remove({ force: true, v: true }).catch(async (error: unknown) => {
+      // 409: the engine is already removing it.
+      if (statusOf(error) !== 409) throw error;
+      await container.wait({ condition: "removed" });
+    });
+  } catch (error) {
+    if (statusOf(error) !== 404) throw error;
+  }
+}
+
+/** Some engines refuse a limit that they cannot enforce, so none is asked for. */
+export function containerOptions(
+  owner: string,
+  spec: SandboxSpec,
+  can: Partial<Abilities> = {},
+): Docker.ContainerCreateOptions {
+  const memoryBytes = can.limitsMemory ? spec.memoryMb * 2 ** 20 : 0;
+  const fileBytes = fileSizeLimit(spec, Infinity);
   return {
     Image: spec.image ?? defaultImage,
     Entrypoint: ["sleep"],
@@ -137,7 +156,7 @@ export function containerOptions(owner: string, spec: SandboxSpec): Docker.Conta
       AutoRemove: true,
       Init: true,
       NetworkMode: spec.hasNetwork ? "host" : "none",
-      CpusetCpus: spec.cores?.join(","),
+      CpusetCpus: can.pinsCores ? spec.cores?.join(",") : undefined,
       Mounts: spec.mounts?.map(({ source }, index) => ({
         Type: "bind",
         Source: source,
@@ -157,69 +176,9 @@ export function containerOptions(owner: string, spec: SandboxSpec): Docker.Conta
       SecurityOpt: ["no-new-privileges"],
       Memory: memoryBytes,
       MemorySwap: memoryBytes,
-      PidsLimit: spec.processCount,
+      PidsLimit: can.limitsProcesses ? spec.processCount : undefined,
+      Ulimits: [{ Name: "fsize", Soft: fileBytes, Hard: fileBytes }],
       LogConfig: { Type: "none", Config: {} },
     },
   };
-}
-
-async function start(
-  container: Docker.Container,
-  argv: readonly string[],
-  hasStdin: boolean,
-  { env, timeoutMs }: ExecOptions,
-): Promise<Command> {
-  const execution = await container.exec({
-    Cmd: ["sh", "-c", runThenSweep(timeoutMs), "sh", ...argv],
-    Env: assignments(env),
-    User: `${UID}:${UID}`,
-    WorkingDir: WORKSPACE,
-    AttachStdin: hasStdin,
-    AttachStdout: true,
-    AttachStderr: true,
-  });
-  const stream = await execution.start(hasStdin ? { hijack: true, stdin: true } : {});
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
-  container.modem.demuxStream(stream, stdout, stderr);
-  const exited = finished(stream, { writable: false })
-    .catch((error: unknown) => {
-      // Input may still be on its way when the command ends.
-      if (!hasStdin || !hasCode(error, "EPIPE", "ECONNRESET")) throw error;
-    })
-    .finally(() => [stdout.end(), stderr.end()])
-    .then(() => exitCodeOf(execution, container));
-
-  // Closing the stream would leave the command running. A restart ends every process and keeps the
-  // files, but now and then leaves the engine unable to run another, so it is the last resort.
-  const killTree = async (ending: Ending | undefined): Promise<void> => {
-    if (!wasSwept(ending) && !(await sweep(container))) await container.restart({ t: 0 });
-  };
-  return { stdin: hasStdin ? stream : undefined, stdout, stderr, exited, killTree };
-}
-
-/** False if it could not be done, as when the command has left no room for another process. */
-async function sweep(container: Docker.Container): Promise<boolean> {
-  const execution = await container.exec({
-    Cmd: ["sh", "-c", `${SWEEP}; exit 0`],
-    User: `${UID}:${UID}`,
-  });
-  await execution.start({ Detach: true }).then(
-    (stream) => stream.resume(),
-    () => {},
-  );
-  for (const deadline = AbortSignal.timeout(SWEEP_MS); !deadline.aborted; await sleep(10)) {
-    const { Running, ExitCode } = await execution.inspect();
-    if (!Running && ExitCode !== null) return ExitCode === 0;
-  }
-  return false;
-}
-
-async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): Promise<number> {
-  let state = await execution.inspect();
-  while (state.Running || state.ExitCode === null)
-    state = await sleep(10).then(() => execution.inspect());
-  // A command that died with its container says nothing about the candidate: `top` throws then.
-  if (state.ExitCode !== 0) await container.top();
-  if (state.Pid === 0) throw new Error("the Docker engine could not start the command");
-  return state.ExitCode;
 }

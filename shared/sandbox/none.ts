@@ -12,10 +12,11 @@ export function unisolatedSandboxes(owner: string, toolchains: Toolchains): Sand
       hidesHostProcesses: false,
       blocksNetwork: false,
       limitsMemory: false,
+      limitsDisk: false,
       limitsProcesses: false,
       endsDetachedChildren: canMark,
     },
     wrap: (argv) => argv,
-    env: ({ scratch }) => ({ ...toolchains.env, HOME: scratch, TMPDIR: scratch }),
+    env: toolchains.env,
   });
 }

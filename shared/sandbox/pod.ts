@@ -59,6 +59,8 @@ export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
       blocksNetwork: false,
       limitsProcesses: false,
       limitsMemory: true,
+      // The kubelet evicts the whole pod.
+      limitsDisk: false,
       endsDetachedChildren: true,
     },
     list,

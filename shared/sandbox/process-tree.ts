@@ -66,7 +66,7 @@ export function kill(pid: number): void {
   }
 }
 
-function findMarked(mark: string, since: Moment | undefined): number[] {
+export function findMarked(mark: string, since: Moment | undefined): number[] {
   const line = new RegExp(`^Max file locks +\\S+ +${mark} `, "m");
   const names = readdirSync("/proc");
   const now = moment();
@@ -85,7 +85,7 @@ function isAlive(status: string): boolean {
   return /^State:\s+[^ZX\s]/m.test(status) || /^Threads:\s+(?![01]$)\d+$/m.test(status);
 }
 
-function readProc(pid: string, file: string): string {
+export function readProc(pid: string, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "latin1");
   } catch (error) {

@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 
-export const sandboxNames = ["docker", "pod", "bwrap", "none"] as const;
+export const sandboxNames = ["docker", "pod", "bwrap", "seatbelt", "none"] as const;
 export type SandboxName = (typeof sandboxNames)[number];
 
 /** Where the files are, as a command in an isolating sandbox sees it. */
@@ -17,6 +17,8 @@ export interface Sandboxes {
   readonly name: SandboxName;
   readonly guarantees: Guarantees;
   readonly defaultImage?: string | undefined;
+  /** False where commands cannot be held to chosen cores, so that timed ones must run alone. */
+  pinsCores?(): boolean;
   open(spec: SandboxSpec): Promise<Sandbox>;
   list(): Promise<FoundSandbox[]>;
   /** Ends the sandbox's processes and deletes its files. Does nothing to one that `list` would not give. */
@@ -35,7 +37,10 @@ export interface Guarantees {
   hidesHostFiles: boolean;
   hidesHostProcesses: boolean;
   blocksNetwork: boolean;
+  /** For all of a command's processes together. */
   limitsMemory: boolean;
+  /** A command that writes too much fails, and the sandbox goes on. */
+  limitsDisk: boolean;
   limitsProcesses: boolean;
   /** Even a child that left its process group ends with the command. */
   endsDetachedChildren: boolean;
@@ -109,6 +114,8 @@ export interface ExecResult {
   stdout: string;
   stderr: string;
   durationMs: number;
+  /** What Pawl killed it for, if it took too much memory or disk. `stderr` ends with the same. */
+  overuse?: string;
 }
 
 /**

@@ -1,4 +1,4 @@
-/** The limits on time and output, written once for every sandbox. */
+/** The limits on a command, written once for every sandbox. */
 import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { limits } from "../limits.ts";
@@ -15,6 +15,15 @@ export interface Command {
   killTree(ending: Ending | undefined): Promise<void>;
 }
 
+/** Watches something that the system does not limit for us. */
+export interface Meter {
+  everyMs: number;
+  /** What the command is doing too much of, in words that follow "ended for". */
+  excess(): Promise<string | undefined>;
+}
+
+const KILLED: Ending = { kind: "exited", code: 137 };
+
 /** Only a process that escaped the sandbox can keep a stream open this long after the kill. */
 const DRAIN_MS = 1_000;
 /** An ending that is noticed this long after the time limit was not being watched for. */
@@ -24,16 +33,27 @@ export async function runCommand(
   start: (argv: readonly string[], hasStdin: boolean) => Command | Promise<Command>,
   argv: readonly string[],
   options: ExecOptions,
+  meters: Meter[] = [],
 ): Promise<ExecResult> {
   options.signal.throwIfAborted();
-  if (!options.tunnel) return supervise(await start(argv, false), options);
+  if (!options.tunnel) return supervise(await start(argv, false), options, meters);
   const { behindTunnel, openTunnel } = await import("./tunnel.ts");
   const command = await start(behindTunnel(argv), true);
   const stdout = openTunnel(command.stdin as Writable, command.stdout, options.tunnel);
-  return supervise({ ...command, stdout }, options);
+  return supervise({ ...command, stdout }, options, meters);
 }
 
-async function supervise(command: Command, options: ExecOptions): Promise<ExecResult> {
+/** The command ends as one does that the kernel kills for its memory, and is told why. */
+export function endedFor(overuse: string, ran: ExecResult): ExecResult {
+  const stderr = `${ran.stderr}\nThe command was ended for ${overuse}.\n`.trimStart();
+  return { ...ran, ending: KILLED, stderr, overuse };
+}
+
+async function supervise(
+  command: Command,
+  options: ExecOptions,
+  meters: Meter[],
+): Promise<ExecResult> {
   const startedAtMs = performance.now();
   const { promise: ended, resolve, reject } = Promise.withResolvers<Ending>();
   const flooded: Ending = { kind: "flooded", limitBytes: limits.outputBytes };
@@ -56,6 +76,13 @@ async function supervise(command: Command, options: ExecOptions): Promise<ExecRe
   signal.addEventListener("abort", abort);
   if (signal.aborted) abort();
   command.exited.then((code) => resolve({ kind: "exited", code }), reject);
+  let overuse: string | undefined;
+  const onExcess = (excess: string): void => {
+    overuse ??= excess;
+    resolve(KILLED);
+  };
+  const watches = new DisposableStack();
+  for (const meter of meters) watches.defer(watch(meter, reject, onExcess));
 
   let ending: Ending | undefined;
   let durationMs: number;
@@ -65,7 +92,8 @@ async function supervise(command: Command, options: ExecOptions): Promise<ExecRe
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);
-    await command.killTree(ending);
+    watches.dispose();
+    await command.killTree(overuse ? undefined : ending);
     await Promise.all([drain(command.stdout), drain(command.stderr)]);
   }
   if (printedBytes > limits.outputBytes) ending = flooded;
@@ -73,7 +101,28 @@ async function supervise(command: Command, options: ExecOptions): Promise<ExecRe
   if (!isSuccess && durationMs > timeoutMs + LATE_MS) {
     throw new Error("Pawl was suspended during a command, so its failure proves nothing");
   }
-  return { ending, stdout: decode(tails.stdout), stderr: decode(tails.stderr), durationMs };
+  const ran = { ending, stdout: decode(tails.stdout), stderr: decode(tails.stderr), durationMs };
+  return overuse ? endedFor(overuse, ran) : ran;
+}
+
+/** Reads the meter until the function that this returns is called. */
+function watch(
+  meter: Meter,
+  onError: (error: unknown) => void,
+  onExcess: (excess: string) => void,
+): () => void {
+  let isStopped = false;
+  const timer = setTimeout(() => {
+    meter.excess().then((excess) => {
+      if (isStopped) return;
+      if (excess) onExcess(excess);
+      else timer.refresh();
+    }, onError);
+  }, meter.everyMs);
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+  };
 }
 
 async function drain(stream: Readable): Promise<void> {

@@ -1,6 +1,6 @@
 /** Finds where the host's compilers and interpreters live, for sandboxes that use them. */
 import { execFile } from "node:child_process";
-import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, globSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -14,15 +14,16 @@ export interface Toolchains {
   env: Record<string, string>;
 }
 
-export const systemFolders = "/usr /bin /sbin /lib /lib32 /lib64 /opt /nix/store".split(" ");
-
 const commonPrograms = "python3 node cc c++ gcc clang make cmake cargo go java nvcc".split(" ");
 const prefixParts =
-  "{bin,sbin,lib,lib64,libexec,include,share,conf,targets,nvvm,*-linux-gnu,pyvenv.cfg,go.env,VERSION}";
+  "{bin,sbin,lib,lib64,libexec,include,share,conf,boot,jmods,release,targets,nvvm,Cellar,opt,*-linux-gnu,ssl/{cacert,cert}.pem,pyvenv.cfg,go.env,VERSION}";
 const passedVariables = ["LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "CUDA_HOME"];
 
-/** `programs` are those that the problem names, beside the common ones. */
-export async function findToolchains(programs: readonly string[]): Promise<Toolchains> {
+/** `programs` are those that the problem names, beside the common ones. Nothing else is taken from a `concealed` folder. */
+export async function findToolchains(
+  programs: readonly string[],
+  concealed: readonly string[] = [],
+): Promise<Toolchains> {
   const shimmed = await Promise.all(
     [...new Set(["python3", "node", "cargo", ...programs])].map(behindShim),
   );
@@ -35,9 +36,10 @@ export async function findToolchains(programs: readonly string[]): Promise<Toolc
     .filter((path) => !isWithin("/etc", path))
     .map((path) => ({ path, to: realpathSync(path) }));
 
-  const userBase = process.env.PYTHONUSERBASE ?? join(homedir(), ".local");
+  const userBase = process.env.PYTHONUSERBASE ?? (await pythonUserBase());
   const paths = new Set([
     ...found.flatMap(({ path, to }) => [...installation(path), ...installation(to)]),
+    ...addOns(inherited, concealed),
     ...globSync("lib/python*", { cwd: userBase }).map((part) => join(userBase, part)),
   ]);
   const isShown = (path: string): boolean => [...paths].some((shown) => isWithin(shown, path));
@@ -54,6 +56,44 @@ export async function findToolchains(programs: readonly string[]): Promise<Toolc
     ],
     env: { LANG: "C.UTF-8", ...Object.fromEntries(passed), PATH, PYTHONUSERBASE: userBase },
   };
+}
+
+/**
+ * What is installed under /opt or /usr/local, and put where programs look for one another: a command
+ * may start any of it. The rest of those folders is applications and their settings.
+ */
+function addOns(searched: string[], concealed: readonly string[]): string[] {
+  const isAddOn = (path: string): boolean =>
+    /^\/(opt|usr\/local|usr\/java)\/[^/]/.test(path) && existsSync(path);
+  const masks = concealed.filter(isAddOn);
+  const isShown = (path: string): boolean =>
+    isAddOn(path) && !masks.some((mask) => isWithin(mask, path));
+  const { JAVA_HOME, CUDA_HOME, LD_LIBRARY_PATH = "" } = process.env;
+  const folders = [...searched, `${JAVA_HOME}/bin`, `${CUDA_HOME}/bin`].filter(isShown);
+  const linked = globSync("/usr/local/bin/*")
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path))
+    .filter((path) => isShown(path) && dirname(path) !== "/usr/local/bin");
+  const libraries = globSync("/etc/ld.so.conf.d/*.conf")
+    .filter((path) => existsSync(path))
+    .flatMap((path) => readFileSync(path, "utf8").split("\n"))
+    .concat(LD_LIBRARY_PATH.split(delimiter));
+  return [
+    ...folders.flatMap((folder) => [folder, ...installation(join(folder, "program"))]),
+    ...linked.flatMap((program) => [program, ...installation(program)]),
+    ...libraries.filter(isShown),
+  ];
+}
+
+/** Where `pip install --user` puts packages. On macOS that depends on how Python was built. */
+async function pythonUserBase(): Promise<string> {
+  const usual = join(homedir(), ".local");
+  if (process.platform !== "darwin") return usual;
+  const ask = ["-c", "import site; print(site.getuserbase())"];
+  return promisify(execFile)("python3", ask, { cwd: "/", timeout: 10_000 }).then(
+    ({ stdout }) => stdout.trim(),
+    () => usual,
+  );
 }
 
 /** Version managers put shims on PATH, so the program or its manager is asked where it really is. */
@@ -87,7 +127,11 @@ function installation(program: string): string[] {
   if (basename(dirname(program)) !== "bin" || isShared) return [];
   const isGo = existsSync(join(prefix, "go.env"));
   const parts = globSync([prefixParts, ...(isGo ? ["{src,pkg}"] : [])], { cwd: prefix });
-  return parts.map((part) => join(prefix, part));
+  // A virtualenv may hold a copy of its interpreter, and then no link leads to the standard library.
+  const settings = parts.includes("pyvenv.cfg") ? readFileSync(join(prefix, "pyvenv.cfg")) : "";
+  const [, home] = /^home *= *(\/.*)/m.exec(String(settings)) ?? [];
+  const base = home && !isWithin(prefix, home) ? installation(join(home, "python")) : [];
+  return [...parts.map((part) => join(prefix, part)), ...base];
 }
 
 /** A program and each link on the way to its file: a virtualenv's python takes several. */

@@ -47,7 +47,8 @@ const server = createServer({ noDelay: true }, (socket) => {
   socket.on("close", () => sockets.delete(id) && send(id));
 });
 
-server.listen(0, "127.0.0.1", () => {
+// Only a sandbox that shares the host's loopback chooses the port.
+server.listen(Number(process.env.PAWL_TUNNEL_PORT ?? 0), "127.0.0.1", () => {
   const [program, ...args] = process.argv.slice(1);
   const env = { ...process.env, PAWL_GATEWAY: `http://127.0.0.1:${server.address().port}` };
   const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "inherit"] });

@@ -69,6 +69,20 @@ const guaranteeTests = {
     expect((await take(16)).ending).toEqual({ kind: "exited", code: 0 });
     expect((await take(512)).ending.code).toBeGreaterThan(0);
   },
+  async limitsDisk(name) {
+    const given = { mode: "file", bytes: Buffer.alloc(2 * 2 ** 20) };
+    const { sh } = await open(name, { diskMb: 16, files: { given } });
+    const write = (path, megabytes) => `head -c ${megabytes * 2 ** 20} /dev/zero >${path}`;
+    expect((await sh(`echo edited >small; ${write("/tmp/fits", 8)}`)).ending.code).toBe(0);
+    // One file is stopped by the kernel. Several are noticed while the command runs, or after it.
+    const several = `${write("/tmp/a", 12)}; ${write("b", 12)}`;
+    for (const script of [write("/tmp/one", 64), `${several}; sleep 60`, several]) {
+      const { ending, stderr } = await sh(script);
+      expect(ending).toEqual({ kind: "exited", code: 137 });
+      expect(stderr).toContain("ended for writing more than 16 MiB to disk");
+      expect((await sh("ls . /tmp")).stdout).toBe(".:\ngiven\nsmall\n\n/tmp:\n");
+    }
+  },
   async limitsProcesses(name) {
     const { sh } = await open(name, { processCount: 32 });
     const ran = await sh("for i in $(seq 64); do sleep 60 & done; echo all started");

@@ -149,6 +149,9 @@ export const ProblemFile = mapping({
   setup_timeout_seconds: seconds.default(1_800).describe("For the set-up."),
   ...machine,
   dockerfile: optional(word).describe("In place of image: a path among the problem's files."),
+  install: optional(flag).describe(
+    "Whether Docker installs the project's declared dependencies. By default, for a repository that names no image.",
+  ),
   strategies: optional(list(text)).describe(
     "The approaches that the bandit hands out, in place of the coders' own.",
   ),

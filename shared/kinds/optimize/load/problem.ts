@@ -12,6 +12,7 @@ import { PROBLEM_FILE, type Problem } from "../problem.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
 import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
 import { TASK_FILE } from "./gpu-mode/task.ts";
+import { packagesTree } from "./packages.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
@@ -83,7 +84,16 @@ export function loadProblem(
     evaluator: toTree(evaluator),
     visible: toTree(visible),
   };
-  const context = imageContext(source, file, gathered.files, new Map([...visible, ...candidate]));
+  const shown = new Map([...visible, ...candidate]);
+  const context = imageContext(source, file, gathered.files, shown);
+  const image =
+    machine.image ??
+    (context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image));
+  const words = commands.all.map((command) => command.words);
+  const packages =
+    (file.install ?? (gathered.repository !== undefined && !image))
+      ? packagesTree(shown, [...candidate.keys()], words)
+      : undefined;
   const { score, timing } = scoringOf(source, file);
   const asked = Object.entries(machine.resources ?? {}).filter(([, value]) => value !== undefined);
   const gpu = gpuNeedOf({ ...file.resources, ...Object.fromEntries(asked) });
@@ -108,9 +118,8 @@ export function loadProblem(
     timeoutMs: Math.ceil(file.timeout_seconds * 1000),
     setupTimeoutMs: Math.ceil(file.setup_timeout_seconds * 1000),
     sandbox: {
-      image:
-        machine.image ??
-        (context ? imageOfTree(context.hash) : (file.image ?? file.eval_sandbox_image)),
+      image,
+      packages: packages?.hash,
       // CUDA and the libraries on it take gigabytes before they do anything.
       memoryMb:
         machine.limits?.memory_mb ??
@@ -125,7 +134,7 @@ export function loadProblem(
   };
   return {
     problem,
-    blobs: [...Object.values(trees), context].flatMap((tree) => tree?.blobs ?? []),
+    blobs: [...Object.values(trees), context, packages].flatMap((tree) => tree?.blobs ?? []),
     candidate,
     places: Object.fromEntries(
       commands.all.map(({ name, key }) => [name, source.where(name === "stages" ? [name] : key)]),

@@ -1,0 +1,81 @@
+/** The image with a project's dependencies. It is made once for each list of them, and then reused. */
+import type Docker from "dockerode";
+import { filterFiles, sha256 } from "../files.ts";
+import { UID } from "./container.ts";
+import { connect } from "./docker-engine.ts";
+import { defaultImage, findImage, prepareImage, reporting } from "./docker-image.ts";
+import { INSTALL_MS, installPython, VIRTUALENV } from "./install-python.ts";
+import { PackagePlan, PLAN_FILE, type PythonPlan } from "./packages.ts";
+import type { Sandbox, SandboxSpec } from "./sandbox.ts";
+import { toTar } from "./tar.ts";
+
+export interface Builder {
+  open(spec: SandboxSpec): Promise<{ sandbox: Sandbox; container: Docker.Container }>;
+  say(line: string): void;
+}
+
+const REPOSITORY = "pawl-project";
+/** Such an image serves the run that made it. The next run tries again, in case the cause has passed. */
+const INCOMPLETE = "pawl.incomplete";
+/** Compilers and large wheels need more than the problem's own commands may. */
+const ROOM = { memoryMb: 0, diskMb: 65_536, processCount: 4_096 };
+
+/** Resolves with the image that the sandboxes of `spec` are to use. */
+export async function imageWithPackages(
+  spec: SandboxSpec,
+  tree: string,
+  builder: Builder,
+): Promise<string> {
+  const frozen = await spec.readTree?.(tree);
+  if (!frozen) throw new Error("the project's packages are wanted, and its files were not given");
+  const plan = PackagePlan.parse(JSON.parse(String(frozen.get(PLAN_FILE)?.bytes)));
+  const base = spec.image ?? plan.image ?? defaultImage;
+  await prepareImage(base, builder.say, { readTree: spec.readTree });
+  const { python } = plan;
+  if (!python) return base;
+
+  const tag = sha256(JSON.stringify([(await findImage(base))?.Id, python])).slice(0, 16);
+  const image = `${REPOSITORY}:${tag}`;
+  const earlier = await findImage(image);
+  if (earlier && !earlier.Config.Labels?.[INCOMPLETE]) return image;
+
+  using _progress = reporting(`installing the project's dependencies in ${image}`, builder.say);
+  const files = filterFiles(frozen, (path) => path !== PLAN_FILE);
+  if (!(await install({ ...spec, files }, { base, tag, python }, builder))) {
+    builder.say(`note: "python3 -m venv" fails in ${base}, so that image is used as it is.`);
+    return base;
+  }
+  // The engine refuses to remove one that another run is still using.
+  if (earlier)
+    await (await connect())
+      .getImage(earlier.Id)
+      .remove()
+      .catch(() => {});
+  return image;
+}
+
+/**
+ * A container is committed, where a Dockerfile might have been built, because a build records its
+ * arguments in the image. The registries' credentials are given to single commands, and are not kept.
+ */
+async function install(
+  { runId, attemptId, files, image }: SandboxSpec,
+  { base, tag, python }: { base: string; tag: string; python: PythonPlan },
+  { open, say }: Builder,
+): Promise<boolean> {
+  const terms = { ...ROOM, image: base, hasNetwork: true, lifetimeMs: INSTALL_MS };
+  const { sandbox, container } = await open({ runId, attemptId, files, ...terms });
+  await using _sandbox = sandbox;
+  await container.putArchive(await toTar(new Map(), VIRTUALENV.slice(1), UID), { path: "/" });
+  const installed = await installPython(sandbox, python, files, image !== undefined);
+  if (!installed) return false;
+  for (const failure of installed.failures) say(`note: the run goes on without: ${failure}`);
+  await container.commit({
+    _query: { container: container.id, repo: REPOSITORY, tag },
+    _body: {
+      Env: [`PATH=${installed.path}`],
+      Labels: { [INCOMPLETE]: installed.failures.length > 0 ? "true" : "", "pawl.owner": "" },
+    },
+  });
+  return true;
+}

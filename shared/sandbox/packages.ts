@@ -1,0 +1,26 @@
+/** What Docker installs for a project. The loader decides it, and freezes it with the project's files. */
+import { z } from "zod";
+
+/** Where the tree of `sandbox.packages` has the plan. No problem may have a file there. */
+export const PLAN_FILE = ".pawl/packages.json";
+
+export const PackagePlan = z.object({
+  /** Takes the place of the default image, when that lacks the project's language or its version. */
+  image: z.string().optional(),
+  python: z
+    .object({
+      /** The arguments of `pip install` for each thing to install. The project itself comes last. */
+      installs: z.array(z.array(z.string())),
+      /** The versions in the project's lock file, as `name==version`. */
+      pins: z.array(z.string()),
+      /** Indexes that the project names, beside the user's own. */
+      indexes: z.array(z.string()),
+      /** False if coders may change the source of a compiled module. */
+      keepsCompiled: z.boolean(),
+      /** A hash of the files that decide what is installed, so that other edits install nothing. */
+      inputs: z.string(),
+    })
+    .optional(),
+});
+export type PackagePlan = z.infer<typeof PackagePlan>;
+export type PythonPlan = NonNullable<PackagePlan["python"]>;
