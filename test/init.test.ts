@@ -41,7 +41,6 @@ const inMemory = (files) => ({
   paths: Object.keys(files),
   read: (path) => files[path] ?? "",
   isShareable: () => true,
-  isShareable: () => true,
 });
 
 /** A user whose only vendor is the mock. */
