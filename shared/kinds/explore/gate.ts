@@ -25,6 +25,8 @@ export interface Brief {
 }
 
 const REVIEW_TRIES = 2;
+/** Once a command has failed, it is launched until one of these counts is reached. */
+const VOTES = { failuresInARow: 3, failures: 4, passes: 8 };
 
 const invalid = (reason: string, vetoes: Veto[] = []): Move => ({
   verdict: { kind: "invalid", reason, vetoes },
@@ -103,20 +105,36 @@ export async function execute({ problem, node, commands }: Brief, rig: Rig): Pro
   for (const [path, file] of trees.repository ? await rig.files(trees.repository) : [])
     files.set(`repo/${path}`, file);
   const exercises: Exercise[] = [];
+  let launches = 0;
   for (const { role, command } of commands) {
-    const { ending, stdout, stderr } = await rig.launch({
-      files,
-      argv: ["sh", "-c", command],
-      timeoutMs,
-      resources,
-    });
-    const exitCode = ending.kind === "exited" ? ending.code : undefined;
-    exercises.push({
-      role,
-      command,
-      exitCode,
-      output: keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars),
-    });
+    const runs: Exercise[] = [];
+    let result: Exercise | undefined;
+    for (; !result; result = resultOf(runs)) {
+      const argv = ["sh", "-c", command];
+      const { ending, stdout, stderr } = await rig.launch({ files, argv, timeoutMs, resources });
+      const exitCode = ending.kind === "exited" ? ending.code : undefined;
+      const output = keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars);
+      runs.push({ role, command, exitCode, output });
+    }
+    launches += runs.length;
+    exercises.push(result);
   }
-  return { launches: exercises.length, outcome: { kind: "exercised", exercises } };
+  return { launches, outcome: { kind: "exercised", exercises } };
+}
+
+/**
+ * Undefined while another launch is needed. A failure prunes the design for good, so it is confirmed.
+ * One that is outvoted is still shown to the reviewers, since a falsifier may fail rarely and rightly.
+ */
+function resultOf(runs: readonly Exercise[]): Exercise | undefined {
+  const { failed = [], passed = [] } = Object.groupBy(runs, ({ exitCode }) =>
+    exitCode === 0 ? "passed" : "failed",
+  );
+  const [failure, pass] = [failed.at(-1), passed.at(-1)];
+  if (!failure) return pass;
+  if (failed.length >= (pass ? VOTES.failures : VOTES.failuresInARow)) return failure;
+  if (!pass || passed.length < VOTES.passes) return undefined;
+  const note = `It failed in ${failed.length} of ${runs.length} launches, lastly with this output:`;
+  const half = (text: string): string => keepEnd(text, limits.feedbackChars / 3);
+  return { ...pass, output: [half(pass.output), note, half(failure.output)].join("\n").trim() };
 }

@@ -22,6 +22,8 @@ export interface Brief {
 }
 
 const MOST_FAULTS = 10;
+/** A crash or a timeout may be the machine's. It settles nothing, so another try cannot overrule an answer. */
+const TRIES = 3;
 const LEAST_REFINEMENTS = 3;
 const TOO_FEW = `must list its "errors" at ${LEAST_REFINEMENTS} or more refinements`;
 const PLACES = { data: ".pawl/data.json", evidence: ".pawl/evidence" };
@@ -56,7 +58,7 @@ export async function execute(
   const checkFiles = await own(tree);
   let launches = 0;
   // Every instance has the same path, so that a check cannot tell a control from the claim.
-  const launch: Launcher = async (check, data, evidence) => {
+  const once: Launcher = async (check, data, evidence) => {
     launches += 1;
     const files = new Map([...checkFiles, [PLACES.data, textFile(data)]]);
     files.set(PLACES.evidence, { mode: "folder", bytes: Buffer.alloc(0) });
@@ -67,6 +69,12 @@ export async function execute(
       check,
       await rig.launch({ files, argv: commandOf(check), timeoutMs, resources }),
     );
+  };
+  const launch: Launcher = async (...instance) => {
+    for (let count = 1; ; count++) {
+      const reading = await once(...instance);
+      if (reading.cause !== "crashed" || count === TRIES) return reading;
+    }
   };
 
   const [first] = checks;
