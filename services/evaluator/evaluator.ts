@@ -8,6 +8,7 @@ import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { TreeCache } from "../../shared/tree-cache.ts";
 import { DevicePool } from "./device-pool.ts";
 import { DeviceWatch } from "./device-watch.ts";
+import { withRetries } from "./retries.ts";
 import { createRig, type RigNeeds } from "./rig.ts";
 
 export function evaluator(api: SchedulerApi, sandboxes: Sandboxes, pool: DevicePool): Work {
@@ -36,7 +37,9 @@ export async function runStep(
   using loan = need && (await pool.lend(need, needs.signal));
   const watch = loan && new DeviceWatch(pool, loan.devices, needs.signal, needs.note);
   const rig = createRig({ ...needs, watch });
-  const result = await kind.execute(brief, rig);
+  // A step on a device that has failed must give the device up, and start over on another.
+  const launch = watch ? rig.launch : withRetries(rig.launch, needs);
+  const result = await kind.execute(brief, { ...rig, launch });
   const conditions = watch && {
     image: brief.problem.sandbox.image ?? needs.sandboxes.defaultImage,
     ...watch.conditions(),

@@ -1,0 +1,29 @@
+/** A step makes many launches, and would seldom finish if one broken sandbox started it over. */
+import { messageOf } from "../../shared/errors.ts";
+import type { Rig } from "../../shared/kinds/kind.ts";
+import type { RigNeeds } from "./rig.ts";
+
+const TRIES = 3;
+
+export function withRetries(
+  launch: Rig["launch"],
+  { signal, note }: Pick<RigNeeds, "signal" | "note">,
+): Rig["launch"] {
+  return async (spec) => {
+    // A command on the host may spend a ration, or do what cannot be undone.
+    if (spec.isOnHost) return launch(spec);
+    for (let count = 1; ; count++) {
+      // The recipe counts what is printed, so it must see nothing of a launch that broke.
+      const chunks: Buffer[] = [];
+      const onStdout = spec.onStdout && ((chunk: Buffer): void => void chunks.push(chunk));
+      try {
+        const ran = await launch({ ...spec, onStdout });
+        for (const chunk of chunks) spec.onStdout?.(chunk);
+        return ran;
+      } catch (error) {
+        if (signal.aborted || count === TRIES) throw error;
+        note(`a sandbox failed, and its launch is made again: ${messageOf(error)}`);
+      }
+    }
+  };
+}
