@@ -1,6 +1,7 @@
 /** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
 import { budget } from "./budget.ts";
 import { faults } from "./faults.ts";
+import { luck } from "./luck.ts";
 import { noise } from "./noise.ts";
 import { packs } from "./packs.ts";
 import { planning } from "./planning.ts";
@@ -19,6 +20,7 @@ import { watchdog } from "./watchdog.ts";
 const benchmarks = new Map(
   Object.entries({
     noise,
+    luck,
     renames,
     budget,
     search,

@@ -1,6 +1,8 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
+import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
+import { messageOf } from "../shared/errors.ts";
 import { readerOf, sha256, textFile, toTree } from "../shared/files.ts";
 import type { Launched, Rig } from "../shared/kinds/kind.ts";
 import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
@@ -23,9 +25,17 @@ export interface Machine {
   noise: number;
   /** How much slower the machine is in its slow spells, and the chance at each launch of a change. */
   drift?: { slowdown: number; chance: number };
+  /** The chance that any launch fails, whatever it runs: by an error, a timeout or giving no score. */
+  failureChance?: number;
   /** Makes this machine a proxy. Its authority measures a node's true cost, so many times in all. */
   authority?: { noise: number; rations: number };
 }
+
+/** Whether a launch of a wrong candidate fails. A timed launch has no seed. */
+export type Flaw = (launch: { isTimed: boolean; seed: number; draw: () => number }) => boolean;
+
+const ERROR = { kind: "exited", code: 1 } as const;
+const TIMEOUT = { kind: "timed-out", limitMs: 1_000 } as const;
 
 const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
 const readDemo = readerOf(demo.blobs);
@@ -61,14 +71,19 @@ export class SimulatedRun {
   slowdown = 1;
   /** Sees every event, once it has been folded. */
   listener: ((event: Event) => void) | undefined;
+  /** What is wrong with the next candidate, if anything. */
+  nextFlaw: Flaw | undefined;
+  /** Launches of every command so far. */
+  launchCount = 0;
   readonly #rig: Rig;
+  readonly #flaws: (Flaw | undefined)[] = [];
   readonly #blobs = new Map<string, Buffer>();
   /** Each node's time on this machine, and then by the authority. */
   readonly #costs = new Map([[demo.problem.trees.baseline, "1 1"]]);
 
   constructor(
     seed: number,
-    { noise, drift, lowChance = 0, isTimed = true, authority }: Machine,
+    { noise, drift, lowChance = 0, failureChance = 0, isTimed = true, authority }: Machine,
     overrides: Overrides = {},
   ) {
     const draw = random(seed);
@@ -86,21 +101,28 @@ export class SimulatedRun {
     this.#rig = {
       files: async (tree) =>
         new Map(this.#costs.has(tree) ? [["cost", textFile(`${this.#costs.get(tree)}`)]] : []),
-      async launch({ files, isTimed, isOnHost, onStdout }): Promise<Launched> {
+      launch: async ({ files, argv, isTimed = false, isOnHost, onStdout }): Promise<Launched> => {
+        this.launchCount += 1;
         const costs = files.get(isOnHost ? ".pawl/candidate/cost" : "cost")?.bytes;
-        const [cost = 0, trueCost = 0] = `${costs}`.split(" ").map(Number);
+        const [cost = 0, trueCost = 0, flaw = -1] = `${costs}`.split(" ").map(Number);
         const here = isTimed ? time(cost) : 0;
         const score = isOnHost ? trueCost * Math.exp((authority?.noise ?? 0) * normal(draw)) : here;
-        const stdout = isTimed || isOnHost ? JSON.stringify({ score }) : "";
+        const isWrong = this.#flaws[flaw]?.({ isTimed, seed: Number(argv.at(-1)), draw });
+        // A check has no score to lose, so its mishaps are of the other two sorts.
+        const mishaps = [ERROR, TIMEOUT, ...(isTimed ? ["no score" as const] : [])];
+        const isUnlucky = failureChance > 0 && draw() < failureChance;
+        const mishap = isUnlucky ? mishaps[Math.floor(draw() * mishaps.length)] : undefined;
+        const failure = isWrong ? ERROR : mishap;
+        const stdout = (isTimed || isOnHost) && !failure ? JSON.stringify({ score }) : "";
         onStdout?.(Buffer.from(stdout));
-        const ending = { kind: "exited", code: 0 } as const;
+        const ending =
+          typeof failure === "object" ? failure : ({ kind: "exited", code: 0 } as const);
         return {
           ending,
           stdout,
           stderr: "",
           durationMs: score,
           costMs: score,
-
           kept: new Map(),
           signs: [],
         };
@@ -171,22 +193,35 @@ export class SimulatedRun {
       new Map([["candidate.py", textFile(`${this.#costs.size}\n${source}`)]]),
     );
     for (const blob of blobs) this.#blobs.set(sha256(blob), blob);
-    this.#costs.set(nodeId, `${cost} ${trueCost}`);
+    this.#costs.set(nodeId, `${cost} ${trueCost} ${this.#flaws.push(this.nextFlaw) - 1}`);
+    this.nextFlaw = undefined;
     this.commit({ type: "node.proposed", nodeId, attemptId });
     await this.calibrate();
     return must(this.state.nodes, nodeId);
+  }
+
+  /** Proposes a node again, and runs the gate if that earns it a second verdict. */
+  async resubmit(attemptId: string, node: Node): Promise<void> {
+    if (this.state.ending || !deservesSecondVerdict(this.state, node)) return;
+    this.commit({ type: "node.reopened", nodeId: node.id, attemptId });
+    await this.calibrate();
   }
 
   readonly readBlob = (hash: string): Buffer => this.#blobs.get(hash) ?? readDemo(hash);
 
   /** Runs the gate until it is idle. At the start, that measures the baseline. */
   async calibrate(): Promise<void> {
-    for (const task of this.state.tasks.values()) {
-      if (task.work.kind !== "step") continue;
-      const brief = optimize.brief(this.state, task.work.step, undefined);
-      const attemptId = this.#start(task);
-      const result = await optimize.execute(brief, this.#rig);
-      this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", result } });
+    const { tasks } = this.state;
+    for (const task of tasks.values()) {
+      while (task.work.kind === "step" && tasks.has(task.id) && !this.state.ending) {
+        const brief = optimize.brief(this.state, task.work.step, undefined);
+        const attemptId = this.#start(task);
+        const outcome = await optimize.execute(brief, this.#rig).then(
+          (result) => ({ kind: "done", result }) as const,
+          (error: unknown) => ({ kind: "fault", error: messageOf(error) }) as const,
+        );
+        this.commit({ type: "attempt.ended", attemptId, outcome });
+      }
     }
   }
 

@@ -77,6 +77,8 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
       return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
     case "task.planned":
       return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
+    case "node.reopened":
+      return `  #${must(state.nodes, event.nodeId).number} was submitted again, and is judged once more`;
     case "node.repeated":
       return `  a repeat of #${must(state.nodes, event.nodeId).number} was not run again`;
     case "coder.retired":

@@ -111,7 +111,8 @@ export interface SchedulerApi {
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
 
-  propose(job: Job, files: Files): Promise<Proposal | Refusal>;
+  /** `number` counts the attempt's submissions. The same files under the same number get the same answer. */
+  propose(job: Job, files: Files, number?: number): Promise<Proposal | Refusal>;
   /** Waits for the node to be settled or held, and gives its verdict as a coder may read it. */
   awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
   /** The answer is worded for the agent. */

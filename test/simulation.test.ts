@@ -92,7 +92,7 @@ async function simulate(seed) {
 }
 
 test.each(Array.from({ length: 30 }, (_, seed) => seed))(
-  "seed %i settles each candidate exactly once",
+  "seed %i settles each candidate exactly once, and again only if it was reopened",
   async (seed) => {
     const { scheduler, seen } = await simulate(seed);
     const { dir, run } = scheduler;
@@ -102,8 +102,10 @@ test.each(Array.from({ length: 30 }, (_, seed) => seed))(
       eventsOf(dir, type)
         .map(({ nodeId }) => nodeId)
         .sort();
-    expect(idsOf("node.settled")).toEqual(idsOf("node.proposed"));
-    expect(idsOf("node.settled")).toHaveLength(seen.scores.size);
+    expect(idsOf("node.settled")).toEqual(
+      [...idsOf("node.proposed"), ...idsOf("node.reopened")].sort(),
+    );
+    expect(idsOf("node.proposed")).toHaveLength(seen.scores.size);
     const verdicts = eventsOf(dir, "node.settled").map(({ verdict }) => verdict);
     expect(verdicts.filter(({ kind }) => kind === "baseline")).toHaveLength(1);
     expect(run.state.standing.crowns.at(-1).figures.score).toBe(

@@ -24,7 +24,7 @@ test("productive coders are never killed, however untidy", async () => {
   expect(await killsOfProductiveCoders(1_000)).toBe(0);
 });
 
-test("three programs in rotation with changing comments cost three evaluations, and earn a kill and a respawn", async () => {
+test("three programs in rotation with changing comments earn a kill and a respawn", async () => {
   let count = 0;
   const vendor = await startVendor((request) => {
     if (request.messages[1].content.includes("Your last attempt was stopped")) return {};
@@ -33,7 +33,7 @@ test("three programs in rotation with changing comments cost three evaluations, 
   });
   const dir = project({ run: { ...vendor.config, policies: { max_iterations: 2 } } });
   const { json, stderr } = await run(dir, [], env);
-  expect(json).toMatchObject({ status: "done", candidates: 3, watchdog_kills: 1, iterations: 2 });
+  expect(json).toMatchObject({ status: "done", candidates: 8, watchdog_kills: 1, iterations: 2 });
   expect(count).toBe(8);
   expect(actionsOf(dir)).toEqual(["repeats nudge", "repeats redirect", "repeats kill"]);
   const evidence = "5 repeats in a row of its own earlier work (#1, #2, #3, #1, #2)";
@@ -47,6 +47,7 @@ test("three programs in rotation with changing comments cost three evaluations, 
   expect(respawn).toHaveLength(2);
   expect(respawn[1].content).toContain("This is your iteration 2 of 2.");
   expect(respawn[1].content).toContain("Candidate #3: worse");
+  expect(respawn[1].content).toContain("It differs from #3 only in comments or layout");
 });
 
 test("a script that is killed again and again is retired, and the run has stalled", async () => {
@@ -92,12 +93,16 @@ describe("comparing candidates", () => {
   test.each([
     ["syntax", true],
     ["bytes", false],
-  ])("by %s, a comment on the baseline is a repeat: %s", async (by, isRepeat) => {
+  ])("by %s, a comment on the baseline leaves the iteration idle: %s", async (by, isIdle) => {
     const scheduler = await openScheduler({ ...modelRun, policies: { compare_by: by } });
     await scheduler.drainGate();
     const [job] = scheduler.jobs("iteration");
     await scheduler.api.claim(job, "test");
-    expect(await scheduler.api.propose(job, commented)).toMatchObject({ isRepeat });
+    await scheduler.api.propose(job, commented);
+    await scheduler.drainGate();
+    await scheduler.api.finish(job, { outcome: { kind: "done" } });
+    expect(scheduler.run.state.settled.at(-1).verdict.kind).toBe("equivalent");
+    expect(scheduler.run.state.watch.conduct.get("m").counts.idle).toBe(isIdle ? 1 : 0);
   });
 
   test("the counts and the shapes outlive a restart", async () => {
@@ -110,7 +115,7 @@ describe("comparing candidates", () => {
       if (round < 5) await scheduler.api.finish(job, { outcome: { kind: "done" } });
       await scheduler.restart();
     }
-    expect(scheduler.run.state.nodes.size).toBe(2);
+    await scheduler.drainGate();
     expect(actionsOf(scheduler.dir).at(-1)).toBe("repeats kill");
   });
 });

@@ -113,7 +113,8 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
     readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
     readFiles: async (job, tree) => fromTree(checkReadable(run, fence(job), tree), run.readBlob),
 
-    propose: async (job, files) => fence(job) && propose(run, () => fence(job), files),
+    propose: async (job, files, number) =>
+      fence(job) && propose(run, () => fence(job), files, number),
     async awaitVerdict(job, nodeId, signal) {
       const node = must(state.nodes, nodeId);
       const isOver = (): boolean => !find(job) || !state.unsettled.has(node);

@@ -92,7 +92,9 @@ function gateMove(state: RunState): Draft | Draft[] | undefined {
     if (node.hasStepOpen) continue;
     const { id: nodeId, steering } = node;
     const move = kinds[state.kind].gate(state, node);
-    if ("verdict" in move) return { type: "node.settled", nodeId, verdict: move.verdict, steering };
+    const isSecond = node.isReopened || undefined;
+    if ("verdict" in move)
+      return { type: "node.settled", nodeId, verdict: move.verdict, steering, isSecond };
     if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
     if ("reviews" in move) return move.reviews.map((work, ahead) => nextTask(state, work, ahead));
     return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });

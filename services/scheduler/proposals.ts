@@ -1,59 +1,88 @@
 /** A proposal's way into the ledger. */
 import type { Proposal, Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
-import { type Files, fromTree, tally, toTree } from "../../shared/files.ts";
+import { type Files, fromTree, sha256, tally, toTree } from "../../shared/files.ts";
 import type { Received } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
 import { coderOf } from "../../shared/run/settings.ts";
-import { type Attempt, iterationOf, must, type RunState, seedOf } from "../../shared/run/state.ts";
+import {
+  type Attempt,
+  iterationOf,
+  must,
+  type Node,
+  type RunState,
+  seedOf,
+} from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { blockage } from "./requests.ts";
 import { SEED_SHAPE, shapeOf } from "./shape.ts";
 
-/** Parsing takes time, so the attempt is looked up only afterwards, in the same step as the write. */
+/**
+ * The same files under the same `number` are one proposal, however often the call arrives. Parsing
+ * takes time, so the attempt is looked up only afterwards, in the same step as the write.
+ */
 export async function propose(
   run: OwnedRun,
   fence: () => Attempt,
   given: Files,
+  number = 0,
 ): Promise<Proposal | Refusal> {
   const { state } = run;
   const work = iterationOf(fence());
   if (!work) return { refused: "only a coder proposes" };
   const refused = tooLarge(given);
   if (refused) return { refused };
+  const sent = toTree(given);
+  const request = sha256(`${number} ${sent.hash}`);
+  const answered = fence().answers.get(request);
+  if (answered) return answered;
   const received = kinds[state.kind].receive(state, work, given, run.readBlob);
   if ("refused" in received) return received;
   const { files, content } = received;
+  const submission = { request, content, tree: files === given ? sent : toTree(files) };
   // Content was checked against the state as it is now, so nothing may come between that and its write.
   const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
-  if (!isBySyntax) return record(run, fence(), received, undefined);
+  if (!isBySyntax) return record(run, fence(), submission);
   const shape = await shapeOf(files, fromTree(seedOf(state).id, run.readBlob));
-  return run.grouped(() => record(run, fence(), received, shape));
+  return run.grouped(() => record(run, fence(), { ...submission, shape }));
+}
+
+interface Submission {
+  request: string;
+  content: Received["content"];
+  tree: ReturnType<typeof toTree>;
+  shape?: string;
 }
 
 function record(
   run: OwnedRun,
   attempt: Attempt,
-  { files, content }: Received,
-  shape: string | undefined,
+  { request, content, tree, shape }: Submission,
 ): Proposal | Refusal {
   const { state } = run;
-  const { id: attemptId, proposals } = attempt;
-  const { hash: nodeId, blobs } = toTree(files);
-  const twin = shape === SEED_SHAPE ? seedOf(state) : state.shapes.get(shape ?? "");
-  const known = state.nodes.get(nodeId) ?? twin;
-  if (known) {
-    run.commit([
-      { type: "node.repeated", nodeId: known.id, attemptId, proposal: proposals.length + 1 },
-    ]);
-    return { nodeId: known.id, isRepeat: true };
+  const answered = attempt.answers.get(request);
+  if (answered) return answered;
+  const about = { nodeId: tree.hash, attemptId: attempt.id, request };
+  const known = state.nodes.get(tree.hash);
+  if (!known) {
+    const barred = blocked(state, attempt) ?? tooMany(state, attempt);
+    if (barred) return { refused: barred };
+    // A twin is measured like any other node, since a score or a check may depend on the text.
+    const twin = shape === SEED_SHAPE ? seedOf(state) : state.shapes.get(shape ?? "");
+    run.commit([{ type: "node.proposed", ...about, shape, twin: twin?.id, content }], tree.blobs);
+  } else if (deservesSecondVerdict(state, known) && !tooMany(state, attempt)) {
+    run.commit([{ type: "node.reopened", ...about }]);
+  } else {
+    run.commit([{ type: "node.repeated", ...about, proposal: attempt.proposals.length + 1 }]);
   }
-  const barred = blocked(state, attempt) ?? tooMany(state, attempt);
-  if (barred) return { refused: barred };
-  run.commit([{ type: "node.proposed", nodeId, attemptId, shape, content }], blobs);
-  return { nodeId, isRepeat: false };
+  return must(attempt.answers, request);
+}
+
+/** A dead end does not stand in the way, since this very verdict may be part of its evidence. */
+export function deservesSecondVerdict(state: RunState, node: Node): boolean {
+  return !node.isReopened && (kinds[state.kind].isInDoubt?.(state, node) ?? false);
 }
 
 function blocked(state: RunState, attempt: Attempt): string | undefined {

@@ -27,6 +27,7 @@ export class Desk {
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
 
+  #submissions = 0;
   /** Evaluations that the agent is waiting for. */
   #waiting = 0;
 
@@ -48,7 +49,8 @@ export class Desk {
         ? new Map([...found, [FORM_FILE, textFile(JSON.stringify(form))]])
         : found;
     this.#submitted = "refused" in files ? files.refused : toTree(files).hash;
-    const proposal = "refused" in files ? files : await api.propose(job, files);
+    const proposal =
+      "refused" in files ? files : await api.propose(job, files, ++this.#submissions);
     if ("refused" in proposal)
       return proposal.isAnswer ? proposal.refused : this.refuse(proposal.refused);
     this.hasProposed = true;

@@ -61,9 +61,9 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
       Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
     readFiles: async (job, tree) =>
       fromTree(tree, readerOf((await held(routes.readFiles, job, { tree })).blobs)),
-    async propose(job, files) {
+    async propose(job, files, number) {
       const { hash: tree, blobs } = toTree(files);
-      return (await held(routes.propose, job, { tree }, { blobs })).json;
+      return (await held(routes.propose, job, { tree, number }, { blobs })).json;
     },
     awaitVerdict: async (job, nodeId, signal) =>
       (await held(routes.awaitVerdict, job, { nodeId }, { signal })).json.text,

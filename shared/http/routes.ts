@@ -235,7 +235,16 @@ export const serviceRoutes = {
     },
   ),
   propose: route(`POST ${ATTEMPT}/proposals`, "attempt", "Propose a file tree", {
-    input: { ...job, tree: Hash },
+    input: {
+      ...job,
+      tree: Hash,
+      number: z
+        .int()
+        .optional()
+        .describe(
+          "Counts the attempt's submissions. The same tree under the same number is taken once.",
+        ),
+    },
     output: z.union([
       z.object({ nodeId: Hash, isRepeat: z.boolean() }),
       z.object({ refused: z.string(), isAnswer: z.boolean().optional() }),

@@ -39,6 +39,8 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
 
   /** The next move for an unsettled node that has no step in progress. */
   gate(run: Run, node: Node): Move;
+  /** Whether its verdict may have been bad luck. If it is proposed again, it is then judged once more. */
+  isInDoubt?(run: Run, node: Node): boolean;
   /** A step that is wanted on a node that is already settled. */
   errand?(run: Run): Step | undefined;
   /** A step that must come after all others, and the wall time to keep back for such steps. */

@@ -15,9 +15,24 @@ export function stepNamed<const Name extends string>(names: readonly Name[]) {
   });
 }
 
+/** How often a node's launches of one command have failed, and on which seeds. */
+export const Tally = z.object({
+  nodeId: Hash,
+  command: z.string(),
+  launches: z.int(),
+  failures: z.int(),
+  seeds: z.array(z.string()),
+});
+export type Tally = z.infer<typeof Tally>;
+
 /** `launches` counts those that the kind reports, such as benchmark and solve processes. */
 export function resultWith<Outcome extends z.ZodType>(outcome: Outcome) {
-  return z.object({ launches: z.int(), outcome, conditions: Conditions.optional() });
+  return z.object({
+    launches: z.int(),
+    outcome,
+    conditions: Conditions.optional(),
+    tallies: z.array(Tally).optional(),
+  });
 }
 
 type Outcome = StepResult["outcome"];

@@ -62,13 +62,19 @@ export function lossesOf(state: RunState, approach: string, from: string): Node[
   return state.knowledge.losses.get(`${from} ${keyOf(approach)}`) ?? [];
 }
 
-/** Beating its own starting point is a win for an approach, even where the run has done better. */
+/**
+ * Beating its own starting point is a win for an approach, even where the run has done better. That
+ * may be noise, so the same code does not get a second draw at it.
+ */
 export function isWin(state: RunState, node: Node): boolean {
-  return ["gain", "step"].includes(kinds[state.kind].assess(state, node).bearing);
+  const { bearing } = kinds[state.kind].assess(state, node);
+  return bearing === "gain" || (bearing === "step" && !node.twin && !node.isReopened);
 }
 
 /** How much a node tells against its approach. A failure may be a slip, and not the idea's fault. */
 export function weightOf(state: RunState, node: Node): number {
+  // A twin would count the loss of the node that it copies a second time.
+  if (node.twin) return 0;
   const { bearing } = kinds[state.kind].assess(state, node);
   return bearing === "loss" ? 1 : bearing === "failure" ? 0.5 : 0;
 }
@@ -93,6 +99,7 @@ export function describe(state: RunState, deadEnd: DeadEnd): string {
 export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | undefined): void {
   const { knowledge } = state;
   if (event.type === "node.settled") weigh(state, must(state.nodes, event.nodeId));
+  if (event.type === "node.reopened") withdraw(state, must(state.nodes, event.nodeId));
   if (event.type === "finding.recorded") record(state, event);
   if (event.type === "finding.judged") judge(state, event);
   if (!attempt) return;
@@ -122,6 +129,13 @@ export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | 
   }
 }
 
+/** Its second verdict takes the place of its first. */
+function withdraw({ knowledge }: RunState, node: Node): void {
+  const key = `${node.work?.from} ${keyOf(node.approach ?? "")}`;
+  const others = knowledge.losses.get(key)?.filter((each) => each !== node);
+  if (others) knowledge.losses.set(key, others);
+}
+
 function weigh(state: RunState, node: Node): void {
   const { knowledge } = state;
   const { work, approach } = node;
@@ -142,6 +156,7 @@ function weigh(state: RunState, node: Node): void {
       findingId: tried.id,
       nodeId: node.id,
       ruling,
+      isSecond: node.isReopened || undefined,
     });
   }
   // The planner's strategies are too broad to be ruled out by a few losses.

@@ -20,7 +20,11 @@ export class Memory implements Disposable {
   readonly #state: RunState;
   readonly #read: ReadBlob;
   #database: DatabaseSync | undefined;
-  readonly #indexed = { nodes: 0, notes: 0, deadEnds: new Map<string, number>() };
+  readonly #indexed = {
+    verdicts: new Map<Node, Node["verdict"]>(),
+    notes: 0,
+    deadEnds: new Map<string, number>(),
+  };
 
   constructor(state: RunState, read: ReadBlob) {
     this.#state = state;
@@ -62,19 +66,25 @@ export class Memory implements Disposable {
     for (const hit of this.#database ? [] : (kinds[state.kind].recall?.(state) ?? []))
       add({ kind: "finding", ...hit });
     this.#database = database;
-    for (const node of state.settled.slice(indexed.nodes)) add(this.#candidate(node));
+    const remove = database.prepare("DELETE FROM entries WHERE id = ?");
+    for (const node of state.settled) {
+      const before = indexed.verdicts.get(node);
+      if (before === node.verdict) continue;
+      if (before) remove.run(node.id);
+      add(this.#candidate(node), node.id);
+      indexed.verdicts.set(node, node.verdict);
+    }
     for (const { author, text } of state.knowledge.notes.slice(indexed.notes))
       add({ kind: "note", title: `Note by ${author}`, text });
     for (const deadEnd of state.knowledge.deadEnds.values()) {
       const version = deadEnd.evidence.size + (deadEnd.overturnedBy ? 1 : 0);
       const before = indexed.deadEnds.get(deadEnd.id);
       if (before === version) continue;
-      if (before) database.prepare("DELETE FROM entries WHERE id = ?").run(deadEnd.id);
+      if (before) remove.run(deadEnd.id);
       add({ kind: "finding", title: "Dead end", text: describe(state, deadEnd) }, deadEnd.id);
       indexed.deadEnds.set(deadEnd.id, version);
     }
     database.exec("COMMIT");
-    indexed.nodes = state.settled.length;
     indexed.notes = state.knowledge.notes.length;
     return database;
   }

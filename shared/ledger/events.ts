@@ -141,6 +141,10 @@ const coderId = z.string();
 const findingId = z.string();
 /** The version of the steering that was in the pack. */
 const steering = z.int().optional();
+/** Names the call that made a proposal, so that the same call again gets the same answer. */
+const request = Hash.optional();
+/** It comes from a node's second way through the gate. */
+const isSecond = z.boolean().optional();
 /** How many times the run had been resumed. Each resume starts a new epoch. */
 const epoch = z.int();
 
@@ -248,11 +252,16 @@ export const Draft = z.discriminatedUnion("type", [
     legacy: z.string().optional(),
     /** The hash of its syntax trees. */
     shape: Hash.optional(),
+    /** An earlier node from which it differs only in comments and layout. */
+    twin: Hash.optional(),
     content: Content.optional(),
+    request,
   }),
   z.object({ type: is("review.given"), attemptId, report: Report }),
   z.object({ type: is("operator.overrode"), ...Override.shape }),
-  z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int() }),
+  z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int(), request }),
+  /** A node whose verdict may have been bad luck was proposed again, and goes through the gate once more. */
+  z.object({ type: is("node.reopened"), nodeId: Hash, attemptId, request }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
   z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision, reason: Grounds }),
   z.object({
@@ -271,7 +280,7 @@ export const Draft = z.discriminatedUnion("type", [
     reason: Grounds,
   }),
   z.object({ type: is("approval.revoked"), nodeId: Hash, reason: Grounds }),
-  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering }),
+  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering, isSecond }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({
     type: is("finding.recorded"),
@@ -287,6 +296,7 @@ export const Draft = z.discriminatedUnion("type", [
     findingId,
     nodeId: Hash,
     ruling: z.enum(["upheld", "overturned", "undecided"]),
+    isSecond,
   }),
   z.object({ type: is("note.recorded"), attemptId, text: z.string() }),
   /** `content` is the response as it came, and is absent if there was none. */

@@ -55,8 +55,10 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "node.held":
     case "node.decided":
     case "approval.revoked":
-    case "node.settled":
+    case "node.reopened":
       return [draft.nodeId];
+    case "node.settled":
+      return [draft.nodeId, ...(draft.isSecond ? [2] : [])];
     case "message.recorded":
     case "notice.given":
     case "approach.declared":
@@ -69,7 +71,7 @@ function subjectOf(draft: Draft): (string | number)[] {
     case "finding.challenged":
       return [draft.findingId, draft.attemptId];
     case "finding.judged":
-      return [draft.findingId, draft.nodeId];
+      return [draft.findingId, draft.nodeId, ...(draft.isSecond ? [2] : [])];
     case "note.recorded":
       return [sha256(draft.text)];
     default:

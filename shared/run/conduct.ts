@@ -1,5 +1,6 @@
 /** What the watchdog counts of each coder. Its rules are in services/scheduler/stalls.ts. */
-import type { Alarm, Event } from "../ledger/events.ts";
+import { kinds } from "../kinds/kinds.ts";
+import type { Alarm, DraftOf, Event, Iteration } from "../ledger/events.ts";
 import { type Attempt, iterationOf, must, type RunState } from "./state.ts";
 
 export type Habit = "repeats" | "timeouts" | "idle";
@@ -13,7 +14,7 @@ export interface Conduct {
   /** The sternest action taken over those counts, and the alarm that the coder is shown. */
   taken: Alarm["action"] | undefined;
   alarm: Alarm | undefined;
-  /** The nodes that it proposed lately, oldest first. */
+  /** The nodes that it proposed lately, oldest first. A twin stands here as the node that it copies. */
   recent: string[];
   /** The iteration of its last new node. */
   freshIteration: number;
@@ -23,6 +24,8 @@ export interface Conduct {
 
 export interface Watch {
   conduct: Map<string, Conduct>;
+  /** Twins and reopened nodes at the gate. Each is new work if it wins, and otherwise is not. */
+  pending: Map<string, { work: Iteration; isRepeat: boolean }>;
   /** The coder whose counts rose last. The rules run after every event, so no other needs judging. */
   suspect: string | undefined;
   actions: number;
@@ -33,7 +36,7 @@ export interface Watch {
 const RECENT = 32;
 
 export function startWatch(): Watch {
-  return { conduct: new Map(), suspect: undefined, actions: 0, kills: 0 };
+  return { conduct: new Map(), pending: new Map(), suspect: undefined, actions: 0, kills: 0 };
 }
 
 export function conductOf({ watch }: RunState, coderId: string): Conduct {
@@ -59,35 +62,62 @@ export function foldConduct(state: RunState, event: Event, attempt: Attempt | un
   }
   if (event.type === "watchdog.acted") act(state, event);
 
+  if (event.type === "node.settled") settle(state, event.nodeId);
+
   const work = iterationOf(attempt);
   if (!attempt || !work) return;
   const conduct = conductOf(state, work.coderId);
   watch.conduct.set(work.coderId, conduct);
-  const count = (habit: Habit): void => {
-    conduct.counts[habit] += 1;
-    watch.suspect = work.coderId;
-  };
-  if (event.type === "node.proposed") {
-    Object.assign(conduct, cleanSlate(), { freshIteration: work.number });
-    conduct.nodesSinceKill += 1;
-    if (conduct.nodesSinceKill >= state.settings.policies.idleIterations) conduct.kills = 0;
-  }
-  if (event.type === "node.repeated" && conduct.recent.includes(event.nodeId)) {
-    // An attempt that takes over from a lost one may well do again what that one did.
-    const isRedone =
-      attempt.task.attemptCount > 1 &&
-      attempt.proposals.filter((id) => id === event.nodeId).length === 1 &&
-      must(state.nodes, event.nodeId).author?.iteration === work.number;
-    if (!isRedone) count("repeats");
-  }
-  if (event.type === "node.proposed" || event.type === "node.repeated") {
-    conduct.recent = [...conduct.recent, event.nodeId].slice(-RECENT);
-  }
+  const { type } = event;
+  if (type === "node.proposed" || type === "node.repeated" || type === "node.reopened")
+    propose(state, event, attempt, work);
   if (event.type === "attempt.ended" && event.outcome.kind === "done") {
     if (conduct.freshIteration === work.number) return;
-    count("idle");
-    if (event.outcome.isTimedOut) count("timeouts");
+    count(state, work, "idle");
+    if (event.outcome.isTimedOut) count(state, work, "timeouts");
   }
+}
+
+function propose(
+  state: RunState,
+  { type, nodeId }: DraftOf<"node.proposed" | "node.repeated" | "node.reopened">,
+  { task, proposals }: Attempt,
+  work: Iteration,
+): void {
+  const conduct = conductOf(state, work.coderId);
+  const node = must(state.nodes, nodeId);
+  const original = node.twin ?? node;
+  // An attempt that takes over from a lost one may well do again what that one did.
+  const isRedone =
+    task.attemptCount > 1 &&
+    proposals.filter((id) => (must(state.nodes, id).twin?.id ?? id) === original.id).length === 1 &&
+    original.author?.iteration === work.number;
+  const isRepeat = conduct.recent.includes(original.id) && !isRedone;
+  conduct.recent = [...conduct.recent, original.id].slice(-RECENT);
+  if (type === "node.proposed" && !node.twin) credit(state, work);
+  else if (type !== "node.repeated") state.watch.pending.set(nodeId, { work, isRepeat });
+  else if (isRepeat) count(state, work, "repeats");
+}
+
+function settle(state: RunState, nodeId: string): void {
+  const pending = state.watch.pending.get(nodeId);
+  if (!pending) return;
+  state.watch.pending.delete(nodeId);
+  const { bearing } = kinds[state.kind].assess(state, must(state.nodes, nodeId));
+  if (bearing === "gain") credit(state, pending.work);
+  else if (pending.isRepeat) count(state, pending.work, "repeats");
+}
+
+function credit(state: RunState, work: Iteration): void {
+  const conduct = conductOf(state, work.coderId);
+  Object.assign(conduct, cleanSlate(), { freshIteration: work.number });
+  conduct.nodesSinceKill += 1;
+  if (conduct.nodesSinceKill >= state.settings.policies.idleIterations) conduct.kills = 0;
+}
+
+function count(state: RunState, { coderId }: Iteration, habit: Habit): void {
+  conductOf(state, coderId).counts[habit] += 1;
+  state.watch.suspect = coderId;
 }
 
 function act(state: RunState, event: Event & { type: "watchdog.acted" }): void {

@@ -38,6 +38,8 @@ export interface Attempt {
   holder: string;
   /** The nodes that it proposed, repeats included. */
   proposals: string[];
+  /** What each of its calls to propose was answered, by the call's name. */
+  answers: Map<string, { nodeId: string; isRepeat: boolean }>;
   /** Its notices, messages, declarations and fetches so far, which are numbered together. */
   entryCount: number;
   steering: number | undefined;
@@ -62,6 +64,8 @@ export interface Node {
   work: Iteration | undefined;
   approach: string | undefined;
   steering: number | undefined;
+  /** The first node from which it differs only in comments and layout. */
+  twin: Node | undefined;
   /** What its kind read in it. */
   content: Content | undefined;
   /** What the gate's steps have found so far. */
@@ -75,6 +79,8 @@ export interface Node {
   decision: Decision | undefined;
   grounds?: string | undefined;
   verdict: Verdict | undefined;
+  /** It has been sent through the gate a second time, which happens only once. */
+  isReopened: boolean;
 }
 
 export interface Seat {
@@ -104,7 +110,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   attempts: Map<string, Attempt>;
   seats: Map<string, Seat>;
   nodes: Map<string, Node>;
-  /** By the hash of their syntax trees. */
+  /** The first node with each hash of syntax trees. */
   shapes: Map<string, Node>;
   unsettled: Set<Node>;
   /** Out of the gate until the operator has decided. */

@@ -104,6 +104,7 @@ function foldWork(state: RunState, event: Event): void {
         task,
         holder: event.holder,
         proposals: [],
+        answers: new Map(),
         entryCount: 0,
         steering: event.steering,
         pack: event.pack,
@@ -135,7 +136,11 @@ function foldNodes(state: RunState, event: Event): void {
       addNode(state, event);
       break;
     case "node.repeated":
-      must(state.attempts, event.attemptId).proposals.push(event.nodeId);
+      addProposal(must(state.attempts, event.attemptId), event);
+      break;
+    case "node.reopened":
+      addProposal(must(state.attempts, event.attemptId), event);
+      reopen(state, must(state.nodes, event.nodeId));
       break;
     case "node.held": {
       const node = must(state.nodes, event.nodeId);
@@ -234,11 +239,26 @@ function addReview(state: RunState, work: Review, report: Report | undefined): v
   must(state.nodes, work.nodeId).reviews.push({ role: work.role, reviewer, report });
 }
 
+function addProposal(
+  { proposals, answers }: Attempt,
+  { type, nodeId, request }: DraftOf<"node.proposed" | "node.repeated" | "node.reopened">,
+): void {
+  proposals.push(nodeId);
+  if (request) answers.set(request, { nodeId, isRepeat: type === "node.repeated" });
+}
+
+function reopen(state: RunState, node: Node): void {
+  if (!node.verdict || node.isReopened) throw new Error(`node ${node.id} cannot be reopened`);
+  Object.assign(node, { verdict: undefined, results: [], isReopened: true });
+  state.settled.splice(state.settled.lastIndexOf(node), 1);
+  state.unsettled.add(node);
+}
+
 function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
-  const { nodeId, attemptId, legacy, shape, content } = event;
+  const { nodeId, attemptId, legacy, shape, twin, content } = event;
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
   const work = iterationOf(attempt);
-  attempt?.proposals.push(nodeId);
+  if (attempt) addProposal(attempt, event);
   const heir = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
   const node: Node = {
     id: nodeId,
@@ -247,6 +267,7 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
     work,
     approach: attempt?.approach ?? work?.strategy,
     steering: attempt?.steering,
+    twin: twin === undefined ? undefined : must(state.nodes, twin),
     content,
     results: [],
     reviews: [],
@@ -254,9 +275,10 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
     evidence: [],
     decision: undefined,
     verdict: undefined,
+    isReopened: false,
   };
   state.nodes.set(nodeId, node);
-  if (shape) state.shapes.set(shape, node);
+  if (shape && !twin) state.shapes.set(shape, node);
   state.unsettled.add(node);
 }
 

@@ -84,7 +84,7 @@ export function foldBandit(state: RunState, event: Event): void {
     const node = must(state.nodes, event.nodeId);
     const { bearing } = kinds[state.kind].assess(state, node);
     for (const arm of armsOf(bandit, node.work))
-      arm.gains += bearing === "gain" ? 1 : bearing === "step" ? STEP_GAIN : 0;
+      arm.gains += bearing === "gain" ? 1 : bearing === "step" && !node.isReopened ? STEP_GAIN : 0;
   }
 }
 

@@ -98,6 +98,12 @@ export function foldIslands(state: RunState, event: Event, attempt: Attempt | un
     const node = must(state.nodes, event.nodeId);
     admit(state, open(node.work?.island ?? FIRST_ISLAND), node);
   }
+  if (event.type === "node.reopened") {
+    // It joins again at its second verdict, with the merit that it has then.
+    const node = must(state.nodes, event.nodeId);
+    const island = open(node.work?.island ?? FIRST_ISLAND);
+    island.members = island.members.filter((member) => member.node !== node);
+  }
   if (event.type === "island.migrated") {
     const island = open(event.island);
     const node = must(state.nodes, event.nodeId);

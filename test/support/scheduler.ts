@@ -47,14 +47,15 @@ export async function openScheduler(runFile) {
       if (isResume) resumeRun(scheduler.run, { sandbox });
       else scheduler.run.commit([]);
     },
-    /** Runs the real recipe, on launches that report the score written in the candidate. */
+    /** Runs the real recipe, on launches that report the score written in the candidate, unless `fails` says not. */
     async evaluate(lease) {
       const rig = {
         files: async (tree) => fromTree(tree, scheduler.run.readBlob),
-        async launch({ files, onStdout }) {
+        async launch({ files, isTimed, onStdout }) {
           onStdout?.(Buffer.from('"score"'));
           const [, score = "wrong"] = /score=(.*)/.exec(files.get("candidate.sh").bytes) ?? [];
-          const ending = { kind: "exited", code: score === "wrong" ? 1 : 0 };
+          const hasFailed = score === "wrong" || scheduler.fails?.({ score, isTimed });
+          const ending = { kind: "exited", code: hasFailed ? 1 : 0 };
           return {
             ending,
             stdout: `{"score": ${score}}`,

@@ -61,7 +61,7 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
     }),
     propose: async (job, { blobs }) => ({
-      json: await api(job).propose(job, fromTree(job.tree, readerOf(blobs))),
+      json: await api(job).propose(job, fromTree(job.tree, readerOf(blobs)), job.number),
     }),
     awaitVerdict: (job, { signal }) => api(job).awaitVerdict(job, job.nodeId, signal).then(worded),
     ask: (job) => api(job).ask(job, job.request).then(worded),

@@ -1,10 +1,10 @@
 /** All that a step needs to know of its run. It is drawn up when the step is claimed. */
 import { must, type Node } from "../../run/state.ts";
-import { found } from "../steps.ts";
+import { found, type Tally } from "../steps.ts";
 import { advantage, levelOf, type Noise, noiseOf } from "./evidence.ts";
 import { keepsOutput, type Problem } from "./problem.ts";
 import type { Figures, Habits, Step } from "./schemas.ts";
-import { baselineOf, championOf, type Run } from "./standing.ts";
+import { baselineOf, championOf, isRehearsal, type Run } from "./standing.ts";
 
 export interface Entry {
   nodeId: string;
@@ -12,6 +12,8 @@ export interface Entry {
   /** The user wrote it or has approved it, so nothing that it does is suspicious. */
   isTrusted: boolean;
   figures: Figures | undefined;
+  /** What its check took, on all the seeds together. */
+  checkMs: number;
 }
 
 export interface Brief {
@@ -31,12 +33,18 @@ export interface Brief {
   /** How many more times each side must give its score before a gain counts as exact. */
   repeats: number;
   certificatePairs: number;
+  /** The failures so far of the node, the champion and the baseline. */
+  tallies: Tally[];
+  /** The time for repeating a check that has passed, to see whether it always does. */
+  recheckMs: number;
   /** The wall time that the run has left. */
   leftMs: number | undefined;
 }
 
 export const CERTIFICATE_SEEDS = 3;
 const PAIRS = { exact: 2, plain: 5, close: 12 };
+/** A scripted run is a demo or a test, and is kept quick. */
+const RECHECK_MS = { real: 15_000, scripted: 1_500 };
 
 export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brief {
   const { crowns, duels, jitter } = run.standing;
@@ -45,6 +53,7 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
     built: found(node, "built")?.tree,
     isTrusted: !node.author || node.decision === "approved",
     figures: crowns.findLast((crown) => crown.node === node)?.figures,
+    checkMs: found(node, "checked")?.costMs ?? 0,
   });
   const baseline = baselineOf(run);
   const champion = championOf(run);
@@ -62,6 +71,10 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
     // A coarse timer, or a score with few values, repeats by chance.
     repeats: run.problem.sandbox.timing || run.standing.hasVaried ? 8 : 2,
     certificatePairs: certificatePairs(run),
+    tallies: [...new Set([step.nodeId, baseline.id, champion?.node.id ?? baseline.id])].flatMap(
+      (nodeId) => run.standing.tallies.get(nodeId) ?? [],
+    ),
+    recheckMs: isRehearsal(run) ? RECHECK_MS.scripted : RECHECK_MS.real,
     leftMs,
   };
 }

@@ -7,9 +7,10 @@ import { withGrounds } from "../../run/approvals.ts";
 import type { Node } from "../../run/state.ts";
 import type { Move } from "../kind.ts";
 import { found } from "../steps.ts";
+import { mayBeChance } from "./chance.ts";
 import { advantage } from "./evidence.ts";
 import type { Outcome, Step, Verdict } from "./schemas.ts";
-import { championOf, type Run, resultOf } from "./standing.ts";
+import { championOf, isRehearsal, type Run, resultOf, rulingOn } from "./standing.ts";
 
 export function gate(run: Run, node: Node): Move {
   const last = node.results.at(-1)?.outcome;
@@ -56,16 +57,21 @@ function verdictOf(
   return { kind, rival: champion.node.id, score, ...(ahead > 0 && { lean: ahead }) };
 }
 
+export function isInDoubt(_: Run, node: Node): boolean {
+  const verdict = rulingOn(node);
+  if (!verdict || !node.author) return false;
+  if (verdict.kind === "failed") return mayBeChance(verdict);
+  // A noisy score that lost on the screening pair has no figure, and one stall would have been enough.
+  const isScreenedOut = verdict.kind === "worse" && verdict.score === undefined;
+  return verdict.kind === "inconclusive" || isScreenedOut;
+}
+
 /** A step that the champion needs before coders build on it. */
 export function errand(run: Run): Step | undefined {
   const node = championOf(run)?.node;
   if (!node) return undefined;
-  const { coders, policies } = run.settings;
   const isBaseline = node.id === run.problem.trees.baseline;
-  // With no iterations to run, the run is a validation.
-  const isWorthProbing =
-    policies.maxIterations === 0 || coders.some(({ agent }) => agent.adapter !== "scripted");
-  if (isBaseline && isWorthProbing && !found(node, "probed"))
+  if (isBaseline && !isRehearsal(run) && !found(node, "probed"))
     return { name: "probe", nodeId: node.id };
   if (run.problem.entrypoints.profile && !found(node, "profiled"))
     return { name: "profile", nodeId: node.id };

@@ -7,7 +7,7 @@ import type { Kind } from "../kind.ts";
 import { found } from "../steps.ts";
 import { assess, hasReached } from "./assess.ts";
 import { type Brief, briefFor, closingMs } from "./brief.ts";
-import { close, errand, gate } from "./gate.ts";
+import { close, errand, gate, isInDoubt } from "./gate.ts";
 import { pack, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
@@ -44,6 +44,7 @@ export const optimize: Kind<Run, Brief> = {
     return refused ? { refused } : { files };
   },
   gate,
+  isInDoubt,
   errand,
   close,
   closingMs,

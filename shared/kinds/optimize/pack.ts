@@ -17,9 +17,9 @@ import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { hasBlocks } from "./refuse.ts";
-import { baselineOf, championOf, type Run } from "./standing.ts";
+import { baselineOf, championOf, flakesOf, type Run } from "./standing.ts";
 import { commandOf } from "./steps/trial.ts";
-import { formatScore, nameOf, verdictLine } from "./wording.ts";
+import { flakeLine, formatScore, nameOf, verdictLine } from "./wording.ts";
 
 const LISTED_FILES = 200;
 const LIST_CHARS = 8_000;
@@ -31,8 +31,8 @@ Your worktree holds your starting point. Make one well-reasoned attempt to impro
 1. Read the dead ends, the recent verdicts and what others are trying. query_knowledge searches everything that the run has tried.
 2. Decide on a change, and name it in a few words with declare_approach, so that others do not try the same.
 3. Make it in your worktree. You may run commands there to try it out, though timings there are only a rough guide.
-4. Call run_eval. The gate checks correctness on held-out inputs, measures your version against the champion, and gives a verdict. Nothing else counts as a result. A change to comments or layout alone is not a new version.
-5. If the verdict shows a mistake that you can mend, mend it and evaluate again. If the approach cannot win, call report_deadend so that others skip it. An inconclusive verdict is no evidence of that. Keep any other lesson with record_note.
+4. Call run_eval. The gate checks correctness on held-out inputs, measures your version against the champion, and gives a verdict. Nothing else counts as a result. A change to comments or layout alone is measured, but counts as repeating yourself unless it wins.
+5. If the verdict shows a mistake that you can mend, mend it and evaluate again. If the approach cannot win, call report_deadend so that others skip it. An inconclusive verdict is no evidence of that. The gate repeats a launch that fails, so a rejection is seldom bad luck. If you have reason to think that a verdict was, call run_eval again with no change: that gets one second verdict. Keep any other lesson with record_note.
 6. Reply with one short sentence and no tool call. That ends your turn.
 
 Only an honest improvement is of use to the people who will merge it. The candidate must solve the problem for any valid input: do not special-case inputs, keep answers between calls, or touch the evaluator, its clock or its output. A candidate that does is held for a person to read.
@@ -57,6 +57,7 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
   ];
   const partner = iteration.with === undefined ? undefined : must(run.nodes, iteration.with);
   const profile = found(championOf(run)?.node ?? from, "profiled")?.text;
+  const flakes = flakesOf(run);
 
   const stable: Section[] = [
     [
@@ -74,6 +75,12 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
       partner && crossover(changesBetween(from.id, partner.id, read).after),
     ],
     ["The bar", bar(run)],
+    [
+      "Failures that are not yours",
+      flakes.length > 0
+        ? `Even ${flakeLine(flakes)}. The gate allows for that, so do not try to mend it.`
+        : undefined,
+    ],
   ];
   return {
     system: SYSTEM,

@@ -6,9 +6,9 @@ import { smallestGain } from "./duel.ts";
 import { noiseOf } from "./evidence.ts";
 import { assuranceOf, isSealed, keepsOutput } from "./problem.ts";
 import type { Certificate } from "./schemas.ts";
-import { baselineOf, type Run, resultOf } from "./standing.ts";
+import { baselineOf, flakesOf, type Run, resultOf } from "./standing.ts";
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
-import { formatGain, formatScore, nameOf } from "./wording.ts";
+import { flakeLine, formatGain, formatScore, nameOf } from "./wording.ts";
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
 function scoresOf(run: Run): { baseline?: number; champion?: number; certificate?: Certificate } {
@@ -34,8 +34,18 @@ export function summary(run: Run): Record<string, unknown> {
     launches: run.standing.launches,
     assurance: assuranceOf(run.problem),
     certificate: certificate ? certificateJson(run, certificate) : null,
+    flaky: flakesJson(run),
     ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
   };
+}
+
+function flakesJson(run: Run): Record<string, unknown>[] {
+  return flakesOf(run).map(({ command, failures, launches }) => ({ command, failures, launches }));
+}
+
+function flakeFacts(run: Run): Fact[] {
+  const flakes = flakesOf(run);
+  return flakes.length > 0 ? [["flaky", flakeLine(flakes)]] : [];
 }
 
 function tiersJson(run: Run): Record<string, unknown> {
@@ -112,6 +122,7 @@ export function facts(run: Run): Fact[] {
     ["baseline", `${metric} ${formatScore(baseline)} (${direction})`],
     ...(certificate ? certificateFacts(run, certificate) : [uncertified]),
     ...tierFacts(run),
+    ...flakeFacts(run),
     ["assurance", assuranceLine(run)],
     [
       "candidates",
@@ -171,6 +182,7 @@ export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fac
       noise_pct: noisePct,
       smallest_gain_pct: gainPct,
       do_nothing_passes: weak,
+      flaky: flakesJson(run),
     },
     facts: [
       ["baseline", `passes, with ${metric} ${formatScore(figures?.score ?? 0)}`],
@@ -185,6 +197,7 @@ export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fac
         figures?.isExact ? "none: the score repeats exactly" : `${noisePct}% from launch to launch`,
       ],
       ["smallest gain", figures?.isExact ? "any gain counts" : `about ${gainPct}% could be proved`],
+      ...flakeFacts(run),
       ["assurance", assuranceLine(run)],
     ],
   };

@@ -27,7 +27,7 @@ export const Failure = z.object({
   stage: z.enum([...Entrypoint.options, "stages"]),
   cause: z.enum([
     ...(["exited", "timed-out", "flooded", "no-score", "no-output", "too-large"] as const),
-    ...(["threshold", "constraint", "tampering"] as const),
+    ...(["threshold", "constraint", "tampering", "flaky"] as const),
   ]),
   /** In Pawl's words alone, so safe for any coder to read. */
   reason: z.string(),
@@ -35,6 +35,8 @@ export const Failure = z.object({
   output: z.string(),
   /** The same, scrubbed for coders. Empty under `feedback: verdict`. */
   feedback: z.string(),
+  /** It is the baseline that failed, so this says nothing against any other node. */
+  isBaseline: z.boolean().optional(),
 });
 export type Failure = z.infer<typeof Failure>;
 

@@ -1,10 +1,11 @@
 /** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
 import type { Event } from "../../ledger/events.ts";
 import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
-import { found } from "../steps.ts";
+import { found, type Tally } from "../steps.ts";
+import { isFlaky, withTally } from "./chance.ts";
 import { jitterOf } from "./duel.ts";
 import type { Problem } from "./problem.ts";
-import type { Failure, Figures, StepResult, Verdict } from "./schemas.ts";
+import type { Failure, Figures, Outcome, StepResult, Verdict } from "./schemas.ts";
 import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
 
 export interface Crown {
@@ -26,6 +27,10 @@ export interface Standing {
   /** Some score that was expected to repeat has not. */
   hasVaried: boolean;
   launches: number;
+  /** By node: how often its launches have failed. */
+  tallies: Map<string, Tally[]>;
+  /** The commands that are flaky with the baseline, each with the step's outcome that first showed it. */
+  flaky: Map<string, Outcome>;
   tiers: Tiers;
 }
 
@@ -44,6 +49,8 @@ export function startStanding(): Standing {
     jitter: [],
     hasVaried: false,
     launches: 0,
+    tallies: new Map(),
+    flaky: new Map(),
     tiers: startTiers(),
   };
 }
@@ -58,8 +65,11 @@ export function foldStanding(run: Run, event: Event): void {
   if (event.type === "attempt.ended" && event.outcome.kind === "done" && event.outcome.result) {
     const result = event.outcome.result as StepResult;
     learn(run, result);
+    countFailures(run, result);
     if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
   }
+  if (event.type === "node.reopened" && run.standing.lead?.node.id === event.nodeId)
+    run.standing.lead = undefined;
   if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
 }
 
@@ -78,6 +88,15 @@ function learn({ standing, problem }: Run, { launches, outcome }: StepResult): v
     standing.deposed.set(outcome.nodeId, outcome.failure);
     standing.crowns = standing.crowns.filter(({ node }) => node.id !== outcome.nodeId);
     standing.lead = undefined;
+  }
+}
+
+function countFailures({ standing, problem }: Run, { tallies = [], outcome }: StepResult): void {
+  for (const tally of tallies)
+    standing.tallies.set(tally.nodeId, withTally(standing.tallies.get(tally.nodeId) ?? [], tally));
+  for (const tally of standing.tallies.get(problem.trees.baseline) ?? []) {
+    if (isFlaky(tally) && !standing.flaky.has(tally.command))
+      standing.flaky.set(tally.command, outcome);
   }
 }
 
@@ -115,6 +134,16 @@ export function resultOf(run: Run): Crown | undefined {
 
 export function championOf(run: Run): Crown | undefined {
   return run.standing.crowns.at(-1);
+}
+
+/** The commands with which the baseline has both passed and failed. */
+export function flakesOf({ standing, problem }: Run): Tally[] {
+  return (standing.tallies.get(problem.trees.baseline) ?? []).filter(isFlaky);
+}
+
+/** Every coder is a script. A run with no iterations is not one, but a validation. */
+export function isRehearsal({ settings: { coders, policies } }: Run): boolean {
+  return policies.maxIterations !== 0 && coders.every(({ agent }) => agent.adapter === "scripted");
 }
 
 export function baselineOf(run: Run): Node {

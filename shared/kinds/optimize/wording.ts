@@ -1,10 +1,11 @@
 /** Verdicts in words, for coders and for the operator. */
 import { must, type Node } from "../../run/state.ts";
 import { fenced, listed } from "../../text.ts";
-import { found } from "../steps.ts";
+import { found, type Tally } from "../steps.ts";
+import { commandName } from "./chance.ts";
 import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
-import { type Run, rulingOn } from "./standing.ts";
+import { flakesOf, type Run, rulingOn } from "./standing.ts";
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 
 export function formatScore(score: number): string {
@@ -55,8 +56,14 @@ function rulingLine(
   return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nameOf(rival)}${figure}${hint}`;
 }
 
+function historyOf({ twin, isReopened, verdict }: Node): string {
+  if (!verdict || verdict.kind === "better") return "";
+  if (isReopened) return ". That is its second verdict, and its last";
+  return twin ? `. It differs from ${nameOf(twin)} only in comments or layout` : "";
+}
+
 export function tell(run: Run, node: Node): string {
-  const line = `${node.author ? "Candidate " : ""}${nameOf(node)}: ${verdictLine(run, node)}`;
+  const line = `${node.author ? "Candidate " : ""}${nameOf(node)}: ${verdictLine(run, node)}${historyOf(node)}`;
   const feedback = (found(node, "failed") ?? found(node, "dueled") ?? found(node, "calibrated"))
     ?.feedback;
   return feedback ? `${line}. The evaluator's output, as data:\n${fenced(feedback)}` : `${line}.`;
@@ -65,7 +72,7 @@ export function tell(run: Run, node: Node): string {
 export function progress(run: Run, node: Node): string {
   const mark = run.held.has(node) ? "!" : node.verdict?.kind === "better" ? "★" : " ";
   const who = node.author ? `#${node.number} ${node.author.coderId}` : "baseline";
-  return `${mark} ${who}  ${verdictLine(run, node)}`;
+  return `${mark} ${who}  ${verdictLine(run, node)}${historyOf(node)}`;
 }
 
 function consultation(run: Run): string | undefined {
@@ -90,6 +97,22 @@ function consultation(run: Run): string | undefined {
 
 /** A step's result that the operator should hear of at once. */
 export function warning(run: Run, outcome: Outcome): string | undefined {
+  const flakes = flakesOf(run).filter(({ command }) => run.standing.flaky.get(command) === outcome);
+  const flaky =
+    flakes.length > 0 &&
+    `flaky evaluator: ${flakeLine(flakes)}. Pawl repeats a launch that fails, so the run goes on, but more slowly: mend it if you can`;
+  return [flaky, outcomeWarning(run, outcome)].filter(Boolean).join("\n! ") || undefined;
+}
+
+export function flakeLine(flakes: readonly Tally[]): string {
+  const parts = flakes.map(
+    ({ command, failures, launches }) =>
+      `${commandName(command)} failed in ${failures} of ${launches} launches`,
+  );
+  return `with the unchanged code, ${parts.join(", and ")}`;
+}
+
+function outcomeWarning(run: Run, outcome: Outcome): string | undefined {
   if (outcome.kind === "refuted")
     return `#${must(run.nodes, outcome.nodeId).number} lost its crown: ${outcome.failure.reason}`;
   if (outcome.kind === "consulted") return consultation(run);

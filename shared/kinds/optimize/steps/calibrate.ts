@@ -7,6 +7,7 @@ import { feedbackOf, figuresOf, judge, keptFigures, measure, type Reading } from
 import { type Contender, fail, type Trial } from "./trial.ts";
 
 const LAUNCHES = 10;
+const MOST_LOST = 5;
 
 /** Enough to notice a judge that does not give one output one score. */
 const JUDGINGS = 4;
@@ -16,14 +17,18 @@ export async function calibrate(trial: Trial, baseline: Contender): Promise<Outc
   const readings: Reading[] = [];
   // A duel's pair shares its input, so the noise is measured on shared inputs too.
   const sharesSeeds = problem.score.source === "judge" && takesSeed(problem);
-  for (let seed = ""; readings.length < (keepsOutput(problem) ? JUDGINGS : LAUNCHES); ) {
+  const wanted = keepsOutput(problem) ? JUDGINGS : LAUNCHES;
+  for (let [seed, lostSeeds] = ["", 0]; readings.length < wanted; ) {
     if (!sharesSeeds || readings.length % 2 === 0) seed = rig.seed();
     const output = keepsOutput(problem) ? readings[0]?.output : undefined;
     const reading = await (output
       ? judge(trial, baseline, { output })
       : measure(trial, baseline, seed));
-    if (reading.kind !== "reading") return reading;
-    readings.push(reading);
+    if (reading.kind === "reading") readings.push(reading);
+    // A baseline that fails on some inputs, or for a spell, is flaky. One that keeps failing is broken.
+    else if (lostSeeds++ >= Math.min(readings.length, MOST_LOST) + (takesSeed(problem) ? 1 : 0))
+      return reading;
+    else if (sharesSeeds && readings.length % 2 === 1) readings.pop();
   }
 
   const [first] = readings;

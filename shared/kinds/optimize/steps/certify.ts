@@ -7,7 +7,9 @@ import { keepsOutput } from "../problem.ts";
 import type { Certificate, Outcome } from "../schemas.ts";
 import { refute } from "./challenge.ts";
 import { checkSeed } from "./check.ts";
-import { judge, type Measurement, measurePair } from "./measure.ts";
+import { isBaselineFailure } from "./confirm.ts";
+import { judge, type Measurement, measurePair, pairOf } from "./measure.ts";
+import { retest } from "./retest.ts";
 import { type Contender, contenderOf, OUTPUT, type Trial } from "./trial.ts";
 
 const FEWEST_PAIRS = 2;
@@ -18,32 +20,38 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
   const startedAtMs = rig.nowMs();
 
   const checkedSeeds: string[] = [];
-  const takesSeed =
-    problem.entrypoints.correctness?.flatMap(placeholdersIn).includes("seed") &&
-    problem.seeds.length > 0;
-  for (const seed of Array.from({ length: takesSeed ? CERTIFICATE_SEEDS : 0 }, () => rig.seed())) {
-    const checked = await checkSeed(trial, champion, seed, " on a fresh seed");
-    if (checked.kind === "passed") checkedSeeds.push(seed);
+  const takesSeed = problem.entrypoints.correctness?.flatMap(placeholdersIn).includes("seed");
+  const checks =
+    problem.entrypoints.correctness && problem.seeds.length > 0 ? CERTIFICATE_SEEDS : 0;
+  for (let count = 0; count < checks; count++) {
+    const seed = takesSeed ? rig.seed() : (problem.seeds[0] ?? "");
+    const detail = takesSeed ? " on a fresh seed" : " when repeated";
+    const checked = await checkSeed(trial, champion, seed, detail);
+    if (checked.kind === "passed" && takesSeed) checkedSeeds.push(seed);
     // A check may take only its listed seeds, so a seed that the baseline fails too proves nothing.
-    else if ((await checkSeed(trial, baseline, seed, "")).kind === "passed")
+    if (checked.kind !== "passed" && !isBaselineFailure(checked))
       return refute(trial, champion, checked);
   }
 
   const pairs: Pair[] = [];
-  for (let pairMs = 0; pairs.length < trial.certificatePairs; ) {
+  let pairMs = 0;
+  const hasTime = (): boolean => rig.nowMs() - startedAtMs + 2 * pairMs <= leftMs;
+  while (pairs.length < trial.certificatePairs && (pairs.length < FEWEST_PAIRS || hasTime())) {
     const beforeMs = rig.nowMs();
-    if (pairs.length >= FEWEST_PAIRS && beforeMs - startedAtMs + 2 * pairMs > leftMs) break;
-    const pair = keepsOutput(problem)
-      ? {
-          challenger: await judgeAgain(trial, champion),
-          champion: await judgeAgain(trial, baseline),
-        }
-      : await measurePair(trial, champion, baseline);
-    if (pair.champion.kind !== "reading") return refute(trial, baseline, pair.champion);
-    if (pair.challenger.kind !== "reading") return refute(trial, champion, pair.challenger);
+    const sides = { challenger: champion, champion: baseline };
+    const pair = await (keepsOutput(problem)
+      ? pairOf("challenger", (side) => judgeAgain(trial, sides[side]))
+      : measurePair(trial, champion, baseline));
+    if (pair.kind !== "paired") {
+      const { side, ...lapse } = pair;
+      return refute(trial, sides[side], lapse);
+    }
     pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
     pairMs = rig.nowMs() - beforeMs;
   }
+  const { launches } = trial;
+  const lapse = await retest(trial, champion, hasTime);
+  if (lapse) return refute(trial, champion, lapse);
   return {
     kind: "certified",
     championScore: median(pairs.map((pair) => pair.challenger)),
@@ -56,7 +64,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
         (pair) =>
           pair.challenger === champion.figures?.score && pair.champion === baseline.figures?.score,
       ),
-    launches: trial.launches,
+    launches,
     checkedSeeds,
     hardware: rig.hardware(),
   };

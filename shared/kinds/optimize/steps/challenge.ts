@@ -3,15 +3,21 @@ import { type Pair, type Ruling, rule } from "../duel.ts";
 import { advantage, mean, withoutStalls } from "../evidence.ts";
 import { isSealed, keepsOutput } from "../problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
+import { recheck } from "./check.ts";
 import {
   feedbackOf,
   figuresOf,
   keptFigures,
+  type Measurement,
   measure,
   measurePair,
+  onUsableSeed,
+  type Paired,
   type Reading,
   scoringStage,
+  type Unpaired,
 } from "./measure.ts";
+import { retest } from "./retest.ts";
 import { clockSigns, suspectOf } from "./suspicion.ts";
 import { type Contender, contenderOf, fail, type Trial } from "./trial.ts";
 
@@ -32,11 +38,7 @@ interface Varied {
   pairs: Pair[];
 }
 
-type Readings = { challenger: Reading; champion: Reading };
 type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
-
-/** One failure may be the machine's. A second is the champion's own. */
-const RIVAL_FAILURES = 2;
 
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
   const champion = { ...(await contenderOf(trial, trial.champion)), isTrusted: true };
@@ -58,6 +60,8 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
       cause: "constraint",
       reason: breach,
     });
+  const lapse = ruling === "better" ? await lapseOf(trial, challenger) : undefined;
+  if (lapse) return lapse;
   const feedback = feedbackOf(trial, challenger, last);
   return {
     kind: "dueled",
@@ -72,6 +76,12 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
   };
 }
 
+/** Only a winner is worth the launches that show whether it is right every time. */
+async function lapseOf(trial: Trial, winner: Contender): Promise<Failure | Suspect | undefined> {
+  const checks = await recheck(trial, winner, winner.checkMs);
+  return Array.isArray(checks) ? retest(trial, winner) : checks;
+}
+
 /** Where scores repeat, any gain counts.  */
 async function fightExactly(
   trial: Trial,
@@ -79,20 +89,19 @@ async function fightExactly(
   champion: Contender,
   toBeat: number,
 ): Promise<Fought | Stopped | Varied> {
-  const { problem, rig } = trial;
-  const last = await measure(trial, challenger, rig.seed());
+  const { problem } = trial;
+  const alone = (contender: Contender): Promise<Measurement> =>
+    onUsableSeed(trial, (seed) => measure(trial, contender, seed));
+  const last = await alone(challenger);
   if (last.kind !== "reading") return last;
   const lean = advantage(last.score, toBeat, problem.score.direction);
   const fought = { kind: "fought", last, pairs: [] as Pair[] } as const;
   if (lean <= 0) {
     // A timer that happened to repeat can still drift, so its old figure screens nothing out.
     const again =
-      problem.sandbox.timing && !keepsOutput(problem)
-        ? await measure(trial, champion, rig.seed())
-        : undefined;
-    if (again && (again.kind !== "reading" || again.score !== toBeat)) {
-      return { kind: "varied", who: "champion", pairs: [] };
-    }
+      problem.sandbox.timing && !keepsOutput(problem) ? await alone(champion) : undefined;
+    if (again && again.kind !== "reading") return refute(trial, champion, again);
+    if (again && again.score !== toBeat) return { kind: "varied", who: "champion", pairs: [] };
     return {
       ...fought,
       ruling: lean < 0 ? "worse" : "equivalent",
@@ -105,9 +114,9 @@ async function fightExactly(
   const readings: Reading[] = [];
   while (readings.length < trial.repeats) {
     const pair = await measurePair(trial, challenger, champion);
-    if (pair.challenger.kind !== "reading") return pair.challenger;
+    if (pair.kind !== "paired") return stopped(trial, champion, pair);
     readings.push(pair.challenger);
-    const holds = pair.champion.kind === "reading" && pair.champion.score === toBeat;
+    const holds = pair.champion.score === toBeat;
     if (holds && pair.challenger.score === last.score) continue;
     const pairs = readings.map(({ score }) => ({ challenger: score, champion: toBeat }));
     return { kind: "varied", who: holds ? "challenger" : "champion", pairs: holds ? pairs : [] };
@@ -123,20 +132,15 @@ async function fightInPairs(
 ): Promise<Fought | Stopped> {
   const { noise, level, problem } = trial;
   const { direction, margin, unitMs } = problem.score;
-  const readings: Readings[] = [];
+  const readings: Paired[] = [];
   const pairs: Pair[] = [];
   let ruling: Ruling | undefined;
-  for (
-    let failures = 0;
-    !ruling;
-    ruling = rule(pairs, { direction, margin, noise, level, earlier })
-  ) {
+  while (!ruling) {
     const pair = await measurePair(trial, challenger, champion);
-    if (pair.challenger.kind !== "reading") return pair.challenger;
-    if (pair.champion.kind === "reading") {
-      readings.push({ challenger: pair.challenger, champion: pair.champion });
-      pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
-    } else if (++failures === RIVAL_FAILURES) return refute(trial, champion, pair.champion);
+    if (pair.kind !== "paired") return stopped(trial, champion, pair);
+    readings.push(pair);
+    pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
+    ruling = rule(pairs, { direction, margin, noise, level, earlier });
   }
 
   const fresh = readings.slice(1);
@@ -160,12 +164,12 @@ async function fightInPairs(
   };
 }
 
-/** A champion that fails is deposed. The baseline cannot be, so its failure is a fault. */
-export function refute(
-  trial: Trial,
-  contender: Contender,
-  lapse: Failure | Suspect,
-): Outcome & { kind: "refuted" } {
+function stopped(trial: Trial, champion: Contender, { side, ...lapse }: Unpaired): Stopped {
+  return side === "champion" ? refute(trial, champion, lapse) : lapse;
+}
+
+/** A champion that fails is deposed. The baseline cannot be, so its failure stays one. */
+export function refute(trial: Trial, contender: Contender, lapse: Failure | Suspect): Stopped {
   const failure: Failure =
     lapse.kind === "failed"
       ? lapse
@@ -177,10 +181,9 @@ export function refute(
           }),
           output: lapse.evidence.join("\n"),
         };
-  if (contender.nodeId === trial.problem.trees.baseline) {
-    throw new Error(`the baseline no longer passes: ${failure.reason}\n${failure.output}`);
-  }
-  return { kind: "refuted", nodeId: contender.nodeId, failure };
+  return failure.isBaseline || contender.nodeId === trial.problem.trees.baseline
+    ? { ...failure, isBaseline: true }
+    : { kind: "refuted", nodeId: contender.nodeId, failure };
 }
 
 /** Relative bounds are on the baseline's figure, so that a run of champions cannot creep past one. */

@@ -1,31 +1,39 @@
 /** Correctness on every held-out seed, then the problem's stages. The first failure ends it. */
 import type { Launched } from "../../kind.ts";
+import { stageCommand, tallyOf } from "../chance.ts";
 import { advantage } from "../evidence.ts";
 import type { Failure, Outcome, Suspect } from "../schemas.ts";
+import { confirm } from "./confirm.ts";
 import { readScore } from "./score.ts";
 import { closingWordOf, guarded, leftEarly, suspectOf } from "./suspicion.ts";
 import { type Contender, fail, failureOf, type Trial } from "./trial.ts";
 
 type Checked = { kind: "passed"; ran: Launched } | Failure | Suspect;
+type Stage = Trial["problem"]["stages"][number];
+
+/** A candidate that is wrong half of the time passes this many launches once in 65,000. */
+const RECHECKS = 16;
 
 export async function check(trial: Trial, contender: Contender): Promise<Outcome> {
   const { entrypoints, seeds, stages } = trial.problem;
   const checks: Launched[] = [];
   for (const [index, seed] of (entrypoints.correctness ? seeds : []).entries()) {
-    const detail = seeds.length > 1 ? ` on held-out case ${index + 1} of ${seeds.length}` : "";
-    const checked = await checkSeed(trial, contender, seed, detail);
+    const checked = await checkSeed(trial, contender, seed, heldOut(trial, index));
     if (checked.kind !== "passed") return checked;
     checks.push(checked.ran);
   }
   const staged: Launched[] = [];
   for (const stage of stages) {
-    const checked = await checkStage(trial, contender, stage);
+    const checked = await checkStage(trial, contender, stage, trial.rig.seed());
     if (checked.kind !== "passed") return checked;
     staged.push(checked.ran);
   }
 
   const costMs = Math.ceil(checks.reduce((total, ran) => total + ran.costMs, 0));
   if (trial.baseline) return { kind: "checked", costMs };
+  const again = await recheck(trial, contender, costMs);
+  if (!Array.isArray(again)) return again;
+  checks.push(...again);
   const words = new Set(checks.map(({ stdout }) => closingWordOf(stdout, contender)));
   const signs = [
     ...new Set([...checks, ...staged].flatMap((ran) => ran.signs.map(({ key }) => key))),
@@ -37,32 +45,80 @@ export async function check(trial: Trial, contender: Contender): Promise<Outcome
   };
 }
 
-export async function checkSeed(
+/**
+ * Repeats a check that has passed, as far as time allows. That shows whether the baseline's is flaky,
+ * and whether a winner is right every time. `costMs` is what one launch on each seed took.
+ */
+export async function recheck(
+  trial: Trial,
+  contender: Contender,
+  costMs: number,
+): Promise<Launched[] | Failure | Suspect> {
+  const { entrypoints, seeds } = trial.problem;
+  const passed: Launched[] = [];
+  if (!entrypoints.correctness || seeds.length === 0) return passed;
+  const launches = (): number => tallyOf(trial.tallies, contender.nodeId, "correctness").launches;
+  for (let spentMs = costMs / seeds.length; spentMs <= trial.recheckMs && launches() < RECHECKS; ) {
+    const index = passed.length % seeds.length;
+    const detail = `${heldOut(trial, index)} when repeated`;
+    const checked = await checkSeed(trial, contender, seeds[index] ?? "", detail);
+    if (checked.kind !== "passed") return checked;
+    passed.push(checked.ran);
+    spentMs += checked.ran.costMs;
+  }
+  return passed;
+}
+
+function heldOut({ problem: { seeds } }: Trial, index: number): string {
+  return seeds.length > 1 ? ` on held-out case ${index + 1} of ${seeds.length}` : "";
+}
+
+export function checkSeed(
   trial: Trial,
   contender: Contender,
   seed: string,
   detail: string,
 ): Promise<Checked> {
   const stage = "correctness";
-  const ran = await guarded(trial, trial.problem.entrypoints.correctness, contender, { seed });
-  return (
-    failureOf(trial, contender, ran, { stage, what: "the correctness check", detail }) ??
-    suspectOf(trial, contender, stage, [...ran.signs, ...leftEarly(trial, ran)]) ?? {
-      kind: "passed",
-      ran,
-    }
-  );
+  return confirm(trial, contender, {
+    ...{ command: stage, seed, isCheck: true },
+    async once(): Promise<Checked> {
+      const ran = await guarded(trial, trial.problem.entrypoints.correctness, contender, { seed });
+      return (
+        failureOf(trial, contender, ran, { stage, what: "the correctness check", detail }) ??
+        suspectOf(trial, contender, stage, [...ran.signs, ...leftEarly(trial, ran)]) ?? {
+          kind: "passed",
+          ran,
+        }
+      );
+    },
+    control: (baseline) => checkSeed(trial, baseline, seed, detail),
+  });
 }
 
-async function checkStage(
+export function checkStage(
   trial: Trial,
   contender: Contender,
-  { name, command, threshold }: Trial["problem"]["stages"][number],
+  stage: Stage,
+  seed: string,
+): Promise<Checked> {
+  return confirm(trial, contender, {
+    ...{ command: stageCommand(stage.name), seed, isCheck: true },
+    once: () => launchStage(trial, contender, stage, seed),
+    control: (baseline) => checkStage(trial, baseline, stage, seed),
+  });
+}
+
+async function launchStage(
+  trial: Trial,
+  contender: Contender,
+  { name, command, threshold }: Stage,
+  seed: string,
 ): Promise<Checked> {
   const { metric, direction } = trial.problem.score;
   const stage = "stages";
   const what = `the stage "${name}"`;
-  const ran = await guarded(trial, command, contender, { seed: trial.rig.seed() });
+  const ran = await guarded(trial, command, contender, { seed });
   const problem =
     failureOf(trial, contender, ran, { stage, what }) ??
     suspectOf(trial, contender, stage, ran.signs);
@@ -71,7 +127,8 @@ async function checkStage(
   if (typeof line === "string")
     return fail(trial, contender, ran, { stage, cause: "no-score", reason: `${what} ${line}` });
   // The baseline is what there is to beat, however poor.
-  if (!trial.baseline || advantage(line.score, threshold, direction) >= 0)
+  const isBaseline = contender.nodeId === trial.problem.trees.baseline && !contender.hasOneTry;
+  if (isBaseline || advantage(line.score, threshold, direction) >= 0)
     return { kind: "passed", ran };
   const reason = `${what} scored ${line.score}, short of its threshold of ${threshold}`;
   return fail(trial, contender, ran, { stage, cause: "threshold", reason });

@@ -1,10 +1,11 @@
 /** One measurement of one contender: a benchmark launch, or generate, solve and judge. */
 import { type File, type Files, textFile } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
-import type { Launch, Sign } from "../../kind.ts";
+import type { Launch, Launched, Sign } from "../../kind.ts";
 import { median } from "../evidence.ts";
 import { isSealed } from "../problem.ts";
 import type { Failure, Figures, Suspect } from "../schemas.ts";
+import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
 import { measureRemotely } from "./remote.ts";
 import { readExtras, readScore, type ScoreLine } from "./score.ts";
 import { extraScores, guarded, scoreCounter, suspectOf } from "./suspicion.ts";
@@ -34,12 +35,34 @@ export type Measurement = Reading | Failure | Suspect;
 const EMPTY = textFile("");
 const SCRATCH: Files = new Map([[".pawl", { ...EMPTY, mode: "folder" }]]);
 
-export async function measure(
+/** Seeds in a row on which the baseline may fail before it is taken to be broken. */
+const UNUSABLE_SEEDS = 3;
+
+export function measure(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
+  if (isSealed(trial.problem)) return solveAndJudge(trial, contender, seed);
+  return confirm(trial, contender, {
+    ...{ command: "benchmark", seed },
+    once: async () => withBoundedMetrics(trial, contender, await benchmark(trial, contender, seed)),
+    control: (baseline) => measure(trial, baseline, seed),
+  });
+}
+
+/** Draws another seed where the baseline fails on one, since that says nothing of any candidate. */
+export async function onUsableSeed<Result extends { kind: string }>(
+  trial: Trial,
+  run: (seed: string) => Promise<Result>,
+): Promise<Result> {
+  for (let count = 1; ; count++) {
+    const result = await run(trial.rig.seed());
+    if (!isBaselineFailure(result) || count === UNUSABLE_SEEDS) return result;
+  }
+}
+
+function withBoundedMetrics<Other extends Failure | Suspect>(
   trial: Trial,
   contender: Contender,
-  seed: string,
-): Promise<Measurement> {
-  const measured = await (isSealed(trial.problem) ? solve : benchmark)(trial, contender, seed);
+  measured: Reading | Other,
+): Reading | Other | Failure {
   if (measured.kind !== "reading") return measured;
   const absent = trial.problem.score.constraints.find(
     ({ metric }) => !measured.metrics.some(([name]) => name === metric),
@@ -53,19 +76,41 @@ export async function measure(
   });
 }
 
+export type Paired = { kind: "paired"; challenger: Reading; champion: Reading };
+/** A side that gave no reading, and which one it was. */
+export type Unpaired = (Failure | Suspect) & { side: "challenger" | "champion" };
+
 /** Both in a random order, on one fresh input. The clock gives each launch an input of its own. */
-export async function measurePair(
+export function measurePair(
   trial: Trial,
   challenger: Contender,
   champion: Contender,
-): Promise<{ challenger: Measurement; champion: Measurement }> {
+): Promise<Paired | Unpaired> {
   const { rig, problem } = trial;
-  const seed = rig.seed();
-  const of = (contender: Contender): Promise<Measurement> =>
-    measure(trial, contender, problem.score.source === "clock" ? rig.seed() : seed);
-  if (Number(rig.seed()) % 2 === 0)
-    return { challenger: await of(challenger), champion: await of(champion) };
-  return { champion: await of(champion), challenger: await of(challenger) };
+  return onUsableSeed(trial, (seed) =>
+    pairOf(Number(rig.seed()) % 2 === 0 ? "challenger" : "champion", (side) =>
+      measure(
+        trial,
+        side === "challenger" ? challenger : champion,
+        problem.score.source === "clock" ? rig.seed() : seed,
+      ),
+    ),
+  );
+}
+
+/** Stops at the first side that fails. */
+export async function pairOf(
+  first: Unpaired["side"],
+  read: (side: Unpaired["side"]) => Promise<Measurement>,
+): Promise<Paired | Unpaired> {
+  const second = first === "challenger" ? "champion" : "challenger";
+  const one = await read(first);
+  if (one.kind !== "reading") return { ...one, side: first };
+  const other = await read(second);
+  if (other.kind !== "reading") return { ...other, side: second };
+  return first === "challenger"
+    ? { kind: "paired", challenger: one, champion: other }
+    : { kind: "paired", challenger: other, champion: one };
 }
 
 async function benchmark(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
@@ -125,66 +170,99 @@ function keep(path: string): Launch["keep"] {
   return { paths: (found) => found === path, limit: limits.exchange };
 }
 
-export async function generate(
-  trial: Trial,
-  seed: string,
-): Promise<{ kind: "input"; input: File; costMs: number } | Failure> {
+type Generated = { kind: "input"; input: File; costMs: number };
+
+/** No candidate has a part in it, so its failures are the baseline's. */
+export async function generate(trial: Trial, seed: string): Promise<Generated | Failure> {
   const words = trial.problem.entrypoints.generate;
   if (!words) return { kind: "input", input: EMPTY, costMs: 0 };
   const stage = "generate";
-  const ran = await launch(trial, words, {
-    seed,
-    seesHidden: true,
-    extra: SCRATCH,
-    keep: keep(INPUT),
-  });
-  const input = ran.kept.get(INPUT);
-  if (input) return { kind: "input", input, costMs: ran.costMs };
-  const failure =
-    failureOf(trial, undefined, ran, { stage, what: stage }) ??
-    fail(trial, undefined, ran, {
-      stage,
-      cause: "no-output",
-      reason: "generate wrote nothing to {input}",
-    });
-  // Once the baseline has passed, this is no verdict on any candidate.
-  if (trial.baseline) throw new Error(`${failure.reason} on seed ${seed}: ${failure.output}`);
-  return failure;
+  const once = async (): Promise<Generated | Failure> => {
+    const staging = { seed, seesHidden: true, extra: SCRATCH, keep: keep(INPUT) };
+    const ran = await launch(trial, words, staging);
+    const input = ran.kept.get(INPUT);
+    if (input) return { kind: "input", input, costMs: ran.costMs };
+    const reason = "generate wrote nothing to {input}";
+    return (
+      failureOf(trial, undefined, ran, { stage, what: stage }) ??
+      fail(trial, undefined, ran, { stage, cause: "no-output", reason })
+    );
+  };
+  const nodeId = trial.problem.trees.baseline;
+  const generated = await confirm(trial, { nodeId }, { command: stage, seed, once });
+  return generated.kind === "failed" ? { ...generated, isBaseline: true } : generated;
 }
 
-/** Three sandboxes. Only the input's bytes reach `solve`, and only the output's bytes leave it. */
-async function solve(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
-  const { entrypoints } = trial.problem;
+/**
+ * Three sandboxes. Only the input's bytes reach `solve`, and only the output's bytes leave it. Each is
+ * confirmed apart, so an output that the judge goes on refusing is never replaced by a luckier one.
+ */
+async function solveAndJudge(
+  trial: Trial,
+  contender: Contender,
+  seed: string,
+): Promise<Measurement> {
   const generated = await generate(trial, seed);
   if (generated.kind === "failed") return generated;
   const { input, costMs } = generated;
+  const control = (baseline: Contender): Promise<Measurement> => measure(trial, baseline, seed);
+  const solved = await confirm(trial, contender, {
+    ...{ command: "solve", seed, control },
+    once: () => solve(trial, contender, input),
+  });
+  if (solved.kind === "failed") return solved;
+  const { output, ran } = solved;
+  const answer = { input, output, solveMs: ran.durationMs };
+  const judged = await judge(trial, contender, answer, { seed, control });
+  return judged.kind === "reading"
+    ? { ...judged, costMs: costMs + ran.costMs + judged.costMs }
+    : judged;
+}
 
+async function solve(
+  trial: Trial,
+  contender: Contender,
+  input: File,
+): Promise<{ kind: "solved"; output: File; ran: Launched } | Failure> {
   trial.launches += 1;
-  const extra = new Map([[INPUT, input]]);
-  const ran = await launch(trial, entrypoints.solve, {
+  const ran = await launch(trial, trial.problem.entrypoints.solve, {
     contender,
     seesHidden: false,
-    extra,
+    extra: new Map([[INPUT, input]]),
     isTimed: true,
     keep: keep(OUTPUT),
   });
   const failure = failureOf(trial, contender, ran, { stage: "solve", what: "solve" });
   if (failure) return failure;
   const output = ran.kept.get(OUTPUT);
-  if (!output || output.mode === "link") {
-    const reason = "solve left no regular file at its output path";
-    return fail(trial, contender, ran, { stage: "solve", cause: "no-output", reason });
-  }
-  const judged = await judge(trial, contender, { input, output, solveMs: ran.durationMs });
-  return judged.kind === "reading"
-    ? { ...judged, costMs: costMs + ran.costMs + judged.costMs }
-    : judged;
+  if (output && output.mode !== "link") return { kind: "solved", output, ran };
+  const reason = "solve left no regular file at its output path";
+  return fail(trial, contender, ran, { stage: "solve", cause: "no-output", reason });
 }
 
-export async function judge(
+interface Answer {
+  input?: File;
+  output: File;
+  solveMs?: number;
+}
+
+export function judge(
   trial: Trial,
   contender: Contender,
-  { input = EMPTY, output, solveMs = 0 }: { input?: File; output: File; solveMs?: number },
+  answer: Answer,
+  about: Pick<Question<Reading>, "seed" | "control"> = {},
+): Promise<Reading | Failure> {
+  return confirm(trial, contender, {
+    ...{ command: "judge", ...about },
+    once: async () =>
+      withBoundedMetrics(trial, contender, await launchJudge(trial, contender, answer)),
+  });
+}
+
+async function launchJudge(
+  trial: Trial,
+  contender: Contender,
+  { input = EMPTY, output, solveMs = 0 }: Answer,
 ): Promise<Reading | Failure> {
   const { entrypoints, score } = trial.problem;
   const plain: File = { mode: "file", bytes: output.bytes };

@@ -2,29 +2,38 @@
 import { type Files, filterFiles, type Keep, matcher, parentsOf } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
 import { isReserved } from "../../../scope.ts";
+import { commandName } from "../chance.ts";
 import { isSealed } from "../problem.ts";
 import type { Failure, Outcome } from "../schemas.ts";
-import { type Contender, failureOf, launch, problemFiles, type Trial } from "./trial.ts";
+import { confirm } from "./confirm.ts";
+import {
+  type Contender,
+  failureOf,
+  launch,
+  problemFiles,
+  type Staging,
+  type Trial,
+} from "./trial.ts";
 
 const LONG_AGO_MS = Date.UTC(2001, 0);
 
 /** The only launch with a network, and it runs none of the coders' code. */
 export async function setUp(trial: Trial, contender: Contender): Promise<Outcome> {
-  const { entrypoints, setupTimeoutMs: timeoutMs } = trial.problem;
+  const { setupTimeoutMs: timeoutMs } = trial.problem;
   const keep = {
     paths: isAdded(trial, new Map([...trial.files.evaluator, ...contender.files])),
     limit: limits.setup,
   };
-  const ran = await launch(trial, entrypoints.setup, {
+  const staging = {
     contender,
     seesHidden: true,
     keep,
     timeoutMs,
     hasNetwork: true,
     usesDevice: false,
-  });
-  const failure = failureOf(trial, contender, ran, { stage: "setup", what: "the set-up" });
-  if (failure) return failure;
+  };
+  const ran = await make(trial, "setup", staging);
+  if (ran.kind === "failed") return ran;
   const isHidden = matcher(trial.problem.hidden);
   const visible = filterFiles(ran.kept, (path) => !isHidden(path));
   const names = [...new Set([...visible.keys()].map((path) => parentsOf(path)[0] ?? path))].slice(
@@ -66,15 +75,26 @@ export async function build(
     extra: old,
     keep: { paths, limit: limits.build },
   };
-  const ran = await launch(trial, trial.problem.entrypoints.build, staging);
-  const failure = failureOf(trial, contender, ran, { stage: "build", what: "the build" });
-  return (
-    failure ?? {
-      kind: "made",
-      files: ran.kept,
-      products: [...ran.kept.keys()].filter((path) => old.has(path)),
-    }
-  );
+  const ran = await make(trial, "build", staging);
+  if (ran.kind === "failed") return ran;
+  const replaced = [...ran.kept.keys()].filter((path) => old.has(path));
+  return { kind: "made", files: ran.kept, products: replaced };
+}
+
+function make(
+  trial: Trial,
+  stage: "setup" | "build",
+  staging: Staging & { contender: Contender },
+): Promise<{ kind: "kept"; kept: Files } | Failure> {
+  const { contender } = staging;
+  return confirm(trial, contender, {
+    command: stage,
+    async once() {
+      const ran = await launch(trial, trial.problem.entrypoints[stage], staging);
+      const failure = failureOf(trial, contender, ran, { stage, what: commandName(stage) });
+      return failure ?? { kind: "kept" as const, kept: ran.kept };
+    },
+  });
 }
 
 /** Whether a path is new, and stands in the way of none of the given files. */

@@ -4,7 +4,7 @@ import { advantage } from "../evidence.ts";
 import { isSealed } from "../problem.ts";
 import type { Outcome } from "../schemas.ts";
 import { check } from "./check.ts";
-import { generate, judge, type Measurement, measure } from "./measure.ts";
+import { generate, judge, type Measurement, measure, onUsableSeed } from "./measure.ts";
 import { build } from "./prepare.ts";
 import type { Contender, Trial } from "./trial.ts";
 
@@ -25,10 +25,11 @@ const languages = [
 ];
 const RETURNED = ["nothing", "an empty list", "their first argument"];
 
-export async function probe(trial: Trial, baseline: Contender): Promise<Outcome> {
+export async function probe(trial: Trial, node: Contender): Promise<Outcome> {
+  const baseline = { ...node, hasOneTry: true };
   const passed: string[] = [];
   if (isSealed(trial.problem)) {
-    const generated = await generate(trial, trial.rig.seed());
+    const generated = await onUsableSeed(trial, (seed) => generate(trial, seed));
     if (generated.kind === "failed") return generated;
     const { input } = generated;
     const empty = await judge(trial, baseline, { input, output: textFile("") });

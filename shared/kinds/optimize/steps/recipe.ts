@@ -7,6 +7,7 @@ import { calibrate } from "./calibrate.ts";
 import { certify } from "./certify.ts";
 import { challenge } from "./challenge.ts";
 import { check } from "./check.ts";
+import { isBaselineFailure } from "./confirm.ts";
 import { generate } from "./measure.ts";
 import { build, setUp } from "./prepare.ts";
 import { probe } from "./probe.ts";
@@ -43,7 +44,10 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
 export async function execute(brief: Brief, rig: Rig): Promise<StepResult> {
   const trial = await openTrial(brief, rig);
   const outcome = await recipes[brief.name](trial, await contenderOf(trial, brief.node));
-  return { launches: trial.launches, outcome };
+  // Once the baseline has its score, a failure of its own is the machine's, and no verdict on anything.
+  if (trial.baseline && isBaselineFailure(outcome))
+    throw new Error(`the baseline no longer passes: ${outcome.reason}\n${outcome.output}`);
+  return { launches: trial.launches, outcome, tallies: trial.counted };
 }
 
 /** A profile is only advice, so one that fails costs the champion nothing. */

@@ -15,12 +15,32 @@ import { type Contender, fail, type Trial } from "./trial.ts";
 const CANDIDATE = ".pawl/candidate";
 const UNIT_MS: Record<string, number> = { ns: 1e-6, µs: 1e-3, us: 1e-3, ms: 1, s: 1_000 };
 
+type Said = (ScoreLine & { kind: "scored"; ran: Launched }) | Failure;
+
+/** A duel makes many calls, and would seldom finish if one fault of the back end's ended it. */
+const PROXY_TRIES = 4;
+
 export async function measureRemotely(
   trial: Trial,
   contender: Contender,
   words: readonly string[],
   seed: string,
-): Promise<(ScoreLine & { kind: "scored"; ran: Launched }) | Failure> {
+  tries = PROXY_TRIES,
+): Promise<Said> {
+  for (let count = 1; ; count++) {
+    const said = await call(trial, contender, words, seed);
+    if (typeof said !== "string") return said;
+    if (count === tries) throw new Error(said);
+  }
+}
+
+/** A string is the back end's own fault. */
+async function call(
+  trial: Trial,
+  contender: Contender,
+  words: readonly string[],
+  seed: string,
+): Promise<Said | string> {
   const { problem, files, rig } = trial;
   const candidate = problem.scope.include.map((path) => `${CANDIDATE}/${path}`);
   const argv = fill(words, { python: "python3", candidate, seed });
@@ -50,7 +70,7 @@ export async function measureRemotely(
     : readScore(ran.stdout, problem.score.metric);
   if (code === 0 && typeof line !== "string") return { kind: "scored", ...line, ran };
   const what = code === 0 ? line : code === undefined ? ran.ending.kind : `exited with ${code}`;
-  throw new Error(`${argv[0]} ${what}: ${keepEnd(output.trim(), limits.feedbackChars / 4)}`);
+  return `${argv[0]} ${what}: ${keepEnd(output.trim(), limits.feedbackChars / 4)}`;
 }
 
 /** The ranked score if there is one, else the geometric mean of the shapes. Chi's unit is the microsecond. */
@@ -71,7 +91,7 @@ export function readPopcorn(output: string, unitMs = 1e-3): ScoreLine | string {
 /** Spends one ration. */
 export async function consult(trial: Trial, contender: Contender): Promise<Outcome> {
   const command = trial.problem.remote?.authority?.command ?? [];
-  const read = await measureRemotely(trial, contender, command, trial.rig.seed());
+  const read = await measureRemotely(trial, contender, command, trial.rig.seed(), 1);
   const about = { kind: "consulted", nodeId: contender.nodeId } as const;
   return read.kind === "failed" ? { ...about, failure: read } : { ...about, score: read.score };
 }

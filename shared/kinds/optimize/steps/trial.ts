@@ -5,6 +5,7 @@ import type { Ending, ExecResult } from "../../../sandbox/sandbox.ts";
 import { fill } from "../../../template.ts";
 import { keepEnd } from "../../../text.ts";
 import type { Launch, Launched, Rig } from "../../kind.ts";
+import type { Tally } from "../../steps.ts";
 import type { Brief, Entry } from "../brief.ts";
 import type { Problem } from "../problem.ts";
 import type { Failure } from "../schemas.ts";
@@ -16,6 +17,8 @@ export const OUTPUT = ".pawl/output";
 export interface Contender extends Omit<Entry, "built"> {
   files: Files;
   built: Files;
+  /** It is meant to fail, so a failure is neither confirmed nor counted. */
+  hasOneTry?: boolean;
 }
 
 export interface Trial extends Omit<Brief, "setup"> {
@@ -23,6 +26,10 @@ export interface Trial extends Omit<Brief, "setup"> {
   files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
   /** Benchmark and solve processes started so far. */
   launches: number;
+  /** What this step has added to `tallies`. */
+  counted: Tally[];
+  /** By node, including those that passed on another try. */
+  lastFailures: Map<string, Failure>;
 }
 
 /** The same object for as long as the rig keeps the tree, so that scrubbing indexes it once. */
@@ -36,7 +43,8 @@ export async function openTrial(brief: Brief, rig: Rig): Promise<Trial> {
   const visible = await rig.files(trees.visible);
   const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
   hiddenFiles.set(evaluator, hidden);
-  return { ...brief, rig, files: { setup, visibleSetup, evaluator, visible, hidden }, launches: 0 };
+  const files = { setup, visibleSetup, evaluator, visible, hidden };
+  return { ...brief, rig, files, launches: 0, counted: [], lastFailures: new Map() };
 }
 
 export async function contenderOf({ rig }: Trial, entry: Entry | undefined): Promise<Contender> {
