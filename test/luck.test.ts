@@ -1,4 +1,5 @@
 /** Launches that fail by chance: good work survives them, and work that is wrong now and then does not. */
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fateOf, flaws, UNLUCKY } from "../bench/luck.ts";
 import { STEADY } from "../bench/noise.ts";
@@ -94,6 +95,20 @@ exec "$@"`;
     });
     const { json, stderr } = await run(dir);
     expect(json, stderr).toMatchObject({ champion_score: 5, certificate: { confirmed: true } });
+  });
+
+  test("a wrong candidate is shown its own failure, though its last launch failed in another way", async () => {
+    const once = join(folder(), "once");
+    const dir = project({
+      script: [
+        scoring(5, `mkdir ${once} 2>/dev/null && answer=0 || { echo port in use; exit 1; }`),
+      ],
+    });
+    await run(dir);
+    const results = eventsOf(dir, "attempt.ended").map(({ outcome }) => outcome.result?.outcome);
+    expect(results.find((result) => result?.kind === "failed").feedback).toMatch(
+      /^wrong answer.*In another launch:\nport in use/s,
+    );
   });
 
   test("validate says that a check is flaky, and how often it fails", async () => {

@@ -221,7 +221,7 @@ suite("Redis is only transport", ["redis"], () => {
 });
 
 suite("an infrastructure fault", ["docker"], () => {
-  test("a container that is removed under an evaluation is no verdict: the step is run again", async () => {
+  test("a container that is removed under an evaluation is no verdict: the launch is made again", async () => {
     const seconds = uniqueSeconds();
     const dir = project({
       script: [scoring(5, `sleep ${seconds}`)],
@@ -243,13 +243,11 @@ suite("an infrastructure fault", ["docker"], () => {
     expect(busy).toHaveLength(1);
     await docker.getContainer(busy[0]).remove({ force: true });
     await expect
-      .poll(() => eventsOf(dir, "attempt.started").at(-1).attemptId)
-      .toBe(step.replace(".1", ".2"));
+      .poll(() => eventsOf(dir, "notice.given").at(-1))
+      .toMatchObject({ attemptId: step, text: expect.stringContaining("launch is made again") });
+    await expect.poll(() => sleepers(seconds)).toHaveLength(1);
     child.kill("SIGINT");
     expect((await ended).json.candidates).toBe(0);
-    expect(
-      eventsOf(dir, "attempt.ended").find(({ attemptId }) => attemptId === step).outcome.kind,
-    ).toBe("fault");
   });
 });
 

@@ -242,7 +242,7 @@ describe("a remote benchmark", () => {
     });
     const { json, stderr } = await run(dir, [], { SECRET: "hush" });
     expect(verdictsOf(dir).map(({ kind }) => kind)).toEqual(["baseline", "failed", "better"]);
-    expect(stderr).toContain("sh exited with 255");
+    expect(stderr).toContain("the remote back end failed in 1 of");
     expect(json.champion_score).toBe(5);
   });
 

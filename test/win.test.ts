@@ -404,7 +404,7 @@ for (const sandbox of ["bwrap", "docker"]) {
       ]);
       expect(json).toMatchObject({
         assurance: "sealed",
-        launches: 4,
+        launches: 5,
         certificate: { confirmed: true, gain: 10 },
       });
       await pawl(dir, ["champion", json.run_id, "--export", "out", "--as", "output"]);

@@ -30,7 +30,7 @@ const RATES: [rate: number, weight: number][] = [
 /** A faulty candidate is taken to multiply the odds of a failure, and to add to them. */
 const FAULT = { times: 3, plus: 0.15 };
 /** The likelihood ratios that end the comparison, and the one that decides it after the most launches. */
-const ODDS = { sound: 1 / 100, faulty: 100_000, last: 300 };
+const ODDS = { sound: 1 / 100, faulty: 100_000, last: 50 };
 const MOST_LAUNCHES = 150;
 
 /** A limit that was passed is a measurement, and would be passed again. */
@@ -104,7 +104,8 @@ export function compareFailures(
   const odds = likelihood(faultyRate) / likelihood((rate) => rate);
   if (odds <= ODDS.sound) return "sound";
   if (odds >= ODDS.faulty) return "faulty";
-  if (own.launches >= MOST_LAUNCHES) return odds < ODDS.last ? "sound" : "faulty";
+  if (own.launches >= MOST_LAUNCHES)
+    return odds < ODDS.last && baseline.failures > 0 ? "sound" : "faulty";
   // One failure is cleared soonest by the candidate's own passes.
   const needsBaseline =
     own.failures > 1 &&
@@ -134,6 +135,7 @@ export function commandName(command: string): string {
   const names: Record<string, string> = {
     setup: "the set-up",
     correctness: "the correctness check",
+    remote: "the remote back end",
     generate: "generate",
     solve: "solve",
   };

@@ -78,7 +78,7 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
     [
       "Failures that are not yours",
       flakes.length > 0
-        ? `Even ${flakeLine(flakes)}. The gate allows for that, so do not try to mend it.`
+        ? `The evaluator is flaky: ${flakeLine(flakes)}. The gate allows for that, so do not try to mend it.`
         : undefined,
     ],
   ];

@@ -109,7 +109,7 @@ export function flakeLine(flakes: readonly Tally[]): string {
     ({ command, failures, launches }) =>
       `${commandName(command)} failed in ${failures} of ${launches} launches`,
   );
-  return `with the unchanged code, ${parts.join(", and ")}`;
+  return `through no fault of any candidate, ${parts.join(", and ")}`;
 }
 
 function outcomeWarning(run: Run, outcome: Outcome): string | undefined {

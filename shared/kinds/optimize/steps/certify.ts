@@ -6,7 +6,7 @@ import { type Direction, intervalOf, median } from "../evidence.ts";
 import { keepsOutput } from "../problem.ts";
 import type { Certificate, Outcome } from "../schemas.ts";
 import { refute } from "./challenge.ts";
-import { checkSeed } from "./check.ts";
+import { checkSeed, ON_A_REPEAT } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
 import { judge, type Measurement, measurePair, pairOf } from "./measure.ts";
 import { retest } from "./retest.ts";
@@ -25,7 +25,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     problem.entrypoints.correctness && problem.seeds.length > 0 ? CERTIFICATE_SEEDS : 0;
   for (let count = 0; count < checks; count++) {
     const seed = takesSeed ? rig.seed() : (problem.seeds[0] ?? "");
-    const detail = takesSeed ? " on a fresh seed" : " when repeated";
+    const detail = takesSeed ? " on a fresh seed" : ON_A_REPEAT;
     const checked = await checkSeed(trial, champion, seed, detail);
     if (checked.kind === "passed" && takesSeed) checkedSeeds.push(seed);
     // A check may take only its listed seeds, so a seed that the baseline fails too proves nothing.

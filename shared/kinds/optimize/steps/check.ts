@@ -13,6 +13,7 @@ type Stage = Trial["problem"]["stages"][number];
 
 /** A candidate that is wrong half of the time passes this many launches once in 65,000. */
 const RECHECKS = 16;
+export const ON_A_REPEAT = " on a repeat, having passed before";
 
 export async function check(trial: Trial, contender: Contender): Promise<Outcome> {
   const { entrypoints, seeds, stages } = trial.problem;
@@ -60,7 +61,7 @@ export async function recheck(
   const launches = (): number => tallyOf(trial.tallies, contender.nodeId, "correctness").launches;
   for (let spentMs = costMs / seeds.length; spentMs <= trial.recheckMs && launches() < RECHECKS; ) {
     const index = passed.length % seeds.length;
-    const detail = `${heldOut(trial, index)} when repeated`;
+    const detail = `${heldOut(trial, index)}${ON_A_REPEAT}`;
     const checked = await checkSeed(trial, contender, seeds[index] ?? "", detail);
     if (checked.kind !== "passed") return checked;
     passed.push(checked.ran);

@@ -1,4 +1,6 @@
 /** A launch that fails is made again on the same seed, until it passes or the failure can be believed. */
+import { limits } from "../../../limits.ts";
+import { keepEnd } from "../../../text.ts";
 import type { Tally } from "../../steps.ts";
 import { type Footing, isFlaky, mayBeChance, tallyOf, triesFor, withTally } from "../chance.ts";
 import type { Failure } from "../schemas.ts";
@@ -21,6 +23,8 @@ export interface Question<Passed extends Result> {
 const WELL_KNOWN = 10;
 /** A set-up's time limit is half an hour unless the user says otherwise, which is too long to wait out often. */
 const SETUP_TIMEOUTS = 2;
+/** Failures are of one sort if this much of the end of their output is alike, numbers aside. */
+const SORT_CHARS = 200;
 
 /** A failure that the baseline shares is returned as the baseline's, and is not counted against the contender. */
 export async function confirm<Passed extends Result>(
@@ -42,7 +46,7 @@ export async function confirm<Passed extends Result>(
       count(launches, launches - 1);
       return result;
     }
-    trial.lastFailures.set(nodeId, result);
+    trial.failures.push({ nodeId, command, failure: result });
     const isStuck =
       result.cause === "timed-out" && command === "setup" && launches >= SETUP_TIMEOUTS;
     const isSpent = isStuck || launches >= triesFor(footing());
@@ -53,7 +57,7 @@ export async function confirm<Passed extends Result>(
     }
     if (isSpent) {
       count(launches, launches);
-      return result;
+      return { ...result, ...outputsOf(trial, nodeId, command) };
     }
     // The control goes before the last try, so that a bad spell of the machine cannot end between the two unseen.
     if (control && launches === triesFor(footing()) - 1) {
@@ -72,7 +76,29 @@ export function isBaselineFailure(result: Result): result is Failure & { isBasel
   return isFailure(result) && result.isBaseline === true;
 }
 
-function addTally(trial: Trial, tally: Tally): void {
+/** The two commonest sorts of failure, since the last alone may be the evaluator's flake and hide the real fault. */
+export function outputsOf(
+  { failures }: Trial,
+  nodeId: string,
+  command: string,
+): Pick<Failure, "output" | "feedback"> {
+  const own = failures.filter((each) => each.nodeId === nodeId && each.command === command);
+  const sorts = Map.groupBy(own, ({ failure }) =>
+    failure.output.replace(/\b\w*\d\w*/g, "").slice(-SORT_CHARS),
+  );
+  const commonest = [...sorts.values()].sort((a, b) => b.length - a.length).slice(0, 2);
+  const show = (key: "output" | "feedback"): string => {
+    const texts = commonest.flatMap((sort) => sort.at(-1)?.failure[key] || []);
+    return texts.length < 2
+      ? texts.join("")
+      : texts
+          .map((text) => keepEnd(text, limits.feedbackChars / 2))
+          .join("\n\nIn another launch:\n");
+  };
+  return { output: show("output"), feedback: show("feedback") };
+}
+
+export function addTally(trial: Trial, tally: Tally): void {
   trial.tallies = withTally(trial.tallies, tally);
   trial.counted = withTally(trial.counted, tally);
 }

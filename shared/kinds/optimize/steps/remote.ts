@@ -8,6 +8,7 @@ import { keepEnd } from "../../../text.ts";
 import type { Launched } from "../../kind.ts";
 import { mean } from "../evidence.ts";
 import type { Failure, Outcome } from "../schemas.ts";
+import { addTally } from "./confirm.ts";
 import { readScore, type ScoreLine } from "./score.ts";
 import { type Contender, fail, type Trial } from "./trial.ts";
 
@@ -29,8 +30,12 @@ export async function measureRemotely(
 ): Promise<Said> {
   for (let count = 1; ; count++) {
     const said = await call(trial, contender, words, seed);
-    if (typeof said !== "string") return said;
-    if (count === tries) throw new Error(said);
+    if (typeof said === "string" && count < tries) continue;
+    if (typeof said === "string") throw new Error(said);
+    // No candidate has a part in the back end's faults, so they count as the baseline's.
+    const nodeId = trial.problem.trees.baseline;
+    addTally(trial, { nodeId, command: "remote", launches: count, failures: count - 1, seeds: [] });
+    return said;
   }
 }
 

@@ -3,8 +3,8 @@ import type { Tally } from "../../steps.ts";
 import { commandName, compareFailures, stageCommand, tallyOf } from "../chance.ts";
 import { keepsOutput } from "../problem.ts";
 import type { Failure, Suspect } from "../schemas.ts";
-import { checkSeed, checkStage } from "./check.ts";
-import { isBaselineFailure } from "./confirm.ts";
+import { checkSeed, checkStage, ON_A_REPEAT } from "./check.ts";
+import { isBaselineFailure, outputsOf } from "./confirm.ts";
 import { measure } from "./measure.ts";
 import { type Contender, contenderOf, fail, type Trial } from "./trial.ts";
 
@@ -52,9 +52,8 @@ async function retestCommand(
     const next = compareFailures(own, theirs);
     if (next === "faulty") {
       const reason = `${commandName(command)} failed in ${own.failures} of its ${own.launches} launches, against ${theirs.failures} of ${theirs.launches} for the baseline, so it is wrong some of the time`;
-      const shown = trial.lastFailures.get(contender.nodeId);
       const failure = fail(trial, contender, undefined, { stage, cause: "flaky", reason });
-      return { ...failure, output: shown?.output ?? "", feedback: shown?.feedback ?? "" };
+      return { ...failure, ...outputsOf(trial, contender.nodeId, command) };
     }
     // However good its record, it must pass on each seed that it has failed on.
     if (next === "sound" && (turns.get(contender) ?? 0) >= seeds.length) return undefined;
@@ -73,7 +72,7 @@ async function retestCommand(
 function retestOf(trial: Trial, command: string): Retest | undefined {
   const { problem, rig } = trial;
   if (command === "correctness") {
-    const run: Retest["run"] = (who, seed) => checkSeed(trial, who, seed, " when repeated");
+    const run: Retest["run"] = (who, seed) => checkSeed(trial, who, seed, ON_A_REPEAT);
     return { stage: command, run, spareSeed: () => problem.seeds[0] ?? "" };
   }
   const spareSeed = (): string => rig.seed();

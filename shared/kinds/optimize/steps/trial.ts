@@ -28,8 +28,8 @@ export interface Trial extends Omit<Brief, "setup"> {
   launches: number;
   /** What this step has added to `tallies`. */
   counted: Tally[];
-  /** By node, including those that passed on another try. */
-  lastFailures: Map<string, Failure>;
+  /** Each launch of this step that failed, including those that passed on another try. */
+  failures: { nodeId: string; command: string; failure: Failure }[];
 }
 
 /** The same object for as long as the rig keeps the tree, so that scrubbing indexes it once. */
@@ -44,7 +44,7 @@ export async function openTrial(brief: Brief, rig: Rig): Promise<Trial> {
   const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
   hiddenFiles.set(evaluator, hidden);
   const files = { setup, visibleSetup, evaluator, visible, hidden };
-  return { ...brief, rig, files, launches: 0, counted: [], lastFailures: new Map() };
+  return { ...brief, rig, files, launches: 0, counted: [], failures: [] };
 }
 
 export async function contenderOf({ rig }: Trial, entry: Entry | undefined): Promise<Contender> {
