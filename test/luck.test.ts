@@ -1,11 +1,15 @@
 /** Launches that fail by chance: good work survives them, and work that is wrong now and then does not. */
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fateOf, flaws, UNLUCKY } from "../bench/luck.ts";
 import { STEADY } from "../bench/noise.ts";
 import { SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { withRetries } from "../services/evaluator/retries.ts";
-import { textFile } from "../shared/files.ts";
+import { fromTree, readerOf, textFile } from "../shared/files.ts";
+import { unwrap } from "../shared/http/parcel.ts";
+import { remoteApi } from "../shared/http/remote-api.ts";
 import { execute as exercise } from "../shared/kinds/explore/gate.ts";
 import { levelOf } from "../shared/kinds/optimize/evidence.ts";
 import { found } from "../shared/kinds/steps.ts";
@@ -98,10 +102,10 @@ exec "$@"`;
   });
 
   test("a wrong candidate is shown its own failure, though its last launch failed in another way", async () => {
-    const once = join(folder(), "once");
+    const latch = join(folder(), "once");
     const dir = project({
       script: [
-        scoring(5, `mkdir ${once} 2>/dev/null && answer=0 || { echo port in use; exit 1; }`),
+        scoring(5, `mkdir ${latch} 2>/dev/null && answer=0 || { echo port in use; exit 1; }`),
       ],
     });
     await run(dir);
@@ -301,6 +305,27 @@ test("the same call to propose, made again, is answered alike and leaves no trac
   );
   expect(counts).toEqual([1, 1]);
   expect(verdictsOf(scheduler.dir)).toHaveLength(3);
+});
+
+test("a proposal whose answer is lost on its way over HTTP is sent again, and is no repeat", async () => {
+  const { scheduler, job } = await seated();
+  const numbers = [];
+  await using server = createServer(async (request, response) => {
+    const { json, blobs } = await unwrap(request.headers["content-type"], request);
+    const files = fromTree(json.tree, readerOf(blobs));
+    const answer = await scheduler.api.propose(job, files, json.number);
+    if (numbers.push(json.number) === 1) request.socket.destroy();
+    else response.setHeader("content-type", "application/json").end(JSON.stringify(answer));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const there = { ...job, scheduler: `http://127.0.0.1:${server.address().port}` };
+  expect(await remoteApi("", never).propose(there, candidate(5), 7)).toMatchObject({
+    isRepeat: false,
+  });
+  expect([numbers, scheduler.run.state.attempts.get(job.attemptId).proposals.length]).toEqual([
+    [7, 7],
+    1,
+  ]);
 });
 
 /** A rig whose launches exit with these codes in turn, and then with 0. */

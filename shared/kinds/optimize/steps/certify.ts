@@ -35,7 +35,8 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
 
   const pairs: Pair[] = [];
   let pairMs = 0;
-  const hasTime = (): boolean => rig.nowMs() - startedAtMs + 2 * pairMs <= leftMs;
+  const hasTime = (moreMs = 0): boolean =>
+    rig.nowMs() - startedAtMs + 2 * (pairMs + moreMs) <= leftMs;
   while (pairs.length < trial.certificatePairs && (pairs.length < FEWEST_PAIRS || hasTime())) {
     const beforeMs = rig.nowMs();
     const sides = { challenger: champion, champion: baseline };
@@ -50,7 +51,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     pairMs = rig.nowMs() - beforeMs;
   }
   const { launches } = trial;
-  const lapse = await retest(trial, champion, hasTime);
+  const lapse = await retest(trial, champion, () => hasTime(champion.checkMs));
   if (lapse) return refute(trial, champion, lapse);
   return {
     kind: "certified",
