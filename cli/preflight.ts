@@ -8,19 +8,25 @@ import { InputError } from "../shared/errors.ts";
 import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
+import { limits } from "../shared/limits.ts";
 import { allAgents, allModels, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import {
   type Asked,
+  type Choice,
   chooseSandbox,
   type Needs,
+  nativeSandbox,
   prepareSandboxes,
+  whyNot,
 } from "../shared/sandbox/choose.ts";
-import type { Sandboxes, SandboxSpec } from "../shared/sandbox/sandbox.ts";
+import type { ExecResult, Sandboxes, SandboxSpec } from "../shared/sandbox/sandbox.ts";
 import { configDir, findKey } from "../shared/vendors/keys.ts";
 import { say } from "./output.ts";
 
 type Run = Pick<RunState, "runId" | "kind" | "problem" | "settings" | "origin">;
+
+type Resources = Omit<SandboxSpec, "attemptId" | "files" | "lifetimeMs">;
 
 export interface Ready {
   /** Labels this directory's sandboxes and queues, apart from those of any copy of it. */
@@ -70,9 +76,9 @@ export async function preflight(
     throw new InputError(
       `the problem's data ${lost.path} is no longer at ${lost.source}. Put it back there.`,
     );
-  const { name, reason } = await chooseSandbox(asked, needs);
-  say(`sandbox: ${name} (${reason})`);
   const owner = `${run.runId}-${sha256(runDir).slice(0, 6)}`;
+  const { name, reason } = await sandboxFor(problem, asked, needs, owner);
+  say(`sandbox: ${name} (${reason})`);
   // A project's packages may call for another image than the default, and bring it themselves.
   const images = needs.images.filter((image) => image ?? !problem.sandbox.packages);
   const sandboxes = await prepareSandboxes(name, owner, { ...needs, images }, say);
@@ -103,6 +109,34 @@ export async function preflight(
   return { owner, sandboxes, choice: { asked, used: name } };
 }
 
+/** A check that runs pytest cannot pass where Python lacks it, and Docker would install it. */
+async function sandboxFor(
+  problem: Run["problem"],
+  asked: Asked,
+  needs: Needs,
+  owner: string,
+): Promise<Choice> {
+  const choice = await chooseSandbox(asked, needs);
+  const commands = "entrypoints" in problem ? problem.entrypoints : {};
+  // A set-up may bring a pytest of its own.
+  const needsPytest =
+    !commands.setup && /\{python\} -m pytest\b/.test(commands.correctness?.join(" ") ?? "");
+  if (
+    asked !== "auto" ||
+    choice.name !== nativeSandbox ||
+    !problem.sandbox.packages ||
+    !needsPytest
+  )
+    return choice;
+  const sandboxes = await prepareSandboxes(choice.name, owner, needs, say);
+  const ran = await probe(sandboxes, limits.sandbox, ["python3", "-c", "import pytest"]);
+  if (succeeded(ran) || (await whyNot("docker"))) return choice;
+  return {
+    name: "docker",
+    reason: `the python3 on your PATH cannot import pytest under ${choice.name}`,
+  };
+}
+
 async function checkDevices({ sandbox: { gpu } }: Run["problem"]): Promise<void> {
   const healthy = gpu ? (await readDevices()).filter(({ sickness }) => !sickness) : [];
   if (!gpu || satisfies(gpu, healthy)) return;
@@ -112,23 +146,32 @@ async function checkDevices({ sandbox: { gpu } }: Run["problem"]): Promise<void>
   );
 }
 
-async function findAbsent(
+async function probe(
   sandboxes: Sandboxes,
-  resources: Omit<SandboxSpec, "attemptId" | "files" | "lifetimeMs">,
-  programs: string[],
-): Promise<string[]> {
+  resources: Resources,
+  argv: string[],
+): Promise<ExecResult> {
   await using sandbox = await sandboxes.open({
     attemptId: "preflight",
     files: new Map(),
     lifetimeMs: PROBE_MS,
     ...resources,
   });
+  return await sandbox.exec(argv, { timeoutMs: PROBE_MS, signal: new AbortController().signal });
+}
+
+function succeeded({ ending }: ExecResult): boolean {
+  return ending.kind === "exited" && ending.code === 0;
+}
+
+async function findAbsent(
+  sandboxes: Sandboxes,
+  resources: Resources,
+  programs: string[],
+): Promise<string[]> {
   const argv = ["/bin/sh", "-c", NAME_MISSING, "sh", ...new Set(programs)];
-  const ran = await sandbox.exec(argv, {
-    timeoutMs: PROBE_MS,
-    signal: new AbortController().signal,
-  });
-  if (ran.ending.kind === "exited" && ran.ending.code === 0) return ran.stdout.split("\n");
+  const ran = await probe(sandboxes, resources, argv);
+  if (succeeded(ran)) return ran.stdout.split("\n");
   throw new InputError(
     `the ${sandboxes.name} sandbox cannot run a command: ${ran.stderr.trim() || ran.stdout.trim()}`,
   );

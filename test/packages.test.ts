@@ -309,3 +309,24 @@ dependency-groups.test = ["helper"]`,
     expect(index.requests).toHaveLength(asked);
   });
 });
+
+suite("a machine whose Python lacks pytest", ["docker", "bwrap", "python"], () => {
+  test("gets Docker for a check that runs it, and an index that lacks it is named as the cause", async () => {
+    const { url } = await startIndex("password");
+    const bare = folder();
+    execFileSync("python3", ["-m", "venv", "--without-pip", bare]);
+    const entrypoints = { correctness: "{python} -m pytest", benchmark: "true" };
+    const dir = repository({
+      "problem.yaml": { entrypoints },
+      "a.py": "",
+      "setup.cfg": `# ${randomUUID()}`,
+    });
+    const env = { PATH: `${bare}/bin:${process.env.PATH}`, PIP_INDEX_URL: url };
+    const { code, stderr } = await pawl(dir, ["validate", "."], env);
+    expect(stderr).toContain("sandbox: docker (the python3 on your PATH cannot import pytest");
+    expect(stderr).toMatch(
+      /error: none of .* could be installed.*No matching distribution found for pytest/s,
+    );
+    expect(code).toBe(2);
+  });
+});

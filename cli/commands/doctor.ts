@@ -142,7 +142,7 @@ async function docker(): Promise<string | Obstacle> {
   const works = `${found}, at ${(await currentEndpoint()).address}`;
   if (limitsMemory && limitsProcesses)
     return pinsCores ? works : `${works}. It cannot reserve cores, so launches take turns`;
-  const cause = `${works}, but that engine cannot limit memory or processes`;
+  const cause = `${works}, but that engine has no cgroups to limit memory and processes with`;
   return { cause, fix: isRootless ? cgroupFix(readMachine()) : undefined };
 }
 
