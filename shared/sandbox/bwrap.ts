@@ -110,9 +110,11 @@ function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): strin
   const isInner = (path: string): boolean =>
     masks.some((mask) => mask !== path && isWithin(mask, path));
   return [
-    ...system.map((path) =>
-      lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : readOnly(path),
-    ),
+    ...system
+      .filter(isWorthMounting)
+      .map((path) =>
+        lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : readOnly(path),
+      ),
     ...[...globSync(systemSettings), "/sys/devices/system/cpu"].map(readOnly),
     ...masks.filter((path) => !isInner(path)).map((path) => ["--tmpfs", path]),
     ...toolchains.paths.filter((path) => !isShown(path)).map(readOnly),
@@ -121,6 +123,11 @@ function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): strin
       .map((l) => ["--symlink", l.to, l.path]),
     ...masks.filter((path) => !isInner(path)).map((path) => ["--remount-ro", path]),
   ].flat();
+}
+
+/** Each mount slows every launch, and several of the folders in /usr/local are usually empty. */
+function isWorthMounting(path: string): boolean {
+  return globSync("*", { cwd: path }).length > 0;
 }
 
 /** The driver's control nodes and its part of /sys, and then only these devices' own nodes. */

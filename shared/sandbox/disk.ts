@@ -4,14 +4,14 @@
  */
 import type { Files } from "../files.ts";
 import { limits } from "../limits.ts";
-import type { ExecResult, SandboxSpec } from "./sandbox.ts";
+import type { ExecOptions, ExecResult, SandboxSpec } from "./sandbox.ts";
 import { endedFor, type Meter } from "./supervise.ts";
 
 export const MiB = 2 ** 20;
 /** A sandbox that wrote less than this is not why a disk is full. */
 const BLAMELESS_BYTES = 32 * MiB;
 /** The terms for a command that clears a sandbox. */
-export const CHORE = { timeoutMs: 120_000, signal: new AbortController().signal };
+export const CHORE: ExecOptions = { timeoutMs: 120_000, signal: new AbortController().signal };
 
 export interface DiskUse {
   /** The size of its workspace and its temporary folder. */

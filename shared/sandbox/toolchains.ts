@@ -16,7 +16,7 @@ export interface Toolchains {
 
 const commonPrograms = "python3 node cc c++ gcc clang make cmake cargo go java nvcc".split(" ");
 const prefixParts =
-  "{bin,sbin,lib,lib64,libexec,include,share,conf,boot,jmods,release,targets,nvvm,Cellar,opt,*-linux-gnu,ssl/{cacert,cert}.pem,pyvenv.cfg,go.env,VERSION}";
+  "{bin,sbin,lib,lib64,libexec,include,share,conf,boot,jmods,release,targets,nvvm,Cellar,opt,*-linux-gnu,pyvenv.cfg,go.env,VERSION}";
 const passedVariables = ["LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "CUDA_HOME"];
 
 /** `programs` are those that the problem names, beside the common ones. Nothing else is taken from a `concealed` folder. */
