@@ -7,7 +7,7 @@ export const common = {
   expect: { poll: { timeout: 60_000, interval: 25 } },
   maxWorkers: 2,
   // Tests never see the defaults or keys of whoever runs them.
-  env: { PAWL_CONFIG_DIR: "/nonexistent" },
+  env: { PAWL_CONFIG_DIR: "/nonexistent", ANTHROPIC_BASE_URL: "", OPENAI_BASE_URL: "" },
 };
 
 export default defineConfig({

@@ -1,15 +1,13 @@
 /** The cap against a mock vendor's own bill, over all three APIs, with and without `kill -9`. */
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
+import type { ChildProcess } from "node:child_process";
 import { mkdtempDisposableSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { random } from "../shared/search/random.ts";
-import { KEY, PRICE, serveVendor } from "./vendor/vendor.ts";
+import { percent, root, startPawl } from "./vendor/run.ts";
+import { PRICE, serveVendor } from "./vendor/vendor.ts";
 
-const root = join(import.meta.dirname, "..");
 const APIS = ["chat", "messages", "responses"];
 const OUTPUT_TOKENS = 8_000;
 /** About 20 worst-case reservations. */
@@ -52,28 +50,22 @@ async function trial(coderCount: number, kills: number): Promise<Record<string, 
       `${readdirSync(join(scratch.path, "runs")).find((name) => !name.startsWith("."))}`,
     );
   for (let args = ["run", "run.yaml"]; ; args = ["resume", runDir()]) {
-    const options = { cwd: scratch.path, env: { ...process.env, MOCK_KEY: KEY } };
-    const started = spawn(process.execPath, [join(root, "cli/main.ts"), ...args, "--json"], {
-      ...options,
-      stdio: ["ignore", "pipe", "ignore"],
-    });
-    child = started;
-    const [stdout] = await Promise.all([text(started.stdout), once(started, "close")]);
-    if (started.killed) continue;
-    const { status, total_cost_usd: reported } = JSON.parse(stdout);
+    const started = startPawl(scratch.path, args);
+    child = started.child;
+    const summary = await started.summary;
+    if (!summary) continue;
     const [, worst] =
       /"type":"call.reserved".*?"nanoUsd":(\d+)/.exec(
         readFileSync(join(runDir(), "ledger.jsonl"), "utf8"),
       ) ?? [];
-    const share = (usd: number): string => `${((100 * usd) / CAP_USD).toFixed(2)}%`;
     const reservations = Math.round((CAP_USD * 1e9) / Number(worst));
     return {
       coders: coderCount,
       kills: kills - killsLeft,
-      status,
+      status: summary.status,
       "cap, in reservations": reservations,
-      billed: share(vendor.billedUsd),
-      reported: share(reported),
+      billed: percent(vendor.billedUsd, CAP_USD),
+      reported: percent(summary.total_cost_usd, CAP_USD),
     };
   }
 }

@@ -13,6 +13,7 @@ import { search } from "./search.ts";
 import { crowd, docker, first, growth, overhead } from "./speed/candidates.ts";
 import { ledger } from "./speed/ledger.ts";
 import { verdicts } from "./speed/stubbed.ts";
+import { interrupt, outages, usable } from "./spending.ts";
 import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
 import { watchdog } from "./watchdog.ts";
@@ -23,6 +24,9 @@ const benchmarks = new Map(
     luck,
     renames,
     budget,
+    usable,
+    outages,
+    interrupt,
     search,
     watchdog,
     packs,

@@ -1,4 +1,5 @@
 /** The four services in one process, over the in-process queue or over BullMQ. */
+
 import { destination, type Logger, pino } from "pino";
 import { startEvaluator } from "../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
@@ -10,9 +11,10 @@ import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { allAgents, allModels } from "../shared/run/settings.ts";
 import { withSpares } from "../shared/sandbox/spares.ts";
+import { credentialNames } from "../shared/vendors/access.ts";
 import { say } from "./output.ts";
 import type { Ready } from "./preflight.ts";
-import { stopOnSignal } from "./signals.ts";
+import { stopRunOnSignals } from "./signals.ts";
 
 /** By then the baseline is being measured, which leaves this process idle. */
 const PRELOAD_MS = 50;
@@ -23,7 +25,7 @@ export async function runEmbedded(
   ready: Ready,
   redisUrl: string | undefined,
 ): Promise<void> {
-  using stop = stopOnSignal();
+  using signals = stopRunOnSignals();
   const log = openLog(runPaths(run.dir).log);
   await using queue = await openQueue(redisUrl, ready.owner, log);
   const scheduler = startScheduler(run, queue, log);
@@ -45,10 +47,10 @@ export async function runEmbedded(
   });
   // Each coder has a seat, and so has the director.
   const seats = settings.coders.length + 1;
-  const keys = allModels(settings).flatMap(({ keyVariable }) => keyVariable ?? []);
+  const keys = allModels(settings).flatMap(credentialNames);
   await using _worker = startWorkerWith(parts, keys, { seats });
   await using _host = startWorker(parts, { lanes: ["seat"], seats });
-  await scheduler.drive(stop.signal);
+  await scheduler.drive(signals);
 }
 
 async function openQueue(redisUrl: string | undefined, owner: string, log: Logger): Promise<Queue> {

@@ -9,7 +9,7 @@ import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { SandboxChoice } from "../shared/ledger/events.ts";
 import { limits } from "../shared/limits.ts";
-import { allAgents, allModels, type Settings } from "../shared/run/settings.ts";
+import { allAgents, type Settings } from "../shared/run/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import {
   type Asked,
@@ -21,8 +21,9 @@ import {
   whyNot,
 } from "../shared/sandbox/choose.ts";
 import type { ExecResult, Sandboxes, SandboxSpec } from "../shared/sandbox/sandbox.ts";
-import { configDir, findKey } from "../shared/vendors/keys.ts";
+import { configDir } from "../shared/vendors/keys.ts";
 import { say } from "./output.ts";
+import { missingKeys } from "./providers.ts";
 
 type Run = Pick<RunState, "runId" | "kind" | "problem" | "settings" | "origin">;
 
@@ -199,19 +200,4 @@ export async function lacking(
   return server
     ? (await import("./remote/address.ts")).lacksAt(server, problem, settings)
     : missingKeys(settings, places);
-}
-
-/** What to tell the user about each secret that cannot be found. */
-export function missingKeys(settings: Settings, places: Record<string, string>): string[] {
-  const missing = allModels(settings).flatMap(({ vendor, keyVariable }) => {
-    if (!keyVariable || findKey(keyVariable)) return [];
-    const fix = `Export it, put it in .env, or run "pawl providers --set-key ${vendor}".`;
-    return [`${places[`key:${vendor}`] ?? vendor}: ${keyVariable} is not set. ${fix}`];
-  });
-  const { webhookVariable } = settings.notify;
-  if (webhookVariable && !findKey(webhookVariable))
-    missing.push(
-      `notify.webhook_env: ${webhookVariable} is not set. Export it, or put it in .env.`,
-    );
-  return [...new Set(missing)];
 }

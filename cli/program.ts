@@ -149,7 +149,7 @@ function addRunning(pawl: Command, finish: Finish): void {
 function addStaffing(pawl: Command, finish: Finish): void {
   pawl
     .command("providers")
-    .description("list the vendors, and say where each one's key comes from")
+    .description("list the vendors, with each one's address and where its key comes from")
     .addOption(server)
     .option("--enable <names>", "choose the vendors whose models are listed")
     .option(
@@ -158,7 +158,7 @@ function addStaffing(pawl: Command, finish: Finish): void {
     )
     .option(
       "--probe [models]",
-      "make one real call to each model, or each picked one, for under a cent",
+      "have each model, or each picked one, make a real tool call and go on from it",
     )
     .action(async (options) =>
       finish(await (await import("./commands/vendors.ts")).providers(options)),
@@ -260,14 +260,12 @@ function addReviewing(pawl: Command, finish: Finish): void {
 }
 
 function addSteering(pawl: Command, finish: Finish): void {
-  for (const [name, description] of [
-    ["pause", "let the work under way finish, start no more, and wait for that"],
-    ["stop", "end a run now, in order, and wait until it has ended"],
-  ] as const) {
-    onRun(pawl, name, description).action(async (id, options) =>
-      finish(await (await direct())[name](id, options)),
-    );
-  }
+  onRun(pawl, "pause", "let the work under way finish, start no more, and wait for that").action(
+    async (id, options) => finish(await (await direct()).pause(id, options)),
+  );
+  onRun(pawl, "stop", "end a run as soon as its open model calls have ended, and wait for that")
+    .option("--now", "cut those calls off; each is then charged in full")
+    .action(async (id, options) => finish(await (await direct()).stop(id, options)));
   onRun(pawl, "steer", "tell the coders something, from their next iterations on")
     .argument("[text...]", "added to steering.md; with none, what is in force is shown")
     .option("--replace", "in place of what was said before")

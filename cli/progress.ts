@@ -1,4 +1,5 @@
 /** One line for each event that an operator would want to hear of as it happens. */
+
 import type { OwnedRun } from "../services/scheduler/main.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import type { Alarm, Event, Rung } from "../shared/ledger/events.ts";
@@ -8,6 +9,7 @@ import { totalCharged } from "../shared/run/spend.ts";
 import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
 import { oneLine, plural } from "../shared/text.ts";
+import { Activity, everyTick } from "./activity.ts";
 import { say } from "./output.ts";
 import { decisions, type Place, pawl, placeOf } from "./summary.ts";
 
@@ -34,21 +36,48 @@ const rungs: Record<Rung, string> = {
   ask: "it has nothing left to try",
 };
 
-export function reportProgress({ state, listeners, dir }: OwnedRun): void {
-  listeners.add((event) => sayProgress(state, event, placeOf(dir)));
+export function reportProgress({ listeners, state, dir }: OwnedRun): Disposable {
+  const progress = new Progress(placeOf(dir), state);
+  listeners.add((event) => progress.see(state, event));
+  return progress;
+}
+
+/** Prints a run's news as it comes, and what is running when there is none. */
+export class Progress implements Disposable {
+  readonly #place: Place;
+  readonly #activity = new Activity(performance.now());
+  readonly #timer = everyTick(() =>
+    this.#say(this.#state && this.#activity.lineDue(this.#state, performance.now())),
+  );
+  #state: RunState | undefined;
+
+  constructor(place: Place, state?: RunState) {
+    this.#place = place;
+    this.#state = state;
+  }
+
+  see(state: RunState, event: Event): void {
+    const news = progressOf(state, event, this.#place);
+    this.#state = state;
+    this.#activity.see(event, news !== undefined, performance.now());
+    this.#say(news);
+  }
+
+  #say(line: string | undefined): void {
+    // A terminal that started this command reads the same news from the ledger.
+    if (!line || !this.#state || process.env.PAWL_ATTACHED) return;
+    const count = iterationsLeft(this.#state);
+    const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
+    say(`${line}  [${formatUsd(totalCharged(this.#state.spend))} spent${left}]`);
+  }
+
+  [Symbol.dispose](): void {
+    this.#timer[Symbol.dispose]();
+  }
 }
 
 export function progressOf(state: RunState, event: Event, { args }: Place): string | undefined {
   return newsOf(state, event, args) ?? oversightOf(state, event);
-}
-
-export function sayProgress(state: RunState, event: Event, place: Place): void {
-  const news = progressOf(state, event, place);
-  // A terminal that started this command reads the same news from the ledger.
-  if (!news || process.env.PAWL_ATTACHED) return;
-  const count = iterationsLeft(state);
-  const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
-  say(`${news}  [${formatUsd(totalCharged(state.spend))} spent${left}]`);
 }
 
 /** `run` is how a command names the run. */
@@ -133,6 +162,8 @@ function oversightOf(state: RunState, event: Event): string | undefined {
       return `! work is waiting, because ${event.reason}`;
     case "run.recovered":
       return "  a scheduler has taken the run up again";
+    case "run.stopping":
+      return `  waiting for ${plural(state.spend.open.size, "model call")} to end, since one that is cut off is charged in full`;
     case "run.pausing":
       return "  pausing, once the work under way has finished";
     case "operator.told":

@@ -1,4 +1,5 @@
 /** Gate steps again, here and now, from a ledger alone. Nothing is written. */
+
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { runStep } from "../services/evaluator/main.ts";
@@ -8,6 +9,7 @@ import type { Step, StepResult } from "../shared/kinds/schemas.ts";
 import type { RunState } from "../shared/run/state.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { TreeCache } from "../shared/tree-cache.ts";
+import { whileSaying } from "./activity.ts";
 import { say } from "./output.ts";
 import { preflight } from "./preflight.ts";
 import { stopOnSignal } from "./signals.ts";
@@ -23,24 +25,27 @@ export async function openRerun(
     coder.agent.adapter === "cli" ? { ...coder, agent: { adapter: "external" as const } } : coder,
   );
   // Sandboxes under a name of their own, or a live run's watchdog would take them for orphans.
-  const { sandboxes } = await preflight(
-    { ...run, settings: { ...run.settings, coders } },
-    join(dir, "..", randomUUID()),
-    asked,
-    read,
+  const { sandboxes } = await whileSaying(
+    "preparing the sandbox",
+    preflight(
+      { ...run, settings: { ...run.settings, coders } },
+      join(dir, "..", randomUUID()),
+      asked,
+      read,
+    ),
   );
   const stop = stopOnSignal();
   const trees = new TreeCache();
   return {
     async step(step) {
-      const { result } = await runStep(
+      const running = runStep(
         { runKind: run.kind, brief: kinds[run.kind].brief(run, step, undefined) },
         {
           ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
           files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
         },
       );
-      return result.outcome;
+      return (await whileSaying(`running ${step.name}`, running)).result.outcome;
     },
     [Symbol.dispose]: () => stop[Symbol.dispose](),
   };

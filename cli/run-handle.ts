@@ -1,7 +1,9 @@
 /** A run as the commands see it: a directory here, or a run on a fleet's scheduler. */
+
 import { writeFileSync } from "node:fs";
 import type { Decision, Override } from "../shared/ledger/events.ts";
 import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
+import type { Halt } from "../shared/run/halt.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
 import { type Place, placeOf, readState } from "./summary.ts";
 
@@ -18,7 +20,7 @@ export interface RunHandle extends Place {
   steering(): Promise<string>;
   /** Gives the text that will then be in force. */
   steer(text: string, isReplacing: boolean): Promise<string>;
-  halt(how: "pause" | "stop"): Promise<void>;
+  halt(how: Halt): Promise<void>;
   decide(nodeId: string, decision: Decision, reason?: string): Promise<void>;
   override(override: Override): Promise<void>;
   visit(attempt: Attempt, path: "/seat" | "/tool", body: string): Promise<string>;

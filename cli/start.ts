@@ -1,4 +1,5 @@
 /** From a loaded run file to a run directory on this machine. */
+
 import { resolve } from "node:path";
 import { createRun } from "../services/scheduler/main.ts";
 import type { LoadedRun } from "../shared/config/load.ts";
@@ -6,8 +7,10 @@ import { hasCode, InputError, messageOf } from "../shared/errors.ts";
 import { readerOf } from "../shared/files.ts";
 import { newRunId } from "../shared/run/directory.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
+import { whileSaying } from "./activity.ts";
 import { loadLegacies } from "./legacies.ts";
 import { preflight, type Ready } from "./preflight.ts";
+import { addressesFromVariables } from "./providers.ts";
 
 export async function start(
   loaded: LoadedRun,
@@ -21,13 +24,11 @@ export async function start(
     problem,
     settings,
     legacies,
-    origin: { problemDir, places },
+    origin: { problemDir, places, addresses: addressesFromVariables(settings) },
   };
-  const ready = await preflight(
-    started,
-    resolve(runsDir, started.runId),
-    sandbox,
-    readerOf(loaded.blobs),
+  const ready = await whileSaying(
+    "preparing the sandbox",
+    preflight(started, resolve(runsDir, started.runId), sandbox, readerOf(loaded.blobs)),
   );
   try {
     return {

@@ -11,7 +11,7 @@ import { undecided } from "../shared/run/approvals.ts";
 import { oversightFacts } from "../shared/run/digest.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { replay } from "../shared/run/fold.ts";
-import { chargedBy, totalCharged } from "../shared/run/spend.ts";
+import { chargedBy, describeSpend } from "../shared/run/spend.ts";
 import type { Node, RunState } from "../shared/run/state.ts";
 import { iterationsLeft, type Summary, summarize } from "../shared/run/summary.ts";
 import { listed, plural } from "../shared/text.ts";
@@ -61,10 +61,7 @@ export function summaryResult(
       `${plural(summary.iterations, "iteration")}${left > 0 && Number.isFinite(left) ? `, ${left} left` : ""}`,
     ],
     ...oversightFacts(state),
-    [
-      "spent",
-      `${formatUsd(totalCharged(state.spend))} of ${formatUsd(state.settings.budgets.run.nanoUsd)}${unmetered}`,
-    ],
+    ["spent", describeSpend(state.spend, state.settings.budgets.run.nanoUsd) + unmetered],
     ...(["role", "model", "coder"] as const).flatMap((group): [string, string][] => {
       const shares = chargedBy(state.spend, group).map(
         ([name, { nanoUsd }]) => `${name} ${formatUsd(nanoUsd)}`,

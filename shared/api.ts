@@ -2,14 +2,24 @@
 import { z } from "zod";
 import type { Files } from "./files.ts";
 import type { Brief, Pack, Refusal } from "./kinds/kind.ts";
-import type { Iteration, Outcome, Provenance, Retirement, Speaker } from "./ledger/events.ts";
-import { Usage } from "./money.ts";
+import {
+  CallPurpose,
+  type Iteration,
+  type Outcome,
+  type Provenance,
+  type Retirement,
+  type Speaker,
+} from "./ledger/events.ts";
+import { NanoUsd, Usage } from "./money.ts";
 import { Job } from "./queue/queue.ts";
 import type { Coder, MeteredModel, Reviewer, Settings } from "./run/settings.ts";
 import type { RunState } from "./run/state.ts";
 
 /** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */
 export class LeaseLost extends Error {}
+
+/** The run is stopping, and will pay for no more calls. What is in hand may still be submitted. */
+export class RunStopping extends LeaseLost {}
 
 export interface IterationLease {
   kind: "iteration";
@@ -65,12 +75,51 @@ export interface Proposal {
 
 export type { Refusal };
 
-export const CallRefusal = z.object({ refused: z.string(), cause: z.enum(["budget", "vendor"]) });
+const tokens = z.int().nonnegative();
+
+/** A model call that a worker would like to make. `inputTokens` is an upper bound. */
+export const CallRequest = z.object({
+  id: z.string(),
+  inputTokens: tokens,
+  outputTokens: tokens,
+  /** How far the output limit may be lowered to fit the budget, and raised for long replies. */
+  leastOutputTokens: tokens.optional(),
+  mostOutputTokens: tokens.optional(),
+  /** The vendor could be asked to count the input, which would give a lower bound than this one. */
+  canCount: z.boolean().optional(),
+  /** The call could be made with no cache, and lose nothing by that. */
+  canSkipCache: z.boolean().optional(),
+  purpose: CallPurpose.optional(),
+});
+export type CallRequest = z.infer<typeof CallRequest>;
+
+export const CallRefusal = z.object({
+  refused: z.string(),
+  cause: z.enum(["budget", "vendor", "fault", "stop"]),
+});
 export type CallRefusal = z.infer<typeof CallRefusal>;
+
+/** The terms on which a call may be sent. `isLowered` is for a limit that the budget has cut. */
+export const CallGrant = z.object({
+  outputTokens: tokens,
+  isLowered: z.boolean(),
+  skipsCache: z.boolean(),
+});
+export type CallGrant = z.infer<typeof CallGrant>;
+
+/** With `first`, the worker asks again once it has had the input counted, or has probed the model. */
+export const CallAnswer = z.union([
+  z.object({ grant: CallGrant }),
+  z.object({ refusal: CallRefusal }),
+  z.object({ first: z.enum(["count", "probe"]) }),
+]);
+export type CallAnswer = z.infer<typeof CallAnswer>;
 
 /** How a model call went. With no `usage`, its whole reservation is charged. */
 export const CallReport = z.object({
   usage: Usage.optional(),
+  /** What the vendor says that it billed, where it says so. */
+  billedNanoUsd: NanoUsd.optional(),
   vendor: z.string(),
   durationMs: z.number(),
   fault: z.enum(["passing", "context", "request", "vendor"]).optional(),
@@ -126,11 +175,7 @@ export interface SchedulerApi {
   recordSource(job: Job, provenance: Provenance, bytes: Buffer | undefined): Promise<void>;
 
   /** Reserves a call's worst-case cost. May wait for other reservations to settle. */
-  reserve(
-    job: Job,
-    call: { id: string; inputTokens: number; outputTokens: number },
-    signal: AbortSignal,
-  ): Promise<CallRefusal | undefined>;
+  reserve(job: Job, call: CallRequest, signal: AbortSignal): Promise<CallAnswer>;
   /** Not fenced, since money spent by a superseded attempt is still spent. */
   settle(job: Job, callId: string, report: CallReport): Promise<void>;
 }

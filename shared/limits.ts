@@ -23,6 +23,8 @@ export const limits = {
   outputBytes: 16 * MiB,
   /** The end of each stream that is kept. */
   keptOutputBytes: 64 * KiB,
+  /** Where the user sets no limit on a reply: what it starts at, and the most for an unlisted model. */
+  outputTokens: { plain: 8_192, reasoning: 32_768, unknownCeiling: 65_536 },
   feedbackChars: 2_000,
   toolResultChars: 50_000,
   packSourceChars: 60_000,

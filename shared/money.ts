@@ -69,6 +69,11 @@ export function worstCaseOf(inputTokens: number, outputTokens: number, tariff: T
   return Math.max(...costs);
 }
 
+/** The prices for a call that asks for nothing to be cached. */
+export function withoutCacheWrites(tariff: Tariff): Tariff {
+  return tariff.map((price) => ({ ...price, cacheWrite: price.input }));
+}
+
 export function toNanoUsd(usd: number): number {
   return Math.round(usd * 1e9);
 }

@@ -102,7 +102,11 @@ suite("vendor CLIs", ["bwrap", "clis"], () => {
   ])(
     "%s over %s, with a real model's name and an effort, is let through",
     async (adapter, api, model, sent) => {
-      const vendor = await startVendor(() => ({}), { api });
+      const { shell } = clis.find((each) => each.adapter === adapter);
+      const vendor = await startVendor(
+        (_, turn) => ({ calls: turn === 0 ? [shell("true")] : [] }),
+        { api },
+      );
       const coders = [{ model: `mock/${model}`, adapter, effort: "high" }];
       const { json, stderr } = await run(
         project({ run: { ...vendor.config, prices: { [`mock/${model}`]: PRICE }, coders } }),
@@ -113,6 +117,43 @@ suite("vendor CLIs", ["bwrap", "clis"], () => {
       expect(JSON.stringify([vendor.requests[0], vendor.headers[0]])).toMatch(sent);
     },
   );
+
+  test("pi goes on to a second turn with Gemini, which wants its signatures back and knows no `store`", async () => {
+    const vendor = await startVendor((_, turn) => ({
+      calls: turn === 0 ? [call("bash", { command: edit(5) })] : [],
+    }));
+    const config = {
+      providers: { gemini: vendor.config.providers.mock },
+      coders: [{ model: "gemini/gemini-3.8-flash", adapter: "pi" }],
+    };
+    const { json, stderr } = await run(project({ run: config }), isolated, env);
+    expect([json.stop_reason, json.champion_score, vendor.requests.length], stderr).toEqual([
+      "every coder finished its iterations",
+      5,
+      2,
+    ]);
+  });
+
+  test("Claude Code goes on after it has read a picture", async () => {
+    const png =
+      "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    const turns = [
+      call("Bash", { command: `echo ${png} | base64 -d >plot.png` }),
+      call("Read", { file_path: "/workspace/plot.png" }),
+      call("Bash", { command: edit(5) }),
+    ];
+    const vendor = await startVendor((_, turn) => ({ calls: turns.slice(turn, turn + 1) }), {
+      api: "messages",
+    });
+    const coders = [{ model: "mock/coder", adapter: "claude-code" }];
+    const { json, stderr } = await run(
+      project({ run: { ...vendor.config, coders } }),
+      isolated,
+      env,
+    );
+    expect(json.champion_score, stderr).toBe(5);
+    expect(JSON.stringify(vendor.requests.at(-1))).toContain("A picture or document was left out");
+  });
 
   test("a subscription is an opt-in, shown as unmetered, whose log-in stays out of the sandbox", async () => {
     const vendor = await startVendor((_, turn) => ({
@@ -299,19 +340,28 @@ test.each([
   [
     {
       messages: [
-        { role: "user", content: [{ type: "tool_result", content: [{ type: "image" }] }] },
+        { role: "user", content: [{ type: "tool_result", content: [{ type: "input_audio" }] }] },
       ],
     },
-    "type image",
+    "type input_audio",
   ],
   [{ system: [{ type: "text", cache_control: { ttl: "1h" } }] }, "lasts 1h"],
   [{ compaction: {} }, "the field compaction"],
   [{ messages: [{ id: "msg_1" }] }, "item_reference"],
   [{ messages: [{ role: "user", content: { type: "tool_addition" } }] }, "type tool_addition"],
-  [{ service_tier: "priority" }, "service tier"],
   [{ context_management: { edits: [{ type: "compact_20260112" }] } }, "compaction"],
 ])("the gateway refuses %j", (request, words) => {
   expect(vet({ api: "messages", model: "m", maxOutputTokens: 9 }, request)).toContain(words);
+});
+
+test("the gateway takes out a service tier, and leaves a note in place of a picture", () => {
+  const result = (part) => [{ role: "user", content: [{ type: "tool_result", content: [part] }] }];
+  const request = { service_tier: "priority", messages: result({ type: "image", source: {} }) };
+  expect(vet({ api: "messages", model: "m", maxOutputTokens: 9 }, request)).toEqual({
+    model: "m",
+    max_tokens: 9,
+    messages: result({ type: "text", text: expect.stringContaining("left out") }),
+  });
 });
 
 describe("pawl join", () => {

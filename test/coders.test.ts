@@ -64,7 +64,10 @@ for (const { queue, needs, flags } of queues) {
     });
 
     test("eight never spend past the cap, and --add-budget goes on", async () => {
-      const vendor = await startVendor(() => ({ outputTokens: 1000 }));
+      const vendor = await startVendor((_, turn) => ({
+        outputTokens: 1000,
+        calls: turn === 0 ? [call("list_files")] : [],
+      }));
       const config = {
         coders: coders(8),
         budgets: { total_usd: 0.1 },
@@ -267,7 +270,7 @@ describe("a coder's pack and tools", () => {
       expect.stringContaining("not valid JSON"),
       expect.stringContaining("content"),
     ]);
-    expect(json).toMatchObject({ status: "done", candidates: 0 });
+    expect(json).toMatchObject({ status: "failed", candidates: 0 });
   });
 });
 
@@ -303,6 +306,7 @@ describe("a vendor's faults", () => {
   });
 
   test.each([
+    [502, 0],
     [503, 0],
     [524, 1],
   ])(
@@ -321,7 +325,7 @@ describe("a vendor's faults", () => {
   );
 
   test("a vendor that ignores the output limit is called no more", async () => {
-    const vendor = await startVendor(() => ({ outputTokens: 50_000 }));
+    const vendor = await startVendor(() => ({ outputTokens: 50_000, ignoresLimit: true }));
     const { json } = await run(
       project({ run: { ...vendor.config, policies: { max_iterations: 5 } } }),
       [],

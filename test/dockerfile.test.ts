@@ -119,7 +119,7 @@ suite("a problem's Dockerfile", ["docker"], () => {
     };
     await using _evaluator = startEvaluator(parts);
     await using _worker = startWorker(parts, { lanes: ["agent"], seats: 1 });
-    await scheduler.drive(new AbortController().signal);
+    await scheduler.drive({});
     expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
   });
 });

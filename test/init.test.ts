@@ -238,7 +238,10 @@ describe("detection", () => {
   test("models follow the user's picks, else the keys at hand, and each has a price", () => {
     const config = UserConfig.parse({});
     for (const vendor of "ANTHROPIC OPENAI GEMINI DEEPSEEK ZAI MINIMAX OPENROUTER".split(" ")) {
-      const [name, ...others] = pickModels(config, (key) => key === `${vendor}_API_KEY`);
+      const [name, ...others] = pickModels(
+        config,
+        ({ keyVariable }) => keyVariable === `${vendor}_API_KEY`,
+      );
       expect(others).toEqual([]);
       expect(modelOf(config, name)).toMatchObject({ keyVariable: `${vendor}_API_KEY` });
     }

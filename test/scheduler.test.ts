@@ -91,7 +91,7 @@ describe("the scheduler", () => {
       await api.settle(job, id, {
         usage: { input: 0, cachedInput: 0, cacheWrite: 0, output: 3000 },
       });
-    expect((await Promise.all(answers)).filter((answer) => answer?.refused)).toHaveLength(17);
+    expect((await Promise.all(answers)).filter((answer) => answer.refusal)).toHaveLength(17);
     expect(totalCharged(scheduler.run.state.spend)).toBe(0.9e9);
   });
 
@@ -188,8 +188,9 @@ for (const { queue: name, needs } of queues) {
       await using _worker = startWorker(
         { ...parts, api: { ...scheduler.api, heartbeat, awaitLoss: () => new Promise(() => {}) } },
         { lanes: ["agent-MOCK_KEY"], seats: 2 },
+        ["MOCK_KEY"],
       );
-      await scheduler.drive(never);
+      await scheduler.drive({});
 
       expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
       expect(run.state.watch.kills).toBe(1);

@@ -27,7 +27,7 @@ async function* holder(scheduler, job, draw, seen) {
     const id = `${job.attemptId}.1`;
     expect(
       await scheduler.api.reserve(job, { id, inputTokens: 0, outputTokens: 100 }, never),
-    ).toBeUndefined();
+    ).toMatchObject({ grant: { outputTokens: 100 } });
     seen.billedNanoUsd += 40 * 100_000;
     yield;
     for (const _ of draw() < 0.3 ? [1, 2] : [1]) {

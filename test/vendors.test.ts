@@ -5,18 +5,19 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { answerFault } from "../services/worker/gateway/faults.ts";
-import { forward } from "../services/worker/gateway/gateway.ts";
+import { withoutCacheMarks } from "../services/worker/gateway/requests.ts";
 import { meterFor } from "../services/worker/gateway/usage.ts";
 import { modelOf } from "../shared/config/models.ts";
 import { costOf, NO_USAGE, priceFor, worstCaseOf } from "../shared/money.ts";
 import { eventsOf, folder, launch, pawl, project, run, scoring } from "./support/project.ts";
-import { call, KEY, PRICE, startVendor } from "./support/vendor.ts";
+import { call, callOnce, KEY, PRICE, startVendor } from "./support/vendor.ts";
 
 const env = { MOCK_KEY: KEY };
 const apis = ["chat", "messages", "responses"];
 const improve = (score) => ({
   calls: [call("write_file", { path: "candidate.sh", content: scoring(score) }), call("run_eval")],
 });
+const improveOnce = (_, turn) => (turn === 0 ? improve(5) : {});
 const notesOf = (dir) =>
   eventsOf(dir, "notice.given")
     .map(({ text }) => text)
@@ -93,7 +94,7 @@ describe.each(apis)("the %s API", (api) => {
     const { json, dir, vendor } = await runOn(() => ({ ...improve(1), ...answers.shift() }), {
       provider: { api },
     });
-    expect([json.status, json.candidates, vendor.requests.length]).toEqual(["done", 0, 4]);
+    expect([json.status, json.candidates, vendor.requests.length]).toEqual(["failed", 0, 4]);
     expect(notesOf(dir)).toMatch(
       /trying again.*\noverloaded just now; trying again.*\n.*cut off at the output limit.*\nthe model refused/,
     );
@@ -111,7 +112,7 @@ describe.each(apis)("the %s API", (api) => {
     const [first, second, third] = vendor.requests.map(
       (request) => request.messages ?? request.input,
     );
-    expect(second.slice(0, first.length)).toEqual(first);
+    expect(withoutCacheMarks(second.slice(0, first.length))).toEqual(withoutCacheMarks(first));
     const opening = (history) => JSON.stringify(history).split("# Champion")[0];
     expect(opening(third)).toBe(opening(first));
     expect(opening(first)).toMatch(api === "messages" ? /# Goal.*cache_control/ : /# Goal/);
@@ -120,8 +121,10 @@ describe.each(apis)("the %s API", (api) => {
 
 describe("vendors' quirks", () => {
   test("case 16: unset fields are omitted, the limit's field is a setting, and a refused request is not retried", async () => {
-    const answer = (request) =>
-      "max_tokens" in request ? { status: 400, message: "use max_completion_tokens" } : {};
+    const answer = (request, turn) =>
+      "max_tokens" in request
+        ? { status: 400, message: "use max_completion_tokens" }
+        : improveOnce(request, turn);
     const refused = await runOn(answer);
     expect([refused.json.status, refused.vendor.requests.length]).toEqual(["failed", 1]);
     const { json, vendor } = await runOn(answer, {
@@ -199,20 +202,13 @@ describe("vendors' quirks", () => {
       }),
     };
     const url = `${vendor.url}/chat/completions`;
-    const account = { reserve: async () => ({ id: "" }), settle: async () => {} };
-    const route = {
-      model: { api: "chat", tariff: [{ ...NO_USAGE }] },
-      key: KEY,
-      account,
-      signal: new AbortController().signal,
-    };
-    const passage = forward(route, new Request(url, init), 120_000);
+    const asked = callOnce(vendor.url);
     await expect.poll(() => vendor.requests).toHaveLength(1);
     await expect(
       fetch(url, { ...init, headers: { authorization: `Bearer ${KEY}` } }),
     ).rejects.toMatchObject({ cause: { code: "UND_ERR_HEADERS_TIMEOUT" } });
     impatient.resolve();
-    expect(await (await passage).receipt).toMatchObject({
+    expect(await asked).toMatchObject({
       fault: undefined,
       usage: { output: 10 },
     });
@@ -276,7 +272,26 @@ describe("vendors' quirks", () => {
       "no such model",
       { kind: "request", message: "404 no such model", retryAfterMs: undefined },
     ],
-    [502, {}, "<html>", { kind: "passing", isFree: false }],
+    [
+      502,
+      {},
+      "<html><title>502 Bad Gateway</title>",
+      { kind: "passing", isFree: true, message: "502 Bad Gateway" },
+    ],
+    [504, {}, "<html>", { kind: "passing", isFree: false }],
+    [407, {}, "", { isFree: true, message: expect.stringContaining("HTTPS_PROXY") }],
+    [413, {}, "", { kind: "context" }],
+    [429, {}, '{"error": {"error_code": "enforced_spend_limit_reached"}}', { kind: "vendor" }],
+    [429, {}, '{"error": {"code": "project_spend_limit_exceeded"}}', { kind: "vendor" }],
+    [429, {}, '{"error": {"type": "budget_exceeded"}}', { kind: "vendor" }],
+    [429, {}, '{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}', { kind: "vendor" }],
+    [429, { "x-should-retry": "false" }, "no more this month", { kind: "vendor" }],
+    [
+      429,
+      {},
+      '{"message": "You exceeded your current quota, please check your plan and billing details", "quotaId": "GenerateRequestsPerMinute"}',
+      { kind: "passing" },
+    ],
   ])("%i %j %s", (status, headers, body, fault) => {
     expect(answerFault(status, new Headers(headers), body, 0)).toMatchObject(fault);
   });
@@ -297,6 +312,11 @@ describe("vendors' quirks", () => {
       [6, 4, 0, 35],
     ],
     ["chat", [{ usage: { prompt_tokens: 10, completion_tokens: -5 } }], undefined],
+    [
+      "chat",
+      [{ choices: [{ usage: { prompt_tokens: 10, completion_tokens: 5, cached_tokens: 4 } }] }],
+      [6, 4, 0, 5],
+    ],
     [
       "responses",
       [
@@ -446,8 +466,9 @@ describe("keys and the user's defaults", () => {
   });
 
   test("a new user stores a key, picks a model, probes it, and runs a file that names no coder", async () => {
+    const probed = { calls: [call("run_command", { command: "date" })] };
     const vendor = await startVendor((_, turn, prompt) =>
-      turn === 0 && prompt.includes("# Goal") ? improve(5) : {},
+      turn > 0 ? {} : prompt.includes("# Goal") ? improve(5) : probed,
     );
     const home = folder({
       "config.yaml": `# mine\nproviders:\n  anthropic: { base_url: "${vendor.url}" }\n`,

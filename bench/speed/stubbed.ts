@@ -98,7 +98,7 @@ export async function driveStubbed(
     { lanes: ["cpu"], seats },
     underLease(api, log, evaluator(baseline)),
   );
-  await drive(stop.signal);
+  await drive({ stop: stop.signal });
   if (!stop.signal.aborted) throw new Error(`the run ended early: ${run.state.ending?.reason}`);
   return { dir: run.dir, settledAtMs };
 }

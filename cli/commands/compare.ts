@@ -1,4 +1,5 @@
 /** `compare`: each question of a corpus in STAR's five modes, under the one budget that its run file gives. */
+
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
@@ -20,9 +21,10 @@ import { findRun, makeRunsDir } from "../../shared/run/directory.ts";
 import { allAgents } from "../../shared/run/settings.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
+import { whileSaying } from "../activity.ts";
 import { runEmbedded } from "../embedded.ts";
 import { type Result, say, table } from "../output.ts";
-import { missingKeys } from "../preflight.ts";
+import { missingKeys } from "../providers.ts";
 import { start } from "../start.ts";
 import { readState } from "../summary.ts";
 
@@ -127,7 +129,7 @@ async function runCorpus(
     using run = await ownRun(started.dir);
     manifest.runs.push([mode, run.state.runId]);
     writeFileSync(join(dir, MANIFEST_FILE), JSON.stringify(manifest));
-    await runEmbedded(run, started.ready, undefined);
+    await whileSaying(`running ${run.state.runId}`, runEmbedded(run, started.ready, undefined));
     say(`  ${run.state.runId}  ${run.state.ending?.reason}`);
     if (run.state.ending?.status === "stopped") break;
   }

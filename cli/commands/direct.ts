@@ -1,6 +1,8 @@
 /** `steer`, `pause` and `stop`. Each leaves a file in the run's directory, as a person could. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
+import type { Halt } from "../../shared/run/halt.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";
 import { statusOf } from "./inspect.ts";
@@ -41,11 +43,16 @@ export async function pause(id: string, where: Where): Promise<Result> {
   return halt(run, "pause", Number.POSITIVE_INFINITY);
 }
 
-export async function stop(id: string, where: Where): Promise<Result> {
-  return halt(await openRun(id, where), "stop", STOP_WAIT_MS);
+export async function stop(id: string, options: Where & { now?: boolean }): Promise<Result> {
+  const run = await openRun(id, options);
+  if (options.now) return halt(run, "stop-now", STOP_WAIT_MS);
+  if (!(await run.isLive()) || (await run.state()).spend.open.size === 0)
+    return halt(run, "stop", STOP_WAIT_MS);
+  say("stopping once the open model calls have ended; with --now, each would be charged in full");
+  return halt(run, "stop", Number.POSITIVE_INFINITY);
 }
 
-async function halt(run: RunHandle, how: "pause" | "stop", waitMs: number): Promise<Result> {
+async function halt(run: RunHandle, how: Halt, waitMs: number): Promise<Result> {
   if (!(await run.isLive())) {
     say("note: the run is not running");
     // A fleet would otherwise take an interrupted run up again, and go on spending.

@@ -1,4 +1,5 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
+
 import { loadRun } from "../../shared/config/load.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
@@ -18,6 +19,7 @@ import { plural } from "../../shared/text.ts";
 import { loadLegacies } from "../legacies.ts";
 import { type Result, say, table } from "../output.ts";
 import { lacking, sandboxNeeds } from "../preflight.ts";
+import { describeAddress, endpointsIn, tryAddress } from "../providers.ts";
 import type { Where } from "../run-handle.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
@@ -59,6 +61,10 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       agent.adapter === "loop" ? priced(agent) : agent.adapter,
     ],
   );
+  const addresses = endpointsIn(settings).map((endpoint) => ({
+    name: endpoint.vendor,
+    address: tryAddress(endpoint, server),
+  }));
   return {
     json: {
       kind,
@@ -68,6 +74,10 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
         id: coder.id,
         adapter: adapterOf(coder),
         model: modelNameOf(coder),
+      })),
+      providers: addresses.map(({ name, address }) => ({
+        name,
+        base_url: typeof address === "string" ? null : address.url,
       })),
       iterations: isLimited ? iterations : null,
       search: search.policy,
@@ -81,6 +91,9 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       ["sandbox", sandbox ?? "none can be used"],
       ["coders", seats.join("\n")],
       ...(kinds[kind].search ? searching : reviewing),
+      ...addresses.map(
+        ({ name, address }) => [name, `calls go to ${describeAddress(address)}`] as const,
+      ),
       ["work", ends.filter(Boolean).join("; ") || "until it is done"],
       ["cost", `at most ${formatUsd(most)}`],
     ]),

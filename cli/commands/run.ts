@@ -1,4 +1,5 @@
 /** `run` and `resume`. */
+
 import { isDeepStrictEqual } from "node:util";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
 import type { LoadedRun } from "../../shared/config/load.ts";
@@ -12,11 +13,13 @@ import { findRun } from "../../shared/run/directory.ts";
 import { addBudget, type Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
+import { whileSaying } from "../activity.ts";
 import { handOver, isDetached, leaveToChild } from "../detach.ts";
 import { runEmbedded } from "../embedded.ts";
 import { type Result, say } from "../output.ts";
-import { lacking, missingKeys, preflight, type Ready } from "../preflight.ts";
+import { lacking, preflight, type Ready } from "../preflight.ts";
 import { reportProgress } from "../progress.ts";
+import { missingKeys, refuseLostAddress } from "../providers.ts";
 import type { RemoteRun } from "../remote/remote-run.ts";
 import type { Where } from "../run-handle.ts";
 import { start } from "../start.ts";
@@ -87,11 +90,11 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   const { settings: changed, loaded } = await changesOf(state, options);
   const settings = changed ?? state.settings;
   if (!options.isOver) await checkReach(settings, loaded?.places ?? state.origin.places, options);
-  const ready = await preflight(
-    { ...state, settings },
-    owned.dir,
-    options.sandbox ?? lastChoice(state.sandbox),
-    owned.readBlob,
+  if (!options.isOver) refuseLostAddress(state, settings);
+  const asked = options.sandbox ?? lastChoice(state.sandbox);
+  const ready = await whileSaying(
+    "preparing the sandbox",
+    preflight({ ...state, settings }, owned.dir, asked, owned.readBlob),
   );
   say(`resuming ${displayPath(owned.dir)}`);
   const change = { sandbox: ready.choice, settings: changed };
@@ -148,7 +151,7 @@ function treesOf({ problem }: Pick<RunState, "problem">): unknown[] {
 }
 
 async function load(file: string, options: LoadOptions): Promise<LoadedRun> {
-  const loaded = await loadRun(file, { ...options, say });
+  const loaded = await whileSaying(`loading ${file}`, loadRun(file, { ...options, say }));
   for (const notice of loaded.notices) say(`note: ${notice}`);
   return loaded;
 }
@@ -170,7 +173,7 @@ async function follow(
   begin?: () => void,
 ): Promise<Result> {
   let { state } = owned;
-  reportProgress(owned);
+  using _progress = reportProgress(owned);
   try {
     begin?.();
     if (isDetached) await handOver(owned);

@@ -1,4 +1,5 @@
 /** `serve`: one service of a fleet, until SIGTERM. The four share Redis and the API, and no disk. */
+
 import { availableParallelism, hostname } from "node:os";
 import { type Logger, pino } from "pino";
 import type { Registry } from "prom-client";
@@ -7,6 +8,7 @@ import { startEvaluator } from "../../services/evaluator/main.ts";
 import { serveScheduler } from "../../services/scheduler/main.ts";
 import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
 import { startWorker, startWorkerWith } from "../../services/worker/main.ts";
+import { endpointOf, vendorNames } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import {
@@ -26,7 +28,8 @@ import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
 import { fleetSandboxes } from "../../shared/sandbox/choose.ts";
 import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
 import type { Parts } from "../../shared/service.ts";
-import { configDir, findKey } from "../../shared/vendors/keys.ts";
+import { credentialNames, findEndpointKey } from "../../shared/vendors/access.ts";
+import { configDir, findVariable } from "../../shared/vendors/keys.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
 import type { Result } from "../output.ts";
 
@@ -190,14 +193,17 @@ async function sandboxesOf({ sandbox, token, tokens, registry, log }: Wiring): P
 
 /** A run file can name any variable as its key, so a worker offers only those that are meant as keys. */
 function heldKeys(named: string[]): string[] {
-  const unset = named.find((variable) => !findKey(variable));
+  const unset = named.find((name) => !vendors.get(name)?.cloud && !findVariable(name));
   if (unset)
     throw new InputError(`--keys names ${unset}, which is not set. Set it, or take it out.`);
-  const known = [
-    ...vendors.values().map(({ keyVariable }) => keyVariable),
-    ...Object.values(loadUserConfig().providers).map((provider) => provider.api_key_env),
-  ];
-  return [...new Set([...named, ...known])]
-    .filter((variable) => variable !== undefined)
-    .filter(findKey);
+  const config = loadUserConfig();
+  const usable = vendorNames(config).flatMap((name) => {
+    const endpoint = endpointOf(config, name);
+    if (typeof endpoint === "string") return [];
+    const hasKey = findEndpointKey(endpoint) !== undefined;
+    return credentialNames(endpoint).filter(
+      (each, index) => (index === 0 && hasKey) || findVariable(each),
+    );
+  });
+  return [...new Set([...named, ...usable])];
 }

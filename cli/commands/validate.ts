@@ -64,7 +64,7 @@ async function tryOut(loaded: LoadedRun, options: Where & { sandbox?: Asked }): 
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-validate-"));
   const { dir, ready } = await start(loaded, { ...options, runsDir: scratch.path });
   using run = await ownRun(dir);
-  reportProgress(run);
+  using _progress = reportProgress(run);
   await runEmbedded(run, ready, undefined);
   return run.state;
 }

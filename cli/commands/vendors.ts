@@ -1,4 +1,5 @@
 /** `providers` and `models`: the user's vendors, keys and default coders. */
+
 import { createInterface } from "node:readline/promises";
 import { probeModel } from "../../services/worker/main.ts";
 import { endpointOf, modelOf, vendorNames } from "../../shared/config/models.ts";
@@ -7,10 +8,13 @@ import { loadUserConfig, saveUserConfig } from "../../shared/config/user-config.
 import { InputError } from "../../shared/errors.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";
 import type { Endpoint, Model } from "../../shared/run/settings.ts";
-import { findKey, storeKey } from "../../shared/vendors/keys.ts";
-import { listModels } from "../../shared/vendors/price-table.ts";
+import { credentialNames, findEndpointKey } from "../../shared/vendors/access.ts";
+import { storeKey } from "../../shared/vendors/keys.ts";
+import { describedModels } from "../../shared/vendors/model-table.ts";
+import { listModels, lookUp } from "../../shared/vendors/price-table.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
 import { type Result, say, table } from "../output.ts";
+import { describeAddress, tryAddress } from "../providers.ts";
 
 export async function providers(options: {
   enable?: string;
@@ -22,7 +26,7 @@ export async function providers(options: {
     throw new InputError(
       "a fleet's keys stay with its workers. Run that on one of them, without --server.",
     );
-  const originOf = await keyFinder(options.server);
+  const keyOf = await keyFinder(options.server);
   if (options.enable !== undefined) {
     const names = namesIn(options.enable).map(
       (name) => valid(endpointOf(loadUserConfig(), name)).vendor,
@@ -38,34 +42,48 @@ export async function providers(options: {
   }
   if (options.probe !== undefined) return probe(config, options.probe);
 
-  const rows = endpointsOf(config).map((endpoint) => ({
-    name: endpoint.vendor,
-    api: endpoint.api,
-    base_url: endpoint.baseUrl,
-    key_variable: endpoint.keyVariable ?? null,
-    key_from: (endpoint.keyVariable && originOf(endpoint.keyVariable)) ?? null,
-    enabled: isEnabled(config, endpoint, originOf),
-  }));
-  const keyOf = ({ key_variable: variable, key_from: origin }: (typeof rows)[number]): string =>
-    variable ? `${variable} ${origin ? `from ${origin}` : "is not set"}` : "needs no key";
-  return {
-    json: rows,
-    lines: table(
-      rows.map((row) => [
-        `${row.enabled ? "on " : "off"}  ${row.name}`,
-        `${row.api.padEnd(11)}${keyOf(row)}`,
-      ]),
-    ),
-  };
+  const rows = endpointsOf(config).map((endpoint) => {
+    const address = tryAddress(endpoint, options.server);
+    const found = keyOf(endpoint);
+    const enabled = isEnabled(config, endpoint, keyOf);
+    return {
+      json: {
+        name: endpoint.vendor,
+        api: endpoint.api,
+        base_url: typeof address === "string" ? null : address.url,
+        key_variable: found?.variable ?? endpoint.keyVariable ?? null,
+        key_from: found?.origin ?? null,
+        enabled,
+      },
+      cells: [
+        `${enabled ? "on " : "off"}  ${endpoint.vendor}`,
+        `${endpoint.api.padEnd(11)}${describeKey(endpoint, found)}\n${" ".repeat(11)}${describeAddress(address)}`,
+      ] as const,
+    };
+  });
+  return { json: rows.map(({ json }) => json), lines: table(rows.map(({ cells }) => cells)) };
 }
 
-type KeyFinder = (variable: string) => string | undefined;
+function describeKey(
+  { keyVariable, keyCommand, cloud }: Endpoint,
+  found: ReturnType<KeyFinder>,
+): string {
+  if (found) return `${found.variable} from ${found.origin}`;
+  if (keyVariable) return `${keyVariable} is not set`;
+  if (keyCommand) return "a key from its api_key_command";
+  return cloud ? "the credentials that the cloud's SDK finds" : "needs no key";
+}
+
+type KeyFinder = (endpoint: Endpoint) => { variable: string; origin: string } | undefined;
 
 /** Says where a key is held, here or in a fleet. */
 async function keyFinder(server: string | undefined): Promise<KeyFinder> {
-  if (!server) return (variable) => findKey(variable)?.origin;
+  if (!server) return findEndpointKey;
   const { keys } = await (await import("../remote/address.ts")).fleetAt(server);
-  return (variable) => (keys.has(variable) ? "the fleet's workers" : undefined);
+  return (endpoint) => {
+    const [variable = ""] = credentialNames(endpoint);
+    return keys.has(variable) ? { variable, origin: "the fleet's workers" } : undefined;
+  };
 }
 
 export async function models(options: {
@@ -74,7 +92,7 @@ export async function models(options: {
   all?: boolean;
   server?: string;
 }): Promise<Result> {
-  const originOf = await keyFinder(options.server);
+  const keyOf = await keyFinder(options.server);
   if (options.pick !== undefined) {
     const picked = namesIn(options.pick).map((name) =>
       nameOf(valid(modelOf(loadUserConfig(), name), name)),
@@ -85,7 +103,7 @@ export async function models(options: {
   }
   const config = loadUserConfig();
   const isWanted = (endpoint: Endpoint): boolean =>
-    options.all || isEnabled(config, endpoint, originOf);
+    options.all || isEnabled(config, endpoint, keyOf);
   const shown =
     options.provider === undefined
       ? endpointsOf(config).filter(isWanted)
@@ -126,15 +144,7 @@ async function probe(config: UserConfig, asked: string | true): Promise<Result> 
   const results = await Promise.all(
     names
       .map((name) => valid(modelOf(config, name), name))
-      .map(async (model) => {
-        const isKeyless = model.keyVariable && !findKey(model.keyVariable);
-        return {
-          model: nameOf(model),
-          ...(isKeyless
-            ? { error: `${model.keyVariable} is not set`, nanoUsd: 0 }
-            : await probeModel(model)),
-        };
-      }),
+      .map(async (model) => ({ model: nameOf(model), ...(await probeModel(model)) })),
   );
   return {
     json: results.map(({ model, error, nanoUsd }) => ({
@@ -160,20 +170,22 @@ function endpointsOf(config: UserConfig): Endpoint[] {
 /** Until the user has chosen, a vendor is on if its key is at hand or the user has described it. */
 function isEnabled(
   { enabled, providers }: UserConfig,
-  { vendor, keyVariable }: Endpoint,
-  originOf: KeyFinder,
+  endpoint: Endpoint,
+  keyOf: KeyFinder,
 ): boolean {
   return (
-    enabled?.includes(vendor) ??
-    (Object.hasOwn(providers, vendor) || Boolean(keyVariable && originOf(keyVariable)))
+    enabled?.includes(endpoint.vendor) ??
+    (Object.hasOwn(providers, endpoint.vendor) || keyOf(endpoint) !== undefined)
   );
 }
 
 function pricedModels({ prices }: UserConfig, vendor: string): string[] {
   const listedAs = vendors.get(vendor)?.listedAs;
-  const listed = (listedAs ? listModels(listedAs, Date.now()) : []).map(
-    ({ model }) => `${vendor}/${model}`,
+  const ids = (listedAs ? listModels(listedAs, Date.now()) : []).map(({ model }) => model);
+  const newer = describedModels(vendor).filter(
+    (id) => listedAs && !lookUp(listedAs, id, Date.now()),
   );
+  const listed = [...ids, ...newer].map((id) => `${vendor}/${id}`);
   // A few of the table's ids are only labels, which its own look-up does not match.
   const usable = listed.filter(
     (name) => typeof modelOf({ providers: {}, prices }, name) !== "string",

@@ -7,7 +7,8 @@ import { InputError } from "../../shared/errors.ts";
 import { formatUsd, toNanoUsd } from "../../shared/money.ts";
 import { secretIn } from "../../shared/secrets/find.ts";
 import { fenced, keepStart, sections } from "../../shared/text.ts";
-import { findKey } from "../../shared/vendors/keys.ts";
+import { findEndpointKey } from "../../shared/vendors/access.ts";
+import { whileSaying } from "../activity.ts";
 import { say } from "../output.ts";
 import { CLOCK, type Evaluator, entrypointOf, evaluatorOf, importable } from "./entrypoints.ts";
 import type { Project } from "./project.ts";
@@ -52,18 +53,19 @@ export async function draftEvaluator(
 ): Promise<Evaluator> {
   const model = modelOf(loadUserConfig(), name);
   if (typeof model === "string") throw new InputError(`--model ${name}: ${model}`);
-  if (model.keyVariable && !findKey(model.keyVariable))
+  if (model.keyVariable && !findEndpointKey(model))
     throw new InputError(
       `a draft needs a model, and ${model.keyVariable} is not set. Export it, or give --time COMMAND.`,
     );
   const capNanoUsd = toNanoUsd(Math.min(limits.capUsd, budgetUsd));
   say(`${name} is drafting the evaluator, for at most ${formatUsd(capNanoUsd)}`);
-  const filled = await fillForm(model, {
+  const drafting = fillForm(model, {
     system: SYSTEM,
     prompt: [describe(project, found), sections([["The owner's goal", goal]])],
     form: Draft,
     capNanoUsd,
   });
+  const filled = await whileSaying(`waiting for ${name}`, drafting);
   say(`spent ${formatUsd(filled.nanoUsd)}`);
   if ("error" in filled) throw new Error(`${name} gave no draft: ${filled.error}`);
   return evaluatorFrom(project, found, filled.value);

@@ -3,7 +3,8 @@ import { endpointOf, modelOf } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
-import { findKey } from "../../shared/vendors/keys.ts";
+import type { Endpoint } from "../../shared/run/settings.ts";
+import { findEndpointKey } from "../../shared/vendors/access.ts";
 
 const FALLBACK = "anthropic/claude-sonnet-5-5";
 
@@ -23,7 +24,9 @@ const MOST_VENDORS = 2;
 
 export function chooseModels(asked: string[] | undefined): string[] {
   const config = loadUserConfig();
-  const names = asked?.length ? asked : pickModels(config, (name) => Boolean(findKey(name)));
+  const names = asked?.length
+    ? asked
+    : pickModels(config, (endpoint) => Boolean(findEndpointKey(endpoint)));
   for (const name of names) {
     const model = modelOf(config, name);
     if (typeof model === "string") throw new InputError(`--model ${name}: ${model}`);
@@ -32,13 +35,13 @@ export function chooseModels(asked: string[] | undefined): string[] {
 }
 
 /** With no key at all, the choice is one whose missing key is then reported. */
-export function pickModels(config: UserConfig, hasKey: (variable: string) => boolean): string[] {
+export function pickModels(config: UserConfig, hasKey: (endpoint: Endpoint) => boolean): string[] {
   if (config.default_models?.length) return config.default_models;
   const usable = [...Object.keys(config.prices), ...USUAL].filter((name) => {
     const vendor = vendorOf(name);
     const endpoint = endpointOf(config, vendor);
     if (typeof endpoint === "string" || config.enabled?.includes(vendor) === false) return false;
-    return !endpoint.keyVariable || hasKey(endpoint.keyVariable);
+    return !endpoint.keyVariable || hasKey(endpoint);
   });
   const firsts = [...Map.groupBy(usable, vendorOf).values()].flatMap((names) => names.slice(0, 1));
   return firsts.length > 0 ? firsts.slice(0, MOST_VENDORS) : [FALLBACK];

@@ -1,4 +1,5 @@
 /** `--server`, and the token that goes with it. */
+
 import { describeNeed, satisfies } from "../../shared/devices/devices.ts";
 import { InputError } from "../../shared/errors.ts";
 import { type Member, serviceNames } from "../../shared/fleet/roster.ts";
@@ -8,6 +9,7 @@ import { routes } from "../../shared/http/routes.ts";
 import type { Problem } from "../../shared/kinds/schemas.ts";
 import { parseWorkerLane } from "../../shared/lanes.ts";
 import { allModels, type Settings } from "../../shared/run/settings.ts";
+import { credentialNames } from "../../shared/vendors/access.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 
 export function addressOf(server: string): Address {
@@ -61,7 +63,7 @@ export async function lacksAt(
   const absent = serviceNames.filter(
     (name) => !fleet.members.some(({ service }) => service === name),
   );
-  const wanted = new Set(allModels(settings).flatMap(({ keyVariable }) => keyVariable ?? []));
+  const wanted = new Set(allModels(settings).flatMap(credentialNames));
   return [
     ...(gpu && !fleet.members.some(({ cards = [] }) => satisfies(gpu, cards))
       ? [

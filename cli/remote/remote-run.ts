@@ -1,4 +1,5 @@
 /** A run on a fleet's scheduler. Its state is folded here from its events, as it is there. */
+
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -8,6 +9,7 @@ import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import type { Decision, Event, Override } from "../../shared/ledger/events.ts";
 import { fold } from "../../shared/run/fold.ts";
+import type { Halt } from "../../shared/run/halt.ts";
 import type { Attempt, RunState } from "../../shared/run/state.ts";
 import { say } from "../output.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -95,7 +97,7 @@ export class RemoteRun implements RunHandle {
       .text;
   }
 
-  async halt(how: "pause" | "stop"): Promise<void> {
+  async halt(how: Halt): Promise<void> {
     await call(this.address, routes.halt, { runId: this.runId, how });
   }
 

@@ -1,13 +1,15 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
+
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
+import type { Halt } from "../../shared/run/halt.ts";
 import type { Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { loadLegacies } from "../legacies.ts";
 import { say } from "../output.ts";
-import { sayProgress } from "../progress.ts";
+import { Progress } from "../progress.ts";
 import { addressOf } from "./address.ts";
 import { RemoteRun } from "./remote-run.ts";
 
@@ -35,16 +37,24 @@ export async function resubmit(
 
 /** Ctrl-C stops the run, as it does here. A closed terminal or any other signal leaves it running. */
 export async function followToEnd(run: RemoteRun): Promise<RunState> {
-  const stop = (): void => {
-    say("\nstopping; Ctrl-C again ends only this command");
-    run
-      .halt("stop")
+  const halt = (how: Halt): void =>
+    void run
+      .halt(how)
       .catch((error: unknown) => say(`! the run was NOT stopped: ${messageOf(error)}`));
+  const stopNow = (): void => {
+    say("\nstopping at once; Ctrl-C again ends only this command");
+    halt("stop-now");
+  };
+  const stop = (): void => {
+    say("\nstopping; Ctrl-C again stops at once");
+    process.once("SIGINT", stopNow);
+    halt("stop");
   };
   process.once("SIGINT", stop);
+  using progress = new Progress(run);
   try {
-    return await run.follow((state, event) => sayProgress(state, event, run));
+    return await run.follow((state, event) => progress.see(state, event));
   } finally {
-    process.off("SIGINT", stop);
+    process.off("SIGINT", stop).off("SIGINT", stopNow);
   }
 }

@@ -1,7 +1,6 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
 
 import { addAbortListener } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
 import { fromTree, sha256 } from "../../shared/files.ts";
@@ -66,7 +65,8 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       run.grouped(() => {
         const task = state.tasks.get(taskIdOf(job.attemptId));
         const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
-        if (!isWanted || state.ending || job.runId !== state.runId) return undefined;
+        if (!isWanted || state.ending || state.stopping || job.runId !== state.runId)
+          return undefined;
         if (!gatedBy(task.work) && gentleEnding(state)) return undefined;
         const lease = grant(run, task, holder);
         if (!find(job)) return undefined;
@@ -97,7 +97,7 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
         if (!isStep && "result" in outcome && outcome.result)
           throw new InputError("only an evaluator reports a result");
         const retired = retirement && work ? retire(state, work, retirement) : [];
-        const down = outcome.kind === "outage" ? outage(state, work, outcome.error) : [];
+        const down = outcome.kind === "outage" ? outage(state, work?.model, outcome.error) : [];
         const closing =
           retirement && given.kind === "review" ? lostReviewer(state, given.role, retirement) : [];
         run.commit(
@@ -146,21 +146,26 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
 
     async reserve(job, call, signal) {
       for (;;) {
-        for (let leftMs = holds.leftMs(fence(job)); leftMs > 0; leftMs = holds.leftMs(fence(job)))
-          await sleep(leftMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+        const heldMs = state.stopping ? 0 : holds.leftMs(fence(job));
         const { answer, head } = await run.grouped(() => ({
-          answer: reserve(run, fence(job), call),
+          answer:
+            heldMs > 0
+              ? { waitUntilMs: Date.now() + heldMs }
+              : reserve(run, fence(job), call, Date.now()),
           head: run.head,
         }));
-        if (answer !== "wait") return answer === "reserved" ? undefined : answer;
-        if (run.head === head) await run.nextCommit(signal);
+        if (!("waitUntilMs" in answer)) return answer;
+        if (run.head !== head) continue;
+        const { waitUntilMs } = answer;
+        await run.nextCommit(waitUntilMs === undefined ? signal : waitUntilMs - Date.now());
+        signal.throwIfAborted();
       }
     },
-    settle: ({ runId, attemptId }, callId, { usage, holdMs }) =>
+    settle: ({ runId, attemptId }, callId, report) =>
       run.grouped(() => {
         if (runId !== state.runId) return;
-        if (holdMs) holds.add(callId, holdMs);
-        settle(run, attemptId, callId, usage);
+        if (report.holdMs) holds.add(callId, report.holdMs);
+        settle(run, attemptId, callId, report);
       }),
 
     leases: async () =>

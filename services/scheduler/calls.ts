@@ -1,50 +1,84 @@
 /** Model calls: the worst case is in the ledger before a call is made, and the true cost after. */
 
-import type { CallRefusal } from "../../shared/api.ts";
+import type { CallAnswer, CallReport, CallRequest } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { costOf, priceFor, type Usage, worstCaseOf } from "../../shared/money.ts";
+import { costOf, priceFor, worstCaseOf } from "../../shared/money.ts";
+import { fitCall, isCrowdedOut, isWorthCounting, roomsFor } from "../../shared/run/admission.ts";
+import { moveInOutage } from "../../shared/run/outage.ts";
 import { modelFor, modelName } from "../../shared/run/settings.ts";
-import { admit } from "../../shared/run/spend.ts";
+import type { Call } from "../../shared/run/spend.ts";
 import type { Attempt } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
+import { outage as modelDown } from "./retirement.ts";
 
 const LONGEST_HOLD_MS = 60_000;
+
+/** The caller asks again after the next commit, or at this time if that comes first. */
+export interface Wait {
+  waitUntilMs: number | undefined;
+}
 
 export function reserve(
   run: OwnedRun,
   { id: attemptId, task: { work } }: Attempt,
-  call: { id: string; inputTokens: number; outputTokens: number },
-): "reserved" | "wait" | CallRefusal {
-  const { spend, settings, benched } = run.state;
+  call: CallRequest,
+  nowMs: number,
+): CallAnswer | Wait {
+  const { state } = run;
+  const { spend, settings } = state;
   // The ledger takes an id once, so one that came round again would be a call with no reservation.
-  if (spend.open.get(call.id)?.attemptId === attemptId) return "reserved";
+  const made = spend.open.get(call.id);
+  if (made?.attemptId === attemptId) return grantAgain(made, call);
   if (!call.id.startsWith(`${attemptId}.`))
     throw new InputError("a call's id must begin with its attempt's");
   const metered = modelFor(settings, work);
   if (!metered) throw new Error(`attempt ${attemptId} has no model to call`);
-  const { vendor, model, tariff, maxConcurrent } = metered;
-  const bench = benched.get(vendor);
-  if (bench) return { cause: "vendor", refused: bench };
+  const { vendor, model, tariff, maxConcurrent = Number.POSITIVE_INFINITY } = metered;
+  if (state.stopping) return { refusal: { cause: "stop", refused: "the run is stopping" } };
+  const bench = state.benched.get(vendor);
+  if (bench) return { refusal: { cause: "vendor", refused: bench } };
 
   const coderId = work.kind === "iteration" ? work.coderId : undefined;
   const role = work.kind === "review" ? work.role : coderId === undefined ? "director" : "coder";
   const payer = { role, coderId, vendor, model };
-  const amount = {
-    nanoUsd: worstCaseOf(call.inputTokens, call.outputTokens, tariff),
-    tokens: call.inputTokens + call.outputTokens,
-  };
-  const keptBack = work.kind === "review" ? undefined : kinds[run.state.kind].reserve?.(run.state);
-  const admission = admit(spend, settings, payer, amount, maxConcurrent, keptBack);
-  const about = { callId: call.id, attemptId, ...amount };
-  if (admission.kind === "wait") return "wait";
-  if (admission.kind === "refused") {
-    run.commit([{ type: "call.refused", ...about, reason: admission.reason }]);
-    return { cause: "budget", refused: admission.reason };
+  const keptBack = work.kind === "review" ? undefined : kinds[state.kind].reserve?.(state);
+  const name = modelName(metered);
+  const rooms = roomsFor(spend, settings, payer, keptBack);
+  const fit = fitCall(rooms, tariff, call, spend.replies.get(name));
+  if (call.canCount && isWorthCounting(rooms, tariff, call, fit)) return { first: "count" };
+  const about = { callId: call.id, attemptId, ...fit.amount };
+  if ("refused" in fit) {
+    run.commit([{ type: "call.refused", ...about, reason: fit.refused }]);
+    return { refusal: { cause: "budget", refused: fit.refused } };
   }
-  run.commit([{ type: "call.reserved", ...about, ...payer, tariff }]);
+
+  const atVendor = [...spend.open.values()].filter((each) => each.vendor === vendor);
+  const outage = spend.outages.get(name);
+  const open = atVendor.filter((each) => each.model === model);
+  const move = outage && moveInOutage(outage, call, fit.amount, { rooms, open, nowMs });
+  if (move?.kind === "give up")
+    return { refusal: { cause: "fault", refused: `${name}: ${move.reason}` } };
+  if (move?.kind === "wait") return { waitUntilMs: move.untilMs };
+  if (move?.kind === "probe") {
+    if (outage?.probeCount === 0)
+      run.commit(modelDown(state, name, "only tiny test calls are sent until it answers"));
+    return { first: "probe" };
+  }
+  if (atVendor.length >= maxConcurrent || isCrowdedOut(rooms, fit.amount))
+    return { waitUntilMs: undefined };
+
+  run.commit([{ type: "call.reserved", ...about, ...payer, tariff, purpose: call.purpose }]);
   if (!spend.open.has(call.id)) throw new InputError(`the call ${call.id} has been made already`);
-  return "reserved";
+  const { outputTokens, isLowered, skipsCache } = fit;
+  return { grant: { outputTokens, isLowered, skipsCache } };
+}
+
+/** The first answer was lost on its way, so it is worked out again from what was reserved. */
+function grantAgain({ reserved, tariff }: Call, call: CallRequest): CallAnswer {
+  const outputTokens = reserved.tokens - call.inputTokens;
+  const skipsCache = reserved.nanoUsd < worstCaseOf(call.inputTokens, outputTokens, tariff);
+  return { grant: { outputTokens, isLowered: outputTokens < call.outputTokens, skipsCache } };
 }
 
 /** A vendor that has asked one caller to wait has asked them all, on whichever worker they are. */
@@ -79,14 +113,17 @@ export function settle(
   run: OwnedRun,
   attemptId: string,
   callId: string,
-  usage: Usage | undefined,
+  { usage, billedNanoUsd, fault }: CallReport,
 ): void {
   const { spend, ending } = run.state;
   const call = spend.open.get(callId) ?? spend.forfeited.get(callId);
   // An ended run's chain is anchored, and its open calls were charged in full.
   if (call?.attemptId !== attemptId || ending) return;
-  const price = usage && priceFor(call.tariff, usage, call.atMs);
-  if (usage && price)
-    run.commit([{ type: "call.settled", callId, usage, price, nanoUsd: costOf(usage, price) }]);
-  else run.commit([{ type: "call.forfeited", callId }]);
+  if (!usage) {
+    run.commit([{ type: "call.forfeited", callId, isOutage: fault === "passing" || undefined }]);
+    return;
+  }
+  const price = priceFor(call.tariff, usage, call.atMs);
+  const nanoUsd = billedNanoUsd ?? costOf(usage, price);
+  run.commit([{ type: "call.settled", callId, usage, price, nanoUsd }]);
 }

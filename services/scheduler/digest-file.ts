@@ -1,11 +1,10 @@
 /** `digest.md`: where the run stands, for a person who looks in now and then. */
 import { renameSync, writeFileSync } from "node:fs";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { formatUsd } from "../../shared/money.ts";
 import { undecided } from "../../shared/run/approvals.ts";
 import { digest, oversightFacts } from "../../shared/run/digest.ts";
 import { runPaths } from "../../shared/run/directory.ts";
-import { totalCharged } from "../../shared/run/spend.ts";
+import { describeSpend } from "../../shared/run/spend.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { iterationsDone } from "../../shared/run/summary.ts";
 import type { Arms } from "../../shared/search/bandit.ts";
@@ -46,7 +45,7 @@ function render(state: RunState): string {
     ["as of", new Date(clock.latestMs).toISOString()],
     ["status", ending ? `${ending.status}: ${oneLine(ending.reason, REASON_CHARS)}` : "running"],
     ...kinds[state.kind].facts(state),
-    ["spent", `${formatUsd(totalCharged(spend))} of ${formatUsd(settings.budgets.run.nanoUsd)}`],
+    ["spent", describeSpend(spend, settings.budgets.run.nanoUsd)],
     ...oversightFacts(state),
     ["waiting for approval", listed(undecided(state).map(({ number }) => `#${number}`))],
     ["strategies", plays(bandit.strategies)],

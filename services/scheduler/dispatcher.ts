@@ -6,6 +6,7 @@ import { type Lane, workerLane } from "../../shared/lanes.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { coderOf, modelFor } from "../../shared/run/settings.ts";
 import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
+import { credentialNames } from "../../shared/vendors/access.ts";
 
 const OFFER_AGAIN_MS = 2_000;
 /**
@@ -72,5 +73,6 @@ export function laneOf({ kind, problem, settings }: RunState, { work }: Task): L
   if (work.kind === "step") return kinds[kind].laneOf(problem, work.step);
   const coder = work.kind === "iteration" ? coderOf(settings, work.coderId) : undefined;
   if (coder?.agent.adapter === "external") return "seat";
-  return workerLane(gatedBy(work) ? "review" : "agent", modelFor(settings, work)?.keyVariable);
+  const model = modelFor(settings, work);
+  return workerLane(gatedBy(work) ? "review" : "agent", model && credentialNames(model)[0]);
 }

@@ -10,7 +10,10 @@ import {
   seatOf,
   whySpent,
 } from "../../shared/run/state.ts";
+import { whyUnusable } from "../../shared/run/unusable.ts";
 import { plural } from "../../shared/text.ts";
+
+export const STOPPED: Ending = { status: "stopped", reason: "the operator stopped the run" };
 
 /** A reason to end now, with no closing steps. */
 export function abruptEnding(state: RunState, nowMs: number): Ending | undefined {
@@ -52,7 +55,20 @@ export function finalEnding(state: RunState, gentle: Ending | undefined): Ending
   const own = state.isPausing ? undefined : kinds[state.kind].conclude?.(state);
   if (own?.status === "done" || own?.status === "awaiting_approval") return own;
   const ending = gentle ?? naturalEnding(state);
+  const unusable = state.isPausing ? undefined : unusableEnding(state);
+  if (unusable && ending.status === "done") return unusable;
+  if (unusable && ending.status === "budget_exhausted")
+    return { ...ending, reason: `${ending.reason}; ${unusable.reason}` };
   return ending.status === "done" ? (own ?? ending) : ending;
+}
+
+/** A run in which no coder's model could do the work has not been done, however long it went on. */
+function unusableEnding(state: RunState): Ending | undefined {
+  const { coders } = state.settings;
+  const started = coders.filter(({ id }) => seatOf(state, id).iterations > 0);
+  const reasons = started.map(({ id }) => whyUnusable(state, id));
+  const [reason] = reasons;
+  return reason && reasons.every(Boolean) ? { status: "failed", reason } : undefined;
 }
 
 /** The gate cannot do without a reviewer, so the run ends, with the node still unsettled. */

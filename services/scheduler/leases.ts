@@ -78,7 +78,7 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
     const agent = reviewers?.[work.role];
     const pack = kinds[state.kind].review?.pack(state, work, readBlob);
     if (!agent || !pack) throw new Error(`the ${work.role} has a task but no settings`);
-    const hasAnswered = agent.adapter === "loop" && state.spend.answered.has(modelName(agent));
+    const hasAnswered = agent.adapter === "loop" && state.spend.replies.has(modelName(agent));
     return { kind: "review", policies, agent, pack, hasAnswered };
   }
   if (work.kind === "counsel") {
@@ -102,6 +102,6 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
     iteration: work,
     coder: withModel(coder, work.model),
     pack: coderPack(state, work, readBlob),
-    hasAnswered: state.spend.answered.has(work.model ?? ""),
+    hasAnswered: state.spend.replies.has(work.model ?? ""),
   };
 }

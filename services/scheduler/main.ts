@@ -3,7 +3,7 @@ import type { SchedulerApi, WatchApi } from "../../shared/api.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { createApi } from "./api.ts";
 import type { OwnedRun } from "./owned-run.ts";
-import { drive } from "./scheduler.ts";
+import { drive, type Signals } from "./scheduler.ts";
 import type { Server, ServerParts } from "./server/server.ts";
 
 export { leaveDecision } from "./decisions.ts";
@@ -14,13 +14,13 @@ export { readSteeringFile, writeSteering } from "./steering.ts";
 
 export interface Scheduler {
   api: SchedulerApi & WatchApi;
-  /** Drives the run to its end. Aborting `stop` ends it in order. */
-  drive(stop: AbortSignal): Promise<void>;
+  /** Drives the run to its end. The signals end it early. */
+  drive(signals: Signals): Promise<void>;
 }
 
 export function startScheduler(run: OwnedRun, queue: Queue, parent: Logger): Scheduler {
   const log = parent.child({ service: "scheduler", runId: run.state.runId });
-  return { api: createApi(run), drive: (stop) => drive(run, queue, log, { stop }) };
+  return { api: createApi(run), drive: (signals) => drive(run, queue, log, signals) };
 }
 
 /** A fleet's scheduler, with its HTTP server, is loaded only by `pawl serve`. */

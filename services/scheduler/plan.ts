@@ -3,6 +3,7 @@ import { kinds } from "../../shared/kinds/kinds.ts";
 import { dueFinding } from "../../shared/knowledge/dead-ends.ts";
 import type { Draft, Ending } from "../../shared/ledger/events.ts";
 import { gatedBy, isFree, must, nextTask, type RunState } from "../../shared/run/state.ts";
+import { isReadyToStop } from "../../shared/run/stopping.ts";
 import { assignedIteration, nextIteration } from "../../shared/search/choose.ts";
 import { dueMigration } from "../../shared/search/migration.ts";
 import { directive, endedRound } from "./director.ts";
@@ -14,9 +15,10 @@ import {
   gentleEnding,
   promptEnding,
   release,
+  STOPPED,
   withApproval,
 } from "./endings.ts";
-import { spentCoder } from "./retirement.ts";
+import { spentCoder, unusableCoder } from "./retirement.ts";
 import { stalledCoder } from "./stalls.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */
@@ -30,10 +32,14 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (abrupt) return endRun(state, abrupt);
   const abandoned = abandonedCall(state);
   if (abandoned) return [abandoned];
+  if (state.stopping)
+    return isReadyToStop(state, state.stopping, nowMs) ? endRun(state, STOPPED) : [];
   if (state.closing) return closingMove(state, state.closing, nowMs);
   const prompt = promptEnding(state, nowMs);
   if (prompt) return beginClosing(state, prompt);
 
+  const unusable = unusableCoder(state);
+  if (unusable) return [unusable];
   const stall = stalledCoder(state);
   if (stall) return stall;
   const gentle = gentleEnding(state);

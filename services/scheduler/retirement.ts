@@ -8,7 +8,10 @@ import {
   withModel,
 } from "../../shared/run/settings.ts";
 import { chargedTo } from "../../shared/run/spend.ts";
-import { type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
+import { attemptOf, type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
+import { whyUnusable } from "../../shared/run/unusable.ts";
+
+const MOST_REFUSALS = 3;
 
 /**
  * A coder that has other models loses only the one that failed. A fault of the vendor's benches it,
@@ -35,11 +38,22 @@ export function retire(state: RunState, work: Iteration, retirement: Retirement)
   ];
 }
 
-export function outage({ spend }: RunState, work: Iteration | undefined, reason: string): Draft[] {
-  const model = work?.model;
+export function outage({ spend }: RunState, model: string | undefined, reason: string): Draft[] {
   return model
     ? [{ type: "model.down", model, tokens: chargedTo(spend, `model:${model}`).tokens, reason }]
     : [];
+}
+
+/** A coder whose model has never once been of use is not paid to go on. */
+export function unusableCoder(state: RunState): Draft | undefined {
+  const { epoch, settings, unusable } = state;
+  for (const [coderId, { count, latest }] of unusable) {
+    const most = latest === "refused" ? MOST_REFUSALS : settings.policies.idleIterations;
+    if (count < most || seatOf(state, coderId).retirement || attemptOf(state, coderId)) continue;
+    const reason = whyUnusable(state, coderId) ?? latest;
+    return { type: "coder.retired", epoch, coderId, cause: "fault", reason };
+  }
+  return undefined;
 }
 
 /** An iteration that is waiting for an attempt, and should have no more. */

@@ -11,6 +11,7 @@ import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
 import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/run/directory.ts";
 import { fold, replay } from "../../shared/run/fold.ts";
+import { Halt } from "../../shared/run/halt.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { releaseAll } from "./endings.ts";
@@ -85,8 +86,7 @@ export function resumeRun(
   change: Omit<DraftOf<"run.resumed">, "type" | "epoch">,
   blobs?: Buffer[],
 ): void {
-  const { stop, pause } = runPaths(run.dir);
-  for (const request of [stop, pause]) rmSync(request, { force: true });
+  for (const how of Halt.options) rmSync(runPaths(run.dir)[how], { force: true });
   const resumed = { type: "run.resumed", epoch: run.state.epoch + 1, ...change } as const;
   commitWithOverrides(run, [resumed, ...releaseAll(run.state), ...decisionsFor(run)], blobs);
   clearInbox(run);

@@ -10,7 +10,7 @@ import { Anchors } from "./anchors.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { Digests, writeDigest } from "./digest-file.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { endRun } from "./endings.ts";
+import { endRun, STOPPED } from "./endings.ts";
 import { Notifier, tellOfFailure } from "./notifier.ts";
 import { commitWithOverrides } from "./overrides.ts";
 import type { OwnedRun } from "./owned-run.ts";
@@ -19,15 +19,18 @@ import { readSteering } from "./steering.ts";
 
 const TICK_MS = 200;
 
+export type Signals = Partial<Record<"stop" | "stopNow" | "leave", AbortSignal>>;
+
 /**
  * Resolves when the run has ended and its records are complete. Rejects if one cannot be written.
- * `stop` ends the run in order. `leave` gives it up as it is, for another scheduler to go on with.
+ * `stop` ends the run once its open model calls have settled, and `stopNow` ends it without them.
+ * `leave` gives it up as it is, for another scheduler to go on with.
  */
 export async function drive(
   run: OwnedRun,
   queue: Queue,
   log: Logger,
-  signals: { stop?: AbortSignal; leave?: AbortSignal },
+  signals: Signals,
 ): Promise<void> {
   log.info({ epoch: run.state.epoch }, "owns the run");
   try {
@@ -38,12 +41,7 @@ export async function drive(
   }
 }
 
-async function loop(
-  run: OwnedRun,
-  queue: Queue,
-  log: Logger,
-  { stop, leave }: Parameters<typeof drive>[3],
-): Promise<void> {
+async function loop(run: OwnedRun, queue: Queue, log: Logger, signals: Signals): Promise<void> {
   const { state } = run;
   const dispatcher = new Dispatcher(queue, log);
   const notifier = new Notifier(run);
@@ -53,12 +51,12 @@ async function loop(
   // Whoever is asked about a candidate must be able to read it, without waiting for the run's end.
   let asked = "";
   while (!state.ending) {
-    if (leave?.aborted) return await anchors.drop();
+    if (signals.leave?.aborted) return await anchors.drop();
     const nowMs = performance.now();
     if (nowMs >= tickMs) {
       digests.writeIfDue(nowMs);
       tickMs = nowMs + TICK_MS;
-      commitWithOverrides(run, operatorsWishes(run, log, stop));
+      commitWithOverrides(run, operatorsWishes(run, log, signals));
       clearInbox(run);
       const asking = undecided(state)
         .map(({ id }) => id)
@@ -81,11 +79,14 @@ async function loop(
   await writeReport(run);
 }
 
-function operatorsWishes(run: OwnedRun, log: Logger, stop: AbortSignal | undefined): Draft[] {
+function operatorsWishes(run: OwnedRun, log: Logger, { stop, stopNow }: Signals): Draft[] {
   const { state } = run;
   const paths = runPaths(run.dir);
-  if (stop?.aborted || existsSync(paths.stop))
-    return endRun(state, { status: "stopped", reason: "the operator stopped the run" });
+  if (stopNow?.aborted || existsSync(paths["stop-now"])) return endRun(state, STOPPED);
+  if (stop?.aborted || existsSync(paths.stop)) {
+    const isWaiting = state.stopping || state.spend.open.size > 0;
+    return isWaiting ? [{ type: "run.stopping", epoch: state.epoch }] : endRun(state, STOPPED);
+  }
   const pausing: Draft[] = existsSync(paths.pause)
     ? [{ type: "run.pausing", epoch: state.epoch }]
     : [];

@@ -4,11 +4,14 @@ import type { IterationLease } from "../../shared/api.ts";
 import { textFile, toTree } from "../../shared/files.ts";
 import { FORM_FILE } from "../../shared/kinds/kind.ts";
 import type { Holding } from "../../shared/lease.ts";
+import type { Unusable } from "../../shared/ledger/events.ts";
+import type { Clock } from "./clock.ts";
 import type { Tool } from "./tools/tool.ts";
 import type { Worktree } from "./worktree.ts";
 
 export interface Attempt extends Holding<IterationLease> {
   worktree: Worktree;
+  clock: Clock;
   log: Logger;
 }
 
@@ -17,9 +20,9 @@ const CLOCK_MS = 100;
 export class Desk {
   readonly attempt: Attempt;
   hasProposed = false;
-  /** What is left of the iteration's time, once its clock has been started. */
-  leftMs: number;
   isTimedOut = false;
+  /** Set if its model answered, and nothing that it said was of any use. */
+  unusable: Unusable | undefined;
   /** Those for the web, if its pack allows any. */
   researchTools: Tool<{ attempt: Holding }>[] = [];
   /** What the vendor said, if it turned every call of the attempt away. */
@@ -28,12 +31,9 @@ export class Desk {
   #submitted: string | undefined;
 
   #submissions = 0;
-  /** Evaluations that the agent is waiting for. */
-  #waiting = 0;
 
   constructor(attempt: Attempt) {
     this.attempt = attempt;
-    this.leftMs = attempt.lease.policies.iterationMs;
   }
 
   get #noun(): string {
@@ -42,7 +42,7 @@ export class Desk {
 
   /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
   async evaluate(form?: { name: string; input: unknown }): Promise<string> {
-    const { api, job, worktree, signal } = this.attempt;
+    const { api, job, worktree, signal, clock } = this.attempt;
     const found = await worktree.candidate();
     const files =
       form && !("refused" in found)
@@ -54,10 +54,7 @@ export class Desk {
     if ("refused" in proposal)
       return proposal.isAnswer ? proposal.refused : this.refuse(proposal.refused);
     this.hasProposed = true;
-    this.#waiting += 1;
-    const verdict = await api.awaitVerdict(job, proposal.nodeId, signal).finally(() => {
-      this.#waiting -= 1;
-    });
+    const verdict = await clock.pauseFor(api.awaitVerdict(job, proposal.nodeId, signal));
     if (!proposal.isRepeat) return verdict;
     return `This repeats an earlier ${this.#noun}, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
   }
@@ -77,11 +74,10 @@ export class Desk {
     return now === this.#submitted || now === lease.pack.trees.from ? undefined : this.evaluate();
   }
 
-  /** The iteration's clock, for an agent that paces itself. It stands still during evaluations. */
+  /** For an agent that paces itself. */
   whenTimeIsUp(act: () => void): Disposable {
     return setInterval(() => {
-      this.leftMs -= this.#waiting > 0 ? 0 : CLOCK_MS;
-      this.isTimedOut = this.leftMs <= 0;
+      this.isTimedOut = this.attempt.clock.leftMs <= 0;
       if (this.isTimedOut) act();
     }, CLOCK_MS);
   }

@@ -1,14 +1,13 @@
 /** Has a model fill in one form, outside any run: through the gateway, and under a cap of its own. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { costOf, formatUsd, priceFor, worstCaseOf } from "../../shared/money.ts";
 import type { Model } from "../../shared/run/settings.ts";
-import { findKey } from "../../shared/vendors/keys.ts";
 import { waitMsAfter } from "./gateway/faults.ts";
-import type { Route } from "./gateway/gateway.ts";
+import { cappedRoute } from "./gateway/route.ts";
 import type { Reply } from "./models/conversation.ts";
 import { openConversation } from "./models/open.ts";
 import { tryOnce } from "./models/try.ts";
+import { portableSchema } from "./tools/portable-schema.ts";
 
 export interface Errand<T> {
   system: string;
@@ -20,26 +19,30 @@ export interface Errand<T> {
 
 export type Filled<T> = { nanoUsd: number } & ({ value: T } | { error: string });
 
-const limits = { tryCount: 3, outputTokens: 8_192, timeoutMs: 300_000, waitMs: 30_000 };
+const limits = { tryCount: 3, outputTokens: 8_192, timeMs: 900_000, waitMs: 30_000 };
 
 export async function fillForm<T>(model: Model, errand: Errand<T>): Promise<Filled<T>> {
   const { system, prompt, form, capNanoUsd } = errand;
-  const { $schema: _, ...parameters } = z.toJSONSchema(form, { io: "input" });
+  const parameters = portableSchema(z.toJSONSchema(form, { io: "input" }));
+  const agent = { ...model, maxOutputTokens: limits.outputTokens };
   const conversation = await openConversation({
-    agent: { ...model, maxOutputTokens: limits.outputTokens },
+    agent,
     system,
     prompt,
     tools: [{ name: "submit", description: "Hand in your answer.", parameters }],
   });
-  const { account, spent } = cappedAccount(model, capNanoUsd);
-  const key = model.keyVariable && findKey(model.keyVariable)?.key;
-  const route = { model, key, account, signal: new AbortController().signal };
+  const route = cappedRoute(agent, {
+    nanoUsd: capNanoUsd,
+    name: "the cap of",
+    timeMs: limits.timeMs,
+  });
+  const spent = route.spentNanoUsd;
 
   let error = "";
   for (let tries = 1; tries <= limits.tryCount; tries++) {
-    const { reply, refusal, fault } = await tryOnce(conversation, route, limits.timeoutMs);
+    const { reply, refusal, fault } = await tryOnce(conversation, route);
     if (!reply) {
-      error = refusal?.refused ?? fault?.message ?? "no reply";
+      error = refusal?.reason ?? fault?.message ?? "no reply";
       if (fault?.kind !== "passing" || tries === limits.tryCount) break;
       await sleep(Math.min(waitMsAfter(fault, tries), limits.waitMs));
       continue;
@@ -64,25 +67,4 @@ function readForm<T>(reply: Reply, form: z.ZodType<T>): { value: T } | { error: 
   } catch {
     return { error: "the arguments of submit were not JSON" };
   }
-}
-
-/** For one call at a time. A call whose usage never arrives is charged its worst case. */
-function cappedAccount(
-  { tariff }: Model,
-  capNanoUsd: number,
-): { account: Route["account"]; spent(): number } {
-  const charges: number[] = [];
-  const spent = (): number => charges.reduce((sum, charge) => sum + charge, 0);
-  const account: Route["account"] = {
-    async reserve({ inputTokens, outputTokens }) {
-      const worst = worstCaseOf(inputTokens, outputTokens, tariff);
-      if (spent() + worst <= capNanoUsd) return { id: String(charges.push(worst) - 1) };
-      const refused = `a call could cost ${formatUsd(worst)}, which would pass the cap of ${formatUsd(capNanoUsd)}`;
-      return { cause: "budget", refused };
-    },
-    async settle(id, { usage }) {
-      if (usage) charges[Number(id)] = costOf(usage, priceFor(tariff, usage, Date.now()));
-    },
-  };
-  return { account, spent };
 }

@@ -6,9 +6,13 @@ import type { Errand, Filled } from "./fill-form.ts";
 import { apis } from "./models/open.ts";
 import { type WorkerParts, worker } from "./worker.ts";
 
-export function startWorker(parts: WorkerParts, intake: Intake): AsyncDisposable {
+export function startWorker(
+  parts: WorkerParts,
+  intake: Intake,
+  held: string[] = [],
+): AsyncDisposable {
   const log = parts.log.child({ service: "worker" });
-  return parts.queue.consume(intake, underLease(parts.api, log, worker({ ...parts, log })));
+  return parts.queue.consume(intake, underLease(parts.api, log, worker({ ...parts, log }, held)));
 }
 
 /** A worker with these keys. Reviews have as many seats again, since coders wait for them. */
@@ -20,7 +24,7 @@ export function startWorkerWith(
   const pools = (["agent", "review"] as const).map((pool) =>
     [undefined, ...new Set(keyVariables)].map((key) => workerLane(pool, key)),
   );
-  const consumers = pools.map((lanes) => startWorker(parts, { ...intake, lanes }));
+  const consumers = pools.map((lanes) => startWorker(parts, { ...intake, lanes }, keyVariables));
   return {
     lanes: pools.flat(),
     async [Symbol.asyncDispose]() {

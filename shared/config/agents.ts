@@ -1,5 +1,7 @@
 /** A run file's coder entry, as the agent that will do its work. */
-import type { Coder, MeteredModel } from "../run/settings.ts";
+import { limits } from "../limits.ts";
+import type { Coder, MeteredModel, Model } from "../run/settings.ts";
+import { type Description, describeModel } from "../vendors/model-table.ts";
 import { parseCommand } from "./command.ts";
 import { type Catalogue, modelOf } from "./models.ts";
 import type { CoderEntry } from "./schemas/agents.ts";
@@ -17,6 +19,8 @@ const bareNames = new Map([
   ["claude", "anthropic/claude-sonnet-5-5"],
   ["codex", "openai/gpt-6.1-sol"],
 ]);
+
+const MESSAGES_EFFORTS = ["none", "low", "medium", "high", "xhigh", "max"];
 
 type Staffing = Pick<Coder, "agent" | "otherModels" | "strongerModel">;
 
@@ -88,8 +92,7 @@ export function meteredModel(
   source: Source,
   catalogue: Catalogue,
   name: string | undefined,
-  entry: Pick<CoderEntry, "max_output_tokens"> &
-    Partial<Pick<CoderEntry, "context_tokens" | "effort" | "adapter">>,
+  entry: Partial<Pick<CoderEntry, "max_output_tokens" | "context_tokens" | "effort" | "adapter">>,
   at: Key,
 ): MeteredModel {
   const key = at.slice(0, -1);
@@ -107,16 +110,50 @@ export function meteredModel(
     );
   }
   const contextTokens = entry.context_tokens ?? model.contextTokens;
-  if (contextTokens !== undefined && contextTokens <= entry.max_output_tokens) {
+  const { max_output_tokens: ownLimit, effort } = entry;
+  if (ownLimit !== undefined && ownLimit >= (contextTokens ?? Number.POSITIVE_INFINITY)) {
     throw source.fault(
       [...key, "max_output_tokens"],
       `leaves no room in a context of ${contextTokens} tokens. Lower it.`,
     );
   }
+  const described = describeModel(model.vendor, model.model);
+  const objection = effort && objectToEffort(model, described, effort);
+  if (objection) throw source.fault([...key, "effort"], objection);
   return {
     ...model,
     contextTokens,
-    maxOutputTokens: entry.max_output_tokens,
-    effort: entry.effort,
+    ...(ownLimit ? { maxOutputTokens: ownLimit } : outputLimits(described, contextTokens)),
+    effort,
   };
+}
+
+/** A model that Pawl knows nothing about starts at a limit that any server takes. */
+function outputLimits(
+  described: Description | undefined,
+  contextTokens = Number.POSITIVE_INFINITY,
+): Pick<MeteredModel, "maxOutputTokens" | "ceilingTokens"> {
+  const { plain, reasoning, unknownCeiling } = limits.outputTokens;
+  const ceilingTokens = Math.min(
+    described?.outputTokens ?? unknownCeiling,
+    Math.ceil(contextTokens / 2),
+  );
+  const usual = described?.isReasoning ? reasoning : plain;
+  return {
+    maxOutputTokens: Math.min(usual, ceilingTokens, Math.ceil(contextTokens / 4)),
+    ceilingTokens,
+  };
+}
+
+/** Most vendors of Chat Completions take any level, and use the nearest that the model has. */
+function objectToEffort(
+  { api, vendor, model }: Model,
+  described: Description | undefined,
+  effort: string,
+): string | undefined {
+  if (api === "chat" && vendor !== "gemini") return undefined;
+  const levels = described?.efforts ?? (api === "messages" ? MESSAGES_EFFORTS : [effort]);
+  if (levels.includes(effort)) return undefined;
+  if (levels.length === 0) return `${model} takes no effort. Remove this key.`;
+  return `${model} has no effort "${effort}". Choose one of ${levels.join(", ")}.`;
 }

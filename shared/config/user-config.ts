@@ -8,7 +8,7 @@ import { UserConfig } from "./schemas/catalogue.ts";
 import { Source } from "./source.ts";
 import { parseDocument } from "./yaml.ts";
 
-const configPath = (): string => join(configDir(), "config.yaml");
+export const configPath = (): string => join(configDir(), "config.yaml");
 
 export function loadUserConfig(): UserConfig {
   return existsSync(configPath())

@@ -74,7 +74,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     recordSource: async (job, provenance, bytes) =>
       void (await held(routes.recordSource, job, { provenance }, { blobs: bytes && [bytes] })),
     reserve: async (job, wanted, signal) =>
-      (await held(routes.reserve, job, wanted, { signal })).json.refusal,
+      (await held(routes.reserve, job, wanted, { signal })).json,
     settle: async (job, id, report) => void (await held(routes.settle, job, { id, report })),
   };
 }

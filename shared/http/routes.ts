@@ -1,6 +1,6 @@
 /** The scheduler's HTTP API. The server, its clients and docs/openapi.json all come from this table. */
 import { z } from "zod";
-import { CallRefusal, CallReport, type Lease, LeaseView, Request } from "../api.ts";
+import { CallAnswer, CallReport, CallRequest, type Lease, LeaseView, Request } from "../api.ts";
 import { Hash } from "../files.ts";
 import { Member } from "../fleet/roster.ts";
 import type { Role } from "../fleet/tokens.ts";
@@ -17,6 +17,7 @@ import {
   Speaker,
 } from "../ledger/events.ts";
 import { limits } from "../limits.ts";
+import { Halt } from "../run/halt.ts";
 import { Settings } from "../run/settings.ts";
 
 export interface Route<
@@ -133,8 +134,8 @@ export const operatorRoutes = {
       carries: "request",
     },
   ),
-  halt: route(`POST ${RUN}/halt`, "operator", "Ask a run to pause, or to stop at once", {
-    input: { ...run, how: z.enum(["pause", "stop"]) },
+  halt: route(`POST ${RUN}/halt`, "operator", "Ask a run to pause or to stop", {
+    input: { ...run, how: Halt },
     output: nothing,
   }),
   steering: route(`GET ${RUN}/steering`, "viewer", "Get the operator's steering", {
@@ -276,13 +277,8 @@ export const serviceRoutes = {
     carries: "request",
   }),
   reserve: route(`POST ${ATTEMPT}/calls`, "attempt", "Reserve a model call's worst case", {
-    input: {
-      ...job,
-      id: z.string(),
-      inputTokens: z.int().nonnegative(),
-      outputTokens: z.int().nonnegative(),
-    },
-    output: z.object({ refusal: CallRefusal.optional() }),
+    input: { ...job, ...CallRequest.shape },
+    output: CallAnswer,
     waits: true,
   }),
   settle: route(

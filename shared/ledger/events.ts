@@ -67,6 +67,10 @@ export const Override = z.object({
 });
 export type Override = z.infer<typeof Override>;
 
+/** A model answered, but only to refuse, or with no tool call that could be run. */
+const Unusable = z.enum(["refused", "no tool call"]);
+export type Unusable = z.infer<typeof Unusable>;
+
 /** Any outcome but `done` and `killed` leaves the work still to be done. */
 export const Outcome = z.discriminatedUnion("kind", [
   z.object({
@@ -74,6 +78,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     result: StepResult.optional(),
     advice: z.string().optional(),
     isTimedOut: z.boolean().optional(),
+    unusable: Unusable.optional(),
   }),
   z.object({ kind: z.literal("killed") }),
   z.object({ kind: z.literal("fault"), error: z.string() }),
@@ -131,6 +136,9 @@ export type Decision = z.infer<typeof Decision>;
 /** The operator's own words on a decision, if there are any. */
 export const Grounds = z.string().max(2_000).optional();
 
+/** In an outage: a tiny call that asks whether the model is back, or the real call that follows one. */
+export const CallPurpose = z.enum(["probe", "after probe"]);
+
 export const Speaker = z.enum(["model", "tools", "agent"]);
 export type Speaker = z.infer<typeof Speaker>;
 
@@ -158,7 +166,12 @@ export const RunStarted = z.object({
   sandbox: SandboxChoice,
   legacies: z.array(Legacy).optional(),
   /** Where the problem was read from, and `file:line: key` for each entrypoint. */
-  origin: z.object({ problemDir: z.string(), places: z.record(z.string(), z.string()) }),
+  origin: z.object({
+    problemDir: z.string(),
+    places: z.record(z.string(), z.string()),
+    /** By provider, the addresses that variables gave when the run started. */
+    addresses: z.record(z.string(), z.string()).optional(),
+  }),
 });
 
 export const Provenance = z.object({
@@ -183,6 +196,8 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("run.recovered"), after: z.int() }),
   /** No iteration is started. Those under way finish, and so does the gate. */
   z.object({ type: is("run.pausing"), epoch }),
+  /** No model call is started, and the run ends once those that are open have been settled. */
+  z.object({ type: is("run.stopping"), epoch }),
   /** No more work is started, but for the steps that close the run. */
   z.object({ type: is("run.closing"), epoch, ...Ending.shape }),
   z.object({ type: is("run.ended"), epoch, ...Ending.shape }),
@@ -318,6 +333,7 @@ export const Draft = z.discriminatedUnion("type", [
     tariff: Tariff,
     nanoUsd: NanoUsd,
     tokens: z.int(),
+    purpose: CallPurpose.optional(),
   }),
   z.object({
     type: is("call.refused"),
@@ -328,7 +344,7 @@ export const Draft = z.discriminatedUnion("type", [
     reason: z.string(),
   }),
   /** No usage arrived, so the whole reservation is charged. A late settlement corrects that. */
-  z.object({ type: is("call.forfeited"), callId }),
+  z.object({ type: is("call.forfeited"), callId, isOutage: z.boolean().optional() }),
   z.object({ type: is("call.settled"), callId, usage: Usage, price: Price, nanoUsd: NanoUsd }),
 ]);
 export type Draft = z.infer<typeof Draft>;

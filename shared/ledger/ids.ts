@@ -12,6 +12,7 @@ function subjectOf(draft: Draft): (string | number)[] {
       return [];
     case "run.resumed":
     case "run.pausing":
+    case "run.stopping":
     case "run.closing":
     case "run.ended":
       return [draft.epoch];

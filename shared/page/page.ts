@@ -5,7 +5,7 @@ import { explorePage } from "../kinds/explore/page/page.ts";
 import { optimizePage } from "../kinds/optimize/page/page.ts";
 import { verifyPage } from "../kinds/verify/page/page.ts";
 import { formatUsd } from "../money.ts";
-import { totalCharged } from "../run/spend.ts";
+import { describeDoubt, totalCharged } from "../run/spend.ts";
 import type { RunState } from "../run/state.ts";
 import { iterationsDone } from "../run/summary.ts";
 import { oneLine, plural } from "../text.ts";
@@ -70,7 +70,7 @@ function answer({ state, history, chain }: View, page: KindPage, served?: Served
   const cost = {
     name: "Cost",
     value: formatUsd(spent),
-    note: `of ${formatUsd(budget)}, in ${formatDuration(history.elapsedMs)} and ${plural(iterationsDone(state), "iteration")}`,
+    note: `of ${formatUsd(budget)}${describeDoubt(state.spend)}, in ${formatDuration(history.elapsedMs)} and ${plural(iterationsDone(state), "iteration")}`,
     share: budget > 0 ? spent / budget : undefined,
   };
   const [broken] = chain.audit?.breaks ?? [];

@@ -18,8 +18,9 @@ const fileNames = {
   /** What a detached run would have said on stderr. */
   progress: "progress.log",
   lock: "owner.lock",
-  /** Asks the owner to stop at once, or to pause in order. */
+  /** Each asks the owner to end the run early, in one of the ways in halt.ts. */
   stop: "STOP",
+  "stop-now": "STOP-NOW",
   pause: "PAUSE",
   /** Present while a fleet's scheduler should be driving the run. */
   served: "SERVED",

@@ -10,7 +10,9 @@ import { foldNews } from "./news.ts";
 import { foldRounds, startRounds } from "./rounds.ts";
 import { emptySpend } from "./spend.ts";
 import { type RunState, taskIdOf } from "./state.ts";
+import { foldStopping } from "./stopping.ts";
 import { foldEngine } from "./transitions.ts";
+import { foldUnusable } from "./unusable.ts";
 
 /** The first event makes the state; later ones update it in place. */
 export function fold(state: RunState | undefined, event: Event): RunState {
@@ -21,6 +23,8 @@ export function fold(state: RunState | undefined, event: Event): RunState {
   const task = attempt?.task ?? state.tasks.get(taskNamedBy(event));
   foldEngine(state, event);
   kinds[state.kind].fold(state, event, attempt, task);
+  foldStopping(state, event);
+  foldUnusable(state, event, attempt);
   foldApprovals(state, event);
   foldConduct(state, event, attempt);
   foldKnowledge(state, event, attempt);
@@ -50,6 +54,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     ...{ format, runId, kind, problem, settings, sandbox, legacies, origin },
     epoch: 0,
     isPausing: false,
+    stopping: undefined,
     closing: undefined,
     ending: undefined,
     clock: { earlierMs: 0, sinceMs: atMs, latestMs: atMs },
@@ -68,6 +73,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     benched: new Map(),
     approvals: startApprovals(),
     watch: startWatch(),
+    unusable: new Map(),
     knowledge: startKnowledge(),
     islands: startIslands(),
     bandit: startBandit(),

@@ -25,9 +25,19 @@ export type ScriptedAgent = z.infer<typeof ScriptedAgent>;
 const Endpoint = z.object({
   vendor: z.string(),
   api: z.enum(["chat", "messages", "responses"]),
-  baseUrl: z.string(),
+  /** The vendor's usual address gives way to its variables, unless the user named it as their own. */
+  baseUrl: z.string().optional(),
+  isOwnAddress: z.boolean().optional(),
   /** The name that the worker finds the key under. The key itself is never stored. */
   keyVariable: z.string().optional(),
+  /** Prints a short-lived key, in place of a variable. */
+  keyCommand: z.array(z.string()).optional(),
+  /** Calls go through this cloud's SDK, which finds its own credentials. */
+  cloud: z.enum(["bedrock", "vertex"]).optional(),
+  /** A value may name variables, which the worker fills in. */
+  headers: z.record(z.string(), z.string()).optional(),
+  /** A call that has sent nothing for this long is given up. */
+  silenceMs: z.number().optional(),
   outputLimitField: z.enum(["max_tokens", "max_completion_tokens"]),
   /** Calls in flight at once, over all coders. */
   maxConcurrent: z.int().optional(),
@@ -47,6 +57,8 @@ export type Model = z.infer<typeof Model>;
 
 export const MeteredModel = Model.extend({
   maxOutputTokens: z.int(),
+  /** Where the user set no limit, the one above is only a start, and may grow to this. */
+  ceilingTokens: z.int().optional(),
   effort: z.string().optional(),
 });
 export type MeteredModel = z.infer<typeof MeteredModel>;

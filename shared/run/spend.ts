@@ -1,7 +1,7 @@
-/** What a run has spent and reserved, and whether one more call fits. */
-import type { Event } from "../ledger/events.ts";
+/** What a run has spent and reserved, and how its models have been answering. */
+import type { DraftOf, Event } from "../ledger/events.ts";
 import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
-import { type Cap, coderOf, type Settings } from "./settings.ts";
+import { modelName } from "./settings.ts";
 
 export interface Amount {
   nanoUsd: number;
@@ -21,6 +21,23 @@ export interface Call extends Payer {
   tariff: Tariff;
   atMs: number;
   reserved: Amount;
+  purpose?: DraftOf<"call.reserved">["purpose"];
+}
+
+/** What has been charged, with no word of the true cost, since a model last gave a whole reply. */
+export interface Outage {
+  calls: Amount;
+  probes: Amount;
+  probeCount: number;
+  hasFailedAfterProbe: boolean;
+  latestMs: number;
+}
+
+/** The output tokens of a model's replies so far. */
+export interface Replies {
+  count: number;
+  tokens: number;
+  longest: number;
 }
 
 export interface Spend {
@@ -30,13 +47,20 @@ export interface Spend {
   /** Charged in full for want of usage, which may yet arrive. */
   forfeited: Map<string, Call>;
   /** The models that have answered, by name. A later silence from one is taken for an outage. */
-  answered: Set<string>;
+  replies: Map<string, Replies>;
+  outages: Map<string, Outage>;
 }
 
-const NOTHING: Amount = { nanoUsd: 0, tokens: 0 };
+export const NOTHING: Amount = { nanoUsd: 0, tokens: 0 };
 
 export function emptySpend(): Spend {
-  return { charged: new Map(), open: new Map(), forfeited: new Map(), answered: new Set() };
+  return {
+    charged: new Map(),
+    open: new Map(),
+    forfeited: new Map(),
+    replies: new Map(),
+    outages: new Map(),
+  };
 }
 
 function accountsOf({ role, coderId, vendor, model }: Payer): string[] {
@@ -45,10 +69,11 @@ function accountsOf({ role, coderId, vendor, model }: Payer): string[] {
 }
 
 export function foldSpend(spend: Spend, event: Event): void {
+  if (event.type === "run.resumed") spend.outages.clear();
   if (event.type === "call.reserved") {
-    const { attemptId, role, coderId, vendor, model, tariff, nanoUsd, tokens } = event;
+    const { attemptId, role, coderId, vendor, model, tariff, nanoUsd, tokens, purpose } = event;
     const call = { attemptId, role, coderId, vendor, model, tariff, atMs: Date.parse(event.at) };
-    spend.open.set(event.callId, { ...call, reserved: { nanoUsd, tokens } });
+    spend.open.set(event.callId, { ...call, purpose, reserved: { nanoUsd, tokens } });
   }
   if (event.type !== "call.forfeited" && event.type !== "call.settled") return;
   const call = spend.open.get(event.callId) ?? spend.forfeited.get(event.callId);
@@ -65,9 +90,51 @@ export function foldSpend(spend: Spend, event: Event): void {
     );
   }
   spend.open.delete(event.callId);
-  if (event.type === "call.settled" && event.usage.output > 0)
-    spend.answered.add(`${call.vendor}/${call.model}`);
-  if (event.type === "call.forfeited") spend.forfeited.set(event.callId, call);
+  if (event.type === "call.settled") {
+    if (event.usage.output > 0 && call.purpose !== "probe")
+      addReply(spend, call, event.usage.output);
+    return;
+  }
+  spend.forfeited.set(event.callId, call);
+  if (event.isOutage) addLoss(spend, call, Date.parse(event.at));
+}
+
+function addReply({ replies, outages }: Spend, call: Call, outputTokens: number): void {
+  const { count = 0, tokens = 0, longest = 0 } = replies.get(modelName(call)) ?? {};
+  replies.set(modelName(call), {
+    count: count + 1,
+    tokens: tokens + outputTokens,
+    longest: Math.max(longest, outputTokens),
+  });
+  outages.delete(modelName(call));
+}
+
+function addLoss({ outages }: Spend, call: Call, atMs: number): void {
+  const before = outages.get(modelName(call));
+  const { calls = NOTHING, probes = NOTHING, probeCount = 0 } = before ?? {};
+  const isProbe = call.purpose === "probe";
+  outages.set(modelName(call), {
+    calls: isProbe ? calls : sum([calls, call.reserved]),
+    probes: isProbe ? sum([probes, call.reserved]) : probes,
+    probeCount: probeCount + (isProbe ? 1 : 0),
+    hasFailedAfterProbe: before !== undefined && call.purpose === "after probe",
+    latestMs: atMs,
+  });
+}
+
+/** The part of the charges that the vendors may never have billed. */
+export function totalDoubtful({ forfeited }: Spend): number {
+  return forfeited.values().reduce((total, { reserved }) => total + reserved.nanoUsd, 0);
+}
+
+/** The spend against its cap, as every face shows it. */
+export function describeSpend(spend: Spend, capNanoUsd: number): string {
+  return `${formatUsd(totalCharged(spend))} of ${formatUsd(capNanoUsd)}${describeDoubt(spend)}`;
+}
+
+export function describeDoubt(spend: Spend): string {
+  const doubtful = totalDoubtful(spend);
+  return doubtful > 0 ? `, including ${formatUsd(doubtful)} that may not have been billed` : "";
 }
 
 export function chargedTo(spend: Spend, account: string): Amount {
@@ -84,59 +151,7 @@ export function chargedBy(spend: Spend, group: "role" | "coder" | "model"): [str
   );
 }
 
-export type Admission = { kind: "fits" } | { kind: "wait" } | { kind: "refused"; reason: string };
-
-/**
- * A call waits while only open reservations are in its way, since most of those comes back, and
- * while all the `slots` that its vendor has are taken. It may not touch what is `keptBack` of the run's cap.
- */
-export function admit(
-  spend: Spend,
-  settings: Settings,
-  payer: Payer,
-  amount: Amount,
-  slots = Number.POSITIVE_INFINITY,
-  keptBack = NOTHING,
-): Admission {
-  const { role, coderId } = payer;
-  const { budgets } = settings;
-  const open = [...spend.open.values()];
-  const caps: [account: string, name: string, cap: Cap | undefined, calls: Call[]][] = [
-    ["run", "the run's", budgets.run, open],
-    [
-      `role:${role}`,
-      `the ${role} role's`,
-      budgets.roles[role],
-      open.filter((call) => call.role === role),
-    ],
-    [
-      `coder:${coderId}`,
-      `${coderId}'s own`,
-      coderOf(settings, coderId)?.cap,
-      open.filter((call) => call.coderId === coderId),
-    ],
-  ];
-  let mustWait = open.filter(({ vendor }) => vendor === payer.vendor).length >= slots;
-  for (const [account, name, cap, calls] of caps) {
-    const charged = chargedTo(spend, account);
-    const reserved = sum(calls.map((call) => call.reserved));
-    for (const unit of ["nanoUsd", "tokens"] as const) {
-      const left =
-        (cap?.[unit] ?? Number.POSITIVE_INFINITY) -
-        charged[unit] -
-        (account === "run" ? keptBack[unit] : 0);
-      mustWait ||= reserved[unit] + amount[unit] > left;
-      if (amount[unit] <= left) continue;
-      const show = (value: number): string =>
-        unit === "tokens" ? `${value} tokens` : formatUsd(value);
-      const reason = `the next call could cost ${show(amount[unit])}, and ${show(Math.max(0, left))} is left of ${name} ${show(cap?.[unit] ?? 0)}${account === "run" && keptBack[unit] > 0 ? `, beside ${show(keptBack[unit])} for reviews` : ""}`;
-      return { kind: "refused", reason };
-    }
-  }
-  return { kind: mustWait ? "wait" : "fits" };
-}
-
-function sum(amounts: Amount[]): Amount {
+export function sum(amounts: Amount[]): Amount {
   return amounts.reduce(
     (a, b) => ({ nanoUsd: a.nanoUsd + b.nanoUsd, tokens: a.tokens + b.tokens }),
     NOTHING,

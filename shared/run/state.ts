@@ -20,6 +20,8 @@ import type { News } from "./news.ts";
 import type { Rounds } from "./rounds.ts";
 import { type Coder, iterationLimit } from "./settings.ts";
 import type { Spend } from "./spend.ts";
+import type { Stopping } from "./stopping.ts";
+import type { UnusableCoders } from "./unusable.ts";
 
 export interface Task {
   id: string;
@@ -98,6 +100,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   problem: Frozen;
   epoch: number;
   isPausing: boolean;
+  stopping: Stopping | undefined;
   /** How the run will end, once its closing steps are done. */
   closing: Ending | undefined;
   ending: Ending | undefined;
@@ -125,6 +128,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   /** Each of these has a fold of its own. */
   approvals: Approvals;
   watch: Watch;
+  unusable: UnusableCoders;
   knowledge: Knowledge;
   islands: Islands;
   bandit: Bandit;

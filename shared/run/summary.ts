@@ -3,7 +3,7 @@ import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
 import { undecided } from "./approvals.ts";
 import { iterationLimit, modelsOf } from "./settings.ts";
-import { chargedBy, chargedTo, totalCharged } from "./spend.ts";
+import { chargedBy, chargedTo, totalCharged, totalDoubtful } from "./spend.ts";
 import { type RunState, seatOf } from "./state.ts";
 
 /** The public summary of a run. Its kind adds more keys. */
@@ -16,6 +16,8 @@ export interface Summary {
   stop_reason: string | null;
   iterations: number;
   total_cost_usd: number;
+  /** The part of that which was charged in full for want of a count, and may not have been billed. */
+  doubtful_cost_usd: number;
   watchdog_kills: number;
   /** The nodes that wait for `pawl approve` or `reject`. */
   held: string[];
@@ -38,6 +40,7 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     stop_reason: state.ending?.reason ?? null,
     iterations: iterationsDone(state),
     total_cost_usd: toUsd(totalCharged(state.spend)),
+    doubtful_cost_usd: toUsd(totalDoubtful(state.spend)),
     watchdog_kills: state.watch.kills,
     ...kinds[state.kind].summary(state),
     held: undecided(state).map((node) => node.id),

@@ -16,22 +16,35 @@ export function configDir(): string {
 
 const keysPath = (): string => join(configDir(), "keys.env");
 
+export const DOT_ENV = ".env";
+
+export interface Found {
+  value: string;
+  origin: string;
+}
+
 /** From the environment, else `.env` in the working directory, else the user's key file. */
-export function findKey(variable: string): { key: string; origin: string } | undefined {
+export function findVariable(variable: string): Found | undefined {
   const places: [string, () => NodeJS.Dict<string>][] = [
     ["the environment", () => process.env],
-    [".env", () => readEnvFile(".env")],
+    [DOT_ENV, () => readEnvFile(DOT_ENV)],
     [keysPath(), readKeysFile],
   ];
   for (const [origin, read] of places) {
-    const key = read()[variable]?.trim();
-    if (key) return { key: checked(key, `${variable} in ${origin}`), origin };
+    const value = read()[variable]?.trim();
+    if (value) return { value, origin };
   }
   return undefined;
 }
 
+export function findKey(variable: string): { key: string; origin: string } | undefined {
+  const found = findVariable(variable);
+  if (!found) return undefined;
+  return { key: checkedKey(found.value, `${variable} in ${found.origin}`), origin: found.origin };
+}
+
 export function storeKey(variable: string, key: string): string {
-  const keys = { ...readKeysFile(), [variable]: checked(key.trim(), "the key") };
+  const keys = { ...readKeysFile(), [variable]: checkedKey(key.trim(), "the key") };
   mkdirSync(configDir(), { recursive: true, mode: 0o700 });
   const draft = `${keysPath()}.${process.pid}`;
   writeFileSync(
@@ -46,7 +59,7 @@ export function storeKey(variable: string, key: string): string {
 }
 
 /** An HTTP client's complaint about a bad header would quote the key. */
-function checked(key: string, what: string): string {
+export function checkedKey(key: string, what: string): string {
   if (/^[!-&(-~]+$/.test(key)) return key;
   throw new InputError(
     `${what} is empty, or holds a space, a quote or a character outside ASCII. Paste it again.`,

@@ -3,6 +3,7 @@ import { describe, inject } from "vitest";
 export const cliPath = inject("cliPath");
 /** PATH, with the tests' own nvcc first if it is installed. */
 export const nvccPath = inject("nvccPath");
+export const llamaDir = inject("llamaDir");
 export const redisUrl = inject("redisUrl");
 
 /** A suite that needs real components. Without one, it is skipped under a name that says so. */

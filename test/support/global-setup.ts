@@ -31,6 +31,10 @@ export default async function setup(project) {
   const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
   if (!existsSync(join(cliPath, "claude"))) missing.clis = "the vendor CLIs could not be installed";
   project.provide("cliPath", cliPath);
+  const llamaDir = join(import.meta.dirname, "../../.toolchain/llama");
+  if (!existsSync(join(llamaDir, "installed")))
+    missing.llama = "llama.cpp and its model could not be installed";
+  project.provide("llamaDir", llamaDir);
   const nvccPath = [join(import.meta.dirname, "../../.toolchain/cuda/bin"), process.env.PATH].join(
     delimiter,
   );

@@ -70,7 +70,7 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
     recordSource: (job, { blobs: [bytes] }) =>
       api(job).recordSource(job, job.provenance, bytes).then(done),
     reserve: async (job, { signal }) => ({
-      json: { refusal: await api(job).reserve(job, job, signal) },
+      json: await api(job).reserve(job, job, signal),
     }),
     async settle(job) {
       // A run that has ended charged its open calls in full, and that stands.

@@ -3,7 +3,7 @@ import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
 import { confine, fromTree, readerOf, tally } from "../../../shared/files.ts";
 import { schemas } from "../../../shared/kinds/schemas.ts";
 import { limits } from "../../../shared/limits.ts";
-import { allAgents, type Settings } from "../../../shared/run/settings.ts";
+import { allAgents, allModels, type Settings } from "../../../shared/run/settings.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
 import type { NewRun } from "../run-directory.ts";
@@ -52,7 +52,12 @@ export function checkRun(
   }
 }
 
-export function checkSettings({ notify: { command, webhookVariable } }: Settings): void {
+export function checkSettings(settings: Settings): void {
+  const { command, webhookVariable } = settings.notify;
+  if (allModels(settings).some(({ keyCommand }) => keyCommand))
+    throw new InputError(
+      "api_key_command would run on a worker, outside any sandbox. Use api_key_env on a fleet.",
+    );
   if (command)
     throw new InputError(
       "notify.command would run on the scheduler, outside any sandbox. Use notify.webhook on a fleet.",

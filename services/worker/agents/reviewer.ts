@@ -1,12 +1,13 @@
 /** A reviewer has a sandbox with its pack in it, and one form. It can reach nothing else of the run. */
 import type { Finish, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
+import type { Clock } from "../clock.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import { type Tool, type Toolbox, toolbox } from "../tools/tool.ts";
 import type { Worktree } from "../worktree.ts";
 import { playScript } from "./scripted.ts";
 
-type Attempt = Holding<ReviewLease> & { worktree: Worktree };
+type Attempt = Holding<ReviewLease> & { worktree: Worktree; clock: Clock };
 
 /** The tool calls that are kept back for the form. */
 const SPARE_CALLS = 3;
@@ -18,7 +19,12 @@ export async function review(attempt: Attempt): Promise<Finish> {
     await playScript(agent, attempt, tools, (edits) => attempt.worktree.apply(edits));
     return { outcome: { kind: "done" } };
   }
-  const { retirement, outage } = await (await import("./loop.ts")).runLoop(agent, attempt, tools);
+  const { retirement, outage } = await (await import("./loop.ts")).runLoop(
+    agent,
+    attempt,
+    tools,
+    attempt.clock,
+  );
   // A review that was given, and paid for, stands whatever became of the closing words.
   if (tools.isGiven()) return { outcome: { kind: "done" } };
   if (retirement) return { outcome: { kind: "released" }, retirement };

@@ -6,17 +6,39 @@ export interface Fault {
   /** `passing` may go with another try. `vendor` holds for every model there: a bad key, or no credit. */
   kind: "passing" | "context" | "request" | "vendor";
   message: string;
-  /** The vendor refused the request or never received it, so it billed nothing. */
+  /** The call was refused, or failed before the model had done any work, so nothing was billed. */
   isFree: boolean;
   retryAfterMs?: number | undefined;
 }
 
 const MESSAGE_CHARS = 500;
-/** OpenAI and GLM (1113) report an empty balance as a 429, and Anthropic as a 400. */
-const NO_CREDIT =
-  /insufficient[_ ](quota|balance|credits?)|credit balance|API usage limits|key limit exceeded|"code":\s*"?1113\b/i;
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), "i");
+
+/** Most vendors send these as a 429, like a rate limit, though no wait will cure them. */
+const NO_CREDIT = anyOf(
+  "insufficient[_ ](quota|balance|credits?)",
+  "credit[_ ]balance",
+  "billing_not_active",
+  "spend(ing)?[_ ](limit|cap)",
+  "usage[_ ]limits?[_ ](exceeded|reached)|API usage limits",
+  "key limit exceeded",
+  // LiteLLM, then Gemini's daily quotas, then GLM's empty balance and used-up plan.
+  "budget[_ ](has been )?exceeded",
+  '"quotaId":\\s*"\\w*PerDay',
+  '"code":\\s*"?(1113|1308)\\b',
+);
 const BAD_KEY = /API[_ ]key[_ ](not valid|invalid)|invalid[_ ]api[_ ]key/i;
-const CONTEXT_FULL = /context.(length|window|size)|prompt is too long/i;
+const CONTEXT_FULL = anyOf(
+  "context.(length|window|size)",
+  "(prompt|input) (is )?too long",
+  "input token count.*exceeds",
+  "maximum prompt length|exceeded model token limit",
+);
+
+/** Whoever sent one of these gave up waiting, and may have left the model running. */
+const TIMEOUTS = [408, 504, 524];
+/** A connection that fails as soon as this, with no output, has cost the vendor no work. */
+export const EARLY_MS = 10_000;
 
 export function answerFault(
   status: number,
@@ -24,32 +46,45 @@ export function answerFault(
   body: string,
   nowMs: number,
 ): Fault {
-  // A timeout, or any error from a proxy in between, may have left the model running.
-  const isFree = (status < 500 && status !== 408) || [500, 503, 529].includes(status);
-  const message = `${status} ${wordsIn(body)}`;
+  const isFinal = status === 429 && headers.get("x-should-retry") === "false";
   const isPassing = [408, 409, 429].includes(status) || status >= 500;
-  const kind =
-    status === 401 || status === 402
-      ? "vendor"
-      : (kindOf(body) ?? (isPassing ? "passing" : "request"));
-  return { kind, message, isFree, retryAfterMs: retryAfterOf(headers, nowMs) };
+  const otherwise = status === 413 ? "context" : isPassing ? "passing" : "request";
+  return {
+    kind: [401, 402].includes(status) || isFinal ? "vendor" : (kindOf(body) ?? otherwise),
+    message: `${status} ${wordsIn(body)}${status === 407 ? PROXY_FIX : ""}`,
+    isFree: !TIMEOUTS.includes(status),
+    retryAfterMs: retryAfterOf(headers, nowMs),
+  };
 }
 
-/** An error that came inside a 200. The model may have begun, so it is not known to be free. */
-export function streamFault(event: unknown): Fault | undefined {
+/** An error that came inside a 200. It is free if the model had not begun, and nobody timed out. */
+export function streamFault(event: unknown, hasOutput: boolean): Fault | undefined {
   const { type, error, response } = Object(event);
   if (type !== "error" && !error && !response?.error) return undefined;
   const body = JSON.stringify(response?.error ?? event);
-  return { kind: kindOf(body) ?? "passing", message: wordsIn(body), isFree: false };
+  const isTimeout = TIMEOUTS.includes(Number(error?.code)) || /time(d )?out/i.test(body);
+  return {
+    kind: kindOf(body) ?? "passing",
+    message: wordsIn(body),
+    isFree: !hasOutput && !isTimeout,
+  };
 }
 
-export function connectionFault(error: unknown): Fault {
+const PROXY_FIX = ". The proxy wants a user and password: put them in the URL in HTTPS_PROXY";
+const CERTIFICATE_FIX =
+  ". If your network has its own authority, name its file in NODE_EXTRA_CA_CERTS";
+
+/** `elapsedMs` is how long the call had been open. No reply had begun. */
+export function connectionFault(error: unknown, elapsedMs: number): Fault {
   const cause = rootCause(error);
-  return {
-    kind: "passing",
-    message: messageOf(cause) || messageOf(error),
-    isFree: hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"),
-  };
+  const said = messageOf(cause) || messageOf(error);
+  const { syscall } = Object(cause);
+  const wasNeverSent =
+    ["connect", "getaddrinfo"].includes(syscall) ||
+    hasCode(cause, "UND_ERR_CONNECT_TIMEOUT") ||
+    /^Proxy response/.test(said);
+  const fix = /\b407\b/.test(said) ? PROXY_FIX : /certificate/i.test(said) ? CERTIFICATE_FIX : "";
+  return { kind: "passing", message: said + fix, isFree: wasNeverSent || elapsedMs < EARLY_MS };
 }
 
 function kindOf(body: string): Fault["kind"] | undefined {
@@ -57,10 +92,12 @@ function kindOf(body: string): Fault["kind"] | undefined {
   return CONTEXT_FULL.test(body) ? "context" : undefined;
 }
 
-/** The message, wherever the vendor put it: Gemini wraps its error in an array. */
+/** The message, wherever the vendor put it: Gemini wraps its error in an array, and a proxy in a page. */
 function wordsIn(body: string): string {
   const [, quoted] = /"(?:message|detail|error)"\s*:\s*("(?:[^"\\\n]|\\.)*")/.exec(body) ?? [];
-  return keepStart(quoted?.slice(1, -1).replace(/\\(["\\])/g, "$1") ?? body.trim(), MESSAGE_CHARS);
+  const [, heading] = /<(?:title|h1)>(?:\d{3} )?([^<]+)/i.exec(body) ?? [];
+  const words = quoted?.slice(1, -1).replace(/\\(["\\])/g, "$1") ?? heading ?? body;
+  return keepStart(words.trim(), MESSAGE_CHARS);
 }
 
 /** Seconds, or a date. */
@@ -70,16 +107,17 @@ function retryAfterOf(headers: Pick<Headers, "get">, nowMs: number): number | un
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
 }
 
-function rootCause(error: unknown): unknown {
+export function rootCause(error: unknown): unknown {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
 }
 
 /** For a model that has never answered. One that has is in an outage, which is waited out. */
 export const TRIES = 5;
 export const MOST_TRUNCATIONS = 3;
-export const CUT_OFF = `${MOST_TRUNCATIONS} replies in a row were cut off. Raise max_output_tokens`;
+export const CUT_OFF = `${MOST_TRUNCATIONS} replies in a row were cut off. Raise max_output_tokens, or lower effort`;
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 300_000;
+const LONGEST_BACKOFF_MS = 60_000;
 
 /** A vendor that keeps saying "at once" is believed only for the first few tries. */
 export function waitMsAfter({ retryAfterMs }: Fault, tries: number): number {

@@ -2,31 +2,25 @@
  * The one way to a model. It reserves the call's worst case, forwards the request with the real key,
  * reads the usage from the reply as it passes, and settles. It makes one try, and changes no message.
  */
-
-import { createParser } from "eventsource-parser";
-import { EnvHttpProxyAgent, fetch } from "undici";
-import type { CallRefusal, CallReport } from "../../../shared/api.ts";
+import type { CallGrant, CallRequest } from "../../../shared/api.ts";
+import { InputError } from "../../../shared/errors.ts";
+import type { Retirement } from "../../../shared/ledger/events.ts";
+import { costOf, formatUsd, NO_USAGE, priceFor, worstCaseOf } from "../../../shared/money.ts";
+import { answerFault, connectionFault, type Fault, waitMsAfter } from "./faults.ts";
+import type { Estimate } from "./input-counts.ts";
+import { meter, type Reading } from "./meter.ts";
+import { redact, redactor } from "./redact.ts";
 import {
-  costOf,
-  formatUsd,
-  NO_USAGE,
-  priceFor,
-  type Usage,
-  worstCaseOf,
-} from "../../../shared/money.ts";
-import type { Model } from "../../../shared/run/settings.ts";
-import { endingOf } from "./ending.ts";
-import { answerFault, connectionFault, type Fault, streamFault, waitMsAfter } from "./faults.ts";
-import { asFinalEvent, meterFor } from "./usage.ts";
-
-/** The budget, as one caller sees it. */
-export interface Account {
-  reserve(call: {
-    inputTokens: number;
-    outputTokens: number;
-  }): Promise<CallRefusal | { id: string }>;
-  settle(id: string, report: CallReport): Promise<void>;
-}
+  type Fields,
+  leastOutputTokens,
+  outputLimitField,
+  paths,
+  probeRequest,
+  withGrant,
+} from "./requests.ts";
+import type { Route } from "./route.ts";
+import { Timeouts } from "./timeouts.ts";
+import { type Outgoing, openUpstream, type Upstream } from "./upstream.ts";
 
 export interface Passage {
   /** The vendor's reply, if it sent one. The call is metered whether or not anyone reads this. */
@@ -35,169 +29,174 @@ export interface Passage {
   receipt: Promise<Receipt>;
 }
 
-export interface Receipt {
-  refusal?: CallRefusal;
-  fault?: Fault | undefined;
-  usage?: Usage | undefined;
-  isTruncated?: boolean;
-  /** From the reservation to the reply's end. */
-  durationMs: number;
+export interface Receipt extends Reading {
+  /** Why the call was not made, and no later one will be. */
+  refusal?: Retirement;
+  /** The output limit was lowered to fit what is left of the budget. */
+  isLowered?: boolean;
 }
 
-type Reading = Pick<Receipt, "usage" | "fault" | "isTruncated">;
-
-export interface Route {
-  model: Model;
-  key: string | undefined;
-  account: Account;
-  signal: AbortSignal;
+export interface Call {
+  fields: Fields;
+  /** As the caller sent them. Only some are passed on. */
+  headers: Headers;
+  query?: string;
+  onEvent?: (event: unknown) => void;
 }
 
-/** A token is at least one byte. This covers what a vendor's template adds around the request. */
-const TEMPLATE_TOKENS = { plain: 64, withTools: 512 };
-const PASSED_HEADERS =
-  /^(content-type|accept|user-agent|originator|(anthropic|x-openai|x-codex)-.*)$/;
+/** A call that the budget has made room for. */
+interface Reserved {
+  id: string;
+  grant: CallGrant;
+  input: Estimate;
+}
+
+const PASSED_HEADERS = /^(accept|user-agent|originator|(anthropic|x-openai|x-codex)-.*)$/;
 const RETURNED_HEADERS = ["content-type", "retry-after", "x-should-retry"];
-const SHORTEST_SECRET = 8;
-const OUTPUT_LIMITS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 
-/** Left to itself, fetch gives up on a silent vendor after five minutes. Only `timeoutMs` may. */
-const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
+export async function forward(route: Route, call: Call): Promise<Passage> {
+  try {
+    return await reserveAndSend(route, await openUpstream(route.model), call);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return unsent({ fault: { kind: "vendor", message: error.message, isFree: true } });
+  }
+}
 
-export async function forward(route: Route, request: Request, timeoutMs: number): Promise<Passage> {
-  const { model, key, account } = route;
-  const body = await request.text();
-  const fields = JSON.parse(body);
-  const outputTokens: unknown = OUTPUT_LIMITS.map((name) => fields[name]).find(Boolean);
-  if (typeof outputTokens !== "number")
-    throw new Error("a request without an output limit has no worst case");
-  const inputTokens =
-    Buffer.byteLength(body) + TEMPLATE_TOKENS[/"tools":\[\{/.test(body) ? "withTools" : "plain"];
-  const reservation = await account.reserve({ inputTokens, outputTokens });
-  if ("refused" in reservation)
-    return {
-      response: undefined,
-      receipt: Promise.resolve({ refusal: reservation, durationMs: 0 }),
-    };
-
-  const startedAtMs = performance.now();
-  const close = async ({ usage, fault, isTruncated }: Reading): Promise<Receipt> => {
-    const durationMs = performance.now() - startedAtMs;
-    await account.settle(reservation.id, {
-      usage: usage ?? (fault?.isFree ? NO_USAGE : undefined),
-      vendor: model.vendor,
-      durationMs,
-      fault: route.signal.aborted ? undefined : fault?.kind,
-      holdMs: fault?.kind === "passing" && fault.isFree ? waitMsAfter(fault, 1) : undefined,
+async function reserveAndSend(
+  route: Route,
+  upstream: Upstream,
+  call: Call,
+  purpose?: CallRequest["purpose"],
+): Promise<Passage> {
+  const { model, account, counts } = route;
+  const outgoing = outgoingFor(route, call);
+  let input = counts.estimate(call.fields);
+  let canCount = counts.isWorthCounting(input);
+  for (;;) {
+    const { id, answer } = await account.reserve({
+      ...outputRange(model, call.fields),
+      ...{ inputTokens: input.tokens, canCount, canSkipCache: !counts.isCacheUsed, purpose },
     });
-    const found =
-      (usage && overrunOf(model, usage, worstCaseOf(inputTokens, outputTokens, model.tariff))) ??
-      fault;
-    return {
-      usage,
-      isTruncated,
-      durationMs,
-      fault: found && { ...found, message: redact(found.message, key) },
+    if ("refusal" in answer) return unsent({ refusal: answer.refusal });
+    if ("grant" in answer)
+      return send(route, upstream, outgoing, { id, grant: answer.grant, input }, call.onEvent);
+    if (answer.first === "probe") break;
+    const counted = await counts.count(upstream, outgoing);
+    input = { ...input, tokens: Math.min(input.tokens, counted ?? input.tokens) };
+    canCount = false;
+  }
+  const probe = { fields: probeRequest(model), headers: call.headers };
+  const { response, receipt } = await reserveAndSend(route, upstream, probe, "probe");
+  void response?.body?.cancel().catch(() => {});
+  const { refusal, fault } = await receipt;
+  // A vendor that turns the probe down for its form is at least answering.
+  const isDown = refusal ?? (fault && fault.kind !== "request");
+  return isDown ? unsent({ refusal, fault }) : reserveAndSend(route, upstream, call, "after probe");
+}
+
+async function send(
+  route: Route,
+  upstream: Upstream,
+  outgoing: Outgoing,
+  reserved: Reserved,
+  onEvent: Call["onEvent"],
+): Promise<Passage> {
+  const { model, clock, signal } = route;
+  const timeouts = new Timeouts(signal, clock.leftMs, model.silenceMs);
+  const close = (reading: Reading): Promise<Receipt> => {
+    timeouts[Symbol.dispose]();
+    const fault = reading.fault && {
+      ...reading.fault,
+      message: redact(reading.fault.message, upstream.secrets),
     };
+    return settle(route, reserved, { ...reading, fault }, timeouts.elapsedMs);
   };
   try {
-    const signal = AbortSignal.any([route.signal, AbortSignal.timeout(Math.ceil(timeoutMs))]);
-    // A redirect would carry the key, and the prompt, to a host that the user never named.
-    const options = { method: "POST", body, signal, dispatcher, redirect: "manual" } as const;
-    const answer = await fetch(request.url, { ...options, headers: headersFor(route, request) });
+    const fields = withGrant(model, outgoing.fields, reserved.grant);
+    const answer = await upstream.send({ ...outgoing, fields, signal: timeouts.signal });
     const headers = [...answer.headers].filter(([name]) => RETURNED_HEADERS.includes(name));
     if (!answer.ok || !answer.body) {
-      const said = redact(await answer.text(), key);
+      const said = redact(await answer.text().catch(() => ""), upstream.secrets);
       const fault = answerFault(answer.status, answer.headers, said, Date.now());
       const response =
         answer.status >= 400 ? new Response(said, { status: answer.status, headers }) : undefined;
       return { response, receipt: close({ fault }) };
     }
-    const [metered, passed] = (answer.body as ReadableStream<Uint8Array>).tee();
-    const response = new Response(passed.pipeThrough(redactor(key)), { headers });
-    return { response, receipt: meter(model, metered).then(close) };
+    const [metered, passed] = answer.body.tee();
+    const response = new Response(passed.pipeThrough(redactor(upstream.secrets)), { headers });
+    return { response, receipt: meter(model, metered, timeouts, onEvent).then(close) };
   } catch (error) {
-    return { response: undefined, receipt: close({ fault: connectionFault(error) }) };
+    return { response: undefined, receipt: close({ fault: unansweredFault(error, timeouts) }) };
   }
 }
 
-async function meter({ api }: Model, stream: ReadableStream<Uint8Array>): Promise<Reading> {
-  const tally = meterFor(api);
-  let fault: Fault | undefined;
-  let ending: ReturnType<typeof endingOf>;
-  const see = (event: unknown): void => {
-    tally.see(event);
-    ending = endingOf(event) ?? ending;
-    fault ??= streamFault(event);
-  };
-  // A reply that is no stream is one JSON value: a whole answer, or an error under a 200.
-  let whole: string | undefined = "";
-  const parser = createParser({
-    onEvent({ data }) {
-      whole = undefined;
-      see(parseJson(data));
-    },
+async function settle(
+  { model, account, signal }: Route,
+  { id, grant, input }: Reserved,
+  reading: Reading,
+  durationMs: number,
+): Promise<Receipt> {
+  const { usage, billedNanoUsd, fault } = reading;
+  await account.settle(id, {
+    usage: usage ?? (fault?.isFree ? NO_USAGE : undefined),
+    billedNanoUsd,
+    vendor: model.vendor,
+    durationMs,
+    fault: signal.aborted ? undefined : fault?.kind,
+    holdMs: fault?.kind === "passing" && fault.isFree ? waitMsAfter(fault, 1) : undefined,
   });
-  const decoder = new TextDecoder();
-  try {
-    for await (const chunk of stream) {
-      const text = decoder.decode(chunk, { stream: true });
-      if (whole !== undefined) whole += text;
-      parser.feed(text);
-    }
-    if (whole) see(asFinalEvent(api, parseJson(whole)));
-  } catch (error) {
-    fault ??= { ...connectionFault(error), isFree: false };
-  }
-  if (!ending) fault ??= { kind: "passing", message: "the reply ended early", isFree: false };
-  return { usage: tally.usage, fault, isTruncated: ending === "truncated" };
-}
-
-function headersFor({ model, key }: Route, request: Request): Record<string, string> {
-  const passed = Object.fromEntries(
-    [...request.headers].filter(([name]) => PASSED_HEADERS.test(name)),
-  );
-  if (!key) return passed;
-  // Anthropic takes a bearer token; those who copy its API often take only the older header.
-  const isCopy = model.api === "messages" && new URL(request.url).hostname !== "api.anthropic.com";
-  return { ...passed, authorization: `Bearer ${key}`, ...(isCopy && { "x-api-key": key }) };
-}
-
-function overrunOf({ tariff }: Model, usage: Usage, reserved: number): Fault | undefined {
-  const cost = costOf(usage, priceFor(tariff, usage, Date.now()));
-  if (cost <= reserved) return undefined;
-  const fix = "If it ignores the output limit, change the provider's output_limit_field";
+  if (!usage) return { ...reading, isLowered: grant.isLowered };
+  input.learn(usage);
+  const cost = billedNanoUsd ?? costOf(usage, priceFor(model.tariff, usage, Date.now()));
+  const worstCase = worstCaseOf(input.tokens, grant.outputTokens, model.tariff);
   return {
-    kind: "vendor",
-    isFree: false,
-    message: `billed ${formatUsd(cost)} for a call that could cost ${formatUsd(reserved)}. ${fix}`,
+    ...reading,
+    isLowered: grant.isLowered,
+    fault: cost > worstCase ? overrunFault(cost, worstCase, billedNanoUsd !== undefined) : fault,
   };
 }
 
-/** A vendor may quote the key in an error inside a 200. Lines pass whole, so none is split in two. */
-function redactor(key: string | undefined): TransformStream<Uint8Array, Uint8Array> {
-  let held = "";
-  const bytesOf = (text: string): Buffer => Buffer.from(redact(text, key), "latin1");
-  return new TransformStream({
-    transform(chunk, controller) {
-      const text = held + Buffer.from(chunk).toString("latin1");
-      const end = text.lastIndexOf("\n") + 1;
-      held = text.slice(end);
-      if (end > 0) controller.enqueue(bytesOf(text.slice(0, end)));
-    },
-    flush: (controller) => controller.enqueue(bytesOf(held)),
-  });
+function outgoingFor({ model, signal }: Route, { fields, headers, query = "" }: Call): Outgoing {
+  const passed = [...headers].filter(([name]) => PASSED_HEADERS.test(name));
+  return {
+    path: paths[model.api] + query,
+    fields,
+    headers: { ...Object.fromEntries(passed), "content-type": "application/json" },
+    signal,
+  };
 }
 
-function redact(text: string, key: string | undefined): string {
-  // A local server's stand-in for a key, such as "ollama", is an ordinary word.
-  return key && key.length >= SHORTEST_SECRET ? text.replaceAll(key, "[key]") : text;
+/** A caller that asks for less than the model's own limit has its reasons, and is never given more. */
+function outputRange(
+  model: Route["model"],
+  fields: Fields,
+): Pick<CallRequest, "outputTokens" | "leastOutputTokens" | "mostOutputTokens"> {
+  const outputTokens = fields[outputLimitField(model)];
+  if (typeof outputTokens !== "number")
+    throw new Error("a request without an output limit has no worst case");
+  return {
+    outputTokens,
+    leastOutputTokens: leastOutputTokens(fields),
+    mostOutputTokens: outputTokens === model.maxOutputTokens ? model.ceilingTokens : undefined,
+  };
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+function unsent(receipt: Receipt): Passage {
+  return { response: undefined, receipt: Promise.resolve(receipt) };
+}
+
+function unansweredFault(error: unknown, { signal, elapsedMs }: Timeouts): Fault {
+  if (error instanceof InputError) return { kind: "vendor", message: error.message, isFree: true };
+  // The vendor may be at work on a call that was given up on this side.
+  if (signal.aborted) return { ...connectionFault(signal.reason, elapsedMs), isFree: false };
+  return connectionFault(error, elapsedMs);
+}
+
+function overrunFault(cost: number, worstCase: number, isVendorsFigure: boolean): Fault {
+  const fix = isVendorsFigure
+    ? "Give this model a higher price under prices"
+    : "If it ignores the output limit, change the provider's output_limit_field";
+  const message = `billed ${formatUsd(cost)} for a call that could cost ${formatUsd(worstCase)}. ${fix}`;
+  return { kind: "vendor", isFree: false, message };
 }

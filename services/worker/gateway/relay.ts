@@ -1,45 +1,50 @@
 /** The gateway as a vendor CLI meets it: one API's one path, answered in that API's own terms. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { RunStopping } from "../../../shared/api.ts";
 import { sha256 } from "../../../shared/files.ts";
-import type { Retirement } from "../../../shared/ledger/events.ts";
+import type { Retirement, Unusable } from "../../../shared/ledger/events.ts";
 import type { MeteredModel } from "../../../shared/run/settings.ts";
-import type { Attempt, Desk } from "../desk.ts";
+import type { Attempt } from "../desk.ts";
+import { showsToolCall } from "./events.ts";
 import { CUT_OFF, type Fault, MOST_TRUNCATIONS, TRIES, waitMsAfter } from "./faults.ts";
-import { forward, type Receipt, type Route } from "./gateway.ts";
-import { routeFor } from "./route.ts";
+import { forward, type Receipt } from "./gateway.ts";
+import { paths, withoutCacheMarks } from "./requests.ts";
+import { type Route, routeFor } from "./route.ts";
+import { Signatures } from "./signatures.ts";
 import { vet } from "./vet.ts";
 
-/** A reply that is nearly done when time runs out is worth its true price, not its worst case. */
-const GRACE_MS = 3_000;
-const paths = { chat: "/chat/completions", messages: "/v1/messages", responses: "/responses" };
+interface Passed {
+  response: Response;
+  settled?: Promise<void>;
+}
 
 export class Relay {
   hasAnswered = false;
   /** The fault of the latest call, if it had one. */
   lastFault: Fault | undefined;
   /** Resolves when the coder may make no more calls. A CLI cannot be trusted to stop by itself. */
-  readonly retirement = Promise.withResolvers<Retirement>();
+  readonly end = Promise.withResolvers<Retirement | RunStopping>();
   readonly #model: MeteredModel;
   readonly #attempt: Attempt;
   readonly #route: Route;
-  readonly #desk: Desk;
+  readonly #signatures = new Signatures();
   /** Failed and cut-off replies in a row, and when the vendor may next be asked. */
   #faults = 0;
   #truncations = 0;
   #readyAtMs = 0;
-  #isRetired = false;
+  #hasEnded = false;
+  #hasCalledTool = false;
+  #hasRefused = false;
   readonly #open: Promise<unknown>[] = [];
   /** What is already in the ledger: messages by their hashes, and objections. */
   readonly #seen = new Set<string>();
 
-  constructor(model: MeteredModel, desk: Desk) {
-    const { attempt } = desk;
-    this.#desk = desk;
+  constructor(model: MeteredModel, attempt: Attempt) {
     this.#model = model;
     this.#attempt = attempt;
-    this.#route = routeFor(model, attempt);
-    void this.retirement.promise.then(() => {
-      this.#isRetired = true;
+    this.#route = routeFor(model, attempt, attempt.clock);
+    void this.end.promise.then(() => {
+      this.#hasEnded = true;
     });
   }
 
@@ -48,8 +53,17 @@ export class Relay {
     return paths[this.#model.api].replace(/^(\/v1)?/, "/v1");
   }
 
+  get unusable(): Unusable | undefined {
+    if (!this.hasAnswered || this.#hasCalledTool) return undefined;
+    return this.#hasRefused ? "refused" : "no tool call";
+  }
+
   answer(request: Request): Promise<Response> {
-    const passed = this.#pass(request);
+    const passed = this.#pass(request).catch((error: unknown): Passed => {
+      if (!(error instanceof RunStopping)) throw error;
+      this.end.resolve(error);
+      return { response: this.#error(402, error.message) };
+    });
     this.#open.push(passed.then(({ settled }) => settled).catch(() => {}));
     return passed.then(({ response }) => response);
   }
@@ -59,9 +73,9 @@ export class Relay {
     await Promise.all(this.#open);
   }
 
-  async #pass(request: Request): Promise<{ response: Response; settled?: Promise<void> }> {
+  async #pass(request: Request): Promise<Passed> {
     const { api, job, signal } = this.#attempt;
-    if (this.#isRetired) return { response: this.#error(402, "this coder has been stopped") };
+    if (this.#hasEnded) return { response: this.#error(402, "this coder has been stopped") };
     const fields = vet(this.#model, Object(await request.json().catch(() => undefined)));
     if (typeof fields === "string") {
       if (!this.#seen.has(fields)) await api.notice(job, fields);
@@ -69,23 +83,18 @@ export class Relay {
       return { response: this.#error(400, fields) };
     }
     await this.#record(fields.messages ?? fields.input);
-    const { baseUrl, api: dialect } = this.#model;
-    const base = baseUrl.replace(dialect === "messages" ? /(\/v1)?\/?$/ : /\/?$/, "");
-    const url = base + paths[dialect] + new URL(request.url).search;
-    const upstream = new Request(url, {
-      method: "POST",
-      headers: request.headers,
-      body: JSON.stringify(fields),
-    });
+    this.#signatures.restore(fields);
     // CLIs retry at their own pace, whatever the vendor asked for.
     await sleep(Math.max(0, this.#readyAtMs - performance.now()), undefined, {
       signal: AbortSignal.any([signal, request.signal]),
     });
-    const { response, receipt } = await forward(
-      this.#route,
-      upstream,
-      Math.max(0, this.#desk.leftMs) + GRACE_MS,
-    );
+    const { response, receipt } = await forward(this.#route, {
+      ...{ fields, headers: request.headers, query: new URL(request.url).search },
+      onEvent: (event) => {
+        this.#signatures.see(event);
+        this.#hasCalledTool ||= showsToolCall(event);
+      },
+    });
     const settled = receipt.then((final) => this.#learn(final));
     // The reply ends only once it has been learnt from, so that a retry cannot overtake its fault.
     const held = response?.body?.pipeThrough(new TransformStream({ flush: () => settled }));
@@ -95,26 +104,27 @@ export class Relay {
     // Each API has its own way to say that there is no more money, which its clients do not retry.
     return {
       response: refusal
-        ? this.#error(dialect === "responses" ? 429 : 402, refusal.refused)
+        ? this.#error(this.#model.api === "responses" ? 429 : 402, refusal.reason)
         : this.#error(502, `${fault?.message}`),
     };
   }
 
-  async #learn({ refusal, fault, isTruncated }: Receipt): Promise<void> {
-    if (refusal) return this.retirement.resolve({ cause: refusal.cause, reason: refusal.refused });
+  async #learn({ refusal, fault, ending, isLowered }: Receipt): Promise<void> {
+    if (refusal) return this.end.resolve(refusal);
     if (fault?.kind === "vendor")
-      return this.retirement.resolve({ cause: "vendor", reason: fault.message });
+      return this.end.resolve({ cause: "vendor", reason: fault.message });
     this.hasAnswered ||= !fault;
     this.lastFault = fault;
     this.#faults = fault ? this.#faults + 1 : 0;
-    this.#truncations = isTruncated ? this.#truncations + 1 : 0;
+    this.#hasRefused ||= ending === "refused";
+    this.#truncations = ending === "truncated" && !isLowered ? this.#truncations + 1 : 0;
     const { vendor, model } = this.#model;
     const isOutage =
       fault?.kind === "passing" && (this.hasAnswered || this.#attempt.lease.hasAnswered);
     const isHopeless = this.#faults >= TRIES && !isOutage;
     const reason = this.#truncations >= MOST_TRUNCATIONS ? CUT_OFF : isHopeless && fault?.message;
     if (reason)
-      return this.retirement.resolve({ cause: "fault", reason: `${vendor}/${model}: ${reason}` });
+      return this.end.resolve({ cause: "fault", reason: `${vendor}/${model}: ${reason}` });
     if (fault?.kind === "passing")
       this.#readyAtMs = performance.now() + waitMsAfter(fault, this.#faults);
     if (fault) await this.#attempt.api.notice(this.#attempt.job, fault.message);
@@ -123,9 +133,7 @@ export class Relay {
   /** Each request repeats the whole history, of which only what is new is stored. */
   async #record(history: unknown): Promise<void> {
     for (const message of Array.isArray(history) ? history : []) {
-      const text = JSON.stringify(message, (name, value) =>
-        name === "cache_control" ? undefined : value,
-      );
+      const text = withoutCacheMarks(message);
       if (this.#seen.has(sha256(text))) continue;
       this.#seen.add(sha256(text));
       await this.#attempt.api.record(this.#attempt.job, "agent", text);

@@ -1,6 +1,6 @@
 /** What each API says that a call used, read from its own stream. Nothing else is believed. */
 import { z } from "zod";
-import { Usage } from "../../../shared/money.ts";
+import { toNanoUsd, Usage } from "../../../shared/money.ts";
 import type { Endpoint } from "../../../shared/run/settings.ts";
 
 /** Sees each event of one reply. `usage` stays undefined unless the final count has arrived. */
@@ -22,6 +22,7 @@ const ChatEvent = z.object({
     total_tokens: count,
     prompt_tokens_details: Details,
     prompt_cache_hit_tokens: count,
+    cached_tokens: count,
   }),
 });
 
@@ -60,10 +61,21 @@ export function asFinalEvent(api: Endpoint["api"], reply: unknown): unknown {
   return api === "responses" ? { response: reply } : { ...fields, type: "message_delta" };
 }
 
+/** With a key of the user's own behind OpenRouter, the figure is only OpenRouter's fee. */
+export function billedNanoUsdOf(event: unknown): number | undefined {
+  const { cost, is_byok: isOnlyFee } = Object(Object(event).usage);
+  return cost > 0 && !isOnlyFee ? toNanoUsd(cost) : undefined;
+}
+
 function chatUsage(event: unknown): Usage | undefined {
-  const usage = ChatEvent.safeParse(event).data?.usage;
+  // Moonshot puts the usage inside the choice.
+  const holder = Object(event).usage ? event : Object(event).choices?.[0];
+  const usage = ChatEvent.safeParse(holder).data?.usage;
   if (!usage) return undefined;
-  const cachedInput = usage.prompt_tokens_details?.cached_tokens || usage.prompt_cache_hit_tokens;
+  const cachedInput =
+    usage.prompt_tokens_details?.cached_tokens ||
+    usage.prompt_cache_hit_tokens ||
+    usage.cached_tokens;
   // Some vendors leave reasoning out of the completion count, but bill for it.
   const output = Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens);
   return split(

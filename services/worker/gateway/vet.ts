@@ -1,10 +1,10 @@
 /**
  * A request that Pawl did not write itself. Its cost must follow from its size and its output limit,
- * so only what is known to keep to that is let through. Its messages are never changed.
+ * so only what is known to keep to that is let through. Its text is never changed.
  */
 import type { MeteredModel } from "../../../shared/run/settings.ts";
-
-type Fields = Record<string, unknown>;
+import { portableSchema } from "../tools/portable-schema.ts";
+import { type Fields, outputLimitField } from "./requests.ts";
 
 const setOf = (...lines: string[]): Set<unknown> => new Set(lines.join(" ").split(" "));
 
@@ -33,7 +33,7 @@ const FIELDS = {
   ),
 };
 
-/** Text, reasoning, and calls of the caller's own tools. Media costs what its size does not show. */
+/** Text, reasoning, and calls of the caller's own tools. */
 const PARTS = setOf(
   "message text input_text output_text refusal thinking redacted_thinking reasoning reasoning_text",
   "tool_use tool_result tool_reference additional_tools tool_search_call tool_search_output",
@@ -42,34 +42,74 @@ const PARTS = setOf(
 );
 /** Any other tool is run, and billed, by the vendor. */
 const OWN_TOOLS = setOf("function custom namespace local_shell apply_patch").add(undefined);
-const PLAIN_TIERS = setOf("auto default standard_only").add(undefined).add(null);
 
-export function vet(model: MeteredModel, request: Fields): Fields | string {
+/** What stands in place of a picture or a document, by the part's type. */
+const MEDIA = new Map<unknown, string>([
+  ...["image", "document", "image_url", "file"].map((type) => [type, "text"] as const),
+  ...["input_image", "input_file"].map((type) => [type, "input_text"] as const),
+]);
+const LEFT_OUT =
+  "[A picture or document was left out here. Only text reaches the model in this run.]";
+const HOLDERS = ["system", "messages", "input", "content", "output"];
+
+export function vet(model: MeteredModel, given: Fields): Fields | string {
+  const request = withoutMedia(given);
   const objection = unpriced(model, request) ?? objectionIn(request, model.isSubscription);
   if (objection) return `${objection} cannot be metered, so Pawl's gateway refuses it`;
 
-  const { max_tokens, max_completion_tokens, max_output_tokens, ...rest } = request;
+  // Only the standard tier has a price, and the gateway asks for that where it must.
+  const {
+    max_tokens,
+    max_completion_tokens,
+    max_output_tokens,
+    service_tier: _,
+    ...rest
+  } = request;
   const asked = [max_tokens, max_completion_tokens, max_output_tokens]
     .filter(Number.isInteger)
     .map(Number);
-  const field = {
-    chat: model.outputLimitField,
-    messages: "max_tokens",
-    responses: "max_output_tokens",
-  }[model.api];
-  const wantsUsage = model.api === "chat" && request.stream === true;
   return {
-    ...rest,
+    ...(model.api === "chat" ? portableChat(rest) : rest),
     // Whichever model is asked for, the coder's own is the one that has a price.
     model: model.model,
-    [field]: Math.min(model.maxOutputTokens, ...asked.filter((tokens) => tokens > 0)),
-    ...(wantsUsage && { stream_options: { include_usage: true } }),
+    [outputLimitField(model)]: Math.min(
+      model.maxOutputTokens,
+      ...asked.filter((tokens) => tokens > 0),
+    ),
   };
+}
+
+/** Behind the gateway a CLI cannot tell which vendor it has, and sends what only OpenAI takes. */
+function portableChat({ store: _, ...request }: Fields): Fields {
+  const tools = listOf(request.tools).map((tool) => {
+    const { parameters, ...declared } = Object(tool.function);
+    return parameters
+      ? { ...tool, function: { ...declared, parameters: portableSchema(parameters) } }
+      : tool;
+  });
+  return {
+    ...request,
+    ...(tools.length > 0 && { tools }),
+    ...(request.stream === true && { stream_options: { include_usage: true } }),
+  };
+}
+
+/** Media costs what its size does not show. Refusing it would end the iteration, so the model is told. */
+function withoutMedia(fields: Fields): Fields {
+  const type = MEDIA.get(fields.type);
+  if (type) return { type, text: LEFT_OUT };
+  if (fields.type === "tool_use") return fields;
+  const clean = (part: unknown): unknown =>
+    typeof part === "object" && part !== null ? withoutMedia(part as Fields) : part;
+  const lists = HOLDERS.flatMap((name) => {
+    const parts = fields[name];
+    return Array.isArray(parts) ? [[name, parts.map(clean)]] : [];
+  });
+  return { ...fields, ...Object.fromEntries(lists) };
 }
 
 function unpriced({ api }: MeteredModel, request: Fields): string | undefined {
   if ((request.n ?? 1) !== 1) return "more than one choice";
-  if (!PLAIN_TIERS.has(request.service_tier)) return "a service tier";
   if (Object(request.reasoning).mode) return "a reasoning mode";
   if (/compact/.test(JSON.stringify(request.context_management ?? "")))
     return "compaction by the vendor";
@@ -84,8 +124,7 @@ function objectionIn(fields: Fields, isFree = false): string | undefined {
   const tools = listOf(fields.tools);
   const hosted = tools.find((tool) => !OWN_TOOLS.has(tool.type) && tool.execution !== "client");
   if (hosted) return `the vendor's own tool ${hosted.type}`;
-  const holders =
-    fields.type === "tool_use" ? [] : ["system", "messages", "input", "content", "output"];
+  const holders = fields.type === "tool_use" ? [] : HOLDERS;
   const parts = holders.flatMap((name) => listOf(fields[name]));
   // A message may leave its type out. So may a reference to a stored item, but that has no role.
   const strange = parts.find(

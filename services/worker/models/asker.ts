@@ -4,16 +4,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CounselLease, IterationLease, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
 import type { Retirement } from "../../../shared/ledger/events.ts";
-import { inputTokensOf } from "../../../shared/money.ts";
+import { inputTokensOf, type Usage } from "../../../shared/money.ts";
 import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { Clock } from "../clock.ts";
 import { TRIES, waitMsAfter } from "../gateway/faults.ts";
-import type { Route } from "../gateway/gateway.ts";
-import { routeFor } from "../gateway/route.ts";
+import { type Route, routeFor } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 import { tryOnce } from "./try.ts";
 
 /** `over` ends the iteration, and with a retirement the coder's part in the run. */
-export type Answer = { kind: "reply"; reply: Reply; tokens: number } | Over;
+export type Answer =
+  { kind: "reply"; reply: Reply; tokens: number; isLowered: boolean | undefined } | Over;
 export type Over = {
   kind: "over";
   retirement?: Retirement;
@@ -33,55 +34,46 @@ export class Asker {
   readonly #attempt: Asking;
   readonly #route: Route;
   #hasAnswered = false;
-  /** Only time spent on the model counts, and not time at the gate or waiting for budget. */
-  #leftMs: number;
 
-  constructor(model: MeteredModel, attempt: Asking) {
+  constructor(model: MeteredModel, attempt: Asking, clock: Clock) {
     this.#attempt = attempt;
-    this.#route = routeFor(model, attempt);
-    this.#leftMs = attempt.lease.policies.iterationMs;
+    this.#route = routeFor(model, attempt, clock);
   }
 
   async ask(conversation: Conversation): Promise<Answer> {
     const { signal, lease } = this.#attempt;
+    const { clock } = this.#route;
     // Coders wait for the director, so it does not sit out an outage.
     const isPatient = lease.kind !== "counsel" && (lease.hasAnswered || this.#hasAnswered);
-    let refused: string | undefined;
-    for (let tries = 1; this.#leftMs > SLACK_MS; tries++) {
-      const { reply, refusal, fault, usage, durationMs, requestBytes } = await tryOnce(
+    let outage: string | undefined;
+    for (let tries = 1; clock.leftMs > SLACK_MS; tries++) {
+      const { reply, refusal, fault, usage, isLowered, requestBytes } = await tryOnce(
         conversation,
         this.#route,
-        this.#leftMs,
       );
       signal.throwIfAborted();
-      this.#leftMs -= durationMs;
-      if (refusal)
-        return { kind: "over", retirement: { cause: refusal.cause, reason: refusal.refused } };
+      if (refusal) return { kind: "over", retirement: refusal };
       if (reply) {
-        if (usage && !this.#hasAnswered) await this.#checkCount(inputTokensOf(usage), requestBytes);
+        if (!this.#hasAnswered) await this.#checkCount(usage, requestBytes);
         this.#hasAnswered = true;
-        return {
-          kind: "reply",
-          reply,
-          tokens: usage ? inputTokensOf(usage) + usage.output : requestBytes / 3,
-        };
+        const tokens = usage ? inputTokensOf(usage) + usage.output : requestBytes / 3;
+        return { kind: "reply", reply, tokens, isLowered };
       }
-      refused = fault?.isFree ? fault.message : undefined;
-      if (!fault || this.#leftMs <= SLACK_MS) break;
+      outage = fault?.message;
+      if (!fault || clock.leftMs <= SLACK_MS) break;
       if (fault.kind === "vendor")
         return { kind: "over", retirement: { cause: "vendor", reason: fault.message } };
       if (fault.kind === "context" && this.#hasAnswered)
         return this.end("the model's context is full");
       const waitMs = waitMsAfter(fault, tries);
-      const isHopeless = !isPatient && (tries === TRIES || waitMs > this.#leftMs);
+      const isHopeless = !isPatient && (tries === TRIES || waitMs > clock.leftMs);
       if (fault.kind !== "passing" || isHopeless) return this.retire(fault.message);
       await this.#notice(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);
-      await sleep(Math.min(waitMs, this.#leftMs), undefined, { signal });
-      this.#leftMs -= waitMs;
+      await sleep(Math.min(waitMs, clock.leftMs), undefined, { signal });
     }
     const limit = "policies.iteration_timeout_seconds";
     if (!isPatient) return this.retire(`gave no answer within ${limit}`);
-    if (refused && !this.#hasAnswered) return { kind: "over", outage: refused };
+    if (outage && !this.#hasAnswered) return { kind: "over", outage };
     return { ...(await this.end(`${limit} has run out`)), isTimedOut: true };
   }
 
@@ -99,7 +91,12 @@ export class Asker {
     };
   }
 
-  async #checkCount(tokens: number, bytes: number): Promise<void> {
+  async #checkCount(usage: Usage | undefined, bytes: number): Promise<void> {
+    if (!usage)
+      return this.#notice(
+        "the vendor reports no usage, so each call is charged at its worst case. Have its gateway pass usage on",
+      );
+    const tokens = inputTokensOf(usage);
     if (bytes < WORTH_CHECKING_BYTES || tokens * MOST_BYTES_PER_TOKEN > bytes) return;
     const fix = "Raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH)";
     await this.#notice(

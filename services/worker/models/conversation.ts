@@ -1,5 +1,7 @@
 /** The model seam: one conversation, in one vendor's own form. History is only ever appended to. */
 import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { Ending } from "../gateway/events.ts";
+import { parseJson } from "../gateway/meter.ts";
 import type { ToolCall, ToolSpec } from "../tools/tool.ts";
 
 export interface Opening {
@@ -15,7 +17,7 @@ export type Send = (input: string | URL | Request, init?: RequestInit) => Promis
 
 export interface Reply {
   /** Only the tool calls of a reply that is `whole` may be run. */
-  stop: "whole" | "truncated" | "refused" | "context";
+  stop: Exclude<Ending, "failed">;
   text: string;
   toolCalls: ToolCall[];
   /** As the vendor sent it, reasoning included. */
@@ -25,8 +27,8 @@ export interface Reply {
 }
 
 export interface Conversation {
-  /** One streamed request. Rejects if the stream does not reach its proper end. */
-  ask(send: Send): Promise<Reply>;
+  /** One streamed request. The gateway is what says how, and whether, the reply ended. */
+  ask(send: Send): Promise<Omit<Reply, "stop">>;
   /** Adds a message from Pawl, in place of a reply that was discarded. */
   tell(text: string): void;
 }
@@ -34,7 +36,23 @@ export interface Conversation {
 /** Each SDK's own retries would be calls that nobody had decided on, and its timeout a second one. */
 export const sdkOptions = {
   apiKey: "held-by-the-gateway",
+  baseURL: "http://gateway.invalid",
   maxRetries: 0,
   timeout: 2 ** 31 - 1,
   logLevel: "off",
 } as const;
+
+export const CACHED = { cache_control: { type: "ephemeral" } } as const;
+
+/**
+ * A tool call as it can stand in the history. Vendors pass on a model's broken call, and then refuse
+ * every request that holds it. The tool's result tells the model what was wrong.
+ */
+export function replayable(call: Omit<ToolCall, "id">): Omit<ToolCall, "id"> {
+  const input = parseJson(call.arguments);
+  const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
+  return {
+    name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    arguments: isObject ? call.arguments : "{}",
+  };
+}

@@ -2,9 +2,9 @@
 import OpenAI from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import { sha256 } from "../../../shared/files.ts";
-import { type Conversation, type Opening, type Reply, sdkOptions } from "./conversation.ts";
+import { type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";
 
-type Response = OpenAI.Responses.Response;
+type Output = OpenAI.Responses.Response["output"];
 
 export function converse({ agent, system, prompt, tools }: Opening): Conversation {
   const input: OpenAI.Responses.ResponseInputItem[] = [
@@ -15,7 +15,7 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
       input.push({ role: "user", content: text });
     },
     async ask(send) {
-      const client = new OpenAI({ ...sdkOptions, baseURL: agent.baseUrl, fetch: send });
+      const client = new OpenAI({ ...sdkOptions, fetch: send });
       const stream = await client.responses.create({
         model: agent.model,
         max_output_tokens: agent.maxOutputTokens,
@@ -29,10 +29,9 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
         prompt_cache_key: sha256(system + prompt[0]).slice(0, 32),
         stream: true,
       });
-      const { response, output } = await gather(stream);
+      const output = await gather(stream);
       const calls = output.filter((item) => item.type === "function_call");
       return {
-        stop: stopOf(response, output),
         text: output
           .flatMap((item) => (item.type === "message" ? item.content : []))
           .map((part) => (part.type === "output_text" ? part.text : ""))
@@ -48,7 +47,10 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
             ({ call_id }, index) =>
               ({ type: "function_call_output", call_id, output: results[index] ?? "" }) as const,
           );
-          input.push(...toResponseInputItems(output), ...answers);
+          const replayed = output.map((item) =>
+            item.type === "function_call" ? { ...item, ...replayable(item) } : item,
+          );
+          input.push(...toResponseInputItems(replayed), ...answers);
         },
       };
     },
@@ -58,25 +60,13 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
 /** An item is whole, with its encrypted reasoning, only in its `done` event. */
 async function gather(
   stream: AsyncIterable<OpenAI.Responses.ResponseStreamEvent>,
-): Promise<{ response: Response; output: Response["output"] }> {
-  const done: Response["output"] = [];
-  let response: Response | undefined;
+): Promise<Output> {
+  const done: Output = [];
+  let final: Output = [];
   for await (const event of stream) {
     if (event.type === "response.output_item.done") done.push(event.item);
     if (event.type === "response.completed" || event.type === "response.incomplete")
-      response = event.response;
+      final = event.response.output;
   }
-  if (!response) throw new Error("the reply ended early");
-  return { response, output: done.length > 0 ? done : response.output };
-}
-
-function stopOf(
-  { status, incomplete_details: details }: Response,
-  output: Response["output"],
-): Reply["stop"] {
-  const refuses = output.some(
-    (item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"),
-  );
-  if (refuses || details?.reason === "content_filter") return "refused";
-  return status === "incomplete" ? "truncated" : "whole";
+  return done.length > 0 ? done : final;
 }

@@ -1,19 +1,23 @@
 /** One request of a conversation, sent through the gateway. */
 import { messageOf } from "../../../shared/errors.ts";
-import { forward, type Receipt, type Route } from "../gateway/gateway.ts";
+import { forward, type Receipt } from "../gateway/gateway.ts";
+import type { Route } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 
 /** Has a reply, a refusal or a fault. The gateway's account of a failure is fuller than an SDK's. */
 export async function tryOnce(
   conversation: Conversation,
   route: Route,
-  timeoutMs: number,
 ): Promise<Receipt & { reply?: Reply; requestBytes: number }> {
   const passage = Promise.withResolvers<Receipt>();
   let requestBytes: number | undefined;
-  const asked = conversation.ask(async (input, init) => {
-    requestBytes = Buffer.byteLength(String(init?.body));
-    const forwarded = forward(route, new Request(input, init), timeoutMs);
+  const asked = conversation.ask(async (_, init) => {
+    const body = String(init?.body);
+    requestBytes = Buffer.byteLength(body);
+    const forwarded = forward(route, {
+      fields: parseRequest(body),
+      headers: new Headers(init?.headers),
+    });
     passage.resolve(forwarded.then(({ receipt }) => receipt));
     const { response } = await forwarded;
     if (!response) throw new Error("the gateway has no reply to pass on");
@@ -33,7 +37,14 @@ export async function tryOnce(
     passage.promise,
   ]);
   const known = { ...receipt, requestBytes: requestBytes ?? 0 };
-  if (receipt.refusal || receipt.fault) return known;
-  if ("reply" in answer) return { ...known, reply: answer.reply };
+  const { refusal, fault, ending = "whole" } = receipt;
+  if (refusal || fault || ending === "failed") return known;
+  if ("reply" in answer) return { ...known, reply: { ...answer.reply, stop: ending } };
   return { ...known, fault: { kind: "passing", message: messageOf(answer.error), isFree: false } };
+}
+
+/** Vendors refuse half of a surrogate pair, which a text that was cut short can end with. */
+function parseRequest(body: string): Record<string, unknown> {
+  if (!/\\ud[89a-f]/.test(body)) return JSON.parse(body);
+  return JSON.parse(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 }

@@ -1,16 +1,18 @@
 /** The tools that work on an agent's worktree. */
+
 import { z } from "zod";
 import { confine, encodingOf, type File, matcher, textOf } from "../../../shared/files.ts";
 import type { Pack } from "../../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../../shared/limits.ts";
 import { describeScope } from "../../../shared/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
+import type { Clock } from "../clock.ts";
 import type { Worktree } from "../worktree.ts";
 import { rewritten } from "./line-endings.ts";
 import { applyAll } from "./replace.ts";
 import { type Tool, tool } from "./tool.ts";
 
-type Attempt = { worktree: Worktree; lease: { pack: Pack } };
+type Attempt = { worktree: Worktree; clock: Clock; lease: { pack: Pack } };
 
 const LISTING_CHARS = 8_000;
 const MATCH_CHARS = 240;
@@ -115,10 +117,11 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
         .regex(/^[^\0]*$/),
       timeout_seconds: z.number().positive().max(600).default(60),
     },
-    async ({ attempt: { worktree } }, input) => {
+    async ({ attempt: { worktree, clock } }, input) => {
+      if (clock.leftMs <= 0) return "Error: the iteration's time has run out, so it was not run.";
       const { ending, stdout, stderr } = await worktree.exec(
         ["sh", "-c", input.command],
-        Math.ceil(input.timeout_seconds * 1000),
+        Math.ceil(Math.min(input.timeout_seconds * 1000, clock.leftMs + 1)),
       );
       const how = {
         exited: "Exit code",

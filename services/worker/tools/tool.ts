@@ -2,6 +2,8 @@ import { z } from "zod";
 import { LimitError } from "../../../shared/errors.ts";
 import { didYouMean } from "../../../shared/text.ts";
 
+import { portableSchema } from "./portable-schema.ts";
+
 export interface ToolSpec {
   name: string;
   description: string;
@@ -47,10 +49,21 @@ export function tool<Context, Shape extends z.ZodRawShape>(
   };
 }
 
+/** Whether this result says that no tool was reached: its name or its arguments were wrong. */
+export function isMalformedCall(result: string): boolean {
+  return /^Error( in the arguments|: the tools are|: the arguments are not valid JSON)/.test(
+    result,
+  );
+}
+
 export function toolbox<Context>(tools: Tool<Context>[], context: Context): Toolbox {
   const names = tools.map(({ name }) => name);
   return {
-    specs: tools.map(({ use: _, ...spec }) => spec),
+    specs: tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters: portableSchema(parameters),
+    })),
     async use(name, json) {
       const found = tools.find((each) => each.name === name);
       if (!found) return `Error: the tools are ${names.join(", ")}.${didYouMean(name, names)}`;

@@ -18,7 +18,9 @@ import {
 } from "../fields.ts";
 
 export const sampling = {
-  max_output_tokens: count.default(8_192).describe("For each call, reasoning included."),
+  max_output_tokens: optional(count).describe(
+    "For each call, reasoning included. By default it follows the model and the budget.",
+  ),
   context_tokens: optional(count).describe(
     "The size of the model's context. By default, the price table's.",
   ),

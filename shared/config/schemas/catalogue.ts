@@ -1,7 +1,36 @@
 /** Vendors and prices, as a run file or the user's `config.yaml` gives them. */
 import { z } from "zod";
 import { mapping } from "../explain.ts";
-import { choice, count, list, optional, section, usd, variable, webUrl, word } from "../fields.ts";
+import {
+  choice,
+  count,
+  list,
+  optional,
+  seconds,
+  section,
+  usd,
+  variable,
+  webUrl,
+  word,
+} from "../fields.ts";
+
+const SECRET_HEADER = /auth|key|token|secret|password|cookie/i;
+
+const Headers = z.record(z.string(), word).check(({ value: headers, issues }) => {
+  for (const [name, value] of Object.entries(headers)) {
+    const message = headerFault(name, value);
+    if (message) issues.push({ code: "custom", message, path: [name], input: value });
+  }
+});
+
+function headerFault(name: string, value: string): string | undefined {
+  if (!/^[\w-]+$/.test(name)) return "is not a header's name. Use letters, digits and dashes.";
+  if (!/^[ -~]+$/.test(value)) return "must be one line of ASCII.";
+  const isPlain = !/\$\{[A-Za-z_]\w*\}/.test(value);
+  const fix = `Keep it in a variable, and write "\${MY_TOKEN}" here.`;
+  if (isPlain && SECRET_HEADER.test(name)) return `would put a secret in the ledger. ${fix}`;
+  return undefined;
+}
 
 const Provider = mapping({
   api: optional(choice(["chat", "messages", "responses"])).describe(
@@ -12,6 +41,15 @@ const Provider = mapping({
   ),
   max_concurrent: optional(count).describe("Calls in flight at once, over all coders."),
   api_key_env: optional(variable).describe("The variable that holds its key."),
+  api_key_command: optional(word).describe(
+    "A command that prints a short-lived key, in place of a variable.",
+  ),
+  headers: optional(Headers).describe(
+    `More headers for each call. In a value, \${NAME} stands for that variable, which is found as a key is.`,
+  ),
+  silence_seconds: optional(seconds).describe(
+    "A call that sends nothing for this long is tried again. By default 300, or 1800 for ollama and vllm.",
+  ),
   output_limit_field: optional(choice(["max_tokens", "max_completion_tokens"])).describe(
     "Whichever of the two a chat vendor obeys.",
   ),
@@ -24,7 +62,7 @@ const Price = mapping({
     "For input that is read from the cache. By default, as input.",
   ),
   cache_write: optional(usd).describe(
-    "For input that is written to the cache. By default as input, times 1.25 over Messages and Responses.",
+    "For input that is written to the cache. By default as input, times 1.25 for Claude and over Messages and Responses.",
   ),
 });
 

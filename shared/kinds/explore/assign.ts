@@ -1,4 +1,5 @@
 /** The branch supervisor: which design a free coder takes, within the run's bounds. */
+import { limits } from "../../limits.ts";
 import { formatUsd, worstCaseOf } from "../../money.ts";
 import type { Coder } from "../../run/settings.ts";
 import { type Amount, chargedTo } from "../../run/spend.ts";
@@ -83,9 +84,12 @@ function reviewCost({ settings, problem }: Run, roles: readonly string[]): Amoun
   for (const role of problem.method.hasReviewers ? roles : []) {
     const agent = settings.reviewers?.[role];
     if (agent?.adapter !== "loop") continue;
-    cost.nanoUsd +=
-      REVIEW.calls * worstCaseOf(REVIEW.inputTokens, agent.maxOutputTokens, agent.tariff);
-    cost.tokens += REVIEW.calls * (REVIEW.inputTokens + agent.maxOutputTokens);
+    // A limit that the user did not set shrinks to fit the budget, so less is kept back for it.
+    const outputTokens = agent.ceilingTokens
+      ? Math.min(agent.maxOutputTokens, limits.outputTokens.plain)
+      : agent.maxOutputTokens;
+    cost.nanoUsd += REVIEW.calls * worstCaseOf(REVIEW.inputTokens, outputTokens, agent.tariff);
+    cost.tokens += REVIEW.calls * (REVIEW.inputTokens + outputTokens);
   }
   return cost;
 }

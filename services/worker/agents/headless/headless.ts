@@ -6,6 +6,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import { RunStopping } from "../../../../shared/api.ts";
 import { type File, type Files, textFile } from "../../../../shared/files.ts";
 import type { Retirement } from "../../../../shared/ledger/events.ts";
 import { limits } from "../../../../shared/limits.ts";
@@ -38,7 +39,7 @@ ${usage}`;
 export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
   const { api, job, lease, worktree } = desk.attempt;
   const token = `pawl-${randomBytes(24).toString("hex")}`;
-  const relay = agent.model && new Relay(agent.model, desk);
+  const relay = agent.model && new Relay(agent.model, desk.attempt);
 
   const counter = counterServer(serverFor(desk, token, relay));
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
@@ -47,9 +48,9 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   );
 
   const stop = new AbortController();
-  let retirement: Retirement | undefined;
-  void relay?.retirement.promise.then((reason) => {
-    retirement = reason;
+  let end: Retirement | RunStopping | undefined;
+  void relay?.end.promise.then((reason) => {
+    end = reason;
     stop.abort();
   });
   using _clock = desk.whenTimeIsUp(() => stop.abort());
@@ -62,7 +63,9 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
       return undefined;
     });
   await relay?.settled();
-  if (retirement) return retirement;
+  if (end instanceof RunStopping) throw end;
+  if (end) return end;
+  desk.unusable = relay?.unusable;
   if (!ran)
     await api.notice(job, "policies.iteration_timeout_seconds has run out, so the iteration ends");
   else
@@ -78,7 +81,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
   // A CLI that has never reached its model, or whose request was refused, would only fail in the same way again.
   const isOutage = lease.hasAnswered && !relay?.hasAnswered && relay?.lastFault?.kind === "passing";
-  if (isOutage && relay.lastFault?.isFree) desk.outage = trouble;
+  if (isOutage) desk.outage = trouble;
   if (trouble && relay && !isOutage && (!relay.hasAnswered || relay.lastFault?.kind === "request"))
     return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
   if (trouble) await api.notice(job, `${recipe.argv[0]}: ${trouble}`);

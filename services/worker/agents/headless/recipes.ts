@@ -27,7 +27,8 @@ export function recipeFor(
 ): Recipe {
   const name = model?.model ?? "";
   const effort = model?.effort;
-  const effortFlag = (flag: string): string[] => (effort ? [flag, effort] : []);
+  const effortFlag = (flag: string, lowest: string): string[] =>
+    effort ? [flag, effort === "none" ? lowest : effort] : [];
   const mcp = { url: "<<gateway>>/mcp", headers: { Authorization: `Bearer ${token}` } };
   // Every CLI gets the settings of all three, since a `command` may start any of them.
   const shared = {
@@ -41,6 +42,8 @@ export function recipeFor(
         ANTHROPIC_MODEL: name,
         CLAUDE_CODE_MAX_OUTPUT_TOKENS: `${model.maxOutputTokens}`,
       }),
+      // The clouds refuse the betas that only Anthropic's own API has.
+      ...(model?.cloud && { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1" }),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: "1",
       CLAUDE_CODE_MAX_RETRIES: "4",
@@ -104,7 +107,7 @@ export function recipeFor(
           "--no-session-persistence",
           "--model",
           name,
-          ...effortFlag("--effort"),
+          ...effortFlag("--effort", "low"),
           ...tools,
           ...servers,
         ],
@@ -133,7 +136,7 @@ export function recipeFor(
           "-p",
           "--no-session",
           "--no-approve",
-          ...effortFlag("--thinking"),
+          ...effortFlag("--thinking", "off"),
           "--model",
           `${model?.vendor}/${name}`,
         ],

@@ -47,7 +47,7 @@ export function readMission(source: Source): VerifyFile {
   const modelFor = (role: keyof typeof models): string => {
     const typed = models[role] ?? models.worker ?? user.default_models?.[0] ?? DEFAULT_MODEL;
     const name = typed.includes("/") ? typed : `anthropic/${typed}`;
-    meteredModel(source, catalogue, name, { max_output_tokens: 1 }, ["models", role]);
+    meteredModel(source, catalogue, name, {}, ["models", role]);
     return name;
   };
   if (models.observer)
