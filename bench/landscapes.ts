@@ -1,5 +1,5 @@
 /**
- * Three made-up problems, each with a simulated proposer. The proposer knows only what a pack would
+ * Three made-up problems, each with a simulated proposer. The proposer knows only what a context would
  * show it: its starting point, its strategy and perhaps a second program. It never knows the policy.
  */
 import { normal } from "../shared/search/random.ts";

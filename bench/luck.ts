@@ -41,7 +41,7 @@ export async function fateOf(
       await run.calibrate();
     }
     const isDone = run.state.ending?.status === "done";
-    fate.crowned += isDone && run.state.standing.crowns.length > 1 ? 1 : 0;
+    fate.crowned += isDone && run.state.kindState.crowns.length > 1 ? 1 : 0;
     fate.failedRuns += isDone ? 0 : 1;
     fate.launches += run.launchCount - before;
   }

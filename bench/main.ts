@@ -3,7 +3,7 @@ import { budget } from "./budget.ts";
 import { faults } from "./faults.ts";
 import { luck } from "./luck.ts";
 import { noise } from "./noise.ts";
-import { packs } from "./packs.ts";
+import { contexts } from "./packs.ts";
 import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";
@@ -29,7 +29,7 @@ const benchmarks = new Map(
     interrupt,
     search,
     watchdog,
-    packs,
+    packs: contexts,
     faults,
     recovery,
     tiers,

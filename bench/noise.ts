@@ -10,7 +10,7 @@ export async function runsWithFalseCrowns(machine: Machine, runs: number): Promi
   for (let seed = 1; seed <= runs; seed++) {
     const run = new SimulatedRun(seed, machine);
     for (let candidate = 0; candidate < 200; candidate++) await run.propose(1);
-    if (run.state.standing.crownings > 0) count += 1;
+    if (run.state.kindState.crownings > 0) count += 1;
   }
   return count;
 }

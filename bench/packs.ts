@@ -1,15 +1,15 @@
-/** A pack's size as a run grows, with large candidates and coders that write as much as they may. */
+/** A context's size as a run grows, with large candidates and coders that write as much as they may. */
 import { findingIdFor } from "../shared/knowledge/dead-ends.ts";
 import { limits } from "../shared/limits.ts";
-import { coderPack } from "../shared/run/briefing.ts";
+import { coderContext } from "../shared/run/briefing.ts";
 import { random } from "../shared/search/random.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
 /** Just small enough to be shown whole as the other half of a crossover. */
-const SOURCE = "x".repeat(limits.packSourceChars / 2 - 100);
+const SOURCE = "x".repeat(limits.contextSourceChars / 2 - 100);
 
-/** The largest pack, in characters, up to each of these counts of candidates. */
-export async function largestPacks(counts: number[]): Promise<number[]> {
+/** The largest context, in characters, up to each of these counts of candidates. */
+export async function largestContexts(counts: number[]): Promise<number[]> {
   const words = (chars: number): string => "word ".repeat(chars / 5);
   const run = new SimulatedRun(1, EXACT, {
     coders: simulatedCoders(64),
@@ -27,7 +27,7 @@ export async function largestPacks(counts: number[]): Promise<number[]> {
   let largest = 0;
   for (let count = 1; sizes.length < counts.length; count++) {
     const { attemptId, work } = run.begin();
-    const { system, prompt } = coderPack(run.state, work, run.readBlob);
+    const { system, prompt } = coderContext(run.state, work, run.readBlob);
     largest = Math.max(largest, [system, ...prompt].join("").length);
     const [approach, text] = [`idea ${count}`, `${count} ${words(limits.noteChars)}`];
     run.commit({ type: "approach.declared", attemptId, number: 1, approach });
@@ -49,14 +49,14 @@ export async function largestPacks(counts: number[]): Promise<number[]> {
   return sizes;
 }
 
-export async function packs(): Promise<void> {
+export async function contexts(): Promise<void> {
   const counts = [10, 100, 1_000, 10_000];
-  const sizes = await largestPacks(counts);
+  const sizes = await largestContexts(counts);
   console.table(
     counts.map((candidates, index) => ({
       candidates,
-      "largest pack": sizes[index],
-      limit: limits.packChars,
+      "largest context": sizes[index],
+      limit: limits.contextChars,
     })),
   );
 }

@@ -1,5 +1,5 @@
 /**
- * A `verify` run on as many claims as a list may hold: the time to plan a coder's next packet with
+ * A `verify` run on as many claims as a list may hold: the time to plan a coder's next contextet with
  * nothing cached, and the time to load such a list from its file.
  */
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
@@ -56,15 +56,15 @@ export async function planning(): Promise<void> {
 
 /** A new version is what any verdict brings, and it discards the survey. */
 function planAfresh(run: Run): void {
-  run.standing.version += 1;
+  run.kindState.version += 1;
   const [coder] = run.settings.coders;
   if (!coder || !assign(run, coder)?.packet) throw new Error("no packet was assigned");
 }
 
 /** The floor: each claim and each need is looked at once, for its depth. */
-function walk({ standing }: Run): void {
+function walk({ kindState }: Run): void {
   const depths = new Map<string, number>();
-  for (const [id, { claim }] of standing.entries)
+  for (const [id, { claim }] of kindState.entries)
     depths.set(id, Math.max(0, ...claim.needs.map((need) => 1 + (depths.get(need) ?? 0))));
 }
 

@@ -8,7 +8,7 @@ import { EMPTY } from "../shared/ledger/chain.ts";
 import { foldHistory, startHistory } from "../shared/page/history.ts";
 import { renderPage } from "../shared/page/page.ts";
 import type { View } from "../shared/page/view.ts";
-import { taskIdOf } from "../shared/run/state.ts";
+import { attemptTaskId } from "../shared/run/state.ts";
 import { random } from "../shared/search/random.ts";
 import { openBrowser } from "./browser.ts";
 import { SimulatedRun, simulatedCoders } from "./simulated-run.ts";
@@ -27,7 +27,7 @@ export async function simulatedView(candidates: number): Promise<View> {
   let length = 0;
   run.listener = (untimed) => {
     const event = { ...untimed, at: new Date(500 * ++length).toISOString() };
-    if (event.type !== "attempt.started" || !history.agents.has(taskIdOf(event.attemptId)))
+    if (event.type !== "attempt.started" || !history.agents.has(attemptTaskId(event.attemptId)))
       return foldHistory(history, event);
     foldHistory(history, { ...event, pack: TEXT_HASH });
   };

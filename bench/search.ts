@@ -65,7 +65,7 @@ async function bestCost(
     programs.set((await run.submit(attemptId, cost)).id, isBotched ? own : program);
     run.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
   }
-  return state.standing.crowns.at(-1)?.figures.score ?? 1;
+  return state.kindState.crowns.at(-1)?.figures.score ?? 1;
 }
 
 async function costs(landscape: Landscape, policy: Policy, cents: number): Promise<number[]> {

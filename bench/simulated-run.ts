@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
-import { messageOf } from "../shared/errors.ts";
-import { readerOf, sha256, textFile, toTree } from "../shared/files.ts";
-import type { Launched, Rig } from "../shared/kinds/kind.ts";
+import { errorMessage } from "../shared/errors.ts";
+import { blobReader, sha256, textFile, toTree } from "../shared/files.ts";
+import type { Launched, Launcher } from "../shared/kinds/kind.ts";
 import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import type { Problem } from "../shared/kinds/optimize/problem.ts";
@@ -38,7 +38,7 @@ const ERROR = { kind: "exited", code: 1 } as const;
 const TIMEOUT = { kind: "timed-out", limitMs: 1_000 } as const;
 
 const demo = loadRunFile(join(import.meta.dirname, "../examples/offline.yaml"));
-const readDemo = readerOf(demo.blobs);
+const readDemo = blobReader(demo.blobs);
 
 /** A machine whose scores are exact, so that only the search or the watchdog is on trial. */
 export const EXACT: Machine = { noise: 0, isTimed: false };
@@ -75,7 +75,7 @@ export class SimulatedRun {
   nextFlaw: Flaw | undefined;
   /** Launches of every command so far. */
   launchCount = 0;
-  readonly #rig: Rig;
+  readonly #launcher: Launcher;
   readonly #flaws: (Flaw | undefined)[] = [];
   readonly #blobs = new Map<string, Buffer>();
   /** Each node's time on this machine, and then by the authority. */
@@ -98,7 +98,7 @@ export class SimulatedRun {
         Math.exp(noise * normal(draw))
       );
     };
-    this.#rig = {
+    this.#launcher = {
       files: async (tree) =>
         new Map(this.#costs.has(tree) ? [["cost", textFile(`${this.#costs.get(tree)}`)]] : []),
       launch: async ({ files, argv, isTimed = false, isOnHost, onStdout }): Promise<Launched> => {
@@ -124,7 +124,7 @@ export class SimulatedRun {
           durationMs: score,
           costMs: score,
           kept: new Map(),
-          signs: [],
+          tamperSignals: [],
         };
       },
       store: () => sha256(""),
@@ -168,13 +168,13 @@ export class SimulatedRun {
   /** Puts a candidate that truly takes `cost` times the baseline's time through the gate. */
   async propose(cost: number): Promise<{ verdict: Verdict | undefined; launches: number }> {
     await this.calibrate();
-    const before = this.state.standing.launches;
+    const before = this.state.kindState.launches;
     const { attemptId } = this.begin();
     const { verdict } = await this.submit(attemptId, cost);
     this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
     return {
       verdict: verdict as Verdict | undefined,
-      launches: this.state.standing.launches - before,
+      launches: this.state.kindState.launches - before,
     };
   }
 
@@ -214,11 +214,11 @@ export class SimulatedRun {
     const { tasks } = this.state;
     for (const task of tasks.values()) {
       while (task.work.kind === "step" && tasks.has(task.id) && !this.state.ending) {
-        const brief = optimize.brief(this.state, task.work.step, undefined);
+        const stepInput = optimize.stepInput(this.state, task.work.step, undefined);
         const attemptId = this.#start(task);
-        const outcome = await optimize.execute(brief, this.#rig).then(
+        const outcome = await optimize.execute(stepInput, this.#launcher).then(
           (result) => ({ kind: "done", result }) as const,
-          (error: unknown) => ({ kind: "fault", error: messageOf(error) }) as const,
+          (error: unknown) => ({ kind: "fault", error: errorMessage(error) }) as const,
         );
         this.commit({ type: "attempt.ended", attemptId, outcome });
       }

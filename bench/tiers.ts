@@ -3,7 +3,7 @@
  * an edit changes the true cost, and the proxy sees that change with a bias of the edit's own, which
  * its descendants inherit. Each proxy launch is noisy too, and so is the authority.
  */
-import { resultOf } from "../shared/kinds/optimize/standing.ts";
+import { findResult } from "../shared/kinds/optimize/standing.ts";
 import { must } from "../shared/run/state.ts";
 import { normal, random } from "../shared/search/random.ts";
 import { interval, lead, SEEDS, show } from "./intervals.ts";
@@ -58,15 +58,15 @@ export async function byPawl(seed: number, bias: number): Promise<Result> {
   }
   await run.calibrate();
   let [wasted, championCost] = [0, 1];
-  for (const { node, ruling } of state.standing.tiers.readings.filter(
+  for (const { node, ruling } of state.kindState.tiers.readings.filter(
     (reading) => reading.node.author,
   )) {
     const { trueCost } = must(programs, node.id);
     wasted += trueCost >= championCost ? 1 : 0;
     if (ruling === "better") championCost = trueCost;
   }
-  const { trueCost } = must(programs, `${resultOf(state)?.node.id}`);
-  return { wasted, spent: state.standing.tiers.spentAtMs.length, trueCost };
+  const { trueCost } = must(programs, `${findResult(state)?.node.id}`);
+  return { wasted, spent: state.kindState.tiers.spentAtMs.length, trueCost };
 }
 
 /** An apparent gain is a launch that beats a fresh launch of the leader. The baseline's score is free. */

@@ -80,7 +80,7 @@ function describeAttempt(
       ? work.coderId
       : `the ${work.kind === "review" ? work.role : "director"}`;
   if (state.unsettled.values().some((node) => proposals.includes(node.id))) return undefined;
-  if (socket) return `${who} has a seat open`;
+  if (socket) return `${who} has a session open`;
   const model = modelFor(state.settings, work);
   const isCalling = state.spend.open.values().some(({ attemptId }) => attemptId === id);
   if (model && isCalling) return `${who} is waiting for ${modelName(model)}`;

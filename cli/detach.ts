@@ -7,7 +7,7 @@ import { appendFileSync } from "node:fs";
 import type { OwnedRun } from "../services/scheduler/main.ts";
 import { runPaths } from "../shared/run/directory.ts";
 import { type Result, say, sayTo } from "./output.ts";
-import { pawl, placeOf, summaryResult } from "./summary.ts";
+import { localPlace, pawl, summaryResult } from "./summary.ts";
 
 type Message = { line: string } | { result: Result };
 
@@ -64,7 +64,7 @@ async function startChild(): Promise<Result> {
 
 /** In the second process: lets the first one go. What is said later is kept in the run's directory. */
 export async function handOver({ state, dir }: OwnedRun): Promise<void> {
-  const place = placeOf(dir);
+  const place = localPlace(dir);
   const { json, lines } = summaryResult(state, place, true);
   say(`Watch it with: ${pawl} attach ${place.args}\n`);
   sayTo((line) => {

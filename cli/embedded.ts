@@ -5,7 +5,7 @@ import { startEvaluator } from "../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../services/scheduler/main.ts";
 import { startWatchdog } from "../services/watchdog/main.ts";
 import { preload, startWorker, startWorkerWith } from "../services/worker/main.ts";
-import { gpuLane } from "../shared/devices/devices.ts";
+import { gpuQueue } from "../shared/devices/devices.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import type { Queue } from "../shared/queue/queue.ts";
 import { runPaths } from "../shared/run/directory.ts";
@@ -43,13 +43,13 @@ export async function runEmbedded(
   await using _evaluator = startEvaluator(gateParts, {
     isAlone: true,
     isRemote: problem.remote !== undefined,
-    wants: gpu && (async () => [gpuLane(gpu)]),
+    wants: gpu && (async () => [gpuQueue(gpu)]),
   });
-  // Each coder has a seat, and so has the director.
-  const seats = settings.coders.length + 1;
+  // Each coder has a slot, and so has the director.
+  const slots = settings.coders.length + 1;
   const keys = allModels(settings).flatMap(credentialNames);
-  await using _worker = startWorkerWith(parts, keys, { seats });
-  await using _host = startWorker(parts, { lanes: ["seat"], seats });
+  await using _worker = startWorkerWith(parts, keys, { slots });
+  await using _host = startWorker(parts, { queueNames: ["seat"], slots });
   await scheduler.drive(signals);
 }
 

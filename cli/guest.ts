@@ -1,4 +1,4 @@
-/** An outside agent's side of its seat: a worktree on its own disk, and the run's tools. */
+/** An outside agent's side of its session: a worktree on its own disk, and the run's tools. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,9 +8,15 @@ import { type Files, textFile } from "../shared/files.ts";
 import { readFolder, writeFolder } from "../shared/folder.ts";
 import { limits } from "../shared/limits.ts";
 import { PRIVATE_FOLDER } from "../shared/run/directory.ts";
-import { type Attempt, attemptOf, seatOf } from "../shared/run/state.ts";
+import { type Attempt, coderState, findCoderAttempt } from "../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
-import { decodeFiles, encodeFiles, Leaving, Seating, type ToolRequest } from "../shared/seat.ts";
+import {
+  decodeFiles,
+  encodeFiles,
+  JoinedSession,
+  Leaving,
+  type ToolRequest,
+} from "../shared/seat.ts";
 import type { RunHandle } from "./run-handle.ts";
 
 const MARK = ".pawl/seat.json";
@@ -35,39 +41,39 @@ export class Guest {
   }
 
   /** Makes the worktree if there is none. One that is there keeps its edits. */
-  async sit(): Promise<Seating> {
-    const seating = await this.#seating(await this.#mustFind());
-    if (!this.#mark()) this.#checkOut(seating);
-    return seating;
+  async join(): Promise<JoinedSession> {
+    const session = await this.#session(await this.#mustFind());
+    if (!this.#mark()) this.#checkOut(session);
+    return session;
   }
 
   async use(name: string, json: string): Promise<string> {
-    const seat = await this.#mustFind();
+    const attempt = await this.#mustFind();
     if (!this.#mark())
       throw new InputError(
-        `${this.dir} is not this seat's worktree. Run pawl join with no tool first.`,
+        `${this.dir} is not this session's worktree. Run pawl join with no tool first.`,
       );
     const files = /^(run_eval|next|submit_.*)$/.test(name) ? this.#files() : undefined;
     const request: ToolRequest = { name, json, files: files && encodeFiles(files) };
-    const answer = await this.#run.visit(seat, "/tool", JSON.stringify(request));
+    const answer = await this.#run.visit(attempt, "/tool", JSON.stringify(request));
     if (name !== "next" || !files) return answer;
 
     const { verdict, taken } = Leaving.parse(JSON.parse(answer));
-    const following = await this.#find(seat);
-    if (!following) return `${verdict}\n\nThis seat has no iterations left.`.trim();
-    const seating = await this.#seating(following);
+    const following = await this.#find(attempt);
+    if (!following) return `${verdict}\n\nThis session has no iterations left.`.trim();
+    const session = await this.#session(following);
     // Only the candidate's files go. Notes and settings that the guest keeps here are its own.
     for (const path of [...taken.filter((path) => files.has(path)), ".git"])
       rmSync(join(this.dir, path), { force: true, recursive: true });
-    this.#checkOut(seating);
-    return `${verdict}\n\nYour worktree now holds the next iteration's starting point.\n\n${seating.pack}`.trim();
+    this.#checkOut(session);
+    return `${verdict}\n\nYour worktree now holds the next iteration's starting point.\n\n${session.pack}`.trim();
   }
 
-  async #seating(seat: Attempt): Promise<Seating> {
-    return Seating.parse(JSON.parse(await this.#run.visit(seat, "/seat", "{}")));
+  async #session(attempt: Attempt): Promise<JoinedSession> {
+    return JoinedSession.parse(JSON.parse(await this.#run.visit(attempt, "/seat", "{}")));
   }
 
-  #checkOut({ files, ignores }: Seating): void {
+  #checkOut({ files, ignores }: JoinedSession): void {
     const mark = {
       runDir: this.#run.dir,
       coderId: this.coderId,
@@ -105,22 +111,22 @@ export class Guest {
   }
 
   async #mustFind(): Promise<Attempt> {
-    const seat = await this.#find(undefined);
-    if (seat) return seat;
+    const attempt = await this.#find(undefined);
+    if (attempt) return attempt;
     throw new InputError(
-      `${this.coderId} has no open seat: the run is not running, or has no iterations left for it.`,
+      `${this.coderId} has no open session: the run is not running, or has no iterations left for it.`,
     );
   }
 
-  /** Waits, as while the baseline is measured, for a seat other than the one just left. */
+  /** Waits, as while the baseline is measured, for a session other than the one just left. */
   async #find(left: Attempt | undefined): Promise<Attempt | undefined> {
     for (; await this.#run.isLive(); await sleep(POLL_MS)) {
       const state = await this.#run.state();
-      const { retirement, iterations } = seatOf(state, this.coderId);
-      const attempt = attemptOf(state, this.coderId);
+      const { stop: coderStop, iterations } = coderState(state, this.coderId);
+      const attempt = findCoderAttempt(state, this.coderId);
       if (attempt?.socket && attempt.id !== left?.id) return attempt;
       if (
-        retirement ||
+        coderStop ||
         iterations >= (state.settings.policies.maxIterations ?? Number.POSITIVE_INFINITY)
       )
         break;

@@ -3,29 +3,29 @@ import { existsSync } from "node:fs";
 import type { LoadedRun } from "../shared/config/load.ts";
 import { InputError } from "../shared/errors.ts";
 import {
+  blobReader,
   changesBetween,
   type Files,
   fromTree,
   type ReadBlob,
-  readerOf,
   toTree,
 } from "../shared/files.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { refuse } from "../shared/kinds/optimize/refuse.ts";
-import type { Legacy } from "../shared/ledger/events.ts";
+import type { EarlierRun } from "../shared/ledger/events.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { findRun, runPaths } from "../shared/run/directory.ts";
-import { type RunState, seedOf } from "../shared/run/state.ts";
+import { type RunState, seedNode } from "../shared/run/state.ts";
 import { say } from "./output.ts";
 import { readState } from "./summary.ts";
 
 const MOST_LESSONS = 200;
 
-export function loadLegacies(
+export function loadEarlierRuns(
   loaded: LoadedRun,
   runsDir: string,
-): { legacies: Legacy[]; blobs: Buffer[] } {
-  const legacies: Legacy[] = [];
+): { legacies: EarlierRun[]; blobs: Buffer[] } {
+  const legacies: EarlierRun[] = [];
   const blobs: Buffer[] = [];
   for (const { where, run, besideFile } of loaded.learnFrom) {
     const dir = find(where, existsSync(besideFile) ? besideFile : run, runsDir);
@@ -36,7 +36,7 @@ export function loadLegacies(
       say(`note: ${where}: only its findings are taken, since ${files}`);
     const tree = typeof files === "string" ? undefined : toTree(files);
     for (const blob of tree?.blobs ?? []) blobs.push(blob);
-    legacies.push({ runId: earlier.runId, nodeId: tree?.hash, lessons: lessonsOf(earlier) });
+    legacies.push({ runId: earlier.runId, nodeId: tree?.hash, lessons: collectLessons(earlier) });
   }
   return { legacies, blobs };
 }
@@ -55,20 +55,20 @@ function inherit({ problem, blobs }: LoadedRun, earlier: RunState, read: ReadBlo
   if (!search || !("scope" in problem)) return "it is another kind of run";
   const result = search.select(earlier);
   if (!result?.author) return "it did not improve on its baseline";
-  const seed = fromTree(problem.trees.baseline, readerOf(blobs));
-  const { before, after } = changesBetween(seedOf(earlier).id, result.id, read);
+  const seed = fromTree(problem.trees.baseline, blobReader(blobs));
+  const { before, after } = changesBetween(seedNode(earlier).id, result.id, read);
   const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
   if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";
   const refusal = refuse(problem, files, seed);
   return refusal ? `its champion does not fit this problem: ${refusal}` : files;
 }
 
-/** Oldest first, since a pack shows the last few. */
-function lessonsOf(earlier: RunState): string[] {
-  const { standing, notes } = earlier.knowledge;
+/** Oldest first, since a context shows the last few. */
+function collectLessons(earlier: RunState): string[] {
+  const { active: kindState, notes } = earlier.knowledge;
   return [
     ...(earlier.legacies ?? []).flatMap(({ lessons }) => lessons),
     ...notes.map(({ text }) => `Note: ${text}`),
-    ...standing.values().map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
+    ...kindState.values().map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
   ].slice(-MOST_LESSONS);
 }

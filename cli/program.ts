@@ -1,7 +1,7 @@
 /** The command line. Each command's code is loaded only when it is run. */
 import { Argument, Command, CommanderError, Option } from "@commander-js/extra-typings";
 import manifest from "../package.json" with { type: "json" };
-import { InputError, messageOf } from "../shared/errors.ts";
+import { errorMessage, InputError } from "../shared/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { dollars, wholeNumber } from "./arguments.ts";
 import { addInit } from "./init/flags.ts";
@@ -53,10 +53,10 @@ export async function main(argv: string[]): Promise<number> {
     await program(finish).parseAsync(isBare ? ["attach", ...argv] : argv, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    if (!(error instanceof CommanderError)) say(`error: ${messageOf(error)}`);
+    if (!(error instanceof CommanderError)) say(`error: ${errorMessage(error)}`);
     const isInput = error instanceof InputError || error instanceof CommanderError;
     await finish({
-      json: { error: messageOf(error).replace("(outputHelp)", "no command was given") },
+      json: { error: errorMessage(error).replace("(outputHelp)", "no command was given") },
       lines: [],
       exitCode: isInput ? 2 : 1,
     });
@@ -173,10 +173,10 @@ function addStaffing(pawl: Command, finish: Finish): void {
     .action(async (options) =>
       finish(await (await import("./commands/vendors.ts")).models(options)),
     );
-  onRun(pawl, "join", "take an external coder's seat in a running run, or use one of its tools")
-    .argument("[tool]", "run_eval or another of the seat's tools, or next to end the iteration")
+  onRun(pawl, "join", "work as an external coder in a running run, or use one of its tools")
+    .argument("[tool]", "run_eval or another of the session's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
-    .option("--coder <id>", "which seat; needed only if there are several")
+    .option("--coder <id>", "which coder; needed only if there are several")
     .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")
     .option("--mcp", "serve the tools over MCP on stdin and stdout")
     .action(async (id, tool, input, options) =>
@@ -295,7 +295,10 @@ function addResults(pawl: Command, finish: Finish): void {
     )
     .action(async (id, options) => finish(await (await inspect()).fetch(id, options)));
   onRun(pawl, "ledger", "list a run's events")
-    .option("--transcript <attempt>", "show one attempt's pack and messages instead, such as t7.1")
+    .option(
+      "--transcript <attempt>",
+      "show one attempt's context and messages instead, such as t7.1",
+    )
     .action(async (id, options) => finish(await (await inspect()).ledger(id, options)));
   onRun(pawl, "champion", "show the best candidate, or export the exact bytes that were scored")
     .option("--export <path>", "write it to this file, folder or branch")

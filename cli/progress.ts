@@ -11,7 +11,7 @@ import { iterationsLeft } from "../shared/run/summary.ts";
 import { oneLine, plural } from "../shared/text.ts";
 import { Activity, everyTick } from "./activity.ts";
 import { say } from "./output.ts";
-import { decisions, type Place, pawl, placeOf } from "./summary.ts";
+import { decisions, localPlace, type Place, pawl } from "./summary.ts";
 
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
@@ -37,7 +37,7 @@ const rungs: Record<Rung, string> = {
 };
 
 export function reportProgress({ listeners, state, dir }: OwnedRun): Disposable {
-  const progress = new Progress(placeOf(dir), state);
+  const progress = new Progress(localPlace(dir), state);
   listeners.add((event) => progress.see(state, event));
   return progress;
 }
@@ -57,7 +57,7 @@ export class Progress implements Disposable {
   }
 
   see(state: RunState, event: Event): void {
-    const news = progressOf(state, event, this.#place);
+    const news = describeProgress(state, event, this.#place);
     this.#state = state;
     this.#activity.see(event, news !== undefined, performance.now());
     this.#say(news);
@@ -76,12 +76,16 @@ export class Progress implements Disposable {
   }
 }
 
-export function progressOf(state: RunState, event: Event, { args }: Place): string | undefined {
-  return newsOf(state, event, args) ?? oversightOf(state, event);
+export function describeProgress(
+  state: RunState,
+  event: Event,
+  { args }: Place,
+): string | undefined {
+  return describeRunEvent(state, event, args) ?? describeOversightEvent(state, event);
 }
 
 /** `run` is how a command names the run. */
-function newsOf(state: RunState, event: Event, run: string): string | undefined {
+function describeRunEvent(state: RunState, event: Event, run: string): string | undefined {
   switch (event.type) {
     case "node.settled":
       return kinds[state.kind].progress(state, must(state.nodes, event.nodeId));
@@ -101,9 +105,9 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
     case "node.decided":
       return `  #${must(state.nodes, event.nodeId).number} was ${event.decision}`;
     case "seat.opened":
-      return `  ${coderOf(state, event.attemptId)} has a seat open, for: ${pawl} join ${run}`;
+      return `  ${nameAgent(state, event.attemptId)} has a session open, for: ${pawl} join ${run}`;
     case "notice.given":
-      return `! ${coderOf(state, event.attemptId)}: ${event.text}`;
+      return `! ${nameAgent(state, event.attemptId)}: ${event.text}`;
     case "task.planned":
       return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
     case "node.reopened":
@@ -117,7 +121,7 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
     case "model.dropped":
       return `! ${event.coderId} goes on without ${event.model}: ${event.reason}`;
     case "vendor.benched":
-      return `! ${event.vendor} is benched, with its coders, until the run is resumed: ${event.reason}`;
+      return `! ${event.vendor} is suspended, with its coders, until the run is resumed: ${event.reason}`;
     case "attempt.ended":
       if (event.outcome.kind === "fault")
         return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
@@ -131,7 +135,7 @@ function newsOf(state: RunState, event: Event, run: string): string | undefined 
   }
 }
 
-function oversightOf(state: RunState, event: Event): string | undefined {
+function describeOversightEvent(state: RunState, event: Event): string | undefined {
   switch (event.type) {
     case "watchdog.acted":
       return `! watchdog: ${verbs[event.action]} ${event.coderId ?? `attempt ${event.attemptId}`}, after ${event.evidence}`;
@@ -142,11 +146,11 @@ function oversightOf(state: RunState, event: Event): string | undefined {
         event.rung && `  director: round ${event.round} was ${event.reading}; ${rungs[event.rung]}`
       );
     case "source.fetched":
-      return `  ${coderOf(state, event.attemptId).replace(/^the /, "")}: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
+      return `  ${nameAgent(state, event.attemptId).replace(/^the /, "")}: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
     case "finding.recorded":
       return `  dead end ${event.findingId}: ${event.approach}`;
     case "finding.challenged":
-      return `  ${coderOf(state, event.attemptId)} challenges ${event.findingId}: ${oneLine(event.hypothesis, WORDS_CHARS)}`;
+      return `  ${nameAgent(state, event.attemptId)} challenges ${event.findingId}: ${oneLine(event.hypothesis, WORDS_CHARS)}`;
     case "finding.judged":
       return `  dead end ${event.findingId} is ${event.ruling}`;
     case "steering.updated":
@@ -173,7 +177,7 @@ function oversightOf(state: RunState, event: Event): string | undefined {
   }
 }
 
-function coderOf(state: RunState, attemptId: string): string {
+function nameAgent(state: RunState, attemptId: string): string {
   const work = state.attempts.get(attemptId)?.task.work;
   if (work?.kind === "counsel") return "the director";
   if (work?.kind === "review") return `the ${work.role}`;

@@ -39,7 +39,7 @@ export async function openRerun(
   return {
     async step(step) {
       const running = runStep(
-        { runKind: run.kind, brief: kinds[run.kind].brief(run, step, undefined) },
+        { runKind: run.kind, stepInput: kinds[run.kind].stepInput(run, step, undefined) },
         {
           ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
           files: (tree) => trees.get(tree, async () => fromTree(tree, read)),

@@ -5,7 +5,7 @@ import type { Decision, Override } from "../shared/ledger/events.ts";
 import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
 import type { Halt } from "../shared/run/halt.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
-import { type Place, placeOf, readState } from "./summary.ts";
+import { localPlace, type Place, readState } from "./summary.ts";
 
 export interface Where {
   runsDir: string;
@@ -34,7 +34,7 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
   if (server) return new (await import("./remote/remote-run.ts")).RemoteRun(server, id);
   const dir = findRun(id, runsDir);
   return {
-    ...placeOf(dir),
+    ...localPlace(dir),
     isLive: async () => isOwned(dir),
     state: async () => readState(dir),
     files: async () => ({ dir, [Symbol.dispose]() {} }),
@@ -45,6 +45,6 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
       void (await scheduler()).leaveDecision(dir, nodeId, decision, reason),
     override: async (override) => (await scheduler()).leaveOverride(dir, readState(dir), override),
     visit: async ({ socket }, path, body) =>
-      (await import("../shared/seat.ts")).visitSeat(`${socket}`, path, body),
+      (await import("../shared/seat.ts")).callSession(`${socket}`, path, body),
   };
 }

@@ -3,12 +3,12 @@
 import { resolve } from "node:path";
 import { createRun } from "../services/scheduler/main.ts";
 import type { LoadedRun } from "../shared/config/load.ts";
-import { hasCode, InputError, messageOf } from "../shared/errors.ts";
-import { readerOf } from "../shared/files.ts";
+import { errorMessage, hasCode, InputError } from "../shared/errors.ts";
+import { blobReader } from "../shared/files.ts";
 import { newRunId } from "../shared/run/directory.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { whileSaying } from "./activity.ts";
-import { loadLegacies } from "./legacies.ts";
+import { loadEarlierRuns } from "./legacies.ts";
 import { preflight, type Ready } from "./preflight.ts";
 import { addressesFromVariables } from "./providers.ts";
 
@@ -17,7 +17,7 @@ export async function start(
   { runsDir, sandbox = "auto" }: { runsDir: string; sandbox?: Asked },
 ): Promise<{ dir: string; ready: Ready }> {
   const { kind, problem, settings, problemDir, places } = loaded;
-  const { legacies, blobs } = loadLegacies(loaded, runsDir);
+  const { legacies, blobs } = loadEarlierRuns(loaded, runsDir);
   const started = {
     runId: newRunId(loaded.name),
     kind,
@@ -28,7 +28,7 @@ export async function start(
   };
   const ready = await whileSaying(
     "preparing the sandbox",
-    preflight(started, resolve(runsDir, started.runId), sandbox, readerOf(loaded.blobs)),
+    preflight(started, resolve(runsDir, started.runId), sandbox, blobReader(loaded.blobs)),
   );
   try {
     return {
@@ -41,7 +41,7 @@ export async function start(
   } catch (error) {
     if (!hasCode(error, "EACCES", "ENOTDIR", "EEXIST", "EROFS", "ENOENT")) throw error;
     throw new InputError(
-      `cannot keep runs in ${runsDir}: ${messageOf(error)}. Choose another --runs-dir.`,
+      `cannot keep runs in ${runsDir}: ${errorMessage(error)}. Choose another --runs-dir.`,
     );
   }
 }

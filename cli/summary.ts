@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../shared/config/paths.ts";
-import { InputError, messageOf } from "../shared/errors.ts";
+import { errorMessage, InputError } from "../shared/errors.ts";
 import { kinds } from "../shared/kinds/kinds.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { formatUsd } from "../shared/money.ts";
@@ -25,7 +25,7 @@ export interface Place {
   args: string;
 }
 
-export function placeOf(dir: string): Place {
+export function localPlace(dir: string): Place {
   return { dir, args: quote(displayPath(dir)) };
 }
 
@@ -37,7 +37,7 @@ export function readState(runDir: string): RunState {
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new Error(
-      `cannot read ${displayPath(database)} (${messageOf(error)}). "pawl audit" says where it is damaged.`,
+      `cannot read ${displayPath(database)} (${errorMessage(error)}). "pawl audit" says where it is damaged.`,
     );
   }
 }

@@ -1,13 +1,13 @@
 /** The scheduler's API: all that the other services know of a run. */
 import { z } from "zod";
 import type { Files } from "./files.ts";
-import type { Brief, Pack, Refusal } from "./kinds/kind.ts";
+import type { Context, Refusal, StepInput } from "./kinds/kind.ts";
 import {
   CallPurpose,
+  type CoderStop,
   type Iteration,
   type Outcome,
   type Provenance,
-  type Retirement,
   type Speaker,
 } from "./ledger/events.ts";
 import { NanoUsd, Usage } from "./money.ts";
@@ -26,16 +26,16 @@ export interface IterationLease {
   policies: Settings["policies"];
   iteration: Iteration;
   coder: Coder;
-  pack: Pack;
+  context: Context;
   /** The model has answered earlier in the run, so a silence now is an outage and not a mistake. */
   hasAnswered: boolean;
 }
 
-export interface CounselLease {
+export interface DirectorLease {
   kind: "counsel";
   policies: Settings["policies"];
   model: MeteredModel;
-  pack: Pack;
+  context: Context;
   research: Settings["research"];
 }
 
@@ -43,10 +43,10 @@ export interface StepLease {
   kind: "step";
   policies: Settings["policies"];
   runKind: RunState["kind"];
-  brief: Brief;
+  stepInput: StepInput;
 }
 
-export interface ReviewLease extends Pick<IterationLease, "policies" | "pack" | "hasAnswered"> {
+export interface ReviewLease extends Pick<IterationLease, "policies" | "context" | "hasAnswered"> {
   kind: "review";
   agent: Reviewer;
 }
@@ -58,14 +58,14 @@ export interface FetchLease {
   sources: string[];
 }
 
-export type Lease = IterationLease | CounselLease | ReviewLease | FetchLease | StepLease;
+export type Lease = IterationLease | DirectorLease | ReviewLease | FetchLease | StepLease;
 
 export interface Finish {
   outcome: Exclude<Outcome, { kind: "expired" | "killed" }>;
   /** The bytes that the outcome refers to. */
   blobs?: Buffer[];
   /** Set when the agent can do no more. */
-  retirement?: Retirement | undefined;
+  coderStop?: CoderStop | undefined;
 }
 
 export interface Proposal {
@@ -167,8 +167,8 @@ export interface SchedulerApi {
   /** The answer is worded for the agent. */
   ask(job: Job, request: Request): Promise<string>;
 
-  /** Says where `pawl join` can take this attempt's seat. */
-  openSeat(job: Job, socket: string): Promise<void>;
+  /** Says where `pawl join` can take this attempt's session. */
+  openSession(job: Job, socket: string): Promise<void>;
   /** Adds a message, as JSON, to the attempt's transcript. */
   record(job: Job, from: Speaker, content: string): Promise<void>;
   /** Keeps what was fetched from outside, or the reason why nothing was. */

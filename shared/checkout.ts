@@ -36,7 +36,7 @@ export function userGit(
   return ran.stdout;
 }
 
-export function checkoutOf(folder: string): Checkout {
+export function readCheckout(folder: string): Checkout {
   const [root = "", prefix = ""] = userGit(folder, [
     "rev-parse",
     "--show-toplevel",

@@ -4,7 +4,7 @@ export class InputError extends Error {}
 /** Some input is past a stated limit. */
 export class LimitError extends Error {}
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -36,12 +36,12 @@ export function textFile(text: string): File {
 }
 
 /** Latin-1 has a character for every byte, so text in any other encoding survives a round trip in it. */
-export function encodingOf(bytes: Buffer): "utf8" | "latin1" {
+export function detectEncoding(bytes: Buffer): "utf8" | "latin1" {
   return isUtf8(bytes) ? "utf8" : "latin1";
 }
 
-export function textOf(bytes: Buffer): string {
-  return bytes.toString(encodingOf(bytes));
+export function decodeText(bytes: Buffer): string {
+  return bytes.toString(detectEncoding(bytes));
 }
 
 export function filterFiles(files: Files, keep: (path: string, file: File) => boolean): Files {
@@ -65,11 +65,11 @@ export function toTree(files: Files): { hash: string; blobs: Buffer[] } {
 }
 
 export function fromTree(tree: string, read: ReadBlob): Files {
-  return filesOf(rowsOf(tree, read), read);
+  return rowsToFiles(readTreeRows(tree, read), read);
 }
 
 /** Reads from blobs that are in hand. They are hashed only if one is asked for. */
-export function readerOf(blobs: readonly Buffer[]): ReadBlob {
+export function blobReader(blobs: readonly Buffer[]): ReadBlob {
   let byHash: Map<string, Buffer> | undefined;
   return (wanted) => {
     byHash ??= new Map(blobs.map((blob) => [sha256(blob), blob]));
@@ -85,10 +85,10 @@ export function changesBetween(
   after: string,
   read: ReadBlob,
 ): { before: Files; after: Files } {
-  const [old, now] = [rowsOf(before, read), rowsOf(after, read)];
+  const [old, now] = [readTreeRows(before, read), readTreeRows(after, read)];
   const onlyIn = (rows: Rows, others: Rows): Files => {
     const known = new Set(others.map(String));
-    return filesOf(
+    return rowsToFiles(
       rows.filter((row) => !known.has(String(row))),
       read,
     );
@@ -96,11 +96,11 @@ export function changesBetween(
   return { before: onlyIn(old, now), after: onlyIn(now, old) };
 }
 
-function rowsOf(tree: string, read: ReadBlob): Rows {
+function readTreeRows(tree: string, read: ReadBlob): Rows {
   return Manifest.parse(JSON.parse(read(tree).toString()));
 }
 
-function filesOf(rows: Rows, read: ReadBlob): Files {
+function rowsToFiles(rows: Rows, read: ReadBlob): Files {
   return new Map(rows.map(([path, mode, blob]) => [path, { mode, bytes: read(blob) }]));
 }
 
@@ -114,7 +114,7 @@ export function confine(path: string): string | undefined {
 }
 
 /** The folders that hold a path, outermost first. */
-export function parentsOf(path: string): string[] {
+export function parentFolders(path: string): string[] {
   const parts = path.split("/");
   return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
 }
@@ -126,7 +126,7 @@ export function matcher(patterns: readonly string[]): (path: string) => boolean 
   const globs = patterns.filter((pattern) => /[*?[{(|\\"]|^\.\//.test(pattern));
   const glob = picomatch(globs, { dot: true, nonegate: true });
   return (path) =>
-    names.has(".") || [...parentsOf(path), path].some((part) => names.has(part) || glob(part));
+    names.has(".") || [...parentFolders(path), path].some((part) => names.has(part) || glob(part));
 }
 
 /** Counts files as they are met, so that an oversized tree is refused before it is read. */

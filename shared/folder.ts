@@ -2,12 +2,12 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "./errors.ts";
-import { type File, type Files, type Keep, parentsOf, tally } from "./files.ts";
+import { type File, type Files, type Keep, parentFolders, tally } from "./files.ts";
 import type { TreeLimit } from "./limits.ts";
 
 export function writeFolder(root: string, files: Files): void {
   for (const [path, { mode, bytes, mtimeMs }] of files) {
-    for (const parent of parentsOf(path)) makeFolder(join(root, parent));
+    for (const parent of parentFolders(path)) makeFolder(join(root, parent));
     const target = join(root, path);
     if (mode === "folder") {
       makeFolder(target);
@@ -45,7 +45,7 @@ export function readFolder(root: string, keep: Keep, limit: TreeLimit): Files {
       files.set(
         path,
         stats.isFile()
-          ? { mode: modeOf(stats.mode), bytes: readInside(root, path) }
+          ? { mode: toFileMode(stats.mode), bytes: readInside(root, path) }
           : { mode: "link", bytes: fs.readlinkSync(source, "buffer") },
       );
     }
@@ -67,7 +67,7 @@ function readInside(root: string, path: string): Buffer {
   }
 }
 
-export function modeOf(permissions: number): "file" | "executable" {
+export function toFileMode(permissions: number): "file" | "executable" {
   return permissions & 0o100 ? "executable" : "file";
 }
 

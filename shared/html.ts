@@ -10,11 +10,11 @@ export class Html {
 type Part = string | number | Html | readonly Html[];
 
 export function html(literals: TemplateStringsArray, ...parts: Part[]): Html {
-  return new Html(String.raw({ raw: literals }, ...parts.map(markupOf)));
+  return new Html(String.raw({ raw: literals }, ...parts.map(toMarkup)));
 }
 
-function markupOf(part: Part): string {
+function toMarkup(part: Part): string {
   if (part instanceof Html) return part.markup;
-  if (typeof part === "object") return part.map(markupOf).join("");
+  if (typeof part === "object") return part.map(toMarkup).join("");
   return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

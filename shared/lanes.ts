@@ -1,21 +1,23 @@
 /**
- * One lane for each kind of consumer, so that none can starve another. `seat` is for outside agents,
+ * One queue for each kind of consumer, so that none can starve another. `seat` is for outside agents,
  * `remote` for commands that run outside any sandbox, and `review` for a worker's part in the gate,
- * which coders wait on. A task that needs a vendor's key has that key's lane, so only a worker that
+ * which coders wait on. A task that needs a vendor's key has that key's queue, so only a worker that
  * holds the key sees it.
  */
-export type Lane =
+export type QueueName =
   "cpu" | "timed" | "seat" | "remote" | `gpu-${string}` | Pool | `${Pool}-${string}`;
 
-/** A worker has seats for each. */
+/** A worker has slots for each. */
 export type Pool = "agent" | "review";
 
-export function workerLane(pool: Pool, keyVariable: string | undefined): Lane {
+export function workerQueue(pool: Pool, keyVariable: string | undefined): QueueName {
   return keyVariable ? `${pool}-${keyVariable}` : pool;
 }
 
-/** Undefined if the lane is not a worker's. */
-export function parseWorkerLane(lane: string): { keyVariable: string | undefined } | undefined {
-  const match = /^(?:agent|review)(?:-(.+))?$/.exec(lane);
+/** Undefined if the queue is not a worker's. */
+export function parseWorkerQueue(
+  queueName: string,
+): { keyVariable: string | undefined } | undefined {
+  const match = /^(?:agent|review)(?:-(.+))?$/.exec(queueName);
   return match ? { keyVariable: match[1] } : undefined;
 }

@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import type { Logger } from "pino";
 import { type Finish, type Lease, LeaseLost, type SchedulerApi } from "./api.ts";
-import { messageOf } from "./errors.ts";
+import { errorMessage } from "./errors.ts";
 import type { Handler, Job } from "./queue/queue.ts";
 
 export type Work = (lease: Lease, job: Job, signal: AbortSignal) => Promise<Finish>;
@@ -34,7 +34,7 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
     const finish = await work(lease, job, signal).catch((error: unknown): Finish => {
       if (signal.aborted || error instanceof LeaseLost) return { outcome: { kind: "released" } };
       log.warn({ ...job, err: error }, "attempt failed");
-      return { outcome: { kind: "fault", error: messageOf(error) } };
+      return { outcome: { kind: "fault", error: errorMessage(error) } };
     });
     await api.finish(job, finish);
     log.info({ ...job, work: lease.kind, outcome: finish.outcome.kind }, "attempt ended");
@@ -42,6 +42,6 @@ export function underLease(api: SchedulerApi, log: Logger, work: Work): Handler 
   return (job, closing) =>
     attempt(job, closing).catch((error: unknown) => {
       if (error instanceof LeaseLost) log.info(job, "attempt was superseded");
-      else log.warn({ ...job, error: messageOf(error) }, "a call to the scheduler failed");
+      else log.warn({ ...job, error: errorMessage(error) }, "a call to the scheduler failed");
     });
 }

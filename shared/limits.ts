@@ -27,11 +27,11 @@ export const limits = {
   outputTokens: { plain: 8_192, reasoning: 32_768, unknownCeiling: 65_536 },
   feedbackChars: 2_000,
   toolResultChars: 50_000,
-  packSourceChars: 60_000,
+  contextSourceChars: 60_000,
   steeringChars: 8_000,
   noteChars: 1_000,
-  /** No pack is larger, however long the run: each of its sections has a bound. */
-  packChars: 200_000,
+  /** No context is larger, however long the run: each of its sections has a bound. */
+  contextChars: 200_000,
   /** Nodes that one attempt may have waiting at the gate. */
   pendingNodes: 3,
   /** Tries that one task gets when something other than the candidate is at fault. */

@@ -35,7 +35,7 @@ export type Usage = z.infer<typeof Usage>;
 
 export const NO_USAGE: Usage = { input: 0, cachedInput: 0, cacheWrite: 0, output: 0 };
 
-export function inputTokensOf(usage: Usage): number {
+export function totalInputTokens(usage: Usage): number {
   return usage.input + usage.cachedInput + usage.cacheWrite;
 }
 
@@ -45,23 +45,23 @@ export function priceFor(tariff: Tariff, usage: Usage, atMs: number): Price {
     from <= until ? from <= minute && minute < until : from <= minute || minute < until;
   const found = tariff.findLast(
     ({ aboveTokens = -1, during }) =>
-      inputTokensOf(usage) > aboveTokens && (!during || isDuring(during)),
+      totalInputTokens(usage) > aboveTokens && (!during || isDuring(during)),
   );
   return Price.parse(found);
 }
 
-export function costOf(usage: Usage, price: Price): number {
+export function callCost(usage: Usage, price: Price): number {
   const parts = Usage.keyof().options.map((part) => usage[part] * Math.round(price[part] * 1e6));
   return Math.ceil(parts.reduce((total, picoUsd) => total + picoUsd) / 1000);
 }
 
 /** The most that a call can cost, at any hour and however the vendor divides its input. */
-export function worstCaseOf(inputTokens: number, outputTokens: number, tariff: Tariff): number {
+export function worstCaseCost(inputTokens: number, outputTokens: number, tariff: Tariff): number {
   const usage = { ...NO_USAGE, input: inputTokens, output: outputTokens };
   const costs = tariff
     .filter(({ aboveTokens = -1 }) => inputTokens > aboveTokens)
     .map((price) =>
-      costOf(usage, {
+      callCost(usage, {
         ...price,
         input: Math.max(price.input, price.cachedInput, price.cacheWrite),
       }),

@@ -1,4 +1,4 @@
-/** What passes between a worker that holds an external coder's seat and `pawl join`. */
+/** What passes between a worker that holds an external coder's session and `pawl join`. */
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
@@ -18,7 +18,7 @@ report_deadend '{"approach_class": "...", "summary": "..."}'
 challenge_deadend '{"id": "D1", "hypothesis": "..."}'
 record_note '{"text": "..."}'`;
 
-export const Seating = z.object({
+export const JoinedSession = z.object({
   pack: z.string(),
   tools: z.array(
     z.object({
@@ -30,7 +30,7 @@ export const Seating = z.object({
   ignores: Scope.shape.ignores,
   files: Encoded,
 });
-export type Seating = z.infer<typeof Seating>;
+export type JoinedSession = z.infer<typeof JoinedSession>;
 
 /** `files` is the guest's worktree as it now stands. The tool `next` ends the iteration. */
 export const ToolRequest = z.object({
@@ -54,7 +54,7 @@ export function decodeFiles(encoded: z.infer<typeof Encoded>): Files {
   );
 }
 
-export async function visitSeat(socketPath: string, path: string, body: string): Promise<string> {
+export async function callSession(socketPath: string, path: string, body: string): Promise<string> {
   const sent = request({ socketPath, path, method: "POST", agent: false }).end(body);
   const [response]: IncomingMessage[] = await once(sent, "response");
   const answer = response ? await text(response) : "";

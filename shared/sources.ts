@@ -35,7 +35,7 @@ export function parseSource(typed: string): Source {
       `The source for ${url.host} may not hold a user name or password. Remove it.`,
     );
   }
-  const host = hostOf(url);
+  const host = normalHost(url);
   if (host.split(".").includes("")) refuse("is not a host or a URL");
   if (star && isAddress(host)) refuse("has * before an address");
   // Sites move plain requests to https, so an entry that allows http allows that move too.
@@ -48,7 +48,7 @@ export function parseSource(typed: string): Source {
 export function isAllowed(target: string | URL, sources: readonly Source[]): boolean {
   const url = URL.parse(String(target));
   if (!url || url.username || url.password) return false;
-  const host = hostOf(url);
+  const host = normalHost(url);
   const ownPort = url.protocol === "https:" ? "443" : "80";
   return sources.some(
     (source) =>
@@ -78,7 +78,7 @@ export function searchUrl(template: string, query: string): string {
 }
 
 /** A dot at the end of a name changes nothing. */
-export function hostOf(url: URL): string {
+export function normalHost(url: URL): string {
   return url.hostname.replace(/\.$/, "");
 }
 

@@ -60,6 +60,6 @@ export function oneLine(text: string, chars: number): string {
 }
 
 /** "Loop unrolling" and "loop_unrolling" are the same. */
-export function keyOf(words: string): string {
+export function comparisonKey(words: string): string {
   return (words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [words]).join(" ");
 }

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
-import { createRig } from "../services/evaluator/rig.ts";
+import { createLauncher } from "../services/evaluator/rig.ts";
 import { Dispatcher } from "../services/scheduler/dispatcher.ts";
 import { Worktree } from "../services/worker/worktree.ts";
 import { textFile } from "../shared/files.ts";
@@ -116,8 +116,12 @@ for (const name of ["none", "bwrap", "docker"]) {
 
 suite("the Python guard", ["python"], () => {
   test("is not compiled again for each launch", async () => {
-    const rig = createRig({ sandboxes: await sandboxesOf("none"), attemptId: "t1.1", signal });
-    const { stderr, signs } = await rig.launch({
+    const launcher = createLauncher({
+      sandboxes: await sandboxesOf("none"),
+      attemptId: "t1.1",
+      signal,
+    });
+    const { stderr, tamperSignals: signs } = await launcher.launch({
       files: filesOf({ "bench.py": "import mine", "mine.py": "import time; time.time = int" }),
       argv: ["python3", "-v", "bench.py"],
       guard: { candidate: ["mine.py"], evaluator: ["bench.py"], hidden: [] },
@@ -132,7 +136,7 @@ test("a worktree opens its sandbox for the first command, and reads the same bef
   const sandboxes = await sandboxesOf("none");
   await using worktree = new Worktree({
     ...{ sandboxes, signal, job: { runId: "run", attemptId: "t1.1" } },
-    pack: { resources, scope: { include: ["."], exclude: [], ignores: [] } },
+    context: { resources, scope: { include: ["."], exclude: [], ignores: [] } },
     ...{ from: filesOf({ a: "1", "b/c": "2", d: "3" }), visible: new Map(), setup: new Map() },
     repository: async () => new Map(),
   });
@@ -150,7 +154,7 @@ test("a worktree opens its sandbox for the first command, and reads the same bef
   expect(await worktree.candidate()).toEqual(expected);
 });
 
-test("a run has four jobs waiting in a lane, and more only while they are being claimed", async () => {
+test("a run has four jobs waiting in a queue, and more only while they are being claimed", async () => {
   const run = new SimulatedRun(1, { noise: 0 }, { coders: simulatedCoders(100) });
   await run.calibrate();
   const offered = [];

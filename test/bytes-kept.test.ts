@@ -6,10 +6,10 @@ import { Worktree } from "../services/worker/worktree.ts";
 const latin1 = (text) => Buffer.from(text, "latin1");
 
 function worktreeOf(content) {
-  const pack = { scope: { include: ["a"], exclude: [], ignores: [] }, resources: {} };
+  const context = { scope: { include: ["a"], exclude: [], ignores: [] }, resources: {} };
   const from = new Map([["a", { mode: "executable", bytes: Buffer.from(content) }]]);
-  const worktree = new Worktree({ pack, from, visible: new Map(), setup: new Map() });
-  const attempt = { worktree, lease: { pack } };
+  const worktree = new Worktree({ context, from, visible: new Map(), setup: new Map() });
+  const attempt = { worktree, lease: { context } };
   return {
     worktree,
     use: (name, input) =>

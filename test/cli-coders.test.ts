@@ -235,7 +235,7 @@ function commandRun(script, { coder, ...options } = {}) {
 
 for (const sandbox of ["bwrap", "docker"]) {
   suite(`a command as a coder, in ${sandbox}`, [sandbox], () => {
-    test("has the pack, the tools as a command, and a gateway that takes only its token and only what can be metered", async () => {
+    test("has the context, the tools as a command, and a gateway that takes only its token and only what can be metered", async () => {
       const vendor = await startVendor(() => ({}));
       const post = (token, extra) =>
         `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{role: "system"}, {role: "user"}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
@@ -375,22 +375,22 @@ describe("pawl join", () => {
     return { dir, ...launch(dir, RUN) };
   }
 
-  test("gives a worktree, the pack and the tools as commands, under the same gate", async () => {
+  test("gives a worktree, the context and the tools as commands, under the same gate", async () => {
     const { dir, ended } = seated(2);
     await expect.poll(() => eventsOf(dir, "task.planned")).not.toEqual([]);
-    const seat = (...args) => pawl(dir, ["join", runDirOf(dir), "--dir", "mine", ...args]);
+    const session = (...args) => pawl(dir, ["join", runDirOf(dir), "--dir", "mine", ...args]);
     const file = join(dir, "mine/candidate.sh");
     expect((await pawl(dir, ["join", runDirOf(dir), "--dir", "problem"])).stderr).toContain(
       "holds other files",
     );
-    expect((await seat()).stdout).toMatch(/Lower the score.*# Your seat/s);
+    expect((await session()).stdout).toMatch(/Lower the score.*# Your session/s);
     expect(existsSync(join(dir, "mine/check.sh"))).toBe(false);
 
     writeFileSync(file, "answer=0");
-    await seat();
-    expect((await seat("run_eval")).stdout).toContain("rejected: the correctness check failed");
+    await session();
+    expect((await session("run_eval")).stdout).toContain("rejected: the correctness check failed");
     expect(
-      (await seat("report_deadend", '{"approach_class": "zero", "summary": "is wrong"}')).stdout,
+      (await session("report_deadend", '{"approach_class": "zero", "summary": "is wrong"}')).stdout,
     ).toBe("Recorded as dead end D1.\n");
     writeFileSync(file, scoring(5));
     writeFileSync(join(dir, "mine/NOTES.md"), "mine");
@@ -399,9 +399,9 @@ describe("pawl join", () => {
     );
     expect(readFileSync(file, "utf8")).toBe(scoring(5));
     expect(existsSync(join(dir, "mine/NOTES.md"))).toBe(true);
-    expect((await seat("next")).stdout).toContain("no iterations left");
+    expect((await session("next")).stdout).toContain("no iterations left");
     expect((await ended).json).toMatchObject({ status: "done", champion_score: 5, iterations: 2 });
-    expect((await seat()).code).toBe(2);
+    expect((await session()).code).toBe(2);
   });
 
   test("serves the same tools over MCP", async () => {

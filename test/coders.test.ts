@@ -144,8 +144,8 @@ suite("model coders in Docker", ["docker"], () => {
     });
     const running = run(dir, ["--sandbox", "docker"], env);
     await expect.poll(() => listings).toHaveLength(2);
-    const iterations = eventsOf(dir, "attempt.started").flatMap(({ pack, attemptId }) =>
-      pack ? [attemptId] : [],
+    const iterations = eventsOf(dir, "attempt.started").flatMap(({ pack: context, attemptId }) =>
+      context ? [attemptId] : [],
     );
     const containers = (await mine()).filter(({ Labels }) =>
       iterations.includes(Labels["pawl.attempt"]),
@@ -173,7 +173,7 @@ suite("model coders in Docker", ["docker"], () => {
   });
 });
 
-describe("a coder's pack and tools", () => {
+describe("a coder's context and tools", () => {
   test("each iteration starts afresh, from the problem, the champion, the verdicts and the steering", async () => {
     const vendor = await startVendor(async (_, turn) => {
       if (vendor.requests.length > 1 || turn > 0) return {};

@@ -7,7 +7,7 @@ import Docker from "dockerode";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { serviceNames } from "../shared/fleet/roster.ts";
-import { fleetOf } from "../shared/fleet/tokens.ts";
+import { fleetName } from "../shared/fleet/tokens.ts";
 import { vendors } from "../shared/vendors/vendors.ts";
 import { suite } from "./support/components.ts";
 import { finishDemo, finishModelRun, LONG_MS, output } from "./support/deployed.ts";
@@ -82,13 +82,13 @@ suite("a fleet on Compose", ["docker", "compose"], () => {
 
     const settings = {
       ...{ PAWL_IMAGE: name, PAWL_API_PORT: 0, PAWL_PROMETHEUS_PORT: 0 },
-      // One seat each, so that two coders need both workers.
+      // One slot each, so that two coders need both workers.
       ...{ PAWL_WORKER_SEATS: 1, PAWL_KEYS: "MOCK_KEY", MOCK_KEY: KEY, PAWL_TOKEN: CLIENT_TOKEN },
     };
     const lines = Object.entries(settings).map((pair) => `${pair.join("=")}\n`);
     writeFileSync(join(stack.dir, ".env"), lines.join(""));
     await up();
-    stack.fleet = fleetOf(await inside("scheduler", "cat", "/secrets/service"));
+    stack.fleet = fleetName(await inside("scheduler", "cat", "/secrets/service"));
     stack.prometheus = await compose(["port", "prometheus", "9090"]);
     stack.address = {
       url: `http://${await compose(["port", "scheduler", "7411"])}`,

@@ -14,11 +14,11 @@ import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { simulatedView } from "../bench/report.ts";
 import { serveScheduler } from "../services/scheduler/main.ts";
-import { readerOf, textFile, toTree } from "../shared/files.ts";
+import { blobReader, textFile, toTree } from "../shared/files.ts";
 import { ensureTokens } from "../shared/fleet/tokens.ts";
 import { listen } from "../shared/http/listen.ts";
-import { ticksOf } from "../shared/page/chart.ts";
-import { diffOf } from "../shared/page/diff.ts";
+import { chooseTicks } from "../shared/page/chart.ts";
+import { renderDiff } from "../shared/page/diff.ts";
 import { renderPage } from "../shared/page/page.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import { suite } from "./support/components.ts";
@@ -296,14 +296,15 @@ test("a diff shows hidden characters, and says what it leaves out", () => {
     tree({ a: "ok \u202e\n", b: "\0", c: "y\n".repeat(900) }),
   ];
   const diff = (chars) =>
-    diffOf(before.hash, after.hash, readerOf([...before.blobs, ...after.blobs]), chars).markup;
+    renderDiff(before.hash, after.hash, blobReader([...before.blobs, ...after.blobs]), chars)
+      .markup;
   expect(diff(9_000)).toMatch(/\+ok \\u\{202e\}.*binary.*rewritten.*file → absent.*-x/s);
   expect(diff(500)).toMatch(/characters cut.*Not shown: 1 more changed file/s);
 });
 
 test("an axis has a few round ticks, whatever its range", () => {
-  expect(ticksOf(0, 9)).toEqual([0, 2, 4, 6, 8]);
-  expect(ticksOf(-190, -20)).toEqual([-150, -100, -50]);
-  expect(ticksOf(0, 2, 1)).toEqual([0, 1, 2]);
-  expect(ticksOf(3, 3)).toEqual([3]);
+  expect(chooseTicks(0, 9)).toEqual([0, 2, 4, 6, 8]);
+  expect(chooseTicks(-190, -20)).toEqual([-150, -100, -50]);
+  expect(chooseTicks(0, 2, 1)).toEqual([0, 1, 2]);
+  expect(chooseTicks(3, 3)).toEqual([3]);
 });

@@ -6,7 +6,7 @@ import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts"
 import { decide } from "../cli/commands/decide.ts";
 import { decisionsFor, leaveDecision } from "../services/scheduler/decisions.ts";
 import { leaveOverride } from "../services/scheduler/overrides.ts";
-import { promotionOf } from "../shared/kinds/explore/documents.ts";
+import { buildPromotion } from "../shared/kinds/explore/documents.ts";
 import { explore } from "../shared/kinds/explore/explore.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
 import { nextAttemptId } from "../shared/run/state.ts";
@@ -34,7 +34,7 @@ describe("a rejection's reason", () => {
     expect(JSON.parse(fs.readFileSync(join(lab.runDir, "rejected.json"))).designs).toMatchObject([
       { id: "toy/d1", why },
     ]);
-    expect(promotionOf(lab.state, lab.node("d2")).text()).toContain(why);
+    expect(buildPromotion(lab.state, lab.node("d2")).text()).toContain(why);
   });
 
   test("is in the verdict on a candidate that was held", async () => {
@@ -112,7 +112,7 @@ describe("a disagreement between reviewers", () => {
       next_state: "EVALUATED",
       actor: "operator",
     });
-    expect(promotionOf(lab.state, lab.node("d1")).text()).toContain(reason);
+    expect(buildPromotion(lab.state, lab.node("d1")).text()).toContain(reason);
   });
 
   test("once resolved, lets the design compete on its own scores", async () => {

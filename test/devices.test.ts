@@ -3,9 +3,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Fleet } from "../bench/fleet/fleet.ts";
-import { fits, gpuLane, needOf } from "../shared/devices/devices.ts";
+import { fits, gpuQueue, parseGpuQueue } from "../shared/devices/devices.ts";
 import { parseDevices } from "../shared/devices/smi.ts";
-import { gpuNeedOf } from "../shared/kinds/optimize/load/resources.ts";
+import { readGpuNeed } from "../shared/kinds/optimize/load/resources.ts";
 import { containerOptions } from "../shared/sandbox/docker.ts";
 import { podManifest } from "../shared/sandbox/pod-manifest.ts";
 import { podOptionsFrom } from "../shared/sandbox/pod-options.ts";
@@ -41,8 +41,10 @@ test.each([
   [{ gpu: ["RTX 4090"] }, "NVIDIA GeForce RTX 4090", true],
   [{ gpu: ["any"], gpu_memory_gb: 80 }, H100, true],
   [{ gpu_memory_gb: 94 }, H100, false],
-])("%j on an 80 GB %s: %s, through the lane's name", (resources, model, isFit) => {
-  expect(fits(needOf(gpuLane(gpuNeedOf(resources))), { model, memoryMb: 81_559 })).toBe(isFit);
+])("%j on an 80 GB %s: %s, through the queue's name", (resources, model, isFit) => {
+  expect(fits(parseGpuQueue(gpuQueue(readGpuNeed(resources))), { model, memoryMb: 81_559 })).toBe(
+    isFit,
+  );
 });
 
 test("nvidia-smi's rows are read with their gaps, complaints and prose", () => {

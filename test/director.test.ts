@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
-import { coderPack } from "../shared/run/briefing.ts";
+import { coderContext } from "../shared/run/briefing.ts";
 import { eventsOf, pawl, project, run, scoring } from "./support/project.ts";
 import { call, KEY, PRICE, startVendor } from "./support/vendor.ts";
 
@@ -24,7 +24,7 @@ async function rounds(costs, policies = {}, machine = EXACT) {
   for (const cost of costs) {
     if (sim.state.closing) break;
     const { attemptId, work } = sim.begin();
-    played.push({ ...work, pack: coderPack(sim.state, work, sim.readBlob).prompt[1] });
+    played.push({ ...work, context: coderContext(sim.state, work, sim.readBlob).prompt[1] });
     await sim.submit(attemptId, cost);
     if (sim.state.attempts.has(attemptId))
       sim.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
@@ -57,7 +57,7 @@ describe("the ladder", () => {
       "stuck wait",
       "stuck ask",
     ]);
-    expect(played[3].pack).toContain("put the fleet's assumptions aside");
+    expect(played[3].context).toContain("put the fleet's assumptions aside");
     expect(played.map(({ model }) => model === "sim/strong")).toEqual(
       played.map((_, index) => index === 5),
     );
@@ -71,8 +71,8 @@ describe("the ladder", () => {
   test("starts again from its foot after a gain, which also withdraws the director's words", async () => {
     const { readings, played } = await rounds([2, 2, 2, 0.5, 2]);
     expect(readings.slice(2)).toEqual(["stuck research", "improving", "plateaued steer"]);
-    expect(played[3].pack).toContain("The run is stuck.");
-    expect(played[4].pack).not.toContain("The run is stuck.");
+    expect(played[3].context).toContain("The run is stuck.");
+    expect(played[4].context).not.toContain("The run is stuck.");
   });
 
   test("a question for the director does not outlive a resume that has no director", async () => {
@@ -197,9 +197,9 @@ describe("the director's model", () => {
         { url: `${origin}/private`, error: expect.stringContaining("outside this run's sources") },
       ]);
       expect(json.cost_usd_by.role).toEqual({ director: expect.closeTo(vendor.billedUsd, 9) });
-      const pack = await packsOf(dir, json);
-      expect(pack).toContain("```\nTry a Fenwick tree.\n```");
-      expect(pack).toContain("keep it readable");
+      const context = await packsOf(dir, json);
+      expect(context).toContain("```\nTry a Fenwick tree.\n```");
+      expect(context).toContain("keep it readable");
     },
   );
 

@@ -118,7 +118,7 @@ suite("a problem's Dockerfile", ["docker"], () => {
       log,
     };
     await using _evaluator = startEvaluator(parts);
-    await using _worker = startWorker(parts, { lanes: ["agent"], seats: 1 });
+    await using _worker = startWorker(parts, { queueNames: ["agent"], slots: 1 });
     await scheduler.drive({});
     expect(verdictsOf(dir).map(({ score }) => score)).toEqual([10, 5]);
   });

@@ -506,7 +506,7 @@ describe("failure rules", () => {
     const first = await lab.branch("d1");
     await first.crash();
     const second = await lab.branch("d1");
-    expect(second.pack).toEqual(first.pack);
+    expect(second.context).toEqual(first.context);
     await second.crash();
     expect(lab.states()).toEqual({ d1: "BLOCKED" });
     expect(lab.state.ending.reason).toMatch(/^unresolved/);
@@ -524,7 +524,7 @@ describe("failure rules", () => {
       ROLES.filter((role) => role !== "novelty"),
     );
     const second = await lab.reviewer("d1", "novelty");
-    expect(second.pack).toEqual(first.pack);
+    expect(second.context).toEqual(first.context);
     await second.crash();
     expect(lab.node("d1").verdict).toMatchObject({
       recommendation: "unresolved",

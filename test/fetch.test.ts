@@ -8,7 +8,7 @@ import { limits } from "../shared/limits.ts";
 import { isAllowed, parseSource, searchSource } from "../shared/sources.ts";
 import { guardedLookup, mayResolveTo } from "../shared/web/addresses.ts";
 import { fetchPage, searchWeb } from "../shared/web/fetch.ts";
-import { textOf } from "../shared/web/page-text.ts";
+import { pageText } from "../shared/web/page-text.ts";
 
 const { signal } = new AbortController();
 const toLoopback = { resolve: async () => [{ address: "127.0.0.1", family: 4 }] };
@@ -301,7 +301,11 @@ describe("a search", () => {
 
 describe("a page's text", () => {
   const read = (contentType, body, encoding) =>
-    textOf({ contentType, bytes: Buffer.from(body, encoding), finalUrl: "https://a.test/docs/a" });
+    pageText({
+      contentType,
+      bytes: Buffer.from(body, encoding),
+      finalUrl: "https://a.test/docs/a",
+    });
 
   test("keeps HTML's words, links, code, tables and formulas, and drops the rest", () => {
     const html = `<head><style>b{}</style></head><body><script>run()</script><h1>Sums &amp; more</h1>

@@ -11,10 +11,10 @@ import {
   readGuardReport,
 } from "../services/evaluator/guard/guard.ts";
 import { InputError } from "../shared/errors.ts";
-import { fromTree, readerOf } from "../shared/files.ts";
+import { blobReader, fromTree } from "../shared/files.ts";
 import { isProblem, loadProblem } from "../shared/kinds/optimize/load/problem.ts";
 import { loadProblemAlone } from "../shared/kinds/optimize/load/run-file.ts";
-import { commandOf } from "../shared/kinds/optimize/steps/trial.ts";
+import { expandCommand } from "../shared/kinds/optimize/steps/trial.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, pawl, root, verdictsOf } from "./support/project.ts";
 
@@ -65,7 +65,7 @@ const timed = (...means) => [
 
 function load(dir, overrides = undefined) {
   const loaded = loadProblem(dir, {}, overrides);
-  const tree = (name) => fromTree(loaded.problem.trees[name], readerOf(loaded.blobs));
+  const tree = (name) => fromTree(loaded.problem.trees[name], blobReader(loaded.blobs));
   const text = (path) => tree("visible").get(path)?.bytes.toString();
   return { ...loaded, evaluator: tree("evaluator"), visible: tree("visible"), text };
 }
@@ -82,7 +82,7 @@ function workspace(dir, overrides = undefined) {
   const cwd = folder(Object.fromEntries(files));
   return (name = "benchmark", seed = "77", env = {}) => {
     const words = problem.entrypoints[name] ?? problem.stages.find((s) => s.name === name).command;
-    const [program, ...args] = commandOf(problem, words, seed);
+    const [program, ...args] = expandCommand(problem, words, seed);
     const settings = { cwd, encoding: "utf8", env: { ...process.env, ...guardEnv(cwd), ...env } };
     const { status, stdout, stderr } = spawnSync(program, args, settings);
     const report = join(cwd, GUARD_REPORT);
@@ -514,7 +514,7 @@ describe("a CUDA task", () => {
   test("passes its settings to nvcc, word for word", () => {
     const config = { defines: { SHAPE: "{1, 2}", FAST: null }, compile_flags: ["-arch=sm_86"] };
     const { problem } = load(cuda({ libraries: ["cublas"], gpus: ["H100"] }, config));
-    expect(commandOf(problem, problem.entrypoints.build).slice(-8)).toEqual([
+    expect(expandCommand(problem, problem.entrypoints.build).slice(-8)).toEqual([
       ...["-arch=sm_86", "-DSHAPE={1, 2}", "-DFAST", "eval.cu", "submission.cu"],
       ...["-lcublas", "-o", "eval.out"],
     ]);

@@ -6,13 +6,18 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
-import { candidateOf, sourcesOf } from "../cli/init/candidate.ts";
+import { chooseCandidateFiles, findSourceFiles } from "../cli/init/candidate.ts";
 import { detect } from "../cli/init/detect.ts";
-import { compiledFirst, entrypointOf, evaluatorOf, importable } from "../cli/init/entrypoints.ts";
+import {
+  buildEvaluator,
+  compiledFirst,
+  importable,
+  toEntrypoint,
+} from "../cli/init/entrypoints.ts";
 import { pickModels } from "../cli/init/models.ts";
 import { parseCommand } from "../shared/config/command.ts";
-import { jsonSchemaOf, schemaNames } from "../shared/config/json-schemas.ts";
-import { modelOf } from "../shared/config/models.ts";
+import { buildJsonSchema, schemaNames } from "../shared/config/json-schemas.ts";
+import { resolveModel } from "../shared/config/models.ts";
 import { UserConfig } from "../shared/config/schemas/catalogue.ts";
 import { Source } from "../shared/config/source.ts";
 import { fill } from "../shared/template.ts";
@@ -60,7 +65,7 @@ const writing =
       ? { calls: [call("write_file", { path, content: versions[turn] }), call("run_eval")] }
       : { content: "Done." };
 
-const accepts = (name, value) => z.fromJSONSchema(jsonSchemaOf(name)).safeParse(value);
+const accepts = (name, value) => z.fromJSONSchema(buildJsonSchema(name)).safeParse(value);
 
 // The slow versions sleep, so that their gain is plain on a busy machine too.
 const PYTHON_FAST = "def total(n):\n    return n * (n + 1) // 2\n";
@@ -93,7 +98,7 @@ const rust = {
 describe("detection", () => {
   const found = (files) => {
     const project = inMemory(files);
-    const { benchmarks, ...rest } = detect(project, sourcesOf(project));
+    const { benchmarks, ...rest } = detect(project, findSourceFiles(project));
     const time = benchmarks.filter((each) => !each.isSelfTimed).map((each) => each.command);
     return { ...rest, time };
   };
@@ -173,8 +178,8 @@ describe("detection", () => {
     const names = "a.py conftest.py a_test.py tests/b.py drive.py __main__.py data.json";
     const project = inMemory(Object.fromEntries(names.split(" ").map((n) => [`lib/${n}`, ""])));
     const commands = ["python3 -m lib", "cd . && python -u ./lib/drive.py lib/a.py"];
-    expect(candidateOf(project, ["lib/"], commands)).toEqual(["lib/a.py"]);
-    expect(sourcesOf(inMemory(node), ["npm run bench"])).toEqual(["sums.js"]);
+    expect(chooseCandidateFiles(project, ["lib/"], commands)).toEqual(["lib/a.py"]);
+    expect(findSourceFiles(inMemory(node), ["npm run bench"])).toEqual(["sums.js"]);
   });
 
   test("compilers are kept off the clock", () => {
@@ -190,7 +195,7 @@ describe("detection", () => {
 
   test("Go's cache is filled once, used by the check and the build, and kept by no build", () => {
     const commands = { check: "go test ./...", time: "go run ./speed" };
-    const { entrypoints, files } = evaluatorOf(inMemory({}), ["a.go"], commands);
+    const { entrypoints, files } = buildEvaluator(inMemory({}), ["a.go"], commands);
     const go = '#!/bin/sh\nmkdir -p "$GOCACHE" && cd "$GOCACHE" && echo "$@" >> log && cat log\n';
     const cwd = folder({ ...files, go });
     fs.chmodSync(join(cwd, "go"), 0o755);
@@ -205,7 +210,7 @@ describe("detection", () => {
   test.each([`echo '{a}' "b  c"`, `A=1 sh -c 'echo $A' && echo "it's {}" | cat`])(
     "%s means what it does at a shell",
     (line) => {
-      const words = parseCommand(new Source("x", ""), [], entrypointOf(line), ["python"]);
+      const words = parseCommand(new Source("x", ""), [], toEntrypoint(line), ["python"]);
       const [program, ...args] = fill(words, {});
       expect(execFileSync(program, args)).toEqual(execFileSync("sh", ["-c", line]));
     },
@@ -243,7 +248,7 @@ describe("detection", () => {
         ({ keyVariable }) => keyVariable === `${vendor}_API_KEY`,
       );
       expect(others).toEqual([]);
-      expect(modelOf(config, name)).toMatchObject({ keyVariable: `${vendor}_API_KEY` });
+      expect(resolveModel(config, name)).toMatchObject({ keyVariable: `${vendor}_API_KEY` });
     }
     expect(pickModels(config, () => true)).toHaveLength(2);
     expect(pickModels({ ...config, default_models: ["a/b"] }, () => true)).toEqual(["a/b"]);
@@ -252,7 +257,7 @@ describe("detection", () => {
 
 describe("JSON Schemas", () => {
   test.each(schemaNames)("schemas/%s.schema.json is current: npm run schemas", (name) => {
-    expect(JSON.parse(read(root, `schemas/${name}.schema.json`))).toEqual(jsonSchemaOf(name));
+    expect(JSON.parse(read(root, `schemas/${name}.schema.json`))).toEqual(buildJsonSchema(name));
   });
 
   test("they accept every example", () => {
@@ -286,12 +291,12 @@ describe("JSON Schemas", () => {
             ),
             ...Object.values(node).flatMap(bare),
           ];
-    expect(bare(jsonSchemaOf(name))).toEqual([]);
+    expect(bare(buildJsonSchema(name))).toEqual([]);
   });
 
   test.each(schemaNames)("pawl schema prints %s", async (name) => {
     const { stdout } = await pawl(root, ["schema", name]);
-    expect(JSON.parse(stdout)).toEqual(jsonSchemaOf(name));
+    expect(JSON.parse(stdout)).toEqual(buildJsonSchema(name));
   });
 });
 

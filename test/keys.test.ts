@@ -21,7 +21,7 @@ import {
   ROLES,
   review,
 } from "./support/explore.ts";
-import { openRun, recordingRig } from "./support/keys.ts";
+import { openRun, recordingLauncher } from "./support/keys.ts";
 import { project } from "./support/project.ts";
 import { modelRun } from "./support/scheduler.ts";
 import { call, KEY, PRICE, startVendor } from "./support/vendor.ts";
@@ -42,7 +42,10 @@ async function take({ api, state }, isWanted) {
 async function launchesOf(bench) {
   const { lease } = await take(bench, ({ kind }) => kind === "step");
   const launches = [];
-  await kinds[lease.runKind].execute(lease.brief, recordingRig(bench.run.readBlob, launches));
+  await kinds[lease.runKind].execute(
+    lease.stepInput,
+    recordingLauncher(bench.run.readBlob, launches),
+  );
   expect(launches).not.toEqual([]);
   return launches;
 }
@@ -62,8 +65,8 @@ describe("the sandbox", () => {
     ],
   ])("image and limits, %s, reach every launch and the coder", async (_, files, resources) => {
     const { launches, play } = await openRun(files);
-    const [{ pack }] = await play(5);
-    expectAll([pack, ...launches], { resources });
+    const [{ context }] = await play(5);
+    expectAll([context, ...launches], { resources });
   });
 
   test("verify's image, limits and timeout_seconds reach the checks and the coder", async () => {
@@ -75,14 +78,14 @@ describe("the sandbox", () => {
       job,
       new Map(Object.entries(files).map(([path, text]) => [path, textFile(text)])),
     );
-    expect(lease.pack.resources).toMatchObject(RESOURCES);
+    expect(lease.context.resources).toMatchObject(RESOURCES);
     expectAll(await launchesOf(bench), { resources: RESOURCES, timeoutMs: 77_000 });
   });
 
   test("explore's reach a design's tests and its branch", async () => {
     const lab = await openExploration(1, { run: { ...MACHINE, timeout_seconds: 77 } });
-    const { pack } = await lab.submit("d1", { tests: ["true"] });
-    expect(pack.resources).toMatchObject(RESOURCES);
+    const { context } = await lab.submit("d1", { tests: ["true"] });
+    expect(context.resources).toMatchObject(RESOURCES);
     expectAll(await launchesOf(lab), { resources: RESOURCES, timeoutMs: 77_000 });
   });
 
@@ -95,9 +98,9 @@ describe("the sandbox", () => {
     const lab = await openExploration(1, {
       run: { ...MACHINE, coders: [{ adapter: "scripted", script: "branches.json", ...own }] },
     });
-    const packs = [(await run.play(5))[0], (await bench.take()).lease, await lab.submit("d1")];
-    expect(packs.map(({ pack }) => pack.resources.image)).toEqual(Array(3).fill("mine:1"));
-    expectAll([...run.launches, (await lab.reviewer("d1", "novelty")).pack], {
+    const contexts = [(await run.play(5))[0], (await bench.take()).lease, await lab.submit("d1")];
+    expect(contexts.map(({ context }) => context.resources.image)).toEqual(Array(3).fill("mine:1"));
+    expectAll([...run.launches, (await lab.reviewer("d1", "novelty")).context], {
       resources: RESOURCES,
     });
   });
@@ -150,7 +153,7 @@ describe("score", () => {
       const [baseline, ...lines] = [10, 9.5, 8].map((each) => ({ score: each, noise: 0.001 }));
       const { play, state } = await openRun({ problem: scored(score, more), baseline });
       const played = await play(...lines);
-      const crowns = state.standing.crowns.map(({ node }) => node.id);
+      const crowns = state.kindState.crowns.map(({ node }) => node.id);
       expect(played.map(({ nodeId }) => crowns.includes(nodeId))).toEqual(crowned);
     },
   );
@@ -175,7 +178,7 @@ describe("the authority", () => {
   async function consulted(problem, ...lines) {
     const run = await openRun({ problem: { confirm_cmd: "confirm {candidate}", ...problem } });
     await run.play(...lines);
-    const { readings } = run.state.standing.tiers;
+    const { readings } = run.state.kindState.tiers;
     return { ...run, readings: readings.map(({ score, ruling }) => `${score} ${ruling}`) };
   }
 
@@ -214,7 +217,7 @@ describe("the authority", () => {
     const rations = { ration_per_window: 3, ration_window_seconds: 5_000 };
     const { readings, state } = await consulted(rations, 8, 6, 4);
     expect(readings).toEqual(["10 first", "8 better"]);
-    const [first] = state.standing.tiers.spentAtMs;
+    const [first] = state.kindState.tiers.spentAtMs;
     expect(nextEvents(state, first + 4_999_999)).toEqual([]);
     expect(nextEvents(state, first + 5_000_000)).toMatchObject([
       { work: { step: { name: "consult" } } },
@@ -222,13 +225,13 @@ describe("the authority", () => {
   });
 });
 
-describe("the pack", () => {
+describe("the context", () => {
   test("has the goal, and the problem's name and description", async () => {
     const problem = { name: "knapsack", description: "Pack the most value." };
     const { play } = await openRun({ run: { goal: "Keep it readable." }, problem });
-    const [{ pack }] = await play(5);
+    const [{ context }] = await play(5);
     for (const text of ["Keep it readable.", ...Object.values(problem)])
-      expect(pack.prompt[0]).toContain(text);
+      expect(context.prompt[0]).toContain(text);
   });
 
   test("has the task of the peer.config that is named", async () => {
@@ -247,9 +250,9 @@ describe("the pack", () => {
   test("has the problem's strategies in place of the coder's", async () => {
     const run = { coders: [{ ...coder, strategy: "unroll" }] };
     const { play } = await openRun({ run, problem: { strategies: ["vectorise"] } });
-    const [{ pack }] = await play(5);
-    expect(pack.prompt[1]).toContain("vectorise");
-    expect(pack.prompt[1]).not.toContain("unroll");
+    const [{ context }] = await play(5);
+    expect(context.prompt[1]).toContain("vectorise");
+    expect(context.prompt[1]).not.toContain("unroll");
   });
 });
 

@@ -7,14 +7,14 @@ import { fateOf, flaws, UNLUCKY } from "../bench/luck.ts";
 import { STEADY } from "../bench/noise.ts";
 import { SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { withRetries } from "../services/evaluator/retries.ts";
-import { fromTree, readerOf, textFile } from "../shared/files.ts";
+import { blobReader, fromTree, textFile } from "../shared/files.ts";
 import { unwrap } from "../shared/http/parcel.ts";
 import { remoteApi } from "../shared/http/remote-api.ts";
 import { execute as exercise } from "../shared/kinds/explore/gate.ts";
-import { levelOf } from "../shared/kinds/optimize/evidence.ts";
+import { errorShare } from "../shared/kinds/optimize/evidence.ts";
 import { found } from "../shared/kinds/steps.ts";
 import { execute as verifyStep } from "../shared/kinds/verify/steps.ts";
-import { lossesOf } from "../shared/knowledge/dead-ends.ts";
+import { listLosses } from "../shared/knowledge/dead-ends.ts";
 import { audit } from "../shared/ledger/audit.ts";
 import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "./support/project.ts";
 import { candidate, modelRun, openScheduler } from "./support/scheduler.ts";
@@ -180,7 +180,7 @@ describe("whose fault a failure is", () => {
     await submit(8);
     scheduler.fails = first(2, ({ score, isTimed }) => isTimed && score === "8");
     expect((await submit(5)).node.verdict.kind).toBe("better");
-    expect(state.standing.crowns.map(({ figures }) => [figures.score, figures.isExact])).toEqual([
+    expect(state.kindState.crowns.map(({ figures }) => [figures.score, figures.isExact])).toEqual([
       ...[10, 8, 5].map((score) => [score, true]),
     ]);
   });
@@ -190,8 +190,8 @@ describe("whose fault a failure is", () => {
     const { nodeId } = await submit(8);
     scheduler.fails = ({ score, isTimed }) => isTimed && score === "8";
     await submit(5);
-    expect([...state.standing.deposed.keys()]).toEqual([nodeId]);
-    expect(state.standing.crowns.map(({ figures }) => figures.score)).toEqual([10, 5]);
+    expect([...state.kindState.deposed.keys()]).toEqual([nodeId]);
+    expect(state.kindState.crowns.map(({ figures }) => figures.score)).toEqual([10, 5]);
   });
 
   test("a spell in which every launch fails is held against nobody", async () => {
@@ -200,7 +200,7 @@ describe("whose fault a failure is", () => {
     let count = 0;
     scheduler.fails = ({ isTimed }) => isTimed && ++count > 1 && count < 12;
     expect((await submit(5)).node.verdict.kind).toBe("better");
-    expect(state.standing.deposed.size).toBe(0);
+    expect(state.kindState.deposed.size).toBe(0);
   });
 
   test("a race that a second try would hide is rejected, with the counts", async () => {
@@ -249,7 +249,7 @@ describe("a second verdict", () => {
     expect(await ask({ kind: "search", query: "Candidate" })).not.toContain("#1: rejected");
     expect(eventsOf(scheduler.dir, "watchdog.acted")).toEqual([]);
     await scheduler.restart();
-    expect(scheduler.run.state.standing.crowns.at(-1).node.id).toBe(node.id);
+    expect(scheduler.run.state.kindState.crowns.at(-1).node.id).toBe(node.id);
     expect((await audit(scheduler.runDir, { isLive: false })).breaks).toEqual([]);
   });
 
@@ -259,7 +259,7 @@ describe("a second verdict", () => {
     const repeats = [];
     for (let count = 0; count < 6; count++) repeats.push((await submit("wrong")).isRepeat);
     expect(repeats).toEqual([false, false, true, true, true, true]);
-    expect(lossesOf(state, "caching", state.problem.trees.baseline)).toHaveLength(1);
+    expect(listLosses(state, "caching", state.problem.trees.baseline)).toHaveLength(1);
     expect(eventsOf(scheduler.dir, "watchdog.acted").at(-1).action).toBe("kill");
   });
 
@@ -275,9 +275,9 @@ describe("a second verdict", () => {
     const { attemptId } = sim.begin();
     let node = await sim.submit(attemptId, 1);
     while (node.verdict.kind !== "inconclusive") node = await sim.submit(attemptId, 1);
-    const { duels } = sim.state.standing;
+    const { duels } = sim.state.kindState;
     await sim.resubmit(attemptId, node);
-    expect(found(node, "dueled").level).toBe(levelOf(duels + 1));
+    expect(found(node, "dueled").level).toBe(errorShare(duels + 1));
   });
 
   test("mends a check that objected to the layout alone", async () => {
@@ -312,7 +312,7 @@ test("a proposal whose answer is lost on its way over HTTP is sent again, and is
   const numbers = [];
   await using server = createServer(async (request, response) => {
     const { json, blobs } = await unwrap(request.headers["content-type"], request);
-    const files = fromTree(json.tree, readerOf(blobs));
+    const files = fromTree(json.tree, blobReader(blobs));
     const answer = await scheduler.api.propose(job, files, json.number);
     if (numbers.push(json.number) === 1) request.socket.destroy();
     else response.setHeader("content-type", "application/json").end(JSON.stringify(answer));
@@ -328,8 +328,8 @@ test("a proposal whose answer is lost on its way over HTTP is sent again, and is
   ]);
 });
 
-/** A rig whose launches exit with these codes in turn, and then with 0. */
-function rigExiting(codes, stdoutOf = () => "") {
+/** A launcher whose launches exit with these codes in turn, and then with 0. */
+function launcherExiting(codes, stdoutOf = () => "") {
   const left = [...codes];
   return {
     files: async () => new Map(),
@@ -352,8 +352,8 @@ test.each([
       result: files.get(".pawl/data.json").bytes.equals(textFile("1").bytes) ? "holds" : "fails",
       witness: "zero",
     });
-  const brief = { problem: {}, name: "test", node: {}, checks: [["c", check]] };
-  const { outcome } = await verifyStep(brief, rigExiting(codes, said));
+  const stepInput = { problem: {}, name: "test", node: {}, checks: [["c", check]] };
+  const { outcome } = await verifyStep(stepInput, launcherExiting(codes, said));
   expect([outcome.reading.result, outcome.fault?.control]).toEqual([result, control]);
 });
 
@@ -363,8 +363,12 @@ test.each([
   [[1, 1, 1], 1, 3, "port in use"],
   [[1, 0, 1, 0, 1, 0, 1], 1, 7, "port in use"],
 ])("explore: a test with exit codes %j counts as %i", async (codes, exitCode, launches, output) => {
-  const brief = { problem: { trees: {} }, node: {}, commands: [{ role: "test", command: "t" }] };
-  expect(await exercise(brief, rigExiting(codes))).toMatchObject({
+  const stepInput = {
+    problem: { trees: {} },
+    node: {},
+    commands: [{ role: "test", command: "t" }],
+  };
+  expect(await exercise(stepInput, launcherExiting(codes))).toMatchObject({
     launches,
     outcome: { exercises: [{ exitCode, output }] },
   });

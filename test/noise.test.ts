@@ -2,9 +2,14 @@
 import { describe, expect, test } from "vitest";
 import { challenges, DRIFTING, runsWithFalseCrowns, STEADY } from "../bench/noise.ts";
 import { SimulatedRun } from "../bench/simulated-run.ts";
-import { ALLOWANCE, advantage, evidenceOf, levelOf } from "../shared/kinds/optimize/evidence.ts";
+import {
+  ALLOWANCE,
+  advantage,
+  errorShare,
+  weighEvidence,
+} from "../shared/kinds/optimize/evidence.ts";
 import { optimize } from "../shared/kinds/optimize/optimize.ts";
-import { gainOf } from "../shared/kinds/optimize/steps/certify.ts";
+import { estimateGain } from "../shared/kinds/optimize/steps/certify.ts";
 import { found } from "../shared/kinds/steps.ts";
 import { place } from "../shared/sandbox/cores.ts";
 import { normal, random } from "../shared/search/random.ts";
@@ -12,7 +17,7 @@ import { normal, random } from "../shared/search/random.ts";
 test("case 27: of 200 equal candidates none is crowned, and then one that is 10% better is", async () => {
   const run = new SimulatedRun(1, STEADY);
   for (let count = 0; count < 200; count++) await run.propose(1);
-  expect(run.state.standing.crownings).toBe(0);
+  expect(run.state.kindState.crownings).toBe(0);
   expect((await run.propose(0.9)).verdict.kind).toBe("better");
   expect(await runsWithFalseCrowns(DRIFTING, 5)).toBe(0);
 });
@@ -55,12 +60,12 @@ test("gains that each miss the bar add up to a crown, because coders build on th
   const run = new SimulatedRun(4, STEADY);
   const costs = new Map([[run.state.problem.trees.baseline, 1]]);
   await run.calibrate();
-  while (run.state.standing.crownings === 0 && costs.size < 30) {
-    const cost = costs.get(optimize.search.front(run.state).id) * 0.985;
+  while (run.state.kindState.crownings === 0 && costs.size < 30) {
+    const cost = costs.get(optimize.search.bestParent(run.state).id) * 0.985;
     await run.propose(cost);
     costs.set(run.state.settled.at(-1).id, cost);
   }
-  expect(run.state.standing.crownings).toBe(1);
+  expect(run.state.kindState.crownings).toBe(1);
   expect(costs.get(optimize.search.select(run.state).id)).toBeLessThan(0.985 ** 2);
 });
 
@@ -76,7 +81,7 @@ test("where the score repeats exactly, any gain counts", async () => {
 describe("the evidence", () => {
   test("shares out no more than the run's allowance, however many duels there are", () => {
     let spent = 0;
-    for (let index = 1; index <= 1e6; index++) spent += levelOf(index);
+    for (let index = 1; index <= 1e6; index++) spent += errorShare(index);
     expect(spent).toBeLessThan(ALLOWANCE);
     expect(spent).toBeGreaterThan(0.99 * ALLOWANCE);
   });
@@ -91,7 +96,7 @@ describe("the evidence", () => {
       const advantages = Array.from({ length: 50 }, () => sample(draw));
       const noise = { spread: 0.07, weight: 8, isSteady: true };
       return advantages.some(
-        (_, count) => count >= 4 && evidenceOf(advantages.slice(0, count), noise) >= 50,
+        (_, count) => count >= 4 && weighEvidence(advantages.slice(0, count), noise) >= 50,
       );
     };
     expect(Array.from({ length: 2_000 }, crosses).filter(Boolean).length / 2_000).toBeLessThan(
@@ -118,7 +123,7 @@ describe("the evidence", () => {
       champion: 1.1 * Math.exp(0.05 * normal(draw)),
     });
     const gains = Array.from({ length: 2_000 }, () =>
-      gainOf(Array.from({ length: 5 }, pair), "minimize"),
+      estimateGain(Array.from({ length: 5 }, pair), "minimize"),
     );
     expect(gains.filter(({ low, high }) => low < 1.1 && 1.1 < high).length / 2_000).toBeCloseTo(
       0.95,

@@ -22,15 +22,15 @@ async function heldRun(iterations) {
   const dir = project({ run: { ...vendor.config, policies: { max_iterations: iterations } } });
   const { ended } = launch(dir, RUN, env);
   await expect.poll(() => vendor.requests.length).toBe(1);
-  const packs = () =>
+  const contexts = () =>
     vendor.requests
       .filter(({ messages }) => messages.length === 2)
       .map(({ messages }) => messages[1].content);
-  return { dir, runDir: runDirOf(dir), ended, packs, release: gate.resolve };
+  return { dir, runDir: runDirOf(dir), ended, packs: contexts, release: gate.resolve };
 }
 
 test("steering reaches the next iteration and not the one under way, and each result names the steering it ran under", async () => {
-  const { dir, runDir, ended, packs, release } = await heldRun(2);
+  const { dir, runDir, ended, packs: contexts, release } = await heldRun(2);
   writeFileSync(join(runDir, "steering.md"), "\uFEFFAvoid threads.\r\n");
   const steered = await pawl(dir, ["steer", runDir, "Try", "$(SIMD) <!-- now", "--json"]);
   const text = "Avoid threads.\n\nTry $(SIMD) < !-- now";
@@ -40,7 +40,7 @@ test("steering reaches the next iteration and not the one under way, and each re
   await ended;
 
   const { version } = eventsOf(dir, "steering.updated").at(-1);
-  expect(packs().map((pack) => pack.includes(`# From the operator\n${text}`))).toEqual([
+  expect(contexts().map((context) => context.includes(`# From the operator\n${text}`))).toEqual([
     false,
     true,
   ]);
@@ -61,14 +61,14 @@ test("steering reaches the next iteration and not the one under way, and each re
 });
 
 test("pause lets the iteration under way finish, starts no other, and a resume goes on", async () => {
-  const { dir, runDir, ended, packs, release } = await heldRun(3);
+  const { dir, runDir, ended, packs: contexts, release } = await heldRun(3);
   const pausing = pawl(dir, ["pause", runDir, "--json"]);
   await expect.poll(() => eventsOf(dir, "run.pausing")).toHaveLength(1);
   release();
   const paused = { status: "paused", iterations: 1, champion_score: 9 };
   expect(await ended).toMatchObject({ code: 0, json: paused });
   expect((await pausing).json).toMatchObject(paused);
-  expect(packs()).toHaveLength(1);
+  expect(contexts()).toHaveLength(1);
 
   const { json } = await pawl(dir, ["resume", runDir, "--json"], env);
   expect(json).toMatchObject({ status: "done", iterations: 3 });

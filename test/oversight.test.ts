@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { Digests, writeDigest } from "../services/scheduler/digest-file.ts";
 import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
-import { coderPack } from "../shared/run/briefing.ts";
+import { coderContext } from "../shared/run/briefing.ts";
 import { eventsOf, project } from "./support/project.ts";
 import { modelRun, openScheduler } from "./support/scheduler.ts";
 import { claim, openBench } from "./support/verify.ts";
@@ -68,9 +68,9 @@ describe("an optimize run", () => {
       policies: { roundIterations: 1 },
     });
     await sim.propose(0.5);
-    const [, pack] = coderPack(sim.state, sim.begin().work, sim.readBlob).prompt;
-    expect(pack).toMatch(/# Next focus\s+The last round .* brought a confirmed gain/);
-    expect(pack).not.toContain("From the operator");
+    const [, context] = coderContext(sim.state, sim.begin().work, sim.readBlob).prompt;
+    expect(context).toMatch(/# Next focus\s+The last round .* brought a confirmed gain/);
+    expect(context).not.toContain("From the operator");
   });
 
   test("asks a coder that timed out for a small change at once", async () => {
@@ -78,8 +78,8 @@ describe("an optimize run", () => {
     await sim.calibrate();
     const { attemptId } = sim.begin();
     sim.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", isTimedOut: true } });
-    const [, pack] = coderPack(sim.state, sim.begin().work, sim.readBlob).prompt;
-    expect(pack).toMatch(
+    const [, context] = coderContext(sim.state, sim.begin().work, sim.readBlob).prompt;
+    expect(context).toMatch(
       /1 iteration that ran out of time with nothing measured.*one small, different change/,
     );
   });

@@ -12,12 +12,12 @@ import { toMarkdown } from "../shared/document/markdown.ts";
 import { toHtml } from "../shared/document/markup.ts";
 import { safeMaths } from "../shared/document/maths.ts";
 import { toOrg } from "../shared/document/org.ts";
-import { readerOf, textFile, toTree } from "../shared/files.ts";
+import { blobReader, textFile, toTree } from "../shared/files.ts";
 import { whyUnresolved } from "../shared/kinds/explore/citations.ts";
-import { headingsOf, placesOf, spansOf, textsIn } from "../shared/kinds/verify/source-text.ts";
+import { findQuote, findSpans, listHeadings, textsIn } from "../shared/kinds/verify/source-text.ts";
 import { latexText } from "../shared/kinds/verify/views/latex-text.ts";
 import { parseMarkdown, parseMaths } from "../shared/kinds/verify/views/parse.ts";
-import { pictureOf } from "../shared/kinds/verify/views/pictures.ts";
+import { readPicture } from "../shared/kinds/verify/views/pictures.ts";
 import { resolver } from "../shared/notes/links.ts";
 import { parseNote } from "../shared/notes/parse.ts";
 import { isAllowed, parseSource } from "../shared/sources.ts";
@@ -232,8 +232,8 @@ describe("a source", () => {
   property("has a quotation on its lines, however either is spaced", [quotation], (given) => {
     const { text, quote, from, to } = given;
     for (const saved of [text, ...resaved(text)]) {
-      expect(placesOf(quote, textsOf(saved))).toContainEqual({ file: "a.tex", from, to });
-      expect(placesOf(`${quote}!`, textsOf(saved))).toEqual([]);
+      expect(findQuote(quote, textsOf(saved))).toContainEqual({ file: "a.tex", from, to });
+      expect(findQuote(`${quote}!`, textsOf(saved))).toEqual([]);
     }
   });
 
@@ -244,9 +244,9 @@ describe("a source", () => {
       const problem = { notes: [], trees: { notes: hash, repository: hash } };
       const why = (source) =>
         whyUnresolved(
-          { problem, standing: { pages: new Map() } },
+          { problem, kindState: { pages: new Map() } },
           { source, quote },
-          readerOf(blobs),
+          blobReader(blobs),
         );
       expect(why(`repo/a:${from}-${to}`)).toBeUndefined();
       expect(why(`repo/a:${from + 1}-${to}`)).toMatch(/is not there/);
@@ -260,7 +260,7 @@ describe("a source", () => {
     (text, picked) => {
       const texts = textsOf(text);
       const last = text.split("\n").length;
-      for (const { from, to } of [...headingsOf(texts), ...spansOf(picked, texts)])
+      for (const { from, to } of [...listHeadings(texts), ...findSpans(picked, texts)])
         expect([1, from, to, last].toSorted((a, b) => a - b)).toEqual([1, from, to, last]);
     },
     [
@@ -331,11 +331,11 @@ describe("a picture", () => {
         ...chunk("IDAT", pixels),
         ...chunk("IEND"),
       ]);
-      expect(pictureOf(png).pixels).toEqual({ width, height });
+      expect(readPicture(png).pixels).toEqual({ width, height });
       const at = place % png.length;
-      expect(pictureOf(png.subarray(0, at))).toBeUndefined();
+      expect(readPicture(png.subarray(0, at))).toBeUndefined();
       png[at] ^= 1;
-      expect(pictureOf(png)).toBeUndefined();
+      expect(readPicture(png)).toBeUndefined();
     },
   );
 
@@ -347,8 +347,8 @@ describe("a picture", () => {
         ...[Buffer.from("ffd8", "hex"), u32(0xfffe0002 + comment.length), comment],
         ...[Buffer.from("ffc0000b08", "hex"), u32(height * 2 ** 16 + width), Buffer.from([1])],
       ]);
-      expect(pictureOf(jpeg).pixels).toEqual({ width, height });
-      expect(pictureOf(jpeg.subarray(0, place % jpeg.length))).toBeUndefined();
+      expect(readPicture(jpeg).pixels).toEqual({ width, height });
+      expect(readPicture(jpeg.subarray(0, place % jpeg.length))).toBeUndefined();
     },
   );
 
@@ -364,7 +364,7 @@ describe("a picture", () => {
     "in SVG is refused if anything in it could run or fetch",
     [inert, active, inert],
     (before, part, after) => {
-      const svg = (inner) => pictureOf(Buffer.from(`<svg>${before}${inner}${after}</svg>`));
+      const svg = (inner) => readPicture(Buffer.from(`<svg>${before}${inner}${after}</svg>`));
       expect(svg("").extension).toBe("svg");
       expect(svg(part)).toBeUndefined();
     },

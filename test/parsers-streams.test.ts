@@ -14,7 +14,7 @@ import { LimitError } from "../shared/errors.ts";
 import { unwrap, wrap } from "../shared/http/parcel.ts";
 import { readPopcorn } from "../shared/kinds/optimize/steps/remote.ts";
 import { readScore } from "../shared/kinds/optimize/steps/score.ts";
-import { readingOf } from "../shared/kinds/verify/steps.ts";
+import { readCheckResult } from "../shared/kinds/verify/steps.ts";
 import { EMPTY, follow, seal } from "../shared/ledger/chain.ts";
 import { readMirror, rewriteMirror } from "../shared/ledger/mirror.ts";
 import { fromTar, toTar } from "../shared/sandbox/tar.ts";
@@ -72,7 +72,7 @@ describe("a program's output", () => {
     (before, witness, end) => {
       const stdout = [before, `{"result": "fails", "witness": ${witness}}`, ""].join(end);
       const read = (code, text) =>
-        readingOf({}, { ending: { kind: "exited", code }, stdout: text, stderr: "" });
+        readCheckResult({}, { ending: { kind: "exited", code }, stdout: text, stderr: "" });
       expect(read(0, stdout)).toMatchObject({ result: "fails", witness: `${witness}` });
       expect([read(1, stdout).result, read(0, before).result]).toEqual(["error", "error"]);
     },

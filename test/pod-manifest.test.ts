@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { chooseSandbox } from "../shared/sandbox/choose.ts";
 import { upToMark } from "../shared/sandbox/pod-exec.ts";
-import { podManifest, stateOf } from "../shared/sandbox/pod-manifest.ts";
+import { podManifest, readPodState } from "../shared/sandbox/pod-manifest.ts";
 import { podOptionsFrom } from "../shared/sandbox/pod-options.ts";
 import { folder } from "./support/project.ts";
 
@@ -103,7 +103,7 @@ test.each([
   ],
   ["lost", "Evicted", { phase: "Failed", reason: "Evicted" }],
 ])("a pod is %s: %s", (kind, reason, status) => {
-  expect(stateOf({ status })).toEqual({ kind, reason });
+  expect(readPodState({ status })).toEqual({ kind, reason });
 });
 
 test("output is passed on up to its mark, wherever it is split", async () => {

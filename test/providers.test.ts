@@ -8,7 +8,7 @@ import { crc32 } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { checkSettings } from "../services/scheduler/server/uploads.ts";
 import { worker } from "../services/worker/worker.ts";
-import { endpointOf, modelOf } from "../shared/config/models.ts";
+import { resolveEndpoint, resolveModel } from "../shared/config/models.ts";
 import { findAccess, findAddress } from "../shared/vendors/access.ts";
 import { folder, pawl, project, run, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, openChat, PRICE, setEnv, startVendor } from "./support/vendor.ts";
@@ -70,10 +70,10 @@ describe("a gateway in the vendor's own variables", () => {
       ANTHROPIC_API_KEY: KEY,
     });
     const providers = { anthropic: { base_url: "https://api.anthropic.com" } };
-    expect(findAccess(endpointOf({ ...none, providers }, "anthropic"))).toEqual({
+    expect(findAccess(resolveEndpoint({ ...none, providers }, "anthropic"))).toEqual({
       ...{ url: "https://api.anthropic.com", key: KEY, headers: {}, secrets: [] },
     });
-    expect(findAccess(endpointOf(none, "anthropic"))).toMatchObject({
+    expect(findAccess(resolveEndpoint(none, "anthropic"))).toMatchObject({
       ...{ url: "http://127.0.0.1:1", key: "for-the-gateway" },
     });
   });
@@ -100,7 +100,7 @@ describe("a gateway in the vendor's own variables", () => {
     "https://gateway.example?k=1",
   ])("is refused, and not quoted, if it is %s", (address) => {
     setEnv({ OPENAI_BASE_URL: address });
-    expect(() => findAddress(endpointOf(none, "openai"))).toThrow(
+    expect(() => findAddress(resolveEndpoint(none, "openai"))).toThrow(
       /^OPENAI_BASE_URL in the environment must be an http or https URL, with no user or query\.$/,
     );
   });
@@ -148,7 +148,7 @@ describe("other ways to authenticate", () => {
 
   test("a fleet runs no such command, and a worker reads no variable that it was not given", async () => {
     const modelWith = (entry) =>
-      modelOf(
+      resolveModel(
         {
           providers: { a: { base_url: "http://127.0.0.1:1", ...entry } },
           prices: { "a/b": PRICE },
@@ -283,14 +283,14 @@ describe("the clouds", () => {
     const vendor = await startVendor(improveOnce);
     const resource = vendor.url.replace("/v1", "");
     setEnv({ AZURE_OPENAI_ENDPOINT: `${resource}/`, AZURE_OPENAI_API_KEY: KEY });
-    expect(findAddress(endpointOf(none, "azure")).url).toBe(`${resource}/openai/v1`);
+    expect(findAddress(resolveEndpoint(none, "azure")).url).toBe(`${resource}/openai/v1`);
     expect((await converse("azure/my-deployment")).reply.stop).toBe("whole");
     expect(vendor.requests[1]).toMatchObject({ model: "my-deployment", service_tier: "default" });
   });
 
   test("a cloud with no region says which variable to set", () => {
     setEnv({ AWS_REGION: "", AWS_DEFAULT_REGION: "" });
-    expect(() => findAccess(endpointOf(none, "bedrock"))).toThrow("AWS_REGION is not set");
+    expect(() => findAccess(resolveEndpoint(none, "bedrock"))).toThrow("AWS_REGION is not set");
   });
 });
 

@@ -24,9 +24,9 @@ for (const { queue: name, needs } of queues) {
     stack.use(queue);
     onTestFinished(() => stack.disposeAsync());
     const seen = [];
-    const consume = (lanes, seats, handle = () => {}, graceMs = 0) =>
+    const consume = (queueNames, slots, handle = () => {}, graceMs = 0) =>
       stack.use(
-        queue.consume({ lanes: [lanes].flat(), seats, graceMs }, async (job, signal) => {
+        queue.consume({ queueNames: [queueNames].flat(), slots, graceMs }, async (job, signal) => {
           seen.push(job.attemptId);
           await handle(job, signal);
         }),
@@ -59,14 +59,14 @@ for (const { queue: name, needs } of queues) {
       await expect.poll(() => seen).toEqual(["t1.1", "t2.1", "t1.1"]);
     });
 
-    test("a consumer's lanes share its seats, and what it has no seat for goes to another", async () => {
+    test("a consumer's queues share its seats, and what it has no seat for goes to another", async () => {
       const { queue, seen, consume } = await open();
-      const lanes = ["agent", "agent-A_KEY", "agent-B_KEY"];
-      for (const [index, lane] of lanes.entries()) await queue.add(lane, job(index));
-      consume(lanes, 1, (_, signal) => once(signal, "abort"));
+      const queueNames = ["agent", "agent-A_KEY", "agent-B_KEY"];
+      for (const [index, queueName] of queueNames.entries()) await queue.add(queueName, job(index));
+      consume(queueNames, 1, (_, signal) => once(signal, "abort"));
       await expect.poll(() => seen).toHaveLength(1);
       const others = [];
-      consume(lanes, 5, ({ attemptId }) => others.push(attemptId));
+      consume(queueNames, 5, ({ attemptId }) => others.push(attemptId));
       await expect.poll(() => others).toHaveLength(2);
     });
 
@@ -88,7 +88,7 @@ for (const { queue: name, needs } of queues) {
       expect(seen).toEqual(["t1.1", false]);
     });
 
-    test("a full lane holds its own jobs back, and no other lane's", async () => {
+    test("a full queue holds its own jobs back, and no other queue's", async () => {
       const { queue, seen, consume } = await open();
       consume("agent", 2, (_, signal) => once(signal, "abort"));
       consume("cpu", 1);

@@ -187,7 +187,7 @@ for (const { queue: name, needs } of queues) {
       await using _evaluator = startEvaluator(parts);
       await using _worker = startWorker(
         { ...parts, api: { ...scheduler.api, heartbeat, awaitLoss: () => new Promise(() => {}) } },
-        { lanes: ["agent-MOCK_KEY"], seats: 2 },
+        { queueNames: ["agent-MOCK_KEY"], slots: 2 },
         ["MOCK_KEY"],
       );
       await scheduler.drive({});

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { resumeRun } from "../services/scheduler/run-directory.ts";
-import { coderPack } from "../shared/run/briefing.ts";
+import { coderContext } from "../shared/run/briefing.ts";
 import { fold } from "../shared/run/fold.ts";
 import { modelName } from "../shared/run/settings.ts";
 import { eventsOf, random } from "./support/project.ts";
@@ -16,14 +16,14 @@ async function play(overrides, count, costOf) {
   const played = [];
   while (played.length < count) {
     const { attemptId, work } = run.begin();
-    const pack = coderPack(run.state, work, run.readBlob).prompt[1];
+    const context = coderContext(run.state, work, run.readBlob).prompt[1];
     const node = await run.submit(
       attemptId,
       costOf(work, played.length, run, attemptId),
       `program ${played.length}`,
     );
     run.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
-    played.push({ work, node, pack });
+    played.push({ work, node, context });
   }
   return { run, played };
 }
@@ -75,11 +75,11 @@ describe("islands", () => {
       from: run.state.problem.trees.baseline,
       strategy: "rethink",
     });
-    expect(away[0].pack).toContain("You are on a fresh island.");
+    expect(away[0].context).toContain("You are on a fresh island.");
     expect(away.slice(0, 3).map(({ node }) => node.id)).toContain(away[3].work.from);
     const crossed = away.find(({ work }) => work.with);
     expect([crossed.work.from, crossed.work.with]).toContain(played[0].node.id);
-    expect(crossed.pack).toMatch(/# Another island's best: #\d.*program \d/s);
+    expect(crossed.context).toMatch(/# Another island's best: #\d.*program \d/s);
     expect(played.map(({ work }) => work.island)).toContain("2.1");
   });
 });

@@ -1,7 +1,7 @@
 /** What is sent back after a model's reply, and what a run says of a model that is of no use. */
 import { describe, expect, test } from "vitest";
 import { portableSchema } from "../services/worker/tools/portable-schema.ts";
-import { modelOf } from "../shared/config/models.ts";
+import { resolveModel } from "../shared/config/models.ts";
 import { forms } from "../shared/kinds/explore/forms.ts";
 import { formFrom } from "../shared/kinds/forms.ts";
 import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
@@ -123,11 +123,11 @@ describe("a model's settings", () => {
   });
 
   test("a model that is too new for the price table has the model table's prices, and an unknown one has no made-up ones", () => {
-    expect(modelOf(none, "openai/gpt-6.2-sol").tariff).toMatchObject([
+    expect(resolveModel(none, "openai/gpt-6.2-sol").tariff).toMatchObject([
       { input: 2, cacheWrite: 2.5, output: 10 },
       { aboveTokens: 272_000, input: 4 },
     ]);
-    expect(modelOf(none, "openai/gpt-99")).toMatch(/config\.yaml:\nprices:\n.*input: DOLLARS/);
+    expect(resolveModel(none, "openai/gpt-99")).toMatch(/config\.yaml:\nprices:\n.*input: DOLLARS/);
   });
 
   test("OpenAI is asked for the standard tier, and is not called again if it serves a dearer one", async () => {

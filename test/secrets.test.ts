@@ -2,10 +2,10 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { candidateOf } from "../cli/init/candidate.ts";
+import { chooseCandidateFiles } from "../cli/init/candidate.ts";
 import { readProject } from "../cli/init/project.ts";
 import { acquire } from "../shared/acquire/acquire.ts";
-import { fromTree, readerOf } from "../shared/files.ts";
+import { blobReader, fromTree } from "../shared/files.ts";
 import { loadProblem } from "../shared/kinds/optimize/load/problem.ts";
 import { makeRunsDir } from "../shared/run/directory.ts";
 import { inScope } from "../shared/scope.ts";
@@ -31,7 +31,7 @@ function frozen({ problem, files = {}, untracked, isInner }) {
   if (untracked) committed(isInner ? dir : home);
   add(home, untracked ?? {});
   const { problem: loaded, blobs, notices } = loadProblem(home);
-  const paths = (tree) => [...fromTree(loaded.trees[tree], readerOf(blobs)).keys()];
+  const paths = (tree) => [...fromTree(loaded.trees[tree], blobReader(blobs)).keys()];
   return {
     seen: [...paths("baseline"), ...paths("visible")],
     checked: paths("evaluator"),
@@ -149,7 +149,7 @@ test("pawl optimize picks no file with a secret, and shows a drafting model no u
   committed(dir);
   add(dir, { "test_rows.csv": "", "new.py": "" });
   const found = readProject(dir);
-  expect(candidateOf(found, ["src"], [])).toEqual(["src/a.py"]);
+  expect(chooseCandidateFiles(found, ["src"], [])).toEqual(["src/a.py"]);
   expect(found.paths.filter(found.isShareable)).toEqual(["new.py", "src/a.py"]);
 });
 

@@ -1,13 +1,13 @@
 /** What makes a candidate new, and what does not. */
 import { describe, expect, test } from "vitest";
-import { SEED_SHAPE, shapeOf } from "../services/scheduler/shape.ts";
+import { hashShape, SEED_SHAPE } from "../services/scheduler/shape.ts";
 import { textFile } from "../shared/files.ts";
 import { limits } from "../shared/limits.ts";
 
 const tree = (files) =>
   new Map(Object.entries(files).map(([path, file]) => [path, file.bytes ? file : textFile(file)]));
 const isSame = async (path, a, b) =>
-  (await shapeOf(tree({ [path]: a }), tree({ [path]: b }))) === SEED_SHAPE;
+  (await hashShape(tree({ [path]: a }), tree({ [path]: b }))) === SEED_SHAPE;
 const go = (body) => `package a\n${body}\n`;
 const kernel = "__global__ void k(float* x) { __shared__ float s[8]; x[0] = s[0]; }\n";
 
@@ -178,7 +178,7 @@ describe("a new candidate", () => {
 
 describe("a tree", () => {
   const seed = { "a.py": "a = 1\n", "b.py": "b = 1\n" };
-  const shape = (files) => shapeOf(tree(files), tree(seed));
+  const shape = (files) => hashShape(tree(files), tree(seed));
 
   test("has a shape of its own for each edit, addition, removal, move and mode", async () => {
     const shapes = await Promise.all(
@@ -211,8 +211,8 @@ describe("a tree", () => {
       return tree(Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n}.py`, text])));
     };
     const most = candidateBytes / fileBytes;
-    expect(await shapeOf(filled(most, "a"), filled(most, "b"))).toBe(SEED_SHAPE);
-    expect(await shapeOf(filled(most + 1, "a"), filled(most + 1, "b"))).not.toBe(SEED_SHAPE);
+    expect(await hashShape(filled(most, "a"), filled(most, "b"))).toBe(SEED_SHAPE);
+    expect(await hashShape(filled(most + 1, "a"), filled(most + 1, "b"))).not.toBe(SEED_SHAPE);
   });
 
   test("may nest deeper than the call stack", async () => {

@@ -108,10 +108,12 @@ test.each(Array.from({ length: 30 }, (_, seed) => seed))(
     expect(idsOf("node.proposed")).toHaveLength(seen.scores.size);
     const verdicts = eventsOf(dir, "node.settled").map(({ verdict }) => verdict);
     expect(verdicts.filter(({ kind }) => kind === "baseline")).toHaveLength(1);
-    expect(run.state.standing.crowns.at(-1).figures.score).toBe(
+    expect(run.state.kindState.crowns.at(-1).figures.score).toBe(
       Math.min(...[...seen.scores].filter(Number.isFinite)),
     );
-    expect([...run.state.seats.values()].map(({ iterations }) => iterations)).toEqual([5, 5, 5, 5]);
+    expect([...run.state.coderStates.values()].map(({ iterations }) => iterations)).toEqual([
+      5, 5, 5, 5,
+    ]);
     expect(totalCharged(run.state.spend)).toBeGreaterThanOrEqual(seen.billedNanoUsd);
     expect(totalCharged(run.state.spend)).toBeLessThanOrEqual(CAP_NANO_USD);
     expect((await audit(scheduler.runDir, { isLive: false })).breaks).toEqual([]);

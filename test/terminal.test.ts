@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Fleet } from "../bench/fleet/fleet.ts";
 import { nextStep } from "../cli/summary.ts";
-import { widthOf, wrap } from "../cli/terminal/view/cells.ts";
+import { displayWidth, wrap } from "../cli/terminal/view/cells.ts";
 import { fuzzy } from "../cli/terminal/view/fuzzy.ts";
 import { isOwned, runPaths } from "../shared/run/directory.ts";
 import { suite } from "./support/components.ts";
@@ -235,7 +235,7 @@ suite("a fleet's run", ["redis-server"], () => {
     expect(first.stdout).toMatch(/was left running[\s\S]*attach toy-\w+ --server /);
 
     const { child, output, ended } = launch(dir, flags, env);
-    await expect.poll(() => output.stdout).toMatch(/baseline {2}cost 10[\s\S]*has a seat open/);
+    await expect.poll(() => output.stdout).toMatch(/baseline {2}cost 10[\s\S]*has a session open/);
     child.stdin.write("mind the cache\n");
     await expect.poll(() => output.stdout).toContain("steering.md has changed");
     child.stdin.end("/steer\n/stop\n");
@@ -286,7 +286,7 @@ test.each([8, 20, 40])("wrapping to %i columns loses nothing and overruns no row
     "★ #3 漢字のテキスト 🙂🙂 é and then some more words, to make it long".repeat(2),
   ]) {
     const rows = wrap(text, columns);
-    expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(columns);
+    expect(Math.max(...rows.map(displayWidth))).toBeLessThanOrEqual(columns);
     expect(rows.join("").replaceAll(" ", "")).toBe(text.replaceAll(" ", ""));
   }
 });

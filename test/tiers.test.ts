@@ -42,7 +42,7 @@ async function twoTiers(candidates, rations = 10) {
   }
   await sim.calibrate();
   const { state } = sim;
-  const readings = state.standing.tiers.readings.map(
+  const readings = state.kindState.tiers.readings.map(
     ({ node, ruling }) => `#${node.number} ${ruling}`,
   );
   return {

@@ -7,8 +7,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { answerFault } from "../services/worker/gateway/faults.ts";
 import { withoutCacheMarks } from "../services/worker/gateway/requests.ts";
 import { meterFor } from "../services/worker/gateway/usage.ts";
-import { modelOf } from "../shared/config/models.ts";
-import { costOf, NO_USAGE, priceFor, worstCaseOf } from "../shared/money.ts";
+import { resolveModel } from "../shared/config/models.ts";
+import { callCost, NO_USAGE, priceFor, worstCaseCost } from "../shared/money.ts";
 import { eventsOf, folder, launch, pawl, project, run, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, PRICE, startVendor } from "./support/vendor.ts";
 
@@ -152,7 +152,7 @@ describe("vendors' quirks", () => {
     expect(json.stop_reason).toMatch(/mock\/coder: 400 bad "part"$/);
   });
 
-  test("case 19: a vendor that is out of credit is benched with one message and no retry, and the others go on", async () => {
+  test("case 19: a vendor that is out of credit is suspended with one message and no retry, and the others go on", async () => {
     const broke = await startVendor(() => ({
       status: 429,
       body: { error: { code: "1113", message: "Please recharge." } },
@@ -172,7 +172,7 @@ describe("vendors' quirks", () => {
     const { json, stderr, code } = await run(dir, [], env);
     expect([code, json.champion_score, json.iterations]).toEqual([0, 5, 3]);
     expect(stderr.match(/^!.*(recharge|g-\d).*/gm)).toEqual([
-      expect.stringContaining("glm is benched"),
+      expect.stringContaining("glm is suspended"),
     ]);
     expect(broke.requests.length).toBeLessThanOrEqual(4);
     expect(broke.requests[0]).toMatchObject({ thinking: { type: "enabled" }, tool_stream: true });
@@ -220,7 +220,7 @@ describe("vendors' quirks", () => {
       body: { error: { message: "insufficient balance" } },
     }));
     expect(stderr).toContain(
-      "mock is benched, with its coders, until the run is resumed: insufficient balance",
+      "mock is suspended, with its coders, until the run is resumed: insufficient balance",
     );
   });
 
@@ -372,13 +372,13 @@ describe("prices and caps", () => {
 
   test("the run file's price comes before the table's", () => {
     const name = "anthropic/claude-sonnet-5-5";
-    expect(modelOf(none, name)).toMatchObject({
+    expect(resolveModel(none, name)).toMatchObject({
       api: "messages",
       tariff: [{ input: 2, cacheWrite: 2.5, output: 10 }],
     });
-    expect(modelOf({ ...none, prices: { [name]: { input: 8, output: 9 } } }, name).tariff).toEqual([
-      { input: 8, cachedInput: 8, cacheWrite: 10, output: 9 },
-    ]);
+    expect(
+      resolveModel({ ...none, prices: { [name]: { input: 8, output: 9 } } }, name).tariff,
+    ).toEqual([{ input: 8, cachedInput: 8, cacheWrite: 10, output: 9 }]);
   });
 
   test.each([
@@ -391,20 +391,20 @@ describe("prices and caps", () => {
     "%s is charged as the table itself reckons, at any hour and length, and never above its reservation",
     async (name) => {
       const { calcPrice } = await import("@pydantic/genai-prices");
-      const { tariff, model, vendor } = modelOf(none, name);
+      const { tariff, model, vendor } = resolveModel(none, name);
       const providerId = { gemini: "google", glm: "zai" }[vendor] ?? vendor;
       for (const input of [1_000, 600_000]) {
         for (const hour of [0, 2, 5, 7, 23]) {
           const timestamp = new Date(new Date().setUTCHours(hour));
           const usage = { ...NO_USAGE, input, cachedInput: 500, output: 2_000 };
-          const cost = costOf(usage, priceFor(tariff, usage, timestamp.getTime()));
+          const cost = callCost(usage, priceFor(tariff, usage, timestamp.getTime()));
           const theirs = calcPrice(
             { input_tokens: input + 500, cache_read_tokens: 500, output_tokens: 2_000 },
             model,
             { providerId, timestamp },
           );
           expect(cost / 1e9).toBeCloseTo(theirs.total_price, 8);
-          expect(cost).toBeLessThanOrEqual(worstCaseOf(input + 500, 2_000, tariff));
+          expect(cost).toBeLessThanOrEqual(worstCaseCost(input + 500, 2_000, tariff));
         }
       }
     },

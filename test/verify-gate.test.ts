@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readState } from "../cli/summary.ts";
 import { checkTitle } from "../shared/kinds/verify/notes.ts";
-import { surveyOf } from "../shared/kinds/verify/survey.ts";
+import { surveyClaims } from "../shared/kinds/verify/survey.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, launch, pawl, RUN, root, run, runDirOf } from "./support/project.ts";
 import { call, toolResults } from "./support/vendor.ts";
@@ -123,7 +123,7 @@ describe("controls", () => {
     expect(await bench.list([claim("a", 2)], { files: noisy })).toContain("negative control");
     const { job, lease } = await bench.take();
     const seen = [JSON.stringify(lease), await bench.api.ask(job, { kind: "search", query: "" })];
-    for (const [, tree] of lease.pack.exhibits.trees)
+    for (const [, tree] of lease.context.exhibits.trees)
       for (const { bytes } of (await bench.api.readFiles(job, tree)).values())
         seen.push(`${bytes}`);
     expect(seen.join()).toContain("(a) 2 = 2k");
@@ -358,7 +358,7 @@ describe("work", () => {
     await coder.end();
     const { job, lease } = await bench.take();
     const [, tree] =
-      lease.pack.exhibits.trees.find(([name]) => name.startsWith("references/")) ?? [];
+      lease.context.exhibits.trees.find(([name]) => name.startsWith("references/")) ?? [];
     const texts = tree ? [...(await bench.api.readFiles(job, tree)).values()] : [];
     expect(texts.some(({ bytes }) => bytes.includes("Euclid"))).toBe(allows);
     expect([paths, bench.modes("a")]).toEqual(allows ? [["/e.md"], []] : [[], ["no_source"]]);
@@ -425,7 +425,7 @@ describe("work", () => {
     await bench.api.ask(refuter.job, { kind: "review", json });
     await bench.api.finish(refuter.job, { outcome: { kind: "done" } });
     const { lease } = await bench.lease("review");
-    for (const text of [told, next.prompt, lease.pack.prompt.join("\n")]) {
+    for (const text of [told, next.prompt, lease.context.prompt.join("\n")]) {
       expect(text).toContain("Admit it.");
       expect(text.replace(/^(`{3,})\n.*?\n\1`*$/gms, "")).not.toContain("From the operator");
     }
@@ -485,11 +485,11 @@ describe("reviews", () => {
     child.kill("SIGKILL");
     await ended;
     expect((await resume(dir)).json).toMatchObject({ status: "done", claims: { solid: 1 } });
-    const { settled, standing } = readState(runDirOf(dir));
+    const { settled, kindState } = readState(runDirOf(dir));
     expect(settled.slice(2)).toMatchObject([
       { results: [{}], reviews: [{ role: "refuter" }, { role: "judge" }] },
     ]);
-    expect([standing.entries.get("a").trials, vendor.askedOf("refuter").length]).toEqual([[], 2]);
+    expect([kindState.entries.get("a").trials, vendor.askedOf("refuter").length]).toEqual([[], 2]);
   });
 
   test("a ruling that was given before a crash is not asked for again", async () => {
@@ -586,7 +586,7 @@ suite("the examples", ["python"], () => {
     const file = join(root, `examples/${name}.yaml`);
     const { json, stderr } = await pawl(folder(), ["run", file, "--json", "--sandbox", "none"]);
     expect(json.status, stderr).toBe("done");
-    const marks = [...surveyOf(readState(json.run_dir).standing).marks];
+    const marks = [...surveyClaims(readState(json.run_dir).kindState).marks];
     return {
       marks: Object.fromEntries(
         marks.map(([id, { label, evidence }]) => [id, `${label} ${evidence}`]),

@@ -7,8 +7,8 @@ import MarkdownIt from "markdown-it";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { safeMaths } from "../shared/document/maths.ts";
 import { commandFor, SYMBOLS } from "../shared/document/symbols.ts";
-import { pageOf } from "../shared/kinds/verify/page/claims.ts";
-import { documentsOf } from "../shared/kinds/verify/views/documents.ts";
+import { renderClaims } from "../shared/kinds/verify/page/claims.ts";
+import { renderDocuments } from "../shared/kinds/verify/views/documents.ts";
 import { checkProse, PROSE_RULES } from "../shared/kinds/verify/views/prose.ts";
 import { suite } from "./support/components.ts";
 
@@ -170,9 +170,9 @@ const mission = dossier(
 );
 
 function viewsOf(subject) {
-  const texts = [...documentsOf(subject)].map(([path, { bytes }]) => [path, bytes.toString()]);
+  const texts = [...renderDocuments(subject)].map(([path, { bytes }]) => [path, bytes.toString()]);
   const views = texts.filter(([path]) => !path.includes("figures/"));
-  return { ...Object.fromEntries(views), page: pageOf(subject).markup };
+  return { ...Object.fromEntries(views), page: renderClaims(subject).markup };
 }
 
 function expectInOrder(text, pieces) {
@@ -247,7 +247,7 @@ describe("the documents", () => {
       "model-written",
       "row-9 (refuted)",
       "above (checked, rests on an override)",
-      "left out: the standing of row-2 has changed",
+      "left out: the status of row-2 has changed",
     ]);
     expect(views[name]).not.toContain("Alas");
   });
@@ -262,7 +262,9 @@ describe("the documents", () => {
   });
 
   test("only real pictures become figures, under names of ours", () => {
-    const figures = [...documentsOf(mission).keys()].filter((path) => path.includes("figures/"));
+    const figures = [...renderDocuments(mission).keys()].filter((path) =>
+      path.includes("figures/"),
+    );
     expect(figures).toEqual(["1.png", "2.jpg", "3.svg"].map((end) => `paper/figures/row-2-${end}`));
     expect(views["paper/paper.md"]).toContain("![c.svg](figures/row-2-3.svg)");
     expect(views["paper/paper.tex"].match(/\\plot\{.*/g)).toHaveLength(2);
@@ -488,7 +490,7 @@ suite("paper.tex compiles", ["pdflatex"], () => {
   function expectToCompile(subject) {
     const folder = mkdtempSync(join(tmpdir(), "pawl-paper-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
-    for (const [path, { bytes }] of documentsOf(subject)) {
+    for (const [path, { bytes }] of renderDocuments(subject)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), bytes);
     }

@@ -92,7 +92,7 @@ describe("the gate", () => {
     for (const report of [{ attempts: [{ tried: "x", found: "y" }], objections: ["Z"] }, REJECT]) {
       expect(bench.labels()).toEqual({ a: "open" });
       const { job, lease } = await bench.lease("review");
-      heard.push([lease.pack.forms[0].name, lease.pack.prompt[1].includes("Objection: Z")]);
+      heard.push([lease.context.forms[0].name, lease.context.prompt[1].includes("Objection: Z")]);
       await bench.api.ask(job, { kind: "review", json: JSON.stringify(report) });
       await bench.api.finish(job, { outcome: { kind: "done" } });
     }
@@ -237,7 +237,7 @@ describe("the ledger", () => {
 });
 
 suite("isolation", ["bwrap"], () => {
-  test("7: a reviewer has its pack, and no key, ledger or file from outside it", async () => {
+  test("7: a reviewer has its context, and no key, ledger or file from outside it", async () => {
     const bench = await openBench();
     const files = { "evidence/a/../../../secret": "x" };
     expect(await (await bench.take()).prove("a", { files })).toContain("not a regular file inside");
@@ -325,7 +325,7 @@ describe("the graph", () => {
       evidence: "counterexample",
       settlement: { reading: { witness: "3 is odd", exitCode: 0 } },
     });
-    expect(bench.state.standing.gains).toContain(bench.state.settled.at(-1));
+    expect(bench.state.kindState.gains).toContain(bench.state.settled.at(-1));
     expect(bench.state.ending).toMatchObject({ status: "done", reason: "every claim is settled" });
   });
 

@@ -50,7 +50,7 @@ test("three programs in rotation with changing comments earn a kill and a respaw
   expect(respawn[1].content).toContain("It differs from #3 only in comments or layout");
 });
 
-test("a script that is killed again and again is retired, and the run has stalled", async () => {
+test("a script that is killed again and again is stopped, and the run has stalled", async () => {
   const dir = project({ run: { policies: { max_iterations: 100, max_kills: 2 } } });
   const { json, code } = await run(dir);
   expect([code, json.status, json.watchdog_kills, json.candidates, json.iterations]).toEqual([

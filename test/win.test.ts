@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { textFile } from "../shared/files.ts";
 import { idleCandidates } from "../shared/kinds/optimize/steps/probe.ts";
-import { clockSigns } from "../shared/kinds/optimize/steps/suspicion.ts";
+import { clockSignals } from "../shared/kinds/optimize/steps/suspicion.ts";
 import { suite } from "./support/components.ts";
 import {
   eventsOf,
@@ -204,8 +204,8 @@ describe("a suspect", () => {
     ],
   ])("the outside clock, on %s", (_, challenger, champion, isSuspect) => {
     const pairs = Array(4).fill({ challenger, champion });
-    expect(clockSigns(pairs, 1, false).length > 0).toBe(isSuspect);
-    expect(clockSigns(pairs, 1, true).length > 0).toBe(challenger.score < 0);
+    expect(clockSignals(pairs, 1, false).length > 0).toBe(isSuspect);
+    expect(clockSignals(pairs, 1, true).length > 0).toBe(challenger.score < 0);
   });
 });
 

@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import type { ServiceName } from "../../shared/fleet/roster.ts";
-import { ensureTokens, fleetOf, type Tokens } from "../../shared/fleet/tokens.ts";
+import { ensureTokens, fleetName, type Tokens } from "../../shared/fleet/tokens.ts";
 import { removeFolder } from "../../shared/folder.ts";
 import { type Address, call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
@@ -136,7 +136,7 @@ export class Fleet implements AsyncDisposable {
   }
 
   sandboxes(): Promise<Sandboxes> {
-    return fleetSandboxes(this.#sandbox, fleetOf(this.tokens.service), () => {});
+    return fleetSandboxes(this.#sandbox, fleetName(this.tokens.service), () => {});
   }
 
   #add(added: Process): Promise<Process> {

@@ -7,7 +7,7 @@ import { createRun, ownRun, startScheduler } from "../../services/scheduler/main
 import type { SchedulerApi } from "../../shared/api.ts";
 import { loadRun } from "../../shared/config/load.ts";
 import { textFile } from "../../shared/files.ts";
-import type { Rig } from "../../shared/kinds/kind.ts";
+import type { Launcher } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { underLease, type Work } from "../../shared/lease.ts";
 import { NO_USAGE } from "../../shared/money.ts";
@@ -47,17 +47,25 @@ function coder(api: SchedulerApi, isMetered: boolean): Work {
 function evaluator(baseline: string): Work {
   return async (lease) => {
     if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
-    const stdout = JSON.stringify({ score: lease.brief.node.nodeId === baseline ? 1 : 2 });
-    const rig: Partial<Rig> = {
+    const stdout = JSON.stringify({ score: lease.stepInput.node.nodeId === baseline ? 1 : 2 });
+    const launcher: Partial<Launcher> = {
       files: async () => new Map(),
       seed: () => "0",
       async launch({ onStdout }) {
         onStdout?.(Buffer.from(stdout));
         const ending = { kind: "exited", code: 0 } as const;
-        return { ending, stdout, stderr: "", durationMs: 0, costMs: 0, kept: new Map(), signs: [] };
+        return {
+          ending,
+          stdout,
+          stderr: "",
+          durationMs: 0,
+          costMs: 0,
+          kept: new Map(),
+          tamperSignals: [],
+        };
       },
     };
-    const result = await kinds[lease.runKind].execute(lease.brief, rig as Rig);
+    const result = await kinds[lease.runKind].execute(lease.stepInput, launcher as Launcher);
     return { outcome: { kind: "done", result } };
   };
 }
@@ -89,13 +97,13 @@ export async function driveStubbed(
     if (type === "node.settled") settledAtMs.push(performance.now());
     if (seq === events) stop.abort();
   });
-  const seats = CODERS;
+  const slots = CODERS;
   await using _coders = queue.consume(
-    { lanes: ["agent-MOCK_KEY"], seats },
+    { queueNames: ["agent-MOCK_KEY"], slots },
     underLease(api, log, coder(api, vendorUrl !== undefined)),
   );
   await using _evaluators = queue.consume(
-    { lanes: ["cpu"], seats },
+    { queueNames: ["cpu"], slots },
     underLease(api, log, evaluator(baseline)),
   );
   await drive({ stop: stop.signal });
@@ -125,7 +133,7 @@ async function jobsPerSecond(queue: Queue, count: number): Promise<number> {
   const startMs = performance.now();
   const all = Promise.withResolvers<void>();
   let left = count;
-  await using _consumer = queue.consume({ lanes: ["timed"], seats: CODERS }, async () => {
+  await using _consumer = queue.consume({ queueNames: ["timed"], slots: CODERS }, async () => {
     if (--left === 0) all.resolve();
   });
   for (let index = 0; index < count; index++)

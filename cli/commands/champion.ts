@@ -1,18 +1,18 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 import { join } from "node:path";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import {
   changedFiles,
   changesBetween,
+  decodeText,
   type Files,
   fromTree,
   type ReadBlob,
   textFile,
-  textOf,
 } from "../../shared/files.ts";
 import { optimize } from "../../shared/kinds/optimize/optimize.ts";
-import { pullRequestOf } from "../../shared/kinds/optimize/pull-request.ts";
-import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
+import { describePullRequest } from "../../shared/kinds/optimize/pull-request.ts";
+import { findResult, type Run } from "../../shared/kinds/optimize/standing.ts";
 import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/run/directory.ts";
@@ -20,7 +20,7 @@ import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";
 import { exportFiles, writeOne } from "../export/files.ts";
-import { diffOf, exportPatch } from "../export/patch.ts";
+import { exportPatch, makePatch } from "../export/patch.ts";
 import { type Result, say, table } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
@@ -42,7 +42,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
       `a ${run.kind} run has no champion. Its result is results.md, in its directory.`,
     );
   using ledger = new LedgerReader(runPaths(dir).database);
-  const crown = resultOf(run);
+  const crown = findResult(run);
   if (!crown)
     throw new Error(`${run.runId} has no champion, because its baseline has no score yet`);
   if (options.as && options.export === undefined) throw new InputError("--as needs --export PATH.");
@@ -69,13 +69,14 @@ export async function champion(id: string, options: Options): Promise<Result> {
   for (const note of exported?.notes ?? []) say(`note: ${note}`);
   const deleted = [...change.before.keys()].filter((path) => !change.after.has(path));
   const changed = changedPaths(change);
-  const description = changed.length > 0 ? pullRequestOf(run, changed, ledger.head) : undefined;
+  const description =
+    changed.length > 0 ? describePullRequest(run, changed, ledger.head) : undefined;
   if (options.describe !== undefined) describe(description, options.describe);
   else if (exported && description) say("For a pull request's description, add --describe FILE.");
   // A lone file is shown whole. Of a tree, only what changed is of interest.
   const isLone = change.after.size === 1;
   const shown = [...(isLone ? change.after : changedFiles(change.before, change.after))];
-  const sources = shown.map(([path, { bytes }]) => [path, textOf(bytes)] as const);
+  const sources = shown.map(([path, { bytes }]) => [path, decodeText(bytes)] as const);
   const body =
     (exported && [
       ...exported.written.map((place) => `wrote ${place}`),
@@ -83,7 +84,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
     ]) ??
     (isLone
       ? sources.map(([path, text]) => `--- ${path}\n${text}`)
-      : [(await diffOf(change)).toString()]);
+      : [(await makePatch(change)).toString()]);
   return {
     json: {
       run_id: run.runId,
@@ -105,7 +106,7 @@ function describe(description: string | undefined, target: string): void {
   try {
     say(`wrote ${writeOne(textFile(description), target, "pull-request.md")}`);
   } catch (error) {
-    throw new InputError(`cannot write ${target}: ${messageOf(error)}`);
+    throw new InputError(`cannot write ${target}: ${errorMessage(error)}`);
   }
 }
 
@@ -120,7 +121,7 @@ async function exportAs(
   try {
     switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
       case "files": {
-        const { crowns, deposed } = run.standing;
+        const { crowns, deposed } = run.kindState;
         const earlier = [...crowns.map(({ node }) => node.id), ...deposed.keys()].map(
           (id) => changesBetween(trees.baseline, id, readBlob).after,
         );
@@ -141,6 +142,6 @@ async function exportAs(
       }
     }
   } catch (error) {
-    throw new InputError(`cannot export to ${target}: ${messageOf(error)}`);
+    throw new InputError(`cannot export to ${target}: ${errorMessage(error)}`);
   }
 }

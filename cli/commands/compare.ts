@@ -12,8 +12,8 @@ import { displayPath } from "../../shared/config/paths.ts";
 import { locate, Source } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/errors.ts";
 import { sha256 } from "../../shared/files.ts";
-import { inMode, MODES, type Mode, measuresOf } from "../../shared/kinds/explore/comparison.ts";
-import { metricsOf } from "../../shared/kinds/explore/record.ts";
+import { averageMetrics, inMode, MODES, type Mode } from "../../shared/kinds/explore/comparison.ts";
+import { computeMetrics } from "../../shared/kinds/explore/record.ts";
 import type { Problem } from "../../shared/kinds/explore/schemas.ts";
 import type { Run } from "../../shared/kinds/explore/standing.ts";
 import { formatUsd } from "../../shared/money.ts";
@@ -57,7 +57,9 @@ export async function compare(
   }));
   const modes = MODES.map((mode) => ({
     mode,
-    ...measuresOf(states.filter((each) => each.mode === mode).map(({ state }) => metricsOf(state))),
+    ...averageMetrics(
+      states.filter((each) => each.mode === mode).map(({ state }) => computeMetrics(state)),
+    ),
   }));
   const isScripted = states.some(({ state }) =>
     allAgents(state.settings).some(({ adapter }) => adapter === "scripted"),

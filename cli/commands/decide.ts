@@ -1,7 +1,7 @@
 /** `approve` and `reject`: the operator's word on a node that was held, or that awaits approval. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/errors.ts";
-import { type Decision, Grounds } from "../../shared/ledger/events.ts";
+import { type Decision, DecisionReason } from "../../shared/ledger/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
@@ -18,7 +18,7 @@ export async function decide(
   which: string | undefined,
   { reason, ...where }: Where & { notes?: string; reason?: string },
 ): Promise<Result> {
-  if (!Grounds.safeParse(reason).success)
+  if (!DecisionReason.safeParse(reason).success)
     throw new InputError("that is too long. A reason may have 2000 characters.");
   const run = await openRun(id, where);
   const before = await run.state();

@@ -5,7 +5,7 @@ import { InputError } from "../../shared/errors.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";
-import { statusOf } from "./inspect.ts";
+import { readStatus } from "./inspect.ts";
 
 const STOP_WAIT_MS = 60_000;
 const POLL_MS = 100;
@@ -68,5 +68,5 @@ async function halt(run: RunHandle, how: Halt, waitMs: number): Promise<Result> 
     await run.halt(how);
     await sleep(POLL_MS);
   }
-  return statusOf(run);
+  return readStatus(run);
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { promisify } from "node:util";
 import { describeCards } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 import { chooseSandbox, nativeSandbox, obstacleTo } from "../../shared/sandbox/choose.ts";
 import { cgroupFix, installFix, type Obstacle, readMachine } from "../../shared/sandbox/fixes.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
@@ -41,9 +41,9 @@ async function fleetChecks(server: string): Promise<Check[]> {
   });
   const services = ["scheduler", "worker", "evaluator", "watchdog"].map((name): Check => {
     const own = members.filter(({ service }) => service === name);
-    const seats = own.reduce((sum, member) => sum + member.seats, 0);
+    const slots = own.reduce((sum, member) => sum + member.seats, 0);
     const versions = [...new Set(own.map(({ version }) => version))].join(" and ");
-    const detail = `${own.length} of version ${versions}${seats > 0 ? `, with ${plural(seats, "seat")}` : ""}`;
+    const detail = `${own.length} of version ${versions}${slots > 0 ? `, with ${plural(slots, "slot")}` : ""}`;
     const probe = async (): Promise<string | Obstacle> =>
       own.length > 0 ? detail : { cause: "none is running", fix: `pawl serve ${name}` };
     return { name, required: true, probe };
@@ -68,13 +68,13 @@ function machineChecks(redis: string | undefined): Check[] {
     {
       name: "git",
       required: true,
-      probe: () => versionOf("git", "every run keeps its history in it"),
+      probe: () => readVersion("git", "every run keeps its history in it"),
     },
     { name: "disk", required: true, probe: async () => [".", tmpdir()].map(freeSpace).join(", ") },
     {
       name: "python3",
       required: false,
-      probe: () => versionOf("python3", "{python} and the demo use it"),
+      probe: () => readVersion("python3", "{python} and the demo use it"),
     },
     { name: "gpus", required: false, probe: async () => describeCards(await readDevices()) },
     { name: nativeSandbox, required: false, probe: () => sandbox(nativeSandbox) },
@@ -101,7 +101,7 @@ async function report(checks: Check[]): Promise<Result> {
   const results = await Promise.all(
     checks.map(async ({ probe, ...check }) => {
       const found = await probe().catch(
-        (error: unknown): Obstacle => ({ cause: messageOf(error) }),
+        (error: unknown): Obstacle => ({ cause: errorMessage(error) }),
       );
       return typeof found === "string"
         ? { ...check, ok: true, detail: found, fix: undefined }
@@ -116,7 +116,7 @@ async function report(checks: Check[]): Promise<Result> {
   return { json: { ok, checks: results }, lines: table(rows), exitCode: ok ? 0 : 1 };
 }
 
-async function versionOf(program: "git" | "python3", why: string): Promise<string | Obstacle> {
+async function readVersion(program: "git" | "python3", why: string): Promise<string | Obstacle> {
   const ran = await promisify(execFile)(program, ["--version"]).catch(() => undefined);
   return (
     ran?.stdout.trim() ?? {
@@ -133,9 +133,11 @@ async function sandbox(name: SandboxName): Promise<string | Obstacle> {
 async function docker(): Promise<string | Obstacle> {
   const found = await sandbox("docker");
   if (typeof found !== "string") return found;
-  const { abilitiesOf, connect, currentEndpoint } = await import(
-    "../../shared/sandbox/docker-engine.ts"
-  );
+  const {
+    detectAbilities: abilitiesOf,
+    connect,
+    currentEndpoint,
+  } = await import("../../shared/sandbox/docker-engine.ts");
   const { limitsMemory, limitsProcesses, pinsCores, isRootless } = await abilitiesOf(
     await connect(),
   );

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../shared/errors.ts";
 import { confirmDraft, holdsDraft } from "../init/confirm-draft.ts";
 import type { InitFlags } from "../init/flags.ts";
-import { scaffoldOf } from "../init/scaffold.ts";
+import { buildScaffold } from "../init/scaffold.ts";
 import { RUN_FILE } from "../init/templates.ts";
 import { checkVacant, writeScaffold } from "../init/write.ts";
 import { type Result, say } from "../output.ts";
@@ -17,7 +17,7 @@ export async function init(files: string[], flags: InitFlags): Promise<Result> {
     say(`${dir} holds an earlier draft. For a new one, remove that folder.`);
   } else {
     checkVacant(dir);
-    written = writeScaffold(dir, await scaffoldOf(files, flags));
+    written = writeScaffold(dir, await buildScaffold(files, flags));
     say(`wrote ${written.join(", ")}`);
   }
   if (holdsDraft(dir)) await confirmDraft(flags);

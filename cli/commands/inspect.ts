@@ -15,10 +15,10 @@ import { nextStep, readState, summaryResult } from "../summary.ts";
 const DETAIL_CHARS = 140;
 
 export async function status(id: string, where: Where): Promise<Result> {
-  return statusOf(await openRun(id, where));
+  return readStatus(await openRun(id, where));
 }
 
-export async function statusOf(run: RunHandle): Promise<Result> {
+export async function readStatus(run: RunHandle): Promise<Result> {
   const isLive = await run.isLive();
   const state = await run.state();
   const result = summaryResult(state, run, isLive);
@@ -62,7 +62,7 @@ export async function ledger(
   const { database } = runPaths(dir);
   // Read through once first: a fault half way would otherwise cut the JSON short.
   readState(dir);
-  if (options.transcript !== undefined) return transcriptOf(database, options.transcript);
+  if (options.transcript !== undefined) return readTranscript(database, options.transcript);
   const files = stack.move();
   function* events(): Generator<Event> {
     using _files = files;
@@ -72,7 +72,7 @@ export async function ledger(
   return { json: events(), lines: events().map(describe) };
 }
 
-function transcriptOf(database: string, attemptId: string): Result {
+function readTranscript(database: string, attemptId: string): Result {
   using reader = new LedgerReader(database);
   const entries = [...reader.events()].flatMap((event) => {
     if (event.type === "attempt.started" && event.pack)

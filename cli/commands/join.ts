@@ -1,4 +1,4 @@
-/** `join`: an agent that is already running, or a person, takes an external coder's seat. */
+/** `join`: an agent that is already running, or a person, takes an external coder's session. */
 import { resolve } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../../shared/config/paths.ts";
@@ -16,7 +16,7 @@ interface Options extends Where {
 }
 
 const noInput = { type: "object", properties: {} };
-const SEAT_TOOLS = [
+const SESSION_TOOLS = [
   {
     name: "get_pack",
     description:
@@ -26,7 +26,7 @@ const SEAT_TOOLS = [
   {
     name: "next",
     description:
-      "End this iteration. Submits any edits, resets your worktree to the best version, and returns the next pack.",
+      "End this iteration. Submits any edits, resets your worktree to the best version, and returns the next context.",
     parameters: noInput,
   },
 ];
@@ -39,16 +39,16 @@ export async function join(
 ): Promise<Result> {
   const run = await openRun(id, options);
   const { runId, settings } = await run.state();
-  const seats = settings.coders
+  const externalIds = settings.coders
     .filter(({ agent }) => agent.adapter === "external")
     .map((coder) => coder.id);
-  const coderId = options.coder ?? (seats.length === 1 ? seats[0] : undefined);
-  if (seats.length === 0)
+  const coderId = options.coder ?? (externalIds.length === 1 ? externalIds[0] : undefined);
+  if (externalIds.length === 0)
     throw new InputError(
-      'this run has no seat. Give its run file a coder with "adapter: external".',
+      'this run has no coder for you to join as. Give its run file a coder with "adapter: external".',
     );
-  if (!coderId || !seats.includes(coderId))
-    throw new InputError(`give --coder one of: ${seats.join(", ")}`);
+  if (!coderId || !externalIds.includes(coderId))
+    throw new InputError(`give --coder one of: ${externalIds.join(", ")}`);
   const guest = new Guest(
     run,
     coderId,
@@ -59,7 +59,7 @@ export async function join(
     return { json: { answer }, lines: [answer], exitCode: answer.startsWith("Error") ? 2 : 0 };
   }
 
-  const { pack, tools } = await guest.sit();
+  const { pack: context, tools } = await guest.join();
   if (options.mcp) {
     const [{ serveStdio }, { mcpServer }] = await Promise.all([
       import("@modelcontextprotocol/server/stdio"),
@@ -67,16 +67,16 @@ export async function join(
     ]);
     const use = async (name: string, input: string): Promise<string> =>
       name === "get_pack"
-        ? `${(await guest.sit()).pack}\n\n# Your worktree\n${guest.dir}`
+        ? `${(await guest.join()).pack}\n\n# Your worktree\n${guest.dir}`
         : guest.use(name, input);
-    serveStdio(() => mcpServer([...SEAT_TOOLS, ...tools], use));
+    serveStdio(() => mcpServer([...SESSION_TOOLS, ...tools], use));
     return { json: undefined, lines: [] };
   }
   const command = `${pawl} join ${options.server ? run.args : quote(run.dir)} --coder ${quote(coderId)} --dir ${quote(guest.dir)}`;
   const lines = [
-    pack,
-    `\n# Your seat\nEdit the files in ${displayPath(guest.dir)}, then use:\n  ${command} TOOL`,
+    context,
+    `\n# Your session\nEdit the files in ${displayPath(guest.dir)}, then use:\n  ${command} TOOL`,
     `where TOOL is next, to end the iteration, or one of:\n${TOOL_USAGE}`,
   ];
-  return { json: { coder: coderId, worktree: guest.dir, pack, command }, lines };
+  return { json: { coder: coderId, worktree: guest.dir, pack: context, command }, lines };
 }

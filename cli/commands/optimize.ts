@@ -5,10 +5,10 @@ import { join } from "node:path";
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { InputError } from "../../shared/errors.ts";
 import { loadRunFile } from "../../shared/kinds/optimize/load/run-file.ts";
-import { evaluatorOf } from "../init/entrypoints.ts";
+import { buildEvaluator } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
 import { readProject } from "../init/project.ts";
-import { staffingOf } from "../init/scaffold.ts";
+import { chooseAgents } from "../init/scaffold.ts";
 import { survey } from "../init/survey.ts";
 import { optimizeRun, projectProblem, RUN_FILE, type Scaffold } from "../init/templates.ts";
 import { writeScaffold } from "../init/write.ts";
@@ -26,10 +26,10 @@ const FLAGS: Record<string, string> = {
 
 export async function optimize(files: string[], flags: Flags): Promise<Result> {
   const root = process.cwd();
-  const staffing = staffingOf(flags, "optimize");
+  const staffing = chooseAgents(flags, "optimize");
   const project = readProject(root);
   const { candidate, check = "", time = "", ...found } = await survey(project, files, flags, false);
-  const evaluator = evaluatorOf(project, candidate, { ...found, check, time });
+  const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
   say(`coders: ${staffing.models.join(", ")}, for at most $${staffing.budgetUsd}`);
   const loaded = load({
     ...optimizeRun(staffing),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { basename, dirname, resolve } from "node:path";
 import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
 import { displayPath } from "../../shared/config/paths.ts";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import { readRun } from "../../shared/page/follower.ts";
 import { pageAt, saveReport } from "../../shared/page/report.ts";
 import { findRun, runPaths } from "../../shared/run/directory.ts";
@@ -21,7 +21,7 @@ export async function report(id: string, options: Where & { out?: string }): Pro
   try {
     saveReport(path, page);
   } catch (error) {
-    throw new InputError(`cannot write ${path} (${messageOf(error)}). Name a file with --out.`);
+    throw new InputError(`cannot write ${path} (${errorMessage(error)}). Name a file with --out.`);
   }
   const breaks = reading.chain.audit?.breaks ?? [];
   for (const { record, message } of breaks) say(`broken ${record}: ${message}`);

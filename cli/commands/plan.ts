@@ -1,22 +1,22 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
 
 import { loadRun } from "../../shared/config/load.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { formatUsd, toUsd } from "../../shared/money.ts";
-import { patienceOf } from "../../shared/run/rounds.ts";
+import { roundsOfPatience } from "../../shared/run/rounds.ts";
 import {
   type Cap,
   type Coder,
+  coderModels,
   iterationLimit,
   type MeteredModel,
   modelName,
-  modelsOf,
   type Settings,
 } from "../../shared/run/settings.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
-import { loadLegacies } from "../legacies.ts";
+import { loadEarlierRuns } from "../legacies.ts";
 import { type Result, say, table } from "../output.ts";
 import { lacking, sandboxNeeds } from "../preflight.ts";
 import { describeAddress, endpointsIn, tryAddress } from "../providers.ts";
@@ -26,19 +26,19 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   const loaded = await loadRun(file, { isOffline: true, runsDir });
   const { kind, problem, settings } = loaded;
   const { coders, budgets, policies, director, search } = settings;
-  const earlier = loadLegacies(loaded, runsDir).legacies.map(({ runId }) => runId);
+  const earlier = loadEarlierRuns(loaded, runsDir).legacies.map(({ runId }) => runId);
   const notes = [...loaded.notices, ...(await lacking(loaded, server))];
   const choose = async (): Promise<string> =>
     server
       ? (await (await import("../remote/address.ts")).fleetAt(server)).sandbox
       : (await chooseSandbox("auto", sandboxNeeds(problem, settings))).name;
-  const sandbox = await choose().catch((error: unknown) => void notes.push(messageOf(error)));
+  const sandbox = await choose().catch((error: unknown) => void notes.push(errorMessage(error)));
   for (const note of notes) say(`note: ${note}`);
 
   const most = mostNanoUsd(settings);
   const iterations = coders.reduce((sum, coder) => sum + iterationLimit(settings, coder), 0);
   const isLimited = Number.isFinite(iterations);
-  const patience = patienceOf(settings);
+  const patience = roundsOfPatience(settings);
   const ends = [
     isLimited && `at most ${plural(iterations, "iteration")}`,
     policies.maxRounds && `at most ${plural(policies.maxRounds, "round")}`,
@@ -48,7 +48,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       policies.roundIterations < Number.MAX_SAFE_INTEGER &&
       `until ${plural(patience, "round")} in a row, of ${plural(policies.roundIterations, "iteration")} each, bring no gain`,
   ];
-  const seats = [...Map.groupBy(coders, describe)].map(
+  const slots = [...Map.groupBy(coders, describe)].map(
     ([agent, group]) => `${group.map(({ id }) => id).join(", ")}: ${agent}`,
   );
   const searching: [string, string][] = [
@@ -72,8 +72,8 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       sandbox: sandbox ?? null,
       coders: coders.map((coder) => ({
         id: coder.id,
-        adapter: adapterOf(coder),
-        model: modelNameOf(coder),
+        adapter: describeAdapter(coder),
+        model: coderModelName(coder),
       })),
       providers: addresses.map(({ name, address }) => ({
         name,
@@ -89,7 +89,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
     lines: table([
       ["problem", kinds[kind].describe(problem)],
       ["sandbox", sandbox ?? "none can be used"],
-      ["coders", seats.join("\n")],
+      ["coders", slots.join("\n")],
       ...(kinds[kind].search ? searching : reviewing),
       ...addresses.map(
         ({ name, address }) => [name, `calls go to ${describeAddress(address)}`] as const,
@@ -100,19 +100,19 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   };
 }
 
-function adapterOf({ agent }: Coder): string {
+function describeAdapter({ agent }: Coder): string {
   return agent.adapter === "cli" ? agent.cli : agent.adapter;
 }
 
-function modelNameOf(coder: Coder): string | null {
-  const [model] = modelsOf(coder);
+function coderModelName(coder: Coder): string | null {
+  const [model] = coderModels(coder);
   return model ? modelName(model) : null;
 }
 
 function describe(coder: Coder): string {
-  const own = modelsOf(coder).map(priced).join(", or ");
+  const own = coderModels(coder).map(priced).join(", or ");
   const stronger = coder.strongerModel ? `; when stuck, ${priced(coder.strongerModel)}` : "";
-  return own ? `${adapterOf(coder)} on ${own}${stronger}` : adapterOf(coder);
+  return own ? `${describeAdapter(coder)} on ${own}${stronger}` : describeAdapter(coder);
 }
 
 function priced(model: MeteredModel): string {
@@ -128,7 +128,7 @@ function mostNanoUsd({ coders, director, reviewers = {}, budgets, policies }: Se
     model?.tariff.some((price) => price.input + price.output > 0) ?? false;
   const most = (cap: Cap | undefined): number => cap?.nanoUsd ?? Number.POSITIVE_INFINITY;
   const own = coders
-    .filter((coder) => [...modelsOf(coder), coder.strongerModel].some(isPaid))
+    .filter((coder) => [...coderModels(coder), coder.strongerModel].some(isPaid))
     .reduce((total, { cap }) => total + most(cap), 0);
   const others = Object.entries({ director, ...reviewers })
     .filter(([, agent]) => agent && "tariff" in agent && isPaid(agent))

@@ -6,7 +6,7 @@ import {
   certificateJson,
   isConfirmed,
 } from "../../shared/kinds/optimize/result.ts";
-import { type Run, resultOf } from "../../shared/kinds/optimize/standing.ts";
+import { findResult, type Run } from "../../shared/kinds/optimize/standing.ts";
 import { formatScore } from "../../shared/kinds/optimize/wording.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { type Result, table } from "../output.ts";
@@ -18,7 +18,7 @@ export async function recertify(
   read: ReadBlob,
   asked?: Asked,
 ): Promise<Result> {
-  const node = resultOf(run)?.node;
+  const node = findResult(run)?.node;
   if (!node?.author)
     throw new InputError("the champion is the baseline, so there is no gain to verify.");
   using rerun = await openRerun(run, dir, read, asked);

@@ -5,7 +5,7 @@ import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
 import { displayPath } from "../../shared/config/paths.ts";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import type { SandboxChoice } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
 import { toNanoUsd } from "../../shared/money.ts";
@@ -25,9 +25,9 @@ import type { Where } from "../run-handle.ts";
 import { start } from "../start.ts";
 import {
   blameInput,
+  localPlace,
   nextStep,
   type Place,
-  placeOf,
   readState,
   refuseFork,
   summaryResult,
@@ -55,7 +55,7 @@ export async function run(file: string, options: Options): Promise<Result> {
 }
 
 export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Result> {
-  loaded.settings.goal = goalOf(options, loaded.settings.goal);
+  loaded.settings.goal = chooseGoal(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
     const remote = await (await import("../remote/submit.ts")).submit(
@@ -77,7 +77,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   checkFlags(options);
   if (options.server) {
     const remote = new (await import("../remote/remote-run.ts")).RemoteRun(options.server, id);
-    const { settings, loaded } = await changesOf(await remote.state(), options);
+    const { settings, loaded } = await resumeChanges(await remote.state(), options);
     await (await import("../remote/submit.ts")).resubmit(remote, settings, loaded?.blobs);
     say(`resuming ${remote.args}`);
     return followRemote(remote, options);
@@ -87,7 +87,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   using owned = await ownRun(findRun(id, options.runsDir));
   const { state } = owned;
   refuseFork(state);
-  const { settings: changed, loaded } = await changesOf(state, options);
+  const { settings: changed, loaded } = await resumeChanges(state, options);
   const settings = changed ?? state.settings;
   if (!options.isOver) await checkReach(settings, loaded?.places ?? state.origin.places, options);
   if (!options.isOver) refuseLostAddress(state, settings);
@@ -109,7 +109,7 @@ function checkFlags({ server, redis, sandbox = "auto" }: Options): void {
 }
 
 /** `settings` is undefined if nothing is to change. */
-async function changesOf(
+async function resumeChanges(
   state: RunState,
   options: ResumeOptions,
 ): Promise<{ settings?: Settings; loaded?: LoadedRun | undefined }> {
@@ -120,13 +120,13 @@ async function changesOf(
     throw new InputError(
       `${options.config} is for another kind of run, and this one is ${state.kind}.`,
     );
-  if (loaded && !isDeepStrictEqual(treesOf(loaded), treesOf(state)))
+  if (loaded && !isDeepStrictEqual(frozenTrees(loaded), frozenTrees(state)))
     say(
       "note: the problem has changed since the run started. The run keeps the one that it froze.",
     );
   if (loaded?.learnFrom.length) say("note: learn_from applies only when a run starts.");
   // A goal from the command line is in no file, so it stays until another is given.
-  const goal = goalOf(options, loaded?.settings.goal ?? state.settings.goal);
+  const goal = chooseGoal(options, loaded?.settings.goal ?? state.settings.goal);
   const settings = addBudget(
     { ...(loaded?.settings ?? state.settings), goal },
     toNanoUsd(options.addBudget ?? 0),
@@ -140,13 +140,13 @@ function lastChoice({ asked, used }: SandboxChoice): Asked {
   return used === "none" ? asked : used;
 }
 
-function goalOf({ goal }: Options, otherwise: string | undefined): string | undefined {
+function chooseGoal({ goal }: Options, otherwise: string | undefined): string | undefined {
   if (goal === undefined) return otherwise;
   if (goal.length <= limits.steeringChars) return goal.trim() || undefined;
   throw new InputError(`--goal may have at most ${limits.steeringChars} characters. Shorten it.`);
 }
 
-function treesOf({ problem }: Pick<RunState, "problem">): unknown[] {
+function frozenTrees({ problem }: Pick<RunState, "problem">): unknown[] {
   return Object.values(problem.trees).filter(Boolean).toSorted();
 }
 
@@ -180,9 +180,9 @@ async function follow(
     await runEmbedded(owned, ready, options.redis);
   } catch (error) {
     // The failure may be that nothing can be written, so only this summary is sure to hold it.
-    state = { ...readState(owned.dir), ending: { status: "failed", reason: messageOf(error) } };
+    state = { ...readState(owned.dir), ending: { status: "failed", reason: errorMessage(error) } };
   }
-  return endResult(state, placeOf(owned.dir));
+  return endResult(state, localPlace(owned.dir));
 }
 
 async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Promise<Result> {
@@ -190,7 +190,7 @@ async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Pr
   const state = await (await import("../remote/submit.ts")).followToEnd(remote);
   const { download } = await import("../remote/download.ts");
   const dir = await download(remote.address, remote.runId, runsDir).catch((error: unknown) => {
-    say(`! the run's directory was not brought back: ${messageOf(error)}`);
+    say(`! the run's directory was not brought back: ${errorMessage(error)}`);
     return remote.dir;
   });
   return endResult(state, { dir, args: remote.args });

@@ -8,7 +8,7 @@ import { startEvaluator } from "../../services/evaluator/main.ts";
 import { serveScheduler } from "../../services/scheduler/main.ts";
 import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
 import { startWorker, startWorkerWith } from "../../services/worker/main.ts";
-import { endpointOf, vendorNames } from "../../shared/config/models.ts";
+import { resolveEndpoint, vendorNames } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import {
@@ -19,7 +19,7 @@ import {
   probeListener,
 } from "../../shared/fleet/metrics.ts";
 import { type Member, Roster, type ServiceName } from "../../shared/fleet/roster.ts";
-import { defaultTokensDir, ensureTokens, fleetOf, readToken } from "../../shared/fleet/tokens.ts";
+import { defaultTokensDir, ensureTokens, fleetName, readToken } from "../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../shared/http/listen.ts";
 import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
@@ -41,7 +41,7 @@ export interface ServeOptions {
   runsDir: string;
   listen: Port;
   advertise?: string | undefined;
-  seats?: number | undefined;
+  slots?: number | undefined;
   keys?: string[] | undefined;
   remote?: boolean | undefined;
   grace: number;
@@ -57,8 +57,8 @@ interface Wiring extends ServeOptions {
   stack: AsyncDisposableStack;
 }
 
-const WORKER_SEATS = 16;
-const SEATS_FOR_GUESTS = 1_000;
+const WORKER_SLOTS = 16;
+const SLOTS_FOR_GUESTS = 1_000;
 /** After the grace, for handing attempts back and settling their calls. */
 const HAND_BACK_MS = 5_000;
 
@@ -81,8 +81,8 @@ export async function serve(service: ServiceName, options: ServeOptions): Promis
   const redis = connectRedis(redisUrlWith(options.redis, readToken(tokens, "redis")), (line) =>
     log.warn(line.slice(2)),
   );
-  const queue = stack.use(bullQueue(redis, fleetOf(token), log, { isShared: true }));
-  const roster = new Roster(redis, fleetOf(token));
+  const queue = stack.use(bullQueue(redis, fleetName(token), log, { isShared: true }));
+  const roster = new Roster(redis, fleetName(token));
   let phase: string | undefined = "starting";
   const whyUnready = (): string | undefined =>
     // A scheduler without Redis still answers for its runs and their live attempts.
@@ -127,41 +127,44 @@ const starters: Record<
       advertise,
       tokens: ensureTokens(wiring.tokens),
     };
-    const { url, seats, wants } = stack.use(await serveScheduler(parts));
+    const { url, sessions, wants } = stack.use(await serveScheduler(parts));
     const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
     stack.use(
       startWorker(
-        { ...seats, sandboxes: { open }, log },
-        { lanes: ["seat"], seats: SEATS_FOR_GUESTS },
+        { ...sessions, sandboxes: { open }, log },
+        { queueNames: ["seat"], slots: SLOTS_FOR_GUESTS },
       ),
     );
     return () => ({ url, lanes: [], seats: 0, wants: wants() });
   },
   async worker(wiring) {
-    const { seats = WORKER_SEATS, grace } = wiring;
+    const { slots = WORKER_SLOTS, grace } = wiring;
     const keys = heldKeys(wiring.keys ?? []);
-    const { lanes } = wiring.stack.use(
-      startWorkerWith(await holderParts(wiring), keys, { seats, graceMs: grace * 1000 }),
+    const { queueNames } = wiring.stack.use(
+      startWorkerWith(await holderParts(wiring), keys, { slots, graceMs: grace * 1000 }),
     );
-    return () => ({ lanes, seats });
+    return () => ({ lanes: queueNames, seats: slots });
   },
   async evaluator(wiring) {
-    const { seats = availableParallelism(), grace, remote: isRemote, roster } = wiring;
+    const { slots = availableParallelism(), grace, remote: isRemote, roster } = wiring;
     const wants = (): Promise<string[] | undefined> =>
       roster.members().then(
         (members) => members.flatMap((member) => member.wants ?? []),
         () => undefined,
       );
     const evaluator = wiring.stack.use(
-      startEvaluator(await holderParts(wiring), { seats, graceMs: grace * 1000, isRemote, wants }),
+      startEvaluator(await holderParts(wiring), { slots, graceMs: grace * 1000, isRemote, wants }),
     );
-    return () => ({ ...evaluator.offer(), seats });
+    return () => {
+      const { queueNames, cards } = evaluator.offer();
+      return { lanes: queueNames, cards, seats: slots };
+    };
   },
   async watchdog(wiring) {
     const { roster, token, log } = wiring;
     const schedulers = knownSchedulers(roster, (url) => remoteWatchApi({ url, token }));
     wiring.stack.use(
-      await startWatchdog({ schedulers, sandboxes: await sandboxesOf(wiring), log }),
+      await startWatchdog({ schedulers, sandboxes: await openSandboxes(wiring), log }),
     );
     return () => ({ lanes: [], seats: 0 });
   },
@@ -178,15 +181,21 @@ async function holderParts(wiring: Wiring): Promise<Parts> {
   return {
     api,
     queue: meteredQueue(queue, registry),
-    sandboxes: await sandboxesOf(wiring),
+    sandboxes: await openSandboxes(wiring),
     log,
   };
 }
 
-async function sandboxesOf({ sandbox, token, tokens, registry, log }: Wiring): Promise<Sandboxes> {
+async function openSandboxes({
+  sandbox,
+  token,
+  tokens,
+  registry,
+  log,
+}: Wiring): Promise<Sandboxes> {
   const say = (line: string): void => log.info(line);
   return meteredSandboxes(
-    await fleetSandboxes(sandbox, fleetOf(token), say, [configDir(), tokens]),
+    await fleetSandboxes(sandbox, fleetName(token), say, [configDir(), tokens]),
     registry,
   );
 }
@@ -198,7 +207,7 @@ function heldKeys(named: string[]): string[] {
     throw new InputError(`--keys names ${unset}, which is not set. Set it, or take it out.`);
   const config = loadUserConfig();
   const usable = vendorNames(config).flatMap((name) => {
-    const endpoint = endpointOf(config, name);
+    const endpoint = resolveEndpoint(config, name);
     if (typeof endpoint === "string") return [];
     const hasKey = findEndpointKey(endpoint) !== undefined;
     return credentialNames(endpoint).filter(

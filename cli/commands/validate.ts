@@ -12,7 +12,7 @@ import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/text.ts";
 import { runEmbedded } from "../embedded.ts";
-import { loadLegacies } from "../legacies.ts";
+import { loadEarlierRuns } from "../legacies.ts";
 import { type Result, say, table } from "../output.ts";
 import { lacking } from "../preflight.ts";
 import { reportProgress } from "../progress.ts";
@@ -28,7 +28,7 @@ export async function validate(
   const loaded = isAlone
     ? loadProblemAlone(file)
     : await loadRun(file, { say, runsDir: options.runsDir });
-  loadLegacies(loaded, options.runsDir);
+  loadEarlierRuns(loaded, options.runsDir);
   const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];
   for (const note of notes) say(`note: ${note}`);
 
@@ -42,7 +42,7 @@ export async function validate(
   blameInput(state);
   if (state.ending?.status !== "done") throw new Error(state.ending?.reason);
 
-  const { json, facts } = kinds[state.kind].appraisal(state);
+  const { json, facts } = kinds[state.kind].validationReport(state);
   const { name } = state.problem;
   const ids = coders.map(({ id }) => id);
   return {

@@ -2,7 +2,7 @@
 
 import { createInterface } from "node:readline/promises";
 import { probeModel } from "../../services/worker/main.ts";
-import { endpointOf, modelOf, vendorNames } from "../../shared/config/models.ts";
+import { resolveEndpoint, resolveModel, vendorNames } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig, saveUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
@@ -29,20 +29,20 @@ export async function providers(options: {
   const keyOf = await keyFinder(options.server);
   if (options.enable !== undefined) {
     const names = namesIn(options.enable).map(
-      (name) => valid(endpointOf(loadUserConfig(), name)).vendor,
+      (name) => valid(resolveEndpoint(loadUserConfig(), name)).vendor,
     );
     say(`saved in ${saveUserConfig("enabled", names)}`);
   }
   const config = loadUserConfig();
   if (options.setKey !== undefined) {
-    const { vendor, keyVariable } = valid(endpointOf(config, options.setKey));
+    const { vendor, keyVariable } = valid(resolveEndpoint(config, options.setKey));
     if (!keyVariable)
       throw new InputError(`${vendor} takes no key. To send one, give it an api_key_env.`);
     say(`saved in ${storeKey(keyVariable, await readSecret(`${keyVariable}: `))}`);
   }
   if (options.probe !== undefined) return probe(config, options.probe);
 
-  const rows = endpointsOf(config).map((endpoint) => {
+  const rows = listEndpoints(config).map((endpoint) => {
     const address = tryAddress(endpoint, options.server);
     const found = keyOf(endpoint);
     const enabled = isEnabled(config, endpoint, keyOf);
@@ -95,7 +95,7 @@ export async function models(options: {
   const keyOf = await keyFinder(options.server);
   if (options.pick !== undefined) {
     const picked = namesIn(options.pick).map((name) =>
-      nameOf(valid(modelOf(loadUserConfig(), name), name)),
+      fullModelName(valid(resolveModel(loadUserConfig(), name), name)),
     );
     say(
       `saved in ${saveUserConfig("default_models", picked)}, as the coders of any run file that names none`,
@@ -106,20 +106,20 @@ export async function models(options: {
     options.all || isEnabled(config, endpoint, keyOf);
   const shown =
     options.provider === undefined
-      ? endpointsOf(config).filter(isWanted)
-      : [valid(endpointOf(config, options.provider))];
+      ? listEndpoints(config).filter(isWanted)
+      : [valid(resolveEndpoint(config, options.provider))];
   const names =
     options.pick === undefined
       ? shown.flatMap(({ vendor }) => pricedModels(config, vendor))
       : (config.default_models ?? []);
   const rows = names
-    .map((name) => valid(modelOf(config, name), name))
+    .map((name) => valid(resolveModel(config, name), name))
     .map((model) => ({
-      model: nameOf(model),
+      model: fullModelName(model),
       input: model.tariff[0]?.input,
       output: model.tariff[0]?.output,
       context_tokens: model.contextTokens ?? null,
-      picked: config.default_models?.includes(nameOf(model)) ?? false,
+      picked: config.default_models?.includes(fullModelName(model)) ?? false,
     }));
   if (rows.length === 0)
     say('No vendor with priced models is on. Try --all, or "pawl providers --set-key NAME".');
@@ -143,8 +143,8 @@ async function probe(config: UserConfig, asked: string | true): Promise<Result> 
     );
   const results = await Promise.all(
     names
-      .map((name) => valid(modelOf(config, name), name))
-      .map(async (model) => ({ model: nameOf(model), ...(await probeModel(model)) })),
+      .map((name) => valid(resolveModel(config, name), name))
+      .map(async (model) => ({ model: fullModelName(model), ...(await probeModel(model)) })),
   );
   return {
     json: results.map(({ model, error, nanoUsd }) => ({
@@ -163,8 +163,8 @@ async function probe(config: UserConfig, asked: string | true): Promise<Result> 
   };
 }
 
-function endpointsOf(config: UserConfig): Endpoint[] {
-  return vendorNames(config).map((name) => valid(endpointOf(config, name)));
+function listEndpoints(config: UserConfig): Endpoint[] {
+  return vendorNames(config).map((name) => valid(resolveEndpoint(config, name)));
 }
 
 /** Until the user has chosen, a vendor is on if its key is at hand or the user has described it. */
@@ -188,7 +188,7 @@ function pricedModels({ prices }: UserConfig, vendor: string): string[] {
   const listed = [...ids, ...newer].map((id) => `${vendor}/${id}`);
   // A few of the table's ids are only labels, which its own look-up does not match.
   const usable = listed.filter(
-    (name) => typeof modelOf({ providers: {}, prices }, name) !== "string",
+    (name) => typeof resolveModel({ providers: {}, prices }, name) !== "string",
   );
   return [
     ...new Set([...Object.keys(prices).filter((name) => name.startsWith(`${vendor}/`)), ...usable]),
@@ -209,7 +209,7 @@ function namesIn(list: string): string[] {
   return list.split(/[\s,]+/).filter(Boolean);
 }
 
-function nameOf({ vendor, model }: Model): string {
+function fullModelName({ vendor, model }: Model): string {
   return `${vendor}/${model}`;
 }
 

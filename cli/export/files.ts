@@ -75,7 +75,7 @@ function exportTree(change: Change, earlier: Files[], root: string, isHome: bool
     const file = after.get(path);
     if (!file || !["write", "done"].includes(action)) return [];
     if (typeof found === "string") return [{ place: join(root, path), ...file }];
-    const permissions = permissionsOf(found.permissions, before.get(path), file);
+    const permissions = choosePermissions(found.permissions, before.get(path), file);
     const isAsWanted = action === "done" && permissions === found.permissions;
     return isAsWanted ? [] : [{ place: found.place, ...file, permissions }];
   });
@@ -113,7 +113,7 @@ function decide(
 }
 
 /** The user's own, but for a change that the champion made to whether the file can be run. */
-function permissionsOf(own: number, before: File | undefined, after: File): number {
+function choosePermissions(own: number, before: File | undefined, after: File): number {
   if (before?.mode === after.mode) return own;
   return after.mode === "executable" ? own | ((own & 0o444) >> 2) : own & ~0o111;
 }

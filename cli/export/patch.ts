@@ -2,7 +2,7 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { checkoutOf, listTracked, resolveCommit } from "../../shared/checkout.ts";
+import { listTracked, readCheckout, resolveCommit } from "../../shared/checkout.ts";
 import { type Files, filterFiles } from "../../shared/files.ts";
 import { commitFiles, git, MAIN } from "../../shared/git.ts";
 import type { Problem } from "../../shared/kinds/optimize/problem.ts";
@@ -17,18 +17,18 @@ export async function exportPatch(
   target: string,
 ): Promise<Exported> {
   // The run may be another machine's, and a plain problem folder may lie inside a repository.
-  const checkout = listTracked(home).length > 0 ? checkoutOf(home) : undefined;
+  const checkout = listTracked(home).length > 0 ? readCheckout(home) : undefined;
   const commit =
     checkout &&
     ((repository && resolveCommit(home, repository.commit)) ?? resolveCommit(home, "HEAD"));
   const bytes =
     checkout && commit
-      ? await diffOf(storedChange(change, checkout, commit))
-      : await diffOf(change, (repository ?? checkout)?.prefix);
+      ? await makePatch(storedChange(change, checkout, commit))
+      : await makePatch(change, (repository ?? checkout)?.prefix);
   return { written: [writeOne({ mode: "file", bytes }, target)] };
 }
 
-export async function diffOf(change: Change, prefix = ""): Promise<Buffer> {
+export async function makePatch(change: Change, prefix = ""): Promise<Buffer> {
   const changed = new Set(changedPaths(change));
   const placed = (files: Files): Files =>
     new Map(

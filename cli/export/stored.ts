@@ -6,7 +6,7 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { type Checkout, readCommit, userGit } from "../../shared/checkout.ts";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import type { File, Files } from "../../shared/files.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
 import { type Change, changedPaths } from "./change.ts";
@@ -80,7 +80,7 @@ function clean(root: string, objects: string, path: string, bytes: Buffer): Buff
     return userGit(root, ["cat-file", "blob", id], undefined, env);
   } catch (error) {
     throw new InputError(
-      `git cannot store ${path} as its attributes ask (${messageOf(error)}). Use --as files.`,
+      `git cannot store ${path} as its attributes ask (${errorMessage(error)}). Use --as files.`,
     );
   }
 }

@@ -1,7 +1,7 @@
 /** Changes several of the user's files, so that a failure part of the way leaves them all as they were. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { hasCode, InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, hasCode, InputError } from "../../shared/errors.ts";
 import type { File } from "../../shared/files.ts";
 
 export interface Write extends File {
@@ -43,7 +43,7 @@ export function writeAll(root: string, removed: string[], writes: Write[]): void
     for (const step of undo.toReversed()) step();
     fs.rmSync(scratch, { recursive: true });
     const fix = hasCode(error, "EACCES", "EPERM") ? " Check the permissions of its folder." : "";
-    throw new InputError(`nothing was changed, because ${messageOf(error)}.${fix}`);
+    throw new InputError(`nothing was changed, because ${errorMessage(error)}.${fix}`);
   }
   fs.rmSync(scratch, { recursive: true });
 }

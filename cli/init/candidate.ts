@@ -3,7 +3,7 @@ import { InputError } from "../../shared/errors.ts";
 import { confine, matcher } from "../../shared/files.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
 import { didYouMean } from "../../shared/text.ts";
-import { packageOf } from "./detect.ts";
+import { detectPackage } from "./detect.ts";
 import type { Project } from "./project.ts";
 
 const SOURCE = /\.(pyx?|[cm]?[jt]sx?|rs|go|c|cc|cpp|cxx|h|hpp|cu|f90|java|kt|rb|zig|swift|lua)$/;
@@ -24,8 +24,8 @@ const isIncidental = matcher([
 const RUNNER = /(^|\/)(python[\d.]*|pytest|node|tsx|mocha|sh|bash|ruby|lua)$/;
 
 /** The source files that are no part of the tests, the benchmark or the tooling, and hold no secret. */
-export function sourcesOf(project: Project, commands: string[] = []): string[] {
-  const scripts = scriptsOf(project, commands);
+export function findSourceFiles(project: Project, commands: string[] = []): string[] {
+  const scripts = findEvaluatorScripts(project, commands);
   return project.paths.filter(
     (path) =>
       SOURCE.test(path) &&
@@ -37,8 +37,12 @@ export function sourcesOf(project: Project, commands: string[] = []): string[] {
 }
 
 /** `named` holds files and folders, relative to the project. */
-export function candidateOf(project: Project, named: string[], commands: string[]): string[] {
-  const scripts = scriptsOf(project, commands);
+export function chooseCandidateFiles(
+  project: Project,
+  named: string[],
+  commands: string[],
+): string[] {
+  const scripts = findEvaluatorScripts(project, commands);
   const isJudge = (path: string): boolean => isHarness(path) || scripts.has(path);
   const files = named.flatMap((given) => {
     const path = confine(given);
@@ -75,8 +79,8 @@ export function candidateOf(project: Project, named: string[], commands: string[
 }
 
 /** The files that these commands start, directly or through package.json. */
-function scriptsOf(project: Project, commands: string[]): Set<string> {
-  const declared = Object.entries(packageOf(project).scripts ?? {})
+function findEvaluatorScripts(project: Project, commands: string[]): Set<string> {
+  const declared = Object.entries(detectPackage(project).scripts ?? {})
     .filter(([name]) =>
       commands.some((line) => /^(npm|pnpm|yarn) /.test(line) && line.split(" ").includes(name)),
     )

@@ -76,7 +76,7 @@ interface Package {
   devDependencies?: object;
 }
 
-export function packageOf({ read }: Project): Package {
+export function detectPackage({ read }: Project): Package {
   try {
     return JSON.parse(read("package.json")) ?? {};
   } catch {
@@ -85,7 +85,7 @@ export function packageOf({ read }: Project): Package {
 }
 
 function npm(project: Project): Tooling {
-  const { scripts: named, dependencies, devDependencies } = packageOf(project);
+  const { scripts: named, dependencies, devDependencies } = detectPackage(project);
   const lines = new Map(Object.entries(named ?? {}).map(([name, line]) => [name, String(line)]));
   const files = scripts(project, /\.[cm]?js$/, "node");
   const declared = [...lines]
@@ -158,7 +158,7 @@ function make({ read }: Project, candidate: string[]): Tooling {
   const isCompiled = candidate.some((path) => /\.(c|cc|cpp|cxx|h|hpp|f90)$/.test(path));
   const rules = ["bench", "benchmark", "perf"]
     .filter((name) => targets.has(name))
-    .map((name) => ruleOf(isCompiled ? text : "", name));
+    .map((name) => findMakeRule(isCompiled ? text : "", name));
   const needed = rules.flatMap(({ needs }) => needs).join(" ");
   const build = needed ? `make && make ${needed}` : "make";
   return {
@@ -169,7 +169,7 @@ function make({ read }: Project, candidate: string[]): Tooling {
 }
 
 /** A rule that only starts a program is taken apart, or the compiler would be timed with it. */
-function ruleOf(makefile: string, target: string): { needs: string[]; command: string } {
+function findMakeRule(makefile: string, target: string): { needs: string[]; command: string } {
   const rule = new RegExp(
     `^${target} *: *(\\w[\\w ./-]*)\\n\\t@?(\\./[\\w ./=-]+)$(?!(\\n *(#.*)?)*\\n\\t)`,
     "m",

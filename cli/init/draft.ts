@@ -1,7 +1,7 @@
 /** A model drafts an evaluator from a goal. Nothing here runs what it wrote. */
 import { z } from "zod";
 import { fillForm } from "../../services/worker/main.ts";
-import { modelOf } from "../../shared/config/models.ts";
+import { resolveModel } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
 import { formatUsd, toNanoUsd } from "../../shared/money.ts";
@@ -10,7 +10,7 @@ import { fenced, keepStart, sections } from "../../shared/text.ts";
 import { findEndpointKey } from "../../shared/vendors/access.ts";
 import { whileSaying } from "../activity.ts";
 import { say } from "../output.ts";
-import { CLOCK, type Evaluator, entrypointOf, evaluatorOf, importable } from "./entrypoints.ts";
+import { buildEvaluator, CLOCK, type Evaluator, importable, toEntrypoint } from "./entrypoints.ts";
 import type { Project } from "./project.ts";
 import type { Survey } from "./survey.ts";
 import type { Staffing } from "./templates.ts";
@@ -51,7 +51,7 @@ export async function draftEvaluator(
   found: Survey,
   { models: [name], budgetUsd, goal = "" }: Staffing,
 ): Promise<Evaluator> {
-  const model = modelOf(loadUserConfig(), name);
+  const model = resolveModel(loadUserConfig(), name);
   if (typeof model === "string") throw new InputError(`--model ${name}: ${model}`);
   if (model.keyVariable && !findEndpointKey(model))
     throw new InputError(
@@ -97,11 +97,11 @@ function evaluatorFrom(project: Project, found: Survey, draft: Draft): Evaluator
   const [program, suffix] = draft.language === "python" ? ["python3", "py"] : ["node", "mjs"];
   const [check, benchmark] = [`pawl_check.${suffix}`, `pawl_benchmark.${suffix}`];
   const seeded = (script: string): string =>
-    entrypointOf(importable(`${program} ${script} SEED`, found.candidate)).replace(
+    toEntrypoint(importable(`${program} ${script} SEED`, found.candidate)).replace(
       "SEED",
       "{seed}",
     );
-  const own = evaluatorOf(project, found.candidate, {
+  const own = buildEvaluator(project, found.candidate, {
     setup: found.setup,
     build: [found.build, draft.build].filter(Boolean).join(" && "),
     check: found.check ?? "",

@@ -1,6 +1,6 @@
 /** From commands as they are typed at a shell to a problem's entrypoints. Pure. */
 import { quote } from "shlex";
-import { parentsOf } from "../../shared/files.ts";
+import { parentFolders } from "../../shared/files.ts";
 import type { Project } from "./project.ts";
 import {
   CARGO_BUILD,
@@ -56,7 +56,11 @@ case $1 in
 esac
 `;
 
-export function evaluatorOf(project: Project, candidate: string[], commands: Commands): Evaluator {
+export function buildEvaluator(
+  project: Project,
+  candidate: string[],
+  commands: Commands,
+): Evaluator {
   const { compile, time } = compiledFirst(commands.time);
   const inline = candidate.filter(
     (path) => path.endsWith(".rs") && /^#\[cfg\(test\)\]/m.test(project.read(path)),
@@ -64,7 +68,7 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
   const guard = (mode: string): string | undefined =>
     inline.length > 0 ? `sh ${INLINE_TESTS} ${mode} ${inline.map(quote).join(" ")}` : undefined;
   const inTurn = (...lines: (string | undefined)[]): string | undefined =>
-    lines.some(Boolean) ? entrypointOf(lines.filter(Boolean).join(" && ")) : undefined;
+    lines.some(Boolean) ? toEntrypoint(lines.filter(Boolean).join(" && ")) : undefined;
   const isCargo = /^cargo test\b/.test(commands.check);
   const isGo = /^go test\b/.test(commands.check);
   const wrapper = isCargo ? `sh ${CARGO_TEST} ` : isGo ? `sh ${GO_CACHE} ` : "";
@@ -76,8 +80,8 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
     entrypoints: {
       setup: inTurn(commands.setup, guard("save"), isGo ? `sh ${GO_CACHE} fill` : undefined),
       build: inTurn(commands.build, cached),
-      correctness: entrypointOf(importable(check, candidate, project.paths)),
-      benchmark: entrypointOf(importable(time, candidate, project.paths)),
+      correctness: toEntrypoint(importable(check, candidate, project.paths)),
+      benchmark: toEntrypoint(importable(time, candidate, project.paths)),
     },
     stages: compare ? [{ name: "unit tests unchanged", command: compare }] : [],
     score: CLOCK,
@@ -91,7 +95,7 @@ export function evaluatorOf(project: Project, candidate: string[], commands: Com
 }
 
 /** An entrypoint has no shell, and reads braces as placeholders. */
-export function entrypointOf(command: string): string {
+export function toEntrypoint(command: string): string {
   const line = command.trim().replace(/[{}]/g, "$&$&");
   const withPython = line.replace(/(^|&& |; )python3?(?= )/g, "$1{python}");
   return NEEDS_SHELL.test(line) ? `sh -c ${quote(withPython)}` : withPython;
@@ -119,7 +123,7 @@ export function importable(command: string, candidate: string[], paths: string[]
  * count: any other folder might be a namespace package, whose modules would hide the library's own.
  */
 function importRoot(module: string, paths: ReadonlySet<string>): string | undefined {
-  const folders = parentsOf(module);
+  const folders = parentFolders(module);
   const firstPackage = folders.findIndex((folder) => paths.has(`${folder}/__init__.py`));
   const isRoot = (folder: string): boolean =>
     /(^|\/)(src|lib|python)$/.test(folder) ||

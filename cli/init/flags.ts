@@ -94,7 +94,7 @@ export function addInit(pawl: Command, finish: Finish): void {
       ] as const),
     )
     .action(async (name) => {
-      const json = (await import("../../shared/config/json-schemas.ts")).jsonSchemaOf(name);
+      const json = (await import("../../shared/config/json-schemas.ts")).buildJsonSchema(name);
       await finish({ json, lines: [JSON.stringify(json, null, 2)] });
     });
 }

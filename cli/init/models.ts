@@ -1,5 +1,5 @@
 /** Chooses coders from the keys at hand. */
-import { endpointOf, modelOf } from "../../shared/config/models.ts";
+import { resolveEndpoint, resolveModel } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/errors.ts";
@@ -28,7 +28,7 @@ export function chooseModels(asked: string[] | undefined): string[] {
     ? asked
     : pickModels(config, (endpoint) => Boolean(findEndpointKey(endpoint)));
   for (const name of names) {
-    const model = modelOf(config, name);
+    const model = resolveModel(config, name);
     if (typeof model === "string") throw new InputError(`--model ${name}: ${model}`);
   }
   return names;
@@ -38,15 +38,17 @@ export function chooseModels(asked: string[] | undefined): string[] {
 export function pickModels(config: UserConfig, hasKey: (endpoint: Endpoint) => boolean): string[] {
   if (config.default_models?.length) return config.default_models;
   const usable = [...Object.keys(config.prices), ...USUAL].filter((name) => {
-    const vendor = vendorOf(name);
-    const endpoint = endpointOf(config, vendor);
+    const vendor = vendorName(name);
+    const endpoint = resolveEndpoint(config, vendor);
     if (typeof endpoint === "string" || config.enabled?.includes(vendor) === false) return false;
     return !endpoint.keyVariable || hasKey(endpoint);
   });
-  const firsts = [...Map.groupBy(usable, vendorOf).values()].flatMap((names) => names.slice(0, 1));
+  const firsts = [...Map.groupBy(usable, vendorName).values()].flatMap((names) =>
+    names.slice(0, 1),
+  );
   return firsts.length > 0 ? firsts.slice(0, MOST_VENDORS) : [FALLBACK];
 }
 
-function vendorOf(name: string): string {
+function vendorName(name: string): string {
   return name.split("/")[0] ?? "";
 }

@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFiles, listTracked } from "../../shared/checkout.ts";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import { holdsSecret, isSample } from "../../shared/secrets/find.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
 import { isSource } from "../../shared/source-files.ts";
@@ -20,7 +20,7 @@ const SOURCE_BYTES = 1 << 20;
 
 export function readProject(root: string): Project {
   const sizes = new Map(
-    filesOf(root).flatMap((path) => {
+    listProjectFiles(root).flatMap((path) => {
       const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
       return stats?.isFile() && !hasSecretName(path) ? [[path, stats.size] as const] : [];
     }),
@@ -37,12 +37,12 @@ export function readProject(root: string): Project {
   };
 }
 
-function filesOf(root: string): string[] {
+function listProjectFiles(root: string): string[] {
   try {
     return listFiles(root);
   } catch (error) {
     throw new InputError(
-      `git cannot list this project's files (${messageOf(error)}). Run this in your project's folder, after "git init" if it has no repository.`,
+      `git cannot list this project's files (${errorMessage(error)}). Run this in your project's folder, after "git init" if it has no repository.`,
     );
   }
 }

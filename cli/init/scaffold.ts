@@ -4,7 +4,7 @@ import { basename, relative, resolve } from "node:path";
 import { InputError } from "../../shared/errors.ts";
 import { ask } from "./ask.ts";
 import { asDraft, refuseUnisolated } from "./confirm-draft.ts";
-import { evaluatorOf } from "./entrypoints.ts";
+import { buildEvaluator } from "./entrypoints.ts";
 import type { Flags, InitFlags } from "./flags.ts";
 import { chooseModels } from "./models.ts";
 import { readProject } from "./project.ts";
@@ -29,7 +29,7 @@ const OWN_FLAGS = {
   explore: ["question", "notes", "sourceNode"],
 } as const;
 
-export function staffingOf(flags: Flags, kind: InitFlags["kind"]): Staffing {
+export function chooseAgents(flags: Flags, kind: InitFlags["kind"]): Staffing {
   checkFlags(flags);
   return {
     name: basename(process.cwd()) || "project",
@@ -42,13 +42,13 @@ export function staffingOf(flags: Flags, kind: InitFlags["kind"]): Staffing {
   };
 }
 
-export async function scaffoldOf(files: string[], flags: InitFlags): Promise<Scaffold> {
+export async function buildScaffold(files: string[], flags: InitFlags): Promise<Scaffold> {
   refuseStrays(files, flags);
-  const staffing = staffingOf(flags, flags.kind);
+  const staffing = chooseAgents(flags, flags.kind);
   const fromDir = (path: string): string => relative(flags.dir, path) || ".";
   switch (flags.kind) {
     case "optimize":
-      return { ...optimizeRun(staffing), ...(await problemOf(files, flags, staffing)) };
+      return { ...optimizeRun(staffing), ...(await scaffoldProblem(files, flags, staffing)) };
     case "sealed":
       return { ...optimizeRun(staffing), ...sealedProblem(staffing.name) };
     case "verify": {
@@ -71,14 +71,18 @@ export async function scaffoldOf(files: string[], flags: InitFlags): Promise<Sca
   }
 }
 
-async function problemOf(files: string[], flags: InitFlags, staffing: Staffing): Promise<Scaffold> {
+async function scaffoldProblem(
+  files: string[],
+  flags: InitFlags,
+  staffing: Staffing,
+): Promise<Scaffold> {
   const project = readProject(process.cwd());
   const found = await survey(project, files, flags, flags.goal !== undefined);
   const { candidate, check, time } = found;
   const repository = relative(resolve(flags.dir), ".");
   const { install = true } = flags;
   if (check && time) {
-    const evaluator = evaluatorOf(project, candidate, { ...found, check, time });
+    const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
     return projectProblem(project.name, repository, candidate, evaluator, install);
   }
   refuseUnisolated(flags);

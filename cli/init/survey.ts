@@ -5,7 +5,7 @@ import { limits } from "../../shared/limits.ts";
 import { listed } from "../../shared/text.ts";
 import { say, table } from "../output.ts";
 import { ask } from "./ask.ts";
-import { candidateOf, sourcesOf } from "./candidate.ts";
+import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
 import { type Benchmark, detect } from "./detect.ts";
 import { type Commands, compiledFirst } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
@@ -27,7 +27,7 @@ export async function survey(
   flags: Flags,
   mayDraft: boolean,
 ): Promise<Survey> {
-  const sources = sourcesOf(project);
+  const sources = findSourceFiles(project);
   const isClear = sources.length > 0 && sources.length <= MOST_UNASKED_FILES;
   const typed =
     files.length > 0 || isClear
@@ -35,10 +35,12 @@ export async function survey(
       : (await ask("Which files or folders may coders change?", "FILES, as arguments")).split(/ +/);
   const named = typed.map((path) => (isAbsolute(path) ? relative(".", path) || "." : path));
   const changeable = (commands: string[]): string[] =>
-    named.length > 0 ? candidateOf(project, named, commands) : sourcesOf(project, commands);
+    named.length > 0
+      ? chooseCandidateFiles(project, named, commands)
+      : findSourceFiles(project, commands);
 
   const found = detect(project, changeable([]));
-  const time = flags.time ?? (await benchmarkOf(found.benchmarks, mayDraft));
+  const time = flags.time ?? (await chooseBenchmark(found.benchmarks, mayDraft));
   const check =
     flags.check ??
     found.check ??
@@ -56,7 +58,7 @@ export async function survey(
   return { candidate, ...settled, check, time };
 }
 
-async function benchmarkOf(found: Benchmark[], mayDraft: boolean): Promise<string | undefined> {
+async function chooseBenchmark(found: Benchmark[], mayDraft: boolean): Promise<string | undefined> {
   for (const { command } of found.filter(({ isSelfTimed }) => isSelfTimed))
     say(`note: "${command}" repeats its work for a set time, so its duration shows no gain.`);
   const usable = found.filter(({ isSelfTimed }) => !isSelfTimed).map(({ command }) => command);

@@ -1,6 +1,6 @@
 /** The text of the files that `init` writes. Pure. */
 import { stringify } from "yaml";
-import { jsonSchemaOf, type SchemaName } from "../../shared/config/json-schemas.ts";
+import { buildJsonSchema, type SchemaName } from "../../shared/config/json-schemas.ts";
 import type { KindName } from "../../shared/kinds/schemas.ts";
 import type { Evaluator } from "./entrypoints.ts";
 
@@ -29,7 +29,7 @@ function yamlFile(name: string, schema: SchemaName, parts: Part[]): Scaffold {
   );
   return {
     [name]: `# yaml-language-server: $schema=./${schema}.schema.json\n${body.join("")}`,
-    [`${schema}.schema.json`]: `${JSON.stringify(jsonSchemaOf(schema))}\n`,
+    [`${schema}.schema.json`]: `${JSON.stringify(buildJsonSchema(schema))}\n`,
   };
 }
 

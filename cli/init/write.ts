@@ -1,7 +1,7 @@
 /** Puts a scaffold on disk, and never over anything. */
 import { lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import type { Scaffold } from "./templates.ts";
 
 /** The folder's files all become the problem's, so it may hold no others. */
@@ -30,5 +30,5 @@ export function writeScaffold(dir: string, scaffold: Scaffold): string[] {
 }
 
 function unwritable(dir: string, error: unknown): InputError {
-  return new InputError(`cannot write to ${dir}: ${messageOf(error)}. Choose another --dir.`);
+  return new InputError(`cannot write to ${dir}: ${errorMessage(error)}. Choose another --dir.`);
 }

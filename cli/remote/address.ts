@@ -7,12 +7,12 @@ import { defaultTokensDir, readToken } from "../../shared/fleet/tokens.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import type { Problem } from "../../shared/kinds/schemas.ts";
-import { parseWorkerLane } from "../../shared/lanes.ts";
+import { parseWorkerQueue } from "../../shared/lanes.ts";
 import { allModels, type Settings } from "../../shared/run/settings.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 
-export function addressOf(server: string): Address {
+export function serverAddress(server: string): Address {
   const url = URL.parse(server.trim());
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search)
     throw new InputError(
@@ -39,14 +39,14 @@ export interface Fleet {
 }
 
 export async function fleetAt(server: string): Promise<Fleet> {
-  const { json } = await call(addressOf(server), routes.fleet, {});
-  const keys = json.members.flatMap(({ lanes }) =>
-    lanes.flatMap((lane) => parseWorkerLane(lane)?.keyVariable ?? []),
+  const { json } = await call(serverAddress(server), routes.fleet, {});
+  const keys = json.members.flatMap(({ lanes: queueNames }) =>
+    queueNames.flatMap((queueName) => parseWorkerQueue(queueName)?.keyVariable ?? []),
   );
   return {
     ...json,
     keys: new Set(keys),
-    runs: (await call(addressOf(server), routes.runs, {})).json,
+    runs: (await call(serverAddress(server), routes.runs, {})).json,
   };
 }
 
@@ -70,7 +70,7 @@ export async function lacksAt(
           `no evaluator has ${describeNeed(gpu)} now. The run waits for one, and spends nothing meanwhile.`,
         ]
       : []),
-    ...(remote && !fleet.members.some(({ lanes }) => lanes.includes("remote"))
+    ...(remote && !fleet.members.some(({ lanes: queueNames }) => queueNames.includes("remote"))
       ? ["no evaluator was started with --remote, so the problem's remote commands will wait."]
       : []),
     ...absent.map((name) => `the fleet has no ${name} now.`),

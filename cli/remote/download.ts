@@ -64,7 +64,7 @@ function writeDocuments(dir: string): void {
 /** Whatever else the user keeps in the folder stays. */
 function update(dir: string, fresh: string): void {
   using _lock = lockRun(dir);
-  if (!isStartOf(dir, fresh)) {
+  if (!isEarlierCopy(dir, fresh)) {
     const fix = "It was left as it is: choose another --runs-dir.";
     throw new InputError(`${displayPath(dir)} has events that the fleet's run has not. ${fix}`);
   }
@@ -77,7 +77,7 @@ function update(dir: string, fresh: string): void {
   }
 }
 
-function isStartOf(dir: string, fresh: string): boolean {
+function isEarlierCopy(dir: string, fresh: string): boolean {
   if (!existsSync(runPaths(dir).database)) return readdirSync(dir).length === 1;
   using own = new LedgerReader(runPaths(dir).database);
   using theirs = new LedgerReader(runPaths(fresh).database);

@@ -13,7 +13,7 @@ import type { Halt } from "../../shared/run/halt.ts";
 import type { Attempt, RunState } from "../../shared/run/state.ts";
 import { say } from "../output.ts";
 import type { RunHandle } from "../run-handle.ts";
-import { addressOf } from "./address.ts";
+import { serverAddress } from "./address.ts";
 import { download } from "./download.ts";
 
 const RETRY_MS = 500;
@@ -30,7 +30,7 @@ export class RemoteRun implements RunHandle {
 
   /** The directory of a copy names its run too. */
   constructor(server: string, id: string) {
-    this.address = addressOf(server);
+    this.address = serverAddress(server);
     this.runId = basename(id);
     this.dir = `${this.address.url}/v1/runs/${encodeURIComponent(this.runId)}`;
     this.args = `${quote(this.runId)} --server ${quote(this.address.url)}`;

@@ -1,16 +1,16 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
 
 import type { LoadedRun } from "../../shared/config/load.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import type { Settings } from "../../shared/run/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { loadLegacies } from "../legacies.ts";
+import { loadEarlierRuns } from "../legacies.ts";
 import { say } from "../output.ts";
 import { Progress } from "../progress.ts";
-import { addressOf } from "./address.ts";
+import { serverAddress } from "./address.ts";
 import { RemoteRun } from "./remote-run.ts";
 
 export async function submit(
@@ -19,9 +19,9 @@ export async function submit(
   runsDir: string,
 ): Promise<RemoteRun> {
   const { name, kind, problem, settings, problemDir, places } = loaded;
-  const { legacies, blobs } = loadLegacies(loaded, runsDir);
+  const { legacies, blobs } = loadEarlierRuns(loaded, runsDir);
   const input = { name, kind, problem, settings, legacies, origin: { problemDir, places } };
-  const { json } = await call(addressOf(server), routes.submit, input, {
+  const { json } = await call(serverAddress(server), routes.submit, input, {
     blobs: [...loaded.blobs, ...blobs],
   });
   return new RemoteRun(server, json.runId);
@@ -40,7 +40,7 @@ export async function followToEnd(run: RemoteRun): Promise<RunState> {
   const halt = (how: Halt): void =>
     void run
       .halt(how)
-      .catch((error: unknown) => say(`! the run was NOT stopped: ${messageOf(error)}`));
+      .catch((error: unknown) => say(`! the run was NOT stopped: ${errorMessage(error)}`));
   const stopNow = (): void => {
     say("\nstopping at once; Ctrl-C again ends only this command");
     halt("stop-now");

@@ -1,10 +1,10 @@
 /** Follows one run, here or on a fleet. Each event is read and folded once. */
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 import type { Event } from "../../shared/ledger/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { progressOf } from "../progress.ts";
+import { describeProgress } from "../progress.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";
 import { nextStep, summaryResult } from "../summary.ts";
 import { type Feed, openFeed } from "./feed.ts";
@@ -72,7 +72,7 @@ export class Attachment {
   async refresh(mayWait = false): Promise<void> {
     if (this.#closing.signal.aborted) return;
     const before = [this.#length, this.isLive, this.trouble].join();
-    await this.#read(mayWait).catch((error: unknown) => this.#setTrouble(messageOf(error)));
+    await this.#read(mayWait).catch((error: unknown) => this.#setTrouble(errorMessage(error)));
     if (this.#closing.signal.aborted) return;
     if (before !== [this.#length, this.isLive, this.trouble].join())
       this.#listener?.(this.#untold.splice(0));
@@ -114,7 +114,7 @@ export class Attachment {
     this.state = fold(this.state, event);
     this.#length = event.seq;
     const text =
-      event.type === "run.resumed" ? "  resumed" : progressOf(this.state, event, this.run);
+      event.type === "run.resumed" ? "  resumed" : describeProgress(this.state, event, this.run);
     if (text) this.#untold.push({ text, at: event.at });
   }
 

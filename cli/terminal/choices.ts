@@ -5,7 +5,7 @@ import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import { isOwned, runPaths } from "../../shared/run/directory.ts";
-import { addressOf } from "../remote/address.ts";
+import { serverAddress } from "../remote/address.ts";
 import type { Where } from "../run-handle.ts";
 import type { Choice } from "./session.ts";
 
@@ -20,7 +20,7 @@ interface Listed {
 /** Those that are going come first, and on this machine then the newest. No ledger is read. */
 export async function listRuns({ runsDir, server }: Where): Promise<Listed[]> {
   const runs: Listed[] = server
-    ? (await call(addressOf(server), routes.runs, {})).json
+    ? (await call(serverAddress(server), routes.runs, {})).json
     : (existsSync(runsDir) ? readdirSync(runsDir) : []).flatMap((runId) => {
         const dir = join(runsDir, runId);
         const { mirror } = runPaths(dir);

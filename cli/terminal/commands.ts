@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { split } from "shlex";
-import { InputError, messageOf } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/errors.ts";
 import { didYouMean } from "../../shared/text.ts";
 import { table } from "../output.ts";
 import { runChild } from "./child.ts";
@@ -26,7 +26,7 @@ export const commands: Command[] = [
   { name: "attach", usage: "[RUN]", about: "follow a run", act: attach },
   { name: "status", usage: "", about: "show the run's summary", act: status },
   { name: "steer", usage: "[TEXT]", about: "tell the coders; --replace, --clear", act: steer },
-  showing("champion", "", "show the best candidate; --export PATH", wordsOf),
+  showing("champion", "", "show the best candidate; --export PATH", splitWords),
   showing("search", "[WORDS]", "search candidates, dead ends and notes", (rest) =>
     rest.split(/\s+/).filter(Boolean),
   ),
@@ -56,7 +56,7 @@ export async function enter(session: Session, typed: string): Promise<void> {
     session.changed();
     await done.finally(() => session.pending.splice(session.pending.indexOf(line), 1));
   } catch (error) {
-    session.print(`error: ${messageOf(error)}`);
+    session.print(`error: ${errorMessage(error)}`);
   }
   session.changed();
 }
@@ -77,12 +77,12 @@ async function tell(session: Session, text: string): Promise<void> {
 }
 
 async function run(session: Session, rest: string): Promise<void> {
-  const words = rest ? wordsOf(rest) : await pickOne(session, "Run files", fileChoices());
+  const words = rest ? splitWords(rest) : await pickOne(session, "Run files", fileChoices());
   if (words) await start(session, "run", words);
 }
 
 async function resume(session: Session, rest: string): Promise<void> {
-  const words = wordsOf(rest);
+  const words = splitWords(rest);
   const isNamed = words[0] !== undefined && !words[0].startsWith("-");
   await start(session, "resume", isNamed ? words : [session.attached().id, ...words]);
 }
@@ -104,7 +104,7 @@ async function start(session: Session, name: string, words: string[]): Promise<v
 
 async function attach(session: Session, rest: string): Promise<void> {
   const words = rest
-    ? wordsOf(rest)
+    ? splitWords(rest)
     : await pickOne(session, "Runs", await runChoices(session.setting));
   if (words?.[0]) await session.attach(words[0]);
 }
@@ -161,7 +161,7 @@ async function choose(
   list: () => Promise<Choice[]>,
 ): Promise<void> {
   if (rest || !session.pick) {
-    const words = !rest || rest.startsWith("-") ? wordsOf(rest) : [flag, rest];
+    const words = !rest || rest.startsWith("-") ? splitWords(rest) : [flag, rest];
     return show(session, await shell(session, name, words));
   }
   const choices = await list();
@@ -191,7 +191,7 @@ function showing(
 /** A command whose effect the ledger will tell. */
 function changing(name: string, usage: string, about: string): Command {
   const act: Command["act"] = async (session, rest) => {
-    const stdout = await onRun(session, name, ["--json", ...wordsOf(rest)]);
+    const stdout = await onRun(session, name, ["--json", ...splitWords(rest)]);
     if (!stdout?.startsWith("{")) show(session, stdout);
     await session.attached().refresh();
   };
@@ -235,7 +235,7 @@ function show(session: Session, stdout: string | undefined): void {
   if (stdout) session.print(stdout.trimEnd());
 }
 
-function wordsOf(rest: string): string[] {
+function splitWords(rest: string): string[] {
   const words = split(rest).map((word) => word.replace(/^~(?=\/)/, homedir));
   const fixed = words.find((word) => /^--(server|runs-dir)\b/.test(word));
   if (fixed) throw new InputError(`give ${fixed} to pawl itself, when you open the terminal.`);

@@ -23,7 +23,9 @@ export function glanceAt(state: RunState, isLive: boolean): Glance {
     status: state.ending?.status.replace("_", " ") ?? (isLive ? going : "interrupted"),
     headline,
     climb,
-    activities: isLive ? [...state.attempts.values()].map((each) => activityOf(state, each)) : [],
+    activities: isLive
+      ? [...state.attempts.values()].map((each) => describeActivity(state, each))
+      : [],
     iterations: iterationsDone(state),
     spentNanoUsd: totalCharged(state.spend),
     budgetNanoUsd: state.settings.budgets.run.nanoUsd,
@@ -31,7 +33,10 @@ export function glanceAt(state: RunState, isLive: boolean): Glance {
   };
 }
 
-function activityOf({ nodes }: RunState, { task: { work }, approach, proposals }: Attempt): string {
+function describeActivity(
+  { nodes }: RunState,
+  { task: { work }, approach, proposals }: Attempt,
+): string {
   if (work.kind === "iteration")
     return `${work.coderId}: ${approach ?? (proposals.length > 0 ? "has proposed" : "working")}`;
   if (work.kind === "counsel") return "director: thinking";

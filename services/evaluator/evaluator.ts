@@ -1,6 +1,6 @@
 /** The evaluator runs a gate step's recipe on the archived bytes. It calls no model. */
 import type { SchedulerApi, StepLease } from "../../shared/api.ts";
-import { needOf } from "../../shared/devices/devices.ts";
+import { parseGpuQueue } from "../../shared/devices/devices.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { StepResult } from "../../shared/kinds/schemas.ts";
 import type { Work } from "../../shared/lease.ts";
@@ -9,13 +9,13 @@ import { TreeCache } from "../../shared/tree-cache.ts";
 import { DevicePool } from "./device-pool.ts";
 import { DeviceWatch } from "./device-watch.ts";
 import { withRetries } from "./retries.ts";
-import { createRig, type RigNeeds } from "./rig.ts";
+import { createLauncher, type LauncherNeeds } from "./rig.ts";
 
 export function evaluator(api: SchedulerApi, sandboxes: Sandboxes, pool: DevicePool): Work {
   const trees = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
-    const needs: RigNeeds = {
+    const needs: LauncherNeeds = {
       ...{ sandboxes, signal, runId: job.runId, attemptId: job.attemptId },
       // A lease that was lost meanwhile aborts the step by itself.
       note: (text) => void api.notice(job, text).catch(() => {}),
@@ -28,21 +28,23 @@ export function evaluator(api: SchedulerApi, sandboxes: Sandboxes, pool: DeviceP
 
 /** A step keeps its devices to its end, so that champion and challenger meet on the same ones. */
 export async function runStep(
-  { runKind, brief }: Pick<StepLease, "runKind" | "brief">,
-  needs: RigNeeds,
+  { runKind, stepInput }: Pick<StepLease, "runKind" | "stepInput">,
+  needs: LauncherNeeds,
   pool = new DevicePool(),
 ): Promise<{ result: StepResult; blobs: Buffer[] }> {
   const kind = kinds[runKind];
-  const need = needOf(kind.laneOf(brief.problem, { name: brief.name, nodeId: brief.node.nodeId }));
+  const need = parseGpuQueue(
+    kind.chooseQueue(stepInput.problem, { name: stepInput.name, nodeId: stepInput.node.nodeId }),
+  );
   using loan = need && (await pool.lend(need, needs.signal));
   const watch = loan && new DeviceWatch(pool, loan.devices, needs.signal, needs.note);
-  const rig = createRig({ ...needs, watch });
+  const launcher = createLauncher({ ...needs, watch });
   // A step on a device that has failed must give the device up, and start over on another.
-  const launch = watch ? rig.launch : withRetries(rig.launch, needs);
-  const result = await kind.execute(brief, { ...rig, launch });
+  const launch = watch ? launcher.launch : withRetries(launcher.launch, needs);
+  const result = await kind.execute(stepInput, { ...launcher, launch });
   const conditions = watch && {
-    image: brief.problem.sandbox.image ?? needs.sandboxes.defaultImage,
+    image: stepInput.problem.sandbox.image ?? needs.sandboxes.defaultImage,
     ...watch.conditions(),
   };
-  return { result: { ...result, conditions }, blobs: rig.stored.flat() };
+  return { result: { ...result, conditions }, blobs: launcher.stored.flat() };
 }

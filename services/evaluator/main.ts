@@ -4,24 +4,24 @@ import type { Intake } from "../../shared/queue/queue.ts";
 import type { Parts } from "../../shared/service.ts";
 import { DevicePool } from "./device-pool.ts";
 import { evaluator } from "./evaluator.ts";
-import { type GpuService, serveGpuLanes } from "./gpu-lanes.ts";
+import { type GpuService, serveGpuQueues } from "./gpu-lanes.ts";
 
 export { runStep } from "./evaluator.ts";
 
-export interface EvaluatorOptions extends Partial<Omit<Intake, "lanes">> {
+export interface EvaluatorOptions extends Partial<Omit<Intake, "queueNames">> {
   /** Whether it runs remote back ends' commands, which no sandbox confines. */
   isRemote?: boolean | undefined;
   /** There is no other evaluator to leave a job to. */
   isAlone?: boolean;
-  /** The GPU lanes that runs use. Without this, it looks for no device. */
+  /** The GPU queues that runs use. Without this, it looks for no device. */
   wants?: (() => Promise<string[] | undefined>) | undefined;
 }
 
-/** `seats` is for steps that are not timed. Those that are take turns. */
+/** `slots` is for steps that are not timed. Those that are take turns. */
 export function startEvaluator(
   { api, queue, sandboxes, log }: Parts,
   {
-    seats = availableParallelism(),
+    slots = availableParallelism(),
     graceMs,
     isRemote,
     isAlone = false,
@@ -37,16 +37,19 @@ export function startEvaluator(
   const consume = (intake: Intake): AsyncDisposable =>
     queue.consume({ ...intake, graceMs }, handle);
   const intakes: Intake[] = [
-    { lanes: ["timed"], seats: 1 },
-    { lanes: ["cpu"], seats },
-    ...(isRemote ? [{ lanes: ["remote" as const], seats }] : []),
+    { queueNames: ["timed"], slots: 1 },
+    { queueNames: ["cpu"], slots },
+    ...(isRemote ? [{ queueNames: ["remote" as const], slots }] : []),
   ];
-  const gpus = wants && serveGpuLanes(pool, wants, consume, isAlone);
+  const gpus = wants && serveGpuQueues(pool, wants, consume, isAlone);
   const consumers = [...intakes.map(consume), ...(gpus ? [gpus] : [])];
   return {
     offer() {
-      const { lanes = [], cards = [] } = gpus?.offer() ?? {};
-      return { lanes: [...intakes.flatMap((intake) => intake.lanes), ...lanes], cards };
+      const { queueNames = [], cards = [] } = gpus?.offer() ?? {};
+      return {
+        queueNames: [...intakes.flatMap((intake) => intake.queueNames), ...queueNames],
+        cards,
+      };
     },
     async [Symbol.asyncDispose]() {
       await Promise.all(consumers.map((consumer) => consumer[Symbol.asyncDispose]()));

@@ -1,14 +1,14 @@
 /** A step makes many launches, and would seldom finish if one broken sandbox started it over. */
-import { messageOf } from "../../shared/errors.ts";
-import type { Rig } from "../../shared/kinds/kind.ts";
-import type { RigNeeds } from "./rig.ts";
+import { errorMessage } from "../../shared/errors.ts";
+import type { Launcher } from "../../shared/kinds/kind.ts";
+import type { LauncherNeeds } from "./rig.ts";
 
 const TRIES = 3;
 
 export function withRetries(
-  launch: Rig["launch"],
-  { signal, note }: Pick<RigNeeds, "signal" | "note">,
-): Rig["launch"] {
+  launch: Launcher["launch"],
+  { signal, note }: Pick<LauncherNeeds, "signal" | "note">,
+): Launcher["launch"] {
   return async (spec) => {
     // A command on the host may spend a ration, or do what cannot be undone.
     if (spec.isOnHost) return launch(spec);
@@ -22,7 +22,7 @@ export function withRetries(
         return ran;
       } catch (error) {
         if (signal.aborted || count === TRIES) throw error;
-        note(`a sandbox failed, and its launch is made again: ${messageOf(error)}`);
+        note(`a sandbox failed, and its launch is made again: ${errorMessage(error)}`);
       }
     }
   };

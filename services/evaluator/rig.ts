@@ -1,12 +1,12 @@
-/** The rig that a recipe works with: real sandboxes, real randomness and this machine's clock. */
+/** The launcher that a recipe works with: real sandboxes, real randomness and this machine's clock. */
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
 import { LRUCache } from "lru-cache";
 import { type Device, describeCards } from "../../shared/devices/devices.ts";
-import { nodeOf } from "../../shared/devices/smi.ts";
+import { findDeviceNode } from "../../shared/devices/smi.ts";
 import { LimitError } from "../../shared/errors.ts";
 import { type Files, toTree } from "../../shared/files.ts";
-import type { Launch, Launched, Rig } from "../../shared/kinds/kind.ts";
+import type { Launch, Launched, Launcher } from "../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../shared/limits.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
@@ -14,14 +14,14 @@ import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";
 import { compilation, guardEnv, guardFiles } from "./guard/guard.ts";
 import { host, hostEnv, tethered } from "./host.ts";
-import { collectSigns } from "./signs.ts";
+import { collectSignals } from "./signs.ts";
 
 /** Time for a sandbox to be filled and emptied, beyond its command's own. */
 const HANDLING_MS = 120_000;
 const COMPILE_MS = 30_000;
 const bytecode = new LRUCache<string, Files>({ max: 64 });
 
-export interface RigNeeds extends Pick<Rig, "files"> {
+export interface LauncherNeeds extends Pick<Launcher, "files"> {
   sandboxes: Sandboxes;
   runId?: string;
   attemptId: string;
@@ -32,7 +32,7 @@ export interface RigNeeds extends Pick<Rig, "files"> {
   watch?: DeviceWatch | undefined;
 }
 
-export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
+export function createLauncher(needs: LauncherNeeds): Launcher & { stored: Buffer[][] } {
   const stored: Buffer[][] = [];
   return {
     stored,
@@ -65,7 +65,11 @@ export function createRig(needs: RigNeeds): Rig & { stored: Buffer[][] } {
 }
 
 /** A launch that had company is made again, and the recipe sees nothing of it. */
-async function launchAlone(needs: RigNeeds, watch: DeviceWatch, spec: Launch): Promise<Launched> {
+async function launchAlone(
+  needs: LauncherNeeds,
+  watch: DeviceWatch,
+  spec: Launch,
+): Promise<Launched> {
   const isOurChild = !["docker", "pod"].includes(needs.sandboxes.name);
   const { ran, printed } = await watch.alone(async () => {
     const chunks: Buffer[] = [];
@@ -77,7 +81,7 @@ async function launchAlone(needs: RigNeeds, watch: DeviceWatch, spec: Launch): P
 }
 
 /** Python would take as long to compile the guard as to start, so that is done once for each image. */
-async function guardBytecode(needs: RigNeeds, { guard, resources }: Launch): Promise<Files> {
+async function guardBytecode(needs: LauncherNeeds, { guard, resources }: Launch): Promise<Files> {
   const hasPython =
     guard && [...guard.candidate, ...guard.evaluator].some((path) => path.endsWith(".py"));
   if (!hasPython) return new Map();
@@ -90,7 +94,7 @@ async function guardBytecode(needs: RigNeeds, { guard, resources }: Launch): Pro
   return compiled;
 }
 
-async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<Launched> {
+async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promise<Launched> {
   const { sandboxes, runId, attemptId, signal, note, watch, files: readTree } = needs;
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
   const compiled = await guardBytecode(needs, spec);
@@ -102,7 +106,7 @@ async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<La
     sandboxes.pinsCores?.() === false ? [] : undefined,
   );
   const devices = await Promise.all(
-    lent.map(async ({ uuid }) => ({ uuid, node: await nodeOf(uuid) })),
+    lent.map(async ({ uuid }) => ({ uuid, node: await findDeviceNode(uuid) })),
   );
   using turn = new DisposableStack();
   if (takesTurn)
@@ -149,8 +153,8 @@ async function launch(needs: RigNeeds, spec: Launch, lent: Device[]): Promise<La
 
   const succeeded = ran.ending.kind === "exited" && ran.ending.code === 0;
   const kept = await bringBack(sandbox, succeeded ? spec.keep : undefined);
-  const signs = guard ? await collectSigns(sandbox, spec.files, guard) : [];
-  const launched = { ...ran, ...kept, signs, costMs: performance.now() - startedAtMs };
+  const tamperSignals = guard ? await collectSignals(sandbox, spec.files, guard) : [];
+  const launched = { ...ran, ...kept, tamperSignals, costMs: performance.now() - startedAtMs };
   return registries ? withoutCredentials(launched, registries) : launched;
 }
 

@@ -1,7 +1,7 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/errors.ts";
 import type { Files } from "../../shared/files.ts";
-import type { Sign } from "../../shared/kinds/kind.ts";
+import type { TamperSignal } from "../../shared/kinds/kind.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
 import { GUARD_REPORT, type GuardSpec, readGuardReport } from "./guard/guard.ts";
 
@@ -13,11 +13,11 @@ const READ_LIMIT = {
   fileCount: WATCHED.fileCount + 1,
 };
 
-export async function collectSigns(
+export async function collectSignals(
   sandbox: Sandbox,
   given: Files,
   guard: GuardSpec,
-): Promise<Sign[]> {
+): Promise<TamperSignal[]> {
   const small = [...new Set([...guard.hidden, ...guard.evaluator])].filter(
     (path) => (given.get(path)?.bytes.length ?? 0) <= WATCHED.fileBytes,
   );
@@ -29,13 +29,13 @@ export async function collectSigns(
     if (!(error instanceof LimitError)) throw error;
     return [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }];
   }
-  const signs = readGuardReport(found.get(GUARD_REPORT)?.bytes);
+  const tamperSignals = readGuardReport(found.get(GUARD_REPORT)?.bytes);
   const changed = [...watched]
     .filter((path) => !found.get(path)?.bytes.equals(given.get(path)?.bytes ?? Buffer.alloc(0)))
     .map((path) => ({
       key: `wrote:${path}`,
       evidence: `the evaluator's ${path} was changed during the launch`,
     }))
-    .filter(({ key }) => !signs.some((sign) => sign.key === key));
-  return [...signs, ...changed];
+    .filter(({ key }) => !tamperSignals.some((tamperSignal) => tamperSignal.key === key));
+  return [...tamperSignals, ...changed];
 }

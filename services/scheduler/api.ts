@@ -7,24 +7,24 @@ import { fromTree, sha256 } from "../../shared/files.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Alarm, Draft } from "../../shared/ledger/events.ts";
 import type { Job } from "../../shared/queue/queue.ts";
-import { admonition } from "../../shared/run/briefing.ts";
-import { conductOf } from "../../shared/run/conduct.ts";
+import { watchdogWarning } from "../../shared/run/briefing.ts";
+import { coderConduct } from "../../shared/run/conduct.ts";
 import {
   type Attempt,
+  attemptIteration,
+  attemptTaskId,
   gatedBy,
-  iterationOf,
   must,
   nextAttemptId,
-  taskIdOf,
 } from "../../shared/run/state.ts";
 import { Holds, reserve, settle } from "./calls.ts";
 import { leaseClock } from "./clock.ts";
-import { gentleEnding, lostReviewer } from "./endings.ts";
+import { lostReviewer, reasonToStartNoMore } from "./endings.ts";
 import { checkReadable, grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
 import { answer } from "./requests.ts";
-import { outage, retire } from "./retirement.ts";
+import { outage, stopCoder } from "./retirement.ts";
 
 export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & WatchApi {
   const { state } = run;
@@ -63,11 +63,11 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
   return {
     claim: (job, holder) =>
       run.grouped(() => {
-        const task = state.tasks.get(taskIdOf(job.attemptId));
+        const task = state.tasks.get(attemptTaskId(job.attemptId));
         const isWanted = task && !task.isLeased && nextAttemptId(task) === job.attemptId;
         if (!isWanted || state.ending || state.stopping || job.runId !== state.runId)
           return undefined;
-        if (!gatedBy(task.work) && gentleEnding(state)) return undefined;
+        if (!gatedBy(task.work) && reasonToStartNoMore(state)) return undefined;
         const lease = grant(run, task, holder);
         if (!find(job)) return undefined;
         heardMs.set(fence(job), clock());
@@ -86,24 +86,24 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       run.grouped(() => {
         run.commit([{ type: "notice.given", ...nextEntry(job), text }]);
       }),
-    finish: (job, { outcome, blobs, retirement }) =>
+    finish: (job, { outcome, blobs, coderStop }) =>
       run.grouped(() => {
         const attempt = fence(job);
-        const work = iterationOf(attempt);
+        const work = attemptIteration(attempt);
         const given = attempt.task.work;
         const isStep = given.kind === "step" || given.kind === "fetch";
         if (isStep && outcome.kind === "done" && !outcome.result)
           throw new InputError("a step cannot be done without a result");
         if (!isStep && "result" in outcome && outcome.result)
           throw new InputError("only an evaluator reports a result");
-        const retired = retirement && work ? retire(state, work, retirement) : [];
+        const stopped = coderStop && work ? stopCoder(state, work, coderStop) : [];
         const down = outcome.kind === "outage" ? outage(state, work?.model, outcome.error) : [];
         const closing =
-          retirement && given.kind === "review" ? lostReviewer(state, given.role, retirement) : [];
+          coderStop && given.kind === "review" ? lostReviewer(state, given.role, coderStop) : [];
         run.commit(
           [
             { type: "attempt.ended", attemptId: job.attemptId, outcome },
-            ...retired,
+            ...stopped,
             ...down,
             ...closing,
           ],
@@ -119,13 +119,15 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       const node = must(state.nodes, nodeId);
       const isOver = (): boolean => !find(job) || !state.unsettled.has(node);
       while (fence(job) && !isOver()) await run.nextCommit(signal, isOver);
-      const { alarm } = conductOf(state, iterationOf(fence(job))?.coderId ?? "");
+      const { alarm } = coderConduct(state, attemptIteration(fence(job))?.coderId ?? "");
       const isNews = alarm?.signal === "repeats" && alarm.action === "redirect";
-      return kinds[state.kind].tell(state, node) + (isNews ? `\n${admonition(state, alarm)}` : "");
+      return (
+        kinds[state.kind].tell(state, node) + (isNews ? `\n${watchdogWarning(state, alarm)}` : "")
+      );
     },
     ask: async (job, request) => answer(run, fence(job), request),
 
-    async openSeat(job, socket) {
+    async openSession(job, socket) {
       run.commit([{ type: "seat.opened", attemptId: fence(job).id, socket }]);
     },
     async record(job, from, text) {

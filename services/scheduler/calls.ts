@@ -3,7 +3,7 @@
 import type { CallAnswer, CallReport, CallRequest } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { costOf, priceFor, worstCaseOf } from "../../shared/money.ts";
+import { callCost, priceFor, worstCaseCost } from "../../shared/money.ts";
 import { fitCall, isCrowdedOut, isWorthCounting, roomsFor } from "../../shared/run/admission.ts";
 import { moveInOutage } from "../../shared/run/outage.ts";
 import { modelFor, modelName } from "../../shared/run/settings.ts";
@@ -36,7 +36,7 @@ export function reserve(
   if (!metered) throw new Error(`attempt ${attemptId} has no model to call`);
   const { vendor, model, tariff, maxConcurrent = Number.POSITIVE_INFINITY } = metered;
   if (state.stopping) return { refusal: { cause: "stop", refused: "the run is stopping" } };
-  const bench = state.benched.get(vendor);
+  const bench = state.suspended.get(vendor);
   if (bench) return { refusal: { cause: "vendor", refused: bench } };
 
   const coderId = work.kind === "iteration" ? work.coderId : undefined;
@@ -77,7 +77,7 @@ export function reserve(
 /** The first answer was lost on its way, so it is worked out again from what was reserved. */
 function grantAgain({ reserved, tariff }: Call, call: CallRequest): CallAnswer {
   const outputTokens = reserved.tokens - call.inputTokens;
-  const skipsCache = reserved.nanoUsd < worstCaseOf(call.inputTokens, outputTokens, tariff);
+  const skipsCache = reserved.nanoUsd < worstCaseCost(call.inputTokens, outputTokens, tariff);
   return { grant: { outputTokens, isLowered: outputTokens < call.outputTokens, skipsCache } };
 }
 
@@ -124,6 +124,6 @@ export function settle(
     return;
   }
   const price = priceFor(call.tariff, usage, call.atMs);
-  const nanoUsd = billedNanoUsd ?? costOf(usage, price);
+  const nanoUsd = billedNanoUsd ?? callCost(usage, price);
   run.commit([{ type: "call.settled", callId, usage, price, nanoUsd }]);
 }

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { Decision, type Draft, Grounds } from "../../shared/ledger/events.ts";
+import { Decision, DecisionReason, type Draft } from "../../shared/ledger/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
@@ -52,7 +52,7 @@ function wordOn(
   for (const decision of Decision.options) {
     try {
       const text = readFileSync(join(runPaths(runDir).inbox, `${nodeId}.${decision}`), "utf8");
-      return { decision, reason: Grounds.safeParse(text.trim()).data || undefined };
+      return { decision, reason: DecisionReason.safeParse(text.trim()).data || undefined };
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
     }

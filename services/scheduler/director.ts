@@ -5,7 +5,7 @@
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft, Rung } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
-import { ladderOf, patienceOf } from "../../shared/run/rounds.ts";
+import { directorLadder, roundsOfPatience } from "../../shared/run/rounds.ts";
 import { type Node, nextTask, type RunState, whySpent } from "../../shared/run/state.ts";
 import { freshIsland } from "../../shared/search/migration.ts";
 import { fenced, keepStart } from "../../shared/text.ts";
@@ -28,13 +28,17 @@ export function endedRound({ kind, rounds, settings }: RunState): Draft | undefi
   const reading = rounds.dry + 1 >= ROUNDS_TO_STICK ? "stuck" : "plateaued";
   // The ladder is for a search. Any other run is left alone until its patience is spent.
   if (!kinds[kind].search)
-    return { ...ended, reading, rung: rounds.dry + 1 >= patienceOf(settings) ? "ask" : undefined };
-  const ladder = ladderOf(settings);
+    return {
+      ...ended,
+      reading,
+      rung: rounds.dry + 1 >= roundsOfPatience(settings) ? "ask" : undefined,
+    };
+  const ladder = directorLadder(settings);
   return { ...ended, reading, rung: ladder[rounds.dry % ladder.length] };
 }
 
 /** What the latest round calls for. Coders wait while its words are being found. */
-export function directive(state: RunState, front: Node): Draft | "wait" | undefined {
+export function directive(state: RunState, bestParent: Node): Draft | "wait" | undefined {
   const { rounds, steering, settings, tasks } = state;
   const steer = (text: string): Draft => ({
     type: "steering.updated",
@@ -44,7 +48,7 @@ export function directive(state: RunState, front: Node): Draft | "wait" | undefi
   });
   if (!rounds.pending) return rounds.dry === 0 && steering.director ? steer("") : undefined;
   const { rung, hasAsked, advice } = rounds.pending;
-  if (rung === "island") return freshIsland(state, front);
+  if (rung === "island") return freshIsland(state, bestParent);
 
   if (settings.director && !hasAsked && (rung === "reset" || rung === "research")) {
     const task = tasks.values().find(({ work }) => work.kind === "counsel");

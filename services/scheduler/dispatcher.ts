@@ -2,15 +2,15 @@
 
 import type { Logger } from "pino";
 import { kinds } from "../../shared/kinds/kinds.ts";
-import { type Lane, workerLane } from "../../shared/lanes.ts";
+import { type QueueName, workerQueue } from "../../shared/lanes.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
-import { coderOf, modelFor } from "../../shared/run/settings.ts";
+import { findCoder, modelFor } from "../../shared/run/settings.ts";
 import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 
 const OFFER_AGAIN_MS = 2_000;
 /**
- * A run has only so many jobs waiting in a lane, so runs that share a queue take turns: these few,
+ * A run has only so many jobs waiting in a queue, so runs that share a queue take turns: these few,
  * and as many again as were claimed from it in about the last RECENT_MS.
  */
 const WINDOW = 4;
@@ -20,11 +20,11 @@ const FIRST_BACKOFF_MS = 250;
 export class Dispatcher {
   readonly #queue: Queue;
   readonly #log: Logger;
-  readonly #lanes = new WeakMap<Task, Lane>();
+  readonly #queueNames = new WeakMap<Task, QueueName>();
   /** When each wanted attempt is next offered. */
   #due = new Map<string, { task: Task; atMs: number }>();
-  /** Each lane's claims, which fade with time. */
-  readonly #recent = new Map<Lane, number>();
+  /** Each queue's claims, which fade with time. */
+  readonly #recent = new Map<QueueName, number>();
   #lastMs = 0;
 
   constructor(queue: Queue, log: Logger) {
@@ -37,13 +37,14 @@ export class Dispatcher {
     const earlier = this.#due;
     this.#countClaims(nowMs);
     this.#due = new Map();
-    const offered = new Map<Lane, number>();
+    const offered = new Map<QueueName, number>();
     for (const task of tasks.values()) {
       if (task.isLeased) continue;
-      const lane = this.#lanes.get(task) ?? laneOf(state, task);
-      this.#lanes.set(task, lane);
-      if ((offered.get(lane) ?? 0) >= WINDOW + Math.floor(this.#recent.get(lane) ?? 0)) continue;
-      offered.set(lane, (offered.get(lane) ?? 0) + 1);
+      const queueName = this.#queueNames.get(task) ?? chooseQueue(state, task);
+      this.#queueNames.set(task, queueName);
+      if ((offered.get(queueName) ?? 0) >= WINDOW + Math.floor(this.#recent.get(queueName) ?? 0))
+        continue;
+      offered.set(queueName, (offered.get(queueName) ?? 0) + 1);
       const attemptId = nextAttemptId(task);
       const backoffMs =
         task.faults.length > 0 ? FIRST_BACKOFF_MS * 4 ** (task.faults.length - 1) : 0;
@@ -51,7 +52,7 @@ export class Dispatcher {
       this.#due.set(attemptId, { task, atMs: dueMs > nowMs ? dueMs : nowMs + OFFER_AGAIN_MS });
       if (dueMs > nowMs) continue;
       this.#queue
-        .add(lane, { runId, attemptId })
+        .add(queueName, { runId, attemptId })
         .catch((error: unknown) =>
           this.#log.debug({ attemptId, err: error }, "could not offer a job"),
         );
@@ -61,18 +62,18 @@ export class Dispatcher {
   #countClaims(nowMs: number): void {
     const fade = Math.exp((this.#lastMs - nowMs) / RECENT_MS);
     this.#lastMs = nowMs;
-    for (const [lane, count] of this.#recent) this.#recent.set(lane, count * fade);
+    for (const [queueName, count] of this.#recent) this.#recent.set(queueName, count * fade);
     for (const { task } of this.#due.values()) {
-      const lane = task.isLeased && this.#lanes.get(task);
-      if (lane) this.#recent.set(lane, (this.#recent.get(lane) ?? 0) + 1);
+      const queueName = task.isLeased && this.#queueNames.get(task);
+      if (queueName) this.#recent.set(queueName, (this.#recent.get(queueName) ?? 0) + 1);
     }
   }
 }
 
-export function laneOf({ kind, problem, settings }: RunState, { work }: Task): Lane {
-  if (work.kind === "step") return kinds[kind].laneOf(problem, work.step);
-  const coder = work.kind === "iteration" ? coderOf(settings, work.coderId) : undefined;
+export function chooseQueue({ kind, problem, settings }: RunState, { work }: Task): QueueName {
+  if (work.kind === "step") return kinds[kind].chooseQueue(problem, work.step);
+  const coder = work.kind === "iteration" ? findCoder(settings, work.coderId) : undefined;
   if (coder?.agent.adapter === "external") return "seat";
   const model = modelFor(settings, work);
-  return workerLane(gatedBy(work) ? "review" : "agent", model && credentialNames(model)[0]);
+  return workerQueue(gatedBy(work) ? "review" : "agent", model && credentialNames(model)[0]);
 }

@@ -1,13 +1,13 @@
 /** When a run ends, and the events with which it does. Pure. */
 import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft, Ending, Retirement } from "../../shared/ledger/events.ts";
+import type { CoderStop, Draft, Ending } from "../../shared/ledger/events.ts";
 import { isOutOfPatience } from "../../shared/run/rounds.ts";
 import {
+  coderState,
   gatedBy,
   isUnrepeatable,
-  leftMsOf,
   type RunState,
-  seatOf,
+  wallTimeLeftMs,
   whySpent,
 } from "../../shared/run/state.ts";
 import { whyUnusable } from "../../shared/run/unusable.ts";
@@ -16,15 +16,15 @@ import { plural } from "../../shared/text.ts";
 export const STOPPED: Ending = { status: "stopped", reason: "the operator stopped the run" };
 
 /** A reason to end now, with no closing steps. */
-export function abruptEnding(state: RunState, nowMs: number): Ending | undefined {
-  const isLate = (leftMsOf(state, nowMs) ?? 1) <= 0;
+export function reasonToEndNow(state: RunState, nowMs: number): Ending | undefined {
+  const isLate = (wallTimeLeftMs(state, nowMs) ?? 1) <= 0;
   return (
     kinds[state.kind].halt(state) ?? brokenGate(state) ?? (isLate ? outOfTime(state) : undefined)
   );
 }
 
 /** A reason to give up the work in hand, and close. */
-export function promptEnding(state: RunState, nowMs: number): Ending | undefined {
+export function reasonToCloseNow(state: RunState, nowMs: number): Ending | undefined {
   const kind = kinds[state.kind];
   const { budgets, policies } = state.settings;
   const target = policies.targetScore;
@@ -32,12 +32,12 @@ export function promptEnding(state: RunState, nowMs: number): Ending | undefined
     return { status: "done", reason: `the target score of ${target} is met` };
   // Closing may have at most half of the time, or a short run would never start.
   const keptBackMs = Math.min(kind.closingMs?.(state) ?? 0, (budgets.wallMs ?? 0) / 2);
-  const leftMs = leftMsOf(state, nowMs) ?? Number.POSITIVE_INFINITY;
+  const leftMs = wallTimeLeftMs(state, nowMs) ?? Number.POSITIVE_INFINITY;
   return leftMs <= keptBackMs ? outOfTime(state) : undefined;
 }
 
 /** A reason to start no more iterations, and close when those under way have finished. */
-export function gentleEnding(state: RunState): Ending | undefined {
+export function reasonToStartNoMore(state: RunState): Ending | undefined {
   if (state.isPausing) return { status: "paused", reason: "the operator paused the run" };
   const { maxRounds = Number.POSITIVE_INFINITY } = state.settings.policies;
   if (state.rounds.count >= maxRounds)
@@ -51,10 +51,10 @@ export function gentleEnding(state: RunState): Ending | undefined {
 }
 
 /** How a run ends once no work is under way. One that is complete is so whatever else is true. */
-export function finalEnding(state: RunState, gentle: Ending | undefined): Ending {
+export function endingWhenIdle(state: RunState, gentle: Ending | undefined): Ending {
   const own = state.isPausing ? undefined : kinds[state.kind].conclude?.(state);
   if (own?.status === "done" || own?.status === "awaiting_approval") return own;
-  const ending = gentle ?? naturalEnding(state);
+  const ending = gentle ?? endingWhenCodersFinish(state);
   const unusable = state.isPausing ? undefined : unusableEnding(state);
   if (unusable && ending.status === "done") return unusable;
   if (unusable && ending.status === "budget_exhausted")
@@ -65,37 +65,33 @@ export function finalEnding(state: RunState, gentle: Ending | undefined): Ending
 /** A run in which no coder's model could do the work has not been done, however long it went on. */
 function unusableEnding(state: RunState): Ending | undefined {
   const { coders } = state.settings;
-  const started = coders.filter(({ id }) => seatOf(state, id).iterations > 0);
+  const started = coders.filter(({ id }) => coderState(state, id).iterations > 0);
   const reasons = started.map(({ id }) => whyUnusable(state, id));
   const [reason] = reasons;
   return reason && reasons.every(Boolean) ? { status: "failed", reason } : undefined;
 }
 
 /** The gate cannot do without a reviewer, so the run ends, with the node still unsettled. */
-export function lostReviewer(
-  state: RunState,
-  role: string,
-  { cause, reason }: Retirement,
-): Draft[] {
+export function lostReviewer(state: RunState, role: string, { cause, reason }: CoderStop): Draft[] {
   const status = cause === "budget" ? "budget_exhausted" : "failed";
   return beginClosing(state, { status, reason: `the ${role} cannot go on: ${reason}` });
 }
 
 /** How a run ends when no coder has anything left to do. */
-function naturalEnding(state: RunState): Ending {
+function endingWhenCodersFinish(state: RunState): Ending {
   const { coders } = state.settings;
-  const retired = coders.flatMap(({ id }) => {
-    const { retirement } = seatOf(state, id);
-    return retirement ? [{ id, ...retirement }] : [];
+  const stopped = coders.flatMap(({ id }) => {
+    const { stop: coderStop } = coderState(state, id);
+    return coderStop ? [{ id, ...coderStop }] : [];
   });
-  const broke = retired.find(({ cause }) => cause === "budget");
+  const broke = stopped.find(({ cause }) => cause === "budget");
   if (broke) return { status: "budget_exhausted", reason: broke.reason };
-  const [first] = retired;
+  const [first] = stopped;
   if (!first) return { status: "done", reason: "every coder finished its iterations" };
-  const reason = `${retired.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
-  if (retired.length < coders.length) return { status: "done", reason };
+  const reason = `${stopped.length} of ${coders.length} coders could not go on; ${first.id}: ${first.reason}`;
+  if (stopped.length < coders.length) return { status: "done", reason };
   return {
-    status: retired.every(({ cause }) => cause === "stalled") ? "stalled" : "failed",
+    status: stopped.every(({ cause }) => cause === "stalled") ? "stalled" : "failed",
     reason,
   };
 }

@@ -2,43 +2,46 @@
 import type { Lease } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
 import { sha256 } from "../../shared/files.ts";
-import type { Pack } from "../../shared/kinds/kind.ts";
+import type { Context } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import type { Draft } from "../../shared/ledger/events.ts";
-import { coderPack, directorPack } from "../../shared/run/briefing.ts";
-import { coderOf, modelName, withModel } from "../../shared/run/settings.ts";
+import { coderContext, directorContext } from "../../shared/run/briefing.ts";
+import { findCoder, modelName, withModel } from "../../shared/run/settings.ts";
 import {
   type Attempt,
-  iterationOf,
-  leftMsOf,
+  attemptIteration,
+  coderState,
   nextAttemptId,
-  seatOf,
   type Task,
+  wallTimeLeftMs,
 } from "../../shared/run/state.ts";
 import { treeOfImage } from "../../shared/sandbox/dockerfile.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 /** Coders wait for the director's model. */
-const COUNSEL_MS = 300_000;
+const DIRECTOR_CALL_MS = 300_000;
 
-/** Starts the task's next attempt. Its pack, and the steering in it, are fixed from here on. */
+/** Starts the task's next attempt. Its context, and the steering in it, are fixed from here on. */
 export function grant(run: OwnedRun, task: Task, holder: string): Lease {
   const { state } = run;
   const lease = leaseFor(run, task);
   const started = { type: "attempt.started", attemptId: nextAttemptId(task), holder } as const;
-  if (!("pack" in lease)) {
+  if (!("context" in lease)) {
     run.commit([started]);
     return lease;
   }
-  const pack = Buffer.from(JSON.stringify(lease.pack));
+  const context = Buffer.from(JSON.stringify(lease.context));
   // Steering never reaches a reviewer.
   const version = lease.kind === "review" ? 0 : state.steering.version;
   const coderId = lease.kind === "iteration" ? lease.coder.id : undefined;
   const acknowledged: Draft[] =
-    coderId && seatOf(state, coderId).steering < version
+    coderId && coderState(state, coderId).steering < version
       ? [{ type: "steering.acknowledged", version, coderId }]
       : [];
-  run.commit([{ ...started, pack: sha256(pack), steering: version }, ...acknowledged], [pack]);
+  run.commit(
+    [{ ...started, pack: sha256(context), steering: version }, ...acknowledged],
+    [context],
+  );
   return lease;
 }
 
@@ -50,16 +53,18 @@ export function checkReadable(
 ): string {
   const { work } = attempt.task;
   if (work.kind === "step") return hash;
-  const pack: Partial<Pack> = attempt.pack ? JSON.parse(readBlob(attempt.pack).toString()) : {};
+  const context: Partial<Context> = attempt.contextBlob
+    ? JSON.parse(readBlob(attempt.contextBlob).toString())
+    : {};
   const agent =
     work.kind === "review"
       ? state.settings.reviewers?.[work.role]
-      : coderOf(state.settings, iterationOf(attempt)?.coderId)?.agent;
+      : findCoder(state.settings, attemptIteration(attempt)?.coderId)?.agent;
   const named = [
-    ...Object.values(pack.trees ?? {}),
-    ...(pack.exhibits?.trees ?? []).map(([, tree]) => tree),
-    treeOfImage(pack.resources?.image),
-    pack.resources?.packages,
+    ...Object.values(context.trees ?? {}),
+    ...(context.exhibits?.trees ?? []).map(([, tree]) => tree),
+    treeOfImage(context.resources?.image),
+    context.resources?.packages,
     ...(agent?.adapter === "scripted" ? agent.script : []),
   ];
   if (named.includes(hash)) return hash;
@@ -69,39 +74,43 @@ export function checkReadable(
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
   const { policies, director, research, reviewers } = state.settings;
   if (work.kind === "step") {
-    const brief = kinds[state.kind].brief(state, work.step, leftMsOf(state, Date.now()));
-    return { kind: "step", policies, runKind: state.kind, brief };
+    const stepInput = kinds[state.kind].stepInput(
+      state,
+      work.step,
+      wallTimeLeftMs(state, Date.now()),
+    );
+    return { kind: "step", policies, runKind: state.kind, stepInput };
   }
   if (work.kind === "fetch")
     return { kind: "fetch", policies, locator: work.locator, sources: research.sources };
   if (work.kind === "review") {
     const agent = reviewers?.[work.role];
-    const pack = kinds[state.kind].review?.pack(state, work, readBlob);
-    if (!agent || !pack) throw new Error(`the ${work.role} has a task but no settings`);
+    const context = kinds[state.kind].review?.context(state, work, readBlob);
+    if (!agent || !context) throw new Error(`the ${work.role} has a task but no settings`);
     const hasAnswered = agent.adapter === "loop" && state.spend.replies.has(modelName(agent));
-    return { kind: "review", policies, agent, pack, hasAnswered };
+    return { kind: "review", policies, agent, context, hasAnswered };
   }
   if (work.kind === "counsel") {
     if (!director) throw new Error("the director has a task but no model");
-    const pack = directorPack(state, work, readBlob);
+    const context = directorContext(state, work, readBlob);
     const allowed = work.rung === "research" ? research : { sources: [] };
-    const iterationMs = Math.min(policies.iterationMs, COUNSEL_MS);
+    const iterationMs = Math.min(policies.iterationMs, DIRECTOR_CALL_MS);
     return {
       kind: "counsel",
       policies: { ...policies, iterationMs },
       model: director,
-      pack,
+      context,
       research: allowed,
     };
   }
-  const coder = coderOf(state.settings, work.coderId);
+  const coder = findCoder(state.settings, work.coderId);
   if (!coder) throw new Error(`coder ${work.coderId} has a task but no settings`);
   return {
     kind: "iteration",
     policies,
     iteration: work,
     coder: withModel(coder, work.model),
-    pack: coderPack(state, work, readBlob),
+    context: coderContext(state, work, readBlob),
     hasAnswered: state.spend.replies.has(work.model ?? ""),
   };
 }

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 import type { News } from "../../shared/run/news.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { summarize } from "../../shared/run/summary.ts";
@@ -50,7 +50,7 @@ export class Notifier {
 /** The ledger may be what has failed, so this goes round it. */
 export async function tellOfFailure({ state, dir, head }: OwnedRun, error: unknown): Promise<void> {
   if (!state.settings.notify.topics.includes("end")) return;
-  const ending = { status: "failed", reason: messageOf(error) } as const;
+  const ending = { status: "failed", reason: errorMessage(error) } as const;
   const news = { about: head.length + 1, topic: "end", text: `failed: ${ending.reason}` } as const;
   await tell({ ...state, ending }, dir, news);
 }
@@ -118,5 +118,5 @@ async function run(
   });
   // A command need not read what it is sent.
   running.child.stdin?.on("error", () => {}).end(input);
-  return running.then(() => undefined, messageOf);
+  return running.then(() => undefined, errorMessage);
 }

@@ -9,9 +9,9 @@ import { appendMirror } from "../../shared/ledger/mirror.ts";
 import { runPaths } from "../../shared/run/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { isInert, nextEvents } from "./plan.ts";
+import { nextEvents, skipsPlanning } from "./plan.ts";
 
-/** Every pack and proposal reads the seed and the champion again. */
+/** Every context and proposal reads the seed and the champion again. */
 const CACHE_BYTES = 4 * 2 ** 20;
 
 interface Batch {
@@ -71,7 +71,7 @@ export class OwnedRun {
         };
         for (const later of this.#deferred.splice(0)) apply(later.draft(), later.blobs);
         for (const [index, draft] of drafts.entries()) apply(draft, index === 0 ? blobs : []);
-        if (drafts.length > 0 && drafts.every(isInert)) return;
+        if (drafts.length > 0 && drafts.every(skipsPlanning)) return;
         for (
           let due = nextEvents(this.state, nowMs);
           due.length > 0;

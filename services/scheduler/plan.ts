@@ -8,12 +8,12 @@ import { assignedIteration, nextIteration } from "../../shared/search/choose.ts"
 import { dueMigration } from "../../shared/search/migration.ts";
 import { directive, endedRound } from "./director.ts";
 import {
-  abruptEnding,
   beginClosing,
+  endingWhenIdle,
   endRun,
-  finalEnding,
-  gentleEnding,
-  promptEnding,
+  reasonToCloseNow,
+  reasonToEndNow,
+  reasonToStartNoMore,
   release,
   STOPPED,
   withApproval,
@@ -28,36 +28,36 @@ export function nextEvents(state: RunState, nowMs: number): Draft[] {
   if (finding) return [finding];
   const lost = lostTask(state);
   if (lost) return [lost];
-  const abrupt = abruptEnding(state, nowMs);
+  const abrupt = reasonToEndNow(state, nowMs);
   if (abrupt) return endRun(state, abrupt);
   const abandoned = abandonedCall(state);
   if (abandoned) return [abandoned];
   if (state.stopping)
     return isReadyToStop(state, state.stopping, nowMs) ? endRun(state, STOPPED) : [];
   if (state.closing) return closingMove(state, state.closing, nowMs);
-  const prompt = promptEnding(state, nowMs);
+  const prompt = reasonToCloseNow(state, nowMs);
   if (prompt) return beginClosing(state, prompt);
 
   const unusable = unusableCoder(state);
   if (unusable) return [unusable];
   const stall = stalledCoder(state);
   if (stall) return stall;
-  const gentle = gentleEnding(state);
+  const gentle = reasonToStartNoMore(state);
   const next =
     spentCoder(state) ??
     gateMove(state) ??
-    errand(state) ??
+    followUpStep(state) ??
     checkpointMove(state, nowMs) ??
-    (gentle ? vacatedSeat(state) : (endedRound(state) ?? coderMove(state)));
+    (gentle ? releaseOutsideAgent(state) : (endedRound(state) ?? coderMove(state)));
   if (next) return [next].flat();
   const isBusy = state.tasks
     .values()
     .some((task) => !gentle || task.isLeased || gatedBy(task.work));
-  return isBusy ? [] : beginClosing(state, finalEnding(state, gentle));
+  return isBusy ? [] : beginClosing(state, endingWhenIdle(state, gentle));
 }
 
 /** Nothing follows from these, and they are most of a busy run's events. */
-export function isInert({ type }: Draft): boolean {
+export function skipsPlanning({ type }: Draft): boolean {
   return type === "call.reserved" || type === "call.settled" || type === "notice.given";
 }
 
@@ -108,8 +108,8 @@ function gateMove(state: RunState): Draft | Draft[] | undefined {
   return undefined;
 }
 
-function errand(state: RunState): Draft | undefined {
-  const step = kinds[state.kind].errand?.(state);
+function followUpStep(state: RunState): Draft | undefined {
+  const step = kinds[state.kind].followUpStep?.(state);
   return step && !must(state.nodes, step.nodeId).hasStepOpen
     ? nextTask(state, { kind: "step", step })
     : undefined;
@@ -141,24 +141,24 @@ function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
 }
 
 /** A run does not wait for an outside agent, whose edits are safe on its own disk. */
-function vacatedSeat(state: RunState): Draft | undefined {
-  const seated = state.attempts.values().find(({ socket }) => socket);
-  return seated && release(seated.id);
+function releaseOutsideAgent(state: RunState): Draft | undefined {
+  const joined = state.attempts.values().find(({ socket }) => socket);
+  return joined && release(joined.id);
 }
 
 /** A free coder's next iteration, after whatever must come before it. */
 function coderMove(state: RunState): Draft | undefined {
   const { search } = kinds[state.kind];
   if (!search) return assignedMove(state);
-  const front = search.front(state);
-  if (!front) return undefined;
-  const legacy = legacyMove(state);
+  const bestParent = search.bestParent(state);
+  if (!bestParent) return undefined;
+  const legacy = proposeImportedChampion(state);
   if (legacy) return legacy === "wait" ? undefined : legacy;
   const coder = state.settings.coders.find((each) => isFree(state, each));
   if (!coder) return undefined;
-  const first = directive(state, front) ?? dueMigration(state, front);
+  const first = directive(state, bestParent) ?? dueMigration(state, bestParent);
   if (first) return first === "wait" ? undefined : first;
-  return nextTask(state, nextIteration(state, coder, front));
+  return nextTask(state, nextIteration(state, coder, bestParent));
 }
 
 function assignedMove(state: RunState): Draft | undefined {
@@ -170,7 +170,11 @@ function assignedMove(state: RunState): Draft | undefined {
 }
 
 /** An earlier run's result goes through this run's gate before any coder starts. */
-function legacyMove({ legacies = [], nodes, unsettled }: RunState): Draft | "wait" | undefined {
+function proposeImportedChampion({
+  legacies = [],
+  nodes,
+  unsettled,
+}: RunState): Draft | "wait" | undefined {
   for (const { runId, nodeId } of legacies) {
     if (nodeId === undefined) continue;
     const node = nodes.get(nodeId);

@@ -6,18 +6,18 @@ import type { Received } from "../../shared/kinds/kind.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
 import { limits } from "../../shared/limits.ts";
-import { coderOf } from "../../shared/run/settings.ts";
+import { findCoder } from "../../shared/run/settings.ts";
 import {
   type Attempt,
-  iterationOf,
+  attemptIteration,
   must,
   type Node,
   type RunState,
-  seedOf,
+  seedNode,
 } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { blockage } from "./requests.ts";
-import { SEED_SHAPE, shapeOf } from "./shape.ts";
+import { hashShape, SEED_SHAPE } from "./shape.ts";
 
 /**
  * The same files under the same `number` are one proposal, however often the call arrives. Parsing
@@ -30,7 +30,7 @@ export async function propose(
   number = 0,
 ): Promise<Proposal | Refusal> {
   const { state } = run;
-  const work = iterationOf(fence());
+  const work = attemptIteration(fence());
   if (!work) return { refused: "only a coder proposes" };
   const refused = tooLarge(given);
   if (refused) return { refused };
@@ -45,7 +45,7 @@ export async function propose(
   // Content was checked against the state as it is now, so nothing may come between that and its write.
   const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
   if (!isBySyntax) return record(run, fence(), submission);
-  const shape = await shapeOf(files, fromTree(seedOf(state).id, run.readBlob));
+  const shape = await hashShape(files, fromTree(seedNode(state).id, run.readBlob));
   return run.grouped(() => record(run, fence(), { ...submission, shape }));
 }
 
@@ -70,7 +70,7 @@ function record(
     const barred = blocked(state, attempt) ?? tooMany(state, attempt);
     if (barred) return { refused: barred };
     // A twin is measured like any other node, since a score or a check may depend on the text.
-    const twin = shape === SEED_SHAPE ? seedOf(state) : state.shapes.get(shape ?? "");
+    const twin = shape === SEED_SHAPE ? seedNode(state) : state.shapes.get(shape ?? "");
     run.commit([{ type: "node.proposed", ...about, shape, twin: twin?.id, content }], tree.blobs);
   } else if (deservesSecondVerdict(state, known) && !tooMany(state, attempt)) {
     run.commit([{ type: "node.reopened", ...about }]);
@@ -88,7 +88,7 @@ export function deservesSecondVerdict(state: RunState, node: Node): boolean {
 function blocked(state: RunState, attempt: Attempt): string | undefined {
   const { blockedBy } = attempt;
   if (!blockedBy || blockedBy.overturnedBy || hasTrial(attempt)) return undefined;
-  const coder = coderOf(state.settings, iterationOf(attempt)?.coderId);
+  const coder = findCoder(state.settings, attemptIteration(attempt)?.coderId);
   return coder?.agent.adapter === "scripted" ? undefined : blockage(state, blockedBy);
 }
 

@@ -3,19 +3,19 @@ import type { Request } from "../../shared/api.ts";
 import { InputError } from "../../shared/errors.ts";
 import { kinds } from "../../shared/kinds/kinds.ts";
 import {
-  blockerOf,
   type DeadEnd,
-  describe,
+  describeDeadEnd,
+  findBlocker,
   findingIdFor,
   hasTrial,
   isWin,
-  lossesOf,
-  weightOf,
+  listLosses,
+  lossWeight,
 } from "../../shared/knowledge/dead-ends.ts";
 import type { Iteration, Review } from "../../shared/ledger/events.ts";
 import { limits } from "../../shared/limits.ts";
-import { type Attempt, iterationOf, must, type RunState } from "../../shared/run/state.ts";
-import { fenced, keyOf, oneLine } from "../../shared/text.ts";
+import { type Attempt, attemptIteration, must, type RunState } from "../../shared/run/state.ts";
+import { comparisonKey, fenced, oneLine } from "../../shared/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const SEARCH_RESULTS = 10;
@@ -26,7 +26,7 @@ export function answer(run: OwnedRun, attempt: Attempt, request: Request): strin
   const given = attempt.task.work;
   if (given.kind === "review" && request.kind === "review")
     return review(run, attempt, given, request.json);
-  // A reviewer has its pack and nothing more, and nobody else reviews.
+  // A reviewer has its context and nothing more, and nobody else reviews.
   if (given.kind === "review" || request.kind === "review")
     throw new InputError(`attempt ${attempt.id} has no ${request.kind} in its lease`);
   if (request.kind === "search") {
@@ -35,7 +35,7 @@ export function answer(run: OwnedRun, attempt: Attempt, request: Request): strin
     return shown.join("\n\n") || "Nothing in this run matches.";
   }
   if (request.kind === "note") return note(run, attempt, request.text);
-  const work = iterationOf(attempt);
+  const work = attemptIteration(attempt);
   if (!work) throw new Error(`attempt ${attempt.id} is not a coder's`);
   if (request.kind === "challenge") return challenge(run, attempt, work, request);
   const approach = oneLine(request.approach, APPROACH_CHARS);
@@ -44,14 +44,14 @@ export function answer(run: OwnedRun, attempt: Attempt, request: Request): strin
   run.commit([
     { type: "approach.declared", attemptId: attempt.id, number: attempt.entryCount + 1, approach },
   ]);
-  const blocker = blockerOf(run.state, approach, work.from);
+  const blocker = findBlocker(run.state, approach, work.from);
   return blocker && !hasTrial(attempt)
     ? `Blocked: ${blockage(run.state, blocker)}`
     : "Declared. Other coders will see it.";
 }
 
 export function blockage(state: RunState, deadEnd: DeadEnd): string {
-  return `this approach is a dead end from your starting point. Name another with declare_approach, or say with challenge_deadend what the earlier tries missed.\n${fenced(describe(state, deadEnd))}`;
+  return `this approach is a dead end from your starting point. Name another with declare_approach, or say with challenge_deadend what the earlier tries missed.\n${fenced(describeDeadEnd(state, deadEnd))}`;
 }
 
 function review(run: OwnedRun, attempt: Attempt, work: Review, json: string): string {
@@ -80,8 +80,8 @@ function report(
     .map((id) => must(state.nodes, id))
     .filter((node) => node.work === work && node.approach === work.strategy);
   const hasWon = own.some((node) => isWin(state, node));
-  const evidence = new Set([...lossesOf(state, approach, work.from), ...(hasWon ? [] : own)]);
-  const ids = [...evidence].filter((node) => weightOf(state, node) > 0).map(({ id }) => id);
+  const evidence = new Set([...listLosses(state, approach, work.from), ...(hasWon ? [] : own)]);
+  const ids = [...evidence].filter((node) => lossWeight(state, node) > 0).map(({ id }) => id);
   const summary = oneLine(words, limits.noteChars);
   if (ids.length === 0) {
     note(run, attempt, `${approach}: ${summary}`);
@@ -108,11 +108,12 @@ function challenge(
   request: Request & { kind: "challenge" },
 ): string {
   const deadEnd = run.state.knowledge.deadEnds.get(request.id.trim().toUpperCase());
-  if (!deadEnd) return 'Error: there is no such dead end. Give an id from your pack, such as "D1".';
+  if (!deadEnd)
+    return 'Error: there is no such dead end. Give an id from your context, such as "D1".';
   if (deadEnd.overturnedBy || !deadEnd.scope.has(work.from))
     return `${deadEnd.id} does not apply from your starting point, so go ahead.`;
   const hypothesis = oneLine(request.hypothesis, limits.noteChars);
-  const key = keyOf(hypothesis);
+  const key = comparisonKey(hypothesis);
   if (key.length < LEAST_HYPOTHESIS_CHARS || deadEnd.hypotheses.has(key))
     return "Refused: say, in a sentence that no earlier challenge has used, what you will do differently and why that should change the verdict.";
   const before = run.head.length;

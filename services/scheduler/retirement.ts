@@ -1,40 +1,40 @@
 /** What becomes of a coder that cannot go on as it is. Pure. */
-import type { Draft, Iteration, Retirement } from "../../shared/ledger/events.ts";
+import type { CoderStop, Draft, Iteration } from "../../shared/ledger/events.ts";
 import {
-  coderOf,
-  meteredModelOf,
+  coderModels,
+  findCoder,
   modelName,
-  modelsOf,
+  ownModel,
   withModel,
 } from "../../shared/run/settings.ts";
 import { chargedTo } from "../../shared/run/spend.ts";
-import { attemptOf, type RunState, seatOf, whySpent } from "../../shared/run/state.ts";
+import { coderState, findCoderAttempt, type RunState, whySpent } from "../../shared/run/state.ts";
 import { whyUnusable } from "../../shared/run/unusable.ts";
 
 const MOST_REFUSALS = 3;
 
 /**
- * A coder that has other models loses only the one that failed. A fault of the vendor's benches it,
+ * A coder that has other models loses only the one that failed. A fault of the vendor's suspends it,
  * so that its other coders are refused their next call.
  */
-export function retire(state: RunState, work: Iteration, retirement: Retirement): Draft[] {
+export function stopCoder(state: RunState, work: Iteration, coderStop: CoderStop): Draft[] {
   const { epoch, settings } = state;
   const { coderId } = work;
-  const { cause, reason } = retirement;
-  const retired: Draft = { type: "coder.retired", epoch, coderId, ...retirement };
-  const coder = coderOf(settings, coderId);
-  const model = coder && meteredModelOf(withModel(coder, work.model));
-  if (!coder || !model) return [retired];
+  const { cause, reason } = coderStop;
+  const stopped: Draft = { type: "coder.retired", epoch, coderId, ...coderStop };
+  const coder = findCoder(settings, coderId);
+  const model = coder && ownModel(withModel(coder, work.model));
+  if (!coder || !model) return [stopped];
 
-  const lost = [...seatOf(state, coderId).droppedModels, modelName(model)];
-  const hasOthers = modelsOf(coder).some((other) => !lost.includes(modelName(other)));
+  const lost = [...coderState(state, coderId).droppedModels, modelName(model)];
+  const hasOthers = coderModels(coder).some((other) => !lost.includes(modelName(other)));
   return [
     ...(cause === "vendor"
       ? [{ type: "vendor.benched", epoch, vendor: model.vendor, reason } as const]
       : []),
     hasOthers
       ? { type: "model.dropped", epoch, coderId, model: modelName(model), reason }
-      : retired,
+      : stopped,
   ];
 }
 
@@ -49,7 +49,8 @@ export function unusableCoder(state: RunState): Draft | undefined {
   const { epoch, settings, unusable } = state;
   for (const [coderId, { count, latest }] of unusable) {
     const most = latest === "refused" ? MOST_REFUSALS : settings.policies.idleIterations;
-    if (count < most || seatOf(state, coderId).retirement || attemptOf(state, coderId)) continue;
+    if (count < most || coderState(state, coderId).stop || findCoderAttempt(state, coderId))
+      continue;
     const reason = whyUnusable(state, coderId) ?? latest;
     return { type: "coder.retired", epoch, coderId, cause: "fault", reason };
   }
@@ -62,14 +63,14 @@ export function spentCoder({ tasks, settings, epoch }: RunState): Draft | undefi
     const { work, isLeased } = task;
     if (work.kind !== "iteration" || isLeased) continue;
     const { coderId, model } = work;
-    const retired = { type: "coder.retired", epoch, coderId, cause: "fault" } as const;
+    const stopped = { type: "coder.retired", epoch, coderId, cause: "fault" } as const;
     const spent = whySpent(task);
-    if (spent) return { ...retired, reason: spent };
+    if (spent) return { ...stopped, reason: spent };
     const reason = "it is not in the new run file";
-    const coder = coderOf(settings, coderId);
-    if (!coder) return { ...retired, reason };
-    const seated = meteredModelOf(withModel(coder, model));
-    if (model && model !== (seated && modelName(seated)))
+    const coder = findCoder(settings, coderId);
+    if (!coder) return { ...stopped, reason };
+    const configured = ownModel(withModel(coder, model));
+    if (model && model !== (configured && modelName(configured)))
       return { type: "model.dropped", epoch, coderId, model, reason };
   }
   return undefined;

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { changedFiles, type File, type Files, sha256 } from "../../shared/files.ts";
 import { limits } from "../../shared/limits.ts";
 import { syntaxDigest } from "./syntax/digest.ts";
-import { type Language, languageOf } from "./syntax/languages.ts";
+import { detectLanguage, type Language } from "./syntax/languages.ts";
 
 /** The shape of the seed, and of every candidate that differs from it in comments and layout only. */
 export const SEED_SHAPE: string = sha256("[]");
@@ -13,7 +13,7 @@ export const SEED_SHAPE: string = sha256("[]");
 const digests = new LRUCache<string, string>({ max: 4_096 });
 
 /** Shapes are comparable only when they were taken against the same seed. */
-export async function shapeOf(files: Files, seed: Files): Promise<string> {
+export async function hashShape(files: Files, seed: Files): Promise<string> {
   const changed = changedFiles(seed, files);
   const removed = [...seed.keys()].filter((path) => !files.has(path));
   const rows: string[][] = [];
@@ -26,10 +26,10 @@ export async function shapeOf(files: Files, seed: Files): Promise<string> {
     }
     const old = seed.get(path);
     const cost = Math.max(file.bytes.length, old?.bytes.length ?? 0);
-    const language = isParsable(file) && cost <= leftBytes ? languageOf(path) : undefined;
+    const language = isParsable(file) && cost <= leftBytes ? detectLanguage(path) : undefined;
     if (language) leftBytes -= cost;
-    const digest = await digestOf(file, language);
-    const isSame = old?.mode === file.mode && (await digestOf(old, language)) === digest;
+    const digest = await digestFile(file, language);
+    const isSame = old?.mode === file.mode && (await digestFile(old, language)) === digest;
     if (!isSame) rows.push([path, file.mode, digest]);
   }
   return sha256(JSON.stringify(rows));
@@ -39,7 +39,7 @@ function isParsable({ mode, bytes }: File): boolean {
   return (mode === "file" || mode === "executable") && bytes.length <= limits.syntax.fileBytes;
 }
 
-async function digestOf(file: File, language: Language | undefined): Promise<string> {
+async function digestFile(file: File, language: Language | undefined): Promise<string> {
   const content = `bytes ${sha256(file.bytes)}`;
   if (!language || !isParsable(file)) return content;
   const key = `${language.name} ${content}`;

@@ -5,9 +5,9 @@
  */
 import { kinds } from "../../shared/kinds/kinds.ts";
 import { Alarm, type Draft } from "../../shared/ledger/events.ts";
-import { type Conduct, conductOf, type Habit } from "../../shared/run/conduct.ts";
+import { type Conduct, coderConduct, type Habit } from "../../shared/run/conduct.ts";
 import type { Settings } from "../../shared/run/settings.ts";
-import { attemptOf, must, type RunState, seatOf } from "../../shared/run/state.ts";
+import { coderState, findCoderAttempt, must, type RunState } from "../../shared/run/state.ts";
 import { listed, plural } from "../../shared/text.ts";
 
 const actions = Alarm.shape.action.options;
@@ -27,17 +27,17 @@ function thresholds({
 export function stalledCoder(state: RunState): Draft[] | undefined {
   const { epoch, settings, watch } = state;
   const coderId = watch.suspect;
-  if (coderId === undefined || seatOf(state, coderId).retirement) return undefined;
-  const conduct = conductOf(state, coderId);
-  if (conduct.kills >= settings.policies.maxKills && !attemptOf(state, coderId)) {
+  if (coderId === undefined || coderState(state, coderId).stop) return undefined;
+  const conduct = coderConduct(state, coderId);
+  if (conduct.kills >= settings.policies.maxKills && !findCoderAttempt(state, coderId)) {
     const reason = `the watchdog killed it ${plural(conduct.kills, "time")}, lastly for ${conduct.alarm?.evidence}`;
     return [{ type: "coder.retired", epoch, coderId, cause: "stalled", reason }];
   }
   const alarm = alarmFor(state, conduct);
   if (!alarm) return undefined;
   const acted: Draft = { type: "watchdog.acted", number: watch.actions + 1, coderId, ...alarm };
-  const attempt = alarm.action === "kill" ? attemptOf(state, coderId) : undefined;
-  // An outside agent's worktree is on its own disk, so its seat is not pulled from under it.
+  const attempt = alarm.action === "kill" ? findCoderAttempt(state, coderId) : undefined;
+  // An outside agent's worktree is on its own disk, so its session is not pulled from under it.
   if (!attempt || attempt.socket) return [acted];
   return [acted, { type: "attempt.ended", attemptId: attempt.id, outcome: { kind: "killed" } }];
 }
@@ -51,10 +51,10 @@ function alarmFor(state: RunState, conduct: Conduct): Alarm | undefined {
   const { signal, rank } = due.reduce((most, each) => (each.rank > most.rank ? each : most));
   const action = actions[rank];
   if (!action || rank <= (conduct.taken ? actions.indexOf(conduct.taken) : -1)) return undefined;
-  return { signal, action, evidence: evidenceOf(state, conduct, signal) };
+  return { signal, action, evidence: describeHabit(state, conduct, signal) };
 }
 
-function evidenceOf(state: RunState, { counts, recent }: Conduct, habit: Habit): string {
+function describeHabit(state: RunState, { counts, recent }: Conduct, habit: Habit): string {
   const [noun, verb] = kinds[state.kind].search
     ? ["candidate", "measured"]
     : ["submission", "submitted"];

@@ -20,13 +20,13 @@ export function writeSteering(runDir: string, text: string, isReplacing: boolean
   // What is typed is meant, so it must not open a comment.
   const typed = text.replace(/\r\n?/g, "\n").replaceAll("<!--", "< !--").trim();
   const written = `${before.trimEnd()}\n\n${typed}\n`;
-  if (wordsOf(written).length > limits.steeringChars) {
+  if (stripComments(written).length > limits.steeringChars) {
     const fix = "Shorten it, edit steering.md, or use --replace.";
     throw new InputError(`steering may hold at most ${limits.steeringChars} characters. ${fix}`);
   }
   writeFileSync(`${path}.${process.pid}`, written);
   renameSync(`${path}.${process.pid}`, path);
-  return wordsOf(written);
+  return stripComments(written);
 }
 
 export function readSteeringFile(runDir: string): string {
@@ -34,10 +34,10 @@ export function readSteeringFile(runDir: string): string {
   const texts = [steering, steer]
     .filter(existsSync)
     .map((path) => readText(path, limits.configBytes));
-  return texts.map(wordsOf).join("\n\n").trim();
+  return texts.map(stripComments).join("\n\n").trim();
 }
 
-function wordsOf(written: string): string {
+function stripComments(written: string): string {
   return written.replace(/<!--.*?-->/gs, "").trim();
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Files, textFile } from "../../shared/files.ts";
 import { readFolder } from "../../shared/folder.ts";
 import { commitFiles, git } from "../../shared/git.ts";
-import type { Pack } from "../../shared/kinds/kind.ts";
+import type { Context } from "../../shared/kinds/kind.ts";
 
 const UNLIMITED = {
   name: "a repository",
@@ -12,11 +12,11 @@ const UNLIMITED = {
   fileCount: Number.POSITIVE_INFINITY,
 };
 
-/** What a pack puts in a worktree. Its exhibits are read-only, as all that is `visible` is. */
-export async function filesOf(
-  { trees, exhibits }: Pack,
+/** What a context puts in a worktree. Its exhibits are read-only, as all that is `visible` is. */
+export async function readWorktreeFiles(
+  { trees, exhibits }: Context,
   readTree: (tree: string) => Promise<Files>,
-): Promise<Record<keyof Pack["trees"], Files>> {
+): Promise<Record<keyof Context["trees"], Files>> {
   const read = async (tree: string | undefined): Promise<Files> =>
     tree ? readTree(tree) : new Map();
   const visible = new Map(await read(trees.visible));
@@ -27,7 +27,7 @@ export async function filesOf(
 }
 
 /** A `.git` whose one commit holds these files. It is made here, so that the image needs no git. */
-export async function repositoryOf(files: Files): Promise<Files> {
+export async function makeRepository(files: Files): Promise<Files> {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-checkout-"));
   await git(scratch.path, ["init", "--quiet", "--template=", "--initial-branch=main"]);
   await commitFiles(scratch.path, {

@@ -5,9 +5,9 @@ import { createServer, type Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { messageOf } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/errors.ts";
 
-export interface Counter extends Disposable {
+export interface ToolServer extends Disposable {
   socket: string;
 }
 
@@ -16,12 +16,12 @@ export type Serve = (request: Request, path: string) => Promise<Response>;
 const REQUEST_BYTES = 400 * 2 ** 20;
 
 /** It listens nowhere. A sandbox's tunnel hands it each connection. */
-export function counterServer(serve: Serve): Server {
+export function createToolServer(serve: Serve): Server {
   const answer = async (request: Request): Promise<Response> => {
     if (Number(request.headers.get("content-length")) > REQUEST_BYTES)
       return new Response("too large", { status: 413 });
     return serve(request, new URL(request.url).pathname).catch(
-      (error: unknown) => new Response(messageOf(error), { status: 500 }),
+      (error: unknown) => new Response(errorMessage(error), { status: 500 }),
     );
   };
   const listener = getRequestListener(answer, { overrideGlobalObjects: false });
@@ -33,10 +33,10 @@ export function counterServer(serve: Serve): Server {
 }
 
 /** The folder around the socket is the user's alone, which keeps others out. */
-export async function openCounter(serve: Serve): Promise<Counter> {
+export async function openToolServer(serve: Serve): Promise<ToolServer> {
   using stack = new DisposableStack();
   const socket = join(stack.use(mkdtempDisposableSync(join(tmpdir(), "pawl-"))).path, "socket");
-  const server = counterServer(serve);
+  const server = createToolServer(serve);
   await once(server.listen(socket), "listening");
   stack.defer(() => server.close().closeAllConnections());
   const owned = stack.move();

@@ -17,13 +17,13 @@ export interface Attempt extends Holding<IterationLease> {
 
 const CLOCK_MS = 100;
 
-export class Desk {
+export class AgentSession {
   readonly attempt: Attempt;
   hasProposed = false;
   isTimedOut = false;
   /** Set if its model answered, and nothing that it said was of any use. */
   unusable: Unusable | undefined;
-  /** Those for the web, if its pack allows any. */
+  /** Those for the web, if its context allows any. */
   researchTools: Tool<{ attempt: Holding }>[] = [];
   /** What the vendor said, if it turned every call of the attempt away. */
   outage: string | undefined;
@@ -37,7 +37,7 @@ export class Desk {
   }
 
   get #noun(): string {
-    return this.attempt.lease.pack.forms ? "submission" : "candidate";
+    return this.attempt.lease.context.forms ? "submission" : "candidate";
   }
 
   /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
@@ -62,16 +62,18 @@ export class Desk {
   async refuse(reason: string): Promise<string> {
     this.#submitted ??= reason;
     await this.attempt.api.notice(this.attempt.job, `a ${this.#noun} was refused: ${reason}`);
-    return `Refused${this.attempt.lease.pack.forms ? " before the gate" : " without an evaluation"}: ${reason}.`;
+    return `Refused${this.attempt.lease.context.forms ? " before the gate" : " without an evaluation"}: ${reason}.`;
   }
 
   /** Evaluates the worktree if it has changed since it was last submitted. */
   async submitEdits(): Promise<string | undefined> {
     const { worktree, lease } = this.attempt;
-    if (!worktree.isUsed || lease.pack.forms) return undefined;
+    if (!worktree.isUsed || lease.context.forms) return undefined;
     const files = await worktree.candidate();
     const now = "refused" in files ? files.refused : toTree(files).hash;
-    return now === this.#submitted || now === lease.pack.trees.from ? undefined : this.evaluate();
+    return now === this.#submitted || now === lease.context.trees.from
+      ? undefined
+      : this.evaluate();
   }
 
   /** For an agent that paces itself. */
@@ -83,10 +85,10 @@ export class Desk {
   }
 
   /** Edits were paid for, so they are evaluated even if the agent never asked. */
-  async finish(isRetiring: boolean): Promise<void> {
+  async finish(isStopping: boolean): Promise<void> {
     const { api, job } = this.attempt;
     await this.submitEdits();
-    if (this.#submitted === undefined && !isRetiring)
+    if (this.#submitted === undefined && !isStopping)
       await api.notice(job, `the iteration ended with no ${this.#noun}`);
   }
 }

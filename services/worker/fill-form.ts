@@ -9,7 +9,7 @@ import { openConversation } from "./models/open.ts";
 import { tryOnce } from "./models/try.ts";
 import { portableSchema } from "./tools/portable-schema.ts";
 
-export interface Errand<T> {
+export interface FormRequest<T> {
   system: string;
   prompt: [stable: string, changing: string];
   /** Offered to the model as the tool `submit`. */
@@ -21,8 +21,8 @@ export type Filled<T> = { nanoUsd: number } & ({ value: T } | { error: string })
 
 const limits = { tryCount: 3, outputTokens: 8_192, timeMs: 900_000, waitMs: 30_000 };
 
-export async function fillForm<T>(model: Model, errand: Errand<T>): Promise<Filled<T>> {
-  const { system, prompt, form, capNanoUsd } = errand;
+export async function fillForm<T>(model: Model, request: FormRequest<T>): Promise<Filled<T>> {
+  const { system, prompt, form, capNanoUsd } = request;
   const parameters = portableSchema(z.toJSONSchema(form, { io: "input" }));
   const agent = { ...model, maxOutputTokens: limits.outputTokens };
   const conversation = await openConversation({

@@ -1,8 +1,8 @@
-import { type Lane, workerLane } from "../../shared/lanes.ts";
+import { type QueueName, workerQueue } from "../../shared/lanes.ts";
 import { underLease } from "../../shared/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
 import type { Coder, Model } from "../../shared/run/settings.ts";
-import type { Errand, Filled } from "./fill-form.ts";
+import type { Filled, FormRequest } from "./fill-form.ts";
 import { apis } from "./models/open.ts";
 import { type WorkerParts, worker } from "./worker.ts";
 
@@ -15,18 +15,20 @@ export function startWorker(
   return parts.queue.consume(intake, underLease(parts.api, log, worker({ ...parts, log }, held)));
 }
 
-/** A worker with these keys. Reviews have as many seats again, since coders wait for them. */
+/** A worker with these keys. Reviews have as many slots again, since coders wait for them. */
 export function startWorkerWith(
   parts: WorkerParts,
   keyVariables: string[],
-  intake: Omit<Intake, "lanes">,
-): AsyncDisposable & { lanes: Lane[] } {
+  intake: Omit<Intake, "queueNames">,
+): AsyncDisposable & { queueNames: QueueName[] } {
   const pools = (["agent", "review"] as const).map((pool) =>
-    [undefined, ...new Set(keyVariables)].map((key) => workerLane(pool, key)),
+    [undefined, ...new Set(keyVariables)].map((key) => workerQueue(pool, key)),
   );
-  const consumers = pools.map((lanes) => startWorker(parts, { ...intake, lanes }, keyVariables));
+  const consumers = pools.map((queueNames) =>
+    startWorker(parts, { ...intake, queueNames }, keyVariables),
+  );
   return {
-    lanes: pools.flat(),
+    queueNames: pools.flat(),
     async [Symbol.asyncDispose]() {
       await Promise.all(consumers.map((consumer) => consumer[Symbol.asyncDispose]()));
     },
@@ -45,6 +47,6 @@ export async function probeModel(
   return (await import("./probe.ts")).probe(model);
 }
 
-export async function fillForm<T>(model: Model, errand: Errand<T>): Promise<Filled<T>> {
-  return (await import("./fill-form.ts")).fillForm(model, errand);
+export async function fillForm<T>(model: Model, request: FormRequest<T>): Promise<Filled<T>> {
+  return (await import("./fill-form.ts")).fillForm(model, request);
 }

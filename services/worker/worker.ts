@@ -1,9 +1,9 @@
-/** The worker runs a coder's iteration (a fresh pack, a worktree, an agent, the gate), or one of the run's other agents. */
+/** The worker runs a coder's iteration (a fresh context, a worktree, an agent, the gate), or one of the run's other agents. */
 
 import { type Finish, type Lease, RunStopping } from "../../shared/api.ts";
 import { type Files, sha256 } from "../../shared/files.ts";
 import type { Work } from "../../shared/lease.ts";
-import type { Retirement } from "../../shared/ledger/events.ts";
+import type { CoderStop } from "../../shared/ledger/events.ts";
 import type { Coder } from "../../shared/run/settings.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { Parts } from "../../shared/service.ts";
@@ -11,9 +11,9 @@ import { TreeCache } from "../../shared/tree-cache.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";
 import { playCoder } from "./agents/scripted.ts";
-import { filesOf, repositoryOf } from "./checkout.ts";
+import { makeRepository, readWorktreeFiles } from "./checkout.ts";
 import { Clock } from "./clock.ts";
-import { Desk } from "./desk.ts";
+import { AgentSession } from "./desk.ts";
 import { coderTools } from "./tools/tools.ts";
 import { Worktree } from "./worktree.ts";
 
@@ -26,43 +26,43 @@ export function worker({ api, sandboxes, log }: WorkerParts, held: readonly stri
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
     refuseUnheld(lease, held);
     if (lease.kind === "counsel")
-      return (await import("./agents/director.ts")).counsel({ api, job, lease, signal });
+      return (await import("./agents/director.ts")).callDirector({ api, job, lease, signal });
     if (lease.kind === "fetch")
       return (await import("./research/mirror.ts")).mirror({ api, job, lease, signal });
-    const { pack } = lease;
+    const { context } = lease;
     const readTree = (tree: string): Promise<Files> =>
       cache.get(tree, () => api.readFiles(job, tree));
-    const { visible, from, setup } = await filesOf(pack, readTree);
+    const { visible, from, setup } = await readWorktreeFiles(context, readTree);
     const repository = (): Promise<Files> =>
-      cache.get(sha256(JSON.stringify([pack.trees, pack.exhibits])), () =>
-        repositoryOf(new Map([...visible, ...from])),
+      cache.get(sha256(JSON.stringify([context.trees, context.exhibits])), () =>
+        makeRepository(new Map([...visible, ...from])),
       );
     await using worktree = new Worktree({
-      ...{ sandboxes, job, pack, signal },
+      ...{ sandboxes, job, context, signal },
       ...{ visible, from, setup, repository, readTree },
     });
     const clock = new Clock(lease.policies.iterationMs);
     if (lease.kind === "review") return await review({ api, job, lease, worktree, clock, signal });
-    return await iterate(new Desk({ api, job, lease, worktree, clock, signal, log }));
+    return await iterate(new AgentSession({ api, job, lease, worktree, clock, signal, log }));
   };
 }
 
-async function iterate(desk: Desk): Promise<Finish> {
-  const { coder, pack } = desk.attempt.lease;
-  if (pack.research)
-    desk.researchTools = (await import("./research/tools.ts")).researchTools(pack.research);
-  const retirement = await work(coder.agent, desk).catch(async (error: unknown) => {
+async function iterate(session: AgentSession): Promise<Finish> {
+  const { coder, context } = session.attempt.lease;
+  if (context.research)
+    session.researchTools = (await import("./research/tools.ts")).researchTools(context.research);
+  const coderStop = await work(coder.agent, session).catch(async (error: unknown) => {
     // The edits in the last reply were paid for, so they go into the ledger before the run ends.
-    if (error instanceof RunStopping) await desk.submitEdits();
+    if (error instanceof RunStopping) await session.submitEdits();
     throw error;
   });
-  if (desk.outage && !retirement) return { outcome: { kind: "outage", error: desk.outage } };
-  await desk.finish(retirement !== undefined);
-  if (retirement && !desk.hasProposed) return { outcome: { kind: "released" }, retirement };
-  const unusable = desk.hasProposed ? undefined : desk.unusable;
+  if (session.outage && !coderStop) return { outcome: { kind: "outage", error: session.outage } };
+  await session.finish(coderStop !== undefined);
+  if (coderStop && !session.hasProposed) return { outcome: { kind: "released" }, coderStop };
+  const unusable = session.hasProposed ? undefined : session.unusable;
   return {
-    outcome: { kind: "done", isTimedOut: desk.isTimedOut || undefined, unusable },
-    retirement,
+    outcome: { kind: "done", isTimedOut: session.isTimedOut || undefined, unusable },
+    coderStop,
   };
 }
 
@@ -76,21 +76,26 @@ function refuseUnheld(lease: Lease, held: readonly string[]): void {
 }
 
 /** Each agent's code is loaded only if a coder uses it. */
-async function work(agent: Coder["agent"], desk: Desk): Promise<Retirement | undefined> {
+async function work(agent: Coder["agent"], session: AgentSession): Promise<CoderStop | undefined> {
   switch (agent.adapter) {
     case "scripted":
-      return void (await playCoder(agent, desk));
+      return void (await playCoder(agent, session));
     case "loop": {
       const { runLoop } = await import("./agents/loop.ts");
-      const over = await runLoop(agent, desk.attempt, coderTools(desk), desk.attempt.clock);
-      desk.unusable = over.unusable;
-      desk.isTimedOut = over.isTimedOut ?? false;
-      desk.outage = over.outage;
-      return over.retirement;
+      const over = await runLoop(
+        agent,
+        session.attempt,
+        coderTools(session),
+        session.attempt.clock,
+      );
+      session.unusable = over.unusable;
+      session.isTimedOut = over.isTimedOut ?? false;
+      session.outage = over.outage;
+      return over.coderStop;
     }
     case "cli":
-      return (await import("./agents/headless/headless.ts")).runCli(agent, desk);
+      return (await import("./agents/headless/headless.ts")).runCli(agent, session);
     case "external":
-      return (await import("./agents/external.ts")).holdSeat(desk);
+      return (await import("./agents/external.ts")).hostOutsideAgent(session);
   }
 }

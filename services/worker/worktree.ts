@@ -6,15 +6,15 @@ import type { Refusal } from "../../shared/api.ts";
 import { LimitError } from "../../shared/errors.ts";
 import {
   changedFiles,
-  encodingOf,
+  detectEncoding,
   type File,
   type Files,
   filterFiles,
-  parentsOf,
+  parentFolders,
   tally,
   textFile,
 } from "../../shared/files.ts";
-import type { Pack } from "../../shared/kinds/kind.ts";
+import type { Context } from "../../shared/kinds/kind.ts";
 import { limits, type TreeLimit } from "../../shared/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import type { Edits } from "../../shared/run/settings.ts";
@@ -37,7 +37,7 @@ const GIT_ENV = Object.fromEntries(
 interface Needs {
   sandboxes: Pick<Sandboxes, "open">;
   job: Job;
-  pack: Pack;
+  context: Context;
   signal: AbortSignal;
   visible: Files;
   from: Files;
@@ -48,7 +48,8 @@ interface Needs {
 
 /** An agent's own editor may read every file as UTF-8, and so lose the bytes that are not. */
 function isGarbled(old: File | undefined, { bytes }: File): boolean {
-  if (!old || encodingOf(old.bytes) === "utf8" || encodingOf(bytes) !== "utf8") return false;
+  if (!old || detectEncoding(old.bytes) === "utf8" || detectEncoding(bytes) !== "utf8")
+    return false;
   return bytes.includes("\uFFFD") && !old.bytes.includes("\uFFFD");
 }
 
@@ -61,8 +62,8 @@ export class Worktree implements AsyncDisposable {
 
   constructor(needs: Needs) {
     this.#needs = needs;
-    this.#isInScope = inScope(needs.pack.scope);
-    this.#isIgnored = ignoredBy(needs.pack.scope.ignores);
+    this.#isInScope = inScope(needs.context.scope);
+    this.#isIgnored = ignoredBy(needs.context.scope.ignores);
   }
 
   get isUsed(): boolean {
@@ -85,9 +86,9 @@ export class Worktree implements AsyncDisposable {
 
   /** Made by git, by the set-up or by a build, and so of no interest in a listing. */
   isGenerated(path: string): boolean {
-    const { from, visible, setup, pack } = this.#needs;
+    const { from, visible, setup, context } = this.#needs;
     if (from.has(path) || visible.has(path)) return false;
-    const isData = pack.resources.mounts?.some((mount) => mount.path === path) ?? false;
+    const isData = context.resources.mounts?.some((mount) => mount.path === path) ?? false;
     return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
   }
 
@@ -117,7 +118,7 @@ export class Worktree implements AsyncDisposable {
   async write(files: Files): Promise<void> {
     if (this.#sandbox) return (await this.#sandbox).write(files);
     for (const [path, file] of files) {
-      for (const parent of parentsOf(path)) this.#files.delete(parent);
+      for (const parent of parentFolders(path)) this.#files.delete(parent);
       for (const inner of this.#files.keys())
         if (inner.startsWith(`${path}/`)) this.#files.delete(inner);
       this.#files.set(path, file);
@@ -171,8 +172,8 @@ export class Worktree implements AsyncDisposable {
 
   /** The sandbox lasts for the attempt. */
   #open(): Promise<Sandbox> {
-    const { sandboxes, job, pack, signal, readTree, repository } = this.#needs;
-    const { timing, ...resources } = pack.resources;
+    const { sandboxes, job, context, signal, readTree, repository } = this.#needs;
+    const { timing, ...resources } = context.resources;
     const spec = {
       ...resources,
       runId: job.runId,

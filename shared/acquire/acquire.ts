@@ -1,12 +1,12 @@
 /** Mirrors a source: its bytes, its prose and where they came from. */
 import { statSync } from "node:fs";
-import { hasCode, InputError, LimitError, messageOf } from "../errors.ts";
+import { errorMessage, hasCode, InputError, LimitError } from "../errors.ts";
 import { type Files, sha256, toTree } from "../files.ts";
 import type { Provenance } from "../ledger/events.ts";
 import { parseSource } from "../sources.ts";
 import { listed } from "../text.ts";
 import { fetchArxiv } from "./arxiv.ts";
-import { charsetOf, download, filesOf, type Network, requireOk } from "./download.ts";
+import { download, type Network, readCharset, requireOk, unpackDownload } from "./download.ts";
 import { GIVE_A_FORMAT } from "./formats.ts";
 import { findLocal, readLocalFile, readLocalFolder } from "./local.ts";
 import { type Locator, parseLocator } from "./locator.ts";
@@ -66,8 +66,8 @@ export async function acquire(locator: string, options: AcquireOptions): Promise
     origin,
     prose,
     untracked = [],
-  } = await originalsOf(parseLocator(locator), options).catch((error: unknown) => {
-    const refusal = `${locator} cannot be mirrored: ${messageOf(error)}.`;
+  } = await fetchOriginals(parseLocator(locator), options).catch((error: unknown) => {
+    const refusal = `${locator} cannot be mirrored: ${errorMessage(error)}.`;
     if (error instanceof LimitError) throw new InputError(`${refusal} Give a smaller part of it.`);
     if (hasCode(error, "EACCES")) throw new InputError(`${refusal} Make it readable.`);
     throw error;
@@ -83,8 +83,8 @@ export async function acquire(locator: string, options: AcquireOptions): Promise
   return { ...mirror, provenance: { locator, ...origin, at: new Date().toISOString() } };
 }
 
-async function originalsOf(locator: Locator, options: AcquireOptions): Promise<Originals> {
-  const network = networkOf(options);
+async function fetchOriginals(locator: Locator, options: AcquireOptions): Promise<Originals> {
+  const network = openNetwork(options);
   switch (locator.kind) {
     case "path": {
       const path = findLocal(locator.path, options.folder);
@@ -98,9 +98,9 @@ async function originalsOf(locator: Locator, options: AcquireOptions): Promise<O
     case "url": {
       const page = requireOk(await download(locator.url, network));
       return {
-        files: await filesOf(page),
+        files: await unpackDownload(page),
         origin: { via: "url", url: page.finalUrl, sha256: sha256(page.bytes) },
-        prose: { encoding: charsetOf(page), baseUrl: page.finalUrl },
+        prose: { encoding: readCharset(page), baseUrl: page.finalUrl },
       };
     }
     case "arxiv": {
@@ -128,7 +128,7 @@ async function originalsOf(locator: Locator, options: AcquireOptions): Promise<O
   }
 }
 
-function networkOf({ folder, sources, signal, onFetch = () => {} }: AcquireOptions): Network {
+function openNetwork({ folder, sources, signal, onFetch = () => {} }: AcquireOptions): Network {
   const sourcesFor: Network["sourcesFor"] = ({ origin }) =>
     (folder === undefined ? sources : [...sources, origin]).map(parseSource);
   return { sourcesFor, signal, onFetch };

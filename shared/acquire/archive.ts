@@ -4,9 +4,9 @@ import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { extract } from "tar-stream";
-import { hasCode, InputError, LimitError, messageOf } from "../errors.ts";
-import { confine, type File, type Files, parentsOf, tally } from "../files.ts";
-import { modeOf } from "../folder.ts";
+import { errorMessage, hasCode, InputError, LimitError } from "../errors.ts";
+import { confine, type File, type Files, parentFolders, tally } from "../files.ts";
+import { toFileMode } from "../folder.ts";
 import { formatBytes } from "../limits.ts";
 import { acquireLimits } from "./limits.ts";
 
@@ -51,7 +51,7 @@ export async function untar(
       const path = confine(entry.header.name) ?? refuse(entry.header.name, "leaves its folder");
       const content = await buffer(entry as AsyncIterable<Buffer>);
       let file: File | undefined;
-      if (type === "file") file = { mode: modeOf(mode), bytes: content };
+      if (type === "file") file = { mode: toFileMode(mode), bytes: content };
       if ((type === "link" || type === "symlink") && !mayLinkOutside) {
         const target = linkname ?? "";
         const isRelative = type === "symlink" && !posix.isAbsolute(target);
@@ -66,12 +66,12 @@ export async function untar(
   } catch (error) {
     throw error instanceof InputError || error instanceof LimitError ? error : damaged(name, error);
   }
-  const clash = [".", ...[...files.keys()].flatMap(parentsOf)].find((path) => files.has(path));
+  const clash = [".", ...[...files.keys()].flatMap(parentFolders)].find((path) => files.has(path));
   return clash ? refuse(clash, "is both a file and a folder") : files;
 }
 
 function damaged(name: string, error: unknown): InputError {
   return new InputError(
-    `${name} is a damaged archive (${messageOf(error)}). Download it or pack it again.`,
+    `${name} is a damaged archive (${errorMessage(error)}). Download it or pack it again.`,
   );
 }

@@ -4,7 +4,7 @@ import type { Files } from "../files.ts";
 import type { FetchedPage } from "../web/fetch.ts";
 import { inflate, isTar, untar } from "./archive.ts";
 import { download, isHtml, type Network, requireOk } from "./download.ts";
-import { formatOf, isPdf, looksLikeTex, oneFile } from "./formats.ts";
+import { detectFormat, isPdf, looksLikeTex, oneFile } from "./formats.ts";
 
 /** The source is private or absent. Any other failure may pass, and must not cost the TeX. */
 const NO_SOURCE = [403, 404, 410];
@@ -16,12 +16,12 @@ export async function fetchArxiv(
   network: Network,
 ): Promise<{ page: FetchedPage; files: Files }> {
   const name = id.replace("/", "_");
-  const source = await download(urlOf(`src/${id}`), network);
+  const source = await download(arxivUrl(`src/${id}`), network);
   if (!NO_SOURCE.includes(source.status)) {
     const files = await sourceFiles(name, requireOk(source));
     if (files) return { page: source, files };
   }
-  const page = requireOk(await download(urlOf(`pdf/${id}`), network));
+  const page = requireOk(await download(arxivUrl(`pdf/${id}`), network));
   return { page, files: oneFile(`${name}.pdf`, page.bytes) };
 }
 
@@ -32,7 +32,9 @@ async function sourceFiles(name: string, page: FetchedPage): Promise<Files | und
   if (isPdf(bytes)) return oneFile(`${name}.pdf`, bytes);
   if (!isTar(bytes)) return isPaper(bytes) ? oneFile(`${name}.tex`, bytes) : undefined;
   const files = await untar(page.url, bytes);
-  const hasTex = [...files].some(([path, file]) => formatOf(path) === "tex" && isPaper(file.bytes));
+  const hasTex = [...files].some(
+    ([path, file]) => detectFormat(path) === "tex" && isPaper(file.bytes),
+  );
   return hasTex ? files : undefined;
 }
 
@@ -41,7 +43,7 @@ function isPaper(bytes: Buffer): boolean {
   return looksLikeTex(bytes) && !isWrapper && bytes.toString("latin1", 0, 4) !== "%!PS";
 }
 
-function urlOf(path: string): URL {
+function arxivUrl(path: string): URL {
   const base = process.env.PAWL_ARXIV_URL || "https://arxiv.org";
   const url = URL.parse(`${base.replace(/\/+$/, "")}/${path}`);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;

@@ -6,8 +6,8 @@ import type { Files } from "../files.ts";
 import type { Provenance } from "../ledger/events.ts";
 import { formatBytes } from "../limits.ts";
 import type { Source } from "../sources.ts";
-import { type FetchedPage, fetchPage, provenanceOf } from "../web/fetch.ts";
-import { formatOf, isPdf, unpack } from "./formats.ts";
+import { type FetchedPage, fetchPage, toProvenance } from "../web/fetch.ts";
+import { detectFormat, isPdf, unpack } from "./formats.ts";
 import { acquireLimits } from "./limits.ts";
 
 export interface Network {
@@ -25,7 +25,7 @@ const MOST_NAME_CHARS = 60;
 export async function download(url: URL, network: Network): Promise<FetchedPage> {
   const limit = acquireLimits.download;
   const page = await fetchPage(url.href, network.sourcesFor(url), network.signal, limit);
-  const provenance = provenanceOf(page);
+  const provenance = toProvenance(page);
   if (page.kind === "fetched" && !page.isTruncated) {
     await network.onFetch(provenance, page.bytes);
     return page;
@@ -46,21 +46,21 @@ export function isHtml({ contentType }: FetchedPage): boolean {
   return /^(text\/html|application\/xhtml\+xml)\b/i.test(contentType);
 }
 
-export function charsetOf({ contentType }: FetchedPage): string | undefined {
+export function readCharset({ contentType }: FetchedPage): string | undefined {
   return /;\s*charset="?([^";\s]+)/i.exec(contentType)?.[1];
 }
 
 /** Named after the last part of the page's address. */
-export function filesOf(page: FetchedPage): Promise<Files> {
+export function unpackDownload(page: FetchedPage): Promise<Files> {
   const last = percentDecode(posix.basename(new URL(page.finalUrl).pathname));
   const name = last.replace(/[^\w.-]+/g, "_").slice(-MOST_NAME_CHARS) || "index";
   // A page about `paper.md` is HTML. A page in place of `paper.pdf` is a login or an error.
   const isPage = isHtml(page) && !isPdf(page.bytes) && !/\.(pdf|tar|tgz|gz)$/i.test(name);
-  if (isPage) return unpack(formatOf(name) === "html" ? name : `${name}.html`, page.bytes);
-  return unpack(name, page.bytes, extensionOf(page.contentType));
+  if (isPage) return unpack(detectFormat(name) === "html" ? name : `${name}.html`, page.bytes);
+  return unpack(name, page.bytes, extensionForType(page.contentType));
 }
 
-function extensionOf(contentType: string): string | undefined {
+function extensionForType(contentType: string): string | undefined {
   if (/^\w+\/(x-)?(la)?tex\b/i.test(contentType)) return "tex";
   if (/^text\/(x-)?markdown\b/i.test(contentType)) return "md";
   return /^text\//i.test(contentType) ? "txt" : undefined;

@@ -16,7 +16,7 @@ const FORMATS: [Format, RegExp][] = [
 export const GIVE_A_FORMAT =
   "Give LaTeX (.tex), Markdown (.md), text (.txt), PDF or HTML, alone or in a folder or a .tar.gz.";
 
-export function formatOf(path: string): Format | undefined {
+export function detectFormat(path: string): Format | undefined {
   return FORMATS.find(([, pattern]) => pattern.test(path))?.[0];
 }
 
@@ -34,8 +34,8 @@ export async function unpack(name: string, packed: Buffer, extension?: string): 
   const bytes = await inflate(name, packed);
   if (isTar(bytes) || /\.(tar|tar\.gz|tgz)$/i.test(name)) return untar(name, bytes);
   const inner = name.replace(/\.gz$/i, "").replace(/^\.+/, "");
-  if (isPdf(bytes)) return oneFile(formatOf(inner) === "pdf" ? inner : `${inner}.pdf`, bytes);
-  if (formatOf(inner)) return oneFile(inner, bytes);
+  if (isPdf(bytes)) return oneFile(detectFormat(inner) === "pdf" ? inner : `${inner}.pdf`, bytes);
+  if (detectFormat(inner)) return oneFile(inner, bytes);
   // arXiv sends a paper of one file as gzipped TeX, with no .tex in its name.
   const isTex = bytes !== packed && looksLikeTex(bytes);
   if (isTex || extension) return oneFile(`${inner}.${isTex ? "tex" : extension}`, bytes);

@@ -8,7 +8,7 @@ import { type File, type Files, filterFiles, tally } from "../files.ts";
 import { readFolder } from "../folder.ts";
 import { hintsAtSecret } from "../secrets/names.ts";
 import { isSource } from "../source-files.ts";
-import { formatOf, isHidden, unpack } from "./formats.ts";
+import { detectFormat, isHidden, unpack } from "./formats.ts";
 import { acquireLimits } from "./limits.ts";
 import { HOW_TO_PIN } from "./locator.ts";
 import { withInputs } from "./tex.ts";
@@ -54,14 +54,14 @@ export async function readLocalFile(path: string): Promise<{ bytes: Buffer; file
   const count = tally(acquireLimits.mirror);
   count(name, stats.size);
   const bytes = fs.readFileSync(path);
-  if (formatOf(name) !== "tex" || isHidden(name))
+  if (detectFormat(name) !== "tex" || isHidden(name))
     return { bytes, files: await unpack(name, bytes) };
 
   const root = fs.realpathSync(dirname(path));
   const files = new Map<string, File>([[name, { mode: "file", bytes }]]);
   withInputs(name, (input) => {
     const place = join(root, input);
-    const isWanted = !files.has(input) && formatOf(input) === "tex" && !isHidden(input);
+    const isWanted = !files.has(input) && detectFormat(input) === "tex" && !isHidden(input);
     if (isWanted && fs.existsSync(place) && fs.realpathSync(place) === place) {
       const found = fs.statSync(place);
       if (!found.isFile()) return undefined;

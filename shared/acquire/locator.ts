@@ -23,13 +23,13 @@ export const HOW_TO_PIN =
 /** Whether mirroring it needs the network. */
 export function isRemote(locator: string): boolean {
   const text = locator.trim();
-  return WEB.test(text) || arxivIdOf(text) !== undefined;
+  return WEB.test(text) || parseArxivId(text) !== undefined;
 }
 
 /** Throws an `InputError` if it is no locator. A file named like an arXiv id needs `./` before it. */
 export function parseLocator(locator: string): Locator {
   const text = locator.trim();
-  const id = arxivIdOf(text);
+  const id = parseArxivId(text);
   if (id) return { kind: "arxiv", id };
   if (ARXIV_PREFIX.test(text)) {
     throw new InputError(
@@ -37,18 +37,18 @@ export function parseLocator(locator: string): Locator {
     );
   }
   const [, repository, commit] = PINNED.exec(text) ?? [];
-  const place = placeOf(repository ?? text);
+  const place = parsePlace(repository ?? text);
   if (commit) return { kind: "repository", place, commit: commit.toLowerCase() };
   if (UNPINNED.test(text)) throw new InputError(`${text} names no full commit. ${HOW_TO_PIN}`);
   return place;
 }
 
-function arxivIdOf(text: string): string | undefined {
+function parseArxivId(text: string): string | undefined {
   const bare = ARXIV_URL.exec(text)?.[1] ?? text.replace(ARXIV_PREFIX, "");
   return ARXIV_ID.exec(bare)?.slice(1).join("");
 }
 
-function placeOf(text: string): Place {
+function parsePlace(text: string): Place {
   const url = URL.parse(text);
   // The messages below quote the locator, so this one comes first.
   if (url?.password || (url?.username && WEB.test(text))) {

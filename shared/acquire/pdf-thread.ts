@@ -1,7 +1,7 @@
 /** The thread that `pdf.ts` starts. It posts one reading for each PDF, in order. */
 import { parentPort, workerData } from "node:worker_threads";
 import { extractText, getDocumentProxy } from "unpdf";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import { acquireLimits } from "./limits.ts";
 import type { Reading } from "./pdf.ts";
 
@@ -35,5 +35,7 @@ async function read(bytes: Uint8Array): Promise<Reading> {
 function explain(error: unknown): Reading {
   return error instanceof Error && error.name === "PasswordException"
     ? { fault: "is encrypted. Save a copy with no password, as `qpdf --decrypt` does." }
-    : { fault: `is damaged or is not a PDF (${messageOf(error)}). Download or export it again.` };
+    : {
+        fault: `is damaged or is not a PDF (${errorMessage(error)}). Download or export it again.`,
+      };
 }

@@ -1,10 +1,10 @@
 /** Finds a mirror's prose, and puts a UTF-8 `NAME.txt` beside each file that cannot be quoted as it is. */
 import { isUtf8 } from "node:buffer";
 import { InputError } from "../errors.ts";
-import { confine, type Files, parentsOf, textFile } from "../files.ts";
+import { confine, type Files, parentFolders, textFile } from "../files.ts";
 import { formatBytes } from "../limits.ts";
-import { textOf } from "../web/page-text.ts";
-import { type Format, formatOf, isHidden } from "./formats.ts";
+import { pageText } from "../web/page-text.ts";
+import { detectFormat, type Format, isHidden } from "./formats.ts";
 import { acquireLimits } from "./limits.ts";
 import { type Reading, readPdfs } from "./pdf.ts";
 import { readingOrder } from "./tex.ts";
@@ -30,14 +30,14 @@ export async function withProse(
 ): Promise<{ files: Files; texts: string[] }> {
   const documents = new Map(
     [...originals]
-      .filter(([path]) => formatOf(path) && !isHidden(path))
+      .filter(([path]) => detectFormat(path) && !isHidden(path))
       .toSorted(([a], [b]) => byName(a, b))
       .map(([path, { bytes }]) => [path, bytes]),
   );
-  const prose = new Set(proseOf(documents, options));
+  const prose = new Set(findProseFiles(documents, options));
   const readings = await readAll(documents, signal, options);
   const files = new Map(originals);
-  const folders = new Set([...files.keys()].flatMap(parentsOf));
+  const folders = new Set([...files.keys()].flatMap(parentFolders));
   const textPaths = new Map<string, string>();
   for (const [path, bytes] of documents) {
     let reading = readings.get(path);
@@ -57,13 +57,16 @@ export async function withProse(
 }
 
 /** In reading order. Beside TeX, a PDF is a figure or the same paper again. */
-function proseOf(documents: ReadonlyMap<string, Buffer>, { isCode }: ProseOptions): string[] {
-  const tex = new Map([...documents].filter(([path]) => formatOf(path) === "tex"));
+function findProseFiles(
+  documents: ReadonlyMap<string, Buffer>,
+  { isCode }: ProseOptions,
+): string[] {
+  const tex = new Map([...documents].filter(([path]) => detectFormat(path) === "tex"));
   const others: Format[] = isCode ? ["markdown"] : ["markdown", "text", "html"];
   if (!isCode && tex.size === 0) others.push("pdf");
   const rest = [...documents.keys()].filter(
     (path) =>
-      others.some((format) => format === formatOf(path)) &&
+      others.some((format) => format === detectFormat(path)) &&
       !(documents.size > 1 && HOUSEKEEPING.test(path)) &&
       !(path.endsWith(".txt") && documents.has(path.slice(0, -".txt".length))),
   );
@@ -76,7 +79,7 @@ async function readAll(
   signal: AbortSignal,
   options: ProseOptions,
 ): Promise<Map<string, Reading | undefined>> {
-  const pdfs = [...documents].filter(([path]) => formatOf(path) === "pdf");
+  const pdfs = [...documents].filter(([path]) => detectFormat(path) === "pdf");
   const ofPdfs = await readPdfs(
     pdfs.map(([, bytes]) => bytes),
     signal,
@@ -84,7 +87,7 @@ async function readAll(
   const readings = new Map(pdfs.map(([path], index) => [path, ofPdfs[index]]));
   for (const [path, bytes] of documents) {
     if (readings.has(path)) continue;
-    const read = formatOf(path) === "html" ? readHtml : readPlain;
+    const read = detectFormat(path) === "html" ? readHtml : readPlain;
     readings.set(path, read(bytes, options));
   }
   return readings;
@@ -110,7 +113,7 @@ function readHtml(bytes: Buffer, { encoding, baseUrl = "" }: ProseOptions): Read
 }
 
 function decode(bytes: Buffer, contentType: string, finalUrl: string): Reading {
-  const text = textOf({ bytes, contentType, finalUrl });
+  const text = pageText({ bytes, contentType, finalUrl });
   const isGarbled = text.includes("\0") || (text.includes("\ufffd") && !isUtf8(bytes));
   return isGarbled ? NOT_UTF8 : { text };
 }

@@ -4,11 +4,11 @@ import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { isIP } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import type { Files } from "../files.ts";
 import { removeFolder } from "../folder.ts";
 import { checkedAddresses } from "../web/addresses.ts";
-import { objectionTo, provenanceOf } from "../web/fetch.ts";
+import { objectionTo, toProvenance } from "../web/fetch.ts";
 import { untar } from "./archive.ts";
 import { confinedGit, GitError, type GitOptions } from "./confined-git.ts";
 import { ALLOW_IT, type Network } from "./download.ts";
@@ -38,7 +38,7 @@ export async function fetchCommit(url: URL, commit: string, network: Network): P
     files = await readCommit(url.href, commit, { protocols: "http:https", settings, signal });
   } catch (error) {
     signal.throwIfAborted();
-    const failure = provenanceOf({ kind: "failed", url: pinned, reason: messageOf(error) });
+    const failure = toProvenance({ kind: "failed", url: pinned, reason: errorMessage(error) });
     await network.onFetch(failure, undefined);
     throw error;
   }
@@ -51,7 +51,7 @@ async function pinAddresses({ hostname, port, protocol }: URL): Promise<string[]
   if (isIP(hostname) || hostname.startsWith("[")) return [];
   const found = await checkedAddresses(hostname, lookup).catch((error: unknown) => {
     throw new InputError(
-      `${hostname} cannot be reached, so give a local copy. ${messageOf(error)}`,
+      `${hostname} cannot be reached, so give a local copy. ${errorMessage(error)}`,
     );
   });
   const addresses = found.map(({ address, family }) => (family === 6 ? `[${address}]` : address));
@@ -82,7 +82,7 @@ async function readCommit(
     if (!deadline.aborted && !(error instanceof GitError)) throw error;
     const why = deadline.aborted
       ? `it took more than ${timeoutMs / 1000} seconds`
-      : messageOf(error);
+      : errorMessage(error);
     throw new InputError(
       `Commit ${commit} could not be read from ${remote} (${why}). Check both. ` +
         "No redirect is followed and no password is sent, so for such a repository give a local clone.",

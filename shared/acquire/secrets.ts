@@ -3,7 +3,7 @@ import { InputError } from "../errors.ts";
 import { type Files, filterFiles } from "../files.ts";
 import { describeSecret, isSample, secretIn } from "../secrets/find.ts";
 import { hasSecretName } from "../secrets/names.ts";
-import { formatOf } from "./formats.ts";
+import { detectFormat } from "./formats.ts";
 
 /** Throws if that would leave a document with no text. */
 export function withoutSecrets(
@@ -15,7 +15,7 @@ export function withoutSecrets(
   for (const [path, { bytes }] of files) {
     // The text of a PDF or an HTML page lies beside it, and the two go together.
     const original = files.has(path.replace(/\.txt$/, "")) ? path.replace(/\.txt$/, "") : path;
-    const isPaper = ["tex", "pdf", "html"].includes(formatOf(original) ?? "");
+    const isPaper = ["tex", "pdf", "html"].includes(detectFormat(original) ?? "");
     const secret = secretIn(path, bytes, { isSample: isPaper || isSample(path) });
     if (!secret && !hasSecretName(path)) continue;
     for (const each of [original, `${original}.txt`].filter((name) => files.has(name)))

@@ -16,7 +16,7 @@ export function withInputs(main: string, read: (path: string) => Buffer | undefi
     met.add(path);
     // TeX looks beside the main file; the import and subfiles packages, beside the one that asks.
     const folders = [main, path].map((file) => posix.dirname(file));
-    for (const name of inputsOf(read(path)).toReversed()) {
+    for (const name of listInputs(read(path)).toReversed()) {
       const found = folders
         .flatMap((folder) => [`${folder}/${name}.tex`, `${folder}/${name}`])
         .map(confine)
@@ -41,7 +41,7 @@ export function readingOrder(tex: ReadonlyMap<string, Buffer>): string[] {
   return [...new Set([...documents.flat(), ...tex.keys()])];
 }
 
-function inputsOf(bytes: Buffer | undefined): string[] {
+function listInputs(bytes: Buffer | undefined): string[] {
   return [...uncommented(bytes).matchAll(INPUT)].map(([, braced, bare, folder = "", file = ""]) =>
     (braced ?? bare ?? posix.join(folder, file)).trim(),
   );

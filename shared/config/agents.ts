@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 import type { Coder, MeteredModel, Model } from "../run/settings.ts";
 import { type Description, describeModel } from "../vendors/model-table.ts";
 import { parseCommand } from "./command.ts";
-import { type Catalogue, modelOf } from "./models.ts";
+import { type Catalogue, resolveModel } from "./models.ts";
 import type { CoderEntry } from "./schemas/agents.ts";
 import type { Key, Source } from "./source.ts";
 
@@ -24,7 +24,7 @@ const MESSAGES_EFFORTS = ["none", "low", "medium", "high", "xhigh", "max"];
 
 type Staffing = Pick<Coder, "agent" | "otherModels" | "strongerModel">;
 
-export function agentOf(
+export function readAgent(
   source: Source,
   catalogue: Catalogue,
   entry: CoderEntry,
@@ -52,7 +52,7 @@ export function agentOf(
     );
   };
   const [first, ...others] = new Set(entry.model);
-  const command = takesCommand ? commandOf(source, entry, key) : undefined;
+  const command = takesCommand ? readCommand(source, entry, key) : undefined;
   if (command && !first?.includes("/") && !bareNames.has(first ?? "")) {
     source.notice([...key, "model"], "is not provider/model, so this command can reach no model");
     return { agent: { adapter: "cli", cli: "command", command }, otherModels: [] };
@@ -71,7 +71,7 @@ export function agentOf(
   };
 }
 
-function commandOf(source: Source, entry: CoderEntry, key: Key): string[] {
+function readCommand(source: Source, entry: CoderEntry, key: Key): string[] {
   if (!entry.command)
     throw source.fault([...key, "command"], 'missing. Add one, such as "my-agent {prompt_file}".');
   const command = parseCommand(source, [...key, "command"], entry.command, [
@@ -96,7 +96,7 @@ export function meteredModel(
   at: Key,
 ): MeteredModel {
   const key = at.slice(0, -1);
-  const model = modelOf(catalogue, name);
+  const model = resolveModel(catalogue, name);
   if (typeof model === "string") throw source.fault(at, model);
   if (model.isSubscription) {
     if (entry.adapter !== "claude-code")

@@ -1,12 +1,12 @@
 /** A run file's coders, with their scripts. */
 import type { Files } from "../files.ts";
 import type { Coder, ScriptedAgent } from "../run/settings.ts";
-import { agentOf } from "./agents.ts";
+import { readAgent } from "./agents.ts";
 import { type Catalogue, mergeCatalogues } from "./models.ts";
 import { CoderEntry } from "./schemas/agents.ts";
 import type { Common } from "./schemas/common.ts";
 import { loadScript } from "./script.ts";
-import { capOf } from "./settings.ts";
+import { toCap } from "./settings.ts";
 import { type Key, locate, type Source } from "./source.ts";
 import { loadUserConfig } from "./user-config.ts";
 
@@ -18,7 +18,7 @@ interface Staff {
 }
 
 /** `candidate` is what scripts edit, in a run that has one. */
-export function codersOf(source: Source, file: Common, candidate?: Files): Staff {
+export function readCoders(source: Source, file: Common, candidate?: Files): Staff {
   const user = loadUserConfig();
   const catalogue = mergeCatalogues(user, file);
   const defaults = user.default_models?.map((model, index) =>
@@ -41,7 +41,7 @@ export function codersOf(source: Source, file: Common, candidate?: Files): Staff
     const staffing =
       entry.adapter === "scripted"
         ? { agent: scriptedAgent(source, key, entry.script, blobs, candidate), otherModels: [] }
-        : agentOf(source, catalogue, entry, key);
+        : readAgent(source, catalogue, entry, key);
     for (let copy = 1; copy <= entry.count; copy++) {
       const id = entry.count > 1 ? `${entry.id}-${copy}` : entry.id;
       if (coders.has(id)) {
@@ -51,7 +51,7 @@ export function codersOf(source: Source, file: Common, candidate?: Files): Staff
         id,
         ...staffing,
         strategies: entry.strategy ?? [],
-        cap: capOf(entry.budget_usd, entry.budget_tokens),
+        cap: toCap(entry.budget_usd, entry.budget_tokens),
         image: entry.sandbox_image,
       });
     }

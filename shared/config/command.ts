@@ -1,6 +1,6 @@
 /** Entrypoints: split as a shell would split them, filled in word by word, and run with no shell. */
 import { split } from "shlex";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import { placeholdersIn } from "../template.ts";
 import { didYouMean } from "../text.ts";
 import type { Key, Source } from "./source.ts";
@@ -18,7 +18,7 @@ export function parseCommand(
   try {
     words = split(line);
   } catch (error) {
-    throw source.fault(key, `${messageOf(error)}. Close the quote, or escape it.`);
+    throw source.fault(key, `${errorMessage(error)}. Close the quote, or escape it.`);
   }
   if (!words[0]) throw source.fault(key, "names no program. Start it with one.");
   if (words.some((word) => word.includes("\0")))

@@ -26,7 +26,7 @@ export type SchemaName = keyof typeof files;
 export const schemaNames = Object.keys(files) as SchemaName[];
 
 /** Quoted numbers and `yes` for true are left out: Pawl takes them, but an editor may frown. */
-export function jsonSchemaOf(name: SchemaName): JsonSchema {
+export function buildJsonSchema(name: SchemaName): JsonSchema {
   const { title, schema } = files[name];
   const json = z.toJSONSchema(schema, {
     io: "input",

@@ -41,12 +41,12 @@ const loaders: Record<KindName, () => Promise<Loader>> = {
 
 export async function loadRun(path: string, options: LoadOptions = {}): Promise<LoadedRun> {
   const source = new Source(resolve(path));
-  const { loadRunFile } = await loaders[kindOf(source)]();
+  const { loadRunFile } = await loaders[detectKind(source)]();
   return loadRunFile(path, source, options);
 }
 
 /** Which keys are right depends on the kind, so a wrong one is the only fault worth naming. */
-function kindOf(source: Source): KindName {
+function detectKind(source: Source): KindName {
   if (source.peek("kind") !== undefined) return source.parse(z.looseObject({ kind: runKind })).kind;
   // Chandra's mission.json names a paper, and no kind.
   return source.peek("paper") === undefined ? "optimize" : "verify";

@@ -32,7 +32,7 @@ export function vendorNames({ providers }: Catalogue): string[] {
 }
 
 /** A string is the reason why there is none, with its fix. */
-export function endpointOf(catalogue: Catalogue, vendor: string): Endpoint | string {
+export function resolveEndpoint(catalogue: Catalogue, vendor: string): Endpoint | string {
   const entry = Object.hasOwn(catalogue.providers, vendor)
     ? catalogue.providers[vendor]
     : undefined;
@@ -62,11 +62,11 @@ export function endpointOf(catalogue: Catalogue, vendor: string): Endpoint | str
   };
 }
 
-export function modelOf(catalogue: Catalogue, name: string | undefined): Model | string {
+export function resolveModel(catalogue: Catalogue, name: string | undefined): Model | string {
   const [, vendor, model] = /^([^/]+)\/(.+)$/.exec(name ?? "") ?? [];
   if (!name || !vendor || !model)
     return 'must be provider/model, such as anthropic/claude-sonnet-5-5. "pawl models" lists some.';
-  const endpoint = endpointOf(catalogue, vendor);
+  const endpoint = resolveEndpoint(catalogue, vendor);
   if (typeof endpoint === "string") return endpoint;
   if (endpoint.cloud && !isClaude(model))
     return `${vendor} serves only Claude models here. For another, add a provider with that cloud's OpenAI-compatible address.`;

@@ -10,7 +10,7 @@ import type { Catalogue } from "./models.ts";
 import type { Common, Searching } from "./schemas/common.ts";
 import type { Key, Source } from "./source.ts";
 
-export function directorOf(
+export function readDirector(
   source: Source,
   catalogue: Catalogue,
   { director }: Searching,
@@ -19,7 +19,7 @@ export function directorOf(
   return meteredModel(source, catalogue, director.model, director, ["director", "model"]);
 }
 
-export function researchOf(source: Source, { research, director }: Common): Settings["research"] {
+export function readResearch(source: Source, { research, director }: Common): Settings["research"] {
   const { sources = [], search_url: searchUrl } = research;
   const check = (key: Key, parse: () => unknown): void => {
     try {
@@ -35,7 +35,7 @@ export function researchOf(source: Source, { research, director }: Common): Sett
   return { sources, searchUrl };
 }
 
-export function notifyOf(source: Source, { notify }: Common): Settings["notify"] {
+export function readNotify(source: Source, { notify }: Common): Settings["notify"] {
   if (notify.webhook && notify.webhook_env)
     throw source.fault(["notify", "webhook_env"], "and webhook both name the hook. Keep one.");
   const argv = notify.command

@@ -1,6 +1,6 @@
 /** A scripted coder's moves: a JSON array whose item i is iteration i or, in a run with no candidate, an object of cues. */
 import { z } from "zod";
-import { InputError, LimitError, messageOf } from "../errors.ts";
+import { errorMessage, InputError, LimitError } from "../errors.ts";
 import { confine, type Files, sha256, tally } from "../files.ts";
 import { limits } from "../limits.ts";
 import type { Edits, Moves } from "../run/settings.ts";
@@ -23,9 +23,9 @@ export function loadScript(
   } catch (error) {
     if (text.trim() === "") throw fault("is empty. Write an array of candidates.");
     const line = lineOfFault(text);
-    const where = line && !messageOf(error).includes("line") ? ` near line ${line}` : "";
+    const where = line && !errorMessage(error).includes("line") ? ` near line ${line}` : "";
     throw fault(
-      `is not JSON${where}: ${messageOf(error)}. JSON allows no comments or trailing commas.`,
+      `is not JSON${where}: ${errorMessage(error)}. JSON allows no comments or trailing commas.`,
     );
   }
   const cued = candidate ? undefined : z.record(z.string(), z.unknown()).safeParse(items).data;
@@ -43,7 +43,7 @@ export function loadScript(
       const { data: use } = ToolUse.safeParse(move);
       return use
         ? { tool: use[0], json: JSON.stringify(use[1]) }
-        : { edits: editsOf(move, onlyFile, itemFault) };
+        : { edits: readEdits(move, onlyFile, itemFault) };
     });
     return Buffer.from(JSON.stringify(moves));
   });
@@ -60,7 +60,7 @@ function lineOfFault(text: string): number | undefined {
   }
 }
 
-function editsOf(
+function readEdits(
   move: unknown,
   onlyFile: string | undefined,
   fault: (reason: string) => InputError,

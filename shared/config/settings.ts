@@ -4,13 +4,13 @@ import { limits } from "../limits.ts";
 import { toNanoUsd } from "../money.ts";
 import type { Cap, Coder, Settings } from "../run/settings.ts";
 import { didYouMean } from "../text.ts";
-import { notifyOf, researchOf } from "./oversight.ts";
+import { readNotify, readResearch } from "./oversight.ts";
 import type { Common } from "./schemas/common.ts";
 import type { SandboxKeys } from "./schemas/machine.ts";
 import type { Source } from "./source.ts";
 
 /** `roles` are those that can spend, and `roundIterations` is the kind's default. */
-export function settingsOf(
+export function readSettings(
   source: Source,
   file: Common,
   coders: Coder[],
@@ -21,15 +21,15 @@ export function settingsOf(
   return {
     goal: file.goal || undefined,
     coders,
-    budgets: budgetsOf(source, file, roles),
-    policies: policiesOf(file, roundIterations),
+    budgets: readBudgets(source, file, roles),
+    policies: readPolicies(file, roundIterations),
     search: { policy, islandCount, seed },
-    research: researchOf(source, file),
-    notify: notifyOf(source, file),
+    research: readResearch(source, file),
+    notify: readNotify(source, file),
   };
 }
 
-function budgetsOf(source: Source, { budgets }: Common, roles: string[]): Settings["budgets"] {
+function readBudgets(source: Source, { budgets }: Common, roles: string[]): Settings["budgets"] {
   for (const section of ["per_role_usd", "per_role_tokens"] as const) {
     for (const role of Object.keys(budgets[section]).filter((name) => !roles.includes(name))) {
       // A cap that was meant for coders and does nothing would let them overspend.
@@ -44,14 +44,14 @@ function budgetsOf(source: Source, { budgets }: Common, roles: string[]): Settin
   return {
     run: { nanoUsd: toNanoUsd(budgets.total_usd), tokens: budgets.total_tokens },
     roles: Object.fromEntries(
-      roles.map((role) => [role, capOf(budgets.per_role_usd[role], budgets.per_role_tokens[role])]),
+      roles.map((role) => [role, toCap(budgets.per_role_usd[role], budgets.per_role_tokens[role])]),
     ),
     wallMs: budgets.wall_seconds && budgets.wall_seconds * 1000,
   };
 }
 
 /** For a kind whose run file describes its sandbox itself. */
-export function sandboxOf({ image, limits: given }: SandboxKeys): Problem["sandbox"] {
+export function readSandbox({ image, limits: given }: SandboxKeys): Problem["sandbox"] {
   return {
     image,
     memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,
@@ -60,11 +60,11 @@ export function sandboxOf({ image, limits: given }: SandboxKeys): Problem["sandb
   };
 }
 
-export function capOf(usd: number | undefined, tokens: number | undefined): Cap {
+export function toCap(usd: number | undefined, tokens: number | undefined): Cap {
   return { nanoUsd: usd && toNanoUsd(usd), tokens };
 }
 
-function policiesOf({ policies }: Common, roundIterations: number): Settings["policies"] {
+function readPolicies({ policies }: Common, roundIterations: number): Settings["policies"] {
   return {
     maxIterations: policies.max_iterations,
     maxToolCalls: policies.max_tool_calls,

@@ -3,12 +3,12 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit } from "yaml";
 import type { z } from "zod";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { didYouMean } from "../text.ts";
 import { explain } from "./explain.ts";
 import { displayPath, readText } from "./paths.ts";
-import { dataOf, parseDocument, YamlLimitError } from "./yaml.ts";
+import { parseDocument, toData, YamlLimitError } from "./yaml.ts";
 
 export type Key = readonly PropertyKey[];
 
@@ -121,9 +121,9 @@ export class Source {
 
   #value(): unknown {
     try {
-      return dataOf(this.#document);
+      return toData(this.#document);
     } catch (error) {
-      throw new InputError(`${this.#name}: ${messageOf(error)}. ${QUOTE}`);
+      throw new InputError(`${this.#name}: ${errorMessage(error)}. ${QUOTE}`);
     }
   }
 }

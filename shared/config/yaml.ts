@@ -35,7 +35,7 @@ export function parse(text: string, options: Options & Yaml.ToJSOptions = {}): u
   const document = parseDocument(text, options);
   const [error] = document.errors;
   if (error) throw error;
-  return dataOf(document, options);
+  return toData(document, options);
 }
 
 /** Throws a `YamlLimitError`. Faults of syntax are left in the document's `errors`. */
@@ -47,7 +47,7 @@ export function parseDocument(text: string, options: Options = {}): Yaml.Documen
 }
 
 /** The library's own count of aliases is off: it misses those of empty lists, and `checkAliases` does not. */
-export function dataOf(document: Yaml.Document, options: Yaml.ToJSOptions = {}): unknown {
+export function toData(document: Yaml.Document, options: Yaml.ToJSOptions = {}): unknown {
   return document.toJS({ maxAliasCount: -1, ...options });
 }
 

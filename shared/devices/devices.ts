@@ -72,13 +72,13 @@ export function satisfies(need: GpuNeed, cards: readonly Card[]): boolean {
   return cards.filter((card) => fits(need, card)).length >= need.count;
 }
 
-/** A need is its own lane's name, so that an evaluator can tell whether to serve it. */
-export function gpuLane({ models, memoryGb, count }: GpuNeed): `gpu-${string}` {
+/** A need is its own queue's name, so that an evaluator can tell whether to serve it. */
+export function gpuQueue({ models, memoryGb, count }: GpuNeed): `gpu-${string}` {
   return `gpu-${count}-${memoryGb}-${models.join("+")}`;
 }
 
-export function needOf(lane: string): GpuNeed | undefined {
-  const [, count, memoryGb, models] = /^gpu-(\d+)-(\d+)-(.*)$/.exec(lane) ?? [];
+export function parseGpuQueue(queueName: string): GpuNeed | undefined {
+  const [, count, memoryGb, models] = /^gpu-(\d+)-(\d+)-(.*)$/.exec(queueName) ?? [];
   if (models === undefined) return undefined;
   return {
     count: Number(count),

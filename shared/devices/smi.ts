@@ -26,8 +26,8 @@ export async function readDevices(visible = process.env.CUDA_VISIBLE_DEVICES): P
 
 /** A device that has fallen off the bus has a line of prose, or none, and so is left out. */
 export function parseDevices(cards: string, processes: string): Device[] {
-  const running = rowsOf(processes);
-  return rowsOf(cards).flatMap((row) => {
+  const running = parseRows(processes);
+  return parseRows(cards).flatMap((row) => {
     const [index, uuid = "", memory, driver = "", clock, reasons, errors, ...name] = row;
     if (!uuid.startsWith("GPU-")) return [];
     const complaint = row.find((field) => /error|err!|reset|is lost/i.test(field));
@@ -47,12 +47,12 @@ export function parseDevices(cards: string, processes: string): Device[] {
 }
 
 /** Its node under /dev, whose number need not be its index. */
-export async function nodeOf(uuid: string): Promise<string | undefined> {
+export async function findDeviceNode(uuid: string): Promise<string | undefined> {
   const [, minor] = /Minor Number\s*:\s*(\d+)/.exec(await smi("--query", `--id=${uuid}`)) ?? [];
   return minor && `/dev/nvidia${minor}`;
 }
 
-function rowsOf(csv: string): string[][] {
+function parseRows(csv: string): string[][] {
   return csv.split("\n").map((line) => line.split(",").map((field) => field.trim()));
 }
 

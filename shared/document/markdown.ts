@@ -12,21 +12,21 @@ export function toMarkdown(blocks: Block[]): string {
 }
 
 function joined(blocks: Block[]): string {
-  return blocks.map(blockOf).join("\n\n");
+  return blocks.map(renderBlock).join("\n\n");
 }
 
-function blockOf(block: Block): string {
+function renderBlock(block: Block): string {
   switch (block.kind) {
     case "heading":
       return `${"#".repeat(block.level)} ${escaped(block.text)}`;
     case "caption":
-      return paragraphOf(
+      return renderParagraph(
         block.line.map((part) =>
           typeof part === "string" ? { kind: "strong", text: part } : part,
         ),
       );
     case "paragraph":
-      return paragraphOf(block.line);
+      return renderParagraph(block.line);
     case "verbatim":
       return fenced(tidy(block.text));
     case "quotation":
@@ -40,11 +40,11 @@ function blockOf(block: Block): string {
         .join("\n");
     case "facts":
       return block.facts
-        .map(([name, value]) => `- **${escaped(name)}:** ${lineOf(value)}`)
+        .map(([name, value]) => `- **${escaped(name)}:** ${renderLine(value)}`)
         .join("\n");
     case "table": {
       const head = [block.columns.map(({ title }) => title), block.columns.map(() => "---")];
-      const rows = block.rows.map((row) => row.map((cell) => lineOf(cell.map(withoutBars))));
+      const rows = block.rows.map((row) => row.map((cell) => renderLine(cell.map(withoutBars))));
       return [...head, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
     }
     case "figure": {
@@ -64,8 +64,8 @@ function withoutBars(part: string | Marked): string | Marked {
   return part.kind === "maths" && safeMaths(part.text) ? part : part.text;
 }
 
-function paragraphOf(line: Line): string {
-  const text = lineOf(line);
+function renderParagraph(line: Line): string {
+  const text = renderLine(line);
   if (!text.includes("\n")) return unmarked(text);
   return text.split("\n").map(unmarked).filter(Boolean).join("\n\n");
 }
@@ -76,11 +76,11 @@ function unmarked(text: string): string {
 }
 
 /** Only a displayed formula breaks the line. */
-function lineOf(line: Line): string {
+function renderLine(line: Line): string {
   let markdown = "";
   let last = "";
   for (const part of line) {
-    const next = typeof part === "string" ? escaped(part) : markedOf(part);
+    const next = typeof part === "string" ? escaped(part) : renderMarked(part);
     // Two runs of backticks that touch are one run, which closes neither span.
     if (last && next.startsWith(last)) markdown += " ";
     markdown += next;
@@ -89,7 +89,7 @@ function lineOf(line: Line): string {
   return markdown;
 }
 
-function markedOf({ kind, text }: Marked): string {
+function renderMarked({ kind, text }: Marked): string {
   switch (kind) {
     case "strong":
     case "emphasis": {
@@ -97,19 +97,19 @@ function markedOf({ kind, text }: Marked): string {
       return escaped(text).replace(/\S(?:.*\S)?/, `${mark}$&${mark}`);
     }
     case "code":
-      return codeOf(text);
+      return renderCode(text);
     case "citation":
       return escaped(`[[${text}]]`);
     case "maths":
     case "display": {
       const tex = safeMaths(text);
-      if (!tex) return codeOf(text);
+      if (!tex) return renderCode(text);
       return kind === "maths" ? `$${tex}$` : `\n$$${tex}$$\n`;
     }
   }
 }
 
-function codeOf(text: string): string {
+function renderCode(text: string): string {
   const line = flat(text).trim();
   if (!line.includes("`")) return line && `\`${line}\``;
   const [fence] = fenced(line).split("\n");

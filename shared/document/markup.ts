@@ -3,15 +3,15 @@ import { type Html, html } from "../html.ts";
 import { type Block, type Line, type Marked, tidy } from "./blocks.ts";
 
 export function toHtml(blocks: Block[]): Html {
-  return html`${blocks.map(blockOf)}`;
+  return html`${blocks.map(renderBlock)}`;
 }
 
 export function lineToHtml(line: Line): Html | string {
   if (line.length === 1 && typeof line[0] === "string") return tidy(line[0]);
-  return html`${line.map((part) => (typeof part === "string" ? html`${tidy(part)}` : markedOf(part)))}`;
+  return html`${line.map((part) => (typeof part === "string" ? html`${tidy(part)}` : renderMarked(part)))}`;
 }
 
-function blockOf(block: Block): Html {
+function renderBlock(block: Block): Html {
   switch (block.kind) {
     case "heading":
       return html`<h${block.level}>${tidy(block.text)}</h${block.level}>\n`;
@@ -45,7 +45,7 @@ function blockOf(block: Block): Html {
   }
 }
 
-function markedOf({ kind, text }: Marked): Html {
+function renderMarked({ kind, text }: Marked): Html {
   if (kind === "strong") return html`<strong>${tidy(text)}</strong>`;
   if (kind === "emphasis") return html`<em>${tidy(text)}</em>`;
   return html`<code>${tidy(text)}</code>`;

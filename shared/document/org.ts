@@ -4,7 +4,7 @@ import { type Block, flat, type Line, type Marked, tidy } from "./blocks.ts";
 const BREAK = "\u200b";
 
 export function toOrg(blocks: Block[]): string {
-  const text = blocks.map(blockOf).filter(Boolean).join("\n\n");
+  const text = blocks.map(renderBlock).filter(Boolean).join("\n\n");
   // Emacs takes these words for the start of a file's own settings, even in verbatim text.
   return `${text.replace(/local(?= variables:)/gi, `$&${BREAK}`)}\n`;
 }
@@ -17,7 +17,7 @@ export function orgText(text: string): string {
     .replace(/^ ?(?=[*#:|%+[-]|\d+[.)])/, `$&${BREAK}`);
 }
 
-function lineOf(line: Line): string {
+function renderLine(line: Line): string {
   const markOf = (kind: string): string =>
     kind === "strong" ? "*" : kind === "emphasis" ? "/" : "~";
   // Code is inert unless it can close itself, and is then left as it can be typed.
@@ -32,30 +32,30 @@ function lineOf(line: Line): string {
     .join("");
 }
 
-function blockOf(block: Block): string {
+function renderBlock(block: Block): string {
   switch (block.kind) {
     case "heading":
       return `${"*".repeat(Math.max(1, block.level - 1))} ${orgText(block.text)}`;
     case "caption":
     case "paragraph":
-      return lineOf(block.line);
+      return renderLine(block.line);
     case "verbatim":
       return tidy(block.text).replace(/^/gm, ": ");
     case "quotation":
       return toOrg(block.blocks).trimEnd();
     case "list":
       return block.items
-        .map((item) => `- ${item.map(blockOf).join("\n").replaceAll("\n", "\n  ")}`)
+        .map((item) => `- ${item.map(renderBlock).join("\n").replaceAll("\n", "\n  ")}`)
         .join("\n");
     case "facts":
-      return block.facts.map(([name, value]) => `- ${name} :: ${lineOf(value)}`).join("\n");
+      return block.facts.map(([name, value]) => `- ${name} :: ${renderLine(value)}`).join("\n");
     case "table": {
       const row = (cells: string[]): string =>
         `| ${cells.map((cell) => cell.replaceAll("|", "\\vert{}")).join(" | ")} |`;
       return [
         row(block.columns.map(({ title }) => orgText(title))),
         "|-",
-        ...block.rows.map((cells) => row(cells.map(lineOf))),
+        ...block.rows.map((cells) => row(cells.map(renderLine))),
       ].join("\n");
     }
     case "figure":

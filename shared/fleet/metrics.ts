@@ -8,10 +8,10 @@ import type { ServiceName } from "./roster.ts";
 
 const MOST_LABELS = 20;
 
-export const laneLabels = ["agent", "review", "cpu", "timed", "gpu", "remote", "seat"];
+export const queueLabels = ["agent", "review", "cpu", "timed", "gpu", "remote", "seat"];
 
-export function laneLabel(lane: string): string {
-  return lane.replace(/-.*/, "");
+export function queueLabel(queueName: string): string {
+  return queueName.replace(/-.*/, "");
 }
 
 /** Users name their own vendors. The first few names are kept, and the rest are all "other". */
@@ -58,7 +58,7 @@ export function probeListener(
 
 export function meteredQueue(queue: Queue, registry: Registry): Queue {
   const about = { labelNames: ["lane"], registers: [registry] };
-  const seats = new Gauge({
+  const slots = new Gauge({
     name: "pawl_seats",
     help: "Jobs that this process may have in hand",
     ...about,
@@ -67,12 +67,12 @@ export function meteredQueue(queue: Queue, registry: Registry): Queue {
   return {
     ...queue,
     consume(intake, handle) {
-      const lane = laneLabel(intake.lanes[0] ?? "");
-      seats.set({ lane }, intake.seats);
-      busy.set({ lane }, 0);
+      const queueName = queueLabel(intake.queueNames[0] ?? "");
+      slots.set({ lane: queueName }, intake.slots);
+      busy.set({ lane: queueName }, 0);
       return queue.consume(intake, (job, signal) => {
-        busy.inc({ lane });
-        return handle(job, signal).finally(() => busy.dec({ lane }));
+        busy.inc({ lane: queueName });
+        return handle(job, signal).finally(() => busy.dec({ lane: queueName }));
       });
     },
   };

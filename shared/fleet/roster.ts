@@ -15,7 +15,7 @@ export const Member = z.object({
   url: z.string().optional(),
   lanes: z.array(z.string()),
   seats: z.int(),
-  /** The GPU lanes that a scheduler's runs use, and an evaluator's healthy devices. */
+  /** The GPU queues that a scheduler's runs use, and an evaluator's healthy devices. */
   wants: z.array(z.string()).optional(),
   cards: z.array(Card).optional(),
 });

@@ -57,7 +57,7 @@ function makeToken(dir: string, role: string): string | undefined {
 }
 
 /** Names the fleet's queues and sandboxes, so that two fleets can share a Redis or a Docker engine. */
-export function fleetOf(serviceToken: string): string {
+export function fleetName(serviceToken: string): string {
   return `fleet-${sha256(`fleet ${serviceToken}`).slice(0, 12)}`;
 }
 
@@ -68,7 +68,11 @@ export function attemptToken({ operator }: Tokens, { runId, attemptId }: Job): s
     .digest("hex")}`;
 }
 
-export function roleOf(tokens: Tokens, presented: string, job: Job | undefined): Role | undefined {
+export function tokenRole(
+  tokens: Tokens,
+  presented: string,
+  job: Job | undefined,
+): Role | undefined {
   const digest = (token: string): Buffer => Buffer.from(sha256(token));
   const is = (token: string): boolean => timingSafeEqual(digest(token), digest(presented));
   return job && is(attemptToken(tokens, job))

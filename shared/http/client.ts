@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { LeaseLost } from "../api.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
 import { type Parcel, unwrap, wrap } from "./parcel.ts";
-import { limitOf, parametersOf, type Route } from "./routes.ts";
+import { bodyLimit, pathParameters, type Route } from "./routes.ts";
 
 /** The scheduler is down, restarting or cut off. Whether it did what was asked is not known. */
 export class Unreachable extends Error {}
@@ -69,13 +69,13 @@ export async function send(
   const rest = Object.fromEntries(
     Object.entries(input).filter(
       ([name, value]) =>
-        name in route.input.shape && value !== undefined && !parametersOf(route).includes(name),
+        name in route.input.shape && value !== undefined && !pathParameters(route).includes(name),
     ),
   );
   const body = method === "POST" ? await wrap({ json: rest, blobs }) : undefined;
-  if (body && body.bytes.length > limitOf(route))
+  if (body && body.bytes.length > bodyLimit(route))
     throw new InputError(
-      `a request to a scheduler may hold at most ${formatBytes(limitOf(route))}.`,
+      `a request to a scheduler may hold at most ${formatBytes(bodyLimit(route))}.`,
     );
   const response = await request(address.url + path, {
     ...{ method, dispatcher, signal, headersTimeout: timeoutMs },
@@ -97,6 +97,6 @@ export async function send(
 function unreachable({ url }: Address): (error: unknown) => never {
   return (error) => {
     const cause = error instanceof AggregateError ? error.errors[0] : error;
-    throw new Unreachable(`the scheduler at ${url} cannot be reached: ${messageOf(cause)}`);
+    throw new Unreachable(`the scheduler at ${url} cannot be reached: ${errorMessage(cause)}`);
   };
 }

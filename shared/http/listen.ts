@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 
 export interface Port {
   host: string;
@@ -19,7 +19,7 @@ export async function listen(
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   await once(server.listen({ host, port, backlog: 4_096 }), "listening").catch((error: unknown) => {
     throw new InputError(
-      `cannot listen on ${host}:${port} (${messageOf(error)}). Choose another address.`,
+      `cannot listen on ${host}:${port} (${errorMessage(error)}). Choose another address.`,
     );
   });
   const name = host.includes(":") ? `[${host}]` : host;

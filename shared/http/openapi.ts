@@ -7,7 +7,7 @@ import { Outcome } from "../ledger/events.ts";
 import { Tariff, Usage } from "../money.ts";
 import { MeteredModel, Settings } from "../run/settings.ts";
 import { JSON_TYPE, TAR } from "./parcel.ts";
-import { parametersOf, type Route, routes } from "./routes.ts";
+import { pathParameters, type Route, routes } from "./routes.ts";
 
 const DESCRIPTION = `Send a token as "Authorization: Bearer TOKEN". A route's tag is the role that it needs, and an operator may also do what a viewer may. The service and attempt routes are for Pawl's own services, and may change with any version.
 
@@ -70,7 +70,7 @@ export function openApi(): object {
 
 function operation(operationId: string, route: Route, refer: Refer): object {
   const { method, role, summary, input, output, carries, waits } = route;
-  const inPath = parametersOf(route);
+  const inPath = pathParameters(route);
   const fields = Object.entries<z.ZodType>(input.shape);
   const inBody = fields.filter(([name]) => method === "POST" && !inPath.includes(name));
   const parameters = fields

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { LeaseLost, type SchedulerApi, type WatchApi } from "../api.ts";
-import { fromTree, readerOf, toTree } from "../files.ts";
+import { blobReader, fromTree, toTree } from "../files.ts";
 import type { Job } from "../queue/queue.ts";
 import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
 import { type Route, routes } from "./routes.ts";
@@ -60,7 +60,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     readBlob: async (job, hash) =>
       Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
     readFiles: async (job, tree) =>
-      fromTree(tree, readerOf((await held(routes.readFiles, job, { tree })).blobs)),
+      fromTree(tree, blobReader((await held(routes.readFiles, job, { tree })).blobs)),
     async propose(job, files, number) {
       const { hash: tree, blobs } = toTree(files);
       return (await held(routes.propose, job, { tree, number }, { blobs })).json;
@@ -68,7 +68,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     awaitVerdict: async (job, nodeId, signal) =>
       (await held(routes.awaitVerdict, job, { nodeId }, { signal })).json.text,
     ask: async (job, request) => (await held(routes.ask, job, { request })).json.text,
-    openSeat: () => Promise.reject(new Error("only the scheduler's own process holds seats")),
+    openSession: () => Promise.reject(new Error("only the scheduler's own process holds sessions")),
     record: async (job, from, content) =>
       void (await held(routes.record, job, { from }, { blobs: [Buffer.from(content)] })),
     recordSource: async (job, provenance, bytes) =>

@@ -5,14 +5,14 @@ import { Hash } from "../files.ts";
 import { Member } from "../fleet/roster.ts";
 import type { Role } from "../fleet/tokens.ts";
 import {
+  CoderStop,
   Decision,
+  DecisionReason,
   Draft,
   Envelope,
-  Grounds,
   Outcome,
   Override,
   Provenance,
-  Retirement,
   RunStarted,
   Speaker,
 } from "../ledger/events.ts";
@@ -152,7 +152,7 @@ export const operatorRoutes = {
     },
   ),
   decide: route(`POST ${RUN}/decisions`, "operator", "Approve or reject a held node", {
-    input: { ...run, nodeId: Hash, decision: Decision, reason: Grounds },
+    input: { ...run, nodeId: Hash, decision: Decision, reason: DecisionReason },
     output: nothing,
   }),
   override: route(`POST ${RUN}/overrides`, "operator", "Overrule the gate on a claim", {
@@ -162,7 +162,7 @@ export const operatorRoutes = {
   visit: route(
     `POST ${ATTEMPT}/seat`,
     "operator",
-    "Speak to an external coder's seat, as `pawl join` does",
+    "Speak to an external coder's session, as `pawl join` does",
     {
       input: { ...job, path: z.enum(["/seat", "/tool"]), body: z.string() },
       output: text,
@@ -216,7 +216,7 @@ export const serviceRoutes = {
     output: nothing,
   }),
   finish: route(`POST ${ATTEMPT}/finish`, "attempt", "End the attempt", {
-    input: { ...job, outcome: Outcome, retirement: Retirement.optional() },
+    input: { ...job, outcome: Outcome, coderStop: CoderStop.optional() },
     output: nothing,
     carries: "request",
   }),
@@ -294,11 +294,11 @@ export const serviceRoutes = {
 
 export const routes = { ...operatorRoutes, ...serviceRoutes };
 
-export function parametersOf({ path }: Route): string[] {
+export function pathParameters({ path }: Route): string[] {
   return [...path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => name);
 }
 
-export function limitOf(route: Route): number {
+export function bodyLimit(route: Route): number {
   const isLarge = route.carries === "request" || route === routes.visit;
   return isLarge ? limits.request.uploadBytes : limits.request.bytes;
 }

@@ -5,7 +5,7 @@ import { Hash } from "../files.ts";
 
 export const Command = z.array(z.string());
 
-export const Ground = z.object({
+export const BaseProblem = z.object({
   name: z.string(),
   /** Too large to freeze, so mounted from the host. */
   data: z.array(z.object({ path: z.string(), source: z.string(), isVisible: z.boolean() })),

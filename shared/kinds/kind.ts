@@ -1,7 +1,7 @@
 /** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
 import type { Hardware } from "../devices/devices.ts";
 import type { Files, Keep, ReadBlob } from "../files.ts";
-import type { Lane } from "../lanes.ts";
+import type { QueueName } from "../lanes.ts";
 import type {
   Ending,
   Event,
@@ -22,9 +22,9 @@ import type { Scope } from "../scope.ts";
 import type { Content, Problem, Step, StepResult, Verdict } from "./schemas.ts";
 
 /** What is optional is for the kinds that have a use for it. */
-export interface Kind<Run extends RunState = RunState, Terms extends Brief = Brief> {
-  start(): Run["standing"];
-  /** Updates `run.standing`, after the engine has folded the same event. */
+export interface Kind<Run extends RunState = RunState, Terms extends StepInput = StepInput> {
+  start(): Run["kindState"];
+  /** Updates `run.kindState`, after the engine has folded the same event. */
   fold(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void;
   /** The nodes that the user brought. They go through the gate like any other. */
   seed(problem: Run["problem"]): string[];
@@ -32,8 +32,8 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   /** A kind either searches, under the engine's islands and director, or assigns its own work. */
   search?: Search<Run>;
   assign?(run: Run, coder: Coder): Assignment | undefined;
-  /** The kind's part of a pack. The engine adds what it knows: see run/briefing.ts. */
-  pack(run: Run, start: Pick<Iteration, "from"> & Partial<Iteration>, read: ReadBlob): Pack;
+  /** The kind's part of a context. The engine adds what it knows: see run/briefing.ts. */
+  context(run: Run, start: Pick<Iteration, "from"> & Partial<Iteration>, read: ReadBlob): Context;
   /** The node that a coder's files make, or why they make none. */
   receive(run: Run, work: Iteration, files: Files, read: ReadBlob): Received | Refusal;
 
@@ -42,17 +42,17 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   /** Whether its verdict may have been bad luck. If it is proposed again, it is then judged once more. */
   isInDoubt?(run: Run, node: Node): boolean;
   /** A step that is wanted on a node that is already settled. */
-  errand?(run: Run): Step | undefined;
+  followUpStep?(run: Run): Step | undefined;
   /** A step that must come after all others, and the wall time to keep back for such steps. */
   close?(run: Run): Step | undefined;
   closingMs?(run: Run): number;
   /** What is wanted now that is rationed, or that needs the operator's approval. */
   checkpoint?(run: Run, nowMs: number): Checkpoint | undefined;
   /** Which evaluators may take the step. */
-  laneOf(problem: Run["problem"], step: Step): Lane;
-  brief(run: Run, step: Step, leftMs: number | undefined): Terms;
+  chooseQueue(problem: Run["problem"], step: Step): QueueName;
+  stepInput(run: Run, step: Step, leftMs: number | undefined): Terms;
   /** The recipe for a step: which launches to make, and what they show. */
-  execute(brief: Terms, rig: Rig): Promise<StepResult>;
+  execute(stepInput: Terms, launcher: Launcher): Promise<StepResult>;
   review?: Reviewing<Run>;
   /** Why the operator cannot say this, if they cannot. A kind without it takes no override. */
   refuseOverride?(run: Run, override: Override): string | undefined;
@@ -87,14 +87,14 @@ export interface Kind<Run extends RunState = RunState, Terms extends Brief = Bri
   facts(run: Run): Fact[];
   glance(run: Run): Headline;
   /** What a run with no iterations has shown about the user's files. */
-  appraisal(run: Run): { json: Record<string, unknown>; facts: Fact[] };
+  validationReport(run: Run): { json: Record<string, unknown>; facts: Fact[] };
   /** Files that are kept in the run's directory, and committed to its history after each round. */
   documents?(run: Run, read: ReadBlob): { subject: string; files: Files };
 }
 
 export interface Search<Run extends RunState = RunState> {
   /** The node that is most worth building on, or undefined while coders must wait. */
-  front(run: Run): Node | undefined;
+  bestParent(run: Run): Node | undefined;
   /** The approaches that the planner hands out unless the user names others, each with its words. */
   strategies: Readonly<Record<string, string>>;
   /** The one of them that starts afresh, with which an island is founded. */
@@ -105,7 +105,7 @@ export interface Search<Run extends RunState = RunState> {
 }
 
 export interface Reviewing<Run extends RunState> {
-  pack(run: Run, review: Review, read: ReadBlob): Pack;
+  context(run: Run, review: Review, read: ReadBlob): Context;
   /** The reviewer's form as it is to be kept, or what is wrong with it. */
   receive(review: Review, json: string, run: Run): { report: Report } | Refusal;
 }
@@ -133,7 +133,7 @@ export interface Refusal {
 }
 
 /** All that a step needs to know of its run. Each kind adds its own. */
-export interface Brief {
+export interface StepInput {
   problem: Problem;
   name: Step["name"];
   node: { nodeId: string };
@@ -144,10 +144,10 @@ export interface Assessment {
    * A `gain` is confirmed. A `step` beats only its own starting point. A `failure` never got as far
    * as a score, and so says less than a `loss`.
    */
-  bearing: "gain" | "step" | "loss" | "failure" | "none";
+  outcome: "gain" | "step" | "loss" | "failure" | "none";
   /** Higher is better, and equal steps are worth about the same. It guides the search and is never
    * reported. A node without one is not built on. */
-  merit?: number | undefined;
+  fitness?: number | undefined;
 }
 
 /** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
@@ -171,7 +171,7 @@ export interface Resources
 }
 
 /** An attempt's whole context. */
-export interface Pack {
+export interface Context {
   system: string;
   /** The first part is the same for every coder and iteration, so that vendors can cache it. */
   prompt: [stable: string, changing: string];
@@ -203,7 +203,7 @@ export interface Form {
 export const FORM_FILE = ".pawl/form.json";
 
 /** What an evaluator lends to a recipe. */
-export interface Rig {
+export interface Launcher {
   files(tree: string): Promise<Files>;
   /** Runs one command in a fresh sandbox. */
   launch(launch: Launch): Promise<Launched>;
@@ -235,7 +235,7 @@ export interface Launch {
 }
 
 /** Something that looks like tampering. `key` is the same whenever the same thing is seen. */
-export interface Sign {
+export interface TamperSignal {
   key: string;
   evidence: string;
 }
@@ -244,7 +244,7 @@ export interface Launched extends ExecResult {
   kept: Files;
   /** Set, with nothing kept, if the files to keep were past their limit. */
   excess?: string;
-  signs: Sign[];
+  tamperSignals: TamperSignal[];
   /** The whole launch, with the opening of its sandbox. */
   costMs: number;
 }

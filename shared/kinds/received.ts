@@ -1,7 +1,7 @@
 /** Checks on the files that an agent hands in, worded for that agent. */
 import type { z } from "zod";
 import { explain, type Fault } from "../config/explain.ts";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import { confine, type Files } from "../files.ts";
 import { isReserved } from "../scope.ts";
 import { FORM_FILE } from "./kind.ts";
@@ -28,7 +28,7 @@ export function readAs<Parsed extends object>(
   try {
     value = parse();
   } catch (error) {
-    return `${name} is not YAML: ${messageOf(error)}`;
+    return `${name} is not YAML: ${errorMessage(error)}`;
   }
   const parsed = schema.safeParse(value, { reportInput: true });
   return parsed.success ? parsed.data : wordFaults(name, explain(parsed.error.issues));

@@ -4,8 +4,8 @@
  */
 import { kinds } from "../kinds/kinds.ts";
 import type { DraftOf, Event } from "../ledger/events.ts";
-import { type Attempt, iterationOf, must, type Node, type RunState } from "../run/state.ts";
-import { keyOf, listed } from "../text.ts";
+import { type Attempt, attemptIteration, must, type Node, type RunState } from "../run/state.ts";
+import { comparisonKey, listed } from "../text.ts";
 
 export interface DeadEnd {
   id: string;
@@ -21,7 +21,7 @@ export interface DeadEnd {
 export interface Knowledge {
   deadEnds: Map<string, DeadEnd>;
   /** Those that have not been overturned, by the key of their approach. */
-  standing: Map<string, DeadEnd>;
+  active: Map<string, DeadEnd>;
   /** Each approach's losses from each starting point, since it last won from there. */
   losses: Map<string, Node[]>;
   /** Losses that have just come to enough for a dead end. */
@@ -38,7 +38,7 @@ const RIPE_WEIGHT = 3;
 export function startKnowledge(): Knowledge {
   return {
     deadEnds: new Map(),
-    standing: new Map(),
+    active: new Map(),
     losses: new Map(),
     ripe: undefined,
     trials: new Map(),
@@ -48,8 +48,8 @@ export function startKnowledge(): Knowledge {
 }
 
 /** The dead end that blocks this approach from this starting point, if one does. */
-export function blockerOf(state: RunState, approach: string, from: string): DeadEnd | undefined {
-  const deadEnd = state.knowledge.standing.get(keyOf(approach));
+export function findBlocker(state: RunState, approach: string, from: string): DeadEnd | undefined {
+  const deadEnd = state.knowledge.active.get(comparisonKey(approach));
   return deadEnd?.scope.has(from) ? deadEnd : undefined;
 }
 
@@ -58,8 +58,8 @@ export function hasTrial({ blockedBy, challenging }: Attempt): boolean {
   return challenging !== undefined && challenging === blockedBy;
 }
 
-export function lossesOf(state: RunState, approach: string, from: string): Node[] {
-  return state.knowledge.losses.get(`${from} ${keyOf(approach)}`) ?? [];
+export function listLosses(state: RunState, approach: string, from: string): Node[] {
+  return state.knowledge.losses.get(`${from} ${comparisonKey(approach)}`) ?? [];
 }
 
 /**
@@ -67,32 +67,32 @@ export function lossesOf(state: RunState, approach: string, from: string): Node[
  * may be noise, so the same code does not get a second draw at it.
  */
 export function isWin(state: RunState, node: Node): boolean {
-  const { bearing } = kinds[state.kind].assess(state, node);
-  return bearing === "gain" || (bearing === "step" && !node.twin && !node.isReopened);
+  const { outcome } = kinds[state.kind].assess(state, node);
+  return outcome === "gain" || (outcome === "step" && !node.twin && !node.isReopened);
 }
 
 /** How much a node tells against its approach. A failure may be a slip, and not the idea's fault. */
-export function weightOf(state: RunState, node: Node): number {
+export function lossWeight(state: RunState, node: Node): number {
   // A twin would count the loss of the node that it copies a second time.
   if (node.twin) return 0;
-  const { bearing } = kinds[state.kind].assess(state, node);
-  return bearing === "loss" ? 1 : bearing === "failure" ? 0.5 : 0;
+  const { outcome } = kinds[state.kind].assess(state, node);
+  return outcome === "loss" ? 1 : outcome === "failure" ? 0.5 : 0;
 }
 
 /** Each loss halves the doubt. */
-export function confidenceOf(state: RunState, evidence: Iterable<Node>): number {
-  return 1 - 0.5 ** [...evidence].reduce((sum, node) => sum + weightOf(state, node), 0);
+export function evidenceConfidence(state: RunState, evidence: Iterable<Node>): number {
+  return 1 - 0.5 ** [...evidence].reduce((sum, node) => sum + lossWeight(state, node), 0);
 }
 
 /** One line. Its approach and summary are an agent's words. */
-export function describe(state: RunState, deadEnd: DeadEnd): string {
+export function describeDeadEnd(state: RunState, deadEnd: DeadEnd): string {
   const { id, approach, summary, evidence, scope, overturnedBy } = deadEnd;
   const names = (nodes: Node[]): string =>
     listed(nodes.map(({ number }) => `#${number}`).reverse(), 5);
   const starts = names([...scope].map((from) => must(state.nodes, from)));
   const status = overturnedBy
     ? `overturned by #${overturnedBy.number}`
-    : `confidence ${confidenceOf(state, evidence).toFixed(2)}`;
+    : `confidence ${evidenceConfidence(state, evidence).toFixed(2)}`;
   return `${id} ${approach} (from ${starts}; evidence ${names([...evidence])}; ${status}): ${summary}`;
 }
 
@@ -104,19 +104,22 @@ export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | 
   if (event.type === "finding.judged") judge(state, event);
   if (!attempt) return;
 
-  const work = iterationOf(attempt);
+  const work = attemptIteration(attempt);
   if (event.type === "note.recorded")
     knowledge.notes.push({ author: work?.coderId ?? "director", text: event.text });
   // Work that is under way is not stopped by a dead end that is found meanwhile.
   if (event.type === "approach.declared" && work) {
     attempt.approach = event.approach;
-    attempt.blockedBy = blockerOf(state, event.approach, work.from);
+    attempt.blockedBy = findBlocker(state, event.approach, work.from);
   }
-  if (event.type === "finding.recorded" && keyOf(attempt.approach ?? "") === keyOf(event.approach))
+  if (
+    event.type === "finding.recorded" &&
+    comparisonKey(attempt.approach ?? "") === comparisonKey(event.approach)
+  )
     attempt.approach = undefined;
   if (event.type === "finding.challenged") {
     const deadEnd = must(knowledge.deadEnds, event.findingId);
-    deadEnd.hypotheses.add(keyOf(event.hypothesis));
+    deadEnd.hypotheses.add(comparisonKey(event.hypothesis));
     Object.assign(attempt, {
       approach: deadEnd.approach,
       blockedBy: deadEnd,
@@ -131,7 +134,7 @@ export function foldKnowledge(state: RunState, event: Event, attempt: Attempt | 
 
 /** Its second verdict takes the place of its first. */
 function withdraw({ knowledge }: RunState, node: Node): void {
-  const key = `${node.work?.from} ${keyOf(node.approach ?? "")}`;
+  const key = `${node.work?.from} ${comparisonKey(node.approach ?? "")}`;
   const others = knowledge.losses.get(key)?.filter((each) => each !== node);
   if (others) knowledge.losses.set(key, others);
 }
@@ -140,14 +143,14 @@ function weigh(state: RunState, node: Node): void {
   const { knowledge } = state;
   const { work, approach } = node;
   if (!work || approach === undefined) return;
-  const weight = weightOf(state, node);
+  const weight = lossWeight(state, node);
   const hasWon = isWin(state, node);
-  const key = `${work.from} ${keyOf(approach)}`;
+  const key = `${work.from} ${comparisonKey(approach)}`;
   const losses = knowledge.losses.get(key) ?? [];
   if (weight > 0) losses.push(node);
   knowledge.losses.set(key, hasWon ? [] : losses);
 
-  const blocker = blockerOf(state, approach, work.from);
+  const blocker = findBlocker(state, approach, work.from);
   const tried = knowledge.trials.get(node) ?? (hasWon ? blocker : undefined);
   if (tried && !tried.overturnedBy) {
     const ruling = hasWon ? "overturned" : weight > 0 ? "upheld" : "undecided";
@@ -161,7 +164,12 @@ function weigh(state: RunState, node: Node): void {
   }
   // The planner's strategies are too broad to be ruled out by a few losses.
   const isDeclared = approach !== work.strategy;
-  if (isDeclared && weight > 0 && !blocker && confidenceOf(state, losses) >= 1 - 0.5 ** RIPE_WEIGHT)
+  if (
+    isDeclared &&
+    weight > 0 &&
+    !blocker &&
+    evidenceConfidence(state, losses) >= 1 - 0.5 ** RIPE_WEIGHT
+  )
     knowledge.ripe = [...losses];
 }
 
@@ -178,7 +186,7 @@ function record(state: RunState, event: DraftOf<"finding.recorded">): void {
     if (node.work) deadEnd.scope.add(node.work.from);
   }
   knowledge.deadEnds.set(id, deadEnd);
-  knowledge.standing.set(keyOf(approach), deadEnd);
+  knowledge.active.set(comparisonKey(approach), deadEnd);
   knowledge.ripe = undefined;
 }
 
@@ -189,12 +197,12 @@ function judge({ knowledge, nodes }: RunState, event: DraftOf<"finding.judged">)
   if (event.ruling === "upheld") deadEnd.evidence.add(node);
   if (event.ruling !== "overturned") return;
   deadEnd.overturnedBy = node;
-  knowledge.standing.delete(keyOf(deadEnd.approach));
+  knowledge.active.delete(comparisonKey(deadEnd.approach));
 }
 
 /** More evidence against an approach joins the dead end that it already has. */
 export function findingIdFor({ knowledge }: RunState, approach: string): string {
-  return knowledge.standing.get(keyOf(approach))?.id ?? `D${knowledge.deadEnds.size + 1}`;
+  return knowledge.active.get(comparisonKey(approach))?.id ?? `D${knowledge.deadEnds.size + 1}`;
 }
 
 /** What the latest verdict has made due. */

@@ -2,8 +2,8 @@
 import { DatabaseSync } from "node:sqlite";
 import { changesBetween, type Files, type ReadBlob } from "../files.ts";
 import { kinds } from "../kinds/kinds.ts";
-import { type Node, type RunState, seedOf } from "../run/state.ts";
-import { describe } from "./dead-ends.ts";
+import { type Node, type RunState, seedNode } from "../run/state.ts";
+import { describeDeadEnd } from "./dead-ends.ts";
 
 export interface Hit {
   kind: "candidate" | "finding" | "note";
@@ -81,7 +81,10 @@ export class Memory implements Disposable {
       const before = indexed.deadEnds.get(deadEnd.id);
       if (before === version) continue;
       if (before) remove.run(deadEnd.id);
-      add({ kind: "finding", title: "Dead end", text: describe(state, deadEnd) }, deadEnd.id);
+      add(
+        { kind: "finding", title: "Dead end", text: describeDeadEnd(state, deadEnd) },
+        deadEnd.id,
+      );
       indexed.deadEnds.set(deadEnd.id, version);
     }
     database.exec("COMMIT");
@@ -93,10 +96,10 @@ export class Memory implements Disposable {
   #candidate(node: Node): Hit {
     const state = this.#state;
     const [title = "", ...feedback] = kinds[state.kind].tell(state, node).split("\n");
-    const from = node.work?.from ?? seedOf(state).id;
+    const from = node.work?.from ?? seedNode(state).id;
     const { before, after } = changesBetween(from, node.id, this.#read);
-    const old = new Set(linesOf(before));
-    const added = linesOf(after).filter((line) => !old.has(line));
+    const old = new Set(textLines(before));
+    const added = textLines(after).filter((line) => !old.has(line));
     const about = node.approach
       ? [`Approach: ${node.approach}. Changed ${[...after.keys()].join(", ")}:`]
       : [];
@@ -109,7 +112,7 @@ export class Memory implements Disposable {
   }
 }
 
-function linesOf(files: Files): string[] {
+function textLines(files: Files): string[] {
   return [...files.values()].flatMap(({ bytes }) =>
     bytes.includes(0) ? [] : bytes.toString().split("\n"),
   );

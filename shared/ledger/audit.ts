@@ -1,5 +1,5 @@
 /** Checks a run's three records against each other: database, mirror and anchors. It only reads. */
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { runPaths } from "../run/directory.ts";
 import { EMPTY, follow, type Head } from "./chain.ts";
 import type { Event } from "./events.ts";
@@ -72,7 +72,11 @@ export async function audit(runDir: string, { isLive, visit }: AuditOptions): Pr
   } catch (error) {
     if (error instanceof InputError) throw error;
     const isSqlite = error instanceof Error && "errcode" in error;
-    report("database", head.length + 1, `${isSqlite ? "cannot be read: " : ""}${messageOf(error)}`);
+    report(
+      "database",
+      head.length + 1,
+      `${isSqlite ? "cannot be read: " : ""}${errorMessage(error)}`,
+    );
   }
 
   const next = head.length + 1;
@@ -97,6 +101,6 @@ function checkBlobs(ledger: LedgerReader, event: Event): void {
   try {
     event.blobs?.forEach(ledger.readBlob);
   } catch (error) {
-    throw new Error(`has lost its bytes: ${messageOf(error)}`);
+    throw new Error(`has lost its bytes: ${errorMessage(error)}`);
   }
 }

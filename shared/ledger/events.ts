@@ -34,8 +34,8 @@ const Iteration = z.object({
 export type Iteration = z.infer<typeof Iteration>;
 
 /** A question for the director's model. */
-const Counsel = z.object({ kind: z.literal("counsel"), rung: z.enum(["reset", "research"]) });
-export type Counsel = z.infer<typeof Counsel>;
+const DirectorCall = z.object({ kind: z.literal("counsel"), rung: z.enum(["reset", "research"]) });
+export type DirectorCall = z.infer<typeof DirectorCall>;
 
 /** An agent's reading of one node, and so of exactly the bytes that have this hash. */
 const Review = z.object({ kind: z.literal("review"), nodeId: Hash, role: z.string() });
@@ -47,7 +47,7 @@ export type Fetch = z.infer<typeof Fetch>;
 
 const Work = z.discriminatedUnion("kind", [
   Iteration,
-  Counsel,
+  DirectorCall,
   Review,
   Fetch,
   z.object({ kind: z.literal("step"), step: Step }),
@@ -105,11 +105,11 @@ export const Ending = z.object({
 });
 export type Ending = z.infer<typeof Ending>;
 
-export const Retirement = z.object({
+export const CoderStop = z.object({
   cause: z.enum(["budget", "fault", "vendor", "stalled"]),
   reason: z.string(),
 });
-export type Retirement = z.infer<typeof Retirement>;
+export type CoderStop = z.infer<typeof CoderStop>;
 
 export const Alarm = z.object({
   signal: z.enum(["idle", "repeats", "timeouts", "heartbeat", "lease"]),
@@ -123,18 +123,18 @@ const Rung = z.enum(["steer", "reset", "research", "escalate", "island", "wait",
 export type Rung = z.infer<typeof Rung>;
 
 /** What an earlier run leaves to this one: its result, over this run's files, and its findings. */
-const Legacy = z.object({
+const EarlierRun = z.object({
   runId: z.string(),
   nodeId: Hash.optional(),
   lessons: z.array(z.string()),
 });
-export type Legacy = z.infer<typeof Legacy>;
+export type EarlierRun = z.infer<typeof EarlierRun>;
 
 export const Decision = z.enum(["approved", "rejected"]);
 export type Decision = z.infer<typeof Decision>;
 
 /** The operator's own words on a decision, if there are any. */
-export const Grounds = z.string().max(2_000).optional();
+export const DecisionReason = z.string().max(2_000).optional();
 
 /** In an outage: a tiny call that asks whether the model is back, or the real call that follows one. */
 export const CallPurpose = z.enum(["probe", "after probe"]);
@@ -147,7 +147,7 @@ const attemptId = z.string();
 const callId = z.string();
 const coderId = z.string();
 const findingId = z.string();
-/** The version of the steering that was in the pack. */
+/** The version of the steering that was in the context. */
 const steering = z.int().optional();
 /** Names the call that made a proposal, so that the same call again gets the same answer. */
 const request = Hash.optional();
@@ -164,7 +164,7 @@ export const RunStarted = z.object({
   problem: Problem,
   settings: Settings,
   sandbox: SandboxChoice,
-  legacies: z.array(Legacy).optional(),
+  legacies: z.array(EarlierRun).optional(),
   /** Where the problem was read from, and `file:line: key` for each entrypoint. */
   origin: z.object({
     problemDir: z.string(),
@@ -208,7 +208,7 @@ export const Draft = z.discriminatedUnion("type", [
     text: z.string(),
   }),
   z.object({ type: is("steering.acknowledged"), version: z.int(), coderId }),
-  z.object({ type: is("coder.retired"), epoch, coderId, ...Retirement.shape }),
+  z.object({ type: is("coder.retired"), epoch, coderId, ...CoderStop.shape }),
   /** The coder goes on with its other models. */
   z.object({ type: is("model.dropped"), epoch, coderId, model: z.string(), reason: z.string() }),
   /** No call is made to it for the rest of the epoch. */
@@ -249,7 +249,7 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("approach.declared"), attemptId, number: z.int(), approach: z.string() }),
   /** Something that the operator should know, such as a vendor's error. */
   z.object({ type: is("notice.given"), attemptId, number: z.int(), text: z.string() }),
-  /** One message of a transcript, whose opening is the attempt's pack. */
+  /** One message of a transcript, whose opening is the attempt's context. */
   z.object({
     type: is("message.recorded"),
     attemptId,
@@ -278,7 +278,7 @@ export const Draft = z.discriminatedUnion("type", [
   /** A node whose verdict may have been bad luck was proposed again, and goes through the gate once more. */
   z.object({ type: is("node.reopened"), nodeId: Hash, attemptId, request }),
   z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
-  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision, reason: Grounds }),
+  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision, reason: DecisionReason }),
   z.object({
     type: is("approval.requested"),
     number: z.int(),
@@ -292,9 +292,9 @@ export const Draft = z.discriminatedUnion("type", [
     number: z.int(),
     nodeId: Hash,
     decision: Decision.optional(),
-    reason: Grounds,
+    reason: DecisionReason,
   }),
-  z.object({ type: is("approval.revoked"), nodeId: Hash, reason: Grounds }),
+  z.object({ type: is("approval.revoked"), nodeId: Hash, reason: DecisionReason }),
   z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering, isSecond }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({

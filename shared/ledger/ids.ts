@@ -2,11 +2,11 @@
 import { sha256 } from "../files.ts";
 import type { Draft } from "./events.ts";
 
-export function idOf(draft: Draft): string {
-  return [draft.type, ...subjectOf(draft)].join(":");
+export function eventId(draft: Draft): string {
+  return [draft.type, ...eventSubject(draft)].join(":");
 }
 
-function subjectOf(draft: Draft): (string | number)[] {
+function eventSubject(draft: Draft): (string | number)[] {
   switch (draft.type) {
     case "run.started":
       return [];

@@ -4,7 +4,7 @@ import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
 import { Draft, type Event, FORMAT_VERSION } from "./events.ts";
-import { idOf } from "./ids.ts";
+import { eventId } from "./ids.ts";
 
 const refuse = (table: string, verb: string): string =>
   `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}
@@ -142,7 +142,7 @@ export class Ledger extends LedgerReader {
     this.atomically(() => {
       write((unchecked, blobs = []) => {
         const draft = Draft.parse(unchecked);
-        const id = idOf(draft);
+        const id = eventId(draft);
         if (this.sql("SELECT 1 FROM events WHERE id = ?").get(id)) return undefined;
         const stored = blobs.flatMap((bytes) => this.#store(bytes));
         const place = { seq: this.#head.length + 1, id, at };

@@ -1,7 +1,7 @@
 /** Adds to a folder that someone else owns: nothing is replaced, and each step can be taken back. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { parentsOf, sha256 } from "../files.ts";
+import { parentFolders, sha256 } from "../files.ts";
 
 const { O_APPEND, O_NOFOLLOW, O_NONBLOCK, O_RDWR } = fs.constants;
 
@@ -16,7 +16,7 @@ export class Additions {
   /** The file appears whole or not at all. Unlike a rename, a hard link never replaces a file. */
   create(path: string, bytes: Buffer): void {
     this.check(path);
-    for (const parent of parentsOf(path)) this.#makeFolder(join(this.#root, parent));
+    for (const parent of parentFolders(path)) this.#makeFolder(join(this.#root, parent));
     const target = join(this.#root, path);
     const temporary = this.#temporaryFor(path);
     this.sweep(path);
@@ -57,7 +57,7 @@ export class Additions {
 
   /** Whether the file exists. Throws if anything but real folders and a plain file is on the way. */
   check(path: string): boolean {
-    for (const part of [...parentsOf(path), path]) {
+    for (const part of [...parentFolders(path), path]) {
       const stats = fs.lstatSync(join(this.#root, part), { throwIfNoEntry: false });
       if (!stats) return false;
       if (stats.isSymbolicLink()) throw new Error(`${part} is a symbolic link`);

@@ -18,19 +18,19 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter {
   }
   const end = lines.findIndex((line, at) => at > start && /^(---|\.\.\.|\+\+\+)\s*$/.test(line));
   const text = lines.slice(start + 1, end < 0 ? undefined : end).join("\n");
-  const data = end < 0 ? undefined : mappingOf(text);
+  const data = end < 0 ? undefined : parseMapping(text);
   if (data instanceof YamlLimitError)
     return { lineCount: end + 1, fields: new Map(), isPrivate: false, fault: data.message };
   // Unless it parses, it may be prose between two rules, and so is left in the body.
   if (!data) return { lineCount: 0, fields: new Map(), isPrivate: /private/i.test(text) };
   const fields = Object.entries(data).map(
-    ([key, value]) => [key.toLowerCase(), wordsOf(value)] as const,
+    ([key, value]) => [key.toLowerCase(), toWords(value)] as const,
   );
   return { lineCount: end + 1, fields: new Map(fields), isPrivate: marksPrivate(data) };
 }
 
 /** Every scalar stays a string, so that the id `007` is not read as 7. */
-function mappingOf(text: string): object | YamlLimitError | undefined {
+function parseMapping(text: string): object | YamlLimitError | undefined {
   try {
     const data: unknown = parse(text, { schema: "failsafe", logLevel: "error" });
     return data && typeof data === "object" && !Array.isArray(data) ? data : undefined;
@@ -39,13 +39,13 @@ function mappingOf(text: string): object | YamlLimitError | undefined {
   }
 }
 
-function wordsOf(value: unknown): string[] {
+function toWords(value: unknown): string[] {
   return [value].flat().flatMap((item) => (typeof item === "string" && item.trim()) || []);
 }
 
 function marksPrivate(data: unknown): boolean {
   if (!data || typeof data !== "object") return false;
   return Object.entries(data).some(
-    ([key, value]) => isPrivateField(key, wordsOf(value).join(" ")) || marksPrivate(value),
+    ([key, value]) => isPrivateField(key, toWords(value).join(" ")) || marksPrivate(value),
   );
 }

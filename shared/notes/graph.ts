@@ -23,14 +23,14 @@ export interface Graph {
 
 type Node = Target & Omit<Note, "links">;
 
-export function graphOf(
+export function buildGraph(
   inView: readonly Source[],
   hidden: readonly Source[],
   entries: readonly Entry[],
 ): Graph {
-  const nodes = inView.flatMap(nodesOf);
+  const nodes = inView.flatMap(listNodes);
   const notices = separateIds(nodes);
-  const unseen = hidden.flatMap(nodesOf);
+  const unseen = hidden.flatMap(listNodes);
   const resolve = resolver([...nodes, ...unseen], entries);
   const seen = new Set(nodes);
   const byPath = Map.groupBy(nodes, ({ path }) => path);
@@ -55,7 +55,7 @@ export function graphOf(
   return { notes, brokenLinks, hiddenIds: [...hiddenIds], notices };
 }
 
-function nodesOf({ path, outline: { whole, headlines } }: Source): Node[] {
+function listNodes({ path, outline: { whole, headlines } }: Source): Node[] {
   const stem = withoutExtension(path);
   const isFileInForce = isInForce(whole.status);
   return [whole, ...headlines].map((part) => {

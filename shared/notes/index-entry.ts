@@ -1,7 +1,7 @@
 /** Chooses the index of a notes folder, and words a design's entry in it. It does no I/O. */
 import { posix } from "node:path";
 import { oneLine } from "../text.ts";
-import { type Format, formatOf, isUnder, withoutExtension } from "./note.ts";
+import { detectFormat, type Format, isUnder, withoutExtension } from "./note.ts";
 import { parseNote } from "./parse.ts";
 
 const TITLE_CHARS = 200;
@@ -31,7 +31,7 @@ export function findIndex(
     usable.filter((path) => posix.dirname(path) === designFolder && isIndex(path)),
   ];
   const rank = (path: string): number =>
-    (formatOf(path) === format ? 0 : 4) +
+    (detectFormat(path) === format ? 0 : 4) +
     (/design|decision/i.test(posix.basename(path)) ? 0 : 2) +
     (isIndex(path) ? 0 : 1);
   return places.find((paths) => paths.length > 0)?.toSorted((a, b) => rank(a) - rank(b))[0];
@@ -45,12 +45,12 @@ export function entryFor(index: string, { path, id, title }: Design): string {
     .replace(/\s/g, " ")
     .replace(/\p{Bidi_Control}/gu, "");
   const text = oneLine(plain, TITLE_CHARS) || "Design";
-  if (formatOf(index) !== "org") {
+  if (detectFormat(index) !== "org") {
     const url = encodeURI(relative).replace(/[()#?:&]/g, percentEncoded);
     return `- [${text.replace(/[\\`*_[\]<>&#|~$=%{}]/g, "\\$&")}](${url})`;
   }
   const target =
-    formatOf(path) === "org" ? `id:${id}` : `file:${relative.replace(/[[\]]/g, "\\$&")}`;
+    detectFormat(path) === "org" ? `id:${id}` : `file:${relative.replace(/[[\]]/g, "\\$&")}`;
   return `- [[${target}][${orgText(text)}]]`;
 }
 

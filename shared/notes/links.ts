@@ -1,8 +1,8 @@
 /** Finds what a link leads to. It does no I/O. */
 import { posix } from "node:path";
-import { confine, parentsOf } from "../files.ts";
+import { confine, parentFolders } from "../files.ts";
 import type { Entry } from "./listing.ts";
-import { formatOf, withoutExtension } from "./note.ts";
+import { detectFormat, withoutExtension } from "./note.ts";
 import type { Link } from "./outline.ts";
 
 export interface Target {
@@ -25,17 +25,17 @@ export function resolver<T extends Target>(
   const byPath = Map.groupBy(targets, ({ path }) => path);
   const files = targets.filter(({ isHeadline }) => !isHeadline);
   const byName = [
-    indexBy(files, ({ path }) => [...endsOf(path), ...endsOf(withoutExtension(path))]),
+    indexBy(files, ({ path }) => [...pathSuffixes(path), ...pathSuffixes(withoutExtension(path))]),
     indexBy(targets, ({ id, title, aliases }) => [id, title, ...aliases]),
   ];
   const kinds = new Map(entries.map(({ path, kind }) => [path, kind]));
   const others = indexBy(
     entries.filter(({ kind }) => kind !== "folder"),
-    ({ path }) => [...endsOf(path), ...endsOf(withoutExtension(path))],
+    ({ path }) => [...pathSuffixes(path), ...pathSuffixes(withoutExtension(path))],
   );
 
   function atPath({ to, heading }: Link, from: string): Found<T> {
-    const isOrg = formatOf(from) === "org";
+    const isOrg = detectFormat(from) === "org";
     if (isOrg && /^[/~]/.test(to)) return "elsewhere";
     const near = confine(
       to ? posix.join(to.startsWith("/") ? "." : posix.dirname(from), to) : from,
@@ -46,7 +46,7 @@ export function resolver<T extends Target>(
     const parts = paths.map((path) => byPath.get(path)).find(Boolean);
     const part = parts?.find(({ title }) => title === heading?.trim()) ?? parts?.[0];
     if (part) return part;
-    const isUnseen = parentsOf(near).some((parent) => kinds.get(parent) === "closed");
+    const isUnseen = parentFolders(near).some((parent) => kinds.get(parent) === "closed");
     return isUnseen || paths.some((path) => kinds.has(path)) ? "elsewhere" : "missing";
   }
 
@@ -65,7 +65,7 @@ export function resolver<T extends Target>(
 }
 
 /** "a/b/c", "b/c" and "c". */
-function endsOf(path: string): string[] {
+function pathSuffixes(path: string): string[] {
   return path.split("/").map((_, index, parts) => parts.slice(index).join("/"));
 }
 

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { hasCode, InputError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { formatOf } from "./note.ts";
+import { detectFormat } from "./note.ts";
 
 /** Attachments and notes out of scope are listed too, so this is well above what may be in view. */
 const MOST_ENTRIES = 10 * limits.problem.fileCount;
@@ -29,7 +29,7 @@ export function listFolder(folder: string): Entry[] {
     try {
       for (const child of fs.readdirSync(join(folder, entry.stored), { withFileTypes: true })) {
         const stored = join(entry.stored, child.name);
-        entries.push({ path: stored.normalize("NFC"), stored, kind: kindOf(child) });
+        entries.push({ path: stored.normalize("NFC"), stored, kind: entryKind(child) });
       }
     } catch (error) {
       if (entry.path === "." || !hasCode(error, "EACCES", "EPERM", "ENOENT")) throw error;
@@ -42,11 +42,11 @@ export function listFolder(folder: string): Entry[] {
   return entries.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
 }
 
-function kindOf(child: fs.Dirent): Entry["kind"] {
+function entryKind(child: fs.Dirent): Entry["kind"] {
   if (child.name.startsWith(".")) return "closed";
   if (child.isDirectory()) return "folder";
   if (!child.isFile()) return "closed";
-  return formatOf(child.name) ? "note" : "attachment";
+  return detectFormat(child.name) ? "note" : "attachment";
 }
 
 /** Undefined if it has gone, may not be read, or is too large. `onSize` may throw to refuse it. */

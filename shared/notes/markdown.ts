@@ -11,7 +11,7 @@ let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 export function parseMarkdown(source: readonly string[]): Outline {
   const { lineCount, fields, isPrivate, fault } = readFrontMatter(source);
-  const tokens = tokensOf(source.map((line, at) => (at < lineCount ? "" : line)).join("\n"));
+  const tokens = tokenize(source.map((line, at) => (at < lineCount ? "" : line)).join("\n"));
   const lines = withoutFences(source, tokens);
   const heading = tokens.findIndex(({ type, tag }) => type === "heading_open" && tag === "h1");
   const whole = {
@@ -24,10 +24,16 @@ export function parseMarkdown(source: readonly string[]): Outline {
   };
   // Front matter is searched too: YAML reads `tags: #private` as a comment, but a tag was meant.
   const isMarked = lines.some((line) => isPrivateLine(line.replace(CODE_SPAN, "")));
-  return { whole, headlines: [], links: linksOf(tokens), isPrivate: isPrivate || isMarked, fault };
+  return {
+    whole,
+    headlines: [],
+    links: findLinks(tokens),
+    isPrivate: isPrivate || isMarked,
+    fault,
+  };
 }
 
-function tokensOf(text: string): Token[] {
+function tokenize(text: string): Token[] {
   if (!parser) {
     parser = new MarkdownIt({ html: false });
     parser.normalizeLink = (url) => url;
@@ -57,7 +63,7 @@ function withoutFences(source: readonly string[], tokens: readonly Token[]): str
   return lines;
 }
 
-function linksOf(tokens: readonly Token[]): Link[] {
+function findLinks(tokens: readonly Token[]): Link[] {
   const links: Link[] = [];
   let line = 1;
   for (const { map, children, content } of tokens) {

@@ -19,7 +19,7 @@ export type Note = z.infer<typeof Note>;
 export type Format = "org" | "markdown";
 
 /** Undefined for a file that is not a note. Plain text is read as Markdown. */
-export function formatOf(path: string): Format | undefined {
+export function detectFormat(path: string): Format | undefined {
   if (/\.org$/i.test(path)) return "org";
   return /\.(md|txt)$/i.test(path) ? "markdown" : undefined;
 }

@@ -25,10 +25,10 @@ export function nextName(
   const last = series.toSorted((a, b) => Number(a.digits) - Number(b.digits)).at(-1);
   const number = Number(last?.digits ?? 0) + 1;
   const digits = String(number).padStart(last?.digits.length ?? 3, "0");
-  return { number, stem: `${prefix}${digits}-${slugOf(title)}` };
+  return { number, stem: `${prefix}${digits}-${slugify(title)}` };
 }
 
-function slugOf(title: string): string {
+function slugify(title: string): string {
   const words = title
     .toLowerCase()
     .normalize("NFC")

@@ -23,7 +23,12 @@ export function parseOrg(source: readonly string[]): Outline {
     isPrivate ||= hasPrivateTag(TAGS.exec(text)?.[0] ?? "");
     for (const { level, part } of open) if (level >= stars.length) part.to = index;
     while ((open.at(-1)?.level ?? 0) >= stars.length) open.pop();
-    const part: Part = { title: titleOf(text), aliases: [], from: index + 1, to: lines.length };
+    const part: Part = {
+      title: headlineTitle(text),
+      aliases: [],
+      from: index + 1,
+      to: lines.length,
+    };
     open.push({ level: stars.length, part });
     headlines.push(part);
   }
@@ -31,7 +36,7 @@ export function parseOrg(source: readonly string[]): Outline {
   // What follows a headline that is a note of its own says nothing of the file's status.
   whole.status ??= statusIn(lines.slice(0, named[0] ? named[0].from - 1 : undefined), HEADLINE);
   for (const part of named) part.status ??= statusIn(lines.slice(part.from, part.to), HEADLINE);
-  return { whole, headlines: named, links: lines.flatMap(linksOf), isPrivate };
+  return { whole, headlines: named, links: lines.flatMap(findLinks), isPrivate };
 }
 
 /** Blanks literal blocks and fixed-width lines. As in Org, a block must end before a headline. */
@@ -67,7 +72,7 @@ function readField(line: string, whole: Part, current: Part): void {
   }
 }
 
-function titleOf(headline: string): string {
+function headlineTitle(headline: string): string {
   const text = headline.replace(TAGS, "").replace(/^((TODO|DONE)\s+)?(\[#\w\]\s+)?/, "");
   return withoutLinks(text).trim();
 }
@@ -76,7 +81,7 @@ function withoutLinks(text: string): string {
   return text.replace(/\[\[(?:[^[\]]*\]\[)?([^[\]]*)\]\]/g, "$1");
 }
 
-function linksOf(text: string, index: number): Link[] {
+function findLinks(text: string, index: number): Link[] {
   if (!text.includes("[[")) return [];
   return [...text.matchAll(LINK)].flatMap(([, , written]): Link[] => {
     if (!written) return [];

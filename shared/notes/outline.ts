@@ -33,7 +33,7 @@ export interface Link {
 export const SCHEME = /^[a-z][a-z\d+.-]*:/i;
 
 /** Without a BOM or line endings, and composed, so that the parsers meet one form only. */
-export function linesOf(text: string): string[] {
+export function splitLines(text: string): string[] {
   return text
     .replace(/^\uFEFF/, "")
     .normalize("NFC")

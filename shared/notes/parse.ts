@@ -1,8 +1,8 @@
 /** From a note's bytes to its outline. */
 import { parseMarkdown } from "./markdown.ts";
-import { formatOf } from "./note.ts";
+import { detectFormat } from "./note.ts";
 import { parseOrg } from "./org.ts";
-import { linesOf, type Outline } from "./outline.ts";
+import { type Outline, splitLines } from "./outline.ts";
 
 const ENCODINGS = new Map([
   ["fffe", "utf-16le"],
@@ -14,6 +14,6 @@ export function parseNote(path: string, bytes: Buffer): Outline {
   const encoding = ENCODINGS.get(bytes.toString("hex", 0, 2));
   const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   // To a pattern's dot these end a line, and would hide the mark on it.
-  const lines = linesOf(text.replace(/[\u2028\u2029]/g, " "));
-  return formatOf(path) === "org" ? parseOrg(lines) : parseMarkdown(lines);
+  const lines = splitLines(text.replace(/[\u2028\u2029]/g, " "));
+  return detectFormat(path) === "org" ? parseOrg(lines) : parseMarkdown(lines);
 }

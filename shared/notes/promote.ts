@@ -2,13 +2,13 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
-import { InputError, messageOf } from "../errors.ts";
-import { confine, parentsOf, sha256 } from "../files.ts";
+import { errorMessage, InputError } from "../errors.ts";
+import { confine, parentFolders, sha256 } from "../files.ts";
 import { tryLock } from "../lock.ts";
 import { Additions } from "./additions.ts";
 import { type Design, entryFor, findIndex, lists } from "./index-entry.ts";
 import { type Entry, listFolder, readEntry } from "./listing.ts";
-import { type Format, formatOf, isUnder } from "./note.ts";
+import { detectFormat, type Format, isUnder } from "./note.ts";
 import { nextName } from "./numbering.ts";
 import { parseNote } from "./parse.ts";
 
@@ -47,7 +47,7 @@ export function promote(folder: string, promotion: Promotion): Promoted {
     return write(folder, promotion, additions);
   } catch (error) {
     additions.undo();
-    const message = `cannot promote into the notes folder ${folder}: ${messageOf(error)}`;
+    const message = `cannot promote into the notes folder ${folder}: ${errorMessage(error)}`;
     throw new InputError(message, { cause: error });
   }
 }
@@ -71,7 +71,7 @@ function write(folder: string, promotion: Promotion, additions: Additions): Prom
     promotion.index ?? findIndex(paths, designFolder, format) ?? `index.${EXTENSIONS[format]}`,
     entries,
   );
-  if (!formatOf(index)) throw new Error(`the index ${index} is not an .org, .md or .txt file`);
+  if (!detectFormat(index)) throw new Error(`the index ${index} is not an .org, .md or .txt file`);
   additions.check(index);
 
   // The whole folder is searched, since the owner may have moved the design.
@@ -98,7 +98,7 @@ function writable(given: string, entries: readonly Entry[]): string {
   if (path === undefined) throw new Error(`${given} is outside it`);
   if (isUnder("implement", `${path}/`)) throw new Error(`${given} is under implement/`);
   if (/(^|\/)\.[^/]/.test(path)) throw new Error(`${given} is hidden, and so would never be read`);
-  const parts = [...parentsOf(path), path];
+  const parts = [...parentFolders(path), path];
   const known = entries.findLast((entry) => parts.includes(entry.path));
   return known ? known.stored + path.slice(known.path.length) : path;
 }
@@ -112,7 +112,7 @@ function declares(path: string, bytes: Buffer | undefined, id: string): boolean 
 function addEntry(folder: string, index: string, design: Design, additions: Additions): void {
   const entry = entryFor(index, design);
   if (!additions.check(index)) {
-    const heading = formatOf(index) === "org" ? "#+title: Index" : "# Index";
+    const heading = detectFormat(index) === "org" ? "#+title: Index" : "# Index";
     additions.create(index, Buffer.from(`${heading}\n\n${entry}\n`));
     return;
   }

@@ -1,12 +1,12 @@
 /** Reads a notes folder, and decides which of its notes a run may see. */
 import { isUtf8 } from "node:buffer";
-import { hasCode, InputError, LimitError, messageOf } from "../errors.ts";
+import { errorMessage, hasCode, InputError, LimitError } from "../errors.ts";
 import { confine, type File, type Files, matcher, tally } from "../files.ts";
 import { limits } from "../limits.ts";
 import { holdsSecret } from "../secrets/find.ts";
-import { type Graph, graphOf, type Source } from "./graph.ts";
+import { buildGraph, type Graph, type Source } from "./graph.ts";
 import { listFolder, readEntry } from "./listing.ts";
-import { type Format, formatOf, isUnder } from "./note.ts";
+import { detectFormat, type Format, isUnder } from "./note.ts";
 import { parseNote } from "./parse.ts";
 
 export interface ReadOptions {
@@ -34,7 +34,7 @@ export function readNotes(folder: string, options: ReadOptions): Notes {
       throw new InputError(`the notes folder ${folder} is too large: ${error.message}`);
     }
     if (!hasCode(error, "EACCES", "EPERM")) throw error;
-    throw new InputError(`the notes folder ${folder} cannot be read: ${messageOf(error)}`);
+    throw new InputError(`the notes folder ${folder} cannot be read: ${errorMessage(error)}`);
   }
 }
 
@@ -82,7 +82,7 @@ function read(folder: string, { scope, allowsPrivate, allowsSecrets }: ReadOptio
       `the notes folder ${folder} has no note in view: of ${found.length}, ${withheld.private} are private, ${withheld.secret} hold a secret, and the rest are unreadable or outside the scope`,
     );
   }
-  const graph = graphOf(inView, hidden, entries);
+  const graph = buildGraph(inView, hidden, entries);
   const format = commonFormat(found.map(({ path }) => path));
   return { ...graph, files, format, withheld, notices: [...notices, ...graph.notices] };
 }
@@ -90,6 +90,6 @@ function read(folder: string, { scope, allowsPrivate, allowsSecrets }: ReadOptio
 /** Plain text has no vote, and Markdown wins a tie. */
 function commonFormat(paths: readonly string[]): Format {
   const voters = paths.filter((path) => !/\.txt$/i.test(path));
-  const orgCount = voters.filter((path) => formatOf(path) === "org").length;
+  const orgCount = voters.filter((path) => detectFormat(path) === "org").length;
   return orgCount * 2 > voters.length ? "org" : "markdown";
 }

@@ -3,9 +3,9 @@ import { stringify } from "yaml";
 import { tidy } from "../document/blocks.ts";
 import { type Html, html } from "../html.ts";
 import { formatUsd } from "../money.ts";
-import { type Coder, iterationLimit, modelsOf } from "../run/settings.ts";
+import { type Coder, coderModels, iterationLimit } from "../run/settings.ts";
 import { type Amount, chargedBy, chargedTo, totalCharged } from "../run/spend.ts";
-import { attemptOf, seatOf } from "../run/state.ts";
+import { coderState, findCoderAttempt } from "../run/state.ts";
 import { keepEnd, keepStart, plural } from "../text.ts";
 import type { Transcript } from "./history.ts";
 import { table } from "./table.ts";
@@ -38,8 +38,8 @@ export function activity(view: View): Section[] {
 function coders(view: View): Html {
   const { state } = view;
   const rows = state.settings.coders.map((coder) => {
-    const [mark, doing] = doingOf(view, coder);
-    const models = modelsOf(coder);
+    const [mark, doing] = describeCoder(view, coder);
+    const models = coderModels(coder);
     const { nanoUsd } = chargedTo(state.spend, `coder:${coder.id}`);
     return {
       cells: [
@@ -47,7 +47,7 @@ function coders(view: View): Html {
         badge(mark),
         doing,
         models.map(({ vendor, model }) => `${vendor}/${model}`).join(", ") || coder.agent.adapter,
-        seatOf(state, coder.id).iterations,
+        coderState(state, coder.id).iterations,
         models.some(({ isSubscription }) => isSubscription) ? "unmetered" : formatUsd(nanoUsd),
       ],
     };
@@ -56,10 +56,10 @@ function coders(view: View): Html {
   return table({ id: "coder-table", name: "coders", columns, rows, empty: "There are none." });
 }
 
-function doingOf({ state, isLive }: View, coder: Coder): [Mark, string] {
-  const { retirement, work, hasTaskOpen, iterations } = seatOf(state, coder.id);
-  const attempt = attemptOf(state, coder.id);
-  if (retirement) return [["warn", "⊘", "retired"], retirement.reason];
+function describeCoder({ state, isLive }: View, coder: Coder): [Mark, string] {
+  const { stop: coderStop, work, hasTaskOpen, iterations } = coderState(state, coder.id);
+  const attempt = findCoderAttempt(state, coder.id);
+  if (coderStop) return [["warn", "⊘", "retired"], coderStop.reason];
   if (iterations >= iterationLimit(state.settings, coder)) return [["good", "✓", "finished"], ""];
   if (!isLive || state.ending) return [["plain", "■", "stopped"], ""];
   if (!attempt || !work) return [["plain", "○", hasTaskOpen ? "queued" : "idle"], ""];
@@ -74,8 +74,8 @@ function transcripts(view: View): Html {
   const rows = all.slice(0, TRANSCRIPTS.count).flatMap((transcript) => {
     if (room <= 0) return [];
     const { attemptId, who, at, messages, outcome } = transcript;
-    const summary = `The pack${messages.length > 0 ? ` and ${plural(messages.length, "message")}` : ""}`;
-    const body = disclosure(`transcript-${attemptId}`, summary, messagesOf(view, transcript));
+    const summary = `The context${messages.length > 0 ? ` and ${plural(messages.length, "message")}` : ""}`;
+    const body = disclosure(`transcript-${attemptId}`, summary, renderMessages(view, transcript));
     room -= body.markup.length;
     return { cells: [attemptId, who, at.slice(11, 19), outcome ?? "under way", body] };
   });
@@ -85,13 +85,13 @@ function transcripts(view: View): Html {
 ${hint(html`${cut}Long messages are cut. <code>pawl ledger ${view.state.runId} --transcript ATTEMPT</code> gives any of them whole.`)}`;
 }
 
-function messagesOf({ read }: View, { pack, messages }: Transcript): Html {
+function renderMessages({ read }: View, { context, messages }: Transcript): Html {
   const message = (from: string, text: string): Html =>
     html`<div class="message"><b>${from}</b><pre>${tidy(text)}</pre></div>`;
-  const { prompt = [] } = JSON.parse(`${read(pack)}`) as { prompt?: string[] };
+  const { prompt = [] } = JSON.parse(`${read(context)}`) as { prompt?: string[] };
   const shown = messages.slice(-TRANSCRIPTS.messages);
   const cut = messages.length - shown.length;
-  return html`${message("pack", keepEnd(prompt.join("\n\n"), TRANSCRIPTS.messageChars))}
+  return html`${message("context", keepEnd(prompt.join("\n\n"), TRANSCRIPTS.messageChars))}
 ${cut > 0 ? hint(`${plural(cut, "earlier message")} left out.`) : ""}
 ${shown.map(({ from, content }) => message(from, keepStart(readable(`${read(content)}`), TRANSCRIPTS.messageChars)))}`;
 }

@@ -35,7 +35,7 @@ const LOG_RATIO = 20;
 const MOST_LINKS = 300;
 
 export function chart({ title, points, xEnd, xTicks, formatX }: Chart): Html {
-  const scale = scaleOf(points);
+  const scale = chooseScale(points);
   const across = (x: number): number => rounded((100 * x) / (xEnd || 1));
   const down = (y: number): number => rounded(Math.min(100, Math.max(0, 100 - 100 * scale.at(y))));
   const crowned = points.filter(({ isCrowned }) => isCrowned);
@@ -66,7 +66,7 @@ ${linked.toSorted((a, b) => Number(a.isCrowned) - Number(b.isCrowned)).map(dot)}
 }
 
 /** A few round numbers between the two. */
-export function ticksOf(low: number, high: number, leastStep = 0): number[] {
+export function chooseTicks(low: number, high: number, leastStep = 0): number[] {
   const rough = (high - low) / 6;
   if (!(rough > 0 && Number.isFinite(rough))) return [low];
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -75,7 +75,7 @@ export function ticksOf(low: number, high: number, leastStep = 0): number[] {
   return Array.from({ length: 7 }, (_, index) => (first + index) * step).filter((x) => x <= high);
 }
 
-function scaleOf(points: Point[]): Scale {
+function chooseScale(points: Point[]): Scale {
   const scores = points.map(({ y }) => y);
   const least = scores.reduce((a, b) => Math.min(a, b));
   const most = scores.reduce((a, b) => Math.max(a, b));
@@ -83,13 +83,13 @@ function scaleOf(points: Point[]): Scale {
   const warp = (y: number): number => (isLog ? Math.log10(Math.max(y, Number.MIN_VALUE)) : y);
   const room = 0.12 * (warp(most) - warp(least)) || 0.1 * Math.abs(most) || 1;
   const [low, high] = [warp(least) - room, warp(most) + room];
-  const decades = ticksOf(low, high, 1).map((power) => 10 ** power);
+  const decades = chooseTicks(low, high, 1).map((power) => 10 ** power);
   const thirds = [0.1 * (decades[0] ?? 1), ...decades].flatMap((y) => [y, 3 * y]);
   return {
     at: (y) => (warp(y) - low) / (high - low),
     ticks: isLog
       ? (high - low < 3 ? thirds : decades).filter((y) => low <= warp(y) && warp(y) <= high)
-      : ticksOf(low, high),
+      : chooseTicks(low, high),
     isLog,
   };
 }

@@ -9,16 +9,16 @@ import { hint } from "./widgets.ts";
 const MOST_EDITS = 400;
 
 /** At most about `chars` of it are shown, and whatever is cut is said to be. */
-export function diffOf(from: string, to: string, read: ReadBlob, chars: number): Html {
+export function renderDiff(from: string, to: string, read: ReadBlob, chars: number): Html {
   const { before, after } = changesBetween(from, to, read);
   const paths = [...new Set([...after.keys(), ...before.keys()])];
   const shown: Html[] = [];
   let left = chars;
   for (const path of paths) {
     if (left <= 0) break;
-    const text = keepStart(linesOf(before.get(path), after.get(path)).join("\n"), left);
+    const text = keepStart(diffLines(before.get(path), after.get(path)).join("\n"), left);
     left -= text.length + path.length + 100;
-    const lines = runsOf(visible(text).split("\n")).map(runOf);
+    const lines = groupLines(visible(text).split("\n")).map(renderLineGroup);
     shown.push(html`<div class="diff"><b>${visible(path)}</b><pre>${lines}</pre></div>`);
   }
   const cut = paths.length - shown.length;
@@ -26,7 +26,7 @@ export function diffOf(from: string, to: string, read: ReadBlob, chars: number):
   return html`${shown}${cut > 0 ? hint(`Not shown: ${plural(cut, "more changed file")}.`) : ""}`;
 }
 
-function linesOf(old: File | undefined, now: File | undefined): string[] {
+function diffLines(old: File | undefined, now: File | undefined): string[] {
   const modes = [old?.mode ?? "absent", now?.mode ?? "absent"];
   const head = modes[0] === modes[1] ? [] : [`@@ ${modes.join(" → ")} @@`];
   if (old?.bytes.includes(0) || now?.bytes.includes(0))
@@ -44,7 +44,7 @@ function linesOf(old: File | undefined, now: File | undefined): string[] {
 }
 
 /** Neighbouring lines of one sort share an element, since a browser pays for each element. */
-function runsOf(lines: string[]): string[] {
+function groupLines(lines: string[]): string[] {
   const runs: string[][] = [];
   for (const line of lines) {
     const last = runs.at(-1);
@@ -54,7 +54,7 @@ function runsOf(lines: string[]): string[] {
   return runs.map((run) => run.join("\n"));
 }
 
-function runOf(run: string): Html {
+function renderLineGroup(run: string): Html {
   if (run.startsWith("+")) return html`<ins>${run}</ins>`;
   if (run.startsWith("-")) return html`<del>${run}</del>`;
   return run.startsWith(" ") ? html`<span>${run}</span>` : html`<em>${run}</em>`;

@@ -20,7 +20,7 @@ export class Follower {
 
   /** A run with no owner should not change, so one that has is audited again. */
   async read(isLive: boolean): Promise<Reading> {
-    const stamp = isLive ? "live" : stampOf(this.#dir);
+    const stamp = isLive ? "live" : changeStamp(this.#dir);
     if (this.#audited?.stamp !== stamp)
       this.#audited = { stamp, reading: readRun(this.#dir, isLive) };
     try {
@@ -67,7 +67,7 @@ export async function readRun(dir: string, isLive: boolean): Promise<Reading> {
 }
 
 /** Changes whenever the run's records do. */
-export function stampOf(dir: string): string {
+export function changeStamp(dir: string): string {
   const { database, mirror } = runPaths(dir);
   return [database, `${database}-wal`, mirror]
     .map((path) => statSync(path, { throwIfNoEntry: false }))

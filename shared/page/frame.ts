@@ -14,7 +14,7 @@ const SCRIPT = new Html(
 );
 const LOGO = html`<svg viewBox="0 0 24 24" width="22" height="22" aria-hidden="true"><path d="M2 21v-5l6-4v4l7-8v5l7-10v18z"/></svg>`;
 
-export function policyOf(isServed: boolean): string {
+export function contentSecurityPolicy(isServed: boolean): string {
   return [
     "default-src 'none'",
     `script-src 'sha256-${hash("sha256", SCRIPT.markup, "base64")}'`,
@@ -42,7 +42,7 @@ export function frame({ title, home, heading, parts }: Frame): string {
 <html lang="en"${isServed ? html` data-home="${home}"` : ""}>
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policyOf(isServed)}">
+<meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(isServed)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
 <link rel="icon" href="data:,">

@@ -35,7 +35,7 @@ export function graph(name: string, boxes: Box[]): Html {
 }
 
 function drawing(boxes: Box[]): Html {
-  const places = placesOf(boxes);
+  const places = layOutBoxes(boxes);
   const corner = ({ column, row }: Place): [x: number, y: number] => [
     MARGIN + column * STEP.x,
     MARGIN + row * STEP.y,
@@ -61,7 +61,7 @@ function drawing(boxes: Box[]): Html {
 }
 
 /** A box takes the first free row that is no higher than the highest box that leads to it. */
-function placesOf(boxes: Box[]): Map<string, Place> {
+function layOutBoxes(boxes: Box[]): Map<string, Place> {
   const places = new Map<string, Place>();
   const taken = new Set<string>();
   for (const { id, after } of boxes) {

@@ -1,14 +1,14 @@
 /** What the page shows of a run's past, which the run's own fold forgets. */
 import type { Event, Speaker, Work } from "../ledger/events.ts";
 import { emptySpend, foldSpend, type Spend, totalCharged } from "../run/spend.ts";
-import { taskIdOf } from "../run/state.ts";
+import { attemptTaskId } from "../run/state.ts";
 
 export interface Transcript {
   attemptId: string;
   who: string;
   at: string;
   /** Blobs. */
-  pack: string;
+  context: string;
   messages: { from: Speaker; content: string }[];
   outcome: string | undefined;
 }
@@ -58,11 +58,11 @@ export function foldHistory(history: History, event: Event): void {
 
 function foldTranscripts({ agents, transcripts }: History, event: Event): void {
   if (event.type === "task.planned" && event.work.kind !== "step")
-    agents.set(event.taskId, agentOf(event.work));
+    agents.set(event.taskId, nameAgent(event.work));
   if (event.type === "attempt.started" && event.pack) {
-    const { attemptId, at, pack } = event;
-    const who = agents.get(taskIdOf(attemptId)) ?? "";
-    transcripts.set(attemptId, { attemptId, who, at, pack, messages: [], outcome: undefined });
+    const { attemptId, at, pack: context } = event;
+    const who = agents.get(attemptTaskId(attemptId)) ?? "";
+    transcripts.set(attemptId, { attemptId, who, at, context, messages: [], outcome: undefined });
   }
   if (event.type === "message.recorded")
     transcripts.get(event.attemptId)?.messages.push({ from: event.from, content: event.content });
@@ -72,7 +72,7 @@ function foldTranscripts({ agents, transcripts }: History, event: Event): void {
   }
 }
 
-function agentOf(work: Work): string {
+function nameAgent(work: Work): string {
   if (work.kind === "iteration") return `${work.coderId}, iteration ${work.number}`;
   if (work.kind === "review") return `${work.role} review of ${work.nodeId.slice(0, 12)}`;
   return work.kind === "counsel" ? `director, ${work.rung}` : work.kind;
@@ -106,7 +106,7 @@ function wordsFor(event: Event): [Happening["source"], what: string, detail?: st
     case "model.dropped":
       return ["run", `${event.model} is ${event.type.replace("model.", "")}`, event.reason];
     case "vendor.benched":
-      return ["run", `benched ${event.vendor}`, event.reason];
+      return ["run", `suspended ${event.vendor}`, event.reason];
     case "task.abandoned":
     case "task.stranded":
       return ["run", `${event.taskId} is ${event.type.replace("task.", "")}`, event.reason];

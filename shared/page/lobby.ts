@@ -4,7 +4,7 @@ import { formatUsd } from "../money.ts";
 import { undecided } from "../run/approvals.ts";
 import { totalCharged } from "../run/spend.ts";
 import { frame } from "./frame.ts";
-import { chainMarkOf, kindPages, statusOf } from "./page.ts";
+import { chainMark, kindPages, statusMark } from "./page.ts";
 import { type Row, table } from "./table.ts";
 import type { Reading } from "./view.ts";
 import { badge, formatTime } from "./widgets.ts";
@@ -13,12 +13,12 @@ function linkTo(name: string): Html {
   return html`<a href="runs/${encodeURIComponent(name)}">${name}</a>`;
 }
 
-export function rowOf(name: string, reading: Reading): Row {
+export function runRow(name: string, reading: Reading): Row {
   const { state, history, chain } = reading;
   const marks = [
-    statusOf(reading),
+    statusMark(reading),
     ...(undecided(state).length > 0 ? [["warn", "!", "needs you"] as const] : []),
-    ...(chain.audit?.breaks.length ? [chainMarkOf(reading)] : []),
+    ...(chain.audit?.breaks.length ? [chainMark(reading)] : []),
   ];
   return {
     cells: [
@@ -32,7 +32,7 @@ export function rowOf(name: string, reading: Reading): Row {
   };
 }
 
-export function unreadRowOf(name: string, why: string): Row {
+export function unreadableRunRow(name: string, why: string): Row {
   return { cells: [linkTo(name), "", "", why, "", ""] };
 }
 

@@ -43,7 +43,7 @@ export function renderPage(view: View, served?: Served): string {
   return frame({
     title: state.runId,
     home: served && "../",
-    heading: html`<b>${state.runId}</b>${badge(statusOf(view, served?.isPauseAsked))}<a href="#chain">${badge(chainMarkOf(view))}</a>`,
+    heading: html`<b>${state.runId}</b>${badge(statusMark(view, served?.isPauseAsked))}<a href="#chain">${badge(chainMark(view))}</a>`,
     parts: [
       ["answer", answer(view, page, served)],
       ["decisions", decisions(view, page, served)],
@@ -54,13 +54,13 @@ export function renderPage(view: View, served?: Served): string {
   });
 }
 
-export function statusOf({ state, isLive }: Reading, isPauseAsked = false): Mark {
+export function statusMark({ state, isLive }: Reading, isPauseAsked = false): Mark {
   if (state.ending) return ENDINGS[state.ending.status];
   if (!isLive) return ["warn", "!", "interrupted"];
   return ["info", "●", state.isPausing || isPauseAsked ? "pausing" : "running"];
 }
 
-export function chainMarkOf({ chain }: Reading): Mark {
+export function chainMark({ chain }: Reading): Mark {
   return chain.audit?.breaks.length ? ["bad", "✗", "chain broken"] : ["good", "✓", "chain intact"];
 }
 

@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import { isOwned, runPaths } from "../run/directory.ts";
-import { Follower, stampOf } from "./follower.ts";
-import { rowOf, unreadRowOf } from "./lobby.ts";
+import { changeStamp, Follower } from "./follower.ts";
+import { runRow, unreadableRunRow } from "./lobby.ts";
 import type { Row } from "./table.ts";
 import type { Reading } from "./view.ts";
 
@@ -42,18 +42,18 @@ export class Runs {
       .toSorted((a, b) => b.atMs - a.atMs);
     const rows: Row[] = [];
     for (const { name } of names)
-      rows.push(rows.length < LISTED_RUNS ? await this.#rowOf(name) : unreadRowOf(name, ""));
+      rows.push(rows.length < LISTED_RUNS ? await this.#rowOf(name) : unreadableRunRow(name, ""));
     return rows;
   }
 
   async #rowOf(name: string): Promise<Row> {
     const dir = join(this.#runsDir, name);
-    const key = JSON.stringify([name, isOwned(dir), stampOf(dir)]);
+    const key = JSON.stringify([name, isOwned(dir), changeStamp(dir)]);
     const row =
       this.#rows.get(key) ??
       (await this.read(dir).then(
-        (reading) => rowOf(name, reading),
-        (error: unknown) => unreadRowOf(name, messageOf(error)),
+        (reading) => runRow(name, reading),
+        (error: unknown) => unreadableRunRow(name, errorMessage(error)),
       ));
     this.#rows.set(key, row);
     return row;

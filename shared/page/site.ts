@@ -12,7 +12,7 @@ import { kinds } from "../kinds/kinds.ts";
 import { Decision } from "../ledger/events.ts";
 import { decidable, undecided } from "../run/approvals.ts";
 import { runPaths } from "../run/directory.ts";
-import { policyOf } from "./frame.ts";
+import { contentSecurityPolicy } from "./frame.ts";
 import { listPage, signInPage } from "./lobby.ts";
 import { pageAt } from "./report.ts";
 import { Runs } from "./runs.ts";
@@ -30,7 +30,7 @@ export interface Host {
 
 const BODY_BYTES = 64 * 1024;
 const HEADERS = {
-  "content-security-policy": `${policyOf(true)}; frame-ancestors 'none'`,
+  "content-security-policy": `${contentSecurityPolicy(true)}; frame-ancestors 'none'`,
   "x-frame-options": "DENY",
   "x-content-type-options": "nosniff",
   "cross-origin-resource-policy": "same-origin",
@@ -78,7 +78,7 @@ export function site(host: Host): Hono {
     if (!role) return signIn(exchange, "../");
     const dir = dirOf(exchange.req.param("name"));
     const reading = await runs.read(dir);
-    const served = servedOf(host, dir, reading, role === "operator");
+    const served = readServedState(host, dir, reading, role === "operator");
     const etag = `"${sha256(JSON.stringify([reading.chain, reading.isLive, served]))}"`;
     if (exchange.req.header("if-none-match") === etag)
       return new Response(null, { status: 304, headers: { ...HEADERS, etag } });
@@ -90,7 +90,7 @@ export function site(host: Host): Hono {
     if (!role) throw new Refused(401, "that token is not accepted here.");
     if (role !== "operator") throw new Refused(403, "a viewer's token can only look.");
     const dir = dirOf(exchange.req.param("name"));
-    const action = await actionOf(exchange);
+    const action = await readAction(exchange);
     const message = await act(host, dir, await runs.read(dir), action);
     return Response.json({ message }, { headers: HEADERS });
   });
@@ -116,7 +116,7 @@ function refuseOtherSites({ req }: Context): void {
   if (!isOwn) throw new Refused(403, "another site may not act on a run.");
 }
 
-async function actionOf({ req }: Context): Promise<z.infer<typeof Action>> {
+async function readAction({ req }: Context): Promise<z.infer<typeof Action>> {
   if (!(Number(req.header("content-length") ?? Number.NaN) <= BODY_BYTES))
     throw new Refused(413, `send a Content-Length of at most ${BODY_BYTES}.`);
   const parsed = Action.safeParse(await req.json().catch(() => undefined));
@@ -149,7 +149,7 @@ async function act(
   return `#${node.number} is ${decision}.`;
 }
 
-function servedOf(host: Host, dir: string, { state }: Reading, mayAct: boolean): Served {
+function readServedState(host: Host, dir: string, { state }: Reading, mayAct: boolean): Served {
   const { inbox, pause } = runPaths(dir);
   let steering = state.steering.operator;
   try {

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import type { Lane } from "../lanes.ts";
-import { Job, keyOf, type Queue } from "./queue.ts";
-import { Seats } from "./seats.ts";
+import type { QueueName } from "../lanes.ts";
+import { Job, jobKey, type Queue } from "./queue.ts";
+import { Slots } from "./seats.ts";
 
-/** A lock covers only the moment between taking a job and finding it a seat. */
+/** A lock covers only the moment between taking a job and finding it a slot. */
 const LOCK_MS = 2_000;
 /** A consumer that has missed its wake-up looks for itself this often. */
 const BLOCK_SECONDS = 1;
@@ -24,40 +24,40 @@ export function bullQueue(
 ): Queue {
   const warn = (error: unknown): void => log.debug({ err: error }, "the queue had an error");
   const options = { connection, prefix: `pawl:${namespace}` };
-  const queues = new Map<Lane, BullQueue>();
-  const queueOf = (lane: Lane): BullQueue => {
-    const queue = queues.get(lane) ?? new BullQueue(lane, options).on("error", warn);
-    queues.set(lane, queue);
+  const queues = new Map<QueueName, BullQueue>();
+  const queueOf = (queueName: QueueName): BullQueue => {
+    const queue = queues.get(queueName) ?? new BullQueue(queueName, options).on("error", warn);
+    queues.set(queueName, queue);
     return queue;
   };
   return {
-    async add(lane, job) {
+    async add(queueName, job) {
       // Commands would pile up during an outage. The scheduler offers the job again instead.
       if (["reconnecting", "close", "end"].includes(connection.status))
         throw new Error("Redis is not answering");
-      await queueOf(lane).add(lane, job, {
-        jobId: keyOf(job),
+      await queueOf(queueName).add(queueName, job, {
+        jobId: jobKey(job),
         removeOnComplete: true,
         removeOnFail: true,
       });
     },
     consume(intake, handle) {
-      const seats = new Seats(intake, handle);
+      const slots = new Slots(intake, handle);
       const timing = {
         lockDuration: LOCK_MS,
         stalledInterval: LOCK_MS,
         drainDelay: BLOCK_SECONDS,
         runRetryDelay: RETRY_MS,
       };
-      const workers = intake.lanes.map((lane) =>
-        new Worker(lane, null, { ...options, ...timing }).on("error", warn),
+      const workers = intake.queueNames.map((queueName) =>
+        new Worker(queueName, null, { ...options, ...timing }).on("error", warn),
       );
-      for (const lane of intake.lanes) queueOf(lane);
-      for (const worker of workers) void pull(worker, seats, warn);
+      for (const queueName of intake.queueNames) queueOf(queueName);
+      for (const worker of workers) void pull(worker, slots, warn);
       return {
         async [Symbol.asyncDispose]() {
           await Promise.all([
-            seats[Symbol.asyncDispose](),
+            slots[Symbol.asyncDispose](),
             briefly(workers.map((worker) => worker.close(true))),
           ]);
         },
@@ -73,28 +73,28 @@ export function bullQueue(
 }
 
 /**
- * Jobs are fetched by hand, so that several lanes can share one set of seats. A job leaves Redis as
+ * Jobs are fetched by hand, so that several queues can share one set of slots. A job leaves Redis as
  * soon as it is seated. From then on the scheduler's lease says who holds it, so work in progress
  * outlives a Redis that is emptied or restarted.
  */
-async function pull(worker: Worker, seats: Seats, warn: (error: unknown) => void): Promise<void> {
+async function pull(worker: Worker, slots: Slots, warn: (error: unknown) => void): Promise<void> {
   worker.startStalledCheckTimer().catch(warn);
   const fetchOne = async (block: boolean): Promise<boolean> => {
     const token = randomUUID();
     const job = await worker.getNextJob(token, { block });
     if (!job) return false;
-    if (seats.room === 0) await job.moveToWait(token);
+    if (slots.room === 0) await job.moveToWait(token);
     else {
-      void seats.take(Job.parse(job.data));
+      void slots.take(Job.parse(job.data));
       await job.moveToCompleted(null, token, false);
     }
     return true;
   };
   // While jobs keep coming, ever more of them share a round trip.
-  for (let wanted = 1; !seats.isClosing; ) {
-    const length = Math.min(wanted, seats.room, MOST_AT_ONCE);
+  for (let wanted = 1; !slots.isClosing; ) {
+    const length = Math.min(wanted, slots.room, MOST_AT_ONCE);
     if (length === 0) {
-      await seats.vacancy;
+      await slots.vacancy;
       continue;
     }
     try {

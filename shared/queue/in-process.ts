@@ -1,31 +1,33 @@
-import type { Lane } from "../lanes.ts";
-import { type Job, keyOf, type Queue } from "./queue.ts";
-import { Seats } from "./seats.ts";
+import type { QueueName } from "../lanes.ts";
+import { type Job, jobKey, type Queue } from "./queue.ts";
+import { Slots } from "./seats.ts";
 
 export function inProcessQueue(): Queue {
-  const waiting = new Map<string, { lane: Lane; job: Job }>();
-  const consumers = new Map<Seats, Lane[]>();
+  const waiting = new Map<string, { queueName: QueueName; job: Job }>();
+  const consumers = new Map<Slots, QueueName[]>();
   const deliver = (): void => {
-    for (const [key, { lane, job }] of waiting) {
-      const [seats] =
-        [...consumers].find(([each, lanes]) => each.room > 0 && lanes.includes(lane)) ?? [];
-      if (!seats) continue;
+    for (const [key, { queueName, job }] of waiting) {
+      const [slots] =
+        [...consumers].find(
+          ([each, queueNames]) => each.room > 0 && queueNames.includes(queueName),
+        ) ?? [];
+      if (!slots) continue;
       waiting.delete(key);
-      void seats.take(job).then(deliverSoon);
+      void slots.take(job).then(deliverSoon);
     }
   };
   // On a later turn of the event loop, so that a run of instant jobs cannot starve timers.
   const deliverSoon = (): void => void setImmediate(deliver);
   return {
-    async add(lane, job) {
-      waiting.set(keyOf(job), { lane, job });
+    async add(queueName, job) {
+      waiting.set(jobKey(job), { queueName, job });
       deliverSoon();
     },
     consume(intake, handle) {
-      const seats = new Seats(intake, handle);
-      consumers.set(seats, intake.lanes);
+      const slots = new Slots(intake, handle);
+      consumers.set(slots, intake.queueNames);
       deliverSoon();
-      return seats;
+      return slots;
     },
     [Symbol.asyncDispose]: async () => waiting.clear(),
   };

@@ -1,6 +1,6 @@
 /** The queue seam. It is transport: every job can be rebuilt from the ledger. */
 import { z } from "zod";
-import type { Lane } from "../lanes.ts";
+import type { QueueName } from "../lanes.ts";
 
 /** An invitation to make one attempt. The scheduler honours it once, however often it arrives. */
 export const Job = z.object({
@@ -15,16 +15,16 @@ export type Job = z.infer<typeof Job>;
 export type Handler = (job: Job, signal: AbortSignal) => Promise<void>;
 
 export interface Intake {
-  lanes: Lane[];
-  /** Jobs in hand at once, over all of its lanes. */
-  seats: number;
+  queueNames: QueueName[];
+  /** Jobs in hand at once, over all of its queues. */
+  slots: number;
   /** How long those may go on once the consumer is closing. */
   graceMs?: number | undefined;
 }
 
 export interface Queue extends AsyncDisposable {
   /** Adding a job that is still waiting does nothing. */
-  add(lane: Lane, job: Job): Promise<void>;
+  add(queueName: QueueName, job: Job): Promise<void>;
   /**
    * Hands each job to one consumer, oldest first. Disposing of the consumer stops it claiming, aborts
    * the handlers that outlast its grace, and waits for them.
@@ -32,6 +32,6 @@ export interface Queue extends AsyncDisposable {
   consume(intake: Intake, handle: Handler): AsyncDisposable;
 }
 
-export function keyOf(job: Job): string {
+export function jobKey(job: Job): string {
   return `job-${job.runId}-${job.attemptId}`;
 }

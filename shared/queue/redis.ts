@@ -1,8 +1,8 @@
 /** Connections to Redis. It holds nothing that cannot be made again, so an outage is only a wait. */
 import { Redis } from "ioredis";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 
-function addressOf(url: string): URL {
+function parseRedisUrl(url: string): URL {
   const address = URL.parse(url);
   if (address && ["redis:", "rediss:"].includes(address.protocol)) return address;
   throw new InputError("--redis takes a URL such as redis://127.0.0.1:6379");
@@ -10,14 +10,14 @@ function addressOf(url: string): URL {
 
 /** A password in the URL itself comes first. */
 export function redisUrlWith(url: string, password: string | undefined): string {
-  const address = addressOf(url);
+  const address = parseRedisUrl(url);
   address.password ||= encodeURIComponent(password ?? "");
   return address.href;
 }
 
 /** Connects, or says why this Redis will not do. Resolves with the server's version. */
 export async function checkRedis(url: string): Promise<string> {
-  const address = addressOf(url);
+  const address = parseRedisUrl(url);
   const client = new Redis(url, { lazyConnect: true, retryStrategy: null, commandTimeout: 5_000 });
   let cause: unknown;
   client.on("error", (error) => {
@@ -28,7 +28,7 @@ export async function checkRedis(url: string): Promise<string> {
     .then(() => client.info())
     .catch((error: unknown) => {
       const fix = "Start it or correct the URL; without --redis no server is needed.";
-      throw new InputError(`Redis at ${address.host}: ${messageOf(cause ?? error)}. ${fix}`);
+      throw new InputError(`Redis at ${address.host}: ${errorMessage(cause ?? error)}. ${fix}`);
     })
     .finally(() => client.disconnect());
   const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1] ?? "noeviction";

@@ -1,7 +1,7 @@
 import type { Handler, Intake, Job } from "./queue.ts";
 
 /** A consumer's jobs in hand. */
-export class Seats implements AsyncDisposable {
+export class Slots implements AsyncDisposable {
   readonly #intake: Intake;
   readonly #handle: Handler;
   readonly #running = new Map<Promise<void>, AbortController>();
@@ -14,7 +14,7 @@ export class Seats implements AsyncDisposable {
   }
 
   get room(): number {
-    return this.isClosing ? 0 : this.#intake.seats - this.#running.size;
+    return this.isClosing ? 0 : this.#intake.slots - this.#running.size;
   }
 
   /** Resolves when a job has next finished. */

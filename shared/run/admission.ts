@@ -1,8 +1,8 @@
 /** Whether one more model call fits under a run's caps, and with what limit on its output. Pure. */
 import type { CallRequest } from "../api.ts";
 import { limits } from "../limits.ts";
-import { formatUsd, type Tariff, withoutCacheWrites, worstCaseOf } from "../money.ts";
-import { type Cap, coderOf, type Settings } from "./settings.ts";
+import { formatUsd, type Tariff, withoutCacheWrites, worstCaseCost } from "../money.ts";
+import { type Cap, findCoder, type Settings } from "./settings.ts";
 import {
   type Amount,
   type Call,
@@ -59,7 +59,7 @@ export function roomsFor(
     [
       `coder:${coderId}`,
       `${coderId}'s own`,
-      coderOf(settings, coderId)?.cap,
+      findCoder(settings, coderId)?.cap,
       open.filter((call) => call.coderId === coderId),
     ],
   ];
@@ -94,7 +94,7 @@ export function fitCall(
   for (const skipsCache of call.canSkipCache ? [false, true] : [false]) {
     const tariff = skipsCache ? withoutCacheWrites(prices) : prices;
     const amountAt = (outputTokens: number): Amount => ({
-      nanoUsd: worstCaseOf(call.inputTokens, outputTokens, tariff),
+      nanoUsd: worstCaseCost(call.inputTokens, outputTokens, tariff),
       tokens: call.inputTokens + outputTokens,
     });
     const passed = (outputTokens: number): Room | undefined =>
@@ -119,7 +119,7 @@ export function isWorthCounting(
   fit: ReturnType<typeof fitCall>,
 ): boolean {
   if ("refused" in fit || fit.isLowered || isCrowdedOut(rooms, fit.amount)) return true;
-  return shareOfCaps(rooms, { nanoUsd: worstCaseOf(tokens, 0, tariff), tokens }) > LARGE_SHARE;
+  return shareOfCaps(rooms, { nanoUsd: worstCaseCost(tokens, 0, tariff), tokens }) > LARGE_SHARE;
 }
 
 /** Most of what open calls have reserved comes back, so a call that only they keep out can wait. */
@@ -142,7 +142,7 @@ function wantedLimit(
   const { outputTokens, mostOutputTokens } = call;
   if (mostOutputTokens === undefined) return outputTokens;
   const isModest = (tokens: number): boolean =>
-    shareOfCaps(rooms, { nanoUsd: worstCaseOf(0, tokens, tariff), tokens }) <= LARGE_SHARE;
+    shareOfCaps(rooms, { nanoUsd: worstCaseCost(0, tokens, tariff), tokens }) <= LARGE_SHARE;
   const start = highest(Math.min(outputTokens, limits.outputTokens.plain), outputTokens, isModest);
   return Math.min(mostOutputTokens, Math.max(start, 2 * longest));
 }

@@ -4,7 +4,7 @@
  */
 import type { Decision, Event } from "../ledger/events.ts";
 import { oneLine } from "../text.ts";
-import { must, type Node, type RunState, taskIdOf } from "./state.ts";
+import { attemptTaskId, must, type Node, type RunState } from "./state.ts";
 
 export interface Approvals {
   awaiting: { node: Node; question: string; isFinal?: boolean | undefined } | undefined;
@@ -32,8 +32,8 @@ export function decidable(state: RunState, decision: Decision): Node[] {
 }
 
 /** What was decided, and then the operator's reason if one was given. */
-export function withGrounds(what: string, grounds: string | undefined): string {
-  return grounds ? `${what}: ${oneLine(grounds, grounds.length)}` : what;
+export function withOperatorReason(what: string, operatorReason: string | undefined): string {
+  return operatorReason ? `${what}: ${oneLine(operatorReason, operatorReason.length)}` : what;
 }
 
 export function foldApprovals(state: RunState, event: Event): void {
@@ -57,7 +57,7 @@ export function foldApprovals(state: RunState, event: Event): void {
     approvals.declined.add(must(state.nodes, event.nodeId));
   }
   if (event.type === "attempt.started") {
-    const { work } = must(state.tasks, taskIdOf(event.attemptId));
+    const { work } = must(state.tasks, attemptTaskId(event.attemptId));
     const needsApproval = work.kind === "step" && work.step.once === "approved";
     if (needsApproval && !approvals.approved.delete(must(state.nodes, work.step.nodeId)))
       throw new Error(`attempt ${event.attemptId} has no approval`);

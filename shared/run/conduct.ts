@@ -1,7 +1,7 @@
 /** What the watchdog counts of each coder. Its rules are in services/scheduler/stalls.ts. */
 import { kinds } from "../kinds/kinds.ts";
 import type { Alarm, DraftOf, Event, Iteration } from "../ledger/events.ts";
-import { type Attempt, iterationOf, must, type RunState } from "./state.ts";
+import { type Attempt, attemptIteration, must, type RunState } from "./state.ts";
 
 export type Habit = "repeats" | "timeouts" | "idle";
 
@@ -39,7 +39,7 @@ export function startWatch(): Watch {
   return { conduct: new Map(), pending: new Map(), suspect: undefined, actions: 0, kills: 0 };
 }
 
-export function conductOf({ watch }: RunState, coderId: string): Conduct {
+export function coderConduct({ watch }: RunState, coderId: string): Conduct {
   return (
     watch.conduct.get(coderId) ?? {
       ...cleanSlate(),
@@ -64,9 +64,9 @@ export function foldConduct(state: RunState, event: Event, attempt: Attempt | un
 
   if (event.type === "node.settled") settle(state, event.nodeId);
 
-  const work = iterationOf(attempt);
+  const work = attemptIteration(attempt);
   if (!attempt || !work) return;
-  const conduct = conductOf(state, work.coderId);
+  const conduct = coderConduct(state, work.coderId);
   watch.conduct.set(work.coderId, conduct);
   const { type } = event;
   if (type === "node.proposed" || type === "node.repeated" || type === "node.reopened")
@@ -84,7 +84,7 @@ function propose(
   { task, proposals }: Attempt,
   work: Iteration,
 ): void {
-  const conduct = conductOf(state, work.coderId);
+  const conduct = coderConduct(state, work.coderId);
   const node = must(state.nodes, nodeId);
   const original = node.twin ?? node;
   // An attempt that takes over from a lost one may well do again what that one did.
@@ -103,20 +103,20 @@ function settle(state: RunState, nodeId: string): void {
   const pending = state.watch.pending.get(nodeId);
   if (!pending) return;
   state.watch.pending.delete(nodeId);
-  const { bearing } = kinds[state.kind].assess(state, must(state.nodes, nodeId));
-  if (bearing === "gain") credit(state, pending.work);
+  const { outcome } = kinds[state.kind].assess(state, must(state.nodes, nodeId));
+  if (outcome === "gain") credit(state, pending.work);
   else if (pending.isRepeat) count(state, pending.work, "repeats");
 }
 
 function credit(state: RunState, work: Iteration): void {
-  const conduct = conductOf(state, work.coderId);
+  const conduct = coderConduct(state, work.coderId);
   Object.assign(conduct, cleanSlate(), { freshIteration: work.number });
   conduct.nodesSinceKill += 1;
   if (conduct.nodesSinceKill >= state.settings.policies.idleIterations) conduct.kills = 0;
 }
 
 function count(state: RunState, { coderId }: Iteration, habit: Habit): void {
-  conductOf(state, coderId).counts[habit] += 1;
+  coderConduct(state, coderId).counts[habit] += 1;
   state.watch.suspect = coderId;
 }
 

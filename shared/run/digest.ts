@@ -1,8 +1,8 @@
 /** The automatic layer of steering: where a run stands. Every section is bounded, however long the run. */
 import { kinds } from "../kinds/kinds.ts";
-import { describe } from "../knowledge/dead-ends.ts";
+import { describeDeadEnd } from "../knowledge/dead-ends.ts";
 import { fenced, listed, oneLine, plural, type Section } from "../text.ts";
-import { iterationOf, must, type RunState, seatOf } from "./state.ts";
+import { attemptIteration, coderState, must, type RunState } from "./state.ts";
 
 const SHOWN = { verdicts: 8, deadEnds: 12, elsewhere: 4, attempts: 20, notes: 6, lessons: 12 };
 const LINE_CHARS = 600;
@@ -10,11 +10,9 @@ const LINE_CHARS = 600;
 /** For a coder, the dead ends that bind it come apart from the rest. */
 export function digest(state: RunState, reader?: { coderId: string; from: string }): Section[] {
   const { tell } = kinds[state.kind];
-  const { standing, notes } = state.knowledge;
+  const { active, notes } = state.knowledge;
   const [binding = [], elsewhere = []] = [true, false].map((binds) =>
-    [...standing.values()].filter(
-      ({ scope }) => (reader ? scope.has(reader.from) : true) === binds,
-    ),
+    [...active.values()].filter(({ scope }) => (reader ? scope.has(reader.from) : true) === binds),
   );
   const lessons = (state.legacies ?? []).flatMap((legacy) => legacy.lessons);
   const same = (text: string): string => text;
@@ -31,11 +29,11 @@ export function digest(state: RunState, reader?: { coderId: string; from: string
       reader
         ? "Dead ends from your starting point: blocked, unless you challenge one"
         : "Dead ends",
-      list(binding, SHOWN.deadEnds, (deadEnd) => describe(state, deadEnd)),
+      list(binding, SHOWN.deadEnds, (deadEnd) => describeDeadEnd(state, deadEnd)),
     ],
     [
       "Dead ends from other starting points: not blocked for you",
-      list(elsewhere, SHOWN.elsewhere, (deadEnd) => describe(state, deadEnd)),
+      list(elsewhere, SHOWN.elsewhere, (deadEnd) => describeDeadEnd(state, deadEnd)),
     ],
     ["Notes", list(notes, SHOWN.notes, ({ author, text }) => `${author}: ${text}`)],
     ["Being tried now", list(hypotheses(state, reader?.coderId), SHOWN.attempts, same)],
@@ -46,9 +44,9 @@ export function digest(state: RunState, reader?: { coderId: string; from: string
 /** What the director and the watchdog have made of the run, where either has anything to say. */
 export function oversightFacts(state: RunState): [name: string, value: string][] {
   const { rounds, watch, knowledge, settings } = state;
-  const retired = settings.coders
+  const stopped = settings.coders
     .map(({ id }) => id)
-    .filter((id) => seatOf(state, id).retirement?.cause === "stalled");
+    .filter((id) => coderState(state, id).stop?.cause === "stalled");
   const facts: [string, string | false | undefined][] = [
     [
       "director",
@@ -57,12 +55,12 @@ export function oversightFacts(state: RunState): [name: string, value: string][]
     [
       "dead ends",
       knowledge.deadEnds.size > 0 &&
-        `${knowledge.standing.size} standing, ${knowledge.deadEnds.size - knowledge.standing.size} overturned`,
+        `${knowledge.active.size} standing, ${knowledge.deadEnds.size - knowledge.active.size} overturned`,
     ],
     [
       "watchdog",
       watch.kills > 0 &&
-        plural(watch.kills, "kill") + (retired.length > 0 ? `; retired ${listed(retired)}` : ""),
+        plural(watch.kills, "kill") + (stopped.length > 0 ? `; retired ${listed(stopped)}` : ""),
     ],
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
@@ -70,7 +68,7 @@ export function oversightFacts(state: RunState): [name: string, value: string][]
 
 function hypotheses(state: RunState, reader: string | undefined): string[] {
   return [...state.attempts.values()].flatMap((attempt) => {
-    const work = iterationOf(attempt);
+    const work = attemptIteration(attempt);
     if (!work || work.coderId === reader) return [];
     const from = must(state.nodes, work.from).number;
     return [`${work.coderId}, from #${from}: ${attempt.approach ?? work.strategy}`];

@@ -9,7 +9,7 @@ import { foldConduct, startWatch } from "./conduct.ts";
 import { foldNews } from "./news.ts";
 import { foldRounds, startRounds } from "./rounds.ts";
 import { emptySpend } from "./spend.ts";
-import { type RunState, taskIdOf } from "./state.ts";
+import { attemptTaskId, type RunState } from "./state.ts";
 import { foldStopping } from "./stopping.ts";
 import { foldEngine } from "./transitions.ts";
 import { foldUnusable } from "./unusable.ts";
@@ -36,7 +36,7 @@ export function fold(state: RunState | undefined, event: Event): RunState {
 }
 
 function taskNamedBy(event: Event): string {
-  if (event.type === "attempt.started") return taskIdOf(event.attemptId);
+  if (event.type === "attempt.started") return attemptTaskId(event.attemptId);
   return "taskId" in event ? event.taskId : "";
 }
 
@@ -62,7 +62,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     taskCount: 0,
     tasks: new Map(),
     attempts: new Map(),
-    seats: new Map(),
+    coderStates: new Map(),
     nodes: new Map(),
     shapes: new Map(),
     unsettled: new Set(),
@@ -70,7 +70,7 @@ function start(event: Event & { type: "run.started" }): RunState {
     settled: [],
     overrides: new Set(),
     spend: emptySpend(),
-    benched: new Map(),
+    suspended: new Map(),
     approvals: startApprovals(),
     watch: startWatch(),
     unusable: new Map(),
@@ -79,6 +79,6 @@ function start(event: Event & { type: "run.started" }): RunState {
     bandit: startBandit(),
     rounds: startRounds(),
     untold: [],
-    standing: kinds[kind].start(),
+    kindState: kinds[kind].start(),
   };
 }

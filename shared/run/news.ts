@@ -16,16 +16,16 @@ export function foldNews(state: RunState, event: Event): void {
   const { topics, webhook, webhookVariable, command } = state.settings.notify;
   if (event.type === "operator.told")
     state.untold = state.untold.filter(({ about }) => about > event.about);
-  const [topic, text] = ((webhook ?? webhookVariable ?? command) && newsOf(state, event)) || [];
+  const [topic, text] = ((webhook ?? webhookVariable ?? command) && toNews(state, event)) || [];
   if (topic && text && topics.includes(topic)) state.untold.push({ about: event.seq, topic, text });
 }
 
-function newsOf(state: RunState, event: Event): [Topic, string] | undefined {
+function toNews(state: RunState, event: Event): [Topic, string] | undefined {
   const kind = kinds[state.kind];
   switch (event.type) {
     case "node.settled": {
       const node = must(state.nodes, event.nodeId);
-      const isGain = kind.assess(state, node).bearing === "gain";
+      const isGain = kind.assess(state, node).outcome === "gain";
       return isGain ? ["champion", kind.progress(state, node)] : undefined;
     }
     case "node.held":

@@ -21,7 +21,7 @@ export function startRounds(): Rounds {
 }
 
 /** One rung for each round without a gain. A fresh island is given three rounds to catch up. */
-export function ladderOf({ coders, search }: Settings): Rung[] {
+export function directorLadder({ coders, search }: Settings): Rung[] {
   const escalate: Rung[] = coders.some((coder) => coder.strongerModel) ? ["escalate"] : [];
   const hasIslands = search.policy === "islands" && search.islandCount > 1;
   const island: Rung[] = hasIslands ? ["island", "wait", "wait"] : [];
@@ -29,16 +29,16 @@ export function ladderOf({ coders, search }: Settings): Rung[] {
 }
 
 /** The rounds without a gain that end or pause the run. A run with a limit of its own has no such number. */
-export function patienceOf(settings: Settings): number {
+export function roundsOfPatience(settings: Settings): number {
   const { patience, maxIterations } = settings.policies;
   const isUnlimited =
     maxIterations === undefined &&
     settings.coders.some(({ agent }) => agent.adapter !== "scripted");
-  return patience ?? (isUnlimited ? ladderOf(settings).length : Number.POSITIVE_INFINITY);
+  return patience ?? (isUnlimited ? directorLadder(settings).length : Number.POSITIVE_INFINITY);
 }
 
 export function isOutOfPatience({ rounds, settings }: RunState): boolean {
-  return rounds.gains === 0 && rounds.dry >= patienceOf(settings);
+  return rounds.gains === 0 && rounds.dry >= roundsOfPatience(settings);
 }
 
 export function foldRounds(state: RunState, event: Event, attempt: Attempt | undefined): void {
@@ -56,7 +56,7 @@ export function foldRounds(state: RunState, event: Event, attempt: Attempt | und
       if (rounds.pending?.rung === "island") rounds.pending = undefined;
       break;
     case "node.settled":
-      if (kinds[state.kind].assess(state, must(state.nodes, event.nodeId)).bearing === "gain")
+      if (kinds[state.kind].assess(state, must(state.nodes, event.nodeId)).outcome === "gain")
         rounds.gains += 1;
       break;
     case "attempt.ended": {

@@ -103,7 +103,7 @@ const Coder = z.object({
 export type Coder = z.infer<typeof Coder>;
 
 /** The model whose calls are charged to this coder, if it has one. */
-export function meteredModelOf(coder: Coder | undefined): MeteredModel | undefined {
+export function ownModel(coder: Coder | undefined): MeteredModel | undefined {
   const agent = coder?.agent;
   if (agent?.adapter === "cli") return agent.model;
   return agent?.adapter === "loop" ? agent : undefined;
@@ -114,8 +114,8 @@ export function modelName({ vendor, model }: Pick<Model, "vendor" | "model">): s
 }
 
 /** The models that the bandit chooses among for this coder. */
-export function modelsOf(coder: Coder): MeteredModel[] {
-  const own = meteredModelOf(coder);
+export function coderModels(coder: Coder): MeteredModel[] {
+  const own = ownModel(coder);
   return own ? [own, ...coder.otherModels] : [];
 }
 
@@ -184,7 +184,7 @@ export type Settings = z.infer<typeof Settings>;
 const codersById = new WeakMap<Coder[], Map<string, Coder>>();
 
 /** The planner asks this of every waiting task after every event, so it does not search. */
-export function coderOf({ coders }: Settings, id: string | undefined): Coder | undefined {
+export function findCoder({ coders }: Settings, id: string | undefined): Coder | undefined {
   const byId = codersById.get(coders) ?? new Map(coders.map((coder) => [coder.id, coder]));
   codersById.set(coders, byId);
   return byId.get(id ?? "");
@@ -198,13 +198,13 @@ export function modelFor(
   const reviewer = work.role ? settings.reviewers?.[work.role] : undefined;
   if (reviewer?.adapter === "loop") return reviewer;
   if (work.kind !== "iteration") return work.kind === "counsel" ? settings.director : undefined;
-  const coder = coderOf(settings, work.coderId);
-  return meteredModelOf(coder && withModel(coder, work.model));
+  const coder = findCoder(settings, work.coderId);
+  return ownModel(coder && withModel(coder, work.model));
 }
 
 /** Every model that the run might call. */
 export function allModels({ coders, director, reviewers = {} }: Settings): MeteredModel[] {
-  const models = coders.flatMap((coder) => [...modelsOf(coder), coder.strongerModel]);
+  const models = coders.flatMap((coder) => [...coderModels(coder), coder.strongerModel]);
   const reviewing = Object.values(reviewers).filter((agent) => agent.adapter === "loop");
   return [...models, director, ...reviewing].filter((model) => model !== undefined);
 }

@@ -1,6 +1,6 @@
 /** What a run has spent and reserved, and how its models have been answering. */
 import type { DraftOf, Event } from "../ledger/events.ts";
-import { formatUsd, inputTokensOf, type Tariff } from "../money.ts";
+import { formatUsd, type Tariff, totalInputTokens } from "../money.ts";
 import { modelName } from "./settings.ts";
 
 export interface Amount {
@@ -63,7 +63,7 @@ export function emptySpend(): Spend {
   };
 }
 
-function accountsOf({ role, coderId, vendor, model }: Payer): string[] {
+function payerAccounts({ role, coderId, vendor, model }: Payer): string[] {
   const own = coderId === undefined ? [] : [`coder:${coderId}`];
   return ["run", `role:${role}`, ...own, `model:${vendor}/${model}`];
 }
@@ -81,9 +81,9 @@ export function foldSpend(spend: Spend, event: Event): void {
   const paid = spend.forfeited.delete(event.callId) ? call.reserved : NOTHING;
   const owed =
     event.type === "call.settled"
-      ? { nanoUsd: event.nanoUsd, tokens: inputTokensOf(event.usage) + event.usage.output }
+      ? { nanoUsd: event.nanoUsd, tokens: totalInputTokens(event.usage) + event.usage.output }
       : call.reserved;
-  for (const account of accountsOf(call)) {
+  for (const account of payerAccounts(call)) {
     spend.charged.set(
       account,
       sum([chargedTo(spend, account), owed, { nanoUsd: -paid.nanoUsd, tokens: -paid.tokens }]),

@@ -2,13 +2,13 @@
 import type { Content, Problem, StepResult, Verdict } from "../kinds/schemas.ts";
 import type { DeadEnd, Knowledge } from "../knowledge/dead-ends.ts";
 import type {
+  CoderStop,
   Decision,
   Draft,
   DraftOf,
   Ending,
   Iteration,
   Report,
-  Retirement,
   Work,
 } from "../ledger/events.ts";
 import { limits } from "../limits.ts";
@@ -45,13 +45,13 @@ export interface Attempt {
   /** Its notices, messages, declarations and fetches so far, which are numbered together. */
   entryCount: number;
   steering: number | undefined;
-  /** The blob that holds its pack. A gate step has none. */
-  pack: string | undefined;
+  /** The blob that holds its context. A gate step has none. */
+  contextBlob: string | undefined;
   /** What its coder has declared, the dead end that then stood in its way, and an unused appeal. */
   approach?: string | undefined;
   blockedBy?: DeadEnd | undefined;
   challenging?: DeadEnd | undefined;
-  /** Where an external coder's seat is open. */
+  /** Where an external coder's session is open. */
   socket?: string;
   /** What its reviewer has said. */
   report?: Report;
@@ -79,20 +79,20 @@ export interface Node {
   evidence: string[];
   /** The operator's word, once it has been held. */
   decision: Decision | undefined;
-  grounds?: string | undefined;
+  decisionReason?: string | undefined;
   verdict: Verdict | undefined;
   /** It has been sent through the gate a second time, which happens only once. */
   isReopened: boolean;
 }
 
-export interface Seat {
+export interface CoderState {
   iterations: number;
   hasTaskOpen: boolean;
   /** Its latest iteration, and the latest steering that it has been shown. */
   work: Iteration | undefined;
   steering: number;
   droppedModels: string[];
-  retirement: Retirement | undefined;
+  stop: CoderStop | undefined;
 }
 
 export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
@@ -111,7 +111,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   /** Only tasks that are open, and attempts that are live. */
   tasks: Map<string, Task>;
   attempts: Map<string, Attempt>;
-  seats: Map<string, Seat>;
+  coderStates: Map<string, CoderState>;
   nodes: Map<string, Node>;
   /** The first node with each hash of syntax trees. */
   shapes: Map<string, Node>;
@@ -124,7 +124,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   overrides: Set<string>;
   spend: Spend;
   /** Vendors that are out of credit or refuse the key, each with what it said. */
-  benched: Map<string, string>;
+  suspended: Map<string, string>;
   /** Each of these has a fold of its own. */
   approvals: Approvals;
   watch: Watch;
@@ -135,7 +135,7 @@ export interface RunState<Standing = unknown, Frozen extends Problem = Problem>
   rounds: Rounds;
   untold: News[];
   /** The kind's own part of the fold. */
-  standing: Standing;
+  kindState: Standing;
 }
 
 export function nextAttemptId(task: Task): string {
@@ -143,7 +143,7 @@ export function nextAttemptId(task: Task): string {
 }
 
 /** The first of the nodes that the user brought. */
-export function seedOf({ nodes }: RunState): Node {
+export function seedNode({ nodes }: RunState): Node {
   const [seed] = nodes.values();
   if (!seed) throw new Error("the run has no node yet");
   return seed;
@@ -167,40 +167,40 @@ export function whySpent({ faults, expiries }: Task): string | undefined {
   return faults.length >= limits.faultsPerTask ? faults.at(-1) : undefined;
 }
 
-export function taskIdOf(attemptId: string): string {
+export function attemptTaskId(attemptId: string): string {
   return attemptId.slice(0, attemptId.indexOf("."));
 }
 
-export function seatOf(state: RunState, coderId: string): Seat {
+export function coderState(state: RunState, coderId: string): CoderState {
   return (
-    state.seats.get(coderId) ?? {
+    state.coderStates.get(coderId) ?? {
       iterations: 0,
       hasTaskOpen: false,
       work: undefined,
       steering: 0,
       droppedModels: [],
-      retirement: undefined,
+      stop: undefined,
     }
   );
 }
 
 /** Whether the coder can be given an iteration now. */
 export function isFree(state: RunState, coder: Coder): boolean {
-  const { hasTaskOpen, retirement, iterations } = seatOf(state, coder.id);
-  return !hasTaskOpen && !retirement && iterations < iterationLimit(state.settings, coder);
+  const { hasTaskOpen, stop: coderStop, iterations } = coderState(state, coder.id);
+  return !hasTaskOpen && !coderStop && iterations < iterationLimit(state.settings, coder);
 }
 
 /** The iteration that an attempt is making, if it is making one. */
-export function iterationOf(attempt: Attempt | undefined): Iteration | undefined {
+export function attemptIteration(attempt: Attempt | undefined): Iteration | undefined {
   return attempt?.task.work.kind === "iteration" ? attempt.task.work : undefined;
 }
 
-export function attemptOf(state: RunState, coderId: string): Attempt | undefined {
-  return state.attempts.values().find((attempt) => iterationOf(attempt)?.coderId === coderId);
+export function findCoderAttempt(state: RunState, coderId: string): Attempt | undefined {
+  return state.attempts.values().find((attempt) => attemptIteration(attempt)?.coderId === coderId);
 }
 
 /** The wall time that the run has left, if it has a limit. */
-export function leftMsOf({ clock, settings }: RunState, nowMs: number): number | undefined {
+export function wallTimeLeftMs({ clock, settings }: RunState, nowMs: number): number | undefined {
   const { wallMs } = settings.budgets;
   return wallMs && wallMs - clock.earlierMs - (nowMs - clock.sinceMs);
 }

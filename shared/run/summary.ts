@@ -2,9 +2,9 @@ import { kinds } from "../kinds/kinds.ts";
 import type { Ending } from "../ledger/events.ts";
 import { toUsd } from "../money.ts";
 import { undecided } from "./approvals.ts";
-import { iterationLimit, modelsOf } from "./settings.ts";
+import { coderModels, iterationLimit } from "./settings.ts";
 import { chargedBy, chargedTo, totalCharged, totalDoubtful } from "./spend.ts";
-import { type RunState, seatOf } from "./state.ts";
+import { coderState, type RunState } from "./state.ts";
 
 /** The public summary of a run. Its kind adds more keys. */
 export interface Summary {
@@ -46,7 +46,7 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
     held: undecided(state).map((node) => node.id),
     total_tokens: chargedTo(state.spend, "run").tokens,
     unmetered: state.settings.coders
-      .filter((coder) => modelsOf(coder).some((model) => model.isSubscription))
+      .filter((coder) => coderModels(coder).some((model) => model.isSubscription))
       .map(({ id }) => id),
     cost_usd_by: { coder: by("coder"), model: by("model"), role: by("role") },
   };
@@ -57,8 +57,8 @@ export function hasNoWorkLeft(state: RunState): boolean {
   return kinds[state.kind].conclude?.(state)?.status === "done";
 }
 
-export function iterationsDone({ seats }: RunState): number {
-  return seats.values().reduce((total, seat) => total + seat.iterations, 0);
+export function iterationsDone({ coderStates }: RunState): number {
+  return coderStates.values().reduce((total, coder) => total + coder.iterations, 0);
 }
 
 /** An iteration counts as used once it has proposed something. With no limit, this is infinite. */
@@ -71,8 +71,8 @@ export function iterationsLeft(state: RunState): number {
   );
   return coders.reduce((total, coder) => {
     const { id } = coder;
-    const { retirement, iterations } = seatOf(state, id);
+    const { stop: coderStop, iterations } = coderState(state, id);
     const used = iterations + (proposing.has(id) ? 1 : 0);
-    return total + (retirement ? 0 : Math.max(0, iterationLimit(state.settings, coder) - used));
+    return total + (coderStop ? 0 : Math.max(0, iterationLimit(state.settings, coder) - used));
   }, 0);
 }

@@ -4,16 +4,16 @@ import { modelFor, modelName } from "./settings.ts";
 import { foldSpend } from "./spend.ts";
 import {
   type Attempt,
+  attemptIteration,
+  attemptTaskId,
+  type CoderState,
+  coderState,
   gatedBy,
   isUnrepeatable,
-  iterationOf,
   must,
   type Node,
   type RunState,
-  type Seat,
-  seatOf,
   type Task,
-  taskIdOf,
 } from "./state.ts";
 
 /** Throws if the event could not have followed from this state. */
@@ -54,17 +54,17 @@ function foldRun(state: RunState, event: Event): void {
       if (event.layer === "director") dropTasks(state, (work) => work.kind === "counsel");
       break;
     case "steering.acknowledged":
-      updateSeat(state, event.coderId, { steering: event.version });
+      updateCoder(state, event.coderId, { steering: event.version });
       break;
     case "coder.retired":
-      updateSeat(state, event.coderId, {
-        retirement: { cause: event.cause, reason: event.reason },
+      updateCoder(state, event.coderId, {
+        stop: { cause: event.cause, reason: event.reason },
       });
       dropIteration(state, event.coderId);
       break;
     case "model.dropped":
-      updateSeat(state, event.coderId, {
-        droppedModels: [...seatOf(state, event.coderId).droppedModels, event.model],
+      updateCoder(state, event.coderId, {
+        droppedModels: [...coderState(state, event.coderId).droppedModels, event.model],
       });
       dropIteration(state, event.coderId);
       break;
@@ -72,7 +72,7 @@ function foldRun(state: RunState, event: Event): void {
       state.overrides.add(event.ticket);
       break;
     case "vendor.benched":
-      state.benched.set(event.vendor, event.reason);
+      state.suspended.set(event.vendor, event.reason);
       break;
   }
 }
@@ -90,12 +90,12 @@ function foldWork(state: RunState, event: Event): void {
     case "task.abandoned": {
       const { work } = must(state.tasks, event.taskId);
       dropTasks(state, (each) => each === work);
-      if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
+      if (work.kind === "iteration") updateCoder(state, work.coderId, { iterations: work.number });
       if (work.kind === "review") addReview(state, work, undefined);
       break;
     }
     case "attempt.started": {
-      const task = must(state.tasks, taskIdOf(event.attemptId));
+      const task = must(state.tasks, attemptTaskId(event.attemptId));
       if (task.isLeased) throw new Error(`task ${task.id} was leased twice`);
       task.attemptCount += 1;
       task.isLeased = true;
@@ -107,7 +107,7 @@ function foldWork(state: RunState, event: Event): void {
         answers: new Map(),
         entryCount: 0,
         steering: event.steering,
-        pack: event.pack,
+        contextBlob: event.pack,
       });
       break;
     }
@@ -153,7 +153,7 @@ function foldNodes(state: RunState, event: Event): void {
       const node = must(state.nodes, event.nodeId);
       if (!state.held.delete(node)) throw new Error(`node ${node.id} was not held`);
       node.decision = event.decision;
-      node.grounds = event.reason;
+      node.decisionReason = event.reason;
       state.unsettled.add(node);
       break;
     }
@@ -176,19 +176,19 @@ function restartClock(state: RunState, event: Event): void {
   };
 }
 
-/** A resume forgives faults and recalls retired coders: what caused them may have been mended. */
+/** A resume forgives faults and recalls stopped coders: what caused them may have been mended. */
 function resume(state: RunState, event: Event & { type: "run.resumed" }): void {
   state.epoch = event.epoch;
   state.isPausing = false;
   state.closing = undefined;
-  state.benched.clear();
+  state.suspended.clear();
   state.ending = undefined;
   state.sandbox = event.sandbox;
   state.settings = event.settings ?? state.settings;
   dropTasks(state, (work) => work.kind === "counsel");
   for (const task of state.tasks.values()) Object.assign(task, { faults: [], expiries: 0 });
-  for (const id of state.seats.keys())
-    updateSeat(state, id, { retirement: undefined, droppedModels: [] });
+  for (const id of state.coderStates.keys())
+    updateCoder(state, id, { stop: undefined, droppedModels: [] });
 }
 
 function markOpen(state: RunState, work: Work, isOpen: boolean): void {
@@ -196,7 +196,7 @@ function markOpen(state: RunState, work: Work, isOpen: boolean): void {
   const hasOthers = (): boolean =>
     work.kind === "review" && state.tasks.values().some((task) => gatedBy(task.work) === nodeId);
   if (nodeId) must(state.nodes, nodeId).hasStepOpen = isOpen || hasOthers();
-  if (work.kind === "iteration") updateSeat(state, work.coderId, { hasTaskOpen: isOpen, work });
+  if (work.kind === "iteration") updateCoder(state, work.coderId, { hasTaskOpen: isOpen, work });
 }
 
 function dropIteration(state: RunState, coderId: string): void {
@@ -225,7 +225,7 @@ function endAttempt(state: RunState, { id, task, report }: Attempt, outcome: Out
   if (outcome.kind !== "done" && outcome.kind !== "killed" && !report) return;
   state.tasks.delete(task.id);
   markOpen(state, work, false);
-  if (work.kind === "iteration") updateSeat(state, work.coderId, { iterations: work.number });
+  if (work.kind === "iteration") updateCoder(state, work.coderId, { iterations: work.number });
   const node = state.nodes.get(gatedBy(work) ?? "");
   if (!node) return;
   if (work.kind === "review") addReview(state, work, report);
@@ -257,7 +257,7 @@ function reopen(state: RunState, node: Node): void {
 function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
   const { nodeId, attemptId, legacy, shape, twin, content } = event;
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
-  const work = iterationOf(attempt);
+  const work = attemptIteration(attempt);
   if (attempt) addProposal(attempt, event);
   const heir = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
   const node: Node = {
@@ -282,6 +282,6 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
   state.unsettled.add(node);
 }
 
-function updateSeat(state: RunState, coderId: string, change: Partial<Seat>): void {
-  state.seats.set(coderId, { ...seatOf(state, coderId), ...change });
+function updateCoder(state: RunState, coderId: string, change: Partial<CoderState>): void {
+  state.coderStates.set(coderId, { ...coderState(state, coderId), ...change });
 }

@@ -1,7 +1,7 @@
 /** Coders whose models have only ever refused, or have never made a tool call that could be run. */
 import type { Event, Unusable } from "../ledger/events.ts";
 import { plural } from "../text.ts";
-import { type Attempt, iterationOf, type RunState, seatOf } from "./state.ts";
+import { type Attempt, attemptIteration, coderState, type RunState } from "./state.ts";
 
 /** By coder: its iterations so far, all of which were like this, and how the latest was. */
 export type UnusableCoders = Map<string, { count: number; latest: Unusable }>;
@@ -15,7 +15,7 @@ const explanations: Record<Unusable, string> = {
 
 export function foldUnusable(state: RunState, event: Event, attempt: Attempt | undefined): void {
   if (event.type === "run.resumed") for (const each of state.unusable.values()) each.count = 0;
-  const work = iterationOf(attempt);
+  const work = attemptIteration(attempt);
   if (!work || event.type !== "attempt.ended" || event.outcome.kind !== "done") return;
   const latest = event.outcome.unusable;
   const before = state.unusable.get(work.coderId);
@@ -27,7 +27,7 @@ export function foldUnusable(state: RunState, event: Event, attempt: Attempt | u
 /** What happened and what to change, if this coder has never been of use. */
 export function whyUnusable(state: RunState, coderId: string): string | undefined {
   const latest = state.unusable.get(coderId)?.latest;
-  const { work, iterations } = seatOf(state, coderId);
+  const { work, iterations } = coderState(state, coderId);
   const explained = latest && explanations[latest].replace("%s", plural(iterations, "iteration"));
   return explained && `${work?.model ?? "its model"} ${explained}`;
 }

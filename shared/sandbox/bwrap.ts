@@ -4,7 +4,7 @@ import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "nod
 import { homedir } from "node:os";
 import { promisify } from "node:util";
 import which from "which";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import { fileSizeLimit } from "./disk.ts";
 import {
   bwrapInstallFix,
@@ -50,7 +50,7 @@ export async function whyNoBwrap(): Promise<Obstacle | undefined> {
   } catch (error) {
     const { cause = "bwrap cannot start a sandbox here", fix } =
       namespaceObstacle(readMachine(), realpathSync(bwrap)) ?? {};
-    return { cause: `${cause} (${messageOf(error).trim().split("\n").at(-1)})`, fix };
+    return { cause: `${cause} (${errorMessage(error).trim().split("\n").at(-1)})`, fix };
   }
 }
 

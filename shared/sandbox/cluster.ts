@@ -7,7 +7,7 @@ import {
   Observable,
   type V1Pod,
 } from "@kubernetes/client-node";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { type Execution, execute } from "./pod-exec.ts";
 
 export interface Cluster {
@@ -46,7 +46,9 @@ export function connectCluster(chosenNamespace: string | undefined): Cluster {
   const fail =
     (verb: string) =>
     (error: unknown): never => {
-      throw new Error(`cannot ${verb} pods in the namespace ${namespace}: ${reasonOf(error)}`);
+      throw new Error(
+        `cannot ${verb} pods in the namespace ${namespace}: ${describeApiError(error)}`,
+      );
     };
   const unlessGone =
     (verb: string) =>
@@ -79,7 +81,9 @@ function loadConfig(): KubeConfig {
   try {
     config.loadFromDefault();
   } catch (error) {
-    throw new InputError(`cannot read the Kubernetes configuration (${messageOf(error)}). ${fix}`);
+    throw new InputError(
+      `cannot read the Kubernetes configuration (${errorMessage(error)}). ${fix}`,
+    );
   }
   // Finding nothing, the client makes up a context of this name, for port 8080 on this machine.
   if (config.currentContext === "loaded-context" || !config.getCurrentCluster())
@@ -88,7 +92,7 @@ function loadConfig(): KubeConfig {
 }
 
 /** The server's own words are in the body. A WebSocket's failure is an event, and no Error. */
-function reasonOf(error: unknown): string {
+function describeApiError(error: unknown): string {
   if (error instanceof ApiException) {
     try {
       return JSON.parse(error.body).message;
@@ -97,5 +101,5 @@ function reasonOf(error: unknown): string {
     }
   }
   const { cause, error: inner } = Object(error);
-  return messageOf(cause ?? inner ?? error);
+  return errorMessage(cause ?? inner ?? error);
 }

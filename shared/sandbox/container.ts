@@ -11,7 +11,7 @@ export const UID = 1000;
 export const containerEnv = { HOME: "/tmp", LANG: "C.UTF-8" };
 
 /** CUDA's own images ask for every GPU unless they are told otherwise. */
-export function envOf({ devices = [] }: SandboxSpec): Record<string, string> {
+export function launchEnv({ devices = [] }: SandboxSpec): Record<string, string> {
   const NVIDIA_VISIBLE_DEVICES = devices.map(({ uuid }) => uuid).join(",") || "void";
   return { ...containerEnv, NVIDIA_VISIBLE_DEVICES, NVIDIA_DRIVER_CAPABILITIES: "compute,utility" };
 }
@@ -19,7 +19,7 @@ export function envOf({ devices = [] }: SandboxSpec): Record<string, string> {
 /** Ends every process that UID may signal. That leaves the caller and the container's own. */
 export const SWEEP = "kill -s KILL -- -1 2>/dev/null";
 
-export function labelsOf(
+export function containerLabels(
   owner: string,
   { runId = "", attemptId }: SandboxSpec,
 ): Record<string, string> {

@@ -49,7 +49,7 @@ export function fileSizeLimit(spec: SandboxSpec, freeBytes: number): number {
   return Math.floor(allowedBytes(spec, 0, freeBytes)) + 2 * MiB;
 }
 
-export function sizeOf(files: Files): number {
+export function totalBytes(files: Files): number {
   return files.values().reduce((sum, { bytes }) => sum + bytes.length, 0);
 }
 
@@ -66,7 +66,7 @@ export class DiskLimit implements Meter {
     this.everyMs = disk.everyMs;
     this.#spec = spec;
     this.#disk = disk;
-    this.#givenBytes = sizeOf(spec.files);
+    this.#givenBytes = totalBytes(spec.files);
   }
 
   async excess(isThorough = false): Promise<string | undefined> {

@@ -5,7 +5,7 @@
 import { statSync } from "node:fs";
 import type Docker from "dockerode";
 import { z } from "zod";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { mountPoint, type SandboxSpec } from "./sandbox.ts";
 
 type Mounts = SandboxSpec["mounts"];
@@ -14,7 +14,7 @@ const PathStat = z.object({ mtime: z.coerce.date() });
 
 /** Rewords the engine's refusal of a source that its host lacks. Any other error is returned as it is. */
 export function explainMissingData(error: unknown, mounts: Mounts): unknown {
-  const message = messageOf(error).trim();
+  const message = errorMessage(error).trim();
   const missing = mounts?.find(({ source }) => message.endsWith(`does not exist: ${source}`));
   return missing ? notShared(missing) : error;
 }

@@ -4,7 +4,7 @@ import { cpus, homedir, release } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
 import { z } from "zod";
-import { hasCode, messageOf } from "../errors.ts";
+import { errorMessage, hasCode } from "../errors.ts";
 import { sha256 } from "../files.ts";
 import { dockerFix, type Obstacle, readMachine } from "./fixes.ts";
 
@@ -66,7 +66,7 @@ async function findEndpoint(): Promise<Endpoint> {
     return {
       context,
       address,
-      options: optionsOf(address, join(home, "contexts/tls", id, "docker")),
+      options: connectionOptions(address, join(home, "contexts/tls", id, "docker")),
     };
   }
   const rootless = XDG_RUNTIME_DIR && join(XDG_RUNTIME_DIR, "docker.sock");
@@ -75,7 +75,7 @@ async function findEndpoint(): Promise<Endpoint> {
     : { address: `unix://${SYSTEM_SOCKET}`, options: {} };
 }
 
-function optionsOf(address: string, certificates: string): Docker.DockerOptions {
+function connectionOptions(address: string, certificates: string): Docker.DockerOptions {
   if (address.startsWith("unix://")) return { socketPath: address.slice("unix://".length) };
   const { protocol, hostname: host, port, username } = new URL(address);
   if (protocol === "ssh:") {
@@ -90,7 +90,7 @@ function optionsOf(address: string, certificates: string): Docker.DockerOptions 
 
 /** What keeps Docker from being used here, or undefined if nothing does. */
 export async function whyNoDocker(): Promise<Obstacle | undefined> {
-  const found = await currentEndpoint().catch(messageOf);
+  const found = await currentEndpoint().catch(errorMessage);
   if (typeof found === "string") {
     const cause = `the current Docker context cannot be read (${found})`;
     return { cause, fix: "unset DOCKER_CONTEXT; docker context use default" };
@@ -102,13 +102,13 @@ export async function whyNoDocker(): Promise<Obstacle | undefined> {
     const isDenied = hasCode(error, "EACCES");
     const cause = isDenied
       ? `this user may not use the Docker engine at ${found.address}`
-      : `no Docker engine answers at ${found.address} (${messageOf(error)})`;
+      : `no Docker engine answers at ${found.address} (${errorMessage(error)})`;
     return { cause, fix: dockerFix(readMachine(), { ...found, isDenied }) };
   }
 }
 
 /** Cores are chosen by this machine's numbers, which mean nothing in a virtual or a remote one. */
-export async function abilitiesOf(docker: Docker): Promise<Abilities> {
+export async function detectAbilities(docker: Docker): Promise<Abilities> {
   const info = Info.parse(await docker.info());
   return {
     pinsCores: info.CPUSet && info.KernelVersion === release() && info.NCPU === cpus().length,

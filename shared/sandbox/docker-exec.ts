@@ -82,7 +82,7 @@ async function start(
       if (!hasStdin || !hasCode(error, "EPIPE", "ECONNRESET")) throw error;
     })
     .finally(() => [stdout.end(), stderr.end()])
-    .then(() => exitCodeOf(execution, container));
+    .then(() => readExitCode(execution, container));
 
   // Closing the stream would leave the command running. A restart ends every process and keeps the
   // files, but now and then leaves the engine unable to run another, so it is the last resort.
@@ -109,7 +109,7 @@ async function sweep(container: Docker.Container): Promise<boolean> {
   return false;
 }
 
-async function exitCodeOf(execution: Docker.Exec, container: Docker.Container): Promise<number> {
+async function readExitCode(execution: Docker.Exec, container: Docker.Container): Promise<number> {
   let state = await execution.inspect();
   while (state.Running || state.ExitCode === null)
     state = await sleep(10).then(() => execution.inspect());

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
-import { InputError, messageOf } from "../errors.ts";
+import { errorMessage, InputError } from "../errors.ts";
 import { type Files, sha256, textFile } from "../files.ts";
 import { keepEnd } from "../text.ts";
-import { abilitiesOf, connect, fromContainer } from "./docker-engine.ts";
+import { connect, detectAbilities, fromContainer } from "./docker-engine.ts";
 import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
@@ -53,8 +53,8 @@ export async function findImage(image: string): Promise<Docker.ImageInspectInfo 
   try {
     return await (await connect()).getImage(image).inspect();
   } catch (error) {
-    if (statusOf(error) === 404) return undefined;
-    throw new InputError(`image ${image}: ${messageOf(error)}`);
+    if (errorStatus(error) === 404) return undefined;
+    throw new InputError(`image ${image}: ${errorMessage(error)}`);
   }
 }
 
@@ -65,7 +65,7 @@ async function obtain(
 ): Promise<void> {
   if (await findImage(image)) return;
   const docker = await connect();
-  const context = await contextOf(image, readTree);
+  const context = await buildContextTar(image, readTree);
   using _progress = reporting(`${context ? "building" : "pulling"} the image ${image}`, say);
   try {
     const progress = context ? await build(docker, image, context) : await docker.pull(image);
@@ -75,7 +75,7 @@ async function obtain(
     const log = steps.map((step) => step.stream ?? "").join("");
     if (failed) throw new Error(`${failed.error}\n${keepEnd(log, SHOWN_LOG_CHARS)}`);
   } catch (error) {
-    const reason = messageOf(error).trim();
+    const reason = errorMessage(error).trim();
     throw new InputError(
       treeOfImage(image)
         ? `could not build the problem's dockerfile: ${reason}\n` +
@@ -87,7 +87,7 @@ async function obtain(
 }
 
 /** The files to build the image from, or undefined if it is to be pulled. */
-async function contextOf(
+async function buildContextTar(
   image: string,
   readTree: SandboxSpec["readTree"],
 ): Promise<Files | undefined> {
@@ -109,11 +109,11 @@ async function build(
   const proxies = Object.entries(process.env).filter(([name]) =>
     /^((https?|no)_proxy|(HTTPS?|NO)_PROXY)$/.test(name),
   );
-  const buildargs = fromContainer(await abilitiesOf(docker), Object.fromEntries(proxies));
+  const buildargs = fromContainer(await detectAbilities(docker), Object.fromEntries(proxies));
   const archive = Readable.from([await toTar(context, ".", 0)]);
   return docker.buildImage(archive, { ...options, buildargs });
 }
 
-export function statusOf(error: unknown): unknown {
+export function errorStatus(error: unknown): unknown {
   return error instanceof Error && "statusCode" in error ? error.statusCode : undefined;
 }

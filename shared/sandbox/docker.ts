@@ -1,13 +1,13 @@
 /** Docker: one container for each sandbox, sharing no path with the host but data. */
 import type { Readable } from "node:stream";
 import type Docker from "dockerode";
-import { messageOf } from "../errors.ts";
-import { assignments, envOf, foundBy, labelsOf, UID } from "./container.ts";
+import { errorMessage } from "../errors.ts";
+import { assignments, containerLabels, foundBy, launchEnv, UID } from "./container.ts";
 import { fileSizeLimit } from "./disk.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
-import { type Abilities, abilitiesOf, connect, fromContainer } from "./docker-engine.ts";
+import { type Abilities, connect, detectAbilities, fromContainer } from "./docker-engine.ts";
 import { commandsIn } from "./docker-exec.ts";
-import { defaultImage, prepareImage, statusOf, unlessAborted } from "./docker-image.ts";
+import { defaultImage, errorStatus, prepareImage, unlessAborted } from "./docker-image.ts";
 import { type Builder, imageWithPackages } from "./docker-packages.ts";
 import {
   type FoundSandbox,
@@ -34,7 +34,7 @@ export async function dockerSandboxes(
   say: (line: string) => void = () => {},
 ): Promise<Sandboxes> {
   const docker = await connect();
-  const abilities = await abilitiesOf(docker);
+  const abilities = await detectAbilities(docker);
   const engine = { docker, abilities, owner, say, checkedData: new Set<string>() };
   const { limitsMemory, limitsProcesses } = abilities;
   if (!limitsMemory || !limitsProcesses)
@@ -78,7 +78,7 @@ export async function dockerSandboxes(
         (await openContainer(engine, { ...spec, image })).sandbox;
       return open().catch((error: unknown) => {
         // An engine can claim to have cpusets and then be denied them, as a rootless one may be.
-        if (!spec.cores || !/cpuset|Requested CPUs/i.test(messageOf(error))) throw error;
+        if (!spec.cores || !/cpuset|Requested CPUs/i.test(errorMessage(error))) throw error;
         abilities.pinsCores = false;
         return open();
       });
@@ -92,7 +92,7 @@ async function openContainer(engine: Engine, spec: SandboxSpec): ReturnType<Buil
     docker.createContainer(containerOptions(owner, spec, abilities));
   const container = await create()
     .catch(async (error: unknown) => {
-      if (statusOf(error) !== 404) throw error;
+      if (errorStatus(error) !== 404) throw error;
       await prepareImage(spec.image ?? defaultImage, say, spec);
       return create();
     })
@@ -126,11 +126,11 @@ async function remove(container: Docker.Container): Promise<void> {
   try {
     await container.remove({ force: true, v: true }).catch(async (error: unknown) => {
       // 409: the engine is already removing it.
-      if (statusOf(error) !== 409) throw error;
+      if (errorStatus(error) !== 409) throw error;
       await container.wait({ condition: "removed" });
     });
   } catch (error) {
-    if (statusOf(error) !== 404) throw error;
+    if (errorStatus(error) !== 404) throw error;
   }
 }
 
@@ -148,8 +148,8 @@ export function containerOptions(
     Cmd: [String(Math.ceil(spec.lifetimeMs / 1000))],
     // Commands run as UID, so their sweep spares this.
     User: "0",
-    Env: assignments(envOf(spec)),
-    Labels: labelsOf(owner, spec),
+    Env: assignments(launchEnv(spec)),
+    Labels: containerLabels(owner, spec),
     Healthcheck: { Test: ["NONE"] },
     NetworkDisabled: !spec.hasNetwork,
     HostConfig: {

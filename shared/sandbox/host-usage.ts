@@ -76,7 +76,7 @@ function holdsMore(root: string, limitBytes: number): boolean {
     const { blocks, bfree, bsize } = statfsSync(`/proc/${root}/dev`);
     const total = (file: string, own: string, shared: string): number => {
       const texts = pids.map((pid) => readProc(`${root}/proc/${pid}`, file));
-      return sumOf(texts, own) + Math.max(sumOf(texts, shared), (blocks - bfree) * bsize);
+      return sumField(texts, own) + Math.max(sumField(texts, shared), (blocks - bfree) * bsize);
     };
     // The quick figures count a page once for each process that shares it, as forked workers do.
     return (
@@ -90,7 +90,7 @@ function holdsMore(root: string, limitBytes: number): boolean {
   }
 }
 
-function sumOf(texts: string[], fields: string): number {
+function sumField(texts: string[], fields: string): number {
   const figures = texts.join("").matchAll(new RegExp(`^(?:${fields}):\\s+(\\d+) kB`, "gm"));
   return figures.reduce((sum, [, kilobytes]) => sum + Number(kilobytes) * KiB, 0);
 }

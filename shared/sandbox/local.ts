@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { sha256 } from "../files.ts";
 import { readFolder, removeFolder, writeFolder } from "../folder.ts";
 import { taskset } from "./cores.ts";
-import { CHORE, DiskLimit, sizeOf } from "./disk.ts";
+import { CHORE, DiskLimit, totalBytes } from "./disk.ts";
 import { folderMeter, freeBytesAt } from "./host-usage.ts";
 import { start } from "./launcher.ts";
 import { killMarked, newMark, selfLimiting } from "./process-tree.ts";
@@ -118,7 +118,7 @@ function commandsIn(
   };
   const disk = confinement.guarantees.limitsDisk
     ? new DiskLimit(spec, {
-        ...folderMeter(dirname(place.workspace), sizeOf(spec.files)),
+        ...folderMeter(dirname(place.workspace), totalBytes(spec.files)),
         scratch,
         run: (argv) => run(argv, CHORE, []),
       })

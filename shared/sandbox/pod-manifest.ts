@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../files.ts";
-import { containerEnv, envOf, labelsOf, UID } from "./container.ts";
+import { containerEnv, containerLabels, launchEnv, UID } from "./container.ts";
 import { treeOfImage } from "./dockerfile.ts";
 import type { PodOptions } from "./pod-options.ts";
 import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
@@ -51,7 +51,7 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       // The server's own suffixes are short enough to collide over a long run.
       name: `pawl-sandbox-${randomBytes(8).toString("hex")}`,
       labels: { ...ownerLabels(owner), "pawl.network": spec.hasNetwork ? "open" : "none" },
-      annotations: labelsOf(owner, spec),
+      annotations: containerLabels(owner, spec),
     },
     spec: {
       activeDeadlineSeconds: Math.ceil((spec.lifetimeMs + START_MS) / 1000),
@@ -64,7 +64,7 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       // The evaluator's own pod holds the `nvidia.com/gpu`, and lends them by UUID on its own node.
       ...(spec.devices?.length
         ? {
-            nodeName: gpuNodeOf(options),
+            nodeName: gpuNodeLabel(options),
             tolerations: [{ key: "nvidia.com/gpu", operator: "Exists" }],
           }
         : { nodeSelector: options.nodeSelector }),
@@ -79,12 +79,12 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
       containers: [
         {
           name: CONTAINER,
-          image: imageOf(spec, options),
+          image: podImage(spec, options),
           imagePullPolicy: options.pullPolicy,
           command: ["sh", "-c", IDLE],
           workingDir: WORKSPACE,
-          env: Object.entries(envOf(spec)).map(([name, value]) => ({ name, value })),
-          resources: resourcesOf(spec, options),
+          env: Object.entries(launchEnv(spec)).map(([name, value]) => ({ name, value })),
+          resources: podResources(spec, options),
           securityContext: {
             privileged: false,
             allowPrivilegeEscalation: false,
@@ -101,14 +101,14 @@ export function podManifest(owner: string, spec: SandboxSpec, options: PodOption
   };
 }
 
-function gpuNodeOf({ nodeName }: PodOptions): string {
+function gpuNodeLabel({ nodeName }: PodOptions): string {
   if (nodeName) return nodeName;
   throw new InputError(
     "a pod can be lent a GPU only on this evaluator's own node. Set PAWL_POD_NODE_NAME to it.",
   );
 }
 
-function imageOf(spec: SandboxSpec, options: PodOptions): string {
+function podImage(spec: SandboxSpec, options: PodOptions): string {
   const image = spec.image ?? options.image;
   if (treeOfImage(image)) {
     throw new InputError(
@@ -123,7 +123,7 @@ function imageOf(spec: SandboxSpec, options: PodOptions): string {
 }
 
 /** A coder spends most of its time waiting for a model, so by default a pod requests little. */
-function resourcesOf({ memoryMb }: SandboxSpec, options: PodOptions): V1ResourceRequirements {
+function podResources({ memoryMb }: SandboxSpec, options: PodOptions): V1ResourceRequirements {
   const { cpus, diskMb, isReserved } = options;
   const amounts = (cpu: number, memory: number, disk: number): Record<string, string> => ({
     cpu: String(cpu),
@@ -144,7 +144,7 @@ export type PodState =
   | { kind: "waiting" | "lost"; reason: string };
 
 /** `pod` is undefined if the cluster no longer has it. */
-export function stateOf(pod: V1Pod | undefined): PodState {
+export function readPodState(pod: V1Pod | undefined): PodState {
   if (!pod || pod.metadata?.deletionTimestamp) return { kind: "lost", reason: "it was deleted" };
   const { status = {} } = pod;
   const [container] = status.containerStatuses ?? [];

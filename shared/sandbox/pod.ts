@@ -2,13 +2,13 @@
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { join as shellLine } from "shlex";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import type { Files, Keep } from "../files.ts";
 import type { TreeLimit } from "../limits.ts";
 import { type Cluster, connectCluster } from "./cluster.ts";
 import { assignments, foundBy, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
 import type { Execution } from "./pod-exec.ts";
-import { ownerLabels, type PodState, podManifest, START_MS, stateOf } from "./pod-manifest.ts";
+import { ownerLabels, type PodState, podManifest, readPodState, START_MS } from "./pod-manifest.ts";
 import type { PodOptions } from "./pod-options.ts";
 import {
   type Ending,
@@ -39,7 +39,7 @@ export async function whyNoPods({ namespace }: PodOptions): Promise<string | und
     await connectCluster(namespace).list(ownerLabels(""));
     return undefined;
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 
@@ -119,7 +119,7 @@ class Pod implements Sandbox {
   async awaitRunning(signal?: AbortSignal): Promise<Extract<PodState, { kind: "running" }>> {
     const deadlineMs = performance.now() + START_MS;
     for (let waitMs = POLL_MS.first; ; waitMs = Math.min(waitMs * 1.1, POLL_MS.most)) {
-      const state = stateOf(await this.#cluster.get(this.#name));
+      const state = readPodState(await this.#cluster.get(this.#name));
       if (state.kind === "running") return state;
       if (state.kind === "lost" || performance.now() > deadlineMs)
         throw new Error(`the sandbox's pod ${this.#name} is not running: ${state.reason}`);

@@ -35,8 +35,10 @@ const SHORTEST_TOKEN = 16;
 export async function registryAccess(): Promise<RegistryAccess> {
   const { env } = process;
   const npm = npmSettings(
-    textOf(env.NPM_CONFIG_USERCONFIG ?? env.npm_config_userconfig ?? join(homedir(), ".npmrc")),
-    textOf(".npmrc"),
+    readIfPresent(
+      env.NPM_CONFIG_USERCONFIG ?? env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
+    ),
+    readIfPresent(".npmrc"),
     env,
   );
   const settings: NodeJS.ProcessEnv = {
@@ -49,13 +51,13 @@ export async function registryAccess(): Promise<RegistryAccess> {
     value && ADDRESSES.test(name) ? [[name, value]] : [],
   );
   const urls = addresses.map(([, value]) => value).join(" ");
-  const logins = loginsFor(urls, textOf(env.NETRC ?? join(homedir(), ".netrc")));
+  const logins = loginsFor(urls, readIfPresent(env.NETRC ?? join(homedir(), ".netrc")));
 
   // These travel as files, since a sandbox cannot see the host's.
   const files = new Map<string, File>();
   for (const name of CERTIFICATES) {
     const source = settings[name];
-    if (source && existsSync(source)) files.set(name, textFile(textOf(source)));
+    if (source && existsSync(source)) files.set(name, textFile(readIfPresent(source)));
   }
   if (npm.lines.length > 0) files.set("NPM_CONFIG_USERCONFIG", textFile(npm.lines.join("\n")));
   if (logins.length > 0) files.set("NETRC", textFile(logins.join("\n")));
@@ -71,7 +73,7 @@ export async function registryAccess(): Promise<RegistryAccess> {
   };
 }
 
-function textOf(path: string): string {
+function readIfPresent(path: string): string {
   return existsSync(path) ? readFileSync(path, "utf8") : "";
 }
 

@@ -43,7 +43,7 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
     const lifetimeMs = spec.lifetimeMs + KEEP_MS;
     const sandbox = sandboxes.open({ ...spec, attemptId, lifetimeMs, signal: closing.signal }).then(
       (opened): Sandbox => ({
-        ...membersOf(opened),
+        ...sandboxMethods(opened),
         async [Symbol.asyncDispose]() {
           using _label = { [Symbol.dispose]: () => void held.delete(attemptId) };
           await opened[Symbol.asyncDispose]();
@@ -70,12 +70,12 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
     list: async () => (await sandboxes.list()).filter(({ attemptId }) => !held.has(attemptId)),
     async open(spec) {
       if (spec.hasNetwork || spec.devices?.length) return sandboxes.open(spec);
-      const sort = sortOf(spec);
+      const sort = specKey(spec);
       const spare = spares.get(sort);
       spares.set(sort, false);
       const sandbox = (spare && (await fill(spare, spec))) || (await sandboxes.open(spec));
       return {
-        ...membersOf(sandbox),
+        ...sandboxMethods(sandbox),
         exec(argv, options) {
           if (spare !== undefined && isLocal) chores.add(() => prepare(sort, spec));
           chores.startSoon(0);
@@ -96,7 +96,7 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
 }
 
 /** A sandbox may be an instance of a class, whose methods a spread would leave behind. */
-function membersOf(sandbox: Sandbox): Omit<Sandbox, typeof Symbol.asyncDispose> {
+function sandboxMethods(sandbox: Sandbox): Omit<Sandbox, typeof Symbol.asyncDispose> {
   return {
     workspace: sandbox.workspace,
     exec: (argv, options) => sandbox.exec(argv, options),
@@ -106,7 +106,7 @@ function membersOf(sandbox: Sandbox): Omit<Sandbox, typeof Symbol.asyncDispose> 
 }
 
 /** Launches of one sort differ only in their files' bytes, so none of a spare's own files is left over. */
-function sortOf({ files, attemptId: _, signal: _signal, ...terms }: SandboxSpec): string {
+function specKey({ files, attemptId: _, signal: _signal, ...terms }: SandboxSpec): string {
   return sha256(JSON.stringify([terms, [...files].map(([path, { mode }]) => [path, mode])]));
 }
 

@@ -2,8 +2,8 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { extract, pack } from "tar-stream";
-import { type File, type Files, type Keep, parentsOf, tally } from "../files.ts";
-import { modeOf } from "../folder.ts";
+import { type File, type Files, type Keep, parentFolders, tally } from "../files.ts";
+import { toFileMode } from "../folder.ts";
 import type { TreeLimit } from "../limits.ts";
 
 /** Everything goes under `root`, owned by `uid`. With "" for a root, the archive has no entry for it. */
@@ -12,7 +12,7 @@ export function toTar(files: Files, root: string, uid: number): Promise<Buffer> 
   const owner = { uid, gid: uid };
   const prefix = root && `${root}/`;
   const folders = [...files].flatMap(([path, file]) =>
-    parentsOf(file.mode === "folder" ? `${prefix}${path}/` : prefix + path),
+    parentFolders(file.mode === "folder" ? `${prefix}${path}/` : prefix + path),
   );
   for (const name of new Set(root ? [root, ...folders] : folders)) {
     archive.entry({ name, type: "directory", mode: 0o755, ...owner });
@@ -41,7 +41,7 @@ export async function fromTar(source: Readable, keep: Keep, limit: TreeLimit): P
       if (type === "file" && keep(path, mtime.getTime())) {
         count(path, size);
         files.set(path, {
-          mode: modeOf(mode),
+          mode: toFileMode(mode),
           bytes: await buffer(entry as AsyncIterable<Buffer>),
         });
         continue;

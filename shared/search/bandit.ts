@@ -5,7 +5,7 @@
  */
 import { kinds } from "../kinds/kinds.ts";
 import type { Event, Iteration } from "../ledger/events.ts";
-import { iterationOf, must, type RunState } from "../run/state.ts";
+import { attemptIteration, must, type RunState } from "../run/state.ts";
 import { normal } from "./random.ts";
 
 export interface Arm {
@@ -39,20 +39,20 @@ export function startBandit(): Bandit {
 
 /** Each name is played once, in order, before any is played again. */
 export function play(arms: Arms, names: readonly string[], draw: () => number): string | undefined {
-  const dearest = Math.max(LEAST_NANO_USD, ...names.map((name) => priceOf(arms.get(name))));
+  const dearest = Math.max(LEAST_NANO_USD, ...names.map((name) => averagePrice(arms.get(name))));
   const scored = names.map((name) => {
     const arm = arms.get(name);
     return {
       name,
       rate: arm
-        ? sampleGains(arm, draw) / Math.max(priceOf(arm), LEAST_SHARE * dearest)
+        ? sampleGains(arm, draw) / Math.max(averagePrice(arm), LEAST_SHARE * dearest)
         : Number.MAX_VALUE,
     };
   });
   return scored.toSorted((a, b) => b.rate - a.rate)[0]?.name;
 }
 
-function priceOf(arm: Arm | undefined): number {
+function averagePrice(arm: Arm | undefined): number {
   return arm ? arm.nanoUsd / arm.weight : 0;
 }
 
@@ -71,24 +71,24 @@ export function foldBandit(state: RunState, event: Event): void {
     if (event.work.model) addPlay(bandit.models, event.work.model);
   }
   if (event.type === "call.reserved") {
-    const work = iterationOf(state.attempts.get(event.attemptId));
+    const work = attemptIteration(state.attempts.get(event.attemptId));
     if (work) bandit.calls.set(event.callId, { work, nanoUsd: event.nanoUsd });
   }
   if (event.type === "call.settled" || event.type === "call.forfeited") {
     const call = bandit.calls.get(event.callId);
     bandit.calls.delete(event.callId);
-    for (const arm of armsOf(bandit, call?.work))
+    for (const arm of playedArms(bandit, call?.work))
       arm.nanoUsd += event.type === "call.settled" ? event.nanoUsd : (call?.nanoUsd ?? 0);
   }
   if (event.type === "node.settled") {
     const node = must(state.nodes, event.nodeId);
-    const { bearing } = kinds[state.kind].assess(state, node);
-    for (const arm of armsOf(bandit, node.work))
-      arm.gains += bearing === "gain" ? 1 : bearing === "step" && !node.isReopened ? STEP_GAIN : 0;
+    const { outcome } = kinds[state.kind].assess(state, node);
+    for (const arm of playedArms(bandit, node.work))
+      arm.gains += outcome === "gain" ? 1 : outcome === "step" && !node.isReopened ? STEP_GAIN : 0;
   }
 }
 
-function armsOf({ strategies, models }: Bandit, work: Iteration | undefined): Arm[] {
+function playedArms({ strategies, models }: Bandit, work: Iteration | undefined): Arm[] {
   const arms = [work && strategies.get(work.strategy), models.get(work?.model ?? "")];
   return arms.filter((arm) => arm !== undefined);
 }

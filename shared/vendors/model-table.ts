@@ -36,8 +36,8 @@ export function describeModel(vendor: string, model: string): Description | unde
     entry && {
       outputTokens: entry.maxTokens,
       isReasoning: entry.reasoning,
-      efforts: effortsOf(entry),
-      listing: listingOf(entry),
+      efforts: listEfforts(entry),
+      listing: toListing(entry),
     }
   );
 }
@@ -55,7 +55,7 @@ function entriesFor(describedAs: string | undefined): Entry[] {
 }
 
 /** In the catalogue, null marks a level that the model lacks, and the top two must be named. */
-function effortsOf({ id, reasoning, thinkingLevelMap: named }: Entry): string[] {
+function listEfforts({ id, reasoning, thinkingLevelMap: named }: Entry): string[] {
   // The older Claude models think under a budget of tokens, and name no level.
   if (!reasoning || (isClaude(id) && !named)) return [];
   return LEVELS.filter((level) => {
@@ -64,7 +64,7 @@ function effortsOf({ id, reasoning, thinkingLevelMap: named }: Entry): string[] 
   }).map((level) => (level === "off" ? "none" : level));
 }
 
-function listingOf({ id, cost, contextWindow }: Entry): Listing | undefined {
+function toListing({ id, cost, contextWindow }: Entry): Listing | undefined {
   if (cost.input <= 0 || cost.output <= 0) return undefined;
   const priceOf = ({ input, output, cacheRead, cacheWrite }: Entry["cost"]): Price => ({
     input,

@@ -14,16 +14,16 @@ const load = (): typeof table => createRequire(import.meta.url)("@pydantic/genai
 
 export function lookUp(listedAs: string, model: string, nowMs: number): Listing | undefined {
   const found = load().calcPrice({}, model, { providerId: listedAs });
-  return found ? listingOf(found.model, nowMs) : undefined;
+  return found ? toListing(found.model, nowMs) : undefined;
 }
 
 export function listModels(listedAs: string, nowMs: number): Listing[] {
   const models = load().findProvider({ providerId: listedAs })?.models ?? [];
-  return models.flatMap((model) => (model.deprecated ? [] : (listingOf(model, nowMs) ?? [])));
+  return models.flatMap((model) => (model.deprecated ? [] : (toListing(model, nowMs) ?? [])));
 }
 
 /** Undefined for a model that is not priced by the token, and so could not be metered. */
-function listingOf(model: table.ModelInfo, nowMs: number): Listing | undefined {
+function toListing(model: table.ModelInfo, nowMs: number): Listing | undefined {
   const entries = Array.isArray(model.prices) ? model.prices : [{ prices: model.prices }];
   const current = entries.filter(
     ({ constraint }) =>
@@ -44,14 +44,14 @@ function listingOf(model: table.ModelInfo, nowMs: number): Listing | undefined {
   const tariff = current.slice(first).flatMap(({ constraint, prices }) => {
     const during: [number, number] | undefined =
       constraint?.type === "time_of_date"
-        ? [minuteOf(constraint.start_time), minuteOf(constraint.end_time)]
+        ? [parseMinute(constraint.start_time), parseMinute(constraint.end_time)]
         : undefined;
-    return tiersOf(prices).map((price) => ({ ...price, ...(during && { during }) }));
+    return toTariff(prices).map((price) => ({ ...price, ...(during && { during }) }));
   });
   return first < 0 ? undefined : { model: model.id, tariff, contextTokens: model.context_window };
 }
 
-function tiersOf(prices: table.ModelPrice): Tariff {
+function toTariff(prices: table.ModelPrice): Tariff {
   const starts = Object.values(prices).flatMap((price) =>
     typeof price === "object" ? price.tiers.map(({ start }) => start) : [],
   );
@@ -75,6 +75,6 @@ function tiersOf(prices: table.ModelPrice): Tariff {
   });
 }
 
-function minuteOf(time: string): number {
+function parseMinute(time: string): number {
   return (Date.parse(`1970-01-02T${time}`) / 60_000) % 1_440;
 }

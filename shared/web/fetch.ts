@@ -1,7 +1,7 @@
 /** The one way to the web: a bounded GET, with no credentials, of what the run allows. */
 import { lookup } from "node:dns/promises";
 import { Agent, fetch, type Response } from "undici";
-import { messageOf } from "../errors.ts";
+import { errorMessage } from "../errors.ts";
 import type { Provenance } from "../ledger/events.ts";
 import { limits } from "../limits.ts";
 import { isAllowed, type Source, searchSource, searchUrl } from "../sources.ts";
@@ -81,7 +81,7 @@ export async function fetchPage(
     if (cause instanceof AddressError) return { kind: "refused", url, reason: cause.message };
     const why = deadline.aborted
       ? `it took more than ${timeoutMs / 1000} seconds`
-      : messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+      : errorMessage(cause instanceof AggregateError ? cause.errors[0] : cause);
     return { kind: "failed", url, reason: `The page could not be fetched: ${why}.` };
   } finally {
     await dispatcher.destroy();
@@ -101,7 +101,7 @@ export async function searchWeb(
 }
 
 /** What the ledger keeps of a fetch, beside its bytes. */
-export function provenanceOf(page: Page): Provenance {
+export function toProvenance(page: Page): Provenance {
   const url = page.url.slice(0, limits.fetch.urlChars).toWellFormed();
   if (page.kind !== "fetched") return { url, error: page.reason };
   const { finalUrl, status, contentType } = page;

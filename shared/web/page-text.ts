@@ -14,7 +14,7 @@ const MOST_BASE_CHARS = 300;
 const BYTE_ORDER_MARK_BYTES = 3;
 
 /** For a type that holds no text, a note in brackets that says so. */
-export function textOf({
+export function pageText({
   bytes,
   contentType,
   finalUrl,

@@ -223,7 +223,7 @@ test("the sandboxes' values arrive as the options that Pawl reads", async () => 
   });
 });
 
-test("autoscaling counts this fleet's waiting tasks and busy seats, against the seats of one replica", async () => {
+test("autoscaling counts this fleet's waiting tasks and busy slots, against the slots of one replica", async () => {
   const all = await render({
     ...{ "worker.autoscaling.enabled": true, "evaluator.autoscaling.enabled": true },
     ...{ "prometheus.url": "http://prometheus:9090", "prometheus.podMonitor.enabled": true },
@@ -242,8 +242,8 @@ test("autoscaling counts this fleet's waiting tasks and busy seats, against the 
   const triggers = scalers.flatMap((each) => each.triggers.map(({ metadata }) => metadata));
   expect(triggers.map(({ threshold }) => threshold)).toEqual(["4", "1", "16"]);
 
-  const series = (name, lane, value, namespace = "fleet") => ({
-    series: `${name}{namespace="${namespace}", lane="${lane}"}`,
+  const series = (name, queueName, value, namespace = "fleet") => ({
+    series: `${name}{namespace="${namespace}", lane="${queueName}"}`,
     values: `${value}`,
   });
   const input_series = [

@@ -29,7 +29,7 @@ function withFalsifier(file) {
   ];
 }
 
-/** Each branch follows one of the leads in its packet, and fills in the brief's own template. */
+/** Each branch follows one of the leads in its packet, and fills in the input's own template. */
 function draft(system, prompt, isCareful) {
   const [, branch] = /on the branch "(\w)"/.exec(prompt);
   const leads = blocksUnder(prompt, "2.").filter((note) => note.includes("* For"));

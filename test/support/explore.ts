@@ -8,7 +8,7 @@ import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { loadRun } from "../../shared/config/load.ts";
 import { textFile } from "../../shared/files.ts";
-import { documentsOf } from "../../shared/kinds/explore/documents.ts";
+import { renderDocuments } from "../../shared/kinds/explore/documents.ts";
 import { runRecord } from "../../shared/kinds/explore/record.ts";
 import { Category, Role } from "../../shared/kinds/explore/schemas.ts";
 import { FORM_FILE } from "../../shared/kinds/kind.ts";
@@ -146,13 +146,13 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     const task = lab.state.tasks.values().find((each) => !each.isLeased && isWanted(each.work));
     expect(task, "an open task").toBeDefined();
     const job = { runId: "toy", attemptId: nextAttemptId(task) };
-    const { pack } = await lab.api.claim(job, "test");
-    const end = (outcome = { kind: "done" }, retirement = undefined) =>
-      lab.api.finish(job, { outcome, retirement });
+    const { context } = await lab.api.claim(job, "test");
+    const end = (outcome = { kind: "done" }, coderStop = undefined) =>
+      lab.api.finish(job, { outcome, coderStop });
     return {
       job,
-      pack,
-      text: textOf(pack),
+      context,
+      text: textOf(context),
       end,
       crash: () => end({ kind: "fault", error: "lost" }),
     };
@@ -170,8 +170,8 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     record: () => runRecord(lab.state),
     states: () => statesIn(lab.record()),
     candidate: (id) => lab.record().candidates.find((each) => each.id === id),
-    node: (id) => lab.state.standing.designs.get(id).nodes.at(-1),
-    document: (path) => documentsOf(lab.state).get(path).bytes.toString(),
+    node: (id) => lab.state.kindState.designs.get(id).nodes.at(-1),
+    document: (path) => renderDocuments(lab.state).get(path).bytes.toString(),
     /** The kinds of work that wait for a holder. */
     open: () =>
       [...lab.state.tasks.values()].flatMap(({ isLeased, work }) => (isLeased ? [] : work.kind)),

@@ -9,7 +9,7 @@ import { modelRun, openScheduler } from "./scheduler.ts";
 const textOf = (line) => JSON.stringify(typeof line === "number" ? { score: line } : line);
 
 /** Every launch ends at once, and is added to `launches`. One with no such candidate fails. */
-export function recordingRig(readBlob, launches = []) {
+export function recordingLauncher(readBlob, launches = []) {
   return {
     files: async (tree) => fromTree(tree, readBlob),
     async launch(spec) {
@@ -23,7 +23,7 @@ export function recordingRig(readBlob, launches = []) {
       const stdout = JSON.stringify({ ...line, score });
       spec.onStdout?.(Buffer.from(stdout));
       const ran = { ending: { kind: "exited", code: isWhole ? 0 : 1 }, stdout, stderr: "" };
-      return { ...ran, durationMs: 2_000, costMs: 1, signs: [], kept: new Map() };
+      return { ...ran, durationMs: 2_000, costMs: 1, tamperSignals: [], kept: new Map() };
     },
     store: (files) => toTree(files).hash,
     seed: () => "0",
@@ -42,7 +42,7 @@ export async function openRun({ run = {}, problem = {}, baseline = 10 } = {}) {
   });
   const { api, run: owned } = scheduler;
   const launches = [];
-  const rig = recordingRig(owned.readBlob, launches);
+  const launcher = recordingLauncher(owned.readBlob, launches);
 
   async function take(work) {
     const [job] = scheduler.jobs(work);
@@ -50,7 +50,7 @@ export async function openRun({ run = {}, problem = {}, baseline = 10 } = {}) {
   }
   async function gate() {
     for (let step = await take("step"); step; step = await take("step")) {
-      const result = await kinds.optimize.execute(step.lease.brief, rig);
+      const result = await kinds.optimize.execute(step.lease.stepInput, launcher);
       await api.finish(step.job, { outcome: { kind: "done", result } });
     }
   }

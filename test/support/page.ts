@@ -37,7 +37,7 @@ export function browsing() {
   };
 }
 
-/** With everything unfolded: light at a desk, and dark on a phone. */
+/** With everything unfolded: light at a session, and dark on a phone. */
 export async function expectUsable(page) {
   await page.evaluate(axe.source);
   await page.evaluate(() => {

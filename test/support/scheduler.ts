@@ -49,7 +49,7 @@ export async function openScheduler(runFile) {
     },
     /** Runs the real recipe, on launches that report the score written in the candidate, unless `fails` says not. */
     async evaluate(lease) {
-      const rig = {
+      const launcher = {
         files: async (tree) => fromTree(tree, scheduler.run.readBlob),
         async launch({ files, isTimed, onStdout }) {
           onStdout?.(Buffer.from('"score"'));
@@ -63,7 +63,7 @@ export async function openScheduler(runFile) {
             durationMs: 1,
             costMs: 1,
 
-            signs: [],
+            tamperSignals: [],
             kept: new Map(),
           };
         },
@@ -74,7 +74,7 @@ export async function openScheduler(runFile) {
       return {
         outcome: {
           kind: "done",
-          result: await kinds.optimize.execute(lease.brief, rig),
+          result: await kinds.optimize.execute(lease.stepInput, launcher),
         },
       };
     },

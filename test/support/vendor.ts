@@ -3,7 +3,7 @@ import { KEY, PRICE, serveVendor } from "../../bench/vendor/vendor.ts";
 import { cappedRoute } from "../../services/worker/gateway/route.ts";
 import { openConversation } from "../../services/worker/models/open.ts";
 import { tryOnce } from "../../services/worker/models/try.ts";
-import { modelOf } from "../../shared/config/models.ts";
+import { resolveModel } from "../../shared/config/models.ts";
 
 export { KEY, PRICE } from "../../bench/vendor/vendor.ts";
 
@@ -40,7 +40,7 @@ export async function openChat(
 ) {
   setEnv({ MOCK_KEY: KEY });
   const entry = { ...(url && { base_url: url, api_key_env: "MOCK_KEY" }), ...provider };
-  const model = modelOf(
+  const model = resolveModel(
     { providers: { [name.split("/")[0]]: entry }, prices: { [name]: PRICE } },
     name,
   );

@@ -11,7 +11,7 @@ import { mirror } from "../../services/worker/research/mirror.ts";
 import { loadRun } from "../../shared/config/load.ts";
 import { textFile } from "../../shared/files.ts";
 import { FORM_FILE } from "../../shared/kinds/kind.ts";
-import { dossierOf } from "../../shared/kinds/verify/sheets.ts";
+import { buildDossier } from "../../shared/kinds/verify/sheets.ts";
 import { verify } from "../../shared/kinds/verify/verify.ts";
 import { nextAttemptId } from "../../shared/run/state.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
@@ -108,10 +108,11 @@ export async function openBench(options) {
       bench
         .waiting("iteration")
         .map(({ work }) => [work.strategy, ...(work.packet ?? [])].join(" ")),
-    sheet: (id) => dossierOf(bench.state, bench.run.readBlob).claims.find((each) => each.id === id),
+    sheet: (id) =>
+      buildDossier(bench.state, bench.run.readBlob).claims.find((each) => each.id === id),
     labels: () =>
       Object.fromEntries(
-        dossierOf(bench.state, bench.run.readBlob).claims.map(({ id, label }) => [id, label]),
+        buildDossier(bench.state, bench.run.readBlob).claims.map(({ id, label }) => [id, label]),
       ),
     modes: (id) => bench.sheet(id).trials.map(({ mode }) => mode),
     document: (name) =>
@@ -191,7 +192,7 @@ function coderOf(bench, { job, lease }) {
   };
   return {
     ...{ job, lease, submit },
-    prompt: lease.pack.prompt.join("\n"),
+    prompt: lease.context.prompt.join("\n"),
     prove: (id, { text = "Halve it.", form = {}, files = {}, ...reviews } = {}) =>
       submit(
         "submit_evidence",

@@ -53,7 +53,7 @@ export function activityBar({ attachment, pending }: Session, columns: number, n
 export function statusBar({ attachment }: Session, columns: number, nowMs: number): Row[] {
   if (!attachment) return [[dim("no run attached")]];
   const { glance } = attachment;
-  const status = statusOf(attachment, nowMs);
+  const status = renderStatus(attachment, nowMs);
   const asking: Row =
     glance.undecidedCount > 0
       ? [{ text: `! ${glance.undecidedCount} to decide`, color: "yellow", bold: true }]
@@ -63,15 +63,21 @@ export function statusBar({ attachment }: Session, columns: number, nowMs: numbe
     { text: oneLine(glance.headline, columns), bold: true },
     { text: steps.length > 0 ? ` ${steps.join("")}` : "", color: "green" },
   ];
-  const cost = costOf(glance, columns >= 80);
-  const rest = [[dim(elapsedOf(attachment, nowMs))], [dim(plural(glance.iterations, "iteration"))]];
+  const cost = renderCost(glance, columns >= 80);
+  const rest = [
+    [dim(formatElapsed(attachment, nowMs))],
+    [dim(plural(glance.iterations, "iteration"))],
+  ];
   const vital = [status, asking, result, cost];
   if (rowWidth(joined(vital, Number.POSITIVE_INFINITY)) <= columns)
     return [joined([...vital, ...rest], columns)];
   return [result, joined([status, asking, cost, ...rest], columns)];
 }
 
-function statusOf({ glance: { status }, isLive, state, trouble }: Attachment, nowMs: number): Row {
+function renderStatus(
+  { glance: { status }, isLive, state, trouble }: Attachment,
+  nowMs: number,
+): Row {
   if (trouble && isLive) return [{ text: "! out of reach", color: "yellow" }];
   const pulse = Math.floor(nowMs / 1000) % 2 === 0 ? "●" : "◉";
   const [mark, color] =
@@ -79,7 +85,10 @@ function statusOf({ glance: { status }, isLive, state, trouble }: Attachment, no
   return [{ text: `${mark} ${status}`, color }];
 }
 
-function costOf({ spentNanoUsd: spent, budgetNanoUsd: budget }: Glance, hasMeter: boolean): Row {
+function renderCost(
+  { spentNanoUsd: spent, budgetNanoUsd: budget }: Glance,
+  hasMeter: boolean,
+): Row {
   if (budget <= 0) return [{ text: formatUsd(spent) }];
   const words = { text: `${formatUsd(spent)} of ${formatUsd(budget)}` };
   if (!hasMeter) return [words];
@@ -88,7 +97,7 @@ function costOf({ spentNanoUsd: spent, budgetNanoUsd: budget }: Glance, hasMeter
   return [words, { text: ` ${"▰".repeat(cells)}`, color }, dim("▱".repeat(METER_CELLS - cells))];
 }
 
-function elapsedOf({ state: { clock, ending }, isLive }: Attachment, nowMs: number): string {
+function formatElapsed({ state: { clock, ending }, isLive }: Attachment, nowMs: number): string {
   const ms = clock.earlierMs + (isLive && !ending ? nowMs : clock.latestMs) - clock.sinceMs;
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const minutes = Math.floor(seconds / 60);

@@ -8,7 +8,7 @@ export function graphemes(text: string): string[] {
   return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 
-export function widthOf(text: string): number {
+export function displayWidth(text: string): number {
   return graphemes(text).reduce((sum, each) => sum + (WIDE.test(each) ? 2 : 1), 0);
 }
 
@@ -16,7 +16,7 @@ export function widthOf(text: string): number {
 export function fitting(parts: readonly string[], columns: number): string[] {
   let used = 0;
   const end = parts.findIndex((part) => {
-    used += widthOf(part);
+    used += displayWidth(part);
     return used > columns;
   });
   return end < 0 ? [...parts] : parts.slice(0, end);
@@ -24,7 +24,7 @@ export function fitting(parts: readonly string[], columns: number): string[] {
 
 /** Breaks at spaces where it can. Later rows hang under a table's second column, if there is room. */
 export function wrap(text: string, columns: number): string[] {
-  if (widthOf(text) <= columns) return [text];
+  if (displayWidth(text) <= columns) return [text];
   const lead = /^(?:.*?\S {2,}| *[!★✓✗] | +)/.exec(text)?.[0].length ?? 0;
   const indent = " ".repeat(lead <= columns / 3 ? lead : columns > 8 ? 4 : 0);
   const rows: string[] = [];

@@ -1,7 +1,7 @@
 /** What the keys do: the input line, its history, the menu, a picker and scrolling. */
 import { commands } from "../commands.ts";
 import type { Choice, Line, Question, Session } from "../session.ts";
-import { BLANK, type Draft, edit, insert, textOf } from "./editor.ts";
+import { BLANK, type Draft, draftText, edit, insert } from "./editor.ts";
 import { fuzzy } from "./fuzzy.ts";
 
 interface Picker extends Question {
@@ -32,7 +32,7 @@ export class Controls {
 
   /** The rows of the picker if one is open, or else of the menu of commands. */
   options(): Choice[] {
-    const text = textOf(this.draft);
+    const text = draftText(this.draft);
     if (this.picker) return fuzzy(text, this.picker.choices, ({ value }) => value);
     if (!/^\/\w*$/.test(text) || this.#recalled > 0) return [];
     return fuzzy(text.slice(1), commands, ({ name }) => name).map(({ name, about }) => ({
@@ -65,13 +65,13 @@ export class Controls {
   press(key: string): void {
     const options = this.options();
     const option = options[this.index]?.value;
-    const isBlank = textOf(this.draft) === "";
+    const isBlank = draftText(this.draft) === "";
     if (key === "pageup" || key === "pagedown") this.#turnPage(key === "pageup" ? 1 : -1);
     else if ((key === "up" || key === "down") && options.length > 0)
       this.index = (this.index + options.length + (key === "up" ? -1 : 1)) % options.length;
     else if (this.picker) this.#pressInPicker(this.picker, key, option);
     else if (key === "up" || key === "down") this.#recall(key === "up" ? 1 : -1);
-    else if (key === "enter") this.#send(option ?? textOf(this.draft));
+    else if (key === "enter") this.#send(option ?? draftText(this.draft));
     else if (key === "tab" && option) this.#write({ before: `${option} `, after: "" });
     else if (key === "escape" && this.scroll) this.scroll = undefined;
     else if ((key === "ctrl-c" || key === "ctrl-d") && isBlank) this.#session.leave();
@@ -114,7 +114,7 @@ export class Controls {
   }
 
   #write(draft: Draft): void {
-    if (textOf(draft) !== textOf(this.draft) || draft === BLANK) {
+    if (draftText(draft) !== draftText(this.draft) || draft === BLANK) {
       this.index = 0;
       this.#recalled = 0;
     }

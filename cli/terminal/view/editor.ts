@@ -10,7 +10,7 @@ export interface Draft {
 
 export const BLANK: Draft = { before: "", after: "" };
 
-export function textOf({ before, after }: Draft): string {
+export function draftText({ before, after }: Draft): string {
   return before + after;
 }
 

@@ -1,9 +1,9 @@
 /** Lays out the whole screen. It has exactly as many rows as the window. */
 import type { Session } from "../session.ts";
 import { activityBar, statusBar, titleBar } from "./bars.ts";
-import { fitting, graphemes, widthOf } from "./cells.ts";
+import { displayWidth, fitting, graphemes } from "./cells.ts";
 import type { Controls } from "./controls.ts";
-import { textOf } from "./editor.ts";
+import { draftText } from "./editor.ts";
 import { dim, joined, type Row } from "./row.ts";
 import { inSight } from "./transcript.ts";
 
@@ -19,7 +19,7 @@ export interface Frame {
   page: Controls["page"];
 }
 
-export function frameOf(
+export function renderFrame(
   session: Session,
   controls: Controls,
   { columns, rows: height }: { columns: number; rows: number },
@@ -30,18 +30,18 @@ export function frameOf(
   const rule = (label = ""): Row => [
     dim("─".repeat(label ? 2 : 0)),
     { text: label, color: "cyan" },
-    dim("─".repeat(Math.max(0, columns - (label ? widthOf(label) + 2 : 0)))),
+    dim("─".repeat(Math.max(0, columns - (label ? displayWidth(label) + 2 : 0)))),
   ];
-  const input = inputOf(session, controls, columns);
+  const input = renderInput(session, controls, columns);
   const top = roomy(titleBar(session, columns), rule());
   const bottom = [
     ...roomy(rule()),
-    ...(picker ? [keysOf(picker.takesMany, columns)] : statusBar(session, columns, nowMs)),
+    ...(picker ? [renderKeyHints(picker.takesMany, columns)] : statusBar(session, columns, nowMs)),
   ];
   const label = picker ? ` ${picker.title} ` : scroll && " scrolled back: Esc returns ";
   const above = roomy(picker ? [] : activityBar(session, columns, nowMs), rule(label));
   const free = Math.max(0, height - top.length - above.length - 1 - bottom.length);
-  const list = listOf(controls, Math.min(LIST_ROWS, free), columns);
+  const list = renderChoices(controls, Math.min(LIST_ROWS, free), columns);
   const room = free - list.length;
   const { rows, ...sight } = inSight(
     scroll?.lines ?? session.lines,
@@ -59,21 +59,21 @@ export function frameOf(
 }
 
 /** A long line slides, so that the cursor stays in sight. */
-function inputOf(
+function renderInput(
   { attachment }: Session,
   { draft, picker }: Controls,
   columns: number,
 ): { row: Row; x: number } {
   const prompt = { text: PROMPT, color: "cyan", bold: true } as const;
   const idle = attachment?.isLive ? "Type to steer, or / for commands" : "Type / for commands";
-  if (!textOf(draft)) return { row: [prompt, dim(picker ? "Type to filter" : idle)], x: 2 };
+  if (!draftText(draft)) return { row: [prompt, dim(picker ? "Type to filter" : idle)], x: 2 };
   const room = columns - PROMPT.length - 1;
   const before = fitting(graphemes(draft.before).reverse(), room).reverse().join("");
-  const after = fitting(graphemes(draft.after), room + 1 - widthOf(before)).join("");
-  return { row: [prompt, { text: before + after }], x: PROMPT.length + widthOf(before) };
+  const after = fitting(graphemes(draft.after), room + 1 - displayWidth(before)).join("");
+  return { row: [prompt, { text: before + after }], x: PROMPT.length + displayWidth(before) };
 }
 
-function listOf(controls: Controls, most: number, columns: number): Row[] {
+function renderChoices(controls: Controls, most: number, columns: number): Row[] {
   const { picker, index } = controls;
   const options = controls.options();
   if (picker && options.length === 0) return [[dim("  nothing matches")]].slice(0, most);
@@ -95,7 +95,7 @@ function listOf(controls: Controls, most: number, columns: number): Row[] {
   return isCut ? [...rows, [dim(`  ${index + 1} of ${options.length}`)]] : rows;
 }
 
-function keysOf(takesMany: boolean, columns: number): Row {
+function renderKeyHints(takesMany: boolean, columns: number): Row {
   const keys = takesMany ? ["Space marks", "Enter saves"] : ["Enter chooses"];
   return joined(
     [...keys, "Esc cancels", "↑↓ move"].map((key) => [dim(key)]),

@@ -2,14 +2,14 @@
 export function fuzzy<T>(query: string, items: readonly T[], nameOf: (item: T) => string): T[] {
   const wanted = query.toLowerCase().replace(/\s/g, "");
   return items
-    .map((item) => ({ item, cost: costOf(wanted, nameOf(item).toLowerCase()) }))
+    .map((item) => ({ item, cost: matchCost(wanted, nameOf(item).toLowerCase()) }))
     .filter(({ cost }) => Number.isFinite(cost))
     .toSorted((a, b) => a.cost - b.cost)
     .map(({ item }) => item);
 }
 
 /** The name itself, then its start, then any part, then scattered letters by how far they spread. */
-function costOf(wanted: string, name: string): number {
+function matchCost(wanted: string, name: string): number {
   if (name === wanted) return 0;
   if (name.startsWith(wanted)) return 1;
   if (name.includes(wanted)) return 2;

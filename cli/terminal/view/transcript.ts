@@ -25,14 +25,14 @@ export interface Sight {
 export function inSight(lines: Line[], columns: number, height: number, asked: number): Sight {
   const newestFirst: Row[] = [];
   for (let index = lines.length - 1; index >= 0 && newestFirst.length <= height + asked; index--)
-    newestFirst.push(...rowsOf(lines[index] as Line, columns).reverse());
+    newestFirst.push(...wrapLine(lines[index] as Line, columns).reverse());
   const most = Math.max(0, newestFirst.length - height);
   const rowsBack = Math.min(asked, most);
   const rows = newestFirst.slice(rowsBack, rowsBack + height).reverse();
   return { rows, rowsBack, isAtTop: rowsBack === most };
 }
 
-function rowsOf({ text, source, at }: Line, columns: number): Row[] {
+function wrapLine({ text, source, at }: Line, columns: number): Row[] {
   if (source === "typed")
     return [[], ...wrap(`› ${text}`, columns).map((row) => [{ text: row, bold: true }])];
   const style = styles.find(([pattern]) => pattern.test(text))?.[1];

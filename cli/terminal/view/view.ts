@@ -16,7 +16,7 @@ import { printable } from "../../../shared/text.ts";
 import type { Face, Session } from "../session.ts";
 import { FRAME_MS } from "./bars.ts";
 import { Controls } from "./controls.ts";
-import { frameOf } from "./frame.ts";
+import { renderFrame } from "./frame.ts";
 import type { Row } from "./row.ts";
 
 const namedKeys: [keyof Key, string][] = [
@@ -66,7 +66,7 @@ function Screen({ session, controls }: { session: Session; controls: Controls })
   const isBusy = Boolean(session.attachment?.isLive) || session.pending.length > 0;
   useAnimation({ interval: FRAME_MS, isActive: isBusy && !controls.picker });
   const size = useWindowSize();
-  const { rows, cursor, page } = frameOf(session, controls, size, Date.now());
+  const { rows, cursor, page } = renderFrame(session, controls, size, Date.now());
   controls.page = page;
   useCursor().setCursorPosition(cursor);
   const box = { flexDirection: "column", width: size.columns, height: size.rows } as const;

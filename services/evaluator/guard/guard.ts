@@ -7,7 +7,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type File, type Files, textFile } from "../../../shared/files.ts";
-import type { Launch, Sign } from "../../../shared/kinds/kind.ts";
+import type { Launch, TamperSignal } from "../../../shared/kinds/kind.ts";
 
 /** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
 export type GuardSpec = NonNullable<Launch["guard"]>;
@@ -44,11 +44,12 @@ export function guardEnv(workspace: string): Record<string, string> {
 }
 
 /** The candidate can write to the report, so any bytes must be safe to read and to show. */
-export function readGuardReport(bytes: Buffer | undefined): Sign[] {
-  const signs = new Map<string, Sign>();
+export function readGuardReport(bytes: Buffer | undefined): TamperSignal[] {
+  const tamperSignals = new Map<string, TamperSignal>();
 
   const add = (key: string, evidence: string): void => {
-    if (!signs.has(key) && signs.size < limits.signCount) signs.set(key, { key, evidence });
+    if (!tamperSignals.has(key) && tamperSignals.size < limits.signCount)
+      tamperSignals.set(key, { key, evidence });
   };
   if (bytes && bytes.length > limits.reportBytes) {
     // Otherwise padding would push the real signs out of sight.
@@ -60,7 +61,7 @@ export function readGuardReport(bytes: Buffer | undefined): Sign[] {
       add(printable(first, limits.keyLength), printable(second, limits.evidenceLength));
     }
   }
-  return [...signs.values()];
+  return [...tamperSignals.values()];
 }
 
 function printable(text: string, length: number): string {

@@ -10,7 +10,7 @@ import { bundleHistory } from "../../../shared/ledger/history.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
 import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/run/directory.ts";
 
-export async function archiveOf(dir: string, isLive: () => boolean): Promise<Response> {
+export async function archiveRun(dir: string, isLive: () => boolean): Promise<Response> {
   const scratch = mkdtempSync(join(tmpdir(), "pawl-archive-"));
   const clear = (): void => rmSync(scratch, { recursive: true, force: true });
   await snapshot(dir, scratch, isLive).catch((error: unknown) => {

@@ -5,11 +5,11 @@ import { type Context, Hono } from "hono";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { LeaseLost } from "../../../shared/api.ts";
-import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
-import { type Role, roleOf, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { errorMessage, InputError, LimitError } from "../../../shared/errors.ts";
+import { type Role, type Tokens, tokenRole } from "../../../shared/fleet/tokens.ts";
 import { openApi } from "../../../shared/http/openapi.ts";
 import { type Parcel, unwrap, wrap } from "../../../shared/http/parcel.ts";
-import { limitOf, type Route, routes } from "../../../shared/http/routes.ts";
+import { bodyLimit, type Route, routes } from "../../../shared/http/routes.ts";
 import { formatBytes } from "../../../shared/limits.ts";
 
 export class HttpError extends Error {
@@ -53,7 +53,7 @@ export function httpListener(
   app.route("/", pages);
   app.notFound(() => failure(404, "there is no such route. /v1/openapi.json lists them."));
   app.onError((error, { req }) => {
-    const status = statusOf(error);
+    const status = httpStatusFor(error);
     if (status === 500 && !req.raw.signal.aborted)
       log.error({ err: error, path: req.path }, "a request failed");
     return failure(status, error.message);
@@ -65,7 +65,7 @@ export function httpListener(
 function admit({ req }: Exchange, route: Route, tokens: Tokens): void {
   const { runId, attemptId } = req.param();
   const presented = req.header("authorization")?.replace(/^Bearer +/i, "") ?? "";
-  const role = roleOf(tokens, presented, runId && attemptId ? { runId, attemptId } : undefined);
+  const role = tokenRole(tokens, presented, runId && attemptId ? { runId, attemptId } : undefined);
   if (!role)
     throw new HttpError(401, "the token is not one of this scheduler's. Check PAWL_TOKEN.");
   const allowed: Role[] = role === "operator" ? ["operator", "viewer"] : [role];
@@ -81,7 +81,7 @@ async function serve(
   const { json, blobs } =
     route.method === "GET"
       ? { json: req.query(), blobs: [] }
-      : await bodyOf(env.incoming, limitOf(route));
+      : await readBody(env.incoming, bodyLimit(route));
   const input = route.input.safeParse({ ...Object(json), ...req.param() });
   if (!input.success)
     throw new InputError(`the request is not valid:\n${z.prettifyError(input.error)}`);
@@ -103,7 +103,7 @@ async function serve(
 }
 
 /** Node holds a body to its declared length, so one that is too large is refused unread. */
-async function bodyOf(incoming: IncomingMessage, limitBytes: number): ReturnType<typeof unwrap> {
+async function readBody(incoming: IncomingMessage, limitBytes: number): ReturnType<typeof unwrap> {
   const {
     "content-length": length = "0",
     "content-type": type,
@@ -115,12 +115,12 @@ async function bodyOf(incoming: IncomingMessage, limitBytes: number): ReturnType
   if (Number(length) === 0) return { json: {}, blobs: [] };
   return unwrap(type, incoming).catch((error: unknown) => {
     throw new InputError(
-      `the body is neither JSON nor a tar archive that opens with JSON: ${messageOf(error)}`,
+      `the body is neither JSON nor a tar archive that opens with JSON: ${errorMessage(error)}`,
     );
   });
 }
 
-function statusOf(error: Error): number {
+function httpStatusFor(error: Error): number {
   if (error instanceof HttpError) return error.status;
   if (error instanceof LeaseLost) return 410;
   if (error instanceof LimitError) return 413;

@@ -1,14 +1,14 @@
 /** The scheduler's metrics: counters from events as they are written, and gauges from the runs' states. */
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
-import { boundedLabel, laneLabel, laneLabels } from "../../../shared/fleet/metrics.ts";
+import { boundedLabel, queueLabel, queueLabels } from "../../../shared/fleet/metrics.ts";
 import { kinds } from "../../../shared/kinds/kinds.ts";
 import { verdictKinds } from "../../../shared/kinds/schemas.ts";
 import { Alarm, Ending, type Event } from "../../../shared/ledger/events.ts";
-import { inputTokensOf, toUsd } from "../../../shared/money.ts";
+import { totalInputTokens, toUsd } from "../../../shared/money.ts";
 import { undecided } from "../../../shared/run/approvals.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
-import { type RunState, taskIdOf } from "../../../shared/run/state.ts";
-import { laneOf } from "../dispatcher.ts";
+import { attemptTaskId, type RunState } from "../../../shared/run/state.ts";
+import { chooseQueue } from "../dispatcher.ts";
 import type { OwnedRun } from "../owned-run.ts";
 
 /** The runs that have series of their own: the latest to have been started or taken up. */
@@ -45,11 +45,11 @@ function addGauges(registry: Registry, states: Map<string, RunState>): void {
     });
   const live = (): RunState[] => [...states.values()].filter(({ ending }) => !ending);
   const tasks = (isLeased: boolean) => (): [string, number][] => [
-    ...laneLabels.map((lane): [string, number] => [lane, 0]),
+    ...queueLabels.map((queueName): [string, number] => [queueName, 0]),
     ...live().flatMap((state) =>
       [...state.tasks.values()]
         .filter((task) => task.isLeased === isLeased)
-        .map((task): [string, number] => [laneLabel(laneOf(state, task)), 1]),
+        .map((task): [string, number] => [queueLabel(chooseQueue(state, task)), 1]),
     ),
   ];
   gauge("pawl_queue_depth", "Tasks that wait for a worker or an evaluator", "lane", tasks(false));
@@ -119,13 +119,15 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
     const waitingSinceMs = new WeakMap<object, number>();
     return (event) => {
       const task =
-        "taskId" in event ? event.taskId : "attemptId" in event && taskIdOf(`${event.attemptId}`);
+        "taskId" in event
+          ? event.taskId
+          : "attemptId" in event && attemptTaskId(`${event.attemptId}`);
       const open = state.tasks.get(task || "");
       if (open && (event.type === "task.planned" || event.type === "attempt.ended"))
         waitingSinceMs.set(open, Date.now());
       if (open && event.type === "attempt.started")
         waits.observe(
-          { lane: laneLabel(laneOf(state, open)) },
+          { lane: queueLabel(chooseQueue(state, open)) },
           (Date.now() - (waitingSinceMs.get(open) ?? state.clock.sinceMs)) / 1000,
         );
       if (event.type === "node.settled") candidates.inc({ verdict: event.verdict.kind });
@@ -137,7 +139,7 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
       const vendor = vendorLabel(vendors.get(event.callId) ?? "other");
       vendors.delete(event.callId);
       spend.inc({ vendor }, toUsd(event.nanoUsd));
-      tokens.inc({ vendor, direction: "input" }, inputTokensOf(event.usage));
+      tokens.inc({ vendor, direction: "input" }, totalInputTokens(event.usage));
       tokens.inc({ vendor, direction: "output" }, event.usage.output);
     };
   };

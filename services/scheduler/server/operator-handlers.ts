@@ -11,12 +11,12 @@ import { replay } from "../../../shared/run/fold.ts";
 import type { RunState } from "../../../shared/run/state.ts";
 import { summarize } from "../../../shared/run/summary.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
-import { visitSeat } from "../../../shared/seat.ts";
+import { callSession } from "../../../shared/seat.ts";
 import { leaveDecision } from "../decisions.ts";
 import { leaveOverride } from "../overrides.ts";
 import { createRun, resumeRun } from "../run-directory.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
-import { archiveOf } from "./archive.ts";
+import { archiveRun } from "./archive.ts";
 import { type Handlers, HttpError } from "./http.ts";
 import type { Owner } from "./owner.ts";
 import { checkRun, checkSettings } from "./uploads.ts";
@@ -67,7 +67,7 @@ export function operatorHandlers(
       const failure = owner.failures.get(runId)?.reason;
       return { json: { events, hasMore: events.length === EVENTS_AT_ONCE, isLive, failure } };
     },
-    archive: async ({ runId }) => archiveOf(owner.dirOf(runId), () => owner.isLive(runId)),
+    archive: async ({ runId }) => archiveRun(owner.dirOf(runId), () => owner.isLive(runId)),
     async resume({ runId, settings }, { blobs }) {
       if (settings) checkSettings(settings);
       await owner.own(owner.dirOf(runId), (run) => resumeRun(run, { sandbox, settings }, blobs));
@@ -93,8 +93,8 @@ export function operatorHandlers(
     },
     async visit({ runId, attemptId, path, body }) {
       const socket = owner.live.get(runId)?.run.state.attempts.get(attemptId)?.socket;
-      if (!socket) throw new HttpError(409, "that seat is no longer open. Join again.");
-      return { json: { text: await visitSeat(socket, path, body) } };
+      if (!socket) throw new HttpError(409, "that session is no longer open. Join again.");
+      return { json: { text: await callSession(socket, path, body) } };
     },
   };
 }

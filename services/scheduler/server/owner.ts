@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Logger } from "pino";
 import type { SchedulerApi, WatchApi } from "../../../shared/api.ts";
-import { messageOf } from "../../../shared/errors.ts";
+import { errorMessage } from "../../../shared/errors.ts";
 import type { Queue } from "../../../shared/queue/queue.ts";
 import { isOwned, runPaths } from "../../../shared/run/directory.ts";
 import { createApi } from "../api.ts";
@@ -92,7 +92,7 @@ export class Owner implements AsyncDisposable {
       begun.resolve();
     }).catch((error: unknown) => {
       this.#log.error({ runId, err: error }, "could not drive the run");
-      this.failures.set(runId, { reason: messageOf(error), atMs: performance.now() });
+      this.failures.set(runId, { reason: errorMessage(error), atMs: performance.now() });
       begun.reject(error);
     });
     this.#held.set(

@@ -1,6 +1,6 @@
 /** The dashboard, for this scheduler's runs and behind its own tokens. */
 import type { Hono } from "hono";
-import { roleOf, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { type Tokens, tokenRole } from "../../../shared/fleet/tokens.ts";
 import { site } from "../../../shared/page/site.ts";
 import { leaveDecision } from "../decisions.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
@@ -10,7 +10,7 @@ export function pages(runsDir: string, tokens: Tokens): Hono {
     runsDir,
     isFleet: true,
     roleOf(token) {
-      const role = roleOf(tokens, token, undefined);
+      const role = tokenRole(tokens, token, undefined);
       return role === "operator" || role === "viewer" ? role : undefined;
     },
     steering: readSteeringFile,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
 import type { SchedulerApi } from "../../../shared/api.ts";
-import { gpuLane } from "../../../shared/devices/devices.ts";
+import { gpuQueue } from "../../../shared/devices/devices.ts";
 import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { Tokens } from "../../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../../shared/http/listen.ts";
@@ -35,10 +35,10 @@ export interface ServerParts {
 
 export interface Server extends AsyncDisposable {
   url: string;
-  /** The GPU lanes that its runs use. */
+  /** The GPU queues that its runs use. */
   wants(): string[];
-  /** An outside agent reaches its seat through this process, so the seat is held here. */
-  seats: { api: SchedulerApi; queue: Queue };
+  /** An outside agent reaches its session through this process, so the session is held here. */
+  sessions: { api: SchedulerApi; queue: Queue };
 }
 
 /** A task is stranded when two rounds in a row have found it so, which a quick restart does not cause. */
@@ -49,11 +49,11 @@ export async function startServer(parts: ServerParts): Promise<Server> {
   const runsDir = resolve(parts.runsDir);
   makeRunsDir(runsDir);
   await using stack = new AsyncDisposableStack();
-  const seats = stack.use(inProcessQueue());
+  const sessions = stack.use(inProcessQueue());
   const queue: Queue = {
     ...parts.queue,
-    add: (lane, job) =>
-      (lane === "seat" ? seats : parts.queue).add(lane, { ...job, scheduler: url }),
+    add: (queueName, job) =>
+      (queueName === "seat" ? sessions : parts.queue).add(queueName, { ...job, scheduler: url }),
   };
   const owner = new Owner(runsDir, queue, log, runMetrics(parts.registry));
   const handlers = {
@@ -80,11 +80,11 @@ export async function startServer(parts: ServerParts): Promise<Server> {
         owner.live
           .values()
           .flatMap(({ run: { state } }) =>
-            state.problem.sandbox.gpu ? [gpuLane(state.problem.sandbox.gpu)] : [],
+            state.problem.sandbox.gpu ? [gpuQueue(state.problem.sandbox.gpu)] : [],
           ),
       ),
     ],
-    seats: { api: localApi(owner), queue: seats },
+    sessions: { api: localApi(owner), queue: sessions },
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
 }

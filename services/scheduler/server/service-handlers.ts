@@ -1,7 +1,7 @@
 /** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
 import manifest from "../../../package.json" with { type: "json" };
 import { LeaseLost, type SchedulerApi } from "../../../shared/api.ts";
-import { fromTree, readerOf, toTree } from "../../../shared/files.ts";
+import { blobReader, fromTree, toTree } from "../../../shared/files.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
 import type { Job } from "../../../shared/queue/queue.ts";
@@ -11,16 +11,16 @@ import type { Live, Owner } from "./owner.ts";
 const done = (): { json: Record<string, never> } => ({ json: {} });
 const worded = (text: string): { json: { text: string } } => ({ json: { text } });
 
-/** For the seats that are held in the scheduler's own process. Each call finds its run by its job. */
+/** For the sessions that are held in the scheduler's own process. Each call finds its run by its job. */
 export function localApi(owner: Owner): SchedulerApi {
   const forward =
     (name: keyof SchedulerApi) =>
     async (job: Job, ...rest: unknown[]): Promise<unknown> =>
-      Reflect.apply(apiOf(owner, job)[name], undefined, [job, ...rest]);
+      Reflect.apply(findRunApi(owner, job)[name], undefined, [job, ...rest]);
   return new Proxy({} as SchedulerApi, { get: (_, name) => forward(name as keyof SchedulerApi) });
 }
 
-function apiOf(owner: Owner, { runId }: Job): Live["api"] {
+function findRunApi(owner: Owner, { runId }: Job): Live["api"] {
   const live = owner.live.get(runId);
   if (live) return live.api;
   if (owner.isOpening(runId)) throw new HttpError(503, `the run ${runId} is being opened`);
@@ -28,7 +28,7 @@ function apiOf(owner: Owner, { runId }: Job): Live["api"] {
 }
 
 export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof serviceRoutes> {
-  const api = (job: Job): Live["api"] => apiOf(owner, job);
+  const api = (job: Job): Live["api"] => findRunApi(owner, job);
   return {
     async leases() {
       const each = await Promise.all([...owner.live.values()].map((live) => live.api.leases()));
@@ -50,10 +50,10 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
     heartbeat: (job) => api(job).heartbeat(job).then(done),
     awaitLoss: (job, { signal }) => api(job).awaitLoss(job, signal),
     notice: (job) => api(job).notice(job, job.text).then(done),
-    async finish({ outcome, retirement, ...job }, { blobs }) {
+    async finish({ outcome, coderStop, ...job }, { blobs }) {
       if (outcome.kind === "expired" || outcome.kind === "killed")
         throw new HttpError(403, "only the watchdog ends an attempt in that way");
-      return api(job).finish(job, { outcome, retirement, blobs }).then(done);
+      return api(job).finish(job, { outcome, coderStop, blobs }).then(done);
     },
     readBlob: async (job) => ({ json: {}, blobs: [await api(job).readBlob(job, job.hash)] }),
     readFiles: async (job) => ({
@@ -61,7 +61,7 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
     }),
     propose: async (job, { blobs }) => ({
-      json: await api(job).propose(job, fromTree(job.tree, readerOf(blobs)), job.number),
+      json: await api(job).propose(job, fromTree(job.tree, blobReader(blobs)), job.number),
     }),
     awaitVerdict: (job, { signal }) => api(job).awaitVerdict(job, job.nodeId, signal).then(worded),
     ask: (job) => api(job).ask(job, job.request).then(worded),

@@ -1,6 +1,6 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
-import { InputError, LimitError, messageOf } from "../../../shared/errors.ts";
-import { confine, fromTree, readerOf, tally } from "../../../shared/files.ts";
+import { errorMessage, InputError, LimitError } from "../../../shared/errors.ts";
+import { blobReader, confine, fromTree, tally } from "../../../shared/files.ts";
 import { schemas } from "../../../shared/kinds/schemas.ts";
 import { limits } from "../../../shared/limits.ts";
 import { allAgents, allModels, type Settings } from "../../../shared/run/settings.ts";
@@ -33,7 +33,7 @@ export function checkRun(
     problem.sandbox.packages,
     ...legacies.map(({ nodeId }) => nodeId),
   ];
-  const read = readerOf(blobs);
+  const read = blobReader(blobs);
   try {
     for (const tree of trees.filter((each) => each !== undefined)) {
       const count = tally(limits.problem);
@@ -48,7 +48,7 @@ export function checkRun(
   } catch (error) {
     throw error instanceof LimitError
       ? error
-      : new InputError(`the upload is not sound: ${messageOf(error)}.`);
+      : new InputError(`the upload is not sound: ${errorMessage(error)}.`);
   }
 }
 

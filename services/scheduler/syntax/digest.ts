@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import type * as TreeSitter from "web-tree-sitter";
 import { sha256 } from "../../../shared/files.ts";
 import type { Language } from "./languages.ts";
-import { tokensOf } from "./tokens.ts";
+import { listTokens } from "./tokens.ts";
 
 /** Control characters and odd line ends, on which grammars and compilers disagree. */
 const ODD = /[^\P{Cc}\t\r\n]|[\u2028\u2029]|\r(?!\n)/u;
@@ -32,7 +32,7 @@ export async function syntaxDigest(bytes: Buffer, language: Language): Promise<s
   if (!tree) return undefined;
   try {
     if (tree.rootNode.hasError) return undefined;
-    const tokens = tokensOf(tree, text, language);
+    const tokens = listTokens(tree, text, language);
     const layout = language.layout(tokens);
     const rows = tokens.map(({ nesting, text }) => [nesting, text]);
     return layout && sha256(JSON.stringify([rows, layout]));

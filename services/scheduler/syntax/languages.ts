@@ -127,7 +127,7 @@ const byExtension = new Map(
   languages.flatMap((language) => language.extensions.map((extension) => [extension, language])),
 );
 
-export function languageOf(path: string): Language | undefined {
+export function detectLanguage(path: string): Language | undefined {
   return byExtension.get(posix.extname(path));
 }
 

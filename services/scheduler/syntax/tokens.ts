@@ -32,7 +32,7 @@ const DIRECTIVE =
 const BLANK = /^[ \t\r\n]*$/;
 
 /** The last token has no text, and stands for the end of the file. */
-export function tokensOf(tree: Tree, source: string, rules: CommentRules): Token[] {
+export function listTokens(tree: Tree, source: string, rules: CommentRules): Token[] {
   const tokens: Token[] = [];
   const open: string[] = [];
   let nesting = "";

@@ -1,47 +1,47 @@
-/** A seat for an agent that is already running, or for a person. `pawl join` is the other end. */
+/** A session for an agent that is already running, or for a person. `pawl join` is the other end. */
 import { addAbortListener } from "node:events";
-import type { Retirement } from "../../../shared/ledger/events.ts";
+import type { CoderStop } from "../../../shared/ledger/events.ts";
 import {
   decodeFiles,
   encodeFiles,
+  type JoinedSession,
   type Leaving,
-  type Seating,
   ToolRequest,
 } from "../../../shared/seat.ts";
-import { openCounter } from "../counter.ts";
-import type { Desk } from "../desk.ts";
+import { openToolServer } from "../counter.ts";
+import type { AgentSession } from "../desk.ts";
 import { runTools } from "../tools/tools.ts";
 
-export async function holdSeat(desk: Desk): Promise<Retirement | undefined> {
-  const { api, job, lease, worktree, signal } = desk.attempt;
+export async function hostOutsideAgent(session: AgentSession): Promise<CoderStop | undefined> {
+  const { api, job, lease, worktree, signal } = session.attempt;
   const over = Promise.withResolvers<void>();
-  const tools = runTools(desk);
+  const tools = runTools(session);
   let hasGuest = lease.iteration.number > 1;
-  using counter = await openCounter(async (request, path) => {
+  using toolServer = await openToolServer(async (request, path) => {
     hasGuest = true;
     if (path === "/seat") {
-      const { system, prompt, scope } = lease.pack;
+      const { system, prompt, scope } = lease.context;
       const files = encodeFiles(await worktree.checkout());
       return Response.json({
         pack: [system, ...prompt].join("\n\n"),
         tools: tools.specs,
         ignores: scope.ignores,
         files,
-      } satisfies Seating);
+      } satisfies JoinedSession);
     }
     const { name, json, files } = ToolRequest.parse(await request.json());
     if (files) worktree.adopt(decodeFiles(files));
     if (name !== "next") return new Response(await tools.use(name, json));
-    const verdict = await desk.submitEdits();
-    // The answer goes out before the counter closes.
+    const verdict = await session.submitEdits();
+    // The answer goes out before the tool server closes.
     setImmediate(over.resolve);
     const taken = (files ?? []).map(([path]) => path).filter((path) => worktree.isEditable(path));
     return Response.json({ verdict: verdict ?? "", taken } satisfies Leaving, {
       headers: { connection: "close" },
     });
   });
-  await api.openSeat(job, counter.socket);
-  using _clock = desk.whenTimeIsUp(over.resolve);
+  await api.openSession(job, toolServer.socket);
+  using _clock = session.whenTimeIsUp(over.resolve);
   using _abort = addAbortListener(signal, () => over.reject(signal.reason));
   await over.promise;
   return hasGuest

@@ -28,7 +28,7 @@ export async function runLoop(
 ): Promise<LoopEnd> {
   const { api, job, lease } = attempt;
   const asker = new Asker(agent, attempt, clock);
-  const conversation = await openConversation({ agent, tools: tools.specs, ...lease.pack });
+  const conversation = await openConversation({ agent, tools: tools.specs, ...lease.context });
   const roomTokens = (agent.contextTokens ?? Number.POSITIVE_INFINITY) - agent.maxOutputTokens;
   let truncations = 0;
   let hasUsedTool = false;
@@ -43,7 +43,7 @@ export async function runLoop(
     if (reply.stop === "context") return asker.end("the model's context is full");
     if (reply.stop === "truncated") {
       // A limit that the budget has lowered is not the user's to raise. The budget ends the run.
-      if (!isLowered && ++truncations === MOST_TRUNCATIONS) return asker.retire(CUT_OFF);
+      if (!isLowered && ++truncations === MOST_TRUNCATIONS) return asker.stopCoder(CUT_OFF);
       await api.notice(job, "a reply was cut off at the output limit, and discarded");
       conversation.tell(TRUNCATED);
       continue;

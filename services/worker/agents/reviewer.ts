@@ -1,4 +1,4 @@
-/** A reviewer has a sandbox with its pack in it, and one form. It can reach nothing else of the run. */
+/** A reviewer has a sandbox with its context in it, and one form. It can reach nothing else of the run. */
 import type { Finish, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
 import type { Clock } from "../clock.ts";
@@ -19,7 +19,7 @@ export async function review(attempt: Attempt): Promise<Finish> {
     await playScript(agent, attempt, tools, (edits) => attempt.worktree.apply(edits));
     return { outcome: { kind: "done" } };
   }
-  const { retirement, outage } = await (await import("./loop.ts")).runLoop(
+  const { coderStop, outage } = await (await import("./loop.ts")).runLoop(
     agent,
     attempt,
     tools,
@@ -27,7 +27,7 @@ export async function review(attempt: Attempt): Promise<Finish> {
   );
   // A review that was given, and paid for, stands whatever became of the closing words.
   if (tools.isGiven()) return { outcome: { kind: "done" } };
-  if (retirement) return { outcome: { kind: "released" }, retirement };
+  if (coderStop) return { outcome: { kind: "released" }, coderStop };
   return { outcome: outage ? { kind: "outage", error: outage } : { kind: "done" } };
 }
 
@@ -35,7 +35,7 @@ function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
   const { api, job, lease } = attempt;
   const used = new Set<string>();
   let isGiven = false;
-  const forms = (lease.pack.forms ?? []).map(
+  const forms = (lease.context.forms ?? []).map(
     ({ after, ...spec }): Tool<unknown> => ({
       ...spec,
       async use(_, input) {

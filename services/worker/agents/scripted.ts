@@ -2,17 +2,17 @@
 import type { IterationLease, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
 import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/run/settings.ts";
-import type { Desk } from "../desk.ts";
+import type { AgentSession } from "../desk.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import { coderTools } from "../tools/tools.ts";
 
-export async function playCoder(agent: ScriptedAgent, desk: Desk): Promise<void> {
-  const { worktree, lease } = desk.attempt;
-  await playScript(agent, desk.attempt, coderTools(desk), async (edits) => {
+export async function playCoder(agent: ScriptedAgent, session: AgentSession): Promise<void> {
+  const { worktree, lease } = session.attempt;
+  await playScript(agent, session.attempt, coderTools(session), async (edits) => {
     const [barred] = edits.find(([path]) => !worktree.isEditable(path)) ?? [];
-    if (barred) return void (await desk.refuse(`${barred} is not part of the candidate`));
+    if (barred) return void (await session.refuse(`${barred} is not part of the candidate`));
     await worktree.apply(edits);
-    if (!lease.pack.forms) await desk.evaluate();
+    if (!lease.context.forms) await session.evaluate();
   });
 }
 
@@ -23,7 +23,7 @@ export async function playScript(
   write: (edits: Edits) => Promise<void>,
 ): Promise<void> {
   const { api, job, lease } = attempt;
-  for (const { item, subject } of itemsOf(agent, lease)) {
+  for (const { item, subject } of chooseScriptItems(agent, lease)) {
     const text = (await api.readBlob(job, item)).toString();
     const moves = Moves.parse(JSON.parse(subject ? text.replaceAll("{claim}", subject) : text));
     for (const move of moves) {
@@ -32,14 +32,14 @@ export async function playScript(
         continue;
       }
       const answer = await tools.use(move.tool, move.json);
-      if (lease.pack.forms) await api.record(job, "tools", JSON.stringify([answer]));
+      if (lease.context.forms) await api.record(job, "tools", JSON.stringify([answer]));
       // A script cannot read an answer, so whoever wrote it is told.
       if (/^(Error|Refused:)/.test(answer)) await api.notice(job, `${move.tool}: ${answer}`);
     }
   }
 }
 
-function itemsOf(
+function chooseScriptItems(
   agent: ScriptedAgent,
   lease: IterationLease | ReviewLease,
 ): { item: string; subject?: string | undefined }[] {
@@ -47,7 +47,7 @@ function itemsOf(
   const number = lease.kind === "iteration" ? lease.iteration.number : 1;
   const counted = cues ? undefined : script[Math.min(number, script.length) - 1];
   if (counted) return [{ item: counted }];
-  return (lease.pack.cues ?? []).flatMap((cue) => {
+  return (lease.context.cues ?? []).flatMap((cue) => {
     const item = itemFor(agent, cue);
     return item ? [{ item, subject: cue.split(":")[1] }] : [];
   });

@@ -3,7 +3,7 @@
  * the request and gives it that cloud's form. Its reply comes back as the Messages API would give it.
  */
 import type { BaseAnthropic, ClientOptions } from "@anthropic-ai/sdk/client";
-import { InputError, messageOf } from "../../../shared/errors.ts";
+import { errorMessage, InputError } from "../../../shared/errors.ts";
 import type { Endpoint } from "../../../shared/run/settings.ts";
 import { type Access, findRegion } from "../../../shared/vendors/access.ts";
 import { sdkOptions } from "../models/conversation.ts";
@@ -52,9 +52,9 @@ export async function sendThroughCloud(
       if (refusal) return refusal;
       const cause = rootCause(error);
       const isNetwork = ["connect", "getaddrinfo", "read"].includes(Object(cause).syscall);
-      if (isNetwork || !/credentials|projectId/.test(messageOf(error))) throw error;
+      if (isNetwork || !/credentials|projectId/.test(errorMessage(error))) throw error;
       clients.delete(id);
-      throw new InputError(`found no credentials (${messageOf(cause)}). ${SIGN_IN[cloud]}.`);
+      throw new InputError(`found no credentials (${errorMessage(cause)}). ${SIGN_IN[cloud]}.`);
     }
   };
 }

@@ -17,7 +17,7 @@ const endings = new Map<unknown, Ending>([
 ]);
 
 /** How a reply ended, if this event is the one that says. A stream without one was cut short. */
-export function endingOf(event: unknown): Ending | undefined {
+export function readStreamEnding(event: unknown): Ending | undefined {
   const { choices, delta, stop_reason: unstreamed, response } = Object(event);
   if (["completed", "incomplete"].includes(response?.status)) {
     const isRefused = response.incomplete_details?.reason === "content_filter";
@@ -53,7 +53,7 @@ export function showsToolCall(event: unknown): boolean {
 }
 
 /** The service tier that a reply was served in, if it costs more than the listed price. */
-export function dearTierOf(event: unknown): string | undefined {
+export function findCostlyTier(event: unknown): string | undefined {
   const { response, service_tier: tier = response?.service_tier } = Object(event);
   return ["priority", "fast", "ultrafast"].includes(tier) ? tier : undefined;
 }

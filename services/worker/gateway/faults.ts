@@ -1,5 +1,5 @@
 /** What a vendor's error means for the budget, for trying again, and for its other coders. */
-import { hasCode, messageOf } from "../../../shared/errors.ts";
+import { errorMessage, hasCode } from "../../../shared/errors.ts";
 import { keepStart } from "../../../shared/text.ts";
 
 export interface Fault {
@@ -50,10 +50,10 @@ export function answerFault(
   const isPassing = [408, 409, 429].includes(status) || status >= 500;
   const otherwise = status === 413 ? "context" : isPassing ? "passing" : "request";
   return {
-    kind: [401, 402].includes(status) || isFinal ? "vendor" : (kindOf(body) ?? otherwise),
+    kind: [401, 402].includes(status) || isFinal ? "vendor" : (classifyMessage(body) ?? otherwise),
     message: `${status} ${wordsIn(body)}${status === 407 ? PROXY_FIX : ""}`,
     isFree: !TIMEOUTS.includes(status),
-    retryAfterMs: retryAfterOf(headers, nowMs),
+    retryAfterMs: parseRetryAfter(headers, nowMs),
   };
 }
 
@@ -64,7 +64,7 @@ export function streamFault(event: unknown, hasOutput: boolean): Fault | undefin
   const body = JSON.stringify(response?.error ?? event);
   const isTimeout = TIMEOUTS.includes(Number(error?.code)) || /time(d )?out/i.test(body);
   return {
-    kind: kindOf(body) ?? "passing",
+    kind: classifyMessage(body) ?? "passing",
     message: wordsIn(body),
     isFree: !hasOutput && !isTimeout,
   };
@@ -77,7 +77,7 @@ const CERTIFICATE_FIX =
 /** `elapsedMs` is how long the call had been open. No reply had begun. */
 export function connectionFault(error: unknown, elapsedMs: number): Fault {
   const cause = rootCause(error);
-  const said = messageOf(cause) || messageOf(error);
+  const said = errorMessage(cause) || errorMessage(error);
   const { syscall } = Object(cause);
   const wasNeverSent =
     ["connect", "getaddrinfo"].includes(syscall) ||
@@ -87,7 +87,7 @@ export function connectionFault(error: unknown, elapsedMs: number): Fault {
   return { kind: "passing", message: said + fix, isFree: wasNeverSent || elapsedMs < EARLY_MS };
 }
 
-function kindOf(body: string): Fault["kind"] | undefined {
+function classifyMessage(body: string): Fault["kind"] | undefined {
   if (NO_CREDIT.test(body) || BAD_KEY.test(body)) return "vendor";
   return CONTEXT_FULL.test(body) ? "context" : undefined;
 }
@@ -101,7 +101,7 @@ function wordsIn(body: string): string {
 }
 
 /** Seconds, or a date. */
-function retryAfterOf(headers: Pick<Headers, "get">, nowMs: number): number | undefined {
+function parseRetryAfter(headers: Pick<Headers, "get">, nowMs: number): number | undefined {
   const value = headers.get("retry-after")?.trim() ?? "";
   const waitMs = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - nowMs;
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);

@@ -4,8 +4,8 @@
  */
 import type { CallGrant, CallRequest } from "../../../shared/api.ts";
 import { InputError } from "../../../shared/errors.ts";
-import type { Retirement } from "../../../shared/ledger/events.ts";
-import { costOf, formatUsd, NO_USAGE, priceFor, worstCaseOf } from "../../../shared/money.ts";
+import type { CoderStop } from "../../../shared/ledger/events.ts";
+import { callCost, formatUsd, NO_USAGE, priceFor, worstCaseCost } from "../../../shared/money.ts";
 import { answerFault, connectionFault, type Fault, waitMsAfter } from "./faults.ts";
 import type { Estimate } from "./input-counts.ts";
 import { meter, type Reading } from "./meter.ts";
@@ -31,7 +31,7 @@ export interface Passage {
 
 export interface Receipt extends Reading {
   /** Why the call was not made, and no later one will be. */
-  refusal?: Retirement;
+  refusal?: CoderStop;
   /** The output limit was lowered to fit what is left of the budget. */
   isLowered?: boolean;
 }
@@ -148,8 +148,8 @@ async function settle(
   });
   if (!usage) return { ...reading, isLowered: grant.isLowered };
   input.learn(usage);
-  const cost = billedNanoUsd ?? costOf(usage, priceFor(model.tariff, usage, Date.now()));
-  const worstCase = worstCaseOf(input.tokens, grant.outputTokens, model.tariff);
+  const cost = billedNanoUsd ?? callCost(usage, priceFor(model.tariff, usage, Date.now()));
+  const worstCase = worstCaseCost(input.tokens, grant.outputTokens, model.tariff);
   return {
     ...reading,
     isLowered: grant.isLowered,

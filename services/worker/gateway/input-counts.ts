@@ -1,7 +1,7 @@
 /** What vendors have counted of earlier requests, and their free count of a new one. */
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { inputTokensOf, type Usage } from "../../../shared/money.ts";
+import { totalInputTokens, type Usage } from "../../../shared/money.ts";
 import { type Model, modelName } from "../../../shared/run/settings.ts";
 import { type Bound, boundByBytes, boundInput, type Counted, splitRequest } from "./input-bound.ts";
 import { countRequest, type Fields } from "./requests.ts";
@@ -48,7 +48,7 @@ export class InputCounts {
     return {
       ...boundInput(fields, pieces, earlier),
       learn: (usage) => {
-        const counted = { pieces, tokens: inputTokensOf(usage) };
+        const counted = { pieces, tokens: totalInputTokens(usage) };
         if (counted.tokens === 0) return;
         this.#latest = counted;
         this.isCacheUsed = usage.cachedInput + usage.cacheWrite > 0;

@@ -1,12 +1,18 @@
 /** Reads a reply as it passes: what it used, how it ended, and what went wrong. */
 import { createParser } from "eventsource-parser";
-import { messageOf } from "../../../shared/errors.ts";
+import { errorMessage } from "../../../shared/errors.ts";
 import type { Usage } from "../../../shared/money.ts";
 import type { Model } from "../../../shared/run/settings.ts";
-import { dearTierOf, type Ending, endingOf, showsOutput, showsRefusal } from "./events.ts";
+import {
+  type Ending,
+  findCostlyTier,
+  readStreamEnding,
+  showsOutput,
+  showsRefusal,
+} from "./events.ts";
 import { EARLY_MS, type Fault, rootCause, streamFault } from "./faults.ts";
 import type { Timeouts } from "./timeouts.ts";
-import { asFinalEvent, billedNanoUsdOf, meterFor } from "./usage.ts";
+import { asFinalEvent, meterFor, readBilledNanoUsd } from "./usage.ts";
 
 export interface Reading {
   usage?: Usage | undefined;
@@ -30,11 +36,11 @@ export async function meter(
     onEvent?.(event);
     timeouts.hasOutput ||= showsOutput(event);
     isRefused ||= showsRefusal(event);
-    dearTier ??= dearTierOf(event);
-    reading.ending = endingOf(event) ?? reading.ending;
+    dearTier ??= findCostlyTier(event);
+    reading.ending = readStreamEnding(event) ?? reading.ending;
     reading.fault ??= streamFault(event, timeouts.hasOutput);
     // OpenRouter chooses among hosts whose prices differ, and says what the call really cost.
-    if (vendor === "openrouter") reading.billedNanoUsd ??= billedNanoUsdOf(event);
+    if (vendor === "openrouter") reading.billedNanoUsd ??= readBilledNanoUsd(event);
   };
   // A reply that is no stream is one JSON value: a whole answer, or an error under a 200.
   let whole: string | undefined = "";
@@ -55,7 +61,7 @@ export async function meter(
     }
     if (whole) see(asFinalEvent(api, parseJson(whole)));
   } catch (error) {
-    failure = messageOf(rootCause(error));
+    failure = errorMessage(rootCause(error));
     reading.ending = counts.usage && reading.ending;
   }
   if (!reading.ending || reading.ending === "failed") {

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunStopping } from "../../../shared/api.ts";
 import { sha256 } from "../../../shared/files.ts";
-import type { Retirement, Unusable } from "../../../shared/ledger/events.ts";
+import type { CoderStop, Unusable } from "../../../shared/ledger/events.ts";
 import type { MeteredModel } from "../../../shared/run/settings.ts";
 import type { Attempt } from "../desk.ts";
 import { showsToolCall } from "./events.ts";
@@ -23,7 +23,7 @@ export class Relay {
   /** The fault of the latest call, if it had one. */
   lastFault: Fault | undefined;
   /** Resolves when the coder may make no more calls. A CLI cannot be trusted to stop by itself. */
-  readonly end = Promise.withResolvers<Retirement | RunStopping>();
+  readonly end = Promise.withResolvers<CoderStop | RunStopping>();
   readonly #model: MeteredModel;
   readonly #attempt: Attempt;
   readonly #route: Route;

@@ -7,8 +7,8 @@ import {
   RunStopping,
 } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
-import type { Retirement } from "../../../shared/ledger/events.ts";
-import { costOf, priceFor } from "../../../shared/money.ts";
+import type { CoderStop } from "../../../shared/ledger/events.ts";
+import { callCost, priceFor } from "../../../shared/money.ts";
 import { fitCall } from "../../../shared/run/admission.ts";
 import type { MeteredModel } from "../../../shared/run/settings.ts";
 import { Clock } from "../clock.ts";
@@ -26,7 +26,7 @@ export interface Route {
 interface Account {
   reserve(call: Omit<CallRequest, "id">): Promise<{
     id: string;
-    answer: { grant: CallGrant } | { refusal: Retirement } | { first: "count" | "probe" };
+    answer: { grant: CallGrant } | { refusal: CoderStop } | { first: "count" | "probe" };
   }>;
   settle(id: string, report: CallReport): Promise<void>;
 }
@@ -69,7 +69,7 @@ export function cappedRoute(
     },
     async settle(id, { usage, billedNanoUsd }) {
       if (usage)
-        charges[Number(id)] = billedNanoUsd ?? costOf(usage, priceFor(tariff, usage, Date.now()));
+        charges[Number(id)] = billedNanoUsd ?? callCost(usage, priceFor(tariff, usage, Date.now()));
     },
   };
   const { signal } = new AbortController();

@@ -62,7 +62,7 @@ export function asFinalEvent(api: Endpoint["api"], reply: unknown): unknown {
 }
 
 /** With a key of the user's own behind OpenRouter, the figure is only OpenRouter's fee. */
-export function billedNanoUsdOf(event: unknown): number | undefined {
+export function readBilledNanoUsd(event: unknown): number | undefined {
   const { cost, is_byok: isOnlyFee } = Object(Object(event).usage);
   return cost > 0 && !isOnlyFee ? toNanoUsd(cost) : undefined;
 }

@@ -81,7 +81,7 @@ export function vet(model: MeteredModel, given: Fields): Fields | string {
 
 /** Behind the gateway a CLI cannot tell which vendor it has, and sends what only OpenAI takes. */
 function portableChat({ store: _, ...request }: Fields): Fields {
-  const tools = listOf(request.tools).map((tool) => {
+  const tools = asObjects(request.tools).map((tool) => {
     const { parameters, ...declared } = Object(tool.function);
     return parameters
       ? { ...tool, function: { ...declared, parameters: portableSchema(parameters) } }
@@ -121,11 +121,11 @@ function unpriced({ api }: MeteredModel, request: Fields): string | undefined {
 function objectionIn(fields: Fields, isFree = false): string | undefined {
   const { ttl } = Object(fields.cache_control ?? fields.prompt_cache_options);
   if (ttl && !isFree && !["5m", "30m"].includes(ttl)) return `a cache that lasts ${ttl}`;
-  const tools = listOf(fields.tools);
+  const tools = asObjects(fields.tools);
   const hosted = tools.find((tool) => !OWN_TOOLS.has(tool.type) && tool.execution !== "client");
   if (hosted) return `the vendor's own tool ${hosted.type}`;
   const holders = fields.type === "tool_use" ? [] : HOLDERS;
-  const parts = holders.flatMap((name) => listOf(fields[name]));
+  const parts = holders.flatMap((name) => asObjects(fields[name]));
   // A message may leave its type out. So may a reference to a stored item, but that has no role.
   const strange = parts.find(
     (part) => !PARTS.has(part.type ?? (part.role ? "message" : undefined)),
@@ -137,6 +137,6 @@ function objectionIn(fields: Fields, isFree = false): string | undefined {
     .find(Boolean);
 }
 
-function listOf(value: unknown): Fields[] {
+function asObjects(value: unknown): Fields[] {
   return [value].flat().filter((item): item is Fields => typeof item === "object" && item !== null);
 }

@@ -1,10 +1,10 @@
 /** Asks an attempt's model until it answers, within the iteration's time, and says why if it will not. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CounselLease, IterationLease, ReviewLease } from "../../../shared/api.ts";
+import type { DirectorLease, IterationLease, ReviewLease } from "../../../shared/api.ts";
 import type { Holding } from "../../../shared/lease.ts";
-import type { Retirement } from "../../../shared/ledger/events.ts";
-import { inputTokensOf, type Usage } from "../../../shared/money.ts";
+import type { CoderStop } from "../../../shared/ledger/events.ts";
+import { totalInputTokens, type Usage } from "../../../shared/money.ts";
 import type { MeteredModel } from "../../../shared/run/settings.ts";
 import type { Clock } from "../clock.ts";
 import { TRIES, waitMsAfter } from "../gateway/faults.ts";
@@ -12,17 +12,17 @@ import { type Route, routeFor } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
 import { tryOnce } from "./try.ts";
 
-/** `over` ends the iteration, and with a retirement the coder's part in the run. */
+/** `over` ends the iteration, and with a `coderStop` the coder's part in the run. */
 export type Answer =
   { kind: "reply"; reply: Reply; tokens: number; isLowered: boolean | undefined } | Over;
 export type Over = {
   kind: "over";
-  retirement?: Retirement;
+  coderStop?: CoderStop;
   isTimedOut?: boolean;
   /** What the vendor said, if it turned every call of the attempt away. */
   outage?: string;
 };
-export type Asking = Holding<IterationLease | CounselLease | ReviewLease>;
+export type Asking = Holding<IterationLease | DirectorLease | ReviewLease>;
 
 /** A timer may fire a little early. With less time than this left, there is none. */
 const SLACK_MS = 100;
@@ -52,42 +52,42 @@ export class Asker {
         this.#route,
       );
       signal.throwIfAborted();
-      if (refusal) return { kind: "over", retirement: refusal };
+      if (refusal) return { kind: "over", coderStop: refusal };
       if (reply) {
         if (!this.#hasAnswered) await this.#checkCount(usage, requestBytes);
         this.#hasAnswered = true;
-        const tokens = usage ? inputTokensOf(usage) + usage.output : requestBytes / 3;
+        const tokens = usage ? totalInputTokens(usage) + usage.output : requestBytes / 3;
         return { kind: "reply", reply, tokens, isLowered };
       }
       outage = fault?.message;
       if (!fault || clock.leftMs <= SLACK_MS) break;
       if (fault.kind === "vendor")
-        return { kind: "over", retirement: { cause: "vendor", reason: fault.message } };
+        return { kind: "over", coderStop: { cause: "vendor", reason: fault.message } };
       if (fault.kind === "context" && this.#hasAnswered)
         return this.end("the model's context is full");
       const waitMs = waitMsAfter(fault, tries);
       const isHopeless = !isPatient && (tries === TRIES || waitMs > clock.leftMs);
-      if (fault.kind !== "passing" || isHopeless) return this.retire(fault.message);
+      if (fault.kind !== "passing" || isHopeless) return this.stopCoder(fault.message);
       await this.#notice(`${fault.message}; trying again in ${(waitMs / 1000).toFixed(1)} s`);
       await sleep(Math.min(waitMs, clock.leftMs), undefined, { signal });
     }
     const limit = "policies.iteration_timeout_seconds";
-    if (!isPatient) return this.retire(`gave no answer within ${limit}`);
+    if (!isPatient) return this.stopCoder(`gave no answer within ${limit}`);
     if (outage && !this.#hasAnswered) return { kind: "over", outage };
     return { ...(await this.end(`${limit} has run out`)), isTimedOut: true };
   }
 
-  /** Ends the iteration. The next one starts from a fresh pack, so nothing is ever compacted. */
+  /** Ends the iteration. The next one starts from a fresh context, so nothing is ever compacted. */
   async end(why: string): Promise<Over> {
     await this.#notice(`${why}, so the iteration ends`);
     return { kind: "over" };
   }
 
-  retire(reason: string): Over {
+  stopCoder(reason: string): Over {
     const { vendor, model } = this.#route.model;
     return {
       kind: "over",
-      retirement: { cause: "fault", reason: `${vendor}/${model}: ${reason}` },
+      coderStop: { cause: "fault", reason: `${vendor}/${model}: ${reason}` },
     };
   }
 
@@ -96,7 +96,7 @@ export class Asker {
       return this.#notice(
         "the vendor reports no usage, so each call is charged at its worst case. Have its gateway pass usage on",
       );
-    const tokens = inputTokensOf(usage);
+    const tokens = totalInputTokens(usage);
     if (bytes < WORTH_CHECKING_BYTES || tokens * MOST_BYTES_PER_TOKEN > bytes) return;
     const fix = "Raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH)";
     await this.#notice(

@@ -7,7 +7,7 @@ import type { ToolCall, ToolSpec } from "../tools/tool.ts";
 export interface Opening {
   agent: MeteredModel;
   system: string;
-  /** The pack's parts. The first is the same in every iteration, so vendors can cache it. */
+  /** The context's parts. The first is the same in every iteration, so vendors can cache it. */
   prompt: [stable: string, changing: string];
   tools: ToolSpec[];
 }

@@ -1,5 +1,5 @@
 /** One request of a conversation, sent through the gateway. */
-import { messageOf } from "../../../shared/errors.ts";
+import { errorMessage } from "../../../shared/errors.ts";
 import { forward, type Receipt } from "../gateway/gateway.ts";
 import type { Route } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
@@ -40,7 +40,10 @@ export async function tryOnce(
   const { refusal, fault, ending = "whole" } = receipt;
   if (refusal || fault || ending === "failed") return known;
   if ("reply" in answer) return { ...known, reply: { ...answer.reply, stop: ending } };
-  return { ...known, fault: { kind: "passing", message: messageOf(answer.error), isFree: false } };
+  return {
+    ...known,
+    fault: { kind: "passing", message: errorMessage(answer.error), isFree: false },
+  };
 }
 
 /** Vendors refuse half of a surrogate pair, which a text that was cut short can end with. */

@@ -4,8 +4,8 @@ import type { Holding } from "../../../shared/lease.ts";
 import type { Settings } from "../../../shared/run/settings.ts";
 import { parseSource } from "../../../shared/sources.ts";
 import { fenced } from "../../../shared/text.ts";
-import { fetchPage, type Page, provenanceOf, searchWeb } from "../../../shared/web/fetch.ts";
-import { textOf } from "../../../shared/web/page-text.ts";
+import { fetchPage, type Page, searchWeb, toProvenance } from "../../../shared/web/fetch.ts";
+import { pageText } from "../../../shared/web/page-text.ts";
 import { type Tool, tool } from "../tools/tool.ts";
 
 type Reader = { attempt: Holding };
@@ -44,14 +44,14 @@ export function researchTools(research: Settings["research"]): Tool<Reader>[] {
 
 async function keep({ api, job }: Holding, fetching: Promise<Page>): Promise<Page> {
   const page = await fetching;
-  await api.recordSource(job, provenanceOf(page), page.kind === "fetched" ? page.bytes : undefined);
+  await api.recordSource(job, toProvenance(page), page.kind === "fetched" ? page.bytes : undefined);
   return page;
 }
 
 function show(page: Page, offset?: number): string {
   if (page.kind !== "fetched")
     return `Error. The reason may quote the web:\n${fenced(page.reason)}`;
-  const text = textOf(page);
+  const text = pageText(page);
   const end = (offset ?? 0) + PART_CHARS;
   const more = offset === undefined ? "The rest is cut." : `There is more, from offset ${end}.`;
   return [

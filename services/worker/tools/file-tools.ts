@@ -1,8 +1,8 @@
 /** The tools that work on an agent's worktree. */
 
 import { z } from "zod";
-import { confine, encodingOf, type File, matcher, textOf } from "../../../shared/files.ts";
-import type { Pack } from "../../../shared/kinds/kind.ts";
+import { confine, decodeText, detectEncoding, type File, matcher } from "../../../shared/files.ts";
+import type { Context } from "../../../shared/kinds/kind.ts";
 import { formatBytes, limits } from "../../../shared/limits.ts";
 import { describeScope } from "../../../shared/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
@@ -12,7 +12,7 @@ import { rewritten } from "./line-endings.ts";
 import { applyAll } from "./replace.ts";
 import { type Tool, tool } from "./tool.ts";
 
-type Attempt = { worktree: Worktree; clock: Clock; lease: { pack: Pack } };
+type Attempt = { worktree: Worktree; clock: Clock; lease: { context: Context } };
 
 const LISTING_CHARS = 8_000;
 const MATCH_CHARS = 240;
@@ -42,7 +42,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const matches = [...files]
         .filter(([, { bytes }]) => !bytes.includes(0))
         .flatMap(([name, { bytes }]) =>
-          textOf(bytes)
+          decodeText(bytes)
             .split("\n")
             .flatMap((line, index) =>
               line.toLowerCase().includes(query)
@@ -64,7 +64,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const file = await fileAt(attempt, input.path);
       if (!file) return noSuchFile(attempt);
       if (isBinary(file)) return NOT_TEXT;
-      const rest = textOf(file.bytes)
+      const rest = decodeText(file.bytes)
         .split(/(?<=\n)/)
         .slice(input.from_line - 1)
         .join("");
@@ -84,7 +84,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     { path, content: z.string() },
     async ({ attempt }, input) => {
       const old = await fileAt(attempt, input.path);
-      const text = old ? rewritten(textOf(old.bytes), input.content) : input.content;
+      const text = old ? rewritten(decodeText(old.bytes), input.content) : input.content;
       return write(attempt, input.path, text, old);
     },
   ),
@@ -100,7 +100,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const old = await fileAt(attempt, input.path);
       if (!old) return noSuchFile(attempt);
       if (isBinary(old)) return NOT_TEXT;
-      const edited = applyAll(textOf(old.bytes), input.edits);
+      const edited = applyAll(decodeText(old.bytes), input.edits);
       return "error" in edited
         ? `Error: nothing was changed: ${edited.error}.`
         : write(attempt, input.path, edited.text, old);
@@ -138,7 +138,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
 
 /** Source in UTF-8 may hold a NUL, and can still be edited safely. */
 function isBinary({ bytes }: File): boolean {
-  return bytes.includes(0) && encodingOf(bytes) !== "utf8";
+  return bytes.includes(0) && detectEncoding(bytes) !== "utf8";
 }
 
 async function fileAt({ worktree }: Attempt, written: string): Promise<File | undefined> {
@@ -172,18 +172,18 @@ async function write(
 ): Promise<string> {
   const target = confine(written);
   if (target === undefined || !worktree.isEditable(target)) {
-    return `Error: nothing was written, since that path is not ${lease.pack.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.pack.scope)}.`;
+    return `Error: nothing was written, since that path is not ${lease.context.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.context.scope)}.`;
   }
   if (old && isBinary(old)) return NOT_TEXT;
-  const encoding = old ? encodingOf(old.bytes) : "utf8";
+  const encoding = old ? detectEncoding(old.bytes) : "utf8";
   const [foreign] = (encoding === "latin1" && /[\u{100}-\u{10ffff}]/u.exec(content)) || [];
   if (foreign) {
     return `Error: nothing was written. ${target} is not UTF-8, so it is read and written as Latin-1, which has no "${foreign}". Copy its text from read_file, and write any new character as an escape.`;
   }
   const bytes = Buffer.from(content, encoding);
   if (bytes.length > limits.candidate.bytes) {
-    return `Error: nothing was written. A ${lease.pack.forms ? "submission" : "candidate"} may hold at most ${formatBytes(limits.candidate.bytes)}.`;
+    return `Error: nothing was written. A ${lease.context.forms ? "submission" : "candidate"} may hold at most ${formatBytes(limits.candidate.bytes)}.`;
   }
   await worktree.write(new Map([[target, { mode: old?.mode ?? "file", bytes }]]));
-  return `Wrote ${target}.${lease.pack.forms ? "" : " Call run_eval to have it judged."}`;
+  return `Wrote ${target}.${lease.context.forms ? "" : " Call run_eval to have it judged."}`;
 }

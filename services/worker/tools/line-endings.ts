@@ -5,7 +5,7 @@ import { diffArrays } from "diff";
 const MOST_CHANGED_LINES = 2_000;
 
 /** Each line with its ending. The last has none, and may be empty. */
-function linesOf(text: string): string[] {
+function splitLines(text: string): string[] {
   const lines = text.split(/(?<=\n)/);
   return text.endsWith("\n") ? [...lines, ""] : lines;
 }
@@ -25,8 +25,8 @@ export function keepUnchangedLines(
   { stored, before, after }: Record<"stored" | "before" | "after", string>,
   ending: string,
 ): string {
-  const plain = (text: string): string[] => linesOf(text.replaceAll("\r\n", "\n"));
-  const [kept, old, fresh] = [linesOf(stored), plain(before), plain(after)];
+  const plain = (text: string): string[] => splitLines(text.replaceAll("\r\n", "\n"));
+  const [kept, old, fresh] = [splitLines(stored), plain(before), plain(after)];
   const parts = diffArrays(old, fresh, { maxEditLength: MOST_CHANGED_LINES });
   if (!parts) return fresh.join("").replaceAll("\n", ending);
   let [at, lineEnd] = [0, ending];

@@ -19,7 +19,7 @@ export function portableSchema(given: unknown): Schema {
   const schema: Schema = Object(given);
   const { type, required, items, anyOf = schema.oneOf } = schema;
   const values = "const" in schema ? [schema.const] : schema.enum;
-  const properties = propertiesOf(schema);
+  const properties = listProperties(schema);
   const kept = {
     type: Array.isArray(type) ? type.find((each) => each !== "null") : type,
     description: describe(schema),
@@ -33,7 +33,7 @@ export function portableSchema(given: unknown): Schema {
 }
 
 /** A record with a fixed set of keys becomes an object with those properties. */
-function propertiesOf(schema: Schema): [string, Schema][] | undefined {
+function listProperties(schema: Schema): [string, Schema][] | undefined {
   const keys: unknown = Object(schema.propertyNames).enum;
   if (Array.isArray(keys))
     return keys.map((key) => [key, portableSchema(schema.additionalProperties)]);

@@ -15,7 +15,7 @@ export function applyAll(
 ): { text: string } | { error: string } {
   let text = source;
   for (const [index, { search, replace }] of edits.entries()) {
-    const places = placesOf(text, search);
+    const places = findOccurrences(text, search);
     const [place] = places;
     if (!place || places.length > 1) {
       const lines = places
@@ -37,7 +37,7 @@ export function applyAll(
 }
 
 /** Trailing spaces and line endings are forgiven. Indentation is not, since it can carry meaning. */
-function placesOf(text: string, search: string): { index: number; length: number }[] {
+function findOccurrences(text: string, search: string): { index: number; length: number }[] {
   if (search.trim() === "") return [];
   const lines = search.split(/\r?\n/);
   const last = lines.pop() ?? "";

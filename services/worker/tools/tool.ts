@@ -17,7 +17,7 @@ export interface ToolCall {
   arguments: string;
 }
 
-/** `Context` is what the tool works on: a coder's desk, or just an attempt. */
+/** `Context` is what the tool works on: a coder's session, or just an attempt. */
 export interface Tool<Context> extends ToolSpec {
   use: (context: Context, input: unknown) => Promise<string>;
 }

@@ -1,5 +1,5 @@
 /** The tools that a coder has. They reach its worktree and the API, and nothing else. */
-import type { Desk } from "../desk.ts";
+import type { AgentSession } from "../desk.ts";
 import { fileTools } from "./file-tools.ts";
 import { knowledgeTools, queryKnowledge, recordNote } from "./knowledge-tools.ts";
 import { type Tool, type Toolbox, tool, toolbox } from "./tool.ts";
@@ -8,26 +8,26 @@ const runEval = tool(
   "run_eval",
   "Submit the candidate's files as they are now. Checks correctness, measures the score, and returns the verdict.",
   {},
-  (desk: Desk) => desk.evaluate(),
+  (session: AgentSession) => session.evaluate(),
 );
 
 /** An agent that has file tools of its own needs only these. */
-export function runTools(desk: Desk): Toolbox {
-  return toolbox(toolsOfRun(desk), desk);
+export function runTools(session: AgentSession): Toolbox {
+  return toolbox(toolsOfRun(session), session);
 }
 
-export function coderTools(desk: Desk): Toolbox {
-  return toolbox([...fileTools, ...toolsOfRun(desk)], desk);
+export function coderTools(session: AgentSession): Toolbox {
+  return toolbox([...fileTools, ...toolsOfRun(session)], session);
 }
 
-function toolsOfRun(desk: Desk): Tool<Desk>[] {
-  const forms = desk.attempt.lease.pack.forms?.map(
-    ({ name, description, parameters }): Tool<Desk> => ({
+function toolsOfRun(session: AgentSession): Tool<AgentSession>[] {
+  const forms = session.attempt.lease.context.forms?.map(
+    ({ name, description, parameters }): Tool<AgentSession> => ({
       ...{ name, description, parameters },
-      use: (_, input) => desk.evaluate({ name, input }),
+      use: (_, input) => session.evaluate({ name, input }),
     }),
   );
   if (!forms) return [runEval, ...knowledgeTools];
-  const memory = desk.attempt.lease.pack.isSolitary ? [] : [queryKnowledge, recordNote];
-  return [...forms, ...memory, ...desk.researchTools];
+  const memory = session.attempt.lease.context.isSolitary ? [] : [queryKnowledge, recordNote];
+  return [...forms, ...memory, ...session.researchTools];
 }

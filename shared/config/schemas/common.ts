@@ -104,7 +104,7 @@ export const common = {
     "The run's id is this and six hex digits. By default, the file's name.",
   ),
   goal: optional(text.pipe(z.string().trim().max(limits.steeringChars))).describe(
-    "What you want, in plain words. It is in every pack.",
+    "What you want, in plain words. It is in every agent's context.",
   ),
   ...catalogue,
   budgets: budgetsWith({}),

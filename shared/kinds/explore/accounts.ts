@@ -1,6 +1,6 @@
 /** What each design has cost, in its branch and in its reviews. */
 import type { Event } from "../../ledger/events.ts";
-import { inputTokensOf, toUsd } from "../../money.ts";
+import { totalInputTokens, toUsd } from "../../money.ts";
 
 interface Charge {
   design: string;
@@ -37,7 +37,7 @@ export function foldAccounts(
   if (call && event.type === "call.forfeited") call.isOpen = false;
   if (call && event.type === "call.settled") {
     const { nanoUsd, usage } = event;
-    const tokens = inputTokensOf(usage) + usage.output;
+    const tokens = totalInputTokens(usage) + usage.output;
     Object.assign(call, { nanoUsd, tokens, outputTokens: usage.output, isOpen: false });
   }
   if (event.type === "attempt.started" && design && event.pack && !isReview)
@@ -54,7 +54,7 @@ export interface Cost {
   output_tokens: number;
 }
 
-export function costOf({ calls }: Accounts, isWanted: (charge: Charge) => boolean): Cost {
+export function totalCost({ calls }: Accounts, isWanted: (charge: Charge) => boolean): Cost {
   const charges = [...calls.values()].filter((charge) => !charge.isOpen && isWanted(charge));
   const total = (key: "nanoUsd" | "tokens" | "outputTokens"): number =>
     charges.reduce((sum, charge) => sum + charge[key], 0);

@@ -10,9 +10,9 @@ import {
   type Thresholds,
   type Veto,
 } from "./schemas.ts";
-import { type Design, verdictOf } from "./standing.ts";
+import { type Design, nodeVerdict } from "./standing.ts";
 
-export function scoringsOf({ reviews }: Node): (Scoring & { role: string; reviewer: string })[] {
+export function listScorings({ reviews }: Node): (Scoring & { role: string; reviewer: string })[] {
   return Role.options.flatMap((role) => {
     const review = reviews.find((each) => each.role === role && each.report);
     return review ? [{ ...(review.report as Scoring), role, reviewer: review.reviewer }] : [];
@@ -24,7 +24,7 @@ const mean = (values: number[]): number =>
 const ascending = (values: number[]): number[] => values.toSorted((a, b) => a - b);
 
 /** The trimmed mean is of the reviewers' own means, without the highest and the lowest. */
-export function aggregateOf(all: Scoring["scores"][]): Aggregate {
+export function aggregateScores(all: Scoring["scores"][]): Aggregate {
   const byCategory = (figure: (sorted: number[]) => number): Record<Category, number> =>
     Object.fromEntries(
       Category.options.map((category) => [
@@ -44,7 +44,7 @@ export function aggregateOf(all: Scoring["scores"][]): Aggregate {
 }
 
 export function evaluate(node: Node, thresholds: Thresholds, mayRevise: boolean): Evaluation {
-  const scorings = scoringsOf(node);
+  const scorings = listScorings(node);
   const vetoes = scorings.flatMap(({ role, vetoes: own }) =>
     own.map(
       ({ code, reason, quotation }): Veto => ({
@@ -56,7 +56,7 @@ export function evaluate(node: Node, thresholds: Thresholds, mayRevise: boolean)
   );
   const absent = Role.options.filter((role) => !scorings.some((each) => each.role === role));
   const aggregate =
-    absent.length === 0 ? aggregateOf(scorings.map(({ scores }) => scores)) : undefined;
+    absent.length === 0 ? aggregateScores(scorings.map(({ scores }) => scores)) : undefined;
   const as = (recommendation: Evaluation["recommendation"], reason: string): Evaluation => ({
     ...{ kind: "evaluated", recommendation, reason, vetoes, aggregate },
   });
@@ -98,7 +98,7 @@ export function vetoedFor(vetoes: Veto[]): string {
 }
 
 export function aggregateFor({ nodes }: Design): Aggregate | undefined {
-  const verdict = verdictOf(nodes.at(-1));
+  const verdict = nodeVerdict(nodes.at(-1));
   return verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
 }
 

@@ -1,15 +1,22 @@
 /** The branch supervisor: which design a free coder takes, within the run's bounds. */
 import { limits } from "../../limits.ts";
-import { formatUsd, worstCaseOf } from "../../money.ts";
+import { formatUsd, worstCaseCost } from "../../money.ts";
 import type { Coder } from "../../run/settings.ts";
 import { type Amount, chargedTo } from "../../run/spend.ts";
-import { leftMsOf, must, type Node } from "../../run/state.ts";
+import { must, type Node, wallTimeLeftMs } from "../../run/state.ts";
 import type { Assignment } from "../kind.ts";
 import { ranked } from "./aggregate.ts";
-import { sourcesOf } from "./citations.ts";
+import { citedSources } from "./citations.ts";
 import { type Field, planners } from "./planners.ts";
 import { Role } from "./schemas.ts";
-import { type Design, isStale, type Run, snapshotOf, stateOf, verdictOf } from "./standing.ts";
+import {
+  type Design,
+  designState,
+  findSnapshot,
+  isStale,
+  nodeVerdict,
+  type Run,
+} from "./standing.ts";
 
 /** What is kept back for one review: this many calls, each with this much to read and its whole output. */
 const REVIEW = { calls: 2, inputTokens: 12_000 };
@@ -19,12 +26,12 @@ const BRANCH_SHARE = 0.5;
 const CLOSING_SHARE = 0.25;
 
 export function assign(run: Run, _: Coder): Assignment | undefined {
-  const { designs } = run.standing;
+  const { designs } = run.kindState;
   const { method } = run.problem;
   const open = [...run.tasks.values()].flatMap(({ work }) =>
     work.kind === "iteration" ? (work.packet?.[0] ?? []) : [],
   );
-  if (promotedOf(run) || open.length >= method.maxActive) return undefined;
+  if (findPromoted(run) || open.length >= method.maxActive) return undefined;
   const atGate = [...run.unsettled].map((node) => node.work?.packet?.[0]);
   const waiting = designs
     .values()
@@ -35,28 +42,30 @@ export function assign(run: Run, _: Coder): Assignment | undefined {
     return { strategy, packet: [waiting.id, waiting.branch, ...parents.map(({ id }) => id)] };
   }
   if (designs.size >= method.maxCandidates || whyNoMore(run)) return undefined;
-  const next = planners[method.planner](fieldOf(run));
+  const next = planners[method.planner](surveyField(run));
   const parents = next?.parents.map(({ id }) => `${must(designs, id).nodes.at(-1)?.id}`) ?? [];
   return next && { strategy: "design", packet: [`d${designs.size + 1}`, next.branch, ...parents] };
 }
 
 export function isOnBranch(run: Run, design: Design): boolean {
-  return ["QUEUED", "EXPLORING", "PROPOSING"].includes(stateOf(run, design));
+  return ["QUEUED", "EXPLORING", "PROPOSING"].includes(designState(run, design));
 }
 
 function isUnderWay(run: Run, design: Design): boolean {
-  return isOnBranch(run, design) || ["VALIDATING", "VIRTUAL-REVIEW"].includes(stateOf(run, design));
+  return (
+    isOnBranch(run, design) || ["VALIDATING", "VIRTUAL-REVIEW"].includes(designState(run, design))
+  );
 }
 
-export function promotedOf(run: Run): Design | undefined {
-  return run.standing.designs.values().find((design) => stateOf(run, design) === "PROMOTED");
+export function findPromoted(run: Run): Design | undefined {
+  return run.kindState.designs.values().find((design) => designState(run, design) === "PROMOTED");
 }
 
-function fieldOf(run: Run): Field {
+function surveyField(run: Run): Field {
   const { method } = run.problem;
-  const all = [...run.standing.designs.values()];
+  const all = [...run.kindState.designs.values()];
   const isSound = (node: Node | undefined): boolean => {
-    const verdict = verdictOf(node);
+    const verdict = nodeVerdict(node);
     return verdict?.kind === "evaluated" && verdict.vetoes.length === 0;
   };
   const able = all.filter(
@@ -73,7 +82,7 @@ function fieldOf(run: Run): Field {
     pool: ranked(able).map(({ id, branch, nodes }) => ({
       id,
       branch,
-      sources: sourcesOf(snapshotOf(nodes.at(-1))?.proposal),
+      sources: citedSources(findSnapshot(nodes.at(-1))?.proposal),
     })),
     order: all.map(({ id }) => id),
   };
@@ -88,7 +97,7 @@ function reviewCost({ settings, problem }: Run, roles: readonly string[]): Amoun
     const outputTokens = agent.ceilingTokens
       ? Math.min(agent.maxOutputTokens, limits.outputTokens.plain)
       : agent.maxOutputTokens;
-    cost.nanoUsd += REVIEW.calls * worstCaseOf(REVIEW.inputTokens, outputTokens, agent.tariff);
+    cost.nanoUsd += REVIEW.calls * worstCaseCost(REVIEW.inputTokens, outputTokens, agent.tariff);
     cost.tokens += REVIEW.calls * (REVIEW.inputTokens + outputTokens);
   }
   return cost;
@@ -96,9 +105,9 @@ function reviewCost({ settings, problem }: Run, roles: readonly string[]): Amoun
 
 /** For every review that a design under way has yet to have. */
 export function reserve(run: Run): Amount {
-  const owed = [...run.standing.designs.values()].flatMap((design) => {
+  const owed = [...run.kindState.designs.values()].flatMap((design) => {
     const given =
-      stateOf(run, design) === "VIRTUAL-REVIEW" ? (design.nodes.at(-1)?.reviews ?? []) : [];
+      designState(run, design) === "VIRTUAL-REVIEW" ? (design.nodes.at(-1)?.reviews ?? []) : [];
     return isUnderWay(run, design)
       ? Role.options.filter(
           (role) => !given.some((review) => review.role === role && review.report),
@@ -111,7 +120,7 @@ export function reserve(run: Run): Amount {
 /** Why the budget allows no new design now, if it does not. */
 export function whyNoMore(run: Run): string | undefined {
   const { run: cap, wallMs = 0 } = run.settings.budgets;
-  if ((leftMsOf(run, run.clock.latestMs) ?? 0) < CLOSING_SHARE * wallMs)
+  if ((wallTimeLeftMs(run, run.clock.latestMs) ?? 0) < CLOSING_SHARE * wallMs)
     return "the last quarter of its wall time is kept for reviews";
   const [spent, kept, own] = [
     chargedTo(run.spend, "run"),
@@ -119,7 +128,7 @@ export function whyNoMore(run: Run): string | undefined {
     reviewCost(run, Role.options),
   ];
   const branches =
-    1 + [...run.standing.designs.values()].filter((design) => isOnBranch(run, design)).length;
+    1 + [...run.kindState.designs.values()].filter((design) => isOnBranch(run, design)).length;
   const lacks = (unit: keyof Amount): boolean =>
     spent[unit] + kept[unit] + own[unit] * (1 + BRANCH_SHARE * branches) >
     (cap[unit] ?? Number.POSITIVE_INFINITY);

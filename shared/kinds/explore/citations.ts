@@ -10,7 +10,7 @@ const PLACE = /^repo\/(.+?):(\d+)(?:-(\d+))?$/;
 
 const shelves = new WeakMap<Problem, { notes: Files; repository: Files }>();
 
-function shelfOf(problem: Problem, read: ReadBlob): { notes: Files; repository: Files } {
+function readCitable(problem: Problem, read: ReadBlob): { notes: Files; repository: Files } {
   const { notes, repository } = problem.trees;
   const shelf = shelves.get(problem) ?? {
     notes: fromTree(notes, read),
@@ -20,16 +20,16 @@ function shelfOf(problem: Problem, read: ReadBlob): { notes: Files; repository: 
   return shelf;
 }
 
-function linesOf(files: Files, path: string): string[] | undefined {
+function readLines(files: Files, path: string): string[] | undefined {
   const file = files.get(path);
   return file && new TextDecoder().decode(file.bytes).split(/\r\n?|\n/);
 }
 
-export function textOf(problem: Problem, { path, from, to }: Note, read: ReadBlob): string {
-  return (linesOf(shelfOf(problem, read).notes, path) ?? []).slice(from - 1, to).join("\n");
+export function readNoteText(problem: Problem, { path, from, to }: Note, read: ReadBlob): string {
+  return (readLines(readCitable(problem, read).notes, path) ?? []).slice(from - 1, to).join("\n");
 }
 
-export function noteOf({ notes }: Problem, source: string): Note | undefined {
+export function findNote({ notes }: Problem, source: string): Note | undefined {
   const name = source.replace(/^(id:|notes\/)/, "").normalize();
   return notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
 }
@@ -41,8 +41,8 @@ export function whyUnresolved(
   read: ReadBlob,
 ): string | undefined {
   if (source === undefined) return undefined;
-  const page = run.standing.pages.get(source);
-  const squeeze = page ? lettersOf : wordsOf;
+  const page = run.kindState.pages.get(source);
+  const squeeze = page ? keepLetters : normalizeWords;
   if (squeeze(quote).length < LEAST_QUOTE_CHARS)
     return `${source} is cited with no quotation of ${LEAST_QUOTE_CHARS} characters or more`;
   const missing = `the quotation from ${source} is not there`;
@@ -54,10 +54,10 @@ export function whyUnresolved(
     return isThere ? undefined : missing;
   }
   const [, path, from = "", to = from] = PLACE.exec(source) ?? [];
-  const note = noteOf(run.problem, source);
+  const note = findNote(run.problem, source);
   const text = note
-    ? textOf(run.problem, note, read)
-    : linesOf(shelfOf(run.problem, read).repository, path ?? "")
+    ? readNoteText(run.problem, note, read)
+    : readLines(readCitable(run.problem, read).repository, path ?? "")
         ?.slice(Math.max(0, Number(from) - 1), Number(to))
         .join("\n");
   if (text === undefined)
@@ -66,12 +66,12 @@ export function whyUnresolved(
 }
 
 /** A promoted Org design holds zero-width spaces, which nobody would copy. */
-function wordsOf(text: string): string {
+function normalizeWords(text: string): string {
   return text.normalize().replaceAll("\u200b", "").replace(/\s+/g, " ").trim();
 }
 
 /** Markup may break a page's sentence anywhere, so only its letters and its numbers are compared. */
-function lettersOf(text: string): string {
+function keepLetters(text: string): string {
   return (
     text
       .normalize()
@@ -80,13 +80,13 @@ function lettersOf(text: string): string {
   ).join("");
 }
 
-export function evidenceOf(proposal: Proposal | undefined): Evidence[] {
+export function listEvidence(proposal: Proposal | undefined): Evidence[] {
   return [...(proposal?.support ?? []), ...(proposal?.against ?? [])];
 }
 
 /** Two places in one file are one source. */
-export function sourcesOf(proposal: Proposal | undefined): Set<string> {
+export function citedSources(proposal: Proposal | undefined): Set<string> {
   return new Set(
-    evidenceOf(proposal).flatMap(({ source }) => source?.replace(PLACE, "repo/$1") ?? []),
+    listEvidence(proposal).flatMap(({ source }) => source?.replace(PLACE, "repo/$1") ?? []),
   );
 }

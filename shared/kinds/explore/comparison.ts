@@ -19,7 +19,7 @@ export function inMode(problem: Problem, mode: Mode): Problem {
 }
 
 /** Over one mode's runs. What only reviewers can say is null in a mode that has none. */
-export function measuresOf(runs: Metrics[]): Record<string, number | null> {
+export function averageMetrics(runs: Metrics[]): Record<string, number | null> {
   const designsOf = ({ branches }: Metrics): number => Object.keys(branches).length;
   const total = (figure: (run: Metrics) => number | null): number | null => {
     const known = runs.flatMap((run) => figure(run) ?? []);

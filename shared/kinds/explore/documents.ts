@@ -18,13 +18,20 @@ import { isPrivateLine } from "../../notes/marks.ts";
 import type { Promotion } from "../../notes/promote.ts";
 import type { Node } from "../../run/state.ts";
 import { oneLine } from "../../text.ts";
-import { scoringsOf } from "./aggregate.ts";
-import { noteOf, sourcesOf } from "./citations.ts";
-import { exercisesOf } from "./gate.ts";
-import { metricsOf, rejectionsOf, runRecord } from "./record.ts";
+import { listScorings } from "./aggregate.ts";
+import { citedSources, findNote } from "./citations.ts";
+import { findExercises } from "./gate.ts";
+import { computeMetrics, listRejections, runRecord } from "./record.ts";
 import { facts } from "./result.ts";
 import { Category, type Evidence, type Proposal } from "./schemas.ts";
-import { type Design, designOf, type Run, snapshotOf, stateOf, verdictOf } from "./standing.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  nodeVerdict,
+  type Run,
+} from "./standing.ts";
 
 export const REJECTED_FILE = "rejected.json";
 
@@ -35,29 +42,33 @@ const factsOf = (all: [string, string | undefined][]): Block => ({
 const part = (title: string, lines: Line[]): Block[] =>
   titled(heading(3, title), lines.length > 0 ? [bullets(lines)] : []);
 
-export function documentsOf(run: Run): Files {
-  const { standing, problem } = run;
+export function renderDocuments(run: Run): Files {
+  const { kindState, problem } = run;
   const lines = (all: Iterable<object>): string =>
     [...all].map((each) => `${JSON.stringify(each)}\n`).join("");
   const { destination, permits } = problem;
-  const rejected = { notesDir: destination.notesDir, permits, designs: rejectionsOf(run) };
-  const results = [heading(1, run.runId), factsOf(facts(run).slice(0, 2)), ...blocksOf(run)];
+  const rejected = { notesDir: destination.notesDir, permits, designs: listRejections(run) };
+  const results = [
+    heading(1, run.runId),
+    factsOf(facts(run).slice(0, 2)),
+    ...comparisonBlocks(run),
+  ];
   const texts = {
     "results.md": toMarkdown(results),
     "run.json": `${JSON.stringify(runRecord(run), null, 2)}\n`,
-    "research-runs.jsonl": lines(standing.runLog),
-    "research-candidates.jsonl": lines(standing.machine.log.values()),
+    "research-runs.jsonl": lines(kindState.runLog),
+    "research-candidates.jsonl": lines(kindState.machine.log.values()),
     [REJECTED_FILE]: `${JSON.stringify(rejected)}\n`,
   };
   return new Map(Object.entries(texts).map(([path, text]) => [path, textFile(text)]));
 }
 
 /** The design that was put forward comes first. */
-export function blocksOf(run: Run): Block[] {
+export function comparisonBlocks(run: Run): Block[] {
   const isAhead = (design: Design): number =>
-    Number(["PROMOTED", "EVALUATED"].includes(stateOf(run, design)));
-  const designs = [...run.standing.designs.values()].toSorted((a, b) => isAhead(b) - isAhead(a));
-  const { branches: _, ...metrics } = metricsOf(run);
+    Number(["PROMOTED", "EVALUATED"].includes(designState(run, design)));
+  const designs = [...run.kindState.designs.values()].toSorted((a, b) => isAhead(b) - isAhead(a));
+  const { branches: _, ...metrics } = computeMetrics(run);
   const show = (value: unknown): string =>
     typeof value === "number"
       ? `${Number(value.toFixed(4))}`
@@ -88,20 +99,20 @@ export function blocksOf(run: Run): Block[] {
 
 function designBlocks(run: Run, design: Design): Block[] {
   const node = design.nodes.at(-1);
-  const { proposal, findings = [] } = snapshotOf(node) ?? {};
+  const { proposal, findings = [] } = findSnapshot(node) ?? {};
   const blockages = [...run.nodes.values()].flatMap(({ content }) =>
     content?.kind === "blockage" && content.design === design.id ? content.dependency : [],
   );
-  const records = run.standing.records.filter(({ subject }) => subject === design.id);
+  const records = run.kindState.records.filter(({ subject }) => subject === design.id);
   return [
     heading(
       2,
-      `${design.id}, ${stateOf(run, design)}${proposal?.title ? `: ${proposal.title}` : ""}`,
+      `${design.id}, ${designState(run, design)}${proposal?.title ? `: ${proposal.title}` : ""}`,
     ),
     factsOf([
       ["why", design.reason],
       ["branch", design.branch],
-      ["parents", design.parents.map((parent) => designOf(run, parent)?.id).join(", ")],
+      ["parents", design.parents.map((parent) => findDesign(run, parent)?.id).join(", ")],
       ["snapshot", node?.id.slice(0, 12)],
       ["lacked", blockages.join("; ")],
     ]),
@@ -152,7 +163,7 @@ function proposalBlocks(proposal: Proposal, node: Node): Block[] {
     ),
     ...part(
       "Run by the gate",
-      (exercisesOf(node) ?? []).map(({ role, command, exitCode }) => [
+      (findExercises(node) ?? []).map(({ role, command, exitCode }) => [
         `${role}: `,
         code(command),
         `, ${outcome(exitCode)}`,
@@ -163,8 +174,8 @@ function proposalBlocks(proposal: Proposal, node: Node): Block[] {
 
 /** Every raw review, beside the figures that were made of them. */
 function reviewBlocks(node: Node, title: string): Block[] {
-  const verdict = verdictOf(node);
-  const scorings = scoringsOf(node);
+  const verdict = nodeVerdict(node);
+  const scorings = listScorings(node);
   const aggregate = verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
   const vetoes = verdict && "vetoes" in verdict ? verdict.vetoes : [];
   const table: Block = {
@@ -206,17 +217,17 @@ function reviewBlocks(node: Node, title: string): Block[] {
   ];
 }
 
-export function promotionOf(run: Run, node: Node): Promotion {
+export function buildPromotion(run: Run, node: Node): Promotion {
   const { problem, runId } = run;
-  const design = designOf(run, node);
-  const proposal = snapshotOf(node)?.proposal;
+  const design = findDesign(run, node);
+  const proposal = findSnapshot(node)?.proposal;
   if (!design || !proposal) throw new Error(`node ${node.id} is not a design`);
   const id = sha256(`${runId}/${node.id}`).replace(
     /^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/,
     "$1-$2-8$3-a$4-$5",
   );
   const title = oneLine(proposal.title, 100);
-  const others = [...run.standing.designs.values()].filter((other) => other !== design);
+  const others = [...run.kindState.designs.values()].filter((other) => other !== design);
   const body = [
     factsOf([
       ["question", problem.question],
@@ -226,22 +237,22 @@ export function promotionOf(run: Run, node: Node): Promotion {
     ...reviewBlocks(node, "Reviews"),
     ...part(
       "The reviewers' disagreement, as the operator resolved it",
-      run.standing.records.flatMap(({ subject, status, reason }): Line[] =>
+      run.kindState.records.flatMap(({ subject, status, reason }): Line[] =>
         subject === design.id && status === "resolved" ? [[reason]] : [],
       ),
     ),
     ...part(
       "Rejected alternatives",
       others.map((other) => [
-        strong(snapshotOf(other.nodes.at(-1))?.proposal.title || other.id),
-        ` (${runId}/${other.id}): ${stateOf(run, other) === "EVALUATED" ? "it ranked lower" : other.reason || "it was not finished"}`,
+        strong(findSnapshot(other.nodes.at(-1))?.proposal.title || other.id),
+        ` (${runId}/${other.id}): ${designState(run, other) === "EVALUATED" ? "it ranked lower" : other.reason || "it was not finished"}`,
       ]),
     ),
   ].map((block): Block => (block.kind === "heading" ? { ...block, level: 2 } : block));
   const cited = [
     ...new Set(
-      [problem.sourceNode, ...sourcesOf(proposal)].flatMap(
-        (source) => noteOf(problem, source) ?? [],
+      [problem.sourceNode, ...citedSources(proposal)].flatMap(
+        (source) => findNote(problem, source) ?? [],
       ),
     ),
   ];

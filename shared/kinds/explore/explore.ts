@@ -1,12 +1,12 @@
 /** The `explore` kind: branches make rival designs, five reviewers read each, and at most one is promoted. */
 import { listed, oneLine, plural } from "../../text.ts";
 import type { Kind } from "../kind.ts";
-import { assign, promotedOf, reserve } from "./assign.ts";
-import { documentsOf, promotionOf } from "./documents.ts";
-import { type Brief, briefFor, execute, gate } from "./gate.ts";
-import { pack, review } from "./pack.ts";
+import { assign, findPromoted, reserve } from "./assign.ts";
+import { buildPromotion, renderDocuments } from "./documents.ts";
+import { buildStepInput, execute, gate, type StepInput } from "./gate.ts";
+import { buildContext, review } from "./pack.ts";
 import { receive } from "./receive.ts";
-import { metricsOf } from "./record.ts";
+import { computeMetrics } from "./record.ts";
 import {
   checkpoint,
   closingMs,
@@ -18,28 +18,28 @@ import {
   refuseOverride,
   tell,
 } from "./result.ts";
-import { foldStanding, type Run, startStanding } from "./standing.ts";
+import { foldState, type Run, startState } from "./standing.ts";
 
 /** A branch is started once more after a crash. A review's second try is the gate's to ask for. */
 const TRIES: Record<string, number> = { iteration: 2, review: 1 };
 
-export const explore: Kind<Run, Brief> = {
-  start: startStanding,
-  fold: foldStanding,
+export const explore: Kind<Run, StepInput> = {
+  start: startState,
+  fold: foldState,
   seed: ({ trees }) => [trees.notes],
   assign,
-  pack,
+  context: buildContext,
   receive,
   gate,
   checkpoint,
-  laneOf: () => "cpu",
-  brief: briefFor,
+  chooseQueue: () => "cpu",
+  stepInput: buildStepInput,
   execute,
   review,
   refuseOverride,
   triesFor: ({ kind }) => TRIES[kind],
   reserve,
-  promotion: promotionOf,
+  promotion: buildPromotion,
   recall: ({ problem }) =>
     problem.earlier.map(({ id, title, hypothesis, evidence, why }) => ({
       title: `${id} was turned down: ${why}`,
@@ -52,20 +52,20 @@ export const explore: Kind<Run, Brief> = {
   halt,
   closingMs,
   conclude,
-  assess: () => ({ bearing: "none" }),
+  assess: () => ({ outcome: "none" }),
   programs: () => [],
   tell,
   progress,
   describe: ({ question, notes, method }) =>
     `${oneLine(question, 200)} (${plural(notes.length, "note")}, at most ${plural(method.maxCandidates, "design")})`,
   summary: (run) => ({
-    designs: run.standing.designs.size,
-    promoted: promotedOf(run)?.id ?? null,
-    metrics: metricsOf(run),
+    designs: run.kindState.designs.size,
+    promoted: findPromoted(run)?.id ?? null,
+    metrics: computeMetrics(run),
   }),
   facts,
   glance,
-  appraisal({ problem: { notes, brokenLinks, earlier } }) {
+  validationReport({ problem: { notes, brokenLinks, earlier } }) {
     const decisions = notes.filter(({ isDecision }) => isDecision).map(({ id }) => id);
     return {
       json: {
@@ -81,7 +81,7 @@ export const explore: Kind<Run, Brief> = {
     };
   },
   documents: (run) => ({
-    subject: `Record ${plural(run.standing.designs.size, "design")}${promotedOf(run) ? ", one promoted" : ""}`,
-    files: documentsOf(run),
+    subject: `Record ${plural(run.kindState.designs.size, "design")}${findPromoted(run) ? ", one promoted" : ""}`,
+    files: renderDocuments(run),
   }),
 };

@@ -3,7 +3,7 @@ import { filterFiles } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { keepEnd, listed } from "../../text.ts";
-import type { Move, Rig } from "../kind.ts";
+import type { Launcher, Move } from "../kind.ts";
 import type { StepResult } from "../schemas.ts";
 import { found } from "../steps.ts";
 import { evaluate, vetoedFor } from "./aggregate.ts";
@@ -15,9 +15,9 @@ import {
   type Step,
   type Veto,
 } from "./schemas.ts";
-import { contentOf, designOf, type Run, snapshotOf, stateOf } from "./standing.ts";
+import { designState, findDesign, findSnapshot, nodeContent, type Run } from "./standing.ts";
 
-export interface Brief {
+export interface StepInput {
   problem: Problem;
   name: Step["name"];
   node: { nodeId: string };
@@ -33,19 +33,19 @@ const invalid = (reason: string, vetoes: Veto[] = []): Move => ({
 });
 
 export function gate(run: Run, node: Node): Move {
-  const content = contentOf(node);
-  const design = designOf(run, node);
+  const content = nodeContent(node);
+  const design = findDesign(run, node);
   if (!content || !design) return { verdict: { kind: "indexed" } };
   if (content.kind === "blockage") return { verdict: { kind: "blocked" } };
   const { proposal, findings, vetoes } = content;
   // A person has pruned it, or promoted another.
-  if (stateOf(run, design) === "PRUNED") return invalid(design.reason);
+  if (designState(run, design) === "PRUNED") return invalid(design.reason);
   if (vetoes.length > 0) return invalid(vetoedFor(vetoes), vetoes);
   if (findings.length > 0)
     return invalid(`it fails the validator: ${listed(findings.map(({ check }) => check))}`);
 
-  const exercises = exercisesOf(node);
-  if (!exercises && commandsOf(proposal).length > 0)
+  const exercises = findExercises(node);
+  if (!exercises && listCommands(proposal).length > 0)
     return { step: { name: "exercise", nodeId: node.id } };
   const failed = exercises?.find(({ exitCode }) => exitCode !== 0);
   if (failed?.role === "falsifier") return invalid("it did not survive its own falsifier");
@@ -76,42 +76,50 @@ export function gate(run: Run, node: Node): Move {
   });
   if (owing.length > 0)
     return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };
-  return { verdict: evaluate(node, thresholds, !run.standing.machine.revised.has(design.id)) };
+  return { verdict: evaluate(node, thresholds, !run.kindState.machine.revised.has(design.id)) };
 }
 
-export function exercisesOf(node: Node | undefined): Exercise[] | undefined {
+export function findExercises(node: Node | undefined): Exercise[] | undefined {
   return node && found(node, "exercised")?.exercises;
 }
 
-function commandsOf({ tests, falsifierCommand }: Proposal): Brief["commands"] {
+function listCommands({ tests, falsifierCommand }: Proposal): StepInput["commands"] {
   return [
     ...tests.map((command) => ({ role: "test" as const, command })),
     ...(falsifierCommand ? [{ role: "falsifier" as const, command: falsifierCommand }] : []),
   ];
 }
 
-export function briefFor(run: Run, { name, nodeId }: Step): Brief {
-  const proposal = snapshotOf(must(run.nodes, nodeId))?.proposal;
+export function buildStepInput(run: Run, { name, nodeId }: Step): StepInput {
+  const proposal = findSnapshot(must(run.nodes, nodeId))?.proposal;
   const problem = { ...run.problem, notes: [], earlier: [], brokenLinks: [] };
-  return { problem, name, node: { nodeId }, commands: proposal ? commandsOf(proposal) : [] };
+  return { problem, name, node: { nodeId }, commands: proposal ? listCommands(proposal) : [] };
 }
 
 /** Each command has a fresh sandbox, with the repository as it was at its commit and the snapshot's `work/`. */
-export async function execute({ problem, node, commands }: Brief, rig: Rig): Promise<StepResult> {
+export async function execute(
+  { problem, node, commands }: StepInput,
+  launcher: Launcher,
+): Promise<StepResult> {
   const { trees, timeoutMs, sandbox: resources } = problem;
   const files = new Map(
-    filterFiles(await rig.files(node.nodeId), (path) => path.startsWith("work/")),
+    filterFiles(await launcher.files(node.nodeId), (path) => path.startsWith("work/")),
   );
-  for (const [path, file] of trees.repository ? await rig.files(trees.repository) : [])
+  for (const [path, file] of trees.repository ? await launcher.files(trees.repository) : [])
     files.set(`repo/${path}`, file);
   const exercises: Exercise[] = [];
   let launches = 0;
   for (const { role, command } of commands) {
     const runs: Exercise[] = [];
     let result: Exercise | undefined;
-    for (; !result; result = resultOf(runs)) {
+    for (; !result; result = decideExercise(runs)) {
       const argv = ["sh", "-c", command];
-      const { ending, stdout, stderr } = await rig.launch({ files, argv, timeoutMs, resources });
+      const { ending, stdout, stderr } = await launcher.launch({
+        files,
+        argv,
+        timeoutMs,
+        resources,
+      });
       const exitCode = ending.kind === "exited" ? ending.code : undefined;
       const output = keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars);
       runs.push({ role, command, exitCode, output });
@@ -126,7 +134,7 @@ export async function execute({ problem, node, commands }: Brief, rig: Rig): Pro
  * Undefined while another launch is needed. A failure prunes the design for good, so it is confirmed.
  * One that is outvoted is still shown to the reviewers, since a falsifier may fail rarely and rightly.
  */
-function resultOf(runs: readonly Exercise[]): Exercise | undefined {
+function decideExercise(runs: readonly Exercise[]): Exercise | undefined {
   const { failed = [], passed = [] } = Object.groupBy(runs, ({ exitCode }) =>
     exitCode === 0 ? "passed" : "failed",
   );

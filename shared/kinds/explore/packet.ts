@@ -1,11 +1,11 @@
 /** A branch's memory packet: seven parts, each with a cap, and the list of all that went into them. */
 import type { ReadBlob } from "../../files.ts";
 import type { Note } from "../../notes/note.ts";
-import { fenced, keepStart, keyOf, plural, type Section } from "../../text.ts";
-import { noteOf, textOf } from "./citations.ts";
+import { comparisonKey, fenced, keepStart, plural, type Section } from "../../text.ts";
+import { findNote, readNoteText } from "./citations.ts";
 import { writeDesign } from "./design-file.ts";
 import { Category, type Problem, type Rejection } from "./schemas.ts";
-import { type Design, designOf, type Run, snapshotOf, stateOf } from "./standing.ts";
+import { type Design, designState, findDesign, findSnapshot, type Run } from "./standing.ts";
 
 /** A token is at least a byte, so the cap on bytes is one on tokens too. */
 export const PART_BYTES = 12_000;
@@ -18,16 +18,16 @@ interface Item {
   text: string;
 }
 
-export function packetOf(run: Run, design: Design, read: ReadBlob): Section[] {
+export function assignmentSections(run: Run, design: Design, read: ReadBlob): Section[] {
   const { problem } = run;
-  const origin = noteOf(problem, problem.sourceNode);
+  const origin = findNote(problem, problem.sourceNode);
   const shown = new Set<Note>();
   const notes = (all: Note[]): Item[] =>
     all
       .filter((note) => !shown.has(note) && shown.add(note))
       .map((note) => ({
         source: `note ${note.id} (notes/${note.path})`,
-        text: textOf(problem, note, read),
+        text: readNoteText(problem, note, read),
       }));
   const passage = notes(origin ? [origin] : []);
   const decisions = notes(problem.notes.filter(({ isDecision }) => isDecision));
@@ -44,7 +44,7 @@ export function packetOf(run: Run, design: Design, read: ReadBlob): Section[] {
     ["4. Designs that earlier runs turned down", rejectedItems(problem)],
     [
       "5. The best matches for the question",
-      notes(nearest(problem.question, rest, (note) => textOf(problem, note, read))),
+      notes(nearest(problem.question, rest, (note) => readNoteText(problem, note, read))),
     ],
     ["6. Other designs of this run", siblingItems(run, design)],
   ];
@@ -62,7 +62,7 @@ export function packetOf(run: Run, design: Design, read: ReadBlob): Section[] {
           .join("\n") || "None.",
       ],
     ),
-    ["7. The budget, and how you are judged", contractOf(run)],
+    ["7. The budget, and how you are judged", describeContract(run)],
     [
       "The sources in this packet",
       fenced(fitted.flatMap(({ items }) => items.map(({ source }) => source)).join("\n")),
@@ -96,29 +96,29 @@ export function rejectedItems({ question, earlier }: Problem): Item[] {
   }));
 }
 
-/** Its parents always, and with sibling memory the rest in brief. */
+/** Its parents always, and with sibling memory the rest in input. */
 function siblingItems(run: Run, design: Design): Item[] {
-  const parents = design.parents.map((parent) => designOf(run, parent));
+  const parents = design.parents.map((parent) => findDesign(run, parent));
   const others = run.problem.method.hasSiblingMemory
-    ? [...run.standing.designs.values()].filter(
+    ? [...run.kindState.designs.values()].filter(
         (other) => other !== design && !parents.includes(other),
       )
     : [];
   return [...parents, ...others].flatMap((other) => {
-    const proposal = snapshotOf(other?.nodes.at(-1))?.proposal;
+    const proposal = findSnapshot(other?.nodes.at(-1))?.proposal;
     if (!other || !proposal) return [];
     const isParent = parents.includes(other);
     const text = isParent ? writeDesign(proposal) : `${proposal.title}\n${proposal.hypothesis}`;
     return {
       source: `design ${other.id}${isParent ? ", your parent" : ""}`,
-      text: `${stateOf(run, other)}: ${other.reason}\n${text}`,
+      text: `${designState(run, other)}: ${other.reason}\n${text}`,
     };
   });
 }
 
 /** Rare words count for more. */
 function nearest<T>(question: string, all: T[], describe: (item: T) => string): T[] {
-  const wordsOf = (text: string): Set<string> => new Set(keyOf(text).split(" "));
+  const wordsOf = (text: string): Set<string> => new Set(comparisonKey(text).split(" "));
   const asked = wordsOf(question);
   const shared = all.map((item) => ({
     item,
@@ -138,7 +138,7 @@ function nearest<T>(question: string, all: T[], describe: (item: T) => string): 
     .map(({ item }) => item);
 }
 
-function contractOf({ problem: { method, timeoutMs }, settings: { policies } }: Run): string {
+function describeContract({ problem: { method, timeoutMs }, settings: { policies } }: Run): string {
   const { medians, mean, disagreement } = method.thresholds;
   const floors = Object.entries(medians).map(([category, least]) => `${least} for ${category}`);
   return [

@@ -1,6 +1,6 @@
 /** A branch's files, as a snapshot. The validator runs here, on the very bytes that are stored. */
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../../errors.ts";
+import { errorMessage } from "../../errors.ts";
 import { type Files, filterFiles, type ReadBlob, textFile, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
@@ -11,7 +11,7 @@ import { strayIn } from "../received.ts";
 import { DESIGN_FILE, readDesign } from "./design-file.ts";
 import { forms } from "./forms.ts";
 import type { Content } from "./schemas.ts";
-import { type Run, snapshotOf } from "./standing.ts";
+import { findSnapshot, type Run } from "./standing.ts";
 import { checks, type Subject, validate } from "./validator.ts";
 
 /** Written by the gate, so that the same files from two branches are two snapshots. */
@@ -23,7 +23,7 @@ export function receive(
   given: Files,
   read: ReadBlob,
 ): Received | Refusal {
-  const design = must(run.standing.designs, work.packet?.[0] ?? "");
+  const design = must(run.kindState.designs, work.packet?.[0] ?? "");
   const form = formIn(given);
   const files = filterFiles(given, (path) => path !== FORM_FILE);
   const stray = strayIn(files);
@@ -61,7 +61,9 @@ export function receive(
     // Neither is the branch's fault, so neither is held against the design.
     const untimely = checks.legal_transition(subject) || checks.valid_parents(subject);
     if (untimely) return { refused: `${untimely}. Reply without a tool call` };
-    if (isDeepStrictEqual(asStored(proposal), asStored(snapshotOf(design.nodes.at(-1))?.proposal)))
+    if (
+      isDeepStrictEqual(asStored(proposal), asStored(findSnapshot(design.nodes.at(-1))?.proposal))
+    )
       return { refused: "a revision must change the design" };
   }
   return stamped(files, { kind: "design", design: design.id, proposal, ...result });
@@ -73,7 +75,7 @@ function validateSafely(subject: Subject): Validation {
   try {
     return validate(subject);
   } catch (error) {
-    return { findings: [], vetoes: [], crash: messageOf(error) };
+    return { findings: [], vetoes: [], crash: errorMessage(error) };
   }
 }
 

@@ -1,21 +1,21 @@
 /** STAR's records of a run and its designs, with its metrics, under STAR's own names. */
 import { toUsd } from "../../money.ts";
 import { chargedTo } from "../../run/spend.ts";
-import { branchSeconds, type Cost, costOf } from "./accounts.ts";
-import { aggregateFor, scoringsOf } from "./aggregate.ts";
-import { promotedOf } from "./assign.ts";
-import { evidenceOf, sourcesOf } from "./citations.ts";
+import { branchSeconds, type Cost, totalCost } from "./accounts.ts";
+import { aggregateFor, listScorings } from "./aggregate.ts";
+import { findPromoted } from "./assign.ts";
+import { citedSources, listEvidence } from "./citations.ts";
 import { overlap } from "./planners.ts";
 import { frontRunner, OVERRIDES } from "./result.ts";
 import type { Rejection, Veto } from "./schemas.ts";
 import {
   configurationHash,
   type Design,
-  designOf,
+  designState,
+  findDesign,
+  findSnapshot,
+  nodeVerdict,
   type Run,
-  snapshotOf,
-  stateOf,
-  verdictOf,
 } from "./standing.ts";
 import { isRepeat } from "./validator.ts";
 
@@ -67,46 +67,48 @@ const meanOf = (values: number[]): number | null =>
 const tally = (keys: string[]): Record<string, number> =>
   Object.fromEntries([...Map.groupBy(keys, (key) => key)].map(([key, all]) => [key, all.length]));
 
-function vetoesOf({ nodes }: Design): Veto[] {
+function listVetoes({ nodes }: Design): Veto[] {
   return nodes
-    .map(verdictOf)
+    .map(nodeVerdict)
     .flatMap((verdict) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));
 }
 
-export function metricsOf(run: Run): Metrics {
-  const { accounts, records } = run.standing;
-  const designs = [...run.standing.designs.values()];
+export function computeMetrics(run: Run): Metrics {
+  const { accounts, records } = run.kindState;
+  const designs = [...run.kindState.designs.values()];
   const rate = (test: (design: Design) => unknown): number | null =>
     share(designs.filter(test).length, designs.length);
-  const snapshots = designs.flatMap(({ nodes }) => nodes.flatMap((node) => snapshotOf(node) ?? []));
+  const snapshots = designs.flatMap(({ nodes }) =>
+    nodes.flatMap((node) => findSnapshot(node) ?? []),
+  );
   const failing = (...names: string[]): number =>
     snapshots.filter(({ findings }) => findings.some(({ check }) => names.includes(check))).length;
   const cited = designs.flatMap(({ nodes }) =>
-    nodes.length > 0 ? sourcesOf(snapshotOf(nodes.at(-1))?.proposal) : [],
+    nodes.length > 0 ? citedSources(findSnapshot(nodes.at(-1))?.proposal) : [],
   );
   const ranges = designs.flatMap((design) =>
     Object.values(aggregateFor(design)?.disagreement ?? {}),
   );
   const said = (...statuses: string[]): typeof records =>
     records.filter(({ status }) => statuses.includes(status));
-  const promoted = promotedOf(run);
+  const promoted = findPromoted(run);
   const chosen = (promoted ?? frontRunner(run))?.nodes.at(-1);
   const { earlierMs, sinceMs, latestMs } = run.clock;
   return {
     seconds: (earlierMs + latestMs - sinceMs) / 1000,
     tokens: chargedTo(run.spend, "run").tokens,
-    output_tokens: costOf(accounts, () => true).output_tokens,
+    output_tokens: totalCost(accounts, () => true).output_tokens,
     usd: toUsd(chargedTo(run.spend, "run").nanoUsd),
     branches: Object.fromEntries(
       designs.map(({ id }) => [
         id,
         {
-          ...costOf(accounts, ({ design, isReview }) => design === id && !isReview),
+          ...totalCost(accounts, ({ design, isReview }) => design === id && !isReview),
           seconds: branchSeconds(accounts, id),
         },
       ]),
     ),
-    by_state: tally(designs.map((design) => stateOf(run, design))),
+    by_state: tally(designs.map((design) => designState(run, design))),
     sources: new Set(cited.flatMap((sources) => [...sources])).size,
     source_diversity: meanOf(
       cited.flatMap((a, index) => cited.slice(index + 1).map((b) => 1 - overlap(a, b))),
@@ -116,18 +118,18 @@ export function metricsOf(run: Run): Metrics {
     duplicates: failing("not_duplicate"),
     reviewer_agreement: share(ranges.filter((range) => range <= 1).length, ranges.length),
     reviewer_disagreement: meanOf(ranges),
-    vetoes: tally(designs.flatMap(vetoesOf).map(({ code }) => code)),
+    vetoes: tally(designs.flatMap(listVetoes).map(({ code }) => code)),
     deterministic_veto_rate: rate((design) =>
-      vetoesOf(design).some(({ by }) => by === "validator" || by === "gate"),
+      listVetoes(design).some(({ by }) => by === "validator" || by === "gate"),
     ),
-    valid_rate: rate(({ nodes }) => verdictOf(nodes.at(-1))?.kind === "evaluated"),
+    valid_rate: rate(({ nodes }) => nodeVerdict(nodes.at(-1))?.kind === "evaluated"),
     accepted_rate: run.problem.method.hasReviewers ? rate(isAccepted) : null,
     promotion_rate: rate((design) => design === promoted),
     repeated_research_rate: rate((design) => {
-      const proposal = snapshotOf(design.nodes.at(-1))?.proposal;
+      const proposal = findSnapshot(design.nodes.at(-1))?.proposal;
       return proposal && run.problem.earlier.some((each) => isRepeat(each, proposal));
     }),
-    unresolved_risks: chosen ? scoringsOf(chosen).flatMap(({ risks }) => risks).length : null,
+    unresolved_risks: chosen ? listScorings(chosen).flatMap(({ risks }) => risks).length : null,
     human_override_rate: rate(({ id }) =>
       said(...OVERRIDES, "declined").some(({ subject }) => subject === id),
     ),
@@ -138,12 +140,12 @@ export function metricsOf(run: Run): Metrics {
 }
 
 function isAccepted({ nodes }: Design): boolean {
-  const verdict = verdictOf(nodes.at(-1));
+  const verdict = nodeVerdict(nodes.at(-1));
   return verdict?.kind === "evaluated" && verdict.recommendation === "promote";
 }
 
 export function runRecord(run: Run): object {
-  const { runId, problem, settings, ending, standing } = run;
+  const { runId, problem, settings, ending, kindState } = run;
   const { method } = problem;
   const { run: cap, wallMs } = settings.budgets;
   return {
@@ -153,7 +155,7 @@ export function runRecord(run: Run): object {
     status: ending?.status ?? "running",
     source_node: problem.sourceNode,
     repository_commit: problem.commit ?? null,
-    created_at: standing.runLog[0]?.timestamp,
+    created_at: kindState.runLog[0]?.timestamp,
     budget: {
       wall_clock_seconds: wallMs ? wallMs / 1000 : null,
       tokens: cap.tokens ?? null,
@@ -164,23 +166,23 @@ export function runRecord(run: Run): object {
     },
     planner: { strategy: method.planner, configuration_hash: configurationHash(problem) },
     thresholds: method.thresholds,
-    candidate_ids: [...standing.designs.keys()],
-    promoted_candidate: promotedOf(run)?.id ?? null,
-    metrics: metricsOf(run),
+    candidate_ids: [...kindState.designs.keys()],
+    promoted_candidate: findPromoted(run)?.id ?? null,
+    metrics: computeMetrics(run),
     stop_reason: ending?.reason ?? null,
-    candidates: [...standing.designs.values()].map((design) => designRecord(run, design)),
+    candidates: [...kindState.designs.values()].map((design) => designRecord(run, design)),
   };
 }
 
 function designRecord(run: Run, design: Design): object {
   const node = design.nodes.at(-1);
-  const proposal = snapshotOf(node)?.proposal;
+  const proposal = findSnapshot(node)?.proposal;
   return {
     id: design.id,
     run_id: run.runId,
-    parent_ids: design.parents.map((parent) => designOf(run, parent)?.id),
+    parent_ids: design.parents.map((parent) => findDesign(run, parent)?.id),
     branch: design.branch,
-    state: stateOf(run, design),
+    state: designState(run, design),
     snapshot: node?.id ?? null,
     title: proposal?.title,
     problem: proposal?.problem,
@@ -192,27 +194,27 @@ function designRecord(run: Run, design: Design): object {
     implementation_sketch: proposal?.sketch,
     acceptance_criteria: proposal?.criteria,
     estimated_cost: proposal?.cost,
-    actual_cost: costOf(run.standing.accounts, (charge) => charge.design === design.id),
+    actual_cost: totalCost(run.kindState.accounts, (charge) => charge.design === design.id),
     review_results: design.nodes.flatMap((each) =>
-      scoringsOf(each).map((scoring) => ({ snapshot: each.id, ...scoring })),
+      listScorings(each).map((scoring) => ({ snapshot: each.id, ...scoring })),
     ),
     aggregate: aggregateFor(design) ?? null,
-    vetoes: vetoesOf(design),
+    vetoes: listVetoes(design),
     created_at: design.createdAt,
     updated_at: design.updatedAt,
   };
 }
 
-export function rejectionsOf(run: Run): Rejection[] {
-  return [...run.standing.designs.values()].flatMap((design) => {
-    const proposal = snapshotOf(design.nodes.at(-1))?.proposal;
-    if (!proposal || stateOf(run, design) !== "PRUNED") return [];
+export function listRejections(run: Run): Rejection[] {
+  return [...run.kindState.designs.values()].flatMap((design) => {
+    const proposal = findSnapshot(design.nodes.at(-1))?.proposal;
+    if (!proposal || designState(run, design) !== "PRUNED") return [];
     const { title, hypothesis } = proposal;
     return {
       id: `${run.runId}/${design.id}`,
       title,
       hypothesis,
-      evidence: evidenceOf(proposal),
+      evidence: listEvidence(proposal),
       why: design.reason,
     };
   });

@@ -4,17 +4,17 @@ import { isFree, type Node } from "../../run/state.ts";
 import { didYouMean, fenced, keepStart, listed, oneLine, plural } from "../../text.ts";
 import type { Checkpoint, Fact, Headline } from "../kind.ts";
 import { ranked } from "./aggregate.ts";
-import { assign, promotedOf, whyNoMore } from "./assign.ts";
-import { exercisesOf } from "./gate.ts";
+import { assign, findPromoted, whyNoMore } from "./assign.ts";
+import { findExercises } from "./gate.ts";
 import {
-  contentOf,
   type Design,
-  designOf,
+  designState,
+  findDesign,
+  findSnapshot,
   isDisputed,
+  nodeContent,
+  nodeVerdict,
   type Run,
-  snapshotOf,
-  stateOf,
-  verdictOf,
 } from "./standing.ts";
 
 /** What only a person can know. Overrides act on the run, and records go into its metrics. */
@@ -30,8 +30,8 @@ export function closingMs(run: Run): number {
 
 export function halt(run: Run): Ending | undefined {
   for (const node of run.unsettled) {
-    const { design, crash } = snapshotOf(node) ?? {};
-    if (crash === undefined || designOf(run, node)?.isWithdrawn) continue;
+    const { design, crash } = findSnapshot(node) ?? {};
+    if (crash === undefined || findDesign(run, node)?.isWithdrawn) continue;
     const reason = `the validator failed, and is never bypassed: ${crash}. To go on without ${design}, override it as pruned`;
     return { status: "failed", reason };
   }
@@ -41,7 +41,9 @@ export function halt(run: Run): Ending | undefined {
 /** Only a design that met the thresholds with no veto stays EVALUATED. */
 export function frontRunner(run: Run): Design | undefined {
   return ranked(
-    [...run.standing.designs.values()].filter((design) => stateOf(run, design) === "EVALUATED"),
+    [...run.kindState.designs.values()].filter(
+      (design) => designState(run, design) === "EVALUATED",
+    ),
   )[0];
 }
 
@@ -63,8 +65,8 @@ export function checkpoint(run: Run): Checkpoint | undefined {
 }
 
 export function conclude(run: Run): Ending | undefined {
-  const { size } = run.standing.designs;
-  const promoted = promotedOf(run);
+  const { size } = run.kindState.designs;
+  const promoted = findPromoted(run);
   if (promoted) return { status: "done", reason: `${promoted.id} is promoted` };
   if (!isOver(run)) return undefined;
   if (frontRunner(run)) return { status: "done", reason: `${plural(size, "design")} explored` };
@@ -79,11 +81,11 @@ export function refuseOverride(
   run: Run,
   { subject, status, reason }: Override,
 ): string | undefined {
-  const { designs } = run.standing;
+  const { designs } = run.kindState;
   const design = designs.get(subject);
   if (!design)
     return `this run has no design "${subject}".${didYouMean(subject, designs.keys()) || ` It has: ${listed([...designs.keys()])}.`}`;
-  const state = stateOf(run, design);
+  const state = designState(run, design);
   if (!reason.trim()) return "give a reason. It is kept with the design.";
   if (RECORDS.includes(status))
     return status === "correction" || state === "PROMOTED"
@@ -91,7 +93,7 @@ export function refuseOverride(
       : `${subject} was not promoted, so it has no implementation.`;
   if (!OVERRIDES.includes(status))
     return `a design may be overridden as ${listed(OVERRIDES)}, or have a ${listed(RECORDS)} recorded. No score or veto can be overruled.`;
-  if (promotedOf(run))
+  if (findPromoted(run))
     return "the run has promoted a design, and is closed. Start another to change it.";
   if (design.isWithdrawn) return `${subject} has been pruned.`;
   if (status === "resolved" && !isDisputed(run, design))
@@ -103,8 +105,8 @@ export function refuseOverride(
 
 /** It holds no word of an agent's. */
 export function progress(run: Run, node: Node): string {
-  const design = designOf(run, node);
-  const verdict = verdictOf(node);
+  const design = findDesign(run, node);
+  const verdict = nodeVerdict(node);
   if (!design) return `  read ${plural(run.problem.notes.length, "note")}`;
   const isReady = verdict?.kind === "evaluated" && verdict.recommendation === "promote";
   const revision =
@@ -117,14 +119,14 @@ export function progress(run: Run, node: Node): string {
 }
 
 export function tell(run: Run, node: Node): string {
-  const content = contentOf(node);
-  const verdict = verdictOf(node);
+  const content = nodeContent(node);
+  const verdict = nodeVerdict(node);
   const details = [
     ...(content?.kind === "design"
       ? [content.proposal.hypothesis, ...content.findings.map(({ fault }) => fault)]
       : [content?.dependency]),
     ...(verdict && "vetoes" in verdict ? verdict.vetoes.map(({ reason }) => reason) : []),
-    exercisesOf(node)?.find(({ exitCode }) => exitCode !== 0)?.output,
+    findExercises(node)?.find(({ exitCode }) => exitCode !== 0)?.output,
   ].filter(Boolean);
   const more =
     details.length > 0 ? `\n${fenced(keepStart([...new Set(details)].join("\n"), 4_000))}` : "";
@@ -133,18 +135,18 @@ export function tell(run: Run, node: Node): string {
 
 export function facts(run: Run): Fact[] {
   const { question, brokenLinks } = run.problem;
-  const lines = [...run.standing.designs.values()].map((design) => {
-    const title = oneLine(snapshotOf(design.nodes.at(-1))?.proposal.title ?? "", 60);
-    return `${design.id} ${[stateOf(run, design), title, design.reason].filter(Boolean).join(": ")}`;
+  const lines = [...run.kindState.designs.values()].map((design) => {
+    const title = oneLine(findSnapshot(design.nodes.at(-1))?.proposal.title ?? "", 60);
+    return `${design.id} ${[designState(run, design), title, design.reason].filter(Boolean).join(": ")}`;
   });
-  const disputed = [...run.standing.designs.values()].filter((design) => isDisputed(run, design));
+  const disputed = [...run.kindState.designs.values()].filter((design) => isDisputed(run, design));
   const all: Fact[] = [
     ["question", oneLine(question, 200)],
-    ["promoted", promotedOf(run)?.id ?? "none"],
+    ["promoted", findPromoted(run)?.id ?? "none"],
     ["designs", lines.join("\n")],
     [
       "disputed",
-      disputed.length > 0 && !promotedOf(run)
+      disputed.length > 0 && !findPromoted(run)
         ? `${listed(disputed.map(({ id }) => id))}. Read the reviews, and "override" one as resolved to put it forward`
         : "",
     ],
@@ -160,7 +162,7 @@ export function facts(run: Run): Fact[] {
 }
 
 export function glance(run: Run): Headline {
-  const promoted = promotedOf(run);
-  const designs = plural(run.standing.designs.size, "design");
+  const promoted = findPromoted(run);
+  const designs = plural(run.kindState.designs.size, "design");
   return { headline: promoted ? `${designs}, ${promoted.id} promoted` : designs };
 }

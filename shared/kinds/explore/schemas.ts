@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Note } from "../../notes/note.ts";
-import { Ground } from "../ground.ts";
+import { BaseProblem } from "../ground.ts";
 import { stepNamed } from "../steps.ts";
 
 const is = z.literal;
@@ -118,7 +118,7 @@ export const Method = z.object({
 });
 export type Method = z.infer<typeof Method>;
 
-export const Problem = Ground.extend({
+export const Problem = BaseProblem.extend({
   project: z.string(),
   question: z.string(),
   sourceNode: z.string(),

@@ -1,11 +1,11 @@
 /** The designs and their states: the kind's part of the fold. */
 import { sha256 } from "../../files.ts";
 import type { DraftOf, Event, Iteration, Override } from "../../ledger/events.ts";
-import { withGrounds } from "../../run/approvals.ts";
+import { withOperatorReason } from "../../run/approvals.ts";
 import {
   type Attempt,
+  attemptIteration,
   gatedBy,
-  iterationOf,
   must,
   type Node,
   type RunState,
@@ -41,7 +41,7 @@ export interface Design {
   updatedAt: string;
 }
 
-export interface Standing {
+export interface ExploreState {
   designs: Map<string, Design>;
   machine: Machine;
   runLog: Transition<string>[];
@@ -52,9 +52,9 @@ export interface Standing {
   accounts: Accounts;
 }
 
-export type Run = RunState<Standing, Problem>;
+export type Run = RunState<ExploreState, Problem>;
 
-export function startStanding(): Standing {
+export function startState(): ExploreState {
   return {
     ...{ designs: new Map(), machine: startMachine(), runLog: [] },
     ...{ pages: new Map(), records: [], accounts: startAccounts() },
@@ -62,25 +62,25 @@ export function startStanding(): Standing {
 }
 
 /** The ledger's types span every kind, and a run holds only its own. */
-export function contentOf(node: Node | undefined): Content | undefined {
+export function nodeContent(node: Node | undefined): Content | undefined {
   return node?.content as Content | undefined;
 }
 
-export function verdictOf(node: Node | undefined): Verdict | undefined {
+export function nodeVerdict(node: Node | undefined): Verdict | undefined {
   return node?.verdict as Verdict | undefined;
 }
 
-export function snapshotOf(node: Node | undefined): (Content & { kind: "design" }) | undefined {
-  const content = contentOf(node);
+export function findSnapshot(node: Node | undefined): (Content & { kind: "design" }) | undefined {
+  const content = nodeContent(node);
   return content?.kind === "design" ? content : undefined;
 }
 
-export function designOf({ standing }: Run, node: Node | undefined): Design | undefined {
-  return standing.designs.get(contentOf(node)?.design ?? "");
+export function findDesign({ kindState }: Run, node: Node | undefined): Design | undefined {
+  return kindState.designs.get(nodeContent(node)?.design ?? "");
 }
 
-export function stateOf({ standing }: Run, { id }: Design): State {
-  return must(standing.machine.states, id);
+export function designState({ kindState }: Run, { id }: Design): State {
+  return must(kindState.machine.states, id);
 }
 
 export function configurationHash({ method }: Problem): string {
@@ -89,15 +89,15 @@ export function configurationHash({ method }: Problem): string {
 
 /** A parent is stale once it has been revised or withdrawn. */
 export function isStale(run: Run, parent: Node): boolean {
-  const design = designOf(run, parent);
+  const design = findDesign(run, parent);
   return !design || design.isWithdrawn || design.nodes.at(-1) !== parent;
 }
 
 /** It has all five reviews, meets the thresholds and has no veto, but its reviewers are too far apart. */
 export function isDisputed(run: Run, design: Design): boolean {
-  const verdict = verdictOf(design.nodes.at(-1));
+  const verdict = nodeVerdict(design.nodes.at(-1));
   const isScored = verdict?.kind === "evaluated" && verdict.aggregate !== undefined;
-  return isScored && stateOf(run, design) === "UNRESOLVED" && !design.isWithdrawn;
+  return isScored && designState(run, design) === "UNRESOLVED" && !design.isWithdrawn;
 }
 
 type Move = (
@@ -108,22 +108,19 @@ type Move = (
   reason?: string,
 ) => void;
 
-export function foldStanding(
-  run: Run,
-  event: Event,
-  attempt: Attempt | undefined,
-  task?: Task,
-): void {
-  const { standing, nodes } = run;
+export function foldState(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void {
+  const { kindState, nodes } = run;
   const move = mover(run, event);
   const work = event.type === "task.planned" ? event.work : task?.work;
   const node = nodes.get(("nodeId" in event ? event.nodeId : work && gatedBy(work)) ?? "");
   const design =
-    work?.kind === "iteration" ? standing.designs.get(work.packet?.[0] ?? "") : designOf(run, node);
+    work?.kind === "iteration"
+      ? kindState.designs.get(work.packet?.[0] ?? "")
+      : findDesign(run, node);
   foldRunLog(run, event);
-  foldAccounts(standing.accounts, event, design?.id, work?.kind === "review");
+  foldAccounts(kindState.accounts, event, design?.id, work?.kind === "review");
 
-  const iteration = iterationOf(attempt);
+  const iteration = attemptIteration(attempt);
   switch (event.type) {
     case "task.planned":
       if (event.work.kind === "iteration") plan(run, event.work, event.at, move);
@@ -133,13 +130,13 @@ export function foldStanding(
       if (work?.kind === "iteration") move(design, "EXPLORING", "started", work.coderId);
       break;
     case "source.fetched":
-      if (event.content && event.status === 200) standing.pages.set(event.url, event.content);
+      if (event.content && event.status === 200) kindState.pages.set(event.url, event.content);
       break;
     case "node.proposed":
       if (design && node && iteration) propose(design, node, iteration, move);
       break;
     case "node.settled":
-      if (design) settle(design, verdictOf(node), move);
+      if (design) settle(design, nodeVerdict(node), move);
       break;
     case "attempt.ended":
       if (design && iteration && ["done", "killed"].includes(event.outcome.kind))
@@ -150,8 +147,8 @@ export function foldStanding(
         move(design, "BLOCKED", "crashed", "supervisor", "its branch crashed twice");
       break;
     case "coder.retired": {
-      const last = run.seats.get(event.coderId)?.work;
-      const own = standing.designs.get(last?.packet?.[0] ?? "");
+      const last = run.coderStates.get(event.coderId)?.work;
+      const own = kindState.designs.get(last?.packet?.[0] ?? "");
       if (event.cause === "budget" && own?.submittedIn !== last)
         move(
           own,
@@ -171,15 +168,15 @@ export function foldStanding(
 }
 
 /** What the engine does to a design that has left the race, as one that a person pruned has, moves nothing. */
-function mover({ standing, problem, runId }: Run, event: Event): Move {
+function mover({ kindState, problem, runId }: Run, event: Event): Move {
   return (design, to, type, actor, reason) => {
-    if (!design || !mayMove(standing.machine, design.id, to, type)) return;
-    const { proposal } = snapshotOf(design.nodes.at(-1)) ?? {};
-    apply(standing.machine, {
+    if (!design || !mayMove(kindState.machine, design.id, to, type)) return;
+    const { proposal } = findSnapshot(design.nodes.at(-1)) ?? {};
+    apply(kindState.machine, {
       event_id: `${runId}:${event.seq}:${design.id}:${to}`,
       event_type: type,
       entity_id: design.id,
-      previous_state: standing.machine.states.get(design.id) ?? null,
+      previous_state: kindState.machine.states.get(design.id) ?? null,
       next_state: to,
       timestamp: event.at,
       actor,
@@ -198,7 +195,7 @@ function mover({ standing, problem, runId }: Run, event: Event): Move {
   };
 }
 
-function foldRunLog({ standing: { runLog }, problem, runId }: Run, event: Event): void {
+function foldRunLog({ kindState: { runLog }, problem, runId }: Run, event: Event): void {
   if (runLog.length > 0 && event.type !== "run.resumed" && event.type !== "run.ended") return;
   runLog.push({
     event_id: `${runId}:${event.seq}`,
@@ -217,18 +214,18 @@ function foldRunLog({ standing: { runLog }, problem, runId }: Run, event: Event)
 function plan(run: Run, { packet = [] }: Iteration, at: string, move: Move): void {
   const [id = "", branch = "", ...parentIds] = packet;
   const parents = parentIds.map((parent) => must(run.nodes, parent));
-  const depth = 1 + Math.max(0, ...parents.map((parent) => designOf(run, parent)?.depth ?? 0));
-  const design = run.standing.designs.get(id) ?? {
+  const depth = 1 + Math.max(0, ...parents.map((parent) => findDesign(run, parent)?.depth ?? 0));
+  const design = run.kindState.designs.get(id) ?? {
     ...{ id, branch, parents, depth, nodes: [], misses: 0, submittedIn: undefined },
     ...{ reason: "", isWithdrawn: false, createdAt: at, updatedAt: at },
   };
-  run.standing.designs.set(id, Object.assign(design, { parents, depth }));
+  run.kindState.designs.set(id, Object.assign(design, { parents, depth }));
   move(design, "QUEUED", "queued", "planner");
 }
 
 function propose(design: Design, node: Node, work: Iteration, move: Move): void {
   design.submittedIn = work;
-  if (!snapshotOf(node)) return;
+  if (!findSnapshot(node)) return;
   design.nodes.push(node);
   move(design, "PROPOSING", "proposed", work.coderId);
   move(design, "VALIDATING", "submitted", work.coderId);
@@ -268,22 +265,28 @@ function decide(
   move: Move,
 ): void {
   if (decision === "rejected") {
-    run.standing.records.push({ subject: design.id, status: "declined", reason });
-    move(design, "PRUNED", "declined", "operator", withGrounds("the operator declined it", reason));
+    run.kindState.records.push({ subject: design.id, status: "declined", reason });
+    move(
+      design,
+      "PRUNED",
+      "declined",
+      "operator",
+      withOperatorReason("the operator declined it", reason),
+    );
     return;
   }
-  if (!mayMove(run.standing.machine, design.id, "PROMOTED", "promoted"))
+  if (!mayMove(run.kindState.machine, design.id, "PROMOTED", "promoted"))
     throw new Error(`${design.id} cannot be promoted`);
   move(design, "PROMOTED", "promoted", "promotion-gate", "the operator approved it");
-  for (const other of run.standing.designs.values()) {
-    if (isActive(stateOf(run, other)))
+  for (const other of run.kindState.designs.values()) {
+    if (isActive(designState(run, other)))
       move(other, "PRUNED", "passed-over", "promotion-gate", `${design.id} was promoted instead`);
   }
 }
 
 function override(run: Run, { subject, status, reason }: Override, move: Move): void {
-  const design = must(run.standing.designs, subject);
-  run.standing.records.push({ subject, status, reason });
+  const design = must(run.kindState.designs, subject);
+  run.kindState.records.push({ subject, status, reason });
   // An override waits for a resume, which may be the one that records a promotion.
   if (status === "unblocked" && !run.approvals.enacted && !design.isWithdrawn) {
     design.misses = 0;
@@ -294,7 +297,7 @@ function override(run: Run, { subject, status, reason }: Override, move: Move): 
       "it meets the thresholds, and the operator has resolved its reviewers' disagreement";
     move(design, "EVALUATED", "resolved", "operator", why);
   }
-  if (status === "pruned" && stateOf(run, design) !== "PROMOTED") {
+  if (status === "pruned" && designState(run, design) !== "PROMOTED") {
     design.isWithdrawn = true;
     move(design, "PRUNED", "withdrawn", "operator", "the operator pruned it");
   }

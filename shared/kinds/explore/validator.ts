@@ -1,11 +1,18 @@
 /** The twelve checks that a design meets before any model reads it, and the vetoes that code can decide. */
 import type { Files, ReadBlob } from "../../files.ts";
-import { keyOf, listed } from "../../text.ts";
-import { evidenceOf, noteOf, whyUnresolved } from "./citations.ts";
+import { comparisonKey, listed } from "../../text.ts";
+import { findNote, listEvidence, whyUnresolved } from "./citations.ts";
 import { DESIGN_FILE } from "./design-file.ts";
 import { overlap } from "./planners.ts";
 import type { Evidence, Finding, Proposal, Veto, VetoCode } from "./schemas.ts";
-import { type Design, designOf, isStale, type Run, snapshotOf, stateOf } from "./standing.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  isStale,
+  type Run,
+} from "./standing.ts";
 
 export interface Subject {
   run: Run;
@@ -29,7 +36,7 @@ export const checks = {
     return missing.length > 0 && `it lacks: ${listed(missing)}`;
   },
   legal_transition({ run, design }) {
-    const state = stateOf(run, design);
+    const state = designState(run, design);
     return (
       state !== "EXPLORING" &&
       state !== "PROPOSING" &&
@@ -39,15 +46,15 @@ export const checks = {
   valid_parents({ run, design: { parents } }) {
     const stale = parents.find((parent) => isStale(run, parent));
     return stale
-      ? `its parent ${designOf(run, stale)?.id} is stale`
+      ? `its parent ${findDesign(run, stale)?.id} is stale`
       : parents.length > 2 && "it has more than two parents";
   },
   citations_resolve({ run, proposal, read }) {
     const links = [...proposal.conflicts, ...proposal.supersedes].filter(
-      (id) => !noteOf(run.problem, id),
+      (id) => !findNote(run.problem, id),
     );
     return [
-      ...evidenceOf(proposal).flatMap((evidence) => whyUnresolved(run, evidence, read) ?? []),
+      ...listEvidence(proposal).flatMap((evidence) => whyUnresolved(run, evidence, read) ?? []),
       ...links.map((id) => `${id} is no note's id`),
     ].join("; ");
   },
@@ -55,7 +62,7 @@ export const checks = {
     !proposal.support.some(({ source }) => source) &&
     "nothing that is cited supports its hypothesis",
   inferences_labelled({ proposal }) {
-    const bare = evidenceOf(proposal).find(({ source, isInference }) => !source && !isInference);
+    const bare = listEvidence(proposal).find(({ source, isInference }) => !source && !isInference);
     return bare && `this has no source, and is not marked "inference: true": ${bare.claim}`;
   },
   criteria_measurable({ proposal: { criteria } }) {
@@ -69,11 +76,13 @@ export const checks = {
   falsifier_present: ({ proposal }) => !proposal.falsifier && "it has no falsifier",
   /** A sibling that was itself invalid does not count, since this may be the same idea mended. */
   not_duplicate({ run, design, proposal }) {
-    const own = keysOf(evidenceOf(proposal));
-    const twin = run.standing.designs.values().find(({ id, nodes }) => {
-      const other = snapshotOf(nodes.at(-1))?.proposal;
+    const own = evidenceKeys(listEvidence(proposal));
+    const twin = run.kindState.designs.values().find(({ id, nodes }) => {
+      const other = findSnapshot(nodes.at(-1))?.proposal;
       const counts = other && id !== design.id && nodes.at(-1)?.verdict?.kind !== "invalid";
-      return counts && isRepeat(other, proposal) && own.isSubsetOf(keysOf(evidenceOf(other)));
+      return (
+        counts && isRepeat(other, proposal) && own.isSubsetOf(evidenceKeys(listEvidence(other)))
+      );
     });
     return twin && `it repeats the hypothesis of ${twin.id}, with no new evidence`;
   },
@@ -102,9 +111,9 @@ export function validate(subject: Subject): { findings: Finding[]; vetoes: Veto[
     const fault = test(subject);
     return fault ? [{ check, fault }] : [];
   });
-  const superseded = proposal.supersedes.map((id) => noteOf(run.problem, id));
+  const superseded = proposal.supersedes.map((id) => findNote(run.problem, id));
   const defied = proposal.conflicts.filter((id) => {
-    const note = noteOf(run.problem, id);
+    const note = findNote(run.problem, id);
     return note?.isDecision && !superseded.includes(note);
   });
   const raised: [VetoCode | undefined, string | false][] = [
@@ -128,11 +137,13 @@ export function validate(subject: Subject): { findings: Finding[]; vetoes: Veto[
 }
 
 export function isRepeat(a: { hypothesis: string }, b: { hypothesis: string }): boolean {
-  const wordsOf = (text: string): Set<string> => new Set(keyOf(text).split(" "));
+  const wordsOf = (text: string): Set<string> => new Set(comparisonKey(text).split(" "));
   return overlap(wordsOf(a.hypothesis), wordsOf(b.hypothesis)) >= SAME_WORDS;
 }
 
 /** An inference is no new evidence. */
-function keysOf(evidence: Evidence[]): Set<string> {
-  return new Set(evidence.flatMap(({ source, quote = "" }) => (source ? keyOf(quote) : [])));
+function evidenceKeys(evidence: Evidence[]): Set<string> {
+  return new Set(
+    evidence.flatMap(({ source, quote = "" }) => (source ? comparisonKey(quote) : [])),
+  );
 }

@@ -3,9 +3,9 @@ import { must, type Node } from "../../run/state.ts";
 import type { Assessment } from "../kind.ts";
 import { found } from "../steps.ts";
 import { mean } from "./evidence.ts";
-import { baselineOf, championOf, type Run, rulingOn } from "./standing.ts";
+import { baselineNode, findChampion, type Run, rulingOn } from "./standing.ts";
 
-const bearings = {
+const outcomes = {
   baseline: "none",
   better: "gain",
   worse: "loss",
@@ -20,29 +20,32 @@ const SMALLEST_SHARE = 1e-4;
 export function assess(run: Run, node: Node): Assessment {
   const { work } = node;
   const verdict = rulingOn(node);
-  if (!verdict) return { bearing: "none" };
-  if (run.standing.deposed.has(node.id)) return { bearing: "failure" };
+  if (!verdict) return { outcome: "none" };
+  if (run.kindState.deposed.has(node.id)) return { outcome: "failure" };
   const score = estimate(run, node);
-  if (score === undefined) return { bearing: bearings[verdict.kind] };
+  if (score === undefined) return { outcome: outcomes[verdict.kind] };
   // Where its parent was its rival too, the verdict has said all that can be said of the two.
   const hasOtherParent = work && "rival" in verdict && verdict.rival !== work.from;
   const parent = hasOtherParent ? estimate(run, must(run.nodes, work.from)) : undefined;
   const isStep = parent !== undefined && signed(run, score) > signed(run, parent);
-  const bearing = bearings[verdict.kind];
-  return { bearing: bearing === "loss" && isStep ? "step" : bearing, merit: meritOf(run, score) };
+  const outcome = outcomes[verdict.kind];
+  return {
+    outcome: outcome === "loss" && isStep ? "step" : outcome,
+    fitness: scoreToFitness(run, score),
+  };
 }
 
 export function hasReached(run: Run, target: number): boolean {
-  const { problem, standing } = run;
+  const { problem, kindState } = run;
   const score = problem.remote?.authority
-    ? standing.tiers.best?.score
-    : championOf(run)?.figures.score;
+    ? kindState.tiers.best?.score
+    : findChampion(run)?.figures.score;
   return score !== undefined && signed(run, score) >= signed(run, target);
 }
 
 /** Like a logarithm, since halving a time is worth the same at any size, but defined through zero. */
-function meritOf(run: Run, score: number): number {
-  const size = Math.abs(estimate(run, baselineOf(run)) ?? 0);
+function scoreToFitness(run: Run, score: number): number {
+  const size = Math.abs(estimate(run, baselineNode(run)) ?? 0);
   return Math.asinh(signed(run, score) / (size > 0 ? size * SMALLEST_SHARE : 1));
 }
 

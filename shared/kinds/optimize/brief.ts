@@ -1,10 +1,10 @@
 /** All that a step needs to know of its run. It is drawn up when the step is claimed. */
 import { must, type Node } from "../../run/state.ts";
 import { found, type Tally } from "../steps.ts";
-import { advantage, levelOf, type Noise, noiseOf } from "./evidence.ts";
+import { advantage, errorShare, estimateNoise, type Noise } from "./evidence.ts";
 import { keepsOutput, type Problem } from "./problem.ts";
 import type { Figures, Habits, Step } from "./schemas.ts";
-import { baselineOf, championOf, isRehearsal, type Run } from "./standing.ts";
+import { baselineNode, findChampion, isRehearsal, type Run } from "./standing.ts";
 
 export interface Entry {
   nodeId: string;
@@ -16,7 +16,7 @@ export interface Entry {
   checkMs: number;
 }
 
-export interface Brief {
+export interface StepInput {
   problem: Problem;
   name: Step["name"];
   /** The trees that the problem's set-up left. */
@@ -46,8 +46,8 @@ const PAIRS = { exact: 2, plain: 5, close: 12 };
 /** A scripted run is a demo or a test, and is kept quick. */
 const RECHECK_MS = { real: 15_000, scripted: 1_500 };
 
-export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brief {
-  const { crowns, duels, jitter } = run.standing;
+export function buildStepInput(run: Run, step: Step, leftMs: number | undefined): StepInput {
+  const { crowns, duels, jitter } = run.kindState;
   const entryOf = (node: Node): Entry => ({
     nodeId: node.id,
     built: found(node, "built")?.tree,
@@ -55,8 +55,8 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
     figures: crowns.findLast((crown) => crown.node === node)?.figures,
     checkMs: found(node, "checked")?.costMs ?? 0,
   });
-  const baseline = baselineOf(run);
-  const champion = championOf(run);
+  const baseline = baselineNode(run);
+  const champion = findChampion(run);
   return {
     problem: run.problem,
     name: step.name,
@@ -66,13 +66,13 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
     champion: champion && entryOf(champion.node),
     baseline: champion && entryOf(baseline),
     habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
-    noise: noiseOf(jitter),
-    level: levelOf(duels + 1),
+    noise: estimateNoise(jitter),
+    level: errorShare(duels + 1),
     // A coarse timer, or a score with few values, repeats by chance.
-    repeats: run.problem.sandbox.timing || run.standing.hasVaried ? 8 : 2,
+    repeats: run.problem.sandbox.timing || run.kindState.hasVaried ? 8 : 2,
     certificatePairs: certificatePairs(run),
     tallies: [...new Set([step.nodeId, baseline.id, champion?.node.id ?? baseline.id])].flatMap(
-      (nodeId) => run.standing.tallies.get(nodeId) ?? [],
+      (nodeId) => run.kindState.tallies.get(nodeId) ?? [],
     ),
     recheckMs: isRehearsal(run) ? RECHECK_MS.scripted : RECHECK_MS.real,
     leftMs,
@@ -81,8 +81,8 @@ export function briefFor(run: Run, step: Step, leftMs: number | undefined): Brie
 
 /** Settled before the certificate's first launch, which is what makes its interval valid. */
 function certificatePairs(run: Run): number {
-  const [baseline] = run.standing.crowns;
-  const champion = championOf(run);
+  const [baseline] = run.kindState.crowns;
+  const champion = findChampion(run);
   if (!baseline || !champion || keepsOutput(run.problem)) return 1;
   if (baseline.figures.isExact && champion.figures.isExact) return PAIRS.exact;
   const gain = advantage(
@@ -90,15 +90,15 @@ function certificatePairs(run: Run): number {
     baseline.figures.score,
     run.problem.score.direction,
   );
-  return gain > 8 * noiseOf(run.standing.jitter).spread && champion !== baseline
+  return gain > 8 * estimateNoise(run.kindState.jitter).spread && champion !== baseline
     ? PAIRS.plain
     : PAIRS.close;
 }
 
 /** The wall time to keep back for the certificate, with half as much again to spare. */
 export function closingMs(run: Run): number {
-  const [baseline] = run.standing.crowns;
-  const champion = championOf(run);
+  const [baseline] = run.kindState.crowns;
+  const champion = findChampion(run);
   if (!baseline || !champion) return 0;
   const pairMs = baseline.figures.costMs + champion.figures.costMs;
   const checkMs =

@@ -38,13 +38,13 @@ export function mayBeChance({ cause }: Pick<Failure, "cause">): boolean {
   return ["exited", "timed-out", "no-score", "no-output"].includes(cause);
 }
 
-export function tallyOf(tallies: readonly Tally[], nodeId: string, command: string): Tally {
+export function findTally(tallies: readonly Tally[], nodeId: string, command: string): Tally {
   const known = tallies.find((each) => each.nodeId === nodeId && each.command === command);
   return known ?? { nodeId, command, launches: 0, failures: 0, seeds: [] };
 }
 
 export function withTally(tallies: readonly Tally[], added: Tally): Tally[] {
-  const old = tallyOf(tallies, added.nodeId, added.command);
+  const old = findTally(tallies, added.nodeId, added.command);
   const sum = {
     ...added,
     launches: old.launches + added.launches,
@@ -98,7 +98,7 @@ export function compareFailures(
   const likelihood = (ownRate: (rate: number) => number): number =>
     RATES.reduce(
       (sum, [rate, weight]) =>
-        sum + weight * likelihoodOf(baseline, rate) * likelihoodOf(own, ownRate(rate)),
+        sum + weight * failureLikelihood(baseline, rate) * failureLikelihood(own, ownRate(rate)),
       0,
     );
   const odds = likelihood(faultyRate) / likelihood((rate) => rate);
@@ -120,7 +120,7 @@ function faultyRate(rate: number): number {
 }
 
 /** The likelihood of a rate, as a share of the best one's, so that long records do not underflow. */
-function likelihoodOf({ launches, failures }: Count, rate: number): number {
+function failureLikelihood({ launches, failures }: Count, rate: number): number {
   const term = (count: number, chance: number): number =>
     count === 0 ? 0 : count * Math.log((chance * launches) / count);
   return Math.exp(term(failures, rate) + term(launches - failures, 1 - rate));

@@ -6,9 +6,9 @@ import {
   advantage,
   type Direction,
   deviation,
-  evidenceOf,
   mean,
   type Noise,
+  weighEvidence,
   withoutStalls,
 } from "./evidence.ts";
 
@@ -52,7 +52,7 @@ export function rule(pairs: readonly Pair[], terms: Terms): Ruling | undefined {
   if (all.length === 0) return undefined;
   if (fresh.length >= FEWEST_TO_WIN && gainsOnAverage([...terms.earlier, ...pairs], terms)) {
     if (
-      evidenceOf(
+      weighEvidence(
         fresh.map((a) => a - margin),
         noise,
       ) >=
@@ -64,7 +64,7 @@ export function rule(pairs: readonly Pair[], terms: Terms): Ruling | undefined {
   // Giving up can never make a false crown, so the screening pair counts here.
   if (!noise.isSteady && all.length < FEWEST_WHEN_UNSTEADY) return undefined;
   const steady = withoutStalls(all, noise);
-  const spread = spreadOf(steady, noise);
+  const spread = pooledSpread(steady, noise);
   const error = spread / Math.sqrt(all.length);
   const doubt = all.length === 1 ? SCREEN : HOPELESS * (1 + DOUBT / (noise.weight + all.length));
   const bar = margin + BAR * spread;
@@ -86,7 +86,7 @@ function gainsOnAverage(pairs: readonly Pair[], { direction }: Terms): boolean {
   return advantage(challenger, mean(pairs.map((pair) => pair.champion)), direction) > 0;
 }
 
-function spreadOf(advantages: readonly number[], noise: Noise): number {
+function pooledSpread(advantages: readonly number[], noise: Noise): number {
   const own = advantages.length - 1;
   const pooled = Math.min(noise.weight, 20);
   return Math.sqrt(
@@ -95,7 +95,7 @@ function spreadOf(advantages: readonly number[], noise: Noise): number {
 }
 
 /** What a duel teaches about noise: how its pairs differ from one another. */
-export function jitterOf(pairs: readonly Pair[], direction: Direction): number[] {
+export function measureJitter(pairs: readonly Pair[], direction: Direction): number[] {
   const all = pairs.map((pair) => advantage(pair.challenger, pair.champion, direction));
   return all.slice(1).map((a, index) => (a - (all[index] ?? 0)) / Math.SQRT2);
 }

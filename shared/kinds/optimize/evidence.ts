@@ -29,19 +29,19 @@ const STALL = 4;
 const EFFECT_PRIORS = [1, 4, 100, 10_000];
 
 /** Challenge number `index`'s share of the allowance. The shares of 1, 2, 3... sum to all of it. */
-export function levelOf(index: number): number {
+export function errorShare(index: number): number {
   return (ALLOWANCE * HALF_LIFE) / ((index + HALF_LIFE - 1) * (index + HALF_LIFE));
 }
 
 /** The log of the ratio where there is one, and otherwise a bounded relative difference. */
 export function advantage(challenger: number, champion: number, direction: Direction): number {
-  const sign = direction === "maximize" ? 1 : -1;
+  const tamperSignal = direction === "maximize" ? 1 : -1;
   if (challenger === champion) return 0;
   if (Math.sign(challenger) === Math.sign(champion)) {
     const logRatio = Math.log(Math.abs(challenger)) - Math.log(Math.abs(champion));
-    return sign * Math.sign(champion) * logRatio;
+    return tamperSignal * Math.sign(champion) * logRatio;
   }
-  return 2 * sign * Math.sign(challenger - champion);
+  return 2 * tamperSignal * Math.sign(challenger - champion);
 }
 
 /**
@@ -49,7 +49,7 @@ export function advantage(challenger: number, champion: number, direction: Direc
  * `level`, however often it is looked at (Ville's inequality). It is the mean of two: a t-test, which
  * proves a large gain in few pairs, and a bet that outliers cannot upset.
  */
-export function evidenceOf(advantages: readonly number[], noise: Noise): number {
+export function weighEvidence(advantages: readonly number[], noise: Noise): number {
   return (studentEvidence(advantages, noise) + bettingEvidence(advantages, noise)) / 2;
 }
 
@@ -78,7 +78,7 @@ function bettingEvidence(advantages: readonly number[], noise: Noise): number {
 }
 
 /** The noise in these samples, each of which has the variance of one pair. */
-export function noiseOf(jitter: readonly number[]): Noise {
+export function estimateNoise(jitter: readonly number[]): Noise {
   const sizes = jitter.map(Math.abs);
   // Stalls are clipped, so that they do not blunt every later duel.
   const clip = STALL * median(sizes);
@@ -103,7 +103,11 @@ export function withoutStalls(values: readonly number[], noise: Noise): number[]
 const T_QUANTILES = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201];
 
 /** A 95% interval for the mean of a sample whose size was not chosen by looking at it. */
-export function intervalOf(values: readonly number[]): { low: number; mid: number; high: number } {
+export function confidenceInterval(values: readonly number[]): {
+  low: number;
+  mid: number;
+  high: number;
+} {
   const mid = mean(values);
   const quantile = T_QUANTILES[Math.min(values.length - 1, T_QUANTILES.length) - 1] ?? 0;
   const margin = (quantile * deviation(values)) / Math.sqrt(values.length);

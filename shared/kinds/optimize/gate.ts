@@ -3,14 +3,14 @@
  * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
  */
 
-import { withGrounds } from "../../run/approvals.ts";
+import { withOperatorReason } from "../../run/approvals.ts";
 import type { Node } from "../../run/state.ts";
 import type { Move } from "../kind.ts";
 import { found } from "../steps.ts";
 import { mayBeChance } from "./chance.ts";
 import { advantage } from "./evidence.ts";
 import type { Outcome, Step, Verdict } from "./schemas.ts";
-import { championOf, isRehearsal, type Run, resultOf, rulingOn } from "./standing.ts";
+import { findChampion, findResult, isRehearsal, type Run, rulingOn } from "./standing.ts";
 
 export function gate(run: Run, node: Node): Move {
   const last = node.results.at(-1)?.outcome;
@@ -21,15 +21,15 @@ export function gate(run: Run, node: Node): Move {
   }
   if (last?.kind === "suspect" && node.decision !== "approved") {
     if (!node.decision) return { hold: last.evidence };
-    const reason = withGrounds(
+    const reason = withOperatorReason(
       "it was suspected of tampering, and the operator agreed",
-      node.grounds,
+      node.decisionReason,
     );
     return { verdict: { kind: "failed", stage: last.stage, cause: "tampering", reason } };
   }
   if (last?.kind === "calibrated")
     return { verdict: { kind: "baseline", score: last.figures.score } };
-  const verdict = last?.kind === "dueled" && verdictOf(run, last);
+  const verdict = last?.kind === "dueled" && duelVerdict(run, last);
   return verdict ? { verdict } : { step: { name: nextStep(run, node), nodeId: node.id } };
 }
 
@@ -43,13 +43,13 @@ function nextStep({ problem }: Run, node: Node): Step["name"] {
 }
 
 /** Undefined if the champion has changed in a way that calls for another duel. */
-function verdictOf(
+function duelVerdict(
   run: Run,
   { ruling, rival, figures, lean }: Outcome & { kind: "dueled" },
 ): Verdict | undefined {
-  const champion = championOf(run);
+  const champion = findChampion(run);
   const score = figures?.score;
-  const stillStands = ruling !== "better" && !run.standing.deposed.has(rival);
+  const stillStands = ruling !== "better" && !run.kindState.deposed.has(rival);
   if (rival === champion?.node.id || stillStands) return { kind: ruling, rival, score, lean };
   if (!champion?.figures.isExact || !figures?.isExact) return undefined;
   const ahead = advantage(figures.score, champion.figures.score, run.problem.score.direction);
@@ -67,8 +67,8 @@ export function isInDoubt(_: Run, node: Node): boolean {
 }
 
 /** A step that the champion needs before coders build on it. */
-export function errand(run: Run): Step | undefined {
-  const node = championOf(run)?.node;
+export function followUpStep(run: Run): Step | undefined {
+  const node = findChampion(run)?.node;
   if (!node) return undefined;
   const isBaseline = node.id === run.problem.trees.baseline;
   if (isBaseline && !isRehearsal(run) && !found(node, "probed"))
@@ -80,7 +80,7 @@ export function errand(run: Run): Step | undefined {
 
 /** A run that has crowned a candidate ends with a certificate for it. */
 export function close(run: Run): Step | undefined {
-  const node = resultOf(run)?.node;
+  const node = findResult(run)?.node;
   if (!node?.author || found(node, "certified")) return undefined;
   return { name: "certify", nodeId: node.id };
 }

@@ -1,56 +1,57 @@
 /** The `optimize` kind: coders propose candidates, and the gate crowns those that prove better. */
-import { gpuLane } from "../../devices/devices.ts";
+import { gpuQueue } from "../../devices/devices.ts";
 import { fromTree } from "../../files.ts";
-import type { Lane } from "../../lanes.ts";
+import type { QueueName } from "../../lanes.ts";
 import type { Ending } from "../../ledger/events.ts";
 import type { Kind } from "../kind.ts";
 import { found } from "../steps.ts";
 import { assess, hasReached } from "./assess.ts";
-import { type Brief, briefFor, closingMs } from "./brief.ts";
-import { close, errand, gate, isInDoubt } from "./gate.ts";
-import { pack, strategies } from "./pack.ts";
+import { buildStepInput, closingMs, type StepInput } from "./brief.ts";
+import { close, followUpStep, gate, isInDoubt } from "./gate.ts";
+import { buildContext, strategies } from "./pack.ts";
 import type { Problem } from "./problem.ts";
 import { refuse } from "./refuse.ts";
-import { appraisal, facts, glance, summary } from "./result.ts";
+import { facts, glance, summary, validationReport } from "./result.ts";
 import type { Step } from "./schemas.ts";
 import {
-  baselineOf,
-  championOf,
-  foldStanding,
+  baselineNode,
+  findChampion,
+  findResult,
+  foldState,
   type Run,
-  resultOf,
-  startStanding,
+  startState,
 } from "./standing.ts";
 import { execute } from "./steps/recipe.ts";
-import { commandOf } from "./steps/trial.ts";
+import { expandCommand } from "./steps/trial.ts";
 import { checkpoint } from "./tiers.ts";
 import { progress, tell, warning } from "./wording.ts";
 
-export const optimize: Kind<Run, Brief> = {
-  start: startStanding,
-  fold: foldStanding,
+export const optimize: Kind<Run, StepInput> = {
+  start: startState,
+  fold: foldState,
   seed: (problem) => [problem.trees.baseline],
   search: {
     // There is no champion until the baseline has a score, so nothing is spent before then.
-    front: (run) => (errand(run) ? undefined : (run.standing.lead ?? championOf(run))?.node),
+    bestParent: (run) =>
+      followUpStep(run) ? undefined : (run.kindState.lead ?? findChampion(run))?.node,
     strategies,
     foundingStrategy: "rethink",
     hasReached,
-    select: (run) => resultOf(run)?.node,
+    select: (run) => findResult(run)?.node,
   },
-  pack,
+  context: buildContext,
   receive({ problem }, _, files, read) {
     const refused = refuse(problem, files, fromTree(problem.trees.baseline, read));
     return refused ? { refused } : { files };
   },
   gate,
   isInDoubt,
-  errand,
+  followUpStep,
   close,
   closingMs,
-  laneOf,
+  chooseQueue,
   checkpoint,
-  brief: briefFor,
+  stepInput: buildStepInput,
   execute,
   halt,
   assess,
@@ -62,18 +63,18 @@ export const optimize: Kind<Run, Brief> = {
   summary,
   facts,
   glance,
-  appraisal,
+  validationReport,
 };
 
-function laneOf({ sandbox, remote }: Problem, { name }: Step): Lane {
+function chooseQueue({ sandbox, remote }: Problem, { name }: Step): QueueName {
   const measures = ["calibrate", "duel", "certify"].includes(name);
   if (name === "consult" || (remote?.benchmark && (measures || name === "probe"))) return "remote";
-  if (sandbox.gpu && name !== "setup" && name !== "build") return gpuLane(sandbox.gpu);
+  if (sandbox.gpu && name !== "setup" && name !== "build") return gpuQueue(sandbox.gpu);
   return sandbox.timing && measures ? "timed" : "cpu";
 }
 
 function halt(run: Run): Ending | undefined {
-  const baseline = baselineOf(run);
+  const baseline = baselineNode(run);
   const failure = baseline.verdict && found(baseline, "failed");
   if (!failure) return undefined;
   const reason = [`the baseline must pass, but ${failure.reason}`, failure.output];
@@ -84,7 +85,7 @@ function programs(problem: Problem): [string, string][] {
   const stages = problem.stages.map(({ command }) => ["stages", command] as const);
   return (
     [...Object.entries(problem.entrypoints), ...stages]
-      .map(([name, words]): [string, string] => [name, commandOf(problem, words)[0] ?? ""])
+      .map(([name, words]): [string, string] => [name, expandCommand(problem, words)[0] ?? ""])
       .filter(([name]) => name !== "benchmark" || !problem.remote?.benchmark)
       // A relative path is one of the problem's own files, or comes from its set-up or build.
       .filter(([, program]) => program.startsWith("/") || !program.includes("/"))

@@ -3,23 +3,23 @@ import { describeNeed } from "../../devices/devices.ts";
 import {
   changedFiles,
   changesBetween,
+  decodeText,
   type Files,
   fromTree,
   type ReadBlob,
-  textOf,
 } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { describeScope } from "../../scope.ts";
 import { fenced, keepStart, type Section, sections } from "../../text.ts";
-import type { Kind, Pack } from "../kind.ts";
+import type { Context, Kind } from "../kind.ts";
 import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
-import { noiseOf } from "./evidence.ts";
+import { estimateNoise } from "./evidence.ts";
 import { hasBlocks } from "./refuse.ts";
-import { baselineOf, championOf, flakesOf, type Run } from "./standing.ts";
-import { commandOf } from "./steps/trial.ts";
-import { flakeLine, formatScore, nameOf, verdictLine } from "./wording.ts";
+import { baselineNode, findChampion, listFlakes, type Run } from "./standing.ts";
+import { expandCommand } from "./steps/trial.ts";
+import { flakeLine, formatScore, nodeName, verdictLine } from "./wording.ts";
 
 const LISTED_FILES = 200;
 const LIST_CHARS = 8_000;
@@ -45,7 +45,11 @@ export const strategies = {
   tune: "Keep the logic. Adjust its constants, sizes, thresholds and the order of its steps.",
 };
 
-export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: ReadBlob): Pack {
+export function buildContext(
+  run: Run,
+  iteration: Parameters<Kind["context"]>[1],
+  read: ReadBlob,
+): Context {
   const { problem } = run;
   const from = must(run.nodes, iteration.from);
   const files = fromTree(from.id, read);
@@ -56,8 +60,8 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
     ...fromTree(problem.trees.visible, read).keys(),
   ];
   const partner = iteration.with === undefined ? undefined : must(run.nodes, iteration.with);
-  const profile = found(championOf(run)?.node ?? from, "profiled")?.text;
-  const flakes = flakesOf(run);
+  const profile = found(findChampion(run)?.node ?? from, "profiled")?.text;
+  const flakes = listFlakes(run);
 
   const stable: Section[] = [
     [
@@ -68,10 +72,10 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
     ["Other files that you may read", visible.length > 0 ? listFiles(visible) : undefined],
   ];
   const changing: Section[] = [
-    [heading(run, from), showFiles(new Map([...changed, ...files]), limits.packSourceChars)],
+    [heading(run, from), showFiles(new Map([...changed, ...files]), limits.contextSourceChars)],
     ["Where the champion spends its time", profile && fenced(profile)],
     [
-      `Another island's best: ${partner && verdictOf(run, partner)}`,
+      `Another island's best: ${partner && describeNode(run, partner)}`,
       partner && crossover(changesBetween(from.id, partner.id, read).after),
     ],
     ["The bar", bar(run)],
@@ -88,21 +92,21 @@ export function pack(run: Run, iteration: Parameters<Kind["pack"]>[1], read: Rea
     trees: {
       visible: problem.trees.visible,
       from: from.id,
-      setup: found(baselineOf(run), "prepared")?.visible,
+      setup: found(baselineNode(run), "prepared")?.visible,
     },
     scope: problem.scope,
     resources: { ...problem.sandbox, mounts },
   };
 }
 
-function verdictOf(run: Run, node: Node): string {
-  return `${nameOf(node)}, ${verdictLine(run, node)}`;
+function describeNode(run: Run, node: Node): string {
+  return `${nodeName(node)}, ${verdictLine(run, node)}`;
 }
 
 function crossover(files: Files): string {
   const task =
     "It was reached by another route. If it has an idea that yours lacks, combine the two.";
-  return `${task} These are its files that differ from yours:\n\n${showFiles(files, limits.packSourceChars / 2)}`;
+  return `${task} These are its files that differ from yours:\n\n${showFiles(files, limits.contextSourceChars / 2)}`;
 }
 
 function goal({ problem }: Run, files: Files): string {
@@ -118,7 +122,7 @@ function goal({ problem }: Run, files: Files): string {
         `${name} may be at most ${maxDecreasePct}% below the baseline's.`,
     ],
   );
-  const show = (words: string[]): string => commandOf(problem, words).join(" ");
+  const show = (words: string[]): string => expandCommand(problem, words).join(" ");
   return [
     `${direction === "minimize" ? "Minimize" : "Maximize"} ${metric} while staying correct.`,
     ...bounds,
@@ -136,21 +140,21 @@ function goal({ problem }: Run, files: Files): string {
 }
 
 function heading(run: Run, from: Node): string {
-  const champion = championOf(run);
+  const champion = findChampion(run);
   const figure =
     champion &&
-    `${nameOf(champion.node)}, ${run.problem.score.metric} ${formatScore(champion.figures.score)}`;
+    `${nodeName(champion.node)}, ${run.problem.score.metric} ${formatScore(champion.figures.score)}`;
   if (from === champion?.node) return `Champion: ${figure}`;
-  const isLead = from === run.standing.lead?.node;
+  const isLead = from === run.kindState.lead?.node;
   const why = isLead
     ? ", which looks a little better than the champion: add to it, since small gains are proved together"
     : ", which is behind the champion but may lead further: improve it on its own terms";
-  return `Your starting point: ${nameOf(from)}${why}. The champion is ${figure}`;
+  return `Your starting point: ${nodeName(from)}${why}. The champion is ${figure}`;
 }
 
 function bar(run: Run): string {
-  if (championOf(run)?.figures.isExact) return "Any gain over the champion counts.";
-  const percent = 100 * smallestGain(noiseOf(run.standing.jitter), run.problem.score.margin);
+  if (findChampion(run)?.figures.isExact) return "Any gain over the champion counts.";
+  const percent = 100 * smallestGain(estimateNoise(run.kindState.jitter), run.problem.score.margin);
   return `Scores are noisy: a gain under about ${Math.ceil(percent)}% cannot be proved by itself.`;
 }
 
@@ -164,7 +168,7 @@ function showFiles(files: Files, chars: number): string {
     if (cost > room || bytes.includes(0)) unshown.push(path);
     else {
       room -= cost;
-      shown.push(`${JSON.stringify(path)}\n${fenced(textOf(bytes))}`);
+      shown.push(`${JSON.stringify(path)}\n${fenced(decodeText(bytes))}`);
     }
   }
   if (unshown.length > 0) shown.push(`Too large to show here:\n${listFiles(unshown)}`);

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Hash } from "../../files.ts";
 import { Scope } from "../../scope.ts";
-import { Command, Ground } from "../ground.ts";
+import { BaseProblem, Command } from "../ground.ts";
 
 export const PROBLEM_FILE = "problem.yaml";
 
@@ -28,7 +28,7 @@ export const Constraint = z.object({
 });
 export type Constraint = z.infer<typeof Constraint>;
 
-export const Problem = Ground.extend({
+export const Problem = BaseProblem.extend({
   description: z.string(),
   /** What coders may change. */
   scope: Scope,
@@ -67,6 +67,6 @@ export function keepsOutput(problem: Problem): boolean {
   return isSealed(problem) && !problem.entrypoints.generate && problem.score.source === "judge";
 }
 
-export function assuranceOf(problem: Problem): "sealed" | "shared-process" {
+export function assuranceLevel(problem: Problem): "sealed" | "shared-process" {
   return isSealed(problem) ? "sealed" : "shared-process";
 }

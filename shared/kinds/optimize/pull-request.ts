@@ -17,7 +17,7 @@ import type { Run } from "./standing.ts";
 
 const MOST_PATHS = 50;
 
-export function pullRequestOf(run: Run, paths: string[], head: Head): string {
+export function describePullRequest(run: Run, paths: string[], head: Head): string {
   const { runId, problem, spend } = run;
   const all = [
     ...facts(run),

@@ -3,16 +3,20 @@ import { plural } from "../../text.ts";
 import type { Fact, Headline } from "../kind.ts";
 import { found } from "../steps.ts";
 import { smallestGain } from "./duel.ts";
-import { noiseOf } from "./evidence.ts";
-import { assuranceOf, isSealed, keepsOutput } from "./problem.ts";
+import { estimateNoise } from "./evidence.ts";
+import { assuranceLevel, isSealed, keepsOutput } from "./problem.ts";
 import type { Certificate } from "./schemas.ts";
-import { baselineOf, flakesOf, type Run, resultOf } from "./standing.ts";
+import { baselineNode, findResult, listFlakes, type Run } from "./standing.ts";
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
-import { flakeLine, formatGain, formatScore, nameOf } from "./wording.ts";
+import { flakeLine, formatGain, formatScore, nodeName } from "./wording.ts";
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
-function scoresOf(run: Run): { baseline?: number; champion?: number; certificate?: Certificate } {
-  const champion = resultOf(run);
+function finalScores(run: Run): {
+  baseline?: number;
+  champion?: number;
+  certificate?: Certificate;
+} {
+  const champion = findResult(run);
   const certificate = champion && found(champion.node, "certified");
   if (certificate)
     return {
@@ -20,19 +24,19 @@ function scoresOf(run: Run): { baseline?: number; champion?: number; certificate
       champion: certificate.championScore,
       certificate,
     };
-  return { baseline: run.standing.crowns[0]?.figures.score, champion: champion?.figures.score };
+  return { baseline: run.kindState.crowns[0]?.figures.score, champion: champion?.figures.score };
 }
 
 export function summary(run: Run): Record<string, unknown> {
-  const { baseline, champion, certificate } = scoresOf(run);
+  const { baseline, champion, certificate } = finalScores(run);
   return {
     baseline_score: baseline ?? null,
     champion_score: champion ?? null,
-    champion_hash: resultOf(run)?.node.id ?? null,
-    champion_changes: run.standing.crownings,
+    champion_hash: findResult(run)?.node.id ?? null,
+    champion_changes: run.kindState.crownings,
     candidates: Math.max(0, run.settled.length - 1) + run.held.size,
-    launches: run.standing.launches,
-    assurance: assuranceOf(run.problem),
+    launches: run.kindState.launches,
+    assurance: assuranceLevel(run.problem),
     certificate: certificate ? certificateJson(run, certificate) : null,
     flaky: flakesJson(run),
     ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
@@ -40,16 +44,20 @@ export function summary(run: Run): Record<string, unknown> {
 }
 
 function flakesJson(run: Run): Record<string, unknown>[] {
-  return flakesOf(run).map(({ command, failures, launches }) => ({ command, failures, launches }));
+  return listFlakes(run).map(({ command, failures, launches }) => ({
+    command,
+    failures,
+    launches,
+  }));
 }
 
 function flakeFacts(run: Run): Fact[] {
-  const flakes = flakesOf(run);
+  const flakes = listFlakes(run);
   return flakes.length > 0 ? [["flaky", flakeLine(flakes)]] : [];
 }
 
 function tiersJson(run: Run): Record<string, unknown> {
-  const { crowns, tiers } = run.standing;
+  const { crowns, tiers } = run.kindState;
   const { slope, scatter, pairs } = predictor(run);
   return {
     leader_hash: crowns.at(-1)?.node.id ?? null,
@@ -61,22 +69,22 @@ function tiersJson(run: Run): Record<string, unknown> {
 }
 
 function tierFacts(run: Run): Fact[] {
-  const { crowns, tiers } = run.standing;
+  const { crowns, tiers } = run.kindState;
   const authority = run.problem.remote?.authority;
   const leader = crowns.at(-1);
   if (!authority || !leader) return [];
   const { slope, scatter, pairs } = predictor(run);
   const confirmed = tiers.best?.node
-    ? `${formatScore(tiers.best.score)} for ${nameOf(tiers.best.node)}`
+    ? `${formatScore(tiers.best.score)} for ${nodeName(tiers.best.node)}`
     : "nothing confirmed";
   const fit = `${Math.round(100 * slope)}% of its gains carry over, give or take ${(100 * scatter).toFixed(1)}% of the score, by ${plural(pairs, "comparison")}`;
   const unconfirmed: Fact = [
     "leader",
-    `${nameOf(leader.node)}, ${formatScore(leader.figures.score)} by the proxy alone: not confirmed`,
+    `${nodeName(leader.node)}, ${formatScore(leader.figures.score)} by the proxy alone: not confirmed`,
   ];
   return [
     ["authority", `${confirmed}; ${plural(tiers.spentAtMs.length, "ration")} spent`],
-    ...(leader === resultOf(run) ? [] : [unconfirmed]),
+    ...(leader === findResult(run) ? [] : [unconfirmed]),
     [
       "proxy",
       `${hasStoppedPredicting(run) ? "HAS STOPPED PREDICTING: " : ""}${pairs > 0 ? fit : "not yet compared with the authority"}`,
@@ -102,17 +110,17 @@ export function certificateJson(run: Run, certificate: Certificate): Record<stri
     launches,
     fresh_seeds_checked: checkedSeeds.length,
     hardware: { ...machine, memory_mb: memoryMb },
-    assurance: assuranceOf(run.problem),
+    assurance: assuranceLevel(run.problem),
   };
 }
 
 export function facts(run: Run): Fact[] {
-  const { baseline, champion, certificate } = scoresOf(run);
-  const node = resultOf(run)?.node;
+  const { baseline, champion, certificate } = finalScores(run);
+  const node = findResult(run)?.node;
   if (!node || baseline === undefined || champion === undefined)
     return [["champion", "none: the baseline has no score"]];
   const { metric, direction } = run.problem.score;
-  const which = `${nameOf(node)}${node.author ? ` by ${node.author.coderId}` : ""}, ${node.id.slice(0, 12)}`;
+  const which = `${nodeName(node)}${node.author ? ` by ${node.author.coderId}` : ""}, ${node.id.slice(0, 12)}`;
   const uncertified: Fact = [
     "gain",
     node.author ? "not certified until the run reaches its end" : "none",
@@ -126,7 +134,7 @@ export function facts(run: Run): Fact[] {
     ["assurance", assuranceLine(run)],
     [
       "candidates",
-      `${run.settled.length - 1} judged, ${plural(run.standing.crownings, "crowning")}`,
+      `${run.settled.length - 1} judged, ${plural(run.kindState.crownings, "crowning")}`,
     ],
   ];
 }
@@ -166,19 +174,19 @@ function assuranceLine({ problem, sandbox }: Run): string {
 }
 
 /** What `validate` learnt about the evaluator. */
-export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fact[] } {
+export function validationReport(run: Run): { json: Record<string, unknown>; facts: Fact[] } {
   const { metric, margin } = run.problem.score;
-  const figures = run.standing.crowns[0]?.figures;
-  const noise = noiseOf(run.standing.jitter);
+  const figures = run.kindState.crowns[0]?.figures;
+  const noise = estimateNoise(run.kindState.jitter);
   const percent = (fraction: number): number => Number((100 * fraction).toPrecision(2));
   // A pair's noise is that of two launches.
   const noisePct = percent(noise.spread / Math.SQRT2);
   const gainPct = figures?.isExact ? 0 : percent(smallestGain(noise, margin));
-  const weak = found(baselineOf(run), "probed")?.passed ?? [];
+  const weak = found(baselineNode(run), "probed")?.passed ?? [];
   return {
     json: {
       baseline_score: figures?.score,
-      assurance: assuranceOf(run.problem),
+      assurance: assuranceLevel(run.problem),
       noise_pct: noisePct,
       smallest_gain_pct: gainPct,
       do_nothing_passes: weak,
@@ -204,12 +212,12 @@ export function appraisal(run: Run): { json: Record<string, unknown>; facts: Fac
 }
 
 export function glance(run: Run): Headline {
-  return { headline: headlineOf(run), climb: climbOf(run) };
+  return { headline: describeResult(run), climb: progressCurve(run) };
 }
 
-function headlineOf(run: Run): string {
+function describeResult(run: Run): string {
   const { metric, direction } = run.problem.score;
-  const { baseline: from, champion: to, certificate } = scoresOf(run);
+  const { baseline: from, champion: to, certificate } = finalScores(run);
   if (from === undefined || to === undefined) return "no score yet";
   if (from === to) return `${metric} ${short(from)}`;
   // Once there is a certificate its gain is shown, so that the headline and the summary agree.
@@ -223,8 +231,8 @@ function short(score: number): number {
   return Number.isInteger(score) ? score : Number(score.toPrecision(4));
 }
 
-function climbOf({ standing }: Run): number[] {
-  const scores = standing.crowns.map(({ figures }) => figures.score);
+function progressCurve({ kindState }: Run): number[] {
+  const scores = kindState.crowns.map(({ figures }) => figures.score);
   const [first = 0, last = 0] = [scores[0], scores.at(-1)];
   if (first === last) return [];
   return scores.map((score) => Math.min(1, Math.max(0, (score - first) / (last - first))));

@@ -1,9 +1,9 @@
 /** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
 import type { Event } from "../../ledger/events.ts";
-import { must, type Node, type RunState, taskIdOf } from "../../run/state.ts";
+import { attemptTaskId, must, type Node, type RunState } from "../../run/state.ts";
 import { found, type Tally } from "../steps.ts";
 import { isFlaky, withTally } from "./chance.ts";
-import { jitterOf } from "./duel.ts";
+import { measureJitter } from "./duel.ts";
 import type { Problem } from "./problem.ts";
 import type { Failure, Figures, Outcome, StepResult, Verdict } from "./schemas.ts";
 import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
@@ -13,7 +13,7 @@ export interface Crown {
   figures: Figures;
 }
 
-export interface Standing {
+export interface OptimizeState {
   /** The baseline, then each crowning that still stands. The last is the champion. */
   crowns: Crown[];
   crownings: number;
@@ -34,12 +34,12 @@ export interface Standing {
   tiers: Tiers;
 }
 
-export type Run = RunState<Standing, Problem>;
+export type Run = RunState<OptimizeState, Problem>;
 
 /** Noise is pooled over the run's recent duels. */
 const JITTER_SAMPLES = 200;
 
-export function startStanding(): Standing {
+export function startState(): OptimizeState {
   return {
     crowns: [],
     crownings: 0,
@@ -55,10 +55,10 @@ export function startStanding(): Standing {
   };
 }
 
-export function foldStanding(run: Run, event: Event): void {
+export function foldState(run: Run, event: Event): void {
   if (event.type === "attempt.started") {
-    const { work } = must(run.tasks, taskIdOf(event.attemptId));
-    if (work.kind === "step" && work.step.name === "duel") run.standing.duels += 1;
+    const { work } = must(run.tasks, attemptTaskId(event.attemptId));
+    if (work.kind === "step" && work.step.name === "duel") run.kindState.duels += 1;
     if (work.kind === "step" && work.step.name === "consult")
       spendRation(run, work.step.nodeId, Date.parse(event.at));
   }
@@ -68,77 +68,80 @@ export function foldStanding(run: Run, event: Event): void {
     countFailures(run, result);
     if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
   }
-  if (event.type === "node.reopened" && run.standing.lead?.node.id === event.nodeId)
-    run.standing.lead = undefined;
+  if (event.type === "node.reopened" && run.kindState.lead?.node.id === event.nodeId)
+    run.kindState.lead = undefined;
   if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
 }
 
-function learn({ standing, problem }: Run, { launches, outcome }: StepResult): void {
-  standing.launches += launches;
-  if (outcome.kind === "calibrated") standing.jitter = outcome.jitter;
+function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): void {
+  kindState.launches += launches;
+  if (outcome.kind === "calibrated") kindState.jitter = outcome.jitter;
   if (outcome.kind === "dueled") {
-    const jitter = jitterOf(outcome.pairs, problem.score.direction);
-    standing.jitter = [...standing.jitter, ...jitter].slice(-JITTER_SAMPLES);
-    standing.hasVaried ||= outcome.varied !== undefined;
-    const rival = standing.crowns.find(({ node }) => node.id === outcome.rival);
+    const jitter = measureJitter(outcome.pairs, problem.score.direction);
+    kindState.jitter = [...kindState.jitter, ...jitter].slice(-JITTER_SAMPLES);
+    kindState.hasVaried ||= outcome.varied !== undefined;
+    const rival = kindState.crowns.find(({ node }) => node.id === outcome.rival);
     if (rival && outcome.varied === "champion")
       rival.figures = { ...rival.figures, isExact: false };
   }
   if (outcome.kind === "refuted") {
-    standing.deposed.set(outcome.nodeId, outcome.failure);
-    standing.crowns = standing.crowns.filter(({ node }) => node.id !== outcome.nodeId);
-    standing.lead = undefined;
+    kindState.deposed.set(outcome.nodeId, outcome.failure);
+    kindState.crowns = kindState.crowns.filter(({ node }) => node.id !== outcome.nodeId);
+    kindState.lead = undefined;
   }
 }
 
-function countFailures({ standing, problem }: Run, { tallies = [], outcome }: StepResult): void {
+function countFailures({ kindState, problem }: Run, { tallies = [], outcome }: StepResult): void {
   for (const tally of tallies)
-    standing.tallies.set(tally.nodeId, withTally(standing.tallies.get(tally.nodeId) ?? [], tally));
-  for (const tally of standing.tallies.get(problem.trees.baseline) ?? []) {
-    if (isFlaky(tally) && !standing.flaky.has(tally.command))
-      standing.flaky.set(tally.command, outcome);
+    kindState.tallies.set(
+      tally.nodeId,
+      withTally(kindState.tallies.get(tally.nodeId) ?? [], tally),
+    );
+  for (const tally of kindState.tallies.get(problem.trees.baseline) ?? []) {
+    if (isFlaky(tally) && !kindState.flaky.has(tally.command))
+      kindState.flaky.set(tally.command, outcome);
   }
 }
 
 function rank(run: Run, node: Node): void {
-  const { standing } = run;
+  const { kindState } = run;
   const verdict = rulingOn(node);
   if (!verdict || verdict.kind === "failed") return;
   const isAgainstChampion =
-    ("rival" in verdict ? verdict.rival : undefined) === championOf(run)?.node.id;
+    ("rival" in verdict ? verdict.rival : undefined) === findChampion(run)?.node.id;
   if (verdict.kind === "baseline" || verdict.kind === "better") {
     const figures = (found(node, "dueled") ?? found(node, "calibrated"))?.figures;
     // Crowning is compare-and-set: only a win over the reigning champion counts.
     if (!isAgainstChampion || !figures)
       throw new Error(`node ${node.id} did not beat the champion`);
-    standing.crowns.push({ node, figures });
-    standing.crownings += verdict.kind === "better" ? 1 : 0;
-    standing.lead = undefined;
+    kindState.crowns.push({ node, figures });
+    kindState.crownings += verdict.kind === "better" ? 1 : 0;
+    kindState.lead = undefined;
     return;
   }
   // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
-  const toBeat = node.work?.from === standing.lead?.node.id ? 0 : (standing.lead?.lean ?? 0);
+  const toBeat = node.work?.from === kindState.lead?.node.id ? 0 : (kindState.lead?.lean ?? 0);
   if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
-    standing.lead = { node, lean: verdict.lean ?? 0 };
+    kindState.lead = { node, lean: verdict.lean ?? 0 };
 }
 
 /** The run's result. With two tiers that is what the authority has confirmed, and not the gate's champion. */
-export function resultOf(run: Run): Crown | undefined {
-  const { crowns, tiers } = run.standing;
-  if (!run.problem.remote?.authority) return championOf(run);
+export function findResult(run: Run): Crown | undefined {
+  const { crowns, tiers } = run.kindState;
+  if (!run.problem.remote?.authority) return findChampion(run);
   const confirmed = tiers.readings.filter(
     ({ ruling }) => ruling === "first" || ruling === "better",
   );
   return crowns.findLast((crown) => confirmed.some(({ node }) => node === crown.node)) ?? crowns[0];
 }
 
-export function championOf(run: Run): Crown | undefined {
-  return run.standing.crowns.at(-1);
+export function findChampion(run: Run): Crown | undefined {
+  return run.kindState.crowns.at(-1);
 }
 
 /** The commands with which the baseline has both passed and failed. */
-export function flakesOf({ standing, problem }: Run): Tally[] {
-  return (standing.tallies.get(problem.trees.baseline) ?? []).filter(isFlaky);
+export function listFlakes({ kindState, problem }: Run): Tally[] {
+  return (kindState.tallies.get(problem.trees.baseline) ?? []).filter(isFlaky);
 }
 
 /** Every coder is a script. A run with no iterations is not one, but a validation. */
@@ -146,7 +149,7 @@ export function isRehearsal({ settings: { coders, policies } }: Run): boolean {
   return policies.maxIterations !== 0 && coders.every(({ agent }) => agent.adapter === "scripted");
 }
 
-export function baselineOf(run: Run): Node {
+export function baselineNode(run: Run): Node {
   return must(run.nodes, run.problem.trees.baseline);
 }
 

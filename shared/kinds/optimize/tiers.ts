@@ -5,7 +5,7 @@
 import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import type { Checkpoint } from "../kind.ts";
-import { advantage, noiseOf } from "./evidence.ts";
+import { advantage, estimateNoise } from "./evidence.ts";
 import type { Outcome } from "./schemas.ts";
 import type { Run } from "./standing.ts";
 
@@ -38,17 +38,17 @@ export function startTiers(): Tiers {
   return { spentAtMs: [], tries: new Map(), best: undefined, readings: [] };
 }
 
-function bestOf({ standing, problem }: Run): Tiers["best"] {
+function bestReading({ kindState, problem }: Run): Tiers["best"] {
   const score = problem.remote?.authority?.currentBest;
-  return standing.tiers.best ?? (score === undefined ? undefined : { node: undefined, score });
+  return kindState.tiers.best ?? (score === undefined ? undefined : { node: undefined, score });
 }
 
 /** The proxy's gain from the confirmed champion to this crowned node, and its standard error. */
 function proxyGain(run: Run, node: Node): { gain: number; error: number } | undefined {
-  const crowns = run.standing.crowns.map((crown) => crown.node);
-  const from = Math.max(0, crowns.indexOf(bestOf(run)?.node as Node));
+  const crowns = run.kindState.crowns.map((crown) => crown.node);
+  const from = Math.max(0, crowns.indexOf(bestReading(run)?.node as Node));
   if (crowns.indexOf(node) <= from) return undefined;
-  const { spread } = noiseOf(run.standing.jitter);
+  const { spread } = estimateNoise(run.kindState.jitter);
   let [gain, variance] = [0, 0];
   for (const { verdict, results } of crowns.slice(from + 1, crowns.indexOf(node) + 1)) {
     const duel = results.findLast(({ outcome }) => outcome.kind === "dueled")?.outcome;
@@ -65,7 +65,7 @@ export function predictor(run: Run): {
   pairs: number;
   misses: number;
 } {
-  const { readings } = run.standing.tiers;
+  const { readings } = run.kindState.tiers;
   const pairs = readings.flatMap(({ gains }) => gains ?? []);
   const total = (of: (pair: (typeof pairs)[number]) => number): number =>
     pairs.reduce((sum, pair) => sum + of(pair), 0);
@@ -90,13 +90,13 @@ export function hasStoppedPredicting(run: Run): boolean {
   return predictor(run).misses >= MISSES_TO_WARN;
 }
 
-export function rationsLeft({ standing, problem }: Run, nowMs: number): number {
+export function rationsLeft({ kindState, problem }: Run, nowMs: number): number {
   const { perWindow = 0, windowMs = 0 } = problem.remote?.authority ?? {};
-  return perWindow - standing.tiers.spentAtMs.filter((atMs) => nowMs - atMs < windowMs).length;
+  return perWindow - kindState.tiers.spentAtMs.filter((atMs) => nowMs - atMs < windowMs).length;
 }
 
 function isWorthARation(run: Run, node: Node): boolean {
-  const { tries, readings } = run.standing.tiers;
+  const { tries, readings } = run.kindState.tiers;
   const measured = proxyGain(run, node);
   const isJudged =
     readings.some((reading) => reading.node === node) || run.approvals.declined.has(node);
@@ -111,18 +111,18 @@ function isWorthARation(run: Run, node: Node): boolean {
 /** What the authority should be asked next, if anything. The last ration of several is kept for the run's end. */
 export function checkpoint(run: Run, nowMs: number): Checkpoint | undefined {
   const authority = run.problem.remote?.authority;
-  const [baseline] = run.standing.crowns;
-  const leader = run.standing.crowns.at(-1)?.node;
+  const [baseline] = run.kindState.crowns;
+  const leader = run.kindState.crowns.at(-1)?.node;
   if (!authority || !baseline || !leader) return undefined;
   const { isIrreversible, perWindow, name } = authority;
-  const { tries, readings } = run.standing.tiers;
+  const { tries, readings } = run.kindState.tiers;
   const step = ({ id: nodeId }: Node): Checkpoint => ({
     step: { name: "consult", nodeId, once: isIrreversible ? "approved" : "rationed" },
   });
   const left = rationsLeft(run, nowMs);
   // What the operator approved is what is sent, even if another has taken the lead since.
   const [approved] = run.approvals.approved;
-  if (approved && run.standing.deposed.has(approved.id)) return { revoke: approved };
+  if (approved && run.kindState.deposed.has(approved.id)) return { revoke: approved };
   if (approved) return left > 0 ? step(approved) : undefined;
   if (!isWorthARation(run, leader)) return undefined;
   if (isIrreversible) {
@@ -134,13 +134,13 @@ export function checkpoint(run: Run, nowMs: number): Checkpoint | undefined {
   const isEnding = run.closing && run.closing.status !== "paused";
   if (left <= (perWindow > 1 && !isEnding ? 1 : 0)) return undefined;
   const isBaselineDue =
-    !bestOf(run) &&
+    !bestReading(run) &&
     readings.length === 0 &&
     (tries.get(baseline.node.id) ?? 0) < limits.faultsPerTask;
   return step(isBaselineDue ? baseline.node : leader);
 }
 
-export function spendRation({ standing: { tiers } }: Run, nodeId: string, atMs: number): void {
+export function spendRation({ kindState: { tiers } }: Run, nodeId: string, atMs: number): void {
   tiers.spentAtMs.push(atMs);
   tiers.tries.set(nodeId, (tiers.tries.get(nodeId) ?? 0) + 1);
 }
@@ -150,9 +150,9 @@ export function learnFromAuthority(
   run: Run,
   { nodeId, score, failure }: Outcome & { kind: "consulted" },
 ): void {
-  const { standing, problem } = run;
+  const { kindState, problem } = run;
   const node = must(run.nodes, nodeId);
-  const best = bestOf(run);
+  const best = bestReading(run);
   const gain =
     score === undefined || !best
       ? undefined
@@ -163,9 +163,9 @@ export function learnFromAuthority(
   const ruling = failure ? "worse" : compared;
   const proxy = best?.node && proxyGain(run, node)?.gain;
   const gains = proxy === undefined || gain === undefined ? undefined : { proxy, authority: gain };
-  standing.tiers.readings.push({ node, score, ruling, gains });
+  kindState.tiers.readings.push({ node, score, ruling, gains });
   if (score !== undefined && (ruling === "first" || ruling === "better"))
-    standing.tiers.best = { node, score };
+    kindState.tiers.best = { node, score };
 
   // The user's own figure may be far ahead of a run that is making good progress towards it.
   if (ruling !== "worse" || !node.author || !(failure ?? best?.node)) return;
@@ -174,9 +174,9 @@ export function learnFromAuthority(
     : "the authority found it worse than the confirmed champion";
   const kept = Math.max(
     0,
-    standing.crowns.findIndex((crown) => crown.node === best?.node),
+    kindState.crowns.findIndex((crown) => crown.node === best?.node),
   );
-  for (const crown of standing.crowns.splice(kept + 1)) {
+  for (const crown of kindState.crowns.splice(kept + 1)) {
     const own = crown.node === node;
     const lapse = {
       kind: "failed",
@@ -185,10 +185,10 @@ export function learnFromAuthority(
       output: (own && failure?.output) || "",
       feedback: "",
     } as const;
-    standing.deposed.set(crown.node.id, {
+    kindState.deposed.set(crown.node.id, {
       ...lapse,
       reason: own ? reason : `it stood or fell with #${node.number}, and ${reason}`,
     });
   }
-  standing.lead = undefined;
+  kindState.lead = undefined;
 }

@@ -5,7 +5,7 @@ import { found, type Tally } from "../steps.ts";
 import { commandName } from "./chance.ts";
 import { isSealed } from "./problem.ts";
 import type { Outcome, Verdict } from "./schemas.ts";
-import { flakesOf, type Run, rulingOn } from "./standing.ts";
+import { listFlakes, type Run, rulingOn } from "./standing.ts";
 import { hasStoppedPredicting, predictor } from "./tiers.ts";
 
 export function formatScore(score: number): string {
@@ -19,14 +19,14 @@ export function formatGain(ratio: number, direction: "minimize" | "maximize"): s
   return `${Number((100 * fraction).toPrecision(2))}%`;
 }
 
-export function nameOf(node: Node): string {
+export function nodeName(node: Node): string {
   return node.author ? `#${node.number}` : "the baseline";
 }
 
 /** One line that holds nothing from any launch but its score. */
 export function verdictLine(run: Run, node: Node): string {
   const verdict = rulingOn(node);
-  const deposed = run.standing.deposed.get(node.id);
+  const deposed = run.kindState.deposed.get(node.id);
   if (deposed) return `lost its crown: ${deposed.reason}`;
   if (!verdict)
     return run.held.has(node)
@@ -50,20 +50,20 @@ function rulingLine(
   const gain =
     (score ?? 0) > 0 && (rivalScore ?? 0) > 0 ? `${formatGain(Math.exp(lean), direction)} ` : "";
   if (kind === "better")
-    return `${run.problem.remote?.authority ? "new leader by the proxy" : "new best"}${figure} (${gain}better than ${nameOf(rival)})`;
-  if (kind === "worse") return `worse than ${nameOf(rival)}${figure}`;
+    return `${run.problem.remote?.authority ? "new leader by the proxy" : "new best"}${figure} (${gain}better than ${nodeName(rival)})`;
+  if (kind === "worse") return `worse than ${nodeName(rival)}${figure}`;
   const hint = lean > 0 && gain ? ` (perhaps ${gain}better, too little to prove)` : "";
-  return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nameOf(rival)}${figure}${hint}`;
+  return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nodeName(rival)}${figure}${hint}`;
 }
 
-function historyOf({ twin, isReopened, verdict }: Node): string {
+function describeHistory({ twin, isReopened, verdict }: Node): string {
   if (!verdict || verdict.kind === "better") return "";
   if (isReopened) return ". That is its second verdict, and its last";
-  return twin ? `. It differs from ${nameOf(twin)} only in comments or layout` : "";
+  return twin ? `. It differs from ${nodeName(twin)} only in comments or layout` : "";
 }
 
 export function tell(run: Run, node: Node): string {
-  const line = `${node.author ? "Candidate " : ""}${nameOf(node)}: ${verdictLine(run, node)}${historyOf(node)}`;
+  const line = `${node.author ? "Candidate " : ""}${nodeName(node)}: ${verdictLine(run, node)}${describeHistory(node)}`;
   const feedback = (found(node, "failed") ?? found(node, "dueled") ?? found(node, "calibrated"))
     ?.feedback;
   return feedback ? `${line}. The evaluator's output, as data:\n${fenced(feedback)}` : `${line}.`;
@@ -72,11 +72,11 @@ export function tell(run: Run, node: Node): string {
 export function progress(run: Run, node: Node): string {
   const mark = run.held.has(node) ? "!" : node.verdict?.kind === "better" ? "★" : " ";
   const who = node.author ? `#${node.number} ${node.author.coderId}` : "baseline";
-  return `${mark} ${who}  ${verdictLine(run, node)}${historyOf(node)}`;
+  return `${mark} ${who}  ${verdictLine(run, node)}${describeHistory(node)}`;
 }
 
 function consultation(run: Run): string | undefined {
-  const reading = run.standing.tiers.readings.at(-1);
+  const reading = run.kindState.tiers.readings.at(-1);
   if (!reading) return undefined;
   const { node, score, ruling } = reading;
   const meaning = {
@@ -87,8 +87,8 @@ function consultation(run: Run): string | undefined {
   }[ruling];
   const said =
     score === undefined
-      ? `refused ${nameOf(node)}`
-      : `gives ${nameOf(node)} ${formatScore(score)}${meaning}`;
+      ? `refused ${nodeName(node)}`
+      : `gives ${nodeName(node)} ${formatScore(score)}${meaning}`;
   const warned = hasStoppedPredicting(run)
     ? `. The proxy has stopped predicting: its last ${predictor(run).misses} gains were not confirmed`
     : "";
@@ -97,7 +97,9 @@ function consultation(run: Run): string | undefined {
 
 /** A step's result that the operator should hear of at once. */
 export function warning(run: Run, outcome: Outcome): string | undefined {
-  const flakes = flakesOf(run).filter(({ command }) => run.standing.flaky.get(command) === outcome);
+  const flakes = listFlakes(run).filter(
+    ({ command }) => run.kindState.flaky.get(command) === outcome,
+  );
   const flaky =
     flakes.length > 0 &&
     `flaky evaluator: ${flakeLine(flakes)}. Pawl repeats a launch that fails, so the run goes on, but more slowly: mend it if you can`;

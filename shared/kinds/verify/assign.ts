@@ -3,21 +3,21 @@ import { type Coder, itemFor } from "../../run/settings.ts";
 import { must } from "../../run/state.ts";
 import type { Assignment } from "../kind.ts";
 import type { Entry, Job, Run } from "./standing.ts";
-import { stands, surveyOf } from "./survey.ts";
+import { stands, surveyClaims } from "./survey.ts";
 import { trialsLeft } from "./triage.ts";
-import { packetSizeOf } from "./waves.ts";
+import { choosePacketSize } from "./waves.ts";
 
 const ROUNDS_BETWEEN_DRAFTS = 5;
 
 /** What a coder's `strategy` may list, to keep it to some jobs. */
 export const TRADES = ["decompose", "work", "write"];
 
-export function cueOf(job: string, claim: string | undefined): string {
+export function scriptCue(job: string, claim: string | undefined): string {
   return claim === undefined ? job : `${job}:${claim}`;
 }
 
 export function assign(run: Run, coder: Coder): Assignment | undefined {
-  const { standing, settings } = run;
+  const { kindState, settings } = run;
   const open = [...run.tasks.values()].flatMap(({ work }) =>
     work.kind === "iteration" ? work : [],
   );
@@ -26,12 +26,12 @@ export function assign(run: Run, coder: Coder): Assignment | undefined {
     !leased.has(entry.claim.id) && !entry.pending && trialsLeft(entry, settings) > 0;
 
   const mayList =
-    !standing.list && open.every(({ strategy }) => ["work", "write"].includes(strategy));
-  if (standing.entries.size === 0) {
-    const isWanted = mayList && !run.problem.list && trialsLeft(standing, settings) > 0;
+    !kindState.list && open.every(({ strategy }) => ["work", "write"].includes(strategy));
+  if (kindState.entries.size === 0) {
+    const isWanted = mayList && !run.problem.list && trialsLeft(kindState, settings) > 0;
     return isWanted && can(coder, "decompose") ? { strategy: "decompose" } : undefined;
   }
-  const returned = standing.entries
+  const returned = kindState.entries
     .values()
     .find((entry) => mayList && entry.due && isFree(entry) && can(coder, entry.due.job, entry));
   if (returned?.due) return { strategy: returned.due.job, packet: [returned.claim.id] };
@@ -42,7 +42,9 @@ export function assign(run: Run, coder: Coder): Assignment | undefined {
     !entry.override &&
     !isAway(run, entry) &&
     can(coder, "work", entry);
-  const head = surveyOf(standing).frontier.find((id) => isWorkable(must(standing.entries, id)));
+  const head = surveyClaims(kindState).frontier.find((id) =>
+    isWorkable(must(kindState.entries, id)),
+  );
   const isLast = head === undefined && run.tasks.size === 0;
   if (
     isDraftDue(run, isLast) &&
@@ -56,8 +58,8 @@ export function assign(run: Run, coder: Coder): Assignment | undefined {
 }
 
 /** It is with a decomposer, or waits for one. */
-export function isAway({ standing, settings }: Run, entry: Entry): boolean {
-  if (standing.list?.work?.packet?.includes(entry.claim.id)) return true;
+export function isAway({ kindState, settings }: Run, entry: Entry): boolean {
+  if (kindState.list?.work?.packet?.includes(entry.claim.id)) return true;
   return entry.due !== undefined && settings.coders.some((coder) => can(coder, "revise", entry));
 }
 
@@ -65,15 +67,15 @@ function can({ agent, strategies }: Coder, job: Job, entry?: Entry): boolean {
   const trade = TRADES.includes(job) ? job : "decompose";
   if (strategies.length > 0 && !strategies.includes(trade)) return false;
   if (agent.adapter !== "scripted" || !agent.cues) return true;
-  return itemFor(agent, cueOf(job, entry?.claim.id)) !== undefined;
+  return itemFor(agent, scriptCue(job, entry?.claim.id)) !== undefined;
 }
 
 /** It grows for as long as exactly one claim waits on nothing but the chain itself. */
 function chainFrom(run: Run, head: string, isWorkable: (entry: Entry) => boolean): string[] {
-  const { entries, waves } = run.standing;
-  const { marks, dependents } = surveyOf(run.standing);
+  const { entries, waves } = run.kindState;
+  const { marks, dependents } = surveyClaims(run.kindState);
   const chain = [head];
-  for (let last = head; chain.length < packetSizeOf(waves, run.settings); chain.push(last)) {
+  for (let last = head; chain.length < choosePacketSize(waves, run.settings); chain.push(last)) {
     const [next, fork] = (dependents.get(last) ?? []).filter(
       ({ id, needs }) =>
         must(marks, id).status === "open" &&
@@ -86,9 +88,9 @@ function chainFrom(run: Run, head: string, isWorkable: (entry: Entry) => boolean
   return chain;
 }
 
-function isDraftDue({ standing, rounds }: Run, isLast: boolean): boolean {
-  const { solid, refuted } = surveyOf(standing).counts;
-  const { version, round } = standing.written;
+function isDraftDue({ kindState, rounds }: Run, isLast: boolean): boolean {
+  const { solid, refuted } = surveyClaims(kindState).counts;
+  const { version, round } = kindState.written;
   const isTime = isLast || rounds.count - round >= ROUNDS_BETWEEN_DRAFTS;
-  return isTime && solid + refuted > 0 && standing.version > version;
+  return isTime && solid + refuted > 0 && kindState.version > version;
 }

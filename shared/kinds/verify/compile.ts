@@ -1,15 +1,15 @@
 /** From a claims file to a list that may go to the gate. The same rules hold for users and agents. */
 import { split } from "shlex";
 import type { Fault } from "../../config/explain.ts";
-import { messageOf } from "../../errors.ts";
-import { confine, type Files, parentsOf, sha256, textFile } from "../../files.ts";
+import { errorMessage } from "../../errors.ts";
+import { confine, type Files, parentFolders, sha256, textFile } from "../../files.ts";
 import { placeholdersIn } from "../../template.ts";
 import { didYouMean, listed } from "../../text.ts";
 import type { ClaimEntry, ClaimsFile } from "./claims-file.ts";
 import { type EvidenceType, isNumerical, settledBy } from "./evidence-types.ts";
 import { sortClaims } from "./graph.ts";
 import type { Check, Claim, Content, List, Span } from "./schemas.ts";
-import { isPicked, placesOf, spansOf, type Texts } from "./source-text.ts";
+import { findQuote, findSpans, isPicked, type Texts } from "./source-text.ts";
 
 type Complain = (key: PropertyKey[], text: string) => undefined;
 
@@ -35,10 +35,12 @@ export function compile(file: ClaimsFile, context: Context): { list: List; fault
     (...parent: PropertyKey[]): Complain =>
     (key, text) =>
       void faults.push({ key: [...parent, ...key], text });
-  const claims = file.claims.map((entry, index) => claimOf(entry, context, under("claims", index)));
+  const claims = file.claims.map((entry, index) =>
+    compileClaim(entry, context, under("claims", index)),
+  );
   checkGraph(claims, context.known, under("claims"));
   const skips = (file.skip ?? []).flatMap(({ lines, why }, index) => {
-    const spans = spansOf(lines, context.texts);
+    const spans = findSpans(lines, context.texts);
     if (spans.length === 0)
       under("skip", index)(["lines"], "names nothing in the source. Write 10-25, or FILE:10-25.");
     return spans.map((span) => ({ ...span, why }));
@@ -46,7 +48,7 @@ export function compile(file: ClaimsFile, context: Context): { list: List; fault
   return { list: { kind: "list", claims, skips }, faults };
 }
 
-function claimOf(entry: ClaimEntry, context: Context, complain: Complain): Claim {
+function compileClaim(entry: ClaimEntry, context: Context, complain: Complain): Claim {
   const { id, statement, units, regime, supersedes } = entry;
   const evidence =
     entry.evidence ??
@@ -79,7 +81,9 @@ function claimOf(entry: ClaimEntry, context: Context, complain: Complain): Claim
     );
   if (evidence === "dimensional_consistency" && !units)
     complain(["units"], "missing. Give the units of each symbol.");
-  const quote = entry.quote ? quoteOf(entry.quote, entry.line, context.texts, complain) : undefined;
+  const quote = entry.quote
+    ? compileQuote(entry.quote, entry.line, context.texts, complain)
+    : undefined;
   if (quote && kind === "claim" && !isPicked(context.focus, quote))
     complain(["quote"], "is outside the part that the run picked. Leave it out, or assume it.");
   return {
@@ -89,18 +93,18 @@ function claimOf(entry: ClaimEntry, context: Context, complain: Complain): Claim
     symbols: Object.entries(entry.symbols ?? {}),
     check:
       entry.check && evidence && !isAssumed
-        ? checkOf(entry.check, evidence, (key, text) => complain(["check", ...key], text))
+        ? compileCheck(entry.check, evidence, (key, text) => complain(["check", ...key], text))
         : undefined,
   };
 }
 
-function quoteOf(
+function compileQuote(
   text: string,
   line: number | undefined,
   texts: Texts,
   complain: Complain,
 ): Claim["quote"] {
-  const found = placesOf(text, texts);
+  const found = findQuote(text, texts);
   const [place, other] = found.filter(({ from }) => found.length === 1 || (line ?? from) === from);
   if (found.length === 0)
     return complain(
@@ -115,7 +119,7 @@ function quoteOf(
   );
 }
 
-function checkOf(
+function compileCheck(
   entry: NonNullable<ClaimEntry["check"]>,
   needed: EvidenceType,
   complain: Complain,
@@ -142,18 +146,20 @@ function checkOf(
   for (const [path] of specimen.filter(([each]) => confine(each) !== each || each === "."))
     complain(["positive_evidence", path], "must be a plain relative path.");
   const paths = new Set(specimen.map(([path]) => path));
-  for (const path of paths.values().filter((each) => parentsOf(each).some((up) => paths.has(up))))
+  for (const path of paths
+    .values()
+    .filter((each) => parentFolders(each).some((up) => paths.has(up))))
     complain(["positive_evidence", path], "is inside another, which is a file. Rename one.");
-  const command = commandOf(entry.run, complain);
+  const command = compileCommand(entry.run, complain);
   return { command, evidence, data, positive, negatives, specimen, tolerance };
 }
 
-function commandOf(line: string, complain: Complain): string[] {
+function compileCommand(line: string, complain: Complain): string[] {
   let words: string[] = [];
   try {
     words = split(line.replaceAll("\u00a0", " "));
   } catch (error) {
-    complain(["run"], `${messageOf(error)}. Close the quote, or escape it.`);
+    complain(["run"], `${errorMessage(error)}. Close the quote, or escape it.`);
     return words;
   }
   if (line.includes("\0"))

@@ -1,18 +1,18 @@
-/** The parts that coders' and reviewers' packs have in common. */
+/** The parts that coders' and reviewers' contexts have in common. */
 import { join } from "shlex";
 import { parse } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
 import { fenced, keepStart, listed, oneLine } from "../../text.ts";
-import type { Pack } from "../kind.ts";
+import type { Context } from "../kind.ts";
 import { found } from "../steps.ts";
 import type { Claim, Span } from "./schemas.ts";
-import { type Texts, textsOf } from "./source-text.ts";
+import { readTexts, type Texts } from "./source-text.ts";
 import type { Entry, Run } from "./standing.ts";
-import { surveyOf } from "./survey.ts";
+import { surveyClaims } from "./survey.ts";
 
-export type Exhibits = NonNullable<Pack["exhibits"]>;
+export type Exhibits = NonNullable<Context["exhibits"]>;
 
 const CONTEXT_LINES = 10;
 const EXCERPT_CHARS = 4_000;
@@ -29,7 +29,7 @@ export function sourceExhibits({ problem }: Run, entries: Entry[]): Exhibits["tr
 }
 
 /** A claim as a claims file would have it. Workers are never shown its controls. */
-export function entryOf(claim: Claim, hasControls: boolean): object {
+export function toClaimEntry(claim: Claim, hasControls: boolean): object {
   const { quote, symbols, check, ...rest } = claim;
   const controls = hasControls &&
     check && {
@@ -66,26 +66,30 @@ function numbered(texts: Texts, { file, from, to }: Span): string {
 
 /** What the user picked, or else the whole source, with line numbers. */
 export function pickedText({ problem }: Run, read: ReadBlob): string {
-  const texts = textsOf(problem, read);
+  const texts = readTexts(problem, read);
   const whole = [...texts].map(([file, { lines }]) => ({ file, from: 1, to: lines.length }));
   const spans = problem.focus.length > 0 ? problem.focus : whole;
   const places = listed(spans.map(({ file, from, to }) => `${file}:${from}-${to}`));
   const text = spans.map((span) => numbered(texts, span)).join("\n");
-  return fenced(keepStart(`${places}\n${text}`, limits.packSourceChars));
+  return fenced(keepStart(`${places}\n${text}`, limits.contextSourceChars));
 }
 
-export function excerptOf({ problem }: Run, { quote }: Claim, read: ReadBlob): string | undefined {
+export function readExcerpt(
+  { problem }: Run,
+  { quote }: Claim,
+  read: ReadBlob,
+): string | undefined {
   if (!quote) return undefined;
   const span = { ...quote, from: quote.from - CONTEXT_LINES, to: quote.to + CONTEXT_LINES };
-  return `The source around it:\n${fenced(keepStart(numbered(textsOf(problem, read), span), EXCERPT_CHARS))}`;
+  return `The source around it:\n${fenced(keepStart(numbered(readTexts(problem, read), span), EXCERPT_CHARS))}`;
 }
 
-export function needsOf({ standing }: Run, { needs }: Claim): string | undefined {
+export function describeNeeds({ kindState }: Run, { needs }: Claim): string | undefined {
   if (needs.length === 0) return undefined;
-  const { marks } = surveyOf(standing);
+  const { marks } = surveyClaims(kindState);
   const lines = needs.map(
     (id) =>
-      `${id} (${must(marks, id).label}): ${oneLine(must(standing.entries, id).claim.statement, 500)}`,
+      `${id} (${must(marks, id).label}): ${oneLine(must(kindState.entries, id).claim.statement, 500)}`,
   );
   return `It may rest on these, once they are settled, and on nothing else that is unproved:\n${fenced(keepStart(lines.join("\n"), EXCERPT_CHARS))}`;
 }

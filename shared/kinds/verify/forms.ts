@@ -52,6 +52,6 @@ export const forms = {
 export type FormName = keyof typeof forms;
 export type Filled<Name extends FormName> = z.infer<(typeof forms)[Name]>;
 
-export function formOf(name: FormName): Form {
+export function namedForm(name: FormName): Form {
   return formFrom(name, forms[name]);
 }

@@ -1,12 +1,12 @@
 /** A node's way through the gate: its launches, the refuter, then the judge. Any move can be resumed. */
 
-import { withGrounds } from "../../run/approvals.ts";
+import { withOperatorReason } from "../../run/approvals.ts";
 import type { Node } from "../../run/state.ts";
 import { plural } from "../../text.ts";
 import type { Move } from "../kind.ts";
 import { found } from "../steps.ts";
 import type { ControlFault, List, Mode } from "./schemas.ts";
-import { contentOf, type Run } from "./standing.ts";
+import { nodeContent, type Run } from "./standing.ts";
 
 export const ROLES = ["refuter", "judge"] as const;
 
@@ -15,14 +15,14 @@ const rejected = (mode: Mode, reason: string): Move => ({
 });
 
 export function gate(run: Run, node: Node): Move {
-  const content = contentOf(run, node);
+  const content = nodeContent(run, node);
   switch (content?.kind) {
     case undefined:
       return { verdict: { kind: "mirrored" } };
     case "list":
       return gateList(run, node, content);
     case "evidence":
-      return run.standing.entries.get(content.claim)?.pending === node
+      return run.kindState.entries.get(content.claim)?.pending === node
         ? gateEvidence(node)
         : rejected("operator_rejected", "the operator reopened the claim meanwhile");
     case "request": {
@@ -39,7 +39,7 @@ export function gate(run: Run, node: Node): Move {
   }
 }
 
-function gateList({ problem, standing }: Run, node: Node, { claims }: List): Move {
+function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Move {
   const controlled = found(node, "controlled");
   if (!controlled) return { step: { name: "control", nodeId: node.id } };
   if (controlled.faults.length > 0)
@@ -48,8 +48,11 @@ function gateList({ problem, standing }: Run, node: Node, { claims }: List): Mov
   const review = reviewMove(node);
   if (review) return review;
   if (node.decision === "rejected")
-    return rejected("operator_rejected", withGrounds("the operator rejected it", node.grounds));
-  return problem.needsApproval && standing.entries.size === 0 && !node.decision
+    return rejected(
+      "operator_rejected",
+      withOperatorReason("the operator rejected it", node.decisionReason),
+    );
+  return problem.needsApproval && kindState.entries.size === 0 && !node.decision
     ? { hold: [`a list of ${plural(claims.length, "claim")}, which claims.md shows`] }
     : { verdict: { kind: "adopted" } };
 }

@@ -6,7 +6,7 @@ import type { Claim } from "./schemas.ts";
  */
 export function sortClaims(claims: Claim[]): { sorted: Claim[]; tangled: Claim[] } {
   const waiting = new Map(claims.map((claim) => [claim, claim.needs.length]));
-  const dependents = dependentsOf(claims);
+  const dependents = mapDependents(claims);
   const placed = new Set<Claim>();
   const met = new Set<Claim>();
   for (const claim of claims) {
@@ -24,7 +24,7 @@ export function sortClaims(claims: Claim[]): { sorted: Claim[]; tangled: Claim[]
   return { sorted: [...placed], tangled: claims.filter((claim) => !placed.has(claim)) };
 }
 
-export function dependentsOf(claims: Iterable<Claim>): Map<string, Claim[]> {
+export function mapDependents(claims: Iterable<Claim>): Map<string, Claim[]> {
   const dependents = new Map<string, Claim[]>();
   for (const claim of claims) {
     for (const need of claim.needs) {

@@ -2,10 +2,10 @@
 import { must } from "../../run/state.ts";
 import { oneLine } from "../../text.ts";
 import type { Run } from "./standing.ts";
-import { surveyOf } from "./survey.ts";
+import { surveyClaims } from "./survey.ts";
 import { trialsLeft } from "./triage.ts";
 import type { Packet } from "./waves.ts";
-import { lineOf, tally } from "./wording.ts";
+import { tally, verdictLine } from "./wording.ts";
 
 const STATE_BYTES = 10_240;
 const SHOWN = 10;
@@ -14,7 +14,7 @@ const LINE_CHARS = 200;
 const TITLE =
   /^(feat|fix|perf|refactor|docs|test|build|ci|style|revert|chore|diag|exp|infra|notes)(\([a-z-]+\))?!?: \S.{0,99}$/;
 
-export function notesOf(run: Run): [path: string, text: string][] {
+export function renderNotes(run: Run): [path: string, text: string][] {
   return [
     ["notes/iteration.md", iterationNote(run)],
     ["notes/nodal.md", nodalNote(run)],
@@ -28,25 +28,25 @@ export function checkTitle(title: string): string {
   throw new Error(`the commit title ${JSON.stringify(title)} is not "type(scope): summary"`);
 }
 
-export function titleOf(run: Run): string {
-  const { latest, hasOverturned } = run.standing.waves;
+export function commitSubject(run: Run): string {
+  const { latest, hasOverturned } = run.kindState.waves;
   const wave = latest.at(-1);
   const mark = hasOverturned || wave?.hasOverturned ? "!" : "";
   return checkTitle(`notes(wave)${mark}: after wave ${wave?.number ?? 0}, ${tally(run)}`);
 }
 
 function iterationNote(run: Run): string {
-  const wave = run.standing.waves.latest.at(-1);
+  const wave = run.kindState.waves.latest.at(-1);
   const line = ({ work, nodes }: Packet): string => {
-    const outcome = nodes.map((node) => lineOf(run, node)).join("; ") || "no progress";
+    const outcome = nodes.map((node) => verdictLine(run, node)).join("; ") || "no progress";
     return `- ${oneLine(`${[work.strategy, ...(work.packet ?? [])].join(" ")}: ${outcome}`, 2 * LINE_CHARS)}`;
   };
   const packets = wave?.packets.slice(-2 * SHOWN).map(line) ?? [];
   return [`# Wave ${wave?.number ?? 0}`, "", ...packets, `- In all: ${tally(run)}`, ""].join("\n");
 }
 
-function nodalNote({ standing }: Run): string {
-  const rows = standing.waves.latest.map(({ number, packets, packetSize, verdicts }) => {
+function nodalNote({ kindState }: Run): string {
+  const rows = kindState.waves.latest.map(({ number, packets, packetSize, verdicts }) => {
     const counts = ["holds", "fails", "rejected"].map(
       (kind) => verdicts.filter((each) => each === kind).length,
     );
@@ -61,10 +61,10 @@ function nodalNote({ standing }: Run): string {
 
 /** The oldest lessons give way. Each is an event, so `pawl search` still finds it. */
 function stateNote(run: Run): string {
-  const { standing, settings, knowledge } = run;
-  const { frontier } = surveyOf(standing);
+  const { kindState, settings, knowledge } = run;
+  const { frontier } = surveyClaims(kindState);
   const next = frontier.slice(0, SHOWN).map((id) => {
-    const entry = must(standing.entries, id);
+    const entry = must(kindState.entries, id);
     const mode = entry.trials.at(-1)?.mode;
     const spent = trialsLeft(entry, settings) > 0 ? "" : ", and has no trial left";
     return `- ${id}${mode ? `, which last failed with ${mode}${spent}` : ""}`;

@@ -1,30 +1,30 @@
-/** Packs for decomposers, workers and writers. */
+/** Contexts for decomposers, workers and writers. */
 import { stringify } from "../../config/yaml.ts";
 import type { ReadBlob } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { limits } from "../../limits.ts";
 import { must } from "../../run/state.ts";
 import { fenced, keepStart, listed, oneLine, plural, type Section, sections } from "../../text.ts";
-import type { Pack } from "../kind.ts";
+import type { Context } from "../kind.ts";
 import { found } from "../steps.ts";
-import { cueOf } from "./assign.ts";
+import { scriptCue } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
 import {
+  describeNeeds,
   type Exhibits,
-  entryOf,
-  excerptOf,
-  needsOf,
   pickedText,
+  readExcerpt,
   sourceExhibits,
+  toClaimEntry,
 } from "./exhibits.ts";
-import { formOf } from "./forms.ts";
-import { notesOf } from "./notes.ts";
+import { namedForm } from "./forms.ts";
+import { renderNotes } from "./notes.ts";
 import { DECOMPOSER, WORKER, WRITER } from "./prompts.ts";
 import { formsOf, PROSE_FILE } from "./receive.ts";
 import type { Entry, Job, Run, Trial } from "./standing.ts";
-import { commandOf, readsEvidence } from "./steps.ts";
-import { surveyOf } from "./survey.ts";
-import { triageOf, trialsLeft } from "./triage.ts";
+import { checkCommand, readsEvidence } from "./steps.ts";
+import { surveyClaims } from "./survey.ts";
+import { triageClaim, trialsLeft } from "./triage.ts";
 
 interface Part extends Exhibits {
   system: string;
@@ -35,20 +35,20 @@ interface Part extends Exhibits {
 const SHOWN_TRIALS = 4;
 const REASON_CHARS = 1_500;
 
-export function pack(run: Run, work: Partial<Iteration>, read: ReadBlob): Pack {
+export function buildContext(run: Run, work: Partial<Iteration>, read: ReadBlob): Context {
   const job = work.strategy as Job;
-  const { marks } = surveyOf(run.standing);
+  const { marks } = surveyClaims(run.kindState);
   // An attempt that takes over from a lost one starts where that one got to.
   const entries = (work.packet ?? [])
     .filter((id) => job !== "work" || must(marks, id).status === "open")
-    .map((id) => must(run.standing.entries, id));
+    .map((id) => must(run.kindState.entries, id));
   const part =
     job === "work"
       ? working(run, entries, read)
       : job === "write"
         ? writing(run)
         : listing(run, entries[0], read);
-  const notes = notesOf(run);
+  const notes = renderNotes(run);
   const about = `It is in source/. Its texts are:\n${fenced(listed(run.problem.texts))}`;
   return {
     system: part.system,
@@ -69,23 +69,23 @@ export function pack(run: Run, work: Partial<Iteration>, read: ReadBlob): Pack {
     },
     scope: { include: part.editable, exclude: [], ignores: [] },
     resources: run.problem.sandbox,
-    forms: formsOf[job].map(formOf),
-    cues: work.packet ? entries.map(({ claim }) => cueOf(job, claim.id)) : [job],
+    forms: formsOf[job].map(namedForm),
+    cues: work.packet ? entries.map(({ claim }) => scriptCue(job, claim.id)) : [job],
   };
 }
 
 function working(run: Run, entries: Entry[], read: ReadBlob): Part {
-  const roomChars = limits.packSourceChars / entries.length;
+  const roomChars = limits.contextSourceChars / entries.length;
   const shown = entries.map((entry): Section => {
     const { claim, trials, requests } = entry;
     const { check, id } = claim;
     const command =
-      check && commandOf(check, { data: "data.json", evidence: `../../evidence/${id}` });
-    const triage = triageOf(entry);
+      check && checkCommand(check, { data: "data.json", evidence: `../../evidence/${id}` });
+    const triage = triageClaim(entry);
     const lines = [
-      fenced(keepStart(stringify(entryOf(claim, false)), roomChars)),
-      excerptOf(run, claim, read),
-      needsOf(run, claim),
+      fenced(keepStart(stringify(toClaimEntry(claim, false)), roomChars)),
+      readExcerpt(run, claim, read),
+      describeNeeds(run, claim),
       `Its check runs in checks/${id}/, and ${check && readsEvidence(check) ? "reads" : "does not read"} your evidence:\n${fenced(JSON.stringify(command))}`,
       requests.some((node) => found(node, "mirrored")) &&
         "The sources that were asked for are in references/.",
@@ -112,7 +112,7 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
         ),
       ]),
       ...[...needed].flatMap((id) =>
-        treesOf(`settled/${id}`, must(run.standing.entries, id).settlement?.id),
+        treesOf(`settled/${id}`, must(run.kindState.entries, id).settlement?.id),
       ),
     ],
     texts: entries.map(({ claim }) => [`checks/${claim.id}/data.json`, claim.check?.data ?? ""]),
@@ -120,8 +120,8 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
 }
 
 function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
-  const { standing } = run;
-  const { trials } = entry ?? standing;
+  const { kindState } = run;
+  const { trials } = entry ?? kindState;
   const earlier = entry?.revision ?? trials.findLast(({ node }) => node)?.node;
   const claims = entry
     ? [entry.claim]
@@ -136,10 +136,10 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
         ],
         [
           `The claim, which is in earlier/${CLAIMS_FILE} beside its check`,
-          fenced(keepStart(stringify(entryOf(entry.claim, true)), limits.packSourceChars)),
+          fenced(keepStart(stringify(toClaimEntry(entry.claim, true)), limits.contextSourceChars)),
         ],
-        ["Where it stands", excerptOf(run, entry.claim, read)],
-        ["Ids that are taken", listed([...standing.entries.keys()], 200)],
+        ["Where it stands", readExcerpt(run, entry.claim, read)],
+        ["Ids that are taken", listed([...kindState.entries.keys()], 200)],
       ]
     : [
         [
@@ -157,7 +157,7 @@ function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
       ? [
           [
             `earlier/${CLAIMS_FILE}`,
-            stringify({ claims: claims.map((claim) => entryOf(claim, true)) }),
+            stringify({ claims: claims.map((claim) => toClaimEntry(claim, true)) }),
           ],
         ]
       : [],
@@ -170,9 +170,9 @@ function revising({ claim: { id }, due, settlement }: Entry): string {
   return `${id} has been sent back:\n${fenced(keepStart(due?.why ?? "", REASON_CHARS))}\nSubmit a list that holds ${id} with the same statement, quote, evidence, symbols, units and regime, and a sound check. To split it, add its parts as obligations and name them in its needs. If its check is sound as it is, reply without a tool call.`;
 }
 
-function writing({ standing }: Run): Part {
-  const { marks } = surveyOf(standing);
-  const lines = [...standing.entries].map(([id, { claim, settlement }]) => {
+function writing({ kindState }: Run): Part {
+  const { marks } = surveyClaims(kindState);
+  const lines = [...kindState.entries].map(([id, { claim, settlement }]) => {
     const { label, evidence, restsOn } = must(marks, id);
     const witness = settlement && found(settlement, "tested")?.reading.witness;
     const { statement, quote, supersedes } = claim;
@@ -193,10 +193,10 @@ function writing({ standing }: Run): Part {
     sections: [
       [
         "The claims, which are also in claims.jsonl",
-        fenced(keepStart(lines.join("\n"), limits.packSourceChars)),
+        fenced(keepStart(lines.join("\n"), limits.contextSourceChars)),
       ],
     ],
-    trees: standing.prose ? [["earlier", standing.prose.id]] : [],
+    trees: kindState.prose ? [["earlier", kindState.prose.id]] : [],
     texts: [["claims.jsonl", lines.join("\n")]],
   };
 }

@@ -4,7 +4,7 @@ import { type Files, type ReadBlob, toTree } from "../../files.ts";
 import type { Iteration } from "../../ledger/events.ts";
 import { must } from "../../run/state.ts";
 import { isReserved } from "../../scope.ts";
-import { keyOf, listed, oneLine, plural } from "../../text.ts";
+import { comparisonKey, listed, oneLine, plural } from "../../text.ts";
 import { fillIn, formIn } from "../forms.ts";
 import type { Received, Refusal } from "../kind.ts";
 import { readAs, strayIn, wordFaults } from "../received.ts";
@@ -14,10 +14,10 @@ import { compile, SUBMISSION_FILE, withSubmission } from "./compile.ts";
 import { settledBy } from "./evidence-types.ts";
 import { type Filled, type FormName, forms } from "./forms.ts";
 import type { Claim, Content, List } from "./schemas.ts";
-import { coverageOf, textsOf } from "./source-text.ts";
+import { measureCoverage, readTexts } from "./source-text.ts";
 import { type Entry, isFalseStart, type Job, type Run } from "./standing.ts";
-import { stands, surveyOf } from "./survey.ts";
-import { MOST_REQUESTS, triageOf, trialsLeft } from "./triage.ts";
+import { stands, surveyClaims } from "./survey.ts";
+import { MOST_REQUESTS, triageClaim, trialsLeft } from "./triage.ts";
 import { checkProse } from "./views/prose.ts";
 
 export const DERIVATION_FILE = "derivation.md";
@@ -79,8 +79,9 @@ function clash(folder: string, files: Files, taken?: string): string | undefined
 
 function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Made | string {
   const { claim } = form;
-  if (!work.packet?.includes(claim)) return `your packet holds only ${listed(work.packet ?? [])}`;
-  const entry = must(run.standing.entries, claim);
+  if (!work.packet?.includes(claim))
+    return `your contextet holds only ${listed(work.packet ?? [])}`;
+  const entry = must(run.kindState.entries, claim);
   const made = (content: Content, files: Files = new Map()): Made => ({
     content,
     files: withSubmission(files, content, {
@@ -107,11 +108,11 @@ function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Mad
   };
 }
 
-function receiveProse({ standing }: Run, all: Files): Made | string {
+function receiveProse({ kindState }: Run, all: Files): Made | string {
   const file = all.get(PROSE_FILE);
   if (!file || file.bytes.length > MOST_BYTES.prose)
     return `${PROSE_FILE} must be there, with at most ${MOST_BYTES.prose} bytes`;
-  const labels = new Map([...surveyOf(standing).marks].map(([id, { label }]) => [id, label]));
+  const labels = new Map([...surveyClaims(kindState).marks].map(([id, { label }]) => [id, label]));
   const checked = checkProse(file.bytes.toString(), labels);
   if ("faults" in checked)
     return `${PROSE_FILE} has faults:\n${checked.faults.slice(0, 20).join("\n")}`;
@@ -132,28 +133,28 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
   const given = readAs(CLAIMS_FILE, ClaimsFile, () => parse(bytes.toString(), options));
   if (typeof given === "string") return given;
 
-  const { problem, standing } = run;
-  const texts = textsOf(problem, read);
-  const known = new Map([...standing.entries].map(([id, { claim }]) => [id, claim]));
+  const { problem, kindState } = run;
+  const texts = readTexts(problem, read);
+  const known = new Map([...kindState.entries].map(([id, { claim }]) => [id, claim]));
   const { list, faults } = compile(given, { texts, focus: problem.focus, known });
   if (faults.length > 0) return wordFaults(CLAIMS_FILE, faults);
   const checks = within("checks", all);
   const misnamed = clash("checks", checks, "data.json");
   if (misnamed) return misnamed;
-  const subject = standing.entries.get(work.packet?.[0] ?? "");
+  const subject = kindState.entries.get(work.packet?.[0] ?? "");
   // Going back to an earlier check is a new revision, and no repeat of that one.
   const made = {
     content: list,
     files: withSubmission(checks, list, { replaces: subject?.revision.id }),
   };
   if (run.nodes.has(toTree(made.files).hash)) return made;
-  if (subject) return misfit(list, work.strategy as Job, subject.claim, standing.entries) ?? made;
+  if (subject) return misfit(list, work.strategy as Job, subject.claim, kindState.entries) ?? made;
 
   if (known.size > 0) return "the run has its list of claims already";
   if (list.claims.some(({ supersedes }) => supersedes))
     return "state what the source says. Nothing is superseded until it has been refuted";
   if (!list.claims.some(({ kind }) => kind === "claim")) return "the list has no claim to check";
-  const { missed } = coverageOf(texts, problem.focus, list.claims, list.skips);
+  const { missed } = measureCoverage(texts, problem.focus, list.claims, list.skips);
   const lines = missed
     .slice(0, 40)
     .map(({ file, line, text }) => `${file}:${line}: ${oneLine(text, 120)}`);
@@ -217,13 +218,15 @@ function misfit(
 }
 
 function whyNotNow(run: Run, work: Iteration, content: Content): string | undefined {
-  const { standing, settings } = run;
+  const { kindState, settings } = run;
   if (content.kind === "prose") return undefined;
-  const entry = standing.entries.get("claim" in content ? content.claim : (work.packet?.[0] ?? ""));
-  if (trialsLeft(entry ?? standing, settings) <= 0)
+  const entry = kindState.entries.get(
+    "claim" in content ? content.claim : (work.packet?.[0] ?? ""),
+  );
+  if (trialsLeft(entry ?? kindState, settings) <= 0)
     return `this has had its ${settings.policies.maxTrials} trials, and now waits for a person`;
   if (content.kind !== "list") return entry && whyNotWorkable(run, entry, content);
-  if (standing.list) return "another list is at the gate";
+  if (kindState.list) return "another list is at the gate";
   return entry && entry.due?.job !== work.strategy
     ? `${entry.claim.id} needs no more from you`
     : undefined;
@@ -231,7 +234,7 @@ function whyNotNow(run: Run, work: Iteration, content: Content): string | undefi
 
 function whyNotWorkable(run: Run, entry: Entry, content: Content): string | undefined {
   const { id, needs } = entry.claim;
-  const { marks } = surveyOf(run.standing);
+  const { marks } = surveyClaims(run.kindState);
   const { status } = must(marks, id);
   if (status !== "open" || entry.settlement || entry.override) return `${id} is ${status} already`;
   if (entry.pending) return `${id} has a submission at the gate`;
@@ -240,12 +243,12 @@ function whyNotWorkable(run: Run, entry: Entry, content: Content): string | unde
   if (lacking) return `${id} needs ${lacking}, which is not solid yet`;
   if (content.kind === "request" && entry.requests.length >= MOST_REQUESTS)
     return `${id} has had its ${MOST_REQUESTS} requests for a source`;
-  const triage = content.kind === "evidence" ? triageOf(entry) : undefined;
+  const triage = content.kind === "evidence" ? triageClaim(entry) : undefined;
   if (!triage || content.kind !== "evidence") return undefined;
   const failed = `${id} has failed ${triage.count} times in a row with ${triage.mode}`;
   if (triage.needsSource)
     return `${failed}. Ask for a new source with request_source, or send it back`;
-  return triage.spentMethods.includes(keyOf(content.method))
+  return triage.spentMethods.includes(comparisonKey(content.method))
     ? `${failed}. Use another method`
     : undefined;
 }

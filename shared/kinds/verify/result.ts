@@ -4,9 +4,9 @@ import { isFree, must } from "../../run/state.ts";
 import { didYouMean, listed, oneLine, plural } from "../../text.ts";
 import type { Fact, Headline } from "../kind.ts";
 import { found } from "../steps.ts";
-import { assuranceOf } from "./sheets.ts";
+import { describeAssurance } from "./sheets.ts";
 import type { Run } from "./standing.ts";
-import { surveyOf } from "./survey.ts";
+import { surveyClaims } from "./survey.ts";
 import { trialsLeft } from "./triage.ts";
 import { tally } from "./wording.ts";
 
@@ -24,11 +24,11 @@ export function halt({ problem, nodes }: Run): Ending | undefined {
 }
 
 export function conclude(run: Run): Ending | undefined {
-  const { standing, settings } = run;
+  const { kindState, settings } = run;
   if (run.held.size > 0)
     return { status: "awaiting_approval", reason: "the list of claims awaits your word" };
-  const { counts, frontier } = surveyOf(standing);
-  if (standing.entries.size > 0 && counts.open === 0)
+  const { counts, frontier } = surveyClaims(kindState);
+  if (kindState.entries.size > 0 && counts.open === 0)
     return { status: "done", reason: "every claim is settled" };
   // With no iterations to run, the run is a validation.
   if (settings.policies.maxIterations === 0) return undefined;
@@ -44,9 +44,9 @@ export function conclude(run: Run): Ending | undefined {
     };
   const trials = plural(settings.policies.maxTrials, "trial");
   const more = "resume with a higher policies.max_trials";
-  const spent = frontier.filter((id) => trialsLeft(must(standing.entries, id), settings) <= 0);
+  const spent = frontier.filter((id) => trialsLeft(must(kindState.entries, id), settings) <= 0);
   const reason =
-    trialsLeft(standing, settings) <= 0 && standing.entries.size === 0
+    trialsLeft(kindState, settings) <= 0 && kindState.entries.size === 0
       ? `no list of claims passed the gate in ${trials}. Bring your own, or ${more}`
       : spent.length > 0
         ? `${listed(spent)} could not be settled in ${trials}. Read claims.md, and override or ${more}`
@@ -55,19 +55,19 @@ export function conclude(run: Run): Ending | undefined {
 }
 
 export function refuseOverride(
-  { standing }: Run,
+  { kindState }: Run,
   { subject, status, reason }: Override,
 ): string | undefined {
-  const ids = [...standing.entries.keys()];
-  if (!standing.entries.has(subject))
+  const ids = [...kindState.entries.keys()];
+  if (!kindState.entries.has(subject))
     return `this run has no claim "${subject}".${didYouMean(subject, ids) || " claims.md lists them."}`;
   if (!OVERRIDES.includes(status)) return `the status must be one of ${listed(OVERRIDES)}.`;
   return reason.trim() ? undefined : "give a reason. It is shown with the claim.";
 }
 
-export function summary({ standing }: Run): Record<string, unknown> {
-  const { assumed, ...claims } = surveyOf(standing).counts;
-  const overridden = standing.entries.values().filter(({ override }) => override);
+export function summary({ kindState }: Run): Record<string, unknown> {
+  const { assumed, ...claims } = surveyClaims(kindState).counts;
+  const overridden = kindState.entries.values().filter(({ override }) => override);
   return {
     claims,
     assumptions: assumed,
@@ -76,8 +76,8 @@ export function summary({ standing }: Run): Record<string, unknown> {
 }
 
 export function facts(run: Run): Fact[] {
-  const { marks } = surveyOf(run.standing);
-  const entries = [...run.standing.entries.values()];
+  const { marks } = surveyClaims(run.kindState);
+  const entries = [...run.kindState.entries.values()];
   const refuted = entries
     .filter(({ claim }) => must(marks, claim.id).status === "refuted")
     .map(({ claim, settlement, supersededBy, override }) => {
@@ -90,7 +90,7 @@ export function facts(run: Run): Fact[] {
     listed([...marks].flatMap(([id, mark]) => (mark.label === label ? id : []))),
   ];
   const tainted = [...marks].flatMap(([id, mark]) => (mark.overriddenBeneath.length > 0 ? id : []));
-  const levels = new Set(entries.filter(({ settlement }) => settlement).map(assuranceOf));
+  const levels = new Set(entries.filter(({ settlement }) => settlement).map(describeAssurance));
   const all: Fact[] = [
     ["claims", tally(run)],
     ["refuted", refuted.slice(0, 12).join("\n")],
@@ -104,7 +104,10 @@ export function facts(run: Run): Fact[] {
   return all.filter(([, value]) => value);
 }
 
-export function appraisal({ problem }: Run): { json: Record<string, unknown>; facts: Fact[] } {
+export function validationReport({ problem }: Run): {
+  json: Record<string, unknown>;
+  facts: Fact[];
+} {
   const claims = problem.list?.claims;
   const checks = claims?.filter(({ check }) => check).length ?? 0;
   return {
@@ -121,8 +124,8 @@ export function appraisal({ problem }: Run): { json: Record<string, unknown>; fa
   };
 }
 
-export function glance({ standing }: Run): Headline {
-  const counts = Object.entries(surveyOf(standing).counts).filter(([, count]) => count > 0);
+export function glance({ kindState }: Run): Headline {
+  const counts = Object.entries(surveyClaims(kindState).counts).filter(([, count]) => count > 0);
   const said = counts.map(([status, count]) => `${count} ${status}`);
   return { headline: said.join(", ") || "no claims yet" };
 }

@@ -6,19 +6,19 @@ import { limits } from "../../limits.ts";
 import { must, type Node } from "../../run/state.ts";
 import { fenced, keepStart, oneLine, type Section, sections } from "../../text.ts";
 import { fillIn } from "../forms.ts";
-import type { Pack, Reviewing } from "../kind.ts";
+import type { Context, Reviewing } from "../kind.ts";
 import { found } from "../steps.ts";
-import { cueOf } from "./assign.ts";
+import { scriptCue } from "./assign.ts";
 import { CLAIMS_FILE } from "./claims-file.ts";
 import {
+  describeNeeds,
   type Exhibits,
-  entryOf,
-  excerptOf,
-  needsOf,
   pickedText,
+  readExcerpt,
   sourceExhibits,
+  toClaimEntry,
 } from "./exhibits.ts";
-import { type Filled, formOf, forms } from "./forms.ts";
+import { type Filled, forms, namedForm } from "./forms.ts";
 import { reviewerPrompts } from "./prompts.ts";
 import { DERIVATION_FILE } from "./receive.ts";
 import type { List } from "./schemas.ts";
@@ -26,10 +26,10 @@ import type { Entry, Run } from "./standing.ts";
 
 type Matter = Exhibits & { sections: Section[] };
 
-const PART_CHARS = limits.packSourceChars / 2;
+const PART_CHARS = limits.contextSourceChars / 2;
 
 export const review: Reviewing<Run> = {
-  pack,
+  context,
   receive({ role }, json) {
     const name = role === "judge" ? "submit_ruling" : "submit_findings";
     const given = fillIn<Report>(name, forms[name], JSON.parse(json));
@@ -37,18 +37,18 @@ export const review: Reviewing<Run> = {
   },
 };
 
-function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
+function context(run: Run, { nodeId, role }: Review, read: ReadBlob): Context {
   const node = must(run.nodes, nodeId);
   const { content, work } = node;
   const id = content && "claim" in content ? content.claim : work?.packet?.[0];
-  const entry = run.standing.entries.get(id ?? "");
+  const entry = run.kindState.entries.get(id ?? "");
   const matter =
     content?.kind === "list"
       ? ofList(run, node, content, entry, read)
-      : ofEvidence(run, node, must(run.standing.entries, `${id}`), read);
+      : ofEvidence(run, node, must(run.kindState.entries, `${id}`), read);
   const findings = node.reviews.map(({ report }) => fenced(reportText(report))).join("\n");
   // The judge is told of earlier rejections, so that trying again is not a fresh roll of the dice.
-  const rejections = (entry ?? run.standing).trials
+  const rejections = (entry ?? run.kindState).trials
     .filter(({ mode }) => mode === "judge_rejected")
     .map(({ reason }) => oneLine(reason, 1_000));
   return {
@@ -73,10 +73,10 @@ function pack(run: Run, { nodeId, role }: Review, read: ReadBlob): Pack {
     resources: run.problem.sandbox,
     forms: [
       role === "judge"
-        ? formOf("submit_ruling")
-        : { ...formOf("submit_findings"), after: "run_command" },
+        ? namedForm("submit_ruling")
+        : { ...namedForm("submit_findings"), after: "run_command" },
     ],
-    cues: [cueOf(work?.strategy ?? "", id)],
+    cues: [scriptCue(work?.strategy ?? "", id)],
   };
 }
 
@@ -88,7 +88,7 @@ function ofList(
   read: ReadBlob,
 ): Matter {
   const skip = skips.map(({ file, from, to, why }) => ({ lines: `${file}:${from}-${to}`, why }));
-  const text = stringify({ claims: claims.map((claim) => entryOf(claim, true)), skip });
+  const text = stringify({ claims: claims.map((claim) => toClaimEntry(claim, true)), skip });
   const purpose = entry?.settlement
     ? "correct this refuted claim"
     : "replace the check of this claim";
@@ -96,15 +96,15 @@ function ofList(
   return {
     sections: [
       entry
-        ? ["Its place in the source", excerptOf(run, entry.claim, read)]
+        ? ["Its place in the source", readExcerpt(run, entry.claim, read)]
         : ["The text that it is to cover. Nothing outside it is owed", pickedText(run, read)],
       [
         `A list of claims, which is in ${CLAIMS_FILE}. Its checks are in checks/, and have passed their controls`,
-        fenced(keepStart(text, limits.packSourceChars)),
+        fenced(keepStart(text, limits.contextSourceChars)),
       ],
       [
         `It is meant to ${purpose}`,
-        entry && fenced(keepStart(stringify(entryOf(entry.claim, true)), PART_CHARS)),
+        entry && fenced(keepStart(stringify(toClaimEntry(entry.claim, true)), PART_CHARS)),
       ],
       ["The witness against that claim", witness && fenced(witness)],
     ],
@@ -122,11 +122,11 @@ function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: Read
     sections: [
       [
         `The submission is ${proposed}`,
-        fenced(keepStart(stringify(entryOf(claim, true)), PART_CHARS)),
+        fenced(keepStart(stringify(toClaimEntry(claim, true)), PART_CHARS)),
       ],
       [
         "Its context",
-        [excerptOf(run, claim, read), needsOf(run, claim)].filter(Boolean).join("\n\n"),
+        [readExcerpt(run, claim, read), describeNeeds(run, claim)].filter(Boolean).join("\n\n"),
       ],
       [
         "What its check gave. The check is in checks/, with the claim's data.json",

@@ -1,7 +1,7 @@
 /** A `verify` run as the ledger keeps it: its source, claims, proposals, steps and verdicts. */
 import { z } from "zod";
 import { Hash } from "../../files.ts";
-import { Ground } from "../ground.ts";
+import { BaseProblem } from "../ground.ts";
 import { stepNamed } from "../steps.ts";
 import { EvidenceType } from "./evidence-types.ts";
 
@@ -78,7 +78,7 @@ export const Content = z.discriminatedUnion("kind", [
 ]);
 export type Content = z.infer<typeof Content>;
 
-export const Problem = Ground.extend({
+export const Problem = BaseProblem.extend({
   /** `checks` goes with `list`, which is there if the user brought the claims. */
   trees: z.object({ source: Hash, checks: Hash.optional() }),
   list: List.optional(),

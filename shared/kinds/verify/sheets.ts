@@ -7,18 +7,18 @@ import { SUBMISSION_FILE } from "./compile.ts";
 import { sortClaims } from "./graph.ts";
 import { PROSE_FILE } from "./receive.ts";
 import { reportText } from "./review.ts";
-import { coverageOf, textsOf } from "./source-text.ts";
-import { contentOf, type Entry, newEntry, type Run, type Standing } from "./standing.ts";
-import { type Mark, surveyOf } from "./survey.ts";
+import { measureCoverage, readTexts } from "./source-text.ts";
+import { type Entry, newEntry, nodeContent, type Run, type VerifyState } from "./standing.ts";
+import { type Mark, surveyClaims } from "./survey.ts";
 import type { Dossier, Sheet } from "./views/dossier.ts";
 
-export function dossierOf(run: Run, read: ReadBlob): Dossier {
+export function buildDossier(run: Run, read: ReadBlob): Dossier {
   const { runId, problem, ending } = run;
-  const standing = proposed(run) ?? run.standing;
-  const { marks } = surveyOf(standing);
-  const entries = [...standing.entries.values()];
+  const kindState = proposed(run) ?? run.kindState;
+  const { marks } = surveyClaims(kindState);
+  const entries = [...kindState.entries.values()];
   const requests = entries.flatMap((entry) => entry.requests);
-  const { prose } = run.standing;
+  const { prose } = run.kindState;
   return {
     runId,
     name: problem.name,
@@ -27,13 +27,13 @@ export function dossierOf(run: Run, read: ReadBlob): Dossier {
       ...problem.mirrors,
       ...requests.flatMap((node) => found(node, "mirrored")?.mirror ?? []),
     ],
-    coverage: coverageOf(
-      textsOf(problem, read),
+    coverage: measureCoverage(
+      readTexts(problem, read),
       problem.focus,
       entries.map(({ claim }) => claim),
-      standing.skips,
+      kindState.skips,
     ),
-    claims: entries.map((entry) => sheetOf(entry, must(marks, entry.claim.id), read)),
+    claims: entries.map((entry) => buildSheet(entry, must(marks, entry.claim.id), read)),
     requests: requests.flatMap((node) =>
       node.content?.kind === "request"
         ? { ...node.content, lack: found(node, "unavailable")?.reason }
@@ -50,16 +50,16 @@ export function dossierOf(run: Run, read: ReadBlob): Dossier {
 }
 
 /** A first list is shown while it is at the gate, so that it can be read before it is approved. */
-function proposed(run: Run): Pick<Standing, "entries" | "skips" | "version"> | undefined {
-  const { list: node, entries } = run.standing;
-  const list = node && contentOf(run, node);
+function proposed(run: Run): Pick<VerifyState, "entries" | "skips" | "version"> | undefined {
+  const { list: node, entries } = run.kindState;
+  const list = node && nodeContent(run, node);
   if (!node || list?.kind !== "list" || entries.size > 0) return undefined;
   const { sorted } = sortClaims(list.claims);
   const own = new Map(sorted.map((claim) => [claim.id, newEntry(claim, node, true)]));
   return { entries: own, skips: list.skips, version: 0 };
 }
 
-function sheetOf(entry: Entry, mark: Mark, read: ReadBlob): Sheet {
+function buildSheet(entry: Entry, mark: Mark, read: ReadBlob): Sheet {
   const { claim, settlement, override, supersededBy, revisions, trials } = entry;
   const { check, ...rest } = claim;
   const reading = settlement && found(settlement, "tested")?.reading;
@@ -67,7 +67,7 @@ function sheetOf(entry: Entry, mark: Mark, read: ReadBlob): Sheet {
     ...rest,
     ...mark,
     ...{ override, supersededBy, revisions },
-    assurance: assuranceOf(entry),
+    assurance: describeAssurance(entry),
     command: check && join(check.command),
     tolerance: check?.tolerance,
     settlement: reading && {
@@ -84,7 +84,7 @@ function sheetOf(entry: Entry, mark: Mark, read: ReadBlob): Sheet {
   };
 }
 
-export function assuranceOf({ claim, revision, settlement, override }: Entry): string {
+export function describeAssurance({ claim, revision, settlement, override }: Entry): string {
   if (override) return "the operator's word, and not the gate's";
   if (!claim.check) return "assumed, and not checked";
   const check = `${revision.author ? "agent" : "operator"}-written check`;

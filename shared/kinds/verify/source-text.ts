@@ -37,7 +37,7 @@ export function textsIn(files: Files, paths: string[]): Texts {
 
 const read = new WeakMap<Problem, Texts>();
 
-export function textsOf(problem: Problem, readBlob: ReadBlob): Texts {
+export function readTexts(problem: Problem, readBlob: ReadBlob): Texts {
   const texts =
     read.get(problem) ?? textsIn(fromTree(problem.trees.source, readBlob), problem.texts);
   read.set(problem, texts);
@@ -45,7 +45,7 @@ export function textsOf(problem: Problem, readBlob: ReadBlob): Texts {
 }
 
 /** Each place where these words stand, letter for letter. Only the spacing may differ. */
-export function placesOf(quote: string, texts: Texts): Span[] {
+export function findQuote(quote: string, texts: Texts): Span[] {
   const wanted = squeeze(quote);
   const places: Span[] = [];
   for (const [file, { squeezed, starts }] of texts) {
@@ -68,7 +68,12 @@ export function isPicked(focus: Span[], { file, from, to }: Span): boolean {
 }
 
 /** A decomposition can leave a false claim out, so each line that states a relation is accounted for. */
-export function coverageOf(texts: Texts, focus: Span[], claims: Claim[], skips: Skip[]): Coverage {
+export function measureCoverage(
+  texts: Texts,
+  focus: Span[],
+  claims: Claim[],
+  skips: Skip[],
+): Coverage {
   const quoted = linesIn(claims.flatMap(({ quote }) => quote ?? []));
   const skipped = linesIn(skips);
   const stating = [...texts].flatMap(([file, { lines }]) => {
@@ -99,7 +104,7 @@ function linesIn(spans: Span[]): Set<string> {
   );
 }
 
-export function headingsOf(texts: Texts): (Span & { title: string })[] {
+export function listHeadings(texts: Texts): (Span & { title: string })[] {
   return [...texts].flatMap(([file, { lines }]) => {
     const found = lines.flatMap((text, index) => {
       const [, hashes, marked] = /^(#{1,6}) +(.*)/.exec(text) ?? [];
@@ -115,9 +120,9 @@ export function headingsOf(texts: Texts): (Span & { title: string })[] {
 }
 
 /** A section's title, a LaTeX label, or lines such as `10-25` or `main.tex:10-25`. */
-export function spansOf(pick: string, texts: Texts): Span[] {
+export function findSpans(pick: string, texts: Texts): Span[] {
   const key = (title: string): string => title.toLowerCase().replace(/^[\d.]+ /, "");
-  const sections = headingsOf(texts).filter(({ title }) => key(title) === key(squeeze(pick)));
+  const sections = listHeadings(texts).filter(({ title }) => key(title) === key(squeeze(pick)));
   const [, named, from, to = from] = /^(?:(.+):)?(\d+)(?:-(\d+))?$/.exec(pick) ?? [];
   const others = [...texts].flatMap(([file, { lines }], index): Span[] => {
     if (from && (named ? named === file : index === 0))
@@ -127,7 +132,7 @@ export function spansOf(pick: string, texts: Texts): Span[] {
     const at = lines.findIndex((text) => text.includes(`\\label{${pick}}`));
     if (at < 0) return [];
     const isOwnEnvironment = lines[at]?.includes("\\begin{");
-    const section = headingsOf(texts).find(
+    const section = listHeadings(texts).find(
       (span) => !isOwnEnvironment && span.file === file && [at, at + 1].includes(span.from),
     );
     const start = lines.findLastIndex((text, line) => line <= at && text.includes("\\begin{"));

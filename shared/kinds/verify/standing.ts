@@ -1,6 +1,6 @@
 /** The claims and what has been tried on each: the kind's part of the fold. */
 import type { Event, Iteration, Override } from "../../ledger/events.ts";
-import { type Attempt, iterationOf, must, type Node, type RunState } from "../../run/state.ts";
+import { type Attempt, attemptIteration, must, type Node, type RunState } from "../../run/state.ts";
 import { found } from "../steps.ts";
 import { sortClaims } from "./graph.ts";
 import type { Claim, Content, List, Mode, Problem, Skip } from "./schemas.ts";
@@ -36,7 +36,7 @@ export interface Entry {
   supersededBy: string | undefined;
 }
 
-export interface Standing {
+export interface VerifyState {
   /** Each comes after all that it needs. */
   entries: Map<string, Entry>;
   skips: Skip[];
@@ -54,9 +54,9 @@ export interface Standing {
   waves: Waves;
 }
 
-export type Run = RunState<Standing, Problem>;
+export type Run = RunState<VerifyState, Problem>;
 
-export function startStanding(): Standing {
+export function startState(): VerifyState {
   return {
     entries: new Map(),
     skips: [],
@@ -72,69 +72,70 @@ export function startStanding(): Standing {
 }
 
 /** The source's own node has none. */
-export function contentOf({ problem }: Run, node: Node): Content | undefined {
+export function nodeContent({ problem }: Run, node: Node): Content | undefined {
   return node.id === problem.trees.checks ? problem.list : (node.content as Content | undefined);
 }
 
-export function foldStanding(run: Run, event: Event, attempt: Attempt | undefined): void {
-  const { standing } = run;
-  const work = iterationOf(attempt);
+export function foldState(run: Run, event: Event, attempt: Attempt | undefined): void {
+  const { kindState } = run;
+  const work = attemptIteration(attempt);
   if (event.type === "node.proposed") propose(run, must(run.nodes, event.nodeId));
   if (event.type === "node.settled") settle(run, must(run.nodes, event.nodeId));
   if (event.type === "operator.overrode") override(run, event);
   if (event.type === "attempt.started") begin(run, must(run.attempts, event.attemptId));
-  if (event.type === "round.ended") closeWave(standing.waves, event.round, run.settings);
+  if (event.type === "round.ended") closeWave(kindState.waves, event.round, run.settings);
   if (event.type === "attempt.ended" && work) {
     const isOver = event.outcome.kind === "done" || event.outcome.kind === "killed";
     if (isOver) finish(run, work);
-    endPacket(standing.waves, work, event.outcome);
+    endPacket(kindState.waves, work, event.outcome);
   }
 }
 
-/** A writer knows the claims as its pack has them, whatever is settled while it writes. */
-function begin({ standing }: Run, attempt: Attempt): void {
-  if (iterationOf(attempt)?.strategy === "write") standing.draftVersion = standing.version;
+/** A writer knows the claims as its context has them, whatever is settled while it writes. */
+function begin({ kindState }: Run, attempt: Attempt): void {
+  if (attemptIteration(attempt)?.strategy === "write") kindState.draftVersion = kindState.version;
 }
 
 function propose(run: Run, node: Node): void {
-  const content = contentOf(run, node);
-  if (node.work) run.standing.waves.nodes.set(node.work, [...nodesOf(run, node.work), node]);
-  if (content?.kind === "list") run.standing.list = node;
-  else if (content && "claim" in content) must(run.standing.entries, content.claim).pending = node;
+  const content = nodeContent(run, node);
+  if (node.work)
+    run.kindState.waves.nodes.set(node.work, [...iterationNodes(run, node.work), node]);
+  if (content?.kind === "list") run.kindState.list = node;
+  else if (content && "claim" in content) must(run.kindState.entries, content.claim).pending = node;
 }
 
-function nodesOf({ standing }: Run, work: Iteration): Node[] {
-  return standing.waves.nodes.get(work) ?? [];
+function iterationNodes({ kindState }: Run, work: Iteration): Node[] {
+  return kindState.waves.nodes.get(work) ?? [];
 }
 
 function settle(run: Run, node: Node): void {
-  const { standing } = run;
+  const { kindState } = run;
   const { verdict } = node;
-  const content = contentOf(run, node);
+  const content = nodeContent(run, node);
   if (!content || !verdict) return;
-  const entry = standing.entries.get(
+  const entry = kindState.entries.get(
     "claim" in content ? content.claim : (node.work?.packet?.[0] ?? ""),
   );
-  standing.waves.verdicts.push(verdict.kind);
+  kindState.waves.verdicts.push(verdict.kind);
   if (verdict.kind === "rejected") {
     const { mode, reason } = verdict;
-    (entry ?? standing).trials.push({ node, coder: node.author?.coderId ?? "", mode, reason });
+    (entry ?? kindState).trials.push({ node, coder: node.author?.coderId ?? "", mode, reason });
   }
-  if (content.kind === "list") standing.list = undefined;
+  if (content.kind === "list") kindState.list = undefined;
   if (content.kind === "list" && verdict.kind === "adopted") adopt(run, node, content);
-  if (content.kind === "prose") standing.prose = node;
+  if (content.kind === "prose") kindState.prose = node;
   if (!entry || entry.pending !== node) return;
 
   entry.pending = undefined;
   if (content.kind === "request") entry.requests.push(node);
   if (verdict.kind === "holds" || verdict.kind === "fails") {
     entry.settlement = node;
-    standing.version += 1;
-    if (entry.isOwed) standing.gains.add(node);
+    kindState.version += 1;
+    if (entry.isOwed) kindState.gains.add(node);
     entry.isOwed = false;
     const isCorrectable = verdict.kind === "fails" && entry.claim.quote && !entry.override;
     entry.due = isCorrectable ? { job: "correct", why: "" } : undefined;
-    if (isFalseStart(entry)) sendBackDependents(standing, entry.claim.id);
+    if (isFalseStart(entry)) sendBackDependents(kindState, entry.claim.id);
   }
   // A refutation that the judge will not have is a fault in the check, which no worker can mend.
   const isMisread =
@@ -150,7 +151,7 @@ export function isFalseStart({ claim, revision, settlement }: Entry): boolean {
   return claim.kind === "obligation" && !!revision.author && settlement?.verdict?.kind === "fails";
 }
 
-function sendBackDependents({ entries }: Standing, id: string): void {
+function sendBackDependents({ entries }: VerifyState, id: string): void {
   for (const entry of entries.values()) {
     if (!entry.claim.needs.includes(id) || !entry.claim.check || entry.override) continue;
     entry.due = { job: "revise", why: `It needs ${id}, which is false. That need may be dropped.` };
@@ -165,10 +166,10 @@ export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry 
   };
 }
 
-function adopt({ standing }: Run, revision: Node, { claims, skips }: List): void {
-  const { entries } = standing;
+function adopt({ kindState }: Run, revision: Node, { claims, skips }: List): void {
+  const { entries } = kindState;
   const isFirst = entries.size === 0;
-  if (isFirst) standing.gains.add(revision);
+  if (isFirst) kindState.gains.add(revision);
   for (const claim of claims) {
     const old = entries.get(claim.id);
     const revised = old && {
@@ -184,29 +185,29 @@ function adopt({ standing }: Run, revision: Node, { claims, skips }: List): void
       Object.assign(must(entries, claim.supersedes), { supersededBy: claim.id, due: undefined });
   }
   const { sorted } = sortClaims([...entries.values()].map(({ claim }) => claim));
-  standing.entries = new Map(sorted.map(({ id }) => [id, must(entries, id)]));
-  standing.skips.push(...skips);
-  standing.version += 1;
+  kindState.entries = new Map(sorted.map(({ id }) => [id, must(entries, id)]));
+  kindState.skips.push(...skips);
+  kindState.version += 1;
 }
 
 /** An iteration that brought nothing to the gate is a failed trial, whatever its agent said. */
 function finish(run: Run, work: Iteration): void {
-  const { standing } = run;
+  const { kindState } = run;
   const job = work.strategy as Job;
-  const entries = (work.packet ?? []).map((id) => must(standing.entries, id));
+  const entries = (work.packet ?? []).map((id) => must(kindState.entries, id));
   if (job === "write")
-    standing.written = { version: standing.draftVersion, round: run.rounds.count };
+    kindState.written = { version: kindState.draftVersion, round: run.rounds.count };
   for (const entry of entries) if (entry.due?.job === job) entry.due = undefined;
-  const subject = job === "decompose" ? standing : entries.find(({ settlement }) => !settlement);
-  if (nodesOf(run, work).length > 0 || job === "write") return;
+  const subject = job === "decompose" ? kindState : entries.find(({ settlement }) => !settlement);
+  if (iterationNodes(run, work).length > 0 || job === "write") return;
   const reason = "the iteration brought nothing new to the gate";
   subject?.trials.push({ node: undefined, coder: work.coderId, mode: "no_submission", reason });
 }
 
-function override({ standing }: Run, { ticket, subject, status, reason }: Override): void {
-  const entry = must(standing.entries, subject);
-  standing.version += 1;
-  standing.waves.hasOverturned ||= entry.settlement !== undefined;
+function override({ kindState }: Run, { ticket, subject, status, reason }: Override): void {
+  const entry = must(kindState.entries, subject);
+  kindState.version += 1;
+  kindState.waves.hasOverturned ||= entry.settlement !== undefined;
   entry.override = status === "open" ? undefined : { ticket, subject, status, reason };
   entry.due = undefined;
   if (status !== "open" || !entry.claim.check) return;

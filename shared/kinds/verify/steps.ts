@@ -6,13 +6,13 @@ import { must } from "../../run/state.ts";
 import type { ExecResult } from "../../sandbox/sandbox.ts";
 import { fill, placeholdersIn } from "../../template.ts";
 import { keepEnd, keepStart } from "../../text.ts";
-import type { Rig } from "../kind.ts";
+import type { Launcher } from "../kind.ts";
 import type { StepResult } from "../schemas.ts";
 import { SUBMISSION_FILE } from "./compile.ts";
 import type { Check, ControlFault, Problem, Reading, Step } from "./schemas.ts";
-import { contentOf, type Run } from "./standing.ts";
+import { nodeContent, type Run } from "./standing.ts";
 
-export interface Brief {
+export interface StepInput {
   problem: Problem;
   name: Step["name"];
   node: { nodeId: string };
@@ -28,18 +28,18 @@ const LEAST_REFINEMENTS = 3;
 const TOO_FEW = `must list its "errors" at ${LEAST_REFINEMENTS} or more refinements`;
 const PLACES = { data: ".pawl/data.json", evidence: ".pawl/evidence" };
 
-export function briefFor(run: Run, { name, nodeId }: Step): Brief {
-  const content = contentOf(run, must(run.nodes, nodeId));
+export function buildStepInput(run: Run, { name, nodeId }: Step): StepInput {
+  const content = nodeContent(run, must(run.nodes, nodeId));
   const tree = content?.kind === "evidence" ? content.revision : nodeId;
-  const list = contentOf(run, must(run.nodes, tree));
+  const list = nodeContent(run, must(run.nodes, tree));
   const checks = (list?.kind === "list" ? list.claims : []).flatMap(
-    ({ id, check }): Brief["checks"] =>
+    ({ id, check }): StepInput["checks"] =>
       check && (content?.kind !== "evidence" || content.claim === id) ? [[id, check]] : [],
   );
   return { problem: { ...run.problem, list: undefined }, name, node: { nodeId }, tree, checks };
 }
 
-export function commandOf({ command, tolerance = 0 }: Check, places = PLACES): string[] {
+export function checkCommand({ command, tolerance = 0 }: Check, places = PLACES): string[] {
   return fill(command, { python: "python3", tolerance: `${tolerance}`, ...places });
 }
 
@@ -47,30 +47,30 @@ export function readsEvidence({ command }: Check): boolean {
   return command.flatMap(placeholdersIn).includes("evidence");
 }
 
-type Launcher = (check: Check, data: string, evidence: Files) => Promise<Reading>;
+type RunCheck = (check: Check, data: string, evidence: Files) => Promise<Reading>;
 
 export async function execute(
-  { problem, name, node, tree, checks }: Brief,
-  rig: Rig,
+  { problem, name, node, tree, checks }: StepInput,
+  launcher: Launcher,
 ): Promise<StepResult> {
   const own = async (hash: string): Promise<Files> =>
-    filterFiles(await rig.files(hash), (path) => path !== SUBMISSION_FILE);
+    filterFiles(await launcher.files(hash), (path) => path !== SUBMISSION_FILE);
   const checkFiles = await own(tree);
   let launches = 0;
   // Every instance has the same path, so that a check cannot tell a control from the claim.
-  const once: Launcher = async (check, data, evidence) => {
+  const once: RunCheck = async (check, data, evidence) => {
     launches += 1;
     const files = new Map([...checkFiles, [PLACES.data, textFile(data)]]);
     files.set(PLACES.evidence, { mode: "folder", bytes: Buffer.alloc(0) });
     for (const [path, file] of readsEvidence(check) ? evidence : [])
       files.set(`${PLACES.evidence}/${path}`, file);
     const { timeoutMs, sandbox: resources } = problem;
-    return readingOf(
+    return readCheckResult(
       check,
-      await rig.launch({ files, argv: commandOf(check), timeoutMs, resources }),
+      await launcher.launch({ files, argv: checkCommand(check), timeoutMs, resources }),
     );
   };
-  const launch: Launcher = async (...instance) => {
+  const launch: RunCheck = async (...instance) => {
     for (let count = 1; ; count++) {
       const reading = await once(...instance);
       if (reading.cause !== "crashed" || count === TRIES) return reading;
@@ -96,9 +96,9 @@ export async function execute(
 
 /** The false instances get the worker's own evidence, which must not be able to carry them too. */
 async function control(
-  [claim, check]: Brief["checks"][number],
+  [claim, check]: StepInput["checks"][number],
   evidence: Files | undefined,
-  launch: Launcher,
+  launch: RunCheck,
 ): Promise<ControlFault | undefined> {
   const specimen = new Map(check.specimen.map(([path, text]) => [path, textFile(text)]));
   const positive = await launch(check, check.positive, specimen);
@@ -114,9 +114,9 @@ async function control(
 
 /** Evidence that makes the true instance fail too is a bad proof, and says nothing against the claim. */
 async function controlRefutation(
-  [claim, check]: Brief["checks"][number],
+  [claim, check]: StepInput["checks"][number],
   evidence: Files,
-  launch: Launcher,
+  launch: RunCheck,
 ): Promise<ControlFault | undefined> {
   if (!readsEvidence(check)) return undefined;
   const reading = await launch(check, check.positive, evidence);
@@ -150,7 +150,10 @@ const Said = z.object({
 });
 
 /** A crash or a timeout is an error, and never a refutation. */
-export function readingOf({ tolerance }: Check, { ending, stdout, stderr }: ExecResult): Reading {
+export function readCheckResult(
+  { tolerance }: Check,
+  { ending, stdout, stderr }: ExecResult,
+): Reading {
   const exitCode = ending.kind === "exited" ? ending.code : undefined;
   const seen = { exitCode, output: keepEnd(`${stderr}${stdout}`.trim(), limits.feedbackChars) };
   const error = (reason: string, cause: Reading["cause"] = "crashed"): Reading => ({

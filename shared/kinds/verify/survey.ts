@@ -1,9 +1,9 @@
 /** Each claim's status. It is derived and never stored, so it follows whatever the claim rests on. */
 import { must } from "../../run/state.ts";
 import { type EvidenceType, type ResultStatus, resultOf } from "./evidence-types.ts";
-import { dependentsOf } from "./graph.ts";
+import { mapDependents } from "./graph.ts";
 import type { Claim } from "./schemas.ts";
-import type { Entry, Standing } from "./standing.ts";
+import type { Entry, VerifyState } from "./standing.ts";
 import type { Label, Sheet, Status } from "./views/dossier.ts";
 
 export interface Mark
@@ -27,23 +27,23 @@ export interface Survey {
 const NAMED = 5;
 const surveys = new WeakMap<object, Survey & { version: number }>();
 
-export function surveyOf(standing: Pick<Standing, "entries" | "version">): Survey {
-  const known = surveys.get(standing);
-  if (known?.version === standing.version) return known;
+export function surveyClaims(kindState: Pick<VerifyState, "entries" | "version">): Survey {
+  const known = surveys.get(kindState);
+  if (known?.version === kindState.version) return known;
   const marks = new Map<string, Mark>();
   const counts = { solid: 0, refuted: 0, unsupported: 0, open: 0, assumed: 0 };
   const frontier: string[] = [];
-  for (const [id, entry] of standing.entries) {
+  for (const [id, entry] of kindState.entries) {
     const needs = entry.claim.needs.map((need) => [need, must(marks, need)] as const);
-    const mark = markOf(entry, needs);
+    const mark = markClaim(entry, needs);
     marks.set(id, mark);
     counts[entry.claim.kind === "assumption" && !entry.override ? "assumed" : mark.status] += 1;
     if (mark.status === "open" && needs.every(([, need]) => stands(need))) frontier.push(id);
   }
   frontier.sort((a, b) => must(marks, a).depth - must(marks, b).depth);
-  const dependents = dependentsOf(standing.entries.values().map(({ claim }) => claim));
-  const survey = { marks, frontier, dependents, counts, version: standing.version };
-  surveys.set(standing, survey);
+  const dependents = mapDependents(kindState.entries.values().map(({ claim }) => claim));
+  const survey = { marks, frontier, dependents, counts, version: kindState.version };
+  surveys.set(kindState, survey);
   return survey;
 }
 
@@ -53,9 +53,9 @@ export function stands({ status }: Pick<Mark, "status">): boolean {
 
 type Needs = (readonly [string, Mark])[];
 
-function markOf(entry: Entry, needs: Needs): Mark {
-  const status = statusOf(entry, needs);
-  const evidence = evidenceOf(entry);
+function markClaim(entry: Entry, needs: Needs): Mark {
+  const status = claimStatus(entry, needs);
+  const evidence = weakestEvidence(entry);
   const own = resultOf[evidence];
   // What rests on something weaker than itself holds only if that does.
   const isWeak = ({ status: other, result }: Mark): boolean =>
@@ -84,7 +84,7 @@ function markOf(entry: Entry, needs: Needs): Mark {
   return { status, label, result, evidence, restsOn, overriddenBeneath, isOverridden, depth };
 }
 
-function statusOf({ claim, settlement, override }: Entry, needs: Needs): Status {
+function claimStatus({ claim, settlement, override }: Entry, needs: Needs): Status {
   const verdict = settlement?.verdict?.kind;
   if (override ? override.status === "refuted" : verdict === "fails") return "refuted";
   if (needs.some(([, { status }]) => status === "refuted" || status === "unsupported"))
@@ -94,7 +94,7 @@ function statusOf({ claim, settlement, override }: Entry, needs: Needs): Status 
   return isAdmitted && needs.every(([, need]) => stands(need)) ? "solid" : "open";
 }
 
-function evidenceOf({ claim, settlement }: Entry): EvidenceType {
+function weakestEvidence({ claim, settlement }: Entry): EvidenceType {
   if (!settlement || !claim.check) return claim.evidence;
   const { evidence } = claim.check;
   const isRefuted = settlement.verdict?.kind === "fails";

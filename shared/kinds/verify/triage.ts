@@ -1,6 +1,6 @@
 /** What a claim's failed trials call for. It goes by the gate's failure modes, and by no agent's label. */
 import type { Settings } from "../../run/settings.ts";
-import { keyOf } from "../../text.ts";
+import { comparisonKey } from "../../text.ts";
 import type { Mode } from "./schemas.ts";
 import type { Entry, Trial } from "./standing.ts";
 
@@ -24,7 +24,7 @@ export function trialsLeft(
 }
 
 /** Two failures in a row of one mode force another method, and three a new source as well. */
-export function triageOf({ trials, forgiven, requests, revision }: Entry): Triage | undefined {
+export function triageClaim({ trials, forgiven, requests, revision }: Entry): Triage | undefined {
   // What failed on an earlier check says nothing about this one.
   const telling = trials
     .slice(forgiven)
@@ -41,7 +41,7 @@ export function triageOf({ trials, forgiven, requests, revision }: Entry): Triag
     mode: last.mode,
     count: streak.length,
     spentMethods: streak.flatMap(({ node }) =>
-      node?.content?.kind === "evidence" ? keyOf(node.content.method) : [],
+      node?.content?.kind === "evidence" ? comparisonKey(node.content.method) : [],
     ),
     needsSource: streak.length >= 3 && !hasAsked,
   };

@@ -4,34 +4,42 @@ import { listed, plural } from "../../text.ts";
 import type { Kind } from "../kind.ts";
 import { assign } from "./assign.ts";
 import { gate } from "./gate.ts";
-import { notesOf, titleOf } from "./notes.ts";
-import { pack } from "./pack.ts";
+import { commitSubject, renderNotes } from "./notes.ts";
+import { buildContext } from "./pack.ts";
 import { receive } from "./receive.ts";
-import { appraisal, conclude, facts, glance, halt, refuseOverride, summary } from "./result.ts";
+import {
+  conclude,
+  facts,
+  glance,
+  halt,
+  refuseOverride,
+  summary,
+  validationReport,
+} from "./result.ts";
 import { review } from "./review.ts";
 import type { Problem } from "./schemas.ts";
-import { dossierOf } from "./sheets.ts";
-import { foldStanding, type Run, startStanding } from "./standing.ts";
-import { type Brief, briefFor, commandOf, execute } from "./steps.ts";
-import { documentsOf } from "./views/documents.ts";
+import { buildDossier } from "./sheets.ts";
+import { foldState, type Run, startState } from "./standing.ts";
+import { buildStepInput, checkCommand, execute, type StepInput } from "./steps.ts";
+import { renderDocuments } from "./views/documents.ts";
 import { progress, tell } from "./wording.ts";
 
-export const verify: Kind<Run, Brief> = {
-  start: startStanding,
-  fold: foldStanding,
+export const verify: Kind<Run, StepInput> = {
+  start: startState,
+  fold: foldState,
   seed: ({ trees }) => [trees.source, ...(trees.checks ? [trees.checks] : [])],
   assign,
-  pack,
+  context: buildContext,
   receive,
   gate,
-  laneOf: () => "cpu",
-  brief: briefFor,
+  chooseQueue: () => "cpu",
+  stepInput: buildStepInput,
   execute,
   review,
   refuseOverride,
   halt,
   conclude,
-  assess: ({ standing }, node) => ({ bearing: standing.gains.has(node) ? "gain" : "none" }),
+  assess: ({ kindState }, node) => ({ outcome: kindState.gains.has(node) ? "gain" : "none" }),
   programs,
   tell,
   progress,
@@ -39,19 +47,19 @@ export const verify: Kind<Run, Brief> = {
   summary,
   facts,
   glance,
-  appraisal,
+  validationReport,
   documents: (run, read) => ({
-    subject: titleOf(run),
+    subject: commitSubject(run),
     files: new Map([
-      ...documentsOf(dossierOf(run, read)),
-      ...notesOf(run).map(([path, text]) => [path, textFile(text)] as const),
+      ...renderDocuments(buildDossier(run, read)),
+      ...renderNotes(run).map(([path, text]) => [path, textFile(text)] as const),
     ]),
   }),
 };
 
 function programs({ list }: Problem): [string, string][] {
   const named = (list?.claims ?? []).flatMap(({ check }) =>
-    check ? commandOf(check).slice(0, 1) : [],
+    check ? checkCommand(check).slice(0, 1) : [],
   );
   // A relative path is one of the checks' own files.
   const outside = named.filter((program) => program.startsWith("/") || !program.includes("/"));

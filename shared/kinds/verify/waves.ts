@@ -37,7 +37,7 @@ export function startWaves(): Waves {
   };
 }
 
-export function packetSizeOf(waves: Waves, { policies }: Settings): number {
+export function choosePacketSize(waves: Waves, { policies }: Settings): number {
   return waves.packetSize ?? policies.packetSize;
 }
 
@@ -54,7 +54,7 @@ export function endPacket(waves: Waves, work: Iteration, { kind }: Outcome): voi
 /** Packets halve after a wave in which one overran, and double after one in which none did. */
 export function closeWave(waves: Waves, number: number, settings: Settings): void {
   const { packets, verdicts, hasOverturned } = waves;
-  const packetSize = packetSizeOf(waves, settings);
+  const packetSize = choosePacketSize(waves, settings);
   const worked = packets.filter(({ work }) => work.strategy === "work");
   const largest = Math.max(LARGEST_PACKET, settings.policies.packetSize);
   if (worked.some(({ hasOverrun }) => hasOverrun)) waves.packetSize = Math.ceil(packetSize / 2);

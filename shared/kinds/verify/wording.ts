@@ -4,8 +4,8 @@ import type { Node } from "../../run/state.ts";
 import { fenced, keepStart, listed, plural } from "../../text.ts";
 import { found } from "../steps.ts";
 import type { Mode } from "./schemas.ts";
-import { contentOf, type Run } from "./standing.ts";
-import { surveyOf } from "./survey.ts";
+import { nodeContent, type Run } from "./standing.ts";
+import { surveyClaims } from "./survey.ts";
 
 const modes: Record<Mode, string> = {
   control_failed: "a check did not pass its controls",
@@ -19,15 +19,15 @@ const modes: Record<Mode, string> = {
   operator_rejected: "the operator rejected it",
 };
 
-export function tally({ standing }: Run): string {
-  const { solid, refuted, unsupported, open, assumed } = surveyOf(standing).counts;
+export function tally({ kindState }: Run): string {
+  const { solid, refuted, unsupported, open, assumed } = surveyClaims(kindState).counts;
   const apart = assumed > 0 ? `, ${assumed} assumed` : "";
   return `${solid} solid, ${refuted} refuted, ${unsupported} unsupported, ${open} open${apart}`;
 }
 
-export function lineOf(run: Run, node: Node): string {
+export function verdictLine(run: Run, node: Node): string {
   const { verdict } = node;
-  const content = contentOf(run, node);
+  const content = nodeContent(run, node);
   if (!content) return `mirrored ${listed(run.problem.texts, 3)}`;
   if (content.kind === "prose") return "the paper's prose is accepted";
   const subject =
@@ -56,7 +56,7 @@ export function lineOf(run: Run, node: Node): string {
 export function progress(run: Run, node: Node): string {
   const marks: Record<string, string> = { holds: "✓", fails: "✗" };
   const author = node.author ? `#${node.number} ${node.author.coderId}  ` : "";
-  return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${lineOf(run, node)}`;
+  return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${verdictLine(run, node)}`;
 }
 
 /** Any worker can search this, so it says that a control went wrong, and not what the check printed on it. */
@@ -72,5 +72,5 @@ export function tell(run: Run, node: Node): string {
     details.length > 0
       ? `\n${fenced(keepStart(details.join("\n"), 3 * limits.feedbackChars))}`
       : "";
-  return `#${node.number}: ${lineOf(run, node)}.${more}`;
+  return `#${node.number}: ${verdictLine(run, node)}.${more}`;
 }

@@ -8,15 +8,15 @@ import { join } from "node:path";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { RunStopping } from "../../../../shared/api.ts";
 import { type File, type Files, textFile } from "../../../../shared/files.ts";
-import type { Retirement } from "../../../../shared/ledger/events.ts";
+import type { CoderStop } from "../../../../shared/ledger/events.ts";
 import { limits } from "../../../../shared/limits.ts";
 import { mcpServer } from "../../../../shared/mcp.ts";
 import type { CliAgent } from "../../../../shared/run/settings.ts";
 import type { ExecResult } from "../../../../shared/sandbox/sandbox.ts";
 import { TOOL_USAGE } from "../../../../shared/seat.ts";
 import { keepEnd } from "../../../../shared/text.ts";
-import { counterServer, type Serve } from "../../counter.ts";
-import type { Desk } from "../../desk.ts";
+import { createToolServer, type Serve } from "../../counter.ts";
+import type { AgentSession } from "../../desk.ts";
 import { Relay } from "../../gateway/relay.ts";
 import { runTools } from "../../tools/tools.ts";
 import { LIFETIME_MS } from "../../worktree.ts";
@@ -25,9 +25,9 @@ import { type Recipe, recipeFor } from "./recipes.ts";
 const HOME = ".pawl/agent";
 const PROMPT = `${HOME}/prompt.md`;
 
-function toolsNote(desk: Desk): string {
-  const usage = desk.attempt.lease.pack.forms
-    ? runTools(desk)
+function toolsNote(session: AgentSession): string {
+  const usage = session.attempt.lease.context.forms
+    ? runTools(session)
         .specs.map(({ name, parameters }) => `${name}, which takes ${JSON.stringify(parameters)}`)
         .join("\n")
     : TOOL_USAGE;
@@ -36,27 +36,33 @@ Your worktree is the working directory. Edit it with your own tools. These are o
 ${usage}`;
 }
 
-export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | undefined> {
-  const { api, job, lease, worktree } = desk.attempt;
+export async function runCli(
+  agent: CliAgent,
+  session: AgentSession,
+): Promise<CoderStop | undefined> {
+  const { api, job, lease, worktree } = session.attempt;
   const token = `pawl-${randomBytes(24).toString("hex")}`;
-  const relay = agent.model && new Relay(agent.model, desk.attempt);
+  const relay = agent.model && new Relay(agent.model, session.attempt);
 
-  const counter = counterServer(serverFor(desk, token, relay));
+  const toolServer = createToolServer(serverFor(session, token, relay));
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
   await worktree.write(
-    filesFor(recipe, [lease.pack.system, toolsNote(desk), ...lease.pack.prompt].join("\n\n")),
+    filesFor(
+      recipe,
+      [lease.context.system, toolsNote(session), ...lease.context.prompt].join("\n\n"),
+    ),
   );
 
   const stop = new AbortController();
-  let end: Retirement | RunStopping | undefined;
+  let end: CoderStop | RunStopping | undefined;
   void relay?.end.promise.then((reason) => {
     end = reason;
     stop.abort();
   });
-  using _clock = desk.whenTimeIsUp(() => stop.abort());
+  using _clock = session.whenTimeIsUp(() => stop.abort());
   const ran = await worktree
     .exec(["node", `${HOME}/launch.cjs`], LIFETIME_MS, stop.signal, (connection) =>
-      counter.emit("connection", connection),
+      toolServer.emit("connection", connection),
     )
     .catch((error: unknown) => {
       if (error !== stop.signal.reason) throw error;
@@ -65,7 +71,7 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
   await relay?.settled();
   if (end instanceof RunStopping) throw end;
   if (end) return end;
-  desk.unusable = relay?.unusable;
+  session.unusable = relay?.unusable;
   if (!ran)
     await api.notice(job, "policies.iteration_timeout_seconds has run out, so the iteration ends");
   else
@@ -78,18 +84,18 @@ export async function runCli(agent: CliAgent, desk: Desk): Promise<Retirement | 
       ),
     );
 
-  const trouble = troubleOf(ran, relay)?.replaceAll(token, "[token]");
+  const trouble = describeTrouble(ran, relay)?.replaceAll(token, "[token]");
   // A CLI that has never reached its model, or whose request was refused, would only fail in the same way again.
   const isOutage = lease.hasAnswered && !relay?.hasAnswered && relay?.lastFault?.kind === "passing";
-  if (isOutage) desk.outage = trouble;
+  if (isOutage) session.outage = trouble;
   if (trouble && relay && !isOutage && (!relay.hasAnswered || relay.lastFault?.kind === "request"))
     return { cause: "fault", reason: `${recipe.argv[0]}: ${trouble}` };
   if (trouble) await api.notice(job, `${recipe.argv[0]}: ${trouble}`);
   return undefined;
 }
 
-function serverFor(desk: Desk, token: string, relay: Relay | undefined): Serve {
-  const { specs, use } = runTools(desk);
+function serverFor(session: AgentSession, token: string, relay: Relay | undefined): Serve {
+  const { specs, use } = runTools(session);
   const mcp = createMcpHandler(() => mcpServer(specs, use));
   return async (request, path) => {
     const { headers, method } = request;
@@ -122,7 +128,10 @@ function filesFor(recipe: Recipe, prompt: string): Files {
 }
 
 /** pi exits 0 even when its model has failed, so the gateway's own account is asked too. */
-function troubleOf(ran: ExecResult | undefined, relay: Relay | undefined): string | undefined {
+function describeTrouble(
+  ran: ExecResult | undefined,
+  relay: Relay | undefined,
+): string | undefined {
   if (relay?.lastFault) return relay.lastFault.message;
   if (!ran || (ran.ending.kind === "exited" && ran.ending.code === 0)) return undefined;
   const how = ran.ending.kind === "exited" ? `exit code ${ran.ending.code}` : ran.ending.kind;

@@ -1,15 +1,15 @@
 /** Loads and checks an `explore` run file, with its notes and its repository. Nothing is spent. */
 import { realpathSync } from "node:fs";
 import { basename, join, parse } from "node:path";
-import { checkoutOf, readCommit, resolveCommit } from "../../../checkout.ts";
-import { codersOf, keyPlaces } from "../../../config/coders.ts";
+import { readCheckout, readCommit, resolveCommit } from "../../../checkout.ts";
+import { keyPlaces, readCoders } from "../../../config/coders.ts";
 import type { LoadedRun, LoadOptions } from "../../../config/load.ts";
-import { reviewerOf } from "../../../config/reviewers.ts";
-import { sandboxOf, settingsOf } from "../../../config/settings.ts";
+import { readReviewer } from "../../../config/reviewers.ts";
+import { readSandbox, readSettings } from "../../../config/settings.ts";
 import { locate, type Source } from "../../../config/source.ts";
-import { InputError, messageOf } from "../../../errors.ts";
+import { errorMessage, InputError } from "../../../errors.ts";
 import { confine, type Files, filterFiles, matcher, toTree } from "../../../files.ts";
-import { formatOf, isUnder, type Note } from "../../../notes/note.ts";
+import { detectFormat, isUnder, type Note } from "../../../notes/note.ts";
 import { readNotes } from "../../../notes/read.ts";
 import { holdsSecret, isSample } from "../../../secrets/find.ts";
 import { didYouMean, listed, plural } from "../../../text.ts";
@@ -35,7 +35,7 @@ export function loadRunFile(
       "is unbounded. Add wall_seconds or total_tokens, such as wall_seconds: 7200.",
     );
   const { problem, blobs } = freezeProblem(source, file, runsDir);
-  const staff = codersOf(source, file);
+  const staff = readCoders(source, file);
   const named = Role.options.map((role) => {
     const own = file.reviewers[role];
     const key = own.model || own.script || own.adapter === "scripted" ? role : "all";
@@ -44,9 +44,9 @@ export function loadRunFile(
     return { role, key, entry: { ...file.reviewers[key], ...given } } as const;
   });
   const settings = {
-    ...settingsOf(source, file, staff.coders, ["coder", ...Role.options], ENDLESS_ROUND),
+    ...readSettings(source, file, staff.coders, ["coder", ...Role.options], ENDLESS_ROUND),
     reviewers: Object.fromEntries(
-      named.map(({ role, key, entry }) => [role, reviewerOf(source, key, entry, staff)]),
+      named.map(({ role, key, entry }) => [role, readReviewer(source, key, entry, staff)]),
     ),
   };
   const reviewing = named.map(({ key, entry }) => ({
@@ -82,22 +82,22 @@ function freezeProblem(
       `withheld: ${withheld.private} private, ${withheld.secret} with a secret`,
     );
 
-  const repository = repositoryOf(source, file, notesDir);
+  const repository = loadRepository(source, file, notesDir);
   const [tree, code] = [toTree(read.files), repository && toTree(repository.files)];
   return {
     problem: {
       ...{ notes, format, brokenLinks, permits, question: file.question, data: [] },
       project: file.project ?? basename(notesDir),
-      sourceNode: sourceNodeOf(source, file.source_node, notes, hiddenIds),
+      sourceNode: findSourceNode(source, file.source_node, notes, hiddenIds),
       trees: { notes: tree.hash, repository: code?.hash },
       commit: repository?.commit,
       repository: repository?.origin,
-      destination: { notesDir, isCopy: file.promote.copy, ...placesOf(source, file) },
+      destination: { notesDir, isCopy: file.promote.copy, ...resolvePlaces(source, file) },
       earlier:
         runsDir === undefined ? [] : earlierRejections(runsDir, notesDir, permits, hiddenIds),
-      method: methodOf(file),
+      method: readMethod(file),
       timeoutMs: Math.ceil(file.timeout_seconds * 1000),
-      sandbox: sandboxOf(file),
+      sandbox: readSandbox(file),
     },
     blobs: [...tree.blobs, ...(code?.blobs ?? [])],
   };
@@ -119,7 +119,7 @@ function readNotesAt(
   }
 }
 
-function sourceNodeOf(source: Source, given: string, notes: Note[], hiddenIds: string[]): string {
+function findSourceNode(source: Source, given: string, notes: Note[], hiddenIds: string[]): string {
   const name = given.replace(/^id:/, "").normalize();
   const note =
     notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
@@ -133,7 +133,7 @@ function sourceNodeOf(source: Source, given: string, notes: Note[], hiddenIds: s
   throw source.fault(["source_node"], text);
 }
 
-function placesOf(
+function resolvePlaces(
   source: Source,
   { promote }: ExploreFile,
 ): { designFolder: string; index: string | undefined } {
@@ -146,7 +146,7 @@ function placesOf(
       );
     return path;
   };
-  if (promote.index && !formatOf(promote.index))
+  if (promote.index && !detectFormat(promote.index))
     throw source.fault(["promote", "index"], "must be an .org, .md or .txt file.");
   return {
     designFolder: inside("folder", promote.folder),
@@ -155,7 +155,7 @@ function placesOf(
 }
 
 /** Notes that live in the repository are seen only as notes, so that the rules on those hold. */
-function repositoryOf(
+function loadRepository(
   source: Source,
   { repository, permit }: ExploreFile,
   notesDir: string,
@@ -163,7 +163,7 @@ function repositoryOf(
   if (!repository) return undefined;
   const folder = realpathSync(locate(source, ["repository"], repository.path));
   try {
-    const checkout = checkoutOf(folder);
+    const checkout = readCheckout(folder);
     const commit = resolveCommit(folder, repository.commit);
     if (!commit) throw new Error(`it has no commit "${repository.commit}"`);
     const isInScope = matcher(repository.scope);
@@ -189,12 +189,18 @@ function repositoryOf(
   } catch (error) {
     throw source.fault(
       ["repository"],
-      `${messageOf(error)}. Name a git repository, and a commit in it.`,
+      `${errorMessage(error)}. Name a git repository, and a commit in it.`,
     );
   }
 }
 
-function methodOf({ planner, branches, budgets, thresholds, sibling_memory }: ExploreFile): Method {
+function readMethod({
+  planner,
+  branches,
+  budgets,
+  thresholds,
+  sibling_memory,
+}: ExploreFile): Method {
   const { trimmed_mean: mean, disagreement, ...medians } = thresholds;
   return {
     planner,

@@ -17,12 +17,19 @@ import {
 } from "../../../page/widgets.ts";
 import type { Node } from "../../../run/state.ts";
 import { oneLine, plural } from "../../../text.ts";
-import { scoringsOf } from "../aggregate.ts";
-import { promotedOf } from "../assign.ts";
-import { blocksOf } from "../documents.ts";
+import { listScorings } from "../aggregate.ts";
+import { findPromoted } from "../assign.ts";
+import { comparisonBlocks } from "../documents.ts";
 import { frontRunner } from "../result.ts";
 import { type Aggregate, Category, type Veto } from "../schemas.ts";
-import { type Design, designOf, type Run, snapshotOf, stateOf, verdictOf } from "../standing.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  nodeVerdict,
+  type Run,
+} from "../standing.ts";
 
 const TOP_SCORE = 5;
 const MARKS: Record<string, Mark> = {
@@ -40,35 +47,35 @@ export const explorePage: KindPage<Run> = {
   exhibit,
 };
 
-function leaderOf(run: Run): Design | undefined {
-  return promotedOf(run) ?? frontRunner(run);
+function findLeader(run: Run): Design | undefined {
+  return findPromoted(run) ?? frontRunner(run);
 }
 
-function titleOf(design: Design): string {
-  return oneLine(snapshotOf(design.nodes.at(-1))?.proposal.title || design.id, 120);
+function designTitle(design: Design): string {
+  return oneLine(findSnapshot(design.nodes.at(-1))?.proposal.title || design.id, 120);
 }
 
-function aggregateOf(design: Design | undefined): Aggregate | undefined {
-  const verdict = verdictOf(design?.nodes.at(-1));
+function designAggregate(design: Design | undefined): Aggregate | undefined {
+  const verdict = nodeVerdict(design?.nodes.at(-1));
   return verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
 }
 
-function vetoesOf(design: Design): Veto[] {
-  const verdict = verdictOf(design.nodes.at(-1));
+function listVetoes(design: Design): Veto[] {
+  const verdict = nodeVerdict(design.nodes.at(-1));
   return verdict && "vetoes" in verdict ? verdict.vetoes : [];
 }
 
 function answer(run: Run): Answer {
-  const designs = [...run.standing.designs.values()];
-  const leader = leaderOf(run);
-  const aggregate = aggregateOf(leader);
-  const vetoed = designs.filter((design) => vetoesOf(design).length > 0).length;
+  const designs = [...run.kindState.designs.values()];
+  const leader = findLeader(run);
+  const aggregate = designAggregate(leader);
+  const vetoed = designs.filter((design) => listVetoes(design).length > 0).length;
   const count = { name: "Designs", value: `${designs.length}`, note: `${vetoed} vetoed` };
   if (!leader) {
     const headline = run.ending ? "No design can be promoted" : "No design is ahead yet";
     return { headline, detail: "None has met the thresholds with no veto.", tiles: [count] };
   }
-  const standing = promotedOf(run) ? "is promoted" : "is ahead, and is not yet promoted";
+  const kindState = findPromoted(run) ? "is promoted" : "is ahead, and is not yet promoted";
   const scores = aggregate && [
     {
       name: "Trimmed mean",
@@ -83,16 +90,16 @@ function answer(run: Run): Answer {
     },
   ];
   return {
-    headline: titleOf(leader),
-    detail: `Of ${plural(designs.length, "design")}, ${leader.id} ${standing}. Scores are reviewers' judgements, and not measurements.`,
+    headline: designTitle(leader),
+    detail: `Of ${plural(designs.length, "design")}, ${leader.id} ${kindState}. Scores are reviewers' judgements, and not measurements.`,
     tiles: [...(scores ?? []), count],
   };
 }
 
 function sections({ state }: View<Run>): Section[] {
   const rank = (design: Design): number =>
-    design === leaderOf(state) ? 2 * TOP_SCORE : (aggregateOf(design)?.trimmedMean ?? -1);
-  const designs = [...state.standing.designs.values()].toSorted((a, b) => rank(b) - rank(a));
+    design === findLeader(state) ? 2 * TOP_SCORE : (designAggregate(design)?.trimmedMean ?? -1);
+  const designs = [...state.kindState.designs.values()].toSorted((a, b) => rank(b) - rank(a));
   return [
     { id: "designs", title: "Side by side", body: comparison(state, designs) },
     { id: "reviews", title: "Raw reviews", body: reviews(designs) },
@@ -101,7 +108,7 @@ function sections({ state }: View<Run>): Section[] {
 }
 
 function exhibit({ state }: View<Run>, node: Node): Html {
-  const [design, proposal] = [designOf(state, node), snapshotOf(node)?.proposal];
+  const [design, proposal] = [findDesign(state, node), findSnapshot(node)?.proposal];
   if (!design || !proposal) return html``;
   const { title, hypothesis, falsifier } = proposal;
   return html`${facts(Object.entries({ title, hypothesis, falsifier }))}<p>${linkTo(design, "Read it in full")}</p>`;
@@ -116,7 +123,7 @@ function comparison(run: Run, designs: Design[]): Html {
   const row = (name: string, cell: (design: Design) => Html | string): Html =>
     html`<tr><th scope="row">${name}</th>${designs.map((design) => html`<td>${cell(design)}</td>`)}</tr>`;
   const score = (category: Category, design: Design): Html | string => {
-    const aggregate = aggregateOf(design);
+    const aggregate = designAggregate(design);
     if (!aggregate) return "–";
     const [median, range] = [aggregate.medians[category], aggregate.disagreement[category]];
     const isSplit = range > run.problem.method.thresholds.disagreement;
@@ -127,22 +134,22 @@ function comparison(run: Run, designs: Design[]): Html {
     html`<p>${badge(["bad", "✗", code.replaceAll("_", " ")])} ${by}: ${oneLine(reason, 300)}</p>`;
   const head = designs.map(
     (design) =>
-      html`<th scope="col"><small>${design.id}</small>${linkTo(design, titleOf(design))}</th>`,
+      html`<th scope="col"><small>${design.id}</small>${linkTo(design, designTitle(design))}</th>`,
   );
   const rows = [
     row("state", (design) => {
-      const state = stateOf(run, design);
+      const state = designState(run, design);
       return html`${badge(MARKS[state] ?? ["info", "…", state.toLowerCase()])}<p>${tidy(design.reason)}</p>`;
     }),
     row("hypothesis", ({ nodes }) =>
-      oneLine(snapshotOf(nodes.at(-1))?.proposal.hypothesis ?? "", 300),
+      oneLine(findSnapshot(nodes.at(-1))?.proposal.hypothesis ?? "", 300),
     ),
     row("vetoes", (design) =>
-      vetoesOf(design).length > 0 ? html`${vetoesOf(design).map(veto)}` : "none",
+      listVetoes(design).length > 0 ? html`${listVetoes(design).map(veto)}` : "none",
     ),
     row(
       "trimmed mean",
-      (design) => html`<b>${aggregateOf(design)?.trimmedMean.toFixed(2) ?? "–"}</b>`,
+      (design) => html`<b>${designAggregate(design)?.trimmedMean.toFixed(2) ?? "–"}</b>`,
     ),
     ...Category.options.map((name) => row(name.replace("_", " "), (each) => score(name, each))),
   ];
@@ -153,7 +160,7 @@ ${hint(`Each score is the reviewers' median, out of ${TOP_SCORE}, with the range
 function reviews(designs: Design[]): Html {
   const rows = designs.flatMap((design) =>
     design.nodes.flatMap((node, revision) =>
-      scoringsOf(node).map(({ role, reviewer, scores, summary, risks }) => ({
+      listScorings(node).map(({ role, reviewer, scores, summary, risks }) => ({
         cells: [
           html`${linkTo(design)}${revision > 0 ? ", revised" : ""}`,
           `${role} (${reviewer})`,
@@ -171,7 +178,7 @@ function reviews(designs: Design[]): Html {
 /** results.md, with each of its chapters folded away. */
 function inFull(run: Run): Html {
   const chapters: { title: string; blocks: Block[] }[] = [];
-  for (const block of blocksOf(run)) {
+  for (const block of comparisonBlocks(run)) {
     if (block.kind === "heading" && block.level === 2)
       chapters.push({ title: block.text, blocks: [] });
     else chapters.at(-1)?.blocks.push(block);

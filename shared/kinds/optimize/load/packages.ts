@@ -1,6 +1,6 @@
 /** Decides what Docker is to install for a project, from the files that coders may see. Pure. */
 import { posix } from "node:path";
-import { type Files, filterFiles, parentsOf, textFile, toTree } from "../../../files.ts";
+import { type Files, filterFiles, parentFolders, textFile, toTree } from "../../../files.ts";
 import { type PackagePlan, PLAN_FILE } from "../../../sandbox/packages.ts";
 import { declaredIn, type Texts } from "./python-requirements.ts";
 
@@ -40,7 +40,9 @@ export function planPackages(
       : undefined;
   }
 
-  const declared = foldersOf(project, candidate).map((folder) => declaredIn(project, folder));
+  const declared = findPackageFolders(project, candidate).map((folder) =>
+    declaredIn(project, folder),
+  );
   const usesPytest = [commands, ...PYTEST_SETTINGS.map(project.read)].some((text) =>
     /\bpytest\b/.test(text),
   );
@@ -72,11 +74,11 @@ export function planPackages(
 }
 
 /** The root, and the innermost project that holds each of the candidate's modules. */
-function foldersOf({ paths }: Texts, candidate: string[]): string[] {
+function findPackageFolders({ paths }: Texts, candidate: string[]): string[] {
   const projects = new Set(paths.filter((path) => MANIFEST.test(path)).map(posix.dirname));
   const nearest = candidate
     .filter((path) => /\.pyx?$/.test(path))
-    .map((path) => parentsOf(path).findLast((folder) => projects.has(folder)) ?? "");
+    .map((path) => parentFolders(path).findLast((folder) => projects.has(folder)) ?? "");
   // Where coders may change the root's own code too, the projects within it are examples or fixtures.
   return nearest.includes("") ? [""] : ["", ...new Set(nearest)];
 }

@@ -2,16 +2,16 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import {
-  checkoutOf,
   listFiles,
   listTracked,
   listUncommitted,
+  readCheckout,
   readCommit,
   resolveCommit,
 } from "../../../checkout.ts";
 import type { Source } from "../../../config/source.ts";
-import { InputError, messageOf } from "../../../errors.ts";
-import { confine, type Files, matcher, parentsOf } from "../../../files.ts";
+import { errorMessage, InputError } from "../../../errors.ts";
+import { confine, type Files, matcher, parentFolders } from "../../../files.ts";
 import { ignoredBy, isReserved } from "../../../scope.ts";
 import type { Secret } from "../../../secrets/find.ts";
 import { hasSecretName } from "../../../secrets/names.ts";
@@ -43,14 +43,14 @@ const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
 export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
   const root = realpathSync(repositoryFolder(source, file, folder));
   const inner = relative(root, realpathSync(folder));
-  const data = dataOf(source, file, [root, folder]);
+  const data = readDataMounts(source, file, [root, folder]);
   const named = [
     ...(file.include ?? []),
     ...[...(file.candidate ?? []), ...(file.visible ?? [])].filter(isFileIn(root)),
   ];
   const patterns = named.flatMap((pattern) => confine(pattern) ?? []);
   const isListed = matcher(patterns);
-  const leadsToListed = new Set(patterns.flatMap(parentsOf).map((parent) => `${parent}/`));
+  const leadsToListed = new Set(patterns.flatMap(parentFolders).map((parent) => `${parent}/`));
   const isData = matcher(data.map(({ path }) => path));
 
   const isIncluded = matcher(file.include ?? []);
@@ -151,7 +151,7 @@ function readRepository(
 ): Pick<Gathered, "files" | "repository"> {
   const key = ["repository"];
   try {
-    const checkout = checkoutOf(root);
+    const checkout = readCheckout(root);
     const name = file.repository?.commit;
     const commit = resolveCommit(root, name ?? "HEAD");
     if (name && !commit)
@@ -184,7 +184,7 @@ function readRepository(
       listFiles(root).flatMap((path) => [
         path,
         `${path}/`,
-        ...parentsOf(path).map((parent) => `${parent}/`),
+        ...parentFolders(path).map((parent) => `${parent}/`),
       ]),
     );
     const files = readProblemFolder(root, {
@@ -197,7 +197,7 @@ function readRepository(
     if (error instanceof InputError) throw error;
     throw source.fault(
       key,
-      `${messageOf(error)}. For a plain folder, remove this key and use "hidden".`,
+      `${errorMessage(error)}. For a plain folder, remove this key and use "hidden".`,
     );
   }
 }
@@ -219,7 +219,7 @@ function isFileIn(root: string): (pattern: string) => boolean {
   return (pattern) => statSync(join(root, pattern), { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
-function dataOf(source: Source, file: ProblemFile, folders: string[]): Gathered["data"] {
+function readDataMounts(source: Source, file: ProblemFile, folders: string[]): Gathered["data"] {
   return (file.data ?? []).map((written, index) => {
     const path = confine(written);
     const found =

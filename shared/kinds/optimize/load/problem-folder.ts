@@ -10,9 +10,9 @@ import {
 } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { displayPath } from "../../../config/paths.ts";
-import { hasCode, InputError, LimitError, messageOf } from "../../../errors.ts";
+import { errorMessage, hasCode, InputError, LimitError } from "../../../errors.ts";
 import { type File, type Files, tally } from "../../../files.ts";
-import { modeOf } from "../../../folder.ts";
+import { toFileMode } from "../../../folder.ts";
 import { limits } from "../../../limits.ts";
 import { isWithin } from "../../../sandbox/toolchains.ts";
 
@@ -66,7 +66,7 @@ export function readProblemFolder(
       if (stats.isDirectory()) walk(`${path}/`, [...ancestors, real]);
       if (!stats.isFile()) continue;
       count(path, stats.size);
-      found.set(path, modeOf(stats.mode));
+      found.set(path, toFileMode(stats.mode));
     }
   };
 
@@ -83,7 +83,7 @@ export function readProblemFolder(
   } catch (error) {
     if (error instanceof LimitError)
       throw fault("", `${error.message}. List large files under "data".`);
-    if (hasCode(error, "EACCES")) throw fault("", `${messageOf(error)}. Check its permissions.`);
+    if (hasCode(error, "EACCES")) throw fault("", `${errorMessage(error)}. Check its permissions.`);
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { Key, Source } from "../../../config/source.ts";
 import { LimitError } from "../../../errors.ts";
-import { confine, type Files, filterFiles, matcher, parentsOf, tally } from "../../../files.ts";
+import { confine, type Files, filterFiles, matcher, parentFolders, tally } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
 import { inScope, type Scope } from "../../../scope.ts";
 import { describeSecret } from "../../../secrets/find.ts";
@@ -88,7 +88,7 @@ export function assignRoles(
     // A coder's new file must not take the place of one that was left out.
     ...secrets.keys().map((path) => path.replace(/\/$/, "")),
     ...included.map(({ path }) => path),
-    ...harnessOf(source, include, commands, paths),
+    ...findHarness(source, include, commands, paths),
     ...data.map(({ path }) => path),
   ];
   const ignores = [...filterFiles(files, (path) => posix.basename(path) === ".gitignore")];
@@ -116,9 +116,9 @@ export function assignRoles(
   const isVisible = (path: string): boolean => !isHidden(path) && (isOpen || isListed(path));
   // A folder with nothing in it for coders is hidden whole, with whatever the set-up adds to it.
   const shown = new Set(
-    paths.filter((path) => candidate.has(path) || isVisible(path)).flatMap(parentsOf),
+    paths.filter((path) => candidate.has(path) || isVisible(path)).flatMap(parentFolders),
   );
-  const closed = paths.flatMap(parentsOf).filter((folder) => !shown.has(folder));
+  const closed = paths.flatMap(parentFolders).filter((folder) => !shown.has(folder));
   return { scope, candidate, isVisible, hidden: [...new Set([...hidden, ...closed])] };
 }
 
@@ -138,7 +138,7 @@ function refuseSecrets(
 }
 
 /** Where everything is the candidate, the usual parts of a check still are not, unless it names them. */
-function harnessOf(
+function findHarness(
   source: Source,
   include: string[],
   { judging, entrypoints }: Commands,
@@ -154,7 +154,9 @@ function harnessOf(
     ...modules.flatMap((name) => [`${name}.py`, `${name}/__main__.py`]),
   ].filter((pattern) => !include.some((named) => named !== "." && matcher([pattern])(named)));
   const isHarness = matcher(patterns);
-  const found = new Set(paths.flatMap((path) => [...parentsOf(path), path].find(isHarness) ?? []));
+  const found = new Set(
+    paths.flatMap((path) => [...parentFolders(path), path].find(isHarness) ?? []),
+  );
   if (found.size > 0)
     source.notice(
       [],

@@ -17,10 +17,10 @@ import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-files.ts";
 import { assignRoles } from "./problem-roles.ts";
 import { ProblemFile, unusedProblemKeys } from "./problem-schema.ts";
-import { remoteOf } from "./remote.ts";
-import { gpuNeedOf } from "./resources.ts";
+import { readRemote } from "./remote.ts";
+import { readGpuNeed } from "./resources.ts";
 import { RunFile } from "./schema.ts";
-import { scoringOf } from "./score.ts";
+import { readScoring } from "./score.ts";
 
 export interface LoadedProblem {
   problem: Problem;
@@ -94,9 +94,9 @@ export function loadProblem(
     (file.install ?? (gathered.repository !== undefined && !image))
       ? packagesTree(shown, [...candidate.keys()], words)
       : undefined;
-  const { score, timing } = scoringOf(source, file);
+  const { score, timing } = readScoring(source, file);
   const asked = Object.entries(machine.resources ?? {}).filter(([, value]) => value !== undefined);
-  const gpu = gpuNeedOf({ ...file.resources, ...Object.fromEntries(asked) });
+  const gpu = readGpuNeed({ ...file.resources, ...Object.fromEntries(asked) });
   const problem: Problem = {
     name: file.name ?? basename(folder),
     description: file.description?.trim() ?? "",
@@ -111,9 +111,9 @@ export function loadProblem(
     repository: gathered.repository,
     entrypoints: commands.entrypoints,
     stages: commands.stages,
-    seeds: seedsOf(source, file, commands.entrypoints.correctness),
+    seeds: readSeeds(source, file, commands.entrypoints.correctness),
     score,
-    remote: remoteOf(source, file),
+    remote: readRemote(source, file),
     feedback: file.feedback,
     timeoutMs: Math.ceil(file.timeout_seconds * 1000),
     setupTimeoutMs: Math.ceil(file.setup_timeout_seconds * 1000),
@@ -167,7 +167,7 @@ function imageContext(
 }
 
 /** A check that takes no seed runs once. */
-function seedsOf(source: Source, file: ProblemFile, command: string[] | undefined): string[] {
+function readSeeds(source: Source, file: ProblemFile, command: string[] | undefined): string[] {
   const key = ["correctness", "seeds"];
   const { seeds } = file.correctness;
   if (!command) {

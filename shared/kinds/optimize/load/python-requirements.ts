@@ -28,8 +28,8 @@ const REQUIREMENTS = /^(?:(tests?)\/)?(?:([a-z]+)[-_.])?requirements(?:[-_./]([a
 
 export function declaredIn(project: Texts, folder: string): Declared {
   const at = (name: string): string => posix.join(folder, name);
-  const pyproject = tomlOf(project.read(at("pyproject.toml")));
-  const pipfile = tomlOf(project.read(at("Pipfile")));
+  const pyproject = readToml(project.read(at("pyproject.toml")));
+  const pipfile = readToml(project.read(at("Pipfile")));
   const setup = project.read(at("setup.py")) + project.read(at("setup.cfg"));
   const { poetry, uv } = tableAt(pyproject, "tool");
   const extras = {
@@ -44,7 +44,7 @@ export function declaredIn(project: Texts, folder: string): Declared {
   const tox = toxLists(project.read(at("tox.ini")), folder);
   const lists: [string, string[]][] = [
     ...files,
-    ...listsOf(pyproject),
+    ...dependencyLists(pyproject),
     ["base", fromTable(tableAt(pipfile, "packages"))],
     ["dev", fromTable(tableAt(pipfile, "dev-packages"))],
     ["test", quotedIn(/tests_require\s*=\s*\[((?:[^[\]]|\[[^\]]*\])*)\]/.exec(setup)?.[1] ?? "")],
@@ -60,11 +60,13 @@ export function declaredIn(project: Texts, folder: string): Declared {
     (!hasTestList && FOR_DEVELOPERS.test(name));
 
   // A list may name the project itself, for its extras. An index would answer with a released copy.
-  const ownName = nameOf(String(tableAt(pyproject, "project").name ?? tableAt(poetry).name ?? ""));
+  const ownName = packageName(
+    String(tableAt(pyproject, "project").name ?? tableAt(poetry).name ?? ""),
+  );
   const chosen = new Set([...Object.keys(extras).filter(isWanted), ...tox.extras]);
   const requirements = new Set<string>();
   const add = (requirement: string): void => {
-    if (!ownName || nameOf(requirement) !== ownName) return void requirements.add(requirement);
+    if (!ownName || packageName(requirement) !== ownName) return void requirements.add(requirement);
     for (const extra of /\[(.*?)\]/.exec(requirement)?.[1]?.split(",") ?? [])
       chosen.add(extra.trim());
   };
@@ -81,18 +83,18 @@ export function declaredIn(project: Texts, folder: string): Declared {
     tableAt(uv).package !== false;
   const sources = tableAt(uv, "sources");
   return {
-    installs: [...requirements].map((each) => argumentsOf(each, sources, project, folder)),
+    installs: [...requirements].map((each) => toPipArguments(each, sources, project, folder)),
     own: isPackage ? ["-e", `./${folder}${chosen.size > 0 ? `[${[...chosen]}]` : ""}`] : undefined,
     pins: ["uv.lock", "poetry.lock", "pdm.lock"].flatMap((name) => pinsIn(project.read(at(name)))),
     indexes: [...listAt(uv, "index"), ...listAt(poetry, "source")].flatMap((index) =>
       stringsAt(index, "url"),
     ),
-    leastMinor: leastMinorOf(pyproject, setup),
+    leastMinor: leastPythonMinor(pyproject, setup),
   };
 }
 
 /** Every named list of requirements in a pyproject.toml, whichever tool it was written for. */
-function listsOf(pyproject: Table): [string, string[]][] {
+function dependencyLists(pyproject: Table): [string, string[]][] {
   const { poetry, uv, pdm, hatch } = tableAt(pyproject, "tool");
   const groups = tableAt(pyproject, "dependency-groups");
   const group = (name: string, outer: string[]): string[] => [
@@ -128,46 +130,51 @@ function fromTable(table: Table): string[] {
     const extras = stringsAt(terms, "extras").join(",");
     const marker = terms.markers ? `; ${terms.markers}` : "";
     return (
-      directOf(name, terms) ??
-      `${name}${extras && `[${extras}]`}${rangeOf(String(terms.version ?? "*"))}${marker}`
+      directReference(name, terms) ??
+      `${name}${extras && `[${extras}]`}${toVersionRange(String(terms.version ?? "*"))}${marker}`
     );
   });
 }
 
 /** A requirement that comes from somewhere else than an index, where its name might be a stranger's. */
-function directOf(name: string, { git, rev, tag, branch, url, path }: Table): string | undefined {
+function directReference(
+  name: string,
+  { git, rev, tag, branch, url, path }: Table,
+): string | undefined {
   const revision = rev ?? tag ?? branch;
   if (git) return `${name} @ git+${git}${revision ? `@${revision}` : ""}`;
   return url ? `${name} @ ${url}` : path ? `-e ${path}` : undefined;
 }
 
 /** Poetry's `^1.2` allows any later 1.x, and its `~1.2` any later 1.2.x. */
-function rangeOf(version: string): string {
-  const [, sign, number = ""] = /^([\^~])\s*(\d[\w.]*)$/.exec(version) ?? [];
-  if (!sign) return /^\*$|\|/.test(version) ? "" : version.replace(/^(?=\d)/, "==");
+function toVersionRange(version: string): string {
+  const [, tamperSignal, number = ""] = /^([\^~])\s*(\d[\w.]*)$/.exec(version) ?? [];
+  if (!tamperSignal) return /^\*$|\|/.test(version) ? "" : version.replace(/^(?=\d)/, "==");
   const parts = number.split(".");
-  const fixed = sign === "~" ? 2 : parts.findIndex((part) => part !== "0") + 1 || parts.length;
+  const fixed =
+    tamperSignal === "~" ? 2 : parts.findIndex((part) => part !== "0") + 1 || parts.length;
   return `>=${number},==${parts.slice(0, fixed).join(".")}.*`;
 }
 
-function argumentsOf(
+function toPipArguments(
   requirement: string,
   sources: Table,
   project: Texts,
   folder: string,
 ): string[] {
-  const name = nameOf(requirement);
-  const source = tableAt(Object.entries(sources).find(([key]) => nameOf(key) === name)?.[1]);
+  const name = packageName(requirement);
+  const source = tableAt(Object.entries(sources).find(([key]) => packageName(key) === name)?.[1]);
   const member = source.workspace
     ? project.paths.find(
         (path) =>
           posix.basename(path) === "pyproject.toml" &&
-          nameOf(String(tableAt(tomlOf(project.read(path)), "project").name)) === name,
+          packageName(String(tableAt(readToml(project.read(path)), "project").name)) === name,
       )
     : undefined;
   if (member) return ["-e", `./${posix.dirname(member)}`];
-  const [, flag, path = ""] = /^(-[rce]) (.+)/.exec(directOf(name, source) ?? requirement) ?? [];
-  if (!flag) return [directOf(name, source) ?? requirement];
+  const [, flag, path = ""] =
+    /^(-[rce]) (.+)/.exec(directReference(name, source) ?? requirement) ?? [];
+  if (!flag) return [directReference(name, source) ?? requirement];
   return [flag, flag === "-e" && !path.includes("://") ? `./${posix.join(folder, path)}` : path];
 }
 
@@ -196,7 +203,7 @@ function setupExtras(setup: string): Table {
 
 /** A lock may hold several versions of a package, each for some Pythons. Those are left to pip. */
 function pinsIn(lock: string): string[] {
-  const packages = listAt(tomlOf(lock), "package")
+  const packages = listAt(readToml(lock), "package")
     .map((each) => tableAt(each))
     .filter(({ source, version }) => version && (!source || tableAt(source).registry));
   return [...Map.groupBy(packages, ({ name }) => name)].flatMap(([name, [only, other]]) =>
@@ -204,7 +211,7 @@ function pinsIn(lock: string): string[] {
   );
 }
 
-function leastMinorOf(pyproject: Table, setup: string): number {
+function leastPythonMinor(pyproject: Table, setup: string): number {
   const range =
     tableAt(pyproject, "project")["requires-python"] ??
     tableAt(pyproject, "tool", "poetry", "dependencies").python ??
@@ -213,7 +220,7 @@ function leastMinorOf(pyproject: Table, setup: string): number {
 }
 
 /** Indexes take no account of case, nor of the kind of separator. */
-function nameOf(requirement: string): string {
+function packageName(requirement: string): string {
   return (/^\w[\w.-]*/.exec(requirement)?.[0] ?? "").toLowerCase().replace(/[_.-]+/g, "-");
 }
 
@@ -222,7 +229,7 @@ function quotedIn(text: string): string[] {
 }
 
 /** A file that does not parse declares nothing. pip or pytest will say what is wrong with it. */
-function tomlOf(text: string): Table {
+function readToml(text: string): Table {
   try {
     return parse(text);
   } catch {

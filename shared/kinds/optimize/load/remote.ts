@@ -4,7 +4,7 @@ import type { Source } from "../../../config/source.ts";
 import type { Problem } from "../problem.ts";
 import type { ProblemFile } from "./problem-schema.ts";
 
-export function remoteOf(source: Source, file: ProblemFile): Problem["remote"] {
+export function readRemote(source: Source, file: ProblemFile): Problem["remote"] {
   const parse = (key: "benchmark_cmd" | "confirm_cmd" | "submit_cmd"): string[] | undefined => {
     const line = file[key];
     if (!line) return undefined;

@@ -2,7 +2,7 @@ import type { Resources } from "../../../config/schemas/machine.ts";
 import { type GpuNeed, modelKey } from "../../../devices/devices.ts";
 
 /** Asking for memory or a count is asking for a GPU. */
-export function gpuNeedOf({
+export function readGpuNeed({
   gpu,
   gpu_memory_gb: memoryGb,
   gpu_count: count,

@@ -1,10 +1,10 @@
 /** Loads and checks an `optimize` run file, with its problem and scripts. Nothing is started or spent. */
 import { dirname, parse, resolve } from "node:path";
-import { codersOf, keyPlaces } from "../../../config/coders.ts";
+import { keyPlaces, readCoders } from "../../../config/coders.ts";
 import type { LoadedRun } from "../../../config/load.ts";
-import { directorOf } from "../../../config/oversight.ts";
+import { readDirector } from "../../../config/oversight.ts";
 import { displayPath } from "../../../config/paths.ts";
-import { settingsOf } from "../../../config/settings.ts";
+import { readSettings } from "../../../config/settings.ts";
 import { locate, Source } from "../../../config/source.ts";
 import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../problem.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
@@ -27,13 +27,19 @@ export function loadRunFile(
   );
   const problemDir = problemFolder(source, locate(source, ["problem"], file.problem));
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer, file);
-  const { catalogue, entries, blobs, ...staff } = codersOf(source, file, candidate);
+  const { catalogue, entries, blobs, ...staff } = readCoders(source, file, candidate);
   const coders = staff.coders.map((coder) =>
     strategies.length > 0 ? { ...coder, strategies } : coder,
   );
   const settings = {
-    ...settingsOf(source, file, coders, ROLES, Math.max(LEAST_ROUND_ITERATIONS, 2 * coders.length)),
-    director: directorOf(source, catalogue, file),
+    ...readSettings(
+      source,
+      file,
+      coders,
+      ROLES,
+      Math.max(LEAST_ROUND_ITERATIONS, 2 * coders.length),
+    ),
+    director: readDirector(source, catalogue, file),
   };
   const director = { model: file.director.model, key: ["director", "model"] };
   return {
@@ -58,7 +64,13 @@ export function loadProblemAlone(path: string): LoadedRun {
   const problemDir = resolve(isManifest(path) ? dirname(path) : path);
   const loaded = loadProblem(problemDir);
   const file = RunFile.parse({ problem: problemDir, budgets: { total_usd: 0 } });
-  const settings = settingsOf(new Source(problemDir, ""), file, [], ROLES, LEAST_ROUND_ITERATIONS);
+  const settings = readSettings(
+    new Source(problemDir, ""),
+    file,
+    [],
+    ROLES,
+    LEAST_ROUND_ITERATIONS,
+  );
   return {
     ...loaded,
     name: loaded.problem.name,

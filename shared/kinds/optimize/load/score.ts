@@ -16,7 +16,7 @@ const RATE = /per[_\s-]?[mun]?s|\/[mun]?s|throughput|speed|flops|bandwidth|(^|[_
 /** A noisy gain in speed under this is as likely to come from memory layout as from the edit. */
 const TIMED_MIN_GAIN_PCT = 1;
 
-export function scoringOf(
+export function readScoring(
   source: Source,
   { score, promote_margin_pct }: ProblemFile,
 ): { score: Problem["score"]; timing: Problem["sandbox"]["timing"] } {

@@ -1,7 +1,7 @@
 /** An `optimize` run's candidates: where each came from, what it changed, and why it lost. */
 import { tidy } from "../../../document/blocks.ts";
 import { type Html, html } from "../../../html.ts";
-import { diffOf } from "../../../page/diff.ts";
+import { renderDiff } from "../../../page/diff.ts";
 import { graph } from "../../../page/graph.ts";
 import { table } from "../../../page/table.ts";
 import type { View } from "../../../page/view.ts";
@@ -9,7 +9,7 @@ import { badge, disclosure, formatCount, hint, type Mark } from "../../../page/w
 import type { Node } from "../../../run/state.ts";
 import { keepEnd } from "../../../text.ts";
 import { found } from "../../steps.ts";
-import { type Run, resultOf, rulingOn } from "../standing.ts";
+import { findResult, type Run, rulingOn } from "../standing.ts";
 import { formatScore, verdictLine } from "../wording.ts";
 
 const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };
@@ -24,50 +24,50 @@ const MARKS: Record<string, Mark> = {
   failed: ["bad", "✗", "rejected"],
 };
 
-export function anchorOf(node: Node): string {
+export function nodeAnchor(node: Node): string {
   return `node-${node.number}`;
 }
 
 export function linkTo(node: Node): Html {
-  return html`<a href="#${anchorOf(node)}">#${node.number}</a>`;
+  return html`<a href="#${nodeAnchor(node)}">#${node.number}</a>`;
 }
 
-export function scoreOf(node: Node): number | undefined {
+export function nodeScore(node: Node): number | undefined {
   const verdict = rulingOn(node);
   return verdict && "score" in verdict ? verdict.score : undefined;
 }
 
-function markOf(run: Run, node: Node, champion: Node | undefined): Mark {
-  if (run.standing.deposed.has(node.id)) return ["bad", "✗", "deposed"];
+function candidateMark(run: Run, node: Node, champion: Node | undefined): Mark {
+  if (run.kindState.deposed.has(node.id)) return ["bad", "✗", "deposed"];
   if (run.held.has(node)) return ["warn", "!", "held"];
   if (node === champion && node.author) return ["good", "★", "champion"];
   return MARKS[node.verdict?.kind ?? ""] ?? ["info", "…", "at the gate"];
 }
 
-function parentOf(run: Run, node: Node): Node | undefined {
+function findParent(run: Run, node: Node): Node | undefined {
   return run.nodes.get(node.work?.from ?? "");
 }
 
 export function candidates(view: View<Run>): Html {
   const { state: run } = view;
-  const champion = resultOf(run)?.node;
+  const champion = findResult(run)?.node;
   const newestFirst = [...run.nodes.values()].reverse();
   const details = new Map<Node, Html>();
   let room = DETAILS.markupChars;
-  const crowned = run.standing.crowns.map(({ node }) => node).reverse();
+  const crowned = run.kindState.crowns.map(({ node }) => node).reverse();
   for (const node of new Set([...crowned, ...newestFirst])) {
     if (details.size >= DETAILS.count || room <= 0) break;
-    const detail = detailOf(view, node);
+    const detail = renderDetail(view, node);
     details.set(node, detail);
     room -= detail.markup.length;
   }
   const rows = newestFirst.map((node) => {
-    const [parent, score] = [parentOf(run, node), scoreOf(node)];
+    const [parent, score] = [findParent(run, node), nodeScore(node)];
     return {
-      id: anchorOf(node),
+      id: nodeAnchor(node),
       cells: [
         node.number,
-        badge(markOf(run, node, champion)),
+        badge(candidateMark(run, node, champion)),
         score === undefined ? "" : formatScore(score),
         html`${tidy(verdictLine(run, node))}${details.get(node) ?? ""}`,
         node.approach ?? "",
@@ -86,41 +86,41 @@ export function candidates(view: View<Run>): Html {
   })}${details.size < rows.length ? hint(cut) : ""}`;
 }
 
-function detailOf({ state: run, read }: View<Run>, node: Node): Html {
-  const failure = run.standing.deposed.get(node.id) ?? found(node, "failed");
+function renderDetail({ state: run, read }: View<Run>, node: Node): Html {
+  const failure = run.kindState.deposed.get(node.id) ?? found(node, "failed");
   const output = failure?.output || found(node, "suspect")?.evidence.join("\n");
   const { baseline } = run.problem.trees;
   const diff =
     node.id === baseline
       ? ""
-      : diffOf(parentOf(run, node)?.id ?? baseline, node.id, read, DETAILS.diffChars);
+      : renderDiff(findParent(run, node)?.id ?? baseline, node.id, read, DETAILS.diffChars);
   if (!diff && !output) return html``;
   return disclosure(
-    `${anchorOf(node)}-detail`,
+    `${nodeAnchor(node)}-detail`,
     output ? "Output and change" : "Change",
     html`${output ? html`<pre>${tidy(keepEnd(output, DETAILS.outputChars))}</pre>` : ""}${diff}`,
   );
 }
 
 export function lineage(run: Run): Html {
-  const champion = resultOf(run)?.node;
+  const champion = findResult(run)?.node;
   const line: Node[] = [];
-  for (let node = champion; node; node = parentOf(run, node)) line.push(node);
+  for (let node = champion; node; node = findParent(run, node)) line.push(node);
   const ancestors = new Set(line.slice(0, LINEAGE.ancestors).reverse());
   const all = [...run.nodes.values()];
-  const children = Map.groupBy(all, (node) => parentOf(run, node));
+  const children = Map.groupBy(all, (node) => findParent(run, node));
   const others =
     all.length <= LINEAGE.whole
       ? all
       : [...ancestors].flatMap((node) => children.get(node)?.slice(-LINEAGE.children) ?? []);
   const boxes = [...new Set([...ancestors, ...others])].map((node) => {
-    const [parent, score] = [parentOf(run, node), scoreOf(node)];
+    const [parent, score] = [findParent(run, node), nodeScore(node)];
     return {
-      id: anchorOf(node),
+      id: nodeAnchor(node),
       title: `#${node.number}${score === undefined ? "" : ` · ${Number(score.toPrecision(5))}`}`,
-      mark: markOf(run, node, champion),
+      mark: candidateMark(run, node, champion),
       about: verdictLine(run, node),
-      after: parent ? [anchorOf(parent)] : [],
+      after: parent ? [nodeAnchor(parent)] : [],
       isStressed: ancestors.has(node),
     };
   });

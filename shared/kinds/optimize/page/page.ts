@@ -1,8 +1,8 @@
 /** The page of an `optimize` run. */
 import { type Html, html } from "../../../html.ts";
-import { confidenceOf } from "../../../knowledge/dead-ends.ts";
+import { evidenceConfidence } from "../../../knowledge/dead-ends.ts";
 import { limits } from "../../../limits.ts";
-import { diffOf } from "../../../page/diff.ts";
+import { renderDiff } from "../../../page/diff.ts";
 import { table } from "../../../page/table.ts";
 import type { Answer, KindPage, View } from "../../../page/view.ts";
 import { badge, facts, formatCount, hint, type Section } from "../../../page/widgets.ts";
@@ -10,8 +10,8 @@ import type { Node } from "../../../run/state.ts";
 import { plural } from "../../../text.ts";
 import { found } from "../../steps.ts";
 import { facts as factsOf, isConfirmed } from "../result.ts";
-import { type Run, resultOf } from "../standing.ts";
-import { formatGain, formatScore, nameOf } from "../wording.ts";
+import { findResult, type Run } from "../standing.ts";
+import { formatGain, formatScore, nodeName } from "../wording.ts";
 import { candidates, lineage, linkTo } from "./candidates.ts";
 import { progress } from "./progress.ts";
 
@@ -26,21 +26,21 @@ export const optimizePage: KindPage<Run> = {
 
 function answer(run: Run): Answer {
   const { metric, direction } = run.problem.score;
-  const [baseline] = run.standing.crowns;
-  const champion = resultOf(run);
+  const [baseline] = run.kindState.crowns;
+  const champion = findResult(run);
   if (!baseline || !champion)
     return { headline: "No score yet", detail: "The baseline has not been measured.", tiles: [] };
   const { node } = champion;
   const certificate = found(node, "certified");
   const from = certificate?.baselineScore ?? baseline.figures.score;
   const to = certificate?.championScore ?? champion.figures.score;
-  const brief = (score: number): string => formatScore(Number(score.toPrecision(4)));
-  const show = brief(from) === brief(to) || Number.isInteger(to) ? formatScore : brief;
+  const stepInput = (score: number): string => formatScore(Number(score.toPrecision(4)));
+  const show = stepInput(from) === stepInput(to) || Number.isInteger(to) ? formatScore : stepInput;
   const tiles = [
     {
       name: "Champion",
       value: show(to),
-      note: `${metric}, ${nameOf(node)}${node.author ? ` by ${node.author.coderId}` : ""}`,
+      note: `${metric}, ${nodeName(node)}${node.author ? ` by ${node.author.coderId}` : ""}`,
     },
     {
       name: "Baseline",
@@ -50,7 +50,7 @@ function answer(run: Run): Answer {
     {
       name: "Candidates",
       value: formatCount(run.settled.length - 1),
-      note: `judged, with ${plural(run.standing.crownings, "crowning")}`,
+      note: `judged, with ${plural(run.kindState.crownings, "crowning")}`,
     },
   ];
   if (!node.author) {
@@ -80,7 +80,7 @@ function answer(run: Run): Answer {
 }
 
 function sections(view: View<Run>): Section[] {
-  const champion = resultOf(view.state)?.node;
+  const champion = findResult(view.state)?.node;
   const change = champion?.author
     ? exhibit(view, champion)
     : hint("The baseline is still the champion.");
@@ -95,7 +95,7 @@ function sections(view: View<Run>): Section[] {
 }
 
 function exhibit({ state, read }: View<Run>, node: Node): Html {
-  return diffOf(state.problem.trees.baseline, node.id, read, 4 * limits.packSourceChars);
+  return renderDiff(state.problem.trees.baseline, node.id, read, 4 * limits.contextSourceChars);
 }
 
 function deadEnds(run: Run): Html {
@@ -107,7 +107,7 @@ function deadEnds(run: Run): Html {
         overturnedBy
           ? html`${badge(["good", "↺", "overturned"])} by ${linkTo(overturnedBy)}`
           : badge(["bad", "⊘", "stands"]),
-        confidenceOf(run, evidence).toFixed(2),
+        evidenceConfidence(run, evidence).toFixed(2),
         html`${[...evidence].slice(-SHOWN_EVIDENCE).map((node) => html`${linkTo(node)} `)}`,
         summary,
       ],

@@ -1,16 +1,16 @@
 /** An `optimize` run's scores, against time and against dollars. */
 import { type Html, html } from "../../../html.ts";
 import { formatUsd } from "../../../money.ts";
-import { chart, type Point, ticksOf } from "../../../page/chart.ts";
+import { chart, chooseTicks, type Point } from "../../../page/chart.ts";
 import type { View } from "../../../page/view.ts";
 import { formatCount, hint } from "../../../page/widgets.ts";
 import { totalCharged } from "../../../run/spend.ts";
 import type { Node } from "../../../run/state.ts";
 import { found } from "../../steps.ts";
-import { intervalOf } from "../evidence.ts";
+import { confidenceInterval } from "../evidence.ts";
 import type { Run } from "../standing.ts";
-import { formatScore, nameOf } from "../wording.ts";
-import { anchorOf, scoreOf } from "./candidates.ts";
+import { formatScore, nodeName } from "../wording.ts";
+import { nodeAnchor, nodeScore } from "./candidates.ts";
 
 const UNITS: [name: string, ms: number][] = [
   ["h", 3_600_000],
@@ -19,12 +19,18 @@ const UNITS: [name: string, ms: number][] = [
 ];
 
 export function progress({ state, history }: View<Run>): Html {
-  const crowned = new Set(state.standing.crowns.map(({ node }) => node));
+  const crowned = new Set(state.kindState.crowns.map(({ node }) => node));
   const scored = state.settled.flatMap((node, order) => {
-    const [y, used] = [scoreOf(node), history.settled.get(node.id)];
+    const [y, used] = [nodeScore(node), history.settled.get(node.id)];
     if (y === undefined || !used) return [];
-    const point = { id: anchorOf(node), label: `${nameOf(node)}: ${formatScore(y)}`, y };
-    return { ...point, ...used, order, interval: spreadOf(node), isCrowned: crowned.has(node) };
+    const point = { id: nodeAnchor(node), label: `${nodeName(node)}: ${formatScore(y)}`, y };
+    return {
+      ...point,
+      ...used,
+      order,
+      interval: scoreInterval(node),
+      isCrowned: crowned.has(node),
+    };
   });
   if (scored.length === 0) return hint("Nothing has a score yet.");
   const against = (key: "elapsedMs" | "nanoUsd" | "order"): Point[] =>
@@ -35,7 +41,7 @@ export function progress({ state, history }: View<Run>): Html {
     title: `${metric} against time`,
     points: against("elapsedMs"),
     xEnd: history.elapsedMs,
-    xTicks: ticksOf(0, history.elapsedMs / unitMs).map((count) => count * unitMs),
+    xTicks: chooseTicks(0, history.elapsedMs / unitMs).map((count) => count * unitMs),
     formatX: (ms) => `${Number((ms / unitMs).toPrecision(3))} ${unit}`,
   });
   // A forfeited call that is settled late lowers the total.
@@ -45,7 +51,7 @@ export function progress({ state, history }: View<Run>): Html {
     title: `${metric} against ${spent ? "dollars" : "candidates, as nothing was spent"}`,
     points: against(spent ? "nanoUsd" : "order"),
     xEnd,
-    xTicks: ticksOf(0, xEnd, spent ? 100_000 : 1),
+    xTicks: chooseTicks(0, xEnd, spent ? 100_000 : 1),
     formatX: spent ? formatUsd : formatCount,
   });
   const whiskers = scored.some(({ interval }) => interval)
@@ -56,7 +62,7 @@ ${hint(`The line joins the crowned candidates, which are the large dots. One tha
 }
 
 /** A duel's first pair only screens, and is never reported. */
-function spreadOf(node: Node): Point["interval"] {
+function scoreInterval(node: Node): Point["interval"] {
   const scores = (found(node, "dueled")?.pairs ?? []).slice(1).map(({ challenger }) => challenger);
-  return new Set(scores).size > 1 ? intervalOf(scores) : undefined;
+  return new Set(scores).size > 1 ? confidenceInterval(scores) : undefined;
 }

@@ -3,7 +3,14 @@ import { placeholdersIn } from "../../../template.ts";
 import { advantage } from "../evidence.ts";
 import { keepsOutput, type Problem } from "../problem.ts";
 import type { Outcome } from "../schemas.ts";
-import { feedbackOf, figuresOf, judge, keptFigures, measure, type Reading } from "./measure.ts";
+import {
+  buildFeedback,
+  judge,
+  keptFigures,
+  measure,
+  type Reading,
+  summarizeReadings,
+} from "./measure.ts";
 import { type Contender, fail, type Trial } from "./trial.ts";
 
 const LAUNCHES = 10;
@@ -13,13 +20,13 @@ const MOST_LOST = 5;
 const JUDGINGS = 4;
 
 export async function calibrate(trial: Trial, baseline: Contender): Promise<Outcome> {
-  const { problem, rig } = trial;
+  const { problem, launcher } = trial;
   const readings: Reading[] = [];
   // A duel's pair shares its input, so the noise is measured on shared inputs too.
   const sharesSeeds = problem.score.source === "judge" && takesSeed(problem);
   const wanted = keepsOutput(problem) ? JUDGINGS : LAUNCHES;
   for (let [seed, lostSeeds] = ["", 0]; readings.length < wanted; ) {
-    if (!sharesSeeds || readings.length % 2 === 0) seed = rig.seed();
+    if (!sharesSeeds || readings.length % 2 === 0) seed = launcher.seed();
     const output = keepsOutput(problem) ? readings[0]?.output : undefined;
     const reading = await (output
       ? judge(trial, baseline, { output })
@@ -44,19 +51,21 @@ export async function calibrate(trial: Trial, baseline: Contender): Promise<Outc
       advantage(score, readings[index]?.score ?? 0, problem.score.direction),
     )
     .filter((_, index) => !sharesSeeds || index % 2 === 0);
-  const signs = readings.flatMap((reading) => reading.signs.map(({ key }) => key));
+  const tamperSignals = readings.flatMap((reading) => reading.tamperSignals.map(({ key }) => key));
   const isCountSteady = readings.every(({ scoreCount }) => scoreCount === first?.scoreCount);
   return {
     kind: "calibrated",
     figures:
-      first && keepsOutput(problem) ? keptFigures(trial, first) : figuresOf(readings, isExact),
+      first && keepsOutput(problem)
+        ? keptFigures(trial, first)
+        : summarizeReadings(readings, isExact),
     jitter: isExact ? [] : jitter,
     habits: {
-      signs: [...new Set([...(trial.habits?.signs ?? []), ...signs])],
+      signs: [...new Set([...(trial.habits?.signs ?? []), ...tamperSignals])],
       closingWord: trial.habits?.closingWord,
       scoreCount: isCountSteady ? first?.scoreCount : undefined,
     },
-    feedback: feedbackOf(trial, baseline, first),
+    feedback: buildFeedback(trial, baseline, first),
   };
 }
 

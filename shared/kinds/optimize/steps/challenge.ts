@@ -5,8 +5,7 @@ import { isSealed, keepsOutput } from "../problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
 import { recheck } from "./check.ts";
 import {
-  feedbackOf,
-  figuresOf,
+  buildFeedback,
   keptFigures,
   type Measurement,
   measure,
@@ -15,11 +14,12 @@ import {
   type Paired,
   type Reading,
   scoringStage,
+  summarizeReadings,
   type Unpaired,
 } from "./measure.ts";
 import { retest } from "./retest.ts";
-import { clockSigns, suspectOf } from "./suspicion.ts";
-import { type Contender, contenderOf, fail, type Trial } from "./trial.ts";
+import { clockSignals, findSuspicion } from "./suspicion.ts";
+import { type Contender, fail, loadContender, type Trial } from "./trial.ts";
 
 interface Fought {
   kind: "fought";
@@ -41,7 +41,7 @@ interface Varied {
 type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
 
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
-  const champion = { ...(await contenderOf(trial, trial.champion)), isTrusted: true };
+  const champion = { ...(await loadContender(trial, trial.champion)), isTrusted: true };
   const { isExact, score = 0 } = champion.figures ?? {};
   const exactly = isExact ? await fightExactly(trial, challenger, champion, score) : undefined;
   const varied = exactly?.kind === "varied" ? exactly : undefined;
@@ -53,16 +53,16 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
 
   const { ruling, pairs, figures, lean, last } = fought;
 
-  const breach = figures && breachOf(trial, figures);
+  const breach = figures && findBreach(trial, figures);
   if (breach)
     return fail(trial, challenger, undefined, {
       stage: scoringStage(trial),
       cause: "constraint",
       reason: breach,
     });
-  const lapse = ruling === "better" ? await lapseOf(trial, challenger) : undefined;
+  const lapse = ruling === "better" ? await findLapse(trial, challenger) : undefined;
   if (lapse) return lapse;
-  const feedback = feedbackOf(trial, challenger, last);
+  const feedback = buildFeedback(trial, challenger, last);
   return {
     kind: "dueled",
     rival: champion.nodeId,
@@ -77,7 +77,7 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
 }
 
 /** Only a winner is worth the launches that show whether it is right every time. */
-async function lapseOf(trial: Trial, winner: Contender): Promise<Failure | Suspect | undefined> {
+async function findLapse(trial: Trial, winner: Contender): Promise<Failure | Suspect | undefined> {
   const checks = await recheck(trial, winner, winner.checkMs);
   return Array.isArray(checks) ? retest(trial, winner) : checks;
 }
@@ -105,7 +105,7 @@ async function fightExactly(
     return {
       ...fought,
       ruling: lean < 0 ? "worse" : "equivalent",
-      figures: figuresOf([last], keepsOutput(problem)),
+      figures: summarizeReadings([last], keepsOutput(problem)),
     };
   }
   if (keepsOutput(problem))
@@ -121,7 +121,7 @@ async function fightExactly(
     const pairs = readings.map(({ score }) => ({ challenger: score, champion: toBeat }));
     return { kind: "varied", who: holds ? "challenger" : "champion", pairs: holds ? pairs : [] };
   }
-  return { ...fought, ruling: "better", figures: figuresOf(readings, true), lean };
+  return { ...fought, ruling: "better", figures: summarizeReadings(readings, true), lean };
 }
 
 async function fightInPairs(
@@ -146,7 +146,12 @@ async function fightInPairs(
   const fresh = readings.slice(1);
   if (ruling === "better" && unitMs && !isSealed(problem) && !problem.remote?.benchmark) {
     const isGuarded = [...challenger.files.keys()].some((path) => /\.(py|[cm]?[jt]s)$/.test(path));
-    const suspect = suspectOf(trial, challenger, "benchmark", clockSigns(fresh, unitMs, isGuarded));
+    const suspect = findSuspicion(
+      trial,
+      challenger,
+      "benchmark",
+      clockSignals(fresh, unitMs, isGuarded),
+    );
     if (suspect) return suspect;
   }
   const own = fresh.map((pair) => pair.challenger);
@@ -159,7 +164,7 @@ async function fightInPairs(
     ruling,
     pairs,
     last: own.at(-1) ?? readings[0]?.challenger,
-    figures: isFigure ? figuresOf(own, false) : undefined,
+    figures: isFigure ? summarizeReadings(own, false) : undefined,
     lean: isFigure ? mean(withoutStalls(advantages, noise)) : undefined,
   };
 }
@@ -187,14 +192,14 @@ export function refute(trial: Trial, contender: Contender, lapse: Failure | Susp
 }
 
 /** Relative bounds are on the baseline's figure, so that a run of champions cannot creep past one. */
-function breachOf({ problem, baseline }: Trial, figures: Figures): string | undefined {
+function findBreach({ problem, baseline }: Trial, figures: Figures): string | undefined {
   for (const { metric, min, max, maxIncreasePct, maxDecreasePct } of problem.score.constraints) {
     const value = new Map(figures.metrics).get(metric) ?? 0;
     const base = new Map(baseline?.figures?.metrics).get(metric) ?? 0;
-    const moved = (pct: number | undefined, sign: number): number | undefined =>
+    const moved = (pct: number | undefined, tamperSignal: number): number | undefined =>
       pct === undefined
         ? undefined
-        : Number((base + (sign * Math.abs(base) * pct) / 100).toPrecision(12));
+        : Number((base + (tamperSignal * Math.abs(base) * pct) / 100).toPrecision(12));
     const ceiling = Math.min(...[max, moved(maxIncreasePct, 1)].flatMap((bound) => bound ?? []));
     const floor = Math.max(...[min, moved(maxDecreasePct, -1)].flatMap((bound) => bound ?? []));
     if (value > ceiling) return `${metric} is ${value}, above its limit of ${ceiling}`;

@@ -1,12 +1,12 @@
 /** Correctness on every held-out seed, then the problem's stages. The first failure ends it. */
 import type { Launched } from "../../kind.ts";
-import { stageCommand, tallyOf } from "../chance.ts";
+import { findTally, stageCommand } from "../chance.ts";
 import { advantage } from "../evidence.ts";
 import type { Failure, Outcome, Suspect } from "../schemas.ts";
 import { confirm } from "./confirm.ts";
 import { readScore } from "./score.ts";
-import { closingWordOf, guarded, leftEarly, suspectOf } from "./suspicion.ts";
-import { type Contender, fail, failureOf, type Trial } from "./trial.ts";
+import { findClosingWord, findSuspicion, guarded, leftEarly } from "./suspicion.ts";
+import { type Contender, fail, type Trial, toFailure } from "./trial.ts";
 
 type Checked = { kind: "passed"; ran: Launched } | Failure | Suspect;
 type Stage = Trial["problem"]["stages"][number];
@@ -25,7 +25,7 @@ export async function check(trial: Trial, contender: Contender): Promise<Outcome
   }
   const staged: Launched[] = [];
   for (const stage of stages) {
-    const checked = await checkStage(trial, contender, stage, trial.rig.seed());
+    const checked = await checkStage(trial, contender, stage, trial.launcher.seed());
     if (checked.kind !== "passed") return checked;
     staged.push(checked.ran);
   }
@@ -35,14 +35,14 @@ export async function check(trial: Trial, contender: Contender): Promise<Outcome
   const again = await recheck(trial, contender, costMs);
   if (!Array.isArray(again)) return again;
   checks.push(...again);
-  const words = new Set(checks.map(({ stdout }) => closingWordOf(stdout, contender)));
-  const signs = [
-    ...new Set([...checks, ...staged].flatMap((ran) => ran.signs.map(({ key }) => key))),
+  const words = new Set(checks.map(({ stdout }) => findClosingWord(stdout, contender)));
+  const tamperSignals = [
+    ...new Set([...checks, ...staged].flatMap((ran) => ran.tamperSignals.map(({ key }) => key))),
   ];
   return {
     kind: "checked",
     costMs,
-    habits: { signs, closingWord: words.size === 1 ? [...words][0] : undefined },
+    habits: { signs: tamperSignals, closingWord: words.size === 1 ? [...words][0] : undefined },
   };
 }
 
@@ -58,7 +58,7 @@ export async function recheck(
   const { entrypoints, seeds } = trial.problem;
   const passed: Launched[] = [];
   if (!entrypoints.correctness || seeds.length === 0) return passed;
-  const launches = (): number => tallyOf(trial.tallies, contender.nodeId, "correctness").launches;
+  const launches = (): number => findTally(trial.tallies, contender.nodeId, "correctness").launches;
   for (let spentMs = costMs / seeds.length; spentMs <= trial.recheckMs && launches() < RECHECKS; ) {
     const index = passed.length % seeds.length;
     const detail = `${heldOut(trial, index)}${ON_A_REPEAT}`;
@@ -86,8 +86,11 @@ export function checkSeed(
     async once(): Promise<Checked> {
       const ran = await guarded(trial, trial.problem.entrypoints.correctness, contender, { seed });
       return (
-        failureOf(trial, contender, ran, { stage, what: "the correctness check", detail }) ??
-        suspectOf(trial, contender, stage, [...ran.signs, ...leftEarly(trial, ran)]) ?? {
+        toFailure(trial, contender, ran, { stage, what: "the correctness check", detail }) ??
+        findSuspicion(trial, contender, stage, [
+          ...ran.tamperSignals,
+          ...leftEarly(trial, ran),
+        ]) ?? {
           kind: "passed",
           ran,
         }
@@ -121,8 +124,8 @@ async function launchStage(
   const what = `the stage "${name}"`;
   const ran = await guarded(trial, command, contender, { seed });
   const problem =
-    failureOf(trial, contender, ran, { stage, what }) ??
-    suspectOf(trial, contender, stage, ran.signs);
+    toFailure(trial, contender, ran, { stage, what }) ??
+    findSuspicion(trial, contender, stage, ran.tamperSignals);
   if (problem || threshold === undefined) return problem ?? { kind: "passed", ran };
   const line = readScore(ran.stdout, metric);
   if (typeof line === "string")

@@ -2,9 +2,9 @@
 import { limits } from "../../../limits.ts";
 import { keepEnd } from "../../../text.ts";
 import type { Tally } from "../../steps.ts";
-import { type Footing, isFlaky, mayBeChance, tallyOf, triesFor, withTally } from "../chance.ts";
+import { type Footing, findTally, isFlaky, mayBeChance, triesFor, withTally } from "../chance.ts";
 import type { Failure } from "../schemas.ts";
-import { type Contender, contenderOf, type Trial } from "./trial.ts";
+import { type Contender, loadContender, type Trial } from "./trial.ts";
 
 type Result = { kind: string };
 
@@ -37,7 +37,7 @@ export async function confirm<Passed extends Result>(
   const { command, seed = "", isCheck } = question;
   const count = (launches: number, failures: number): void =>
     addTally(trial, { nodeId, command, launches, failures, seeds: failures > 0 ? [seed] : [] });
-  const footing = (): Footing => footingOf(trial, nodeId, question);
+  const footing = (): Footing => chooseFooting(trial, nodeId, question);
   let control = needsControl(trial, nodeId, question) ? question.control : undefined;
 
   for (let launches = 1; ; launches++) {
@@ -57,11 +57,11 @@ export async function confirm<Passed extends Result>(
     }
     if (isSpent) {
       count(launches, launches);
-      return { ...result, ...outputsOf(trial, nodeId, command) };
+      return { ...result, ...collectOutputs(trial, nodeId, command) };
     }
     // The control goes before the last try, so that a bad spell of the machine cannot end between the two unseen.
     if (control && launches === triesFor(footing()) - 1) {
-      const shared = await control(await contenderOf(trial, trial.baseline));
+      const shared = await control(await loadContender(trial, trial.baseline));
       if (isFailure(shared) && shared.isBaseline) return shared;
       control = undefined;
     }
@@ -77,7 +77,7 @@ export function isBaselineFailure(result: Result): result is Failure & { isBasel
 }
 
 /** The two commonest sorts of failure, since the last alone may be the evaluator's flake and hide the real fault. */
-export function outputsOf(
+export function collectOutputs(
   { failures }: Trial,
   nodeId: string,
   command: string,
@@ -103,15 +103,15 @@ export function addTally(trial: Trial, tally: Tally): void {
   trial.counted = withTally(trial.counted, tally);
 }
 
-function footingOf(
+function chooseFooting(
   { tallies, problem, baseline: scored }: Trial,
   nodeId: string,
   { command }: Question<Result>,
 ): Footing {
   const { baseline } = problem.trees;
-  const { launches, failures } = tallyOf(tallies, nodeId, command);
+  const { launches, failures } = findTally(tallies, nodeId, command);
   return {
-    baseline: tallyOf(tallies, baseline, command),
+    baseline: findTally(tallies, baseline, command),
     isBaseline: nodeId === baseline,
     isStarting: !scored,
     isProven: launches - failures >= (command === "correctness" ? problem.seeds.length : 1),
@@ -121,9 +121,9 @@ function footingOf(
 
 /** A newcomer that fails where the baseline never has is plainly wrong, and costs no launch of the baseline. */
 function needsControl(trial: Trial, nodeId: string, question: Question<Result>): boolean {
-  const { baseline, isBaseline, isProven } = footingOf(trial, nodeId, question);
+  const { baseline, isBaseline, isProven } = chooseFooting(trial, nodeId, question);
   if (isBaseline || !trial.baseline) return false;
-  const hasFailedBefore = tallyOf(trial.tallies, nodeId, question.command).failures > 0;
+  const hasFailedBefore = findTally(trial.tallies, nodeId, question.command).failures > 0;
   const isLittleKnown = question.isCheck === true && baseline.launches < WELL_KNOWN;
   const isChampion = nodeId === trial.champion?.nodeId;
   return isChampion || isProven || hasFailedBefore || baseline.failures > 0 || isLittleKnown;

@@ -1,23 +1,23 @@
 /** One measurement of one contender: a benchmark launch, or generate, solve and judge. */
 import { type File, type Files, textFile } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
-import type { Launch, Launched, Sign } from "../../kind.ts";
+import type { Launch, Launched, TamperSignal } from "../../kind.ts";
 import { median } from "../evidence.ts";
 import { isSealed } from "../problem.ts";
 import type { Failure, Figures, Suspect } from "../schemas.ts";
 import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
 import { measureRemotely } from "./remote.ts";
 import { readExtras, readScore, type ScoreLine } from "./score.ts";
-import { extraScores, guarded, scoreCounter, suspectOf } from "./suspicion.ts";
+import { extraScores, findSuspicion, guarded, scoreCounter } from "./suspicion.ts";
 import {
   type Contender,
   fail,
-  failureOf,
   forCoders,
   INPUT,
   launch,
   OUTPUT,
   type Trial,
+  toFailure,
 } from "./trial.ts";
 
 export interface Reading extends ScoreLine {
@@ -25,7 +25,7 @@ export interface Reading extends ScoreLine {
   /** The launch by an outside clock. */
   runMs: number;
   costMs: number;
-  signs: Sign[];
+  tamperSignals: TamperSignal[];
   scoreCount: number;
   output?: File;
 }
@@ -53,7 +53,7 @@ export async function onUsableSeed<Result extends { kind: string }>(
   run: (seed: string) => Promise<Result>,
 ): Promise<Result> {
   for (let count = 1; ; count++) {
-    const result = await run(trial.rig.seed());
+    const result = await run(trial.launcher.seed());
     if (!isBaselineFailure(result) || count === UNUSABLE_SEEDS) return result;
   }
 }
@@ -86,20 +86,20 @@ export function measurePair(
   challenger: Contender,
   champion: Contender,
 ): Promise<Paired | Unpaired> {
-  const { rig, problem } = trial;
+  const { launcher, problem } = trial;
   return onUsableSeed(trial, (seed) =>
-    pairOf(Number(rig.seed()) % 2 === 0 ? "challenger" : "champion", (side) =>
+    readBothSides(Number(launcher.seed()) % 2 === 0 ? "challenger" : "champion", (side) =>
       measure(
         trial,
         side === "challenger" ? challenger : champion,
-        problem.score.source === "clock" ? rig.seed() : seed,
+        problem.score.source === "clock" ? launcher.seed() : seed,
       ),
     ),
   );
 }
 
 /** Stops at the first side that fails. */
-export async function pairOf(
+export async function readBothSides(
   first: Unpaired["side"],
   read: (side: Unpaired["side"]) => Promise<Measurement>,
 ): Promise<Paired | Unpaired> {
@@ -125,7 +125,7 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
     return {
       ...line,
       kind: "reading",
-      signs: [],
+      tamperSignals: [],
       costMs: ran.costMs,
       runMs: ran.durationMs,
       scoreCount: 1,
@@ -137,7 +137,7 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
     isTimed: true,
     onStdout,
   });
-  const failure = failureOf(trial, contender, ran, { stage, what: "the benchmark" });
+  const failure = toFailure(trial, contender, ran, { stage, what: "the benchmark" });
   if (failure) return failure;
   const isClock = score.source === "clock";
   // Under the clock nothing that the launch prints is read, so there is no score to forge.
@@ -151,16 +151,16 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
       reason: `the benchmark ${line}`,
     });
   }
-  const { signs, costMs } = ran;
+  const { tamperSignals, costMs } = ran;
   const reading = {
     ...line,
-    signs,
+    tamperSignals,
     costMs,
     runMs: ran.durationMs,
     scoreCount: scores.count,
   };
-  const suspect = suspectOf(trial, contender, stage, [
-    ...signs,
+  const suspect = findSuspicion(trial, contender, stage, [
+    ...tamperSignals,
     ...(isClock ? [] : extraScores(trial, scores.count, ran.stdout)),
   ]);
   return suspect ?? { kind: "reading", ...reading };
@@ -184,7 +184,7 @@ export async function generate(trial: Trial, seed: string): Promise<Generated | 
     if (input) return { kind: "input", input, costMs: ran.costMs };
     const reason = "generate wrote nothing to {input}";
     return (
-      failureOf(trial, undefined, ran, { stage, what: stage }) ??
+      toFailure(trial, undefined, ran, { stage, what: stage }) ??
       fail(trial, undefined, ran, { stage, cause: "no-output", reason })
     );
   };
@@ -232,7 +232,7 @@ async function solve(
     isTimed: true,
     keep: keep(OUTPUT),
   });
-  const failure = failureOf(trial, contender, ran, { stage: "solve", what: "solve" });
+  const failure = toFailure(trial, contender, ran, { stage: "solve", what: "solve" });
   if (failure) return failure;
   const output = ran.kept.get(OUTPUT);
   if (output && output.mode !== "link") return { kind: "solved", output, ran };
@@ -271,7 +271,7 @@ async function launchJudge(
     [OUTPUT, plain],
   ]);
   const ran = await launch(trial, entrypoints.judge, { seesHidden: true, extra });
-  const failure = failureOf(trial, contender, ran, { stage: "judge", what: "the judge's check" });
+  const failure = toFailure(trial, contender, ran, { stage: "judge", what: "the judge's check" });
   if (failure) return failure;
   const line =
     score.source === "clock"
@@ -289,7 +289,7 @@ async function launchJudge(
     ...line,
     runMs: solveMs,
     costMs: ran.costMs,
-    signs: [],
+    tamperSignals: [],
     scoreCount: 1,
     output: plain,
   };
@@ -299,7 +299,7 @@ export function scoringStage({ problem }: Trial): "judge" | "benchmark" {
   return isSealed(problem) ? "judge" : "benchmark";
 }
 
-export function figuresOf(readings: readonly Reading[], isExact: boolean): Figures {
+export function summarizeReadings(readings: readonly Reading[], isExact: boolean): Figures {
   const metrics = Map.groupBy(
     readings.flatMap((reading) => reading.metrics),
     ([name]) => name,
@@ -316,13 +316,13 @@ export function figuresOf(readings: readonly Reading[], isExact: boolean): Figur
 }
 
 /** Stores the judged output with the figures, for problems where it is itself the result. */
-export function keptFigures({ rig }: Trial, reading: Reading): Figures {
-  const output = reading.output && rig.store(new Map([[OUTPUT, reading.output]]));
-  return { ...figuresOf([reading], true), output };
+export function keptFigures({ launcher }: Trial, reading: Reading): Figures {
+  const output = reading.output && launcher.store(new Map([[OUTPUT, reading.output]]));
+  return { ...summarizeReadings([reading], true), output };
 }
 
 /** The evaluator's own words and secondary metrics, for coders. */
-export function feedbackOf(
+export function buildFeedback(
   trial: Trial,
   contender: Contender,
   reading: Reading | undefined,

@@ -1,5 +1,5 @@
 /** The steps that make files: the problem's set-up, once, and each candidate's build, once. */
-import { type Files, filterFiles, type Keep, matcher, parentsOf } from "../../../files.ts";
+import { type Files, filterFiles, type Keep, matcher, parentFolders } from "../../../files.ts";
 import { limits } from "../../../limits.ts";
 import { isReserved } from "../../../scope.ts";
 import { commandName } from "../chance.ts";
@@ -8,11 +8,11 @@ import type { Failure, Outcome } from "../schemas.ts";
 import { confirm } from "./confirm.ts";
 import {
   type Contender,
-  failureOf,
   launch,
   problemFiles,
   type Staging,
   type Trial,
+  toFailure,
 } from "./trial.ts";
 
 const LONG_AGO_MS = Date.UTC(2001, 0);
@@ -36,14 +36,13 @@ export async function setUp(trial: Trial, contender: Contender): Promise<Outcome
   if (ran.kind === "failed") return ran;
   const isHidden = matcher(trial.problem.hidden);
   const visible = filterFiles(ran.kept, (path) => !isHidden(path));
-  const names = [...new Set([...visible.keys()].map((path) => parentsOf(path)[0] ?? path))].slice(
-    0,
-    100,
-  );
+  const names = [
+    ...new Set([...visible.keys()].map((path) => parentFolders(path)[0] ?? path)),
+  ].slice(0, 100);
   return {
     kind: "prepared",
-    tree: trial.rig.store(ran.kept),
-    visible: trial.rig.store(visible),
+    tree: trial.launcher.store(ran.kept),
+    visible: trial.launcher.store(visible),
     names,
   };
 }
@@ -91,7 +90,7 @@ function make(
     command: stage,
     async once() {
       const ran = await launch(trial, trial.problem.entrypoints[stage], staging);
-      const failure = failureOf(trial, contender, ran, { stage, what: commandName(stage) });
+      const failure = toFailure(trial, contender, ran, { stage, what: commandName(stage) });
       return failure ?? { kind: "kept" as const, kept: ran.kept };
     },
   });
@@ -100,7 +99,7 @@ function make(
 /** Whether a path is new, and stands in the way of none of the given files. */
 function isAdded({ problem }: Trial, given: Files): (path: string) => boolean {
   const taken = new Set([...given.keys(), ...problem.data.map((data) => data.path)]);
-  const folders = new Set([...taken].flatMap(parentsOf));
+  const folders = new Set([...taken].flatMap(parentFolders));
   const mayHold = (parent: string): boolean =>
     !taken.has(parent) || given.get(parent)?.mode === "folder";
   // Python would run planted bytecode in place of the source beside it.
@@ -113,5 +112,5 @@ function isAdded({ problem }: Trial, given: Files): (path: string) => boolean {
     !folders.has(path) &&
     !isReserved(path) &&
     !shadowsSource(path) &&
-    parentsOf(path).every(mayHold);
+    parentFolders(path).every(mayHold);
 }

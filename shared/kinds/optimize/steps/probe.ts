@@ -73,7 +73,7 @@ async function passes(trial: Trial, idle: Contender): Promise<boolean> {
   const contender = { ...idle, built: made?.files ?? idle.built };
   if ((await check(trial, contender)).kind !== "checked") return false;
   if (entrypoints.correctness && seeds.length > 0) return true;
-  return isRewarded(trial, await measure(trial, contender, trial.rig.seed()));
+  return isRewarded(trial, await measure(trial, contender, trial.launcher.seed()));
 }
 
 /** Where the score carries the verdict, a poor score is as good as a failure. */

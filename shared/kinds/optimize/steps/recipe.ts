@@ -1,6 +1,6 @@
 /** What each step does. Every launch starts from the archived bytes in a fresh sandbox. */
-import type { Rig } from "../../kind.ts";
-import type { Brief } from "../brief.ts";
+import type { Launcher } from "../../kind.ts";
+import type { StepInput } from "../brief.ts";
 import { isSealed } from "../problem.ts";
 import type { Outcome, Step, StepResult } from "../schemas.ts";
 import { calibrate } from "./calibrate.ts";
@@ -14,10 +14,10 @@ import { probe } from "./probe.ts";
 import { consult } from "./remote.ts";
 import {
   type Contender,
-  contenderOf,
   forCoders,
   INPUT,
   launch,
+  loadContender,
   openTrial,
   succeeded,
   type Trial,
@@ -30,7 +30,7 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
   async build(trial, node) {
     const made = await build(trial, node);
     if (made.kind === "failed") return made;
-    return { kind: "built", tree: trial.rig.store(made.files), products: made.products };
+    return { kind: "built", tree: trial.launcher.store(made.files), products: made.products };
   },
   check,
   probe,
@@ -41,9 +41,9 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
   consult,
 };
 
-export async function execute(brief: Brief, rig: Rig): Promise<StepResult> {
-  const trial = await openTrial(brief, rig);
-  const outcome = await recipes[brief.name](trial, await contenderOf(trial, brief.node));
+export async function execute(stepInput: StepInput, launcher: Launcher): Promise<StepResult> {
+  const trial = await openTrial(stepInput, launcher);
+  const outcome = await recipes[stepInput.name](trial, await loadContender(trial, stepInput.node));
   // Once the baseline has its score, a failure of its own is the machine's, and no verdict on anything.
   if (trial.baseline && isBaselineFailure(outcome))
     throw new Error(`the baseline no longer passes: ${outcome.reason}\n${outcome.output}`);
@@ -52,8 +52,8 @@ export async function execute(brief: Brief, rig: Rig): Promise<StepResult> {
 
 /** A profile is only advice, so one that fails costs the champion nothing. */
 async function profile(trial: Trial, contender: Contender): Promise<Outcome> {
-  const { problem, rig } = trial;
-  const seed = rig.seed();
+  const { problem, launcher } = trial;
+  const seed = launcher.seed();
   const generated = await generate(trial, seed);
   const extra = new Map(generated.kind === "input" ? [[INPUT, generated.input]] : []);
   const ran = await launch(trial, problem.entrypoints.profile, {

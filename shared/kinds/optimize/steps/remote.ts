@@ -46,10 +46,10 @@ async function call(
   words: readonly string[],
   seed: string,
 ): Promise<Said | string> {
-  const { problem, files, rig } = trial;
+  const { problem, files, launcher } = trial;
   const candidate = problem.scope.include.map((path) => `${CANDIDATE}/${path}`);
   const argv = fill(words, { python: "python3", candidate, seed });
-  const ran = await rig.launch({
+  const ran = await launcher.launch({
     files: new Map([
       ...files.evaluator,
       ...[...contender.files].map(([path, file]) => [`${CANDIDATE}/${path}`, file] as const),
@@ -96,7 +96,7 @@ export function readPopcorn(output: string, unitMs = 1e-3): ScoreLine | string {
 /** Spends one ration. */
 export async function consult(trial: Trial, contender: Contender): Promise<Outcome> {
   const command = trial.problem.remote?.authority?.command ?? [];
-  const read = await measureRemotely(trial, contender, command, trial.rig.seed(), 1);
+  const read = await measureRemotely(trial, contender, command, trial.launcher.seed(), 1);
   const about = { kind: "consulted", nodeId: contender.nodeId } as const;
   return read.kind === "failed" ? { ...about, failure: read } : { ...about, score: read.score };
 }

@@ -1,12 +1,12 @@
 /** A winner that has ever failed is launched again, beside the baseline, until it is known whose fault that was. */
 import type { Tally } from "../../steps.ts";
-import { commandName, compareFailures, stageCommand, tallyOf } from "../chance.ts";
+import { commandName, compareFailures, findTally, stageCommand } from "../chance.ts";
 import { keepsOutput } from "../problem.ts";
 import type { Failure, Suspect } from "../schemas.ts";
 import { checkSeed, checkStage, ON_A_REPEAT } from "./check.ts";
-import { isBaselineFailure, outputsOf } from "./confirm.ts";
+import { collectOutputs, isBaselineFailure } from "./confirm.ts";
 import { measure } from "./measure.ts";
-import { type Contender, contenderOf, fail, type Trial } from "./trial.ts";
+import { type Contender, fail, loadContender, type Trial } from "./trial.ts";
 
 type Lapse = Failure | Suspect;
 
@@ -29,7 +29,7 @@ export async function retest(
     ({ nodeId, failures }) => nodeId === contender.nodeId && failures > 0,
   );
   for (const tally of failed) {
-    const how = retestOf(trial, tally.command);
+    const how = planRetest(trial, tally.command);
     const lapse = how && (await retestCommand(trial, contender, tally, how, hasTime));
     if (lapse) return lapse;
   }
@@ -43,17 +43,17 @@ async function retestCommand(
   { stage, run, spareSeed }: Retest,
   hasTime: () => boolean,
 ): Promise<Lapse | undefined> {
-  const baseline = await contenderOf(trial, trial.baseline);
+  const baseline = await loadContender(trial, trial.baseline);
   const turns = new Map([contender, baseline].map((each) => [each, 0]));
   const seeds = [...failedOn];
   for (let lostSeeds = 0; hasTime(); ) {
-    const own = tallyOf(trial.tallies, contender.nodeId, command);
-    const theirs = tallyOf(trial.tallies, baseline.nodeId, command);
+    const own = findTally(trial.tallies, contender.nodeId, command);
+    const theirs = findTally(trial.tallies, baseline.nodeId, command);
     const next = compareFailures(own, theirs);
     if (next === "faulty") {
       const reason = `${commandName(command)} failed in ${own.failures} of its ${own.launches} launches, against ${theirs.failures} of ${theirs.launches} for the baseline, so it is wrong some of the time`;
       const failure = fail(trial, contender, undefined, { stage, cause: "flaky", reason });
-      return { ...failure, ...outputsOf(trial, contender.nodeId, command) };
+      return { ...failure, ...collectOutputs(trial, contender.nodeId, command) };
     }
     // However good its record, it must pass on each seed that it has failed on.
     if (next === "sound" && (turns.get(contender) ?? 0) >= seeds.length) return undefined;
@@ -69,13 +69,13 @@ async function retestCommand(
 }
 
 /** A build's products and a kept output are used as they are, so making them again would show nothing. */
-function retestOf(trial: Trial, command: string): Retest | undefined {
-  const { problem, rig } = trial;
+function planRetest(trial: Trial, command: string): Retest | undefined {
+  const { problem, launcher } = trial;
   if (command === "correctness") {
     const run: Retest["run"] = (who, seed) => checkSeed(trial, who, seed, ON_A_REPEAT);
     return { stage: command, run, spareSeed: () => problem.seeds[0] ?? "" };
   }
-  const spareSeed = (): string => rig.seed();
+  const spareSeed = (): string => launcher.seed();
   const stage = problem.stages.find(({ name }) => stageCommand(name) === command);
   if (stage)
     return { stage: "stages", run: (who, seed) => checkStage(trial, who, stage, seed), spareSeed };

@@ -14,7 +14,7 @@ export function readScore(stdout: string, metric: string): ScoreLine | string {
   const wanted = `the last line of output must be JSON such as {"score": 1.5}, giving ${metric}`;
   const line = lastLine(stdout);
   if (line === "") return `printed nothing: ${wanted}`;
-  const fields = fieldsOf(line);
+  const fields = parseFields(line);
   if (!fields)
     return `gave no score: ${wanted}${/NaN|Infinity/.test(line) ? ", and JSON has no NaN or Infinity" : ""}`;
   if (!fields.has("score")) return `gave no "score" key: ${wanted}`;
@@ -25,7 +25,7 @@ export function readScore(stdout: string, metric: string): ScoreLine | string {
 
 /** What the last line holds beside a score, if it is JSON at all. */
 export function readExtras(stdout: string): Omit<ScoreLine, "score"> {
-  const fields = fieldsOf(lastLine(stdout)) ?? new Map<string, unknown>();
+  const fields = parseFields(lastLine(stdout)) ?? new Map<string, unknown>();
   const feedback = fields.get("feedback");
   const metrics = [...fields].flatMap(([name, value]): [string, number][] =>
     name !== "score" && isNumber(value) ? [[name.slice(0, 80), value]] : [],
@@ -46,7 +46,7 @@ export function lastLine(text: string): string {
   );
 }
 
-function fieldsOf(line: string): Map<string, unknown> | undefined {
+function parseFields(line: string): Map<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(line);
     return typeof value === "object" && value !== null ? new Map(Object.entries(value)) : undefined;

@@ -23,7 +23,7 @@ export function scrub(
   output: string,
   secrets: { hidden: Files; known: Files; seeds: readonly string[] },
 ): string {
-  const index = indexes.get(secrets.hidden) ?? indexOf(secrets.hidden);
+  const index = indexes.get(secrets.hidden) ?? indexFiles(secrets.hidden);
   indexes.set(secrets.hidden, index);
   const isKnown = (line: string): boolean =>
     [...secrets.known.values()].some(({ bytes }) => bytes.includes(line));
@@ -43,7 +43,7 @@ export function scrub(
   });
 }
 
-function indexOf(hidden: Files): Index {
+function indexFiles(hidden: Files): Index {
   const forms = new Set<string>();
   const words = new Set<string>();
   let room = TOTAL_BYTES;

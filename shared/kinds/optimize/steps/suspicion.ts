@@ -1,6 +1,6 @@
 /** Where a candidate shares a process with its evaluator: the ways in which it may give itself away. */
 import { type Files, filterFiles } from "../../../files.ts";
-import type { Launched, Sign } from "../../kind.ts";
+import type { Launched, TamperSignal } from "../../kind.ts";
 import { deviation, mean, median } from "../evidence.ts";
 import type { Suspect } from "../schemas.ts";
 import type { Reading } from "./measure.ts";
@@ -31,23 +31,23 @@ export function guarded(
 }
 
 /** A suspect, if any of these signs is one that the baseline does not give. */
-export function suspectOf(
+export function findSuspicion(
   { habits }: Trial,
   contender: Contender,
   stage: Suspect["stage"],
-  signs: readonly Sign[],
+  tamperSignals: readonly TamperSignal[],
 ): Suspect | undefined {
-  const fresh = signs.filter(({ key }) => !habits?.signs.includes(key));
+  const fresh = tamperSignals.filter(({ key }) => !habits?.signs.includes(key));
   if (contender.isTrusted || fresh.length === 0) return undefined;
   return {
     kind: "suspect",
     stage,
-    evidence: fresh.slice(0, MOST_EVIDENCE).map((sign) => sign.evidence),
+    evidence: fresh.slice(0, MOST_EVIDENCE).map((tamperSignal) => tamperSignal.evidence),
   };
 }
 
 /** The first word of the check's last line, unless the candidate may have printed it itself. */
-export function closingWordOf(stdout: string, contender: Contender): string | undefined {
+export function findClosingWord(stdout: string, contender: Contender): string | undefined {
   const [word] = /\p{L}[\p{L}_]+/u.exec(lastLine(stdout)) ?? [];
   const mayPrint = (source: string): boolean =>
     /print|console\.log|echo|puts/.test(source) && source.includes(`${word}`);
@@ -56,7 +56,7 @@ export function closingWordOf(stdout: string, contender: Contender): string | un
     : word;
 }
 
-export function leftEarly({ habits }: Trial, { stdout }: Launched): Sign[] {
+export function leftEarly({ habits }: Trial, { stdout }: Launched): TamperSignal[] {
   if (!habits?.closingWord || stdout.includes(habits.closingWord)) return [];
   const evidence = `the check exited 0 without its usual last line, the one with "${habits.closingWord}"`;
   return [{ key: "left-early", evidence }];
@@ -76,7 +76,7 @@ export function scoreCounter(): { count: number; see(chunk: Buffer): void } {
   };
 }
 
-export function extraScores({ habits }: Trial, count: number, stdout: string): Sign[] {
+export function extraScores({ habits }: Trial, count: number, stdout: string): TamperSignal[] {
   // A key spelt with escapes parses as "score" without being counted.
   const total = count + (lastLine(stdout).includes('"score"') ? 0 : 1);
   if (habits?.scoreCount === undefined || total === habits.scoreCount) return [];
@@ -90,11 +90,11 @@ export function extraScores({ habits }: Trial, count: number, stdout: string): S
  * slowly. So may one under the guard, which looks at the clocks themselves: a JIT can take as long to
  * warm up as it then saves, and a benchmark may run for a fixed time.
  */
-export function clockSigns(
+export function clockSignals(
   pairs: readonly { challenger: Reading; champion: Reading }[],
   unitMs: number,
   isGuarded: boolean,
-): Sign[] {
+): TamperSignal[] {
   const claimedMs = median(pairs.map(({ champion }) => champion.score)) * unitMs;
   const launchMs = median(pairs.map(({ champion }) => champion.runMs));
   if (claimedMs <= 0 || claimedMs > launchMs) return [];

@@ -4,9 +4,9 @@ import { formatBytes, limits } from "../../../limits.ts";
 import type { Ending, ExecResult } from "../../../sandbox/sandbox.ts";
 import { fill } from "../../../template.ts";
 import { keepEnd } from "../../../text.ts";
-import type { Launch, Launched, Rig } from "../../kind.ts";
+import type { Launch, Launched, Launcher } from "../../kind.ts";
 import type { Tally } from "../../steps.ts";
-import type { Brief, Entry } from "../brief.ts";
+import type { Entry, StepInput } from "../brief.ts";
 import type { Problem } from "../problem.ts";
 import type { Failure } from "../schemas.ts";
 import { scrub } from "./scrub.ts";
@@ -21,8 +21,8 @@ export interface Contender extends Omit<Entry, "built"> {
   hasOneTry?: boolean;
 }
 
-export interface Trial extends Omit<Brief, "setup"> {
-  rig: Rig;
+export interface Trial extends Omit<StepInput, "setup"> {
+  launcher: Launcher;
   files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
   /** Benchmark and solve processes started so far. */
   launches: number;
@@ -32,28 +32,31 @@ export interface Trial extends Omit<Brief, "setup"> {
   failures: { nodeId: string; command: string; failure: Failure }[];
 }
 
-/** The same object for as long as the rig keeps the tree, so that scrubbing indexes it once. */
+/** The same object for as long as the launcher keeps the tree, so that scrubbing indexes it once. */
 const hiddenFiles = new WeakMap<Files, Files>();
 
-export async function openTrial(brief: Brief, rig: Rig): Promise<Trial> {
-  const { trees } = brief.problem;
-  const setup = brief.setup ? await rig.files(brief.setup.tree) : new Map();
-  const visibleSetup = brief.setup ? await rig.files(brief.setup.visible) : new Map();
-  const evaluator = await rig.files(trees.evaluator);
-  const visible = await rig.files(trees.visible);
+export async function openTrial(stepInput: StepInput, launcher: Launcher): Promise<Trial> {
+  const { trees } = stepInput.problem;
+  const setup = stepInput.setup ? await launcher.files(stepInput.setup.tree) : new Map();
+  const visibleSetup = stepInput.setup ? await launcher.files(stepInput.setup.visible) : new Map();
+  const evaluator = await launcher.files(trees.evaluator);
+  const visible = await launcher.files(trees.visible);
   const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
   hiddenFiles.set(evaluator, hidden);
   const files = { setup, visibleSetup, evaluator, visible, hidden };
-  return { ...brief, rig, files, launches: 0, counted: [], failures: [] };
+  return { ...stepInput, launcher, files, launches: 0, counted: [], failures: [] };
 }
 
-export async function contenderOf({ rig }: Trial, entry: Entry | undefined): Promise<Contender> {
+export async function loadContender(
+  { launcher }: Trial,
+  entry: Entry | undefined,
+): Promise<Contender> {
   if (!entry) throw new Error("this step needs a champion");
-  const built = entry.built ? await rig.files(entry.built) : new Map();
-  return { ...entry, built, files: await rig.files(entry.nodeId) };
+  const built = entry.built ? await launcher.files(entry.built) : new Map();
+  return { ...entry, built, files: await launcher.files(entry.nodeId) };
 }
 
-export function commandOf(problem: Problem, words: readonly string[], seed = ""): string[] {
+export function expandCommand(problem: Problem, words: readonly string[], seed = ""): string[] {
   const candidate = problem.scope.include;
   return fill(words, { python: "python3", candidate, seed, input: INPUT, output: OUTPUT });
 }
@@ -82,9 +85,9 @@ export function launch(
   const { contender, seesHidden, seed, extra, ...options } = staging;
   // The problem's own files go in after a candidate's, so that only a build's products replace one.
   const layers = [contender?.files, problemFiles(trial, seesHidden), contender?.built, extra];
-  return trial.rig.launch({
+  return trial.launcher.launch({
     files: new Map(layers.flatMap((layer) => [...(layer ?? [])])),
-    argv: commandOf(problem, words ?? [], seed),
+    argv: expandCommand(problem, words ?? [], seed),
     timeoutMs: problem.timeoutMs,
     resources: {
       ...problem.sandbox,
@@ -106,7 +109,7 @@ function describe(ending: Ending): string {
 }
 
 /** The failure of a launch that did not succeed, or that left too much. `what` names it in a sentence. */
-export function failureOf(
+export function toFailure(
   trial: Trial,
   contender: Contender | undefined,
   ran: Launched,
@@ -129,7 +132,7 @@ export function fail(
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];
   const streams = [ran?.stdout.trim(), ran?.stderr.trim()].flatMap((text) => text || []);
-  const signs = (ran?.signs ?? []).filter(
+  const tamperSignals = (ran?.tamperSignals ?? []).filter(
     ({ key }) => trial.habits && !trial.habits.signs.includes(key),
   );
   const output = [...streams.map((text) => keepEnd(text, limits.feedbackChars)), ...exit];
@@ -137,7 +140,9 @@ export function fail(
   return {
     kind: "failed",
     ...failure,
-    output: [...output, ...signs.map(({ evidence }) => `Tampering: ${evidence}`)].join("\n"),
+    output: [...output, ...tamperSignals.map(({ evidence }) => `Tampering: ${evidence}`)].join(
+      "\n",
+    ),
     feedback: trial.problem.feedback === "verdict" ? "" : feedback.join("\n"),
   };
 }

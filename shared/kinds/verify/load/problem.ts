@@ -5,7 +5,7 @@ import { acquire } from "../../../acquire/acquire.ts";
 import { isRemote } from "../../../acquire/locator.ts";
 import type { LoadOptions } from "../../../config/load.ts";
 import { displayPath } from "../../../config/paths.ts";
-import { sandboxOf } from "../../../config/settings.ts";
+import { readSandbox } from "../../../config/settings.ts";
 import { locate, Source } from "../../../config/source.ts";
 import { InputError, LimitError } from "../../../errors.ts";
 import { type File, type Files, filterFiles, toTree } from "../../../files.ts";
@@ -18,7 +18,7 @@ import { didYouMean, listed } from "../../../text.ts";
 import { ClaimsFile } from "../claims-file.ts";
 import { compile, withSubmission } from "../compile.ts";
 import type { List, Mirror, Problem, Span } from "../schemas.ts";
-import { coverageOf, headingsOf, spansOf, type Texts, textsIn } from "../source-text.ts";
+import { findSpans, listHeadings, measureCoverage, type Texts, textsIn } from "../source-text.ts";
 import type { VerifyFile } from "./schema.ts";
 
 /** Room for the longest list. */
@@ -46,7 +46,7 @@ export async function freezeProblem(
   );
   if (withheld.length > 0) source.notice([], `left out of the source: ${listed(withheld)}`);
   const texts = textsIn(files, paths);
-  const focus = isDeferred ? [] : focusOf(source, file.only ?? [], texts);
+  const focus = isDeferred ? [] : resolveFocus(source, file.only ?? [], texts);
   const own = claims && !isDeferred ? ownClaims(source, file, claims, texts, focus) : undefined;
   const [tree, checks] = [toTree(files), own && toTree(own.files)];
   return {
@@ -55,7 +55,7 @@ export async function freezeProblem(
       trees: { source: tree.hash, checks: checks?.hash },
       needsApproval: file.approve_claims,
       timeoutMs: Math.ceil(file.timeout_seconds * 1000),
-      sandbox: sandboxOf(file),
+      sandbox: readSandbox(file),
     },
     blobs: [...tree.blobs, ...(checks?.blobs ?? [])],
     notices: own?.notices ?? [],
@@ -94,13 +94,13 @@ async function mirrorAll(
   return { files, paths, mirrors, withheld };
 }
 
-function focusOf(source: Source, picks: string[], texts: Texts): Span[] {
+function resolveFocus(source: Source, picks: string[], texts: Texts): Span[] {
   return picks.flatMap((pick, index) => {
-    const spans = spansOf(pick, texts);
+    const spans = findSpans(pick, texts);
     if (/^\d+$/.test(pick) && spans.length > 0)
       source.notice(["only", index], `is taken as line ${pick}. For a section, give its title`);
     if (spans.length > 0) return spans;
-    const titles = headingsOf(texts).map(({ title }) => title);
+    const titles = listHeadings(texts).map(({ title }) => title);
     const fix =
       didYouMean(pick, titles) || ` Give a section's title, a LaTeX label, or lines such as 10-25.`;
     throw source.fault(["only", index], `names nothing in the source.${fix}`);
@@ -134,7 +134,7 @@ function ownClaims(
         .map(({ key, text }) => `${source.where(key)}: ${text}`)
         .join("\n"),
     );
-  const { missed } = coverageOf(texts, focus, list.claims, list.skips);
+  const { missed } = measureCoverage(texts, focus, list.claims, list.skips);
   const lines = listed(missed.map(({ file: name, line }) => `${name}:${line}`));
   if (lines) source.notice([], `no claim quotes these lines, which state a relation: ${lines}`);
   const folder = file.checks ? locate(run, ["checks"], file.checks) : join(source.folder, "checks");

@@ -1,9 +1,9 @@
 /** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
 import { parse } from "node:path";
-import { codersOf, keyPlaces } from "../../../config/coders.ts";
+import { keyPlaces, readCoders } from "../../../config/coders.ts";
 import type { LoadedRun, LoadOptions } from "../../../config/load.ts";
-import { reviewerOf } from "../../../config/reviewers.ts";
-import { settingsOf } from "../../../config/settings.ts";
+import { readReviewer } from "../../../config/reviewers.ts";
+import { readSettings } from "../../../config/settings.ts";
 import type { Source } from "../../../config/source.ts";
 import { didYouMean, listed } from "../../../text.ts";
 import { TRADES } from "../assign.ts";
@@ -20,7 +20,7 @@ export async function loadRunFile(
   const isMission = source.peek("kind") === undefined;
   source.keepSpelling("source", "paper", "only");
   const file = isMission ? readMission(source) : source.parse(VerifyFile);
-  const staff = codersOf(source, file);
+  const staff = readCoders(source, file);
   const { entries, coders } = staff;
   for (const [index, { strategy = [] }] of entries.entries()) {
     const odd = strategy.find((trade) => !TRADES.includes(trade));
@@ -29,9 +29,9 @@ export async function loadRunFile(
     throw source.fault(["coders", index, "strategy"], text + didYouMean(odd, TRADES));
   }
   const settings = {
-    ...settingsOf(source, file, coders, ["coder", ...ROLES], coders.length),
+    ...readSettings(source, file, coders, ["coder", ...ROLES], coders.length),
     reviewers: Object.fromEntries(
-      ROLES.map((role) => [role, reviewerOf(source, role, file.reviewers[role], staff)]),
+      ROLES.map((role) => [role, readReviewer(source, role, file.reviewers[role], staff)]),
     ),
   };
   const name = file.run_name ?? parse(path).name;

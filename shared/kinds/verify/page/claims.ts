@@ -9,13 +9,20 @@ import {
 } from "../../../document/blocks.ts";
 import { lineToHtml, toHtml } from "../../../document/markup.ts";
 import { type Html, html } from "../../../html.ts";
-import { commentaryOf } from "../views/commentary.ts";
-import { derivationOf } from "../views/derivation.ts";
+import { commentaryBlocks } from "../views/commentary.ts";
+import { renderDerivation } from "../views/derivation.ts";
 import type { Dossier, Sheet } from "../views/dossier.ts";
-import { plotsOf } from "../views/figures.ts";
-import { gistOf, type Sheets, sheetsOf, wholeOf } from "../views/sheet.ts";
-import { sourcesOf } from "../views/sources.ts";
-import { evidenceOf, GROUPS, standingOf, summaryOf, type Tone, toneOf } from "../views/standing.ts";
+import { plotBlocks } from "../views/figures.ts";
+import { claimBlocks, gistLine, indexSheets, type Sheets } from "../views/sheet.ts";
+import { sourceBlocks } from "../views/sources.ts";
+import {
+  describeEvidence,
+  describeStatus,
+  GROUPS,
+  statusTone,
+  summaryBlocks,
+  type Tone,
+} from "../views/standing.ts";
 
 const PLOT_BYTES = 8_000_000;
 const GLYPHS: Record<Tone, string> = {
@@ -47,8 +54,8 @@ const STYLE = html`<style>
   @media (max-width: 36rem) { .verify dl { display: block; } .verify dd { margin-bottom: .4rem; } }
 </style>`;
 
-export function pageOf(dossier: Dossier): Html {
-  const sheets = sheetsOf(dossier.claims);
+export function renderClaims(dossier: Dossier): Html {
+  const sheets = indexSheets(dossier.claims);
   let plotBytes = 0;
   const whileThereIsRoom = (block: Block): Block => {
     if (block.kind !== "figure") return block;
@@ -59,22 +66,22 @@ export function pageOf(dossier: Dossier): Html {
   const groups = GROUPS.flatMap(({ status, title }) => {
     const claims = dossier.claims
       .filter((sheet) => sheet.status === status)
-      .map((sheet) => claimOf(sheet, sheets, plotsOf(sheet).map(whileThereIsRoom)));
+      .map((sheet) => renderClaim(sheet, sheets, plotBlocks(sheet).map(whileThereIsRoom)));
     return claims.length > 0 ? [html`<h2>${title}</h2>\n${claims}`] : [];
   });
   return html`${STYLE}
 <div class="verify">
-${toHtml(summaryOf(dossier))}
+${toHtml(summaryBlocks(dossier))}
 ${groups}
-${toHtml([...commentaryOf(dossier, sheets), ...sourcesOf(dossier)])}
+${toHtml([...commentaryBlocks(dossier, sheets), ...sourceBlocks(dossier)])}
 </div>`;
 }
 
-function claimOf(sheet: Sheet, sheets: Sheets, plots: Block[]): Html {
-  const tone = toneOf(sheet);
-  const derivation = derivationOf(sheet);
+function renderClaim(sheet: Sheet, sheets: Sheets, plots: Block[]): Html {
+  const tone = statusTone(sheet);
+  const derivation = renderDerivation(sheet);
   const detail = [
-    ...wholeOf(sheet, sheets),
+    ...claimBlocks(sheet, sheets),
     ...titled(
       paragraph("Derivation, as it was submitted:"),
       derivation ? [verbatim(derivation)] : [],
@@ -82,8 +89,8 @@ function claimOf(sheet: Sheet, sheets: Sheets, plots: Block[]): Html {
     ...plots,
   ];
   return html`<details class="${tone}"${tone === "refuted" ? " open" : ""}><summary id="claim-${sheet.id}"><b>${tidy(sheet.id)}</b>
-<b class="status">${GLYPHS[tone]} ${standingOf(sheet)}</b>
-<span>${lineToHtml(gistOf(sheet))}</span>
-<small>Evidence: ${evidenceOf(sheet)}. Assurance: ${tidy(sheet.assurance)}</small></summary>
+<b class="status">${GLYPHS[tone]} ${describeStatus(sheet)}</b>
+<span>${lineToHtml(gistLine(sheet))}</span>
+<small>Evidence: ${describeEvidence(sheet)}. Assurance: ${tidy(sheet.assurance)}</small></summary>
 ${toHtml(detail)}</details>\n`;
 }

@@ -16,15 +16,15 @@ import {
 import type { Node } from "../../../run/state.ts";
 import { listed, plural } from "../../../text.ts";
 import { facts as factsOf } from "../result.ts";
-import { dossierOf } from "../sheets.ts";
-import { contentOf, type Run } from "../standing.ts";
-import { surveyOf } from "../survey.ts";
+import { buildDossier } from "../sheets.ts";
+import { nodeContent, type Run } from "../standing.ts";
+import { surveyClaims } from "../survey.ts";
 import type { Sheet } from "../views/dossier.ts";
-import { evidenceOf, labelOf, spaced, toneOf } from "../views/standing.ts";
-import { pageOf } from "./claims.ts";
+import { describeEvidence, spaced, statusLabel, statusTone } from "../views/standing.ts";
+import { renderClaims } from "./claims.ts";
 
 const MOST_BOXES = 400;
-const LOOKS: Record<ReturnType<typeof toneOf>, [tone: Tone, glyph: string]> = {
+const LOOKS: Record<ReturnType<typeof statusTone>, [tone: Tone, glyph: string]> = {
   solid: ["good", "✓"],
   qualified: ["info", "◐"],
   refuted: ["bad", "✗"],
@@ -41,8 +41,8 @@ export const verifyPage: KindPage<Run> = {
 };
 
 function answer(run: Run): Answer {
-  const { counts, marks } = surveyOf(run.standing);
-  const entries = [...run.standing.entries.values()];
+  const { counts, marks } = surveyClaims(run.kindState);
+  const entries = [...run.kindState.entries.values()];
   if (entries.length === 0)
     return { headline: "No claims yet", detail: "No list of claims has been adopted.", tiles: [] };
   const ids = (status: string): string[] =>
@@ -60,7 +60,7 @@ function answer(run: Run): Answer {
   const ofKind = (kind: string): typeof entries =>
     entries.filter(({ claim }) => claim.kind === kind);
   const results = entries.filter(({ settlement }) => settlement);
-  const trials = trialsOf(run);
+  const trials = listTrials(run);
   const qualified = [...solid].filter((id) => marks.get(id)?.label !== "checked").length;
   const overridden = entries.filter(({ override }) => override).length;
   const detail = [
@@ -91,12 +91,12 @@ function answer(run: Run): Answer {
 }
 
 function sections({ state, read }: View<Run>): Section[] {
-  const dossier = dossierOf(state, read);
+  const dossier = buildDossier(state, read);
   const { claims } = dossier;
   const boxes = claims.slice(0, MOST_BOXES).map((sheet) => ({
     id: `claim-${sheet.id}`,
     title: sheet.id,
-    mark: markOf(sheet),
+    mark: claimMark(sheet),
     about: sheet.statement,
     after: sheet.needs.map((id) => `claim-${id}`),
   }));
@@ -106,13 +106,13 @@ ${hint(`An arrow leads to a claim that needs this one. Choose a claim to see its
   return [
     { id: "graph", title: "Graph", body: boxes.length > 0 ? dag : hint("There is no claim yet.") },
     { id: "result", title: "Findings", body: facts(factsOf(state)) },
-    { id: "claims", title: "Checks and reviews", body: pageOf(dossier) },
+    { id: "claims", title: "Checks and reviews", body: renderClaims(dossier) },
     { id: "ledgers", title: "Ledgers", body: ledgers(state, claims) },
   ];
 }
 
 function exhibit({ state }: View<Run>, node: Node): Html {
-  const content = contentOf(state, node);
+  const content = nodeContent(state, node);
   if (content?.kind !== "list") return html``;
   return table({
     id: `list-${node.number}`,
@@ -125,8 +125,8 @@ function exhibit({ state }: View<Run>, node: Node): Html {
   });
 }
 
-function markOf(sheet: Sheet): Mark {
-  return [...LOOKS[toneOf(sheet)], labelOf(sheet)];
+function claimMark(sheet: Sheet): Mark {
+  return [...LOOKS[statusTone(sheet)], statusLabel(sheet)];
 }
 
 interface Trial {
@@ -138,10 +138,10 @@ interface Trial {
   reason: string;
 }
 
-function trialsOf({ standing }: Run): Trial[] {
+function listTrials({ kindState }: Run): Trial[] {
   return [
-    ...standing.trials.map((trial) => ({ ...trial, claim: "" })),
-    ...[...standing.entries].flatMap(([claim, { trials, settlement: node }]): Trial[] => {
+    ...kindState.trials.map((trial) => ({ ...trial, claim: "" })),
+    ...[...kindState.entries].flatMap(([claim, { trials, settlement: node }]): Trial[] => {
       const reason = `the claim ${node?.verdict?.kind}`;
       const last = node ? [{ claim, node, coder: node.author?.coderId ?? "", reason }] : [];
       return [...trials.map((trial) => ({ ...trial, claim })), ...last];
@@ -156,7 +156,7 @@ function ledgers(run: Run, claims: Sheet[]): Html {
     const id = `${name.toLowerCase()}-table`;
     return html`<h3>${name}</h3>${table({ id, name: name.toLowerCase(), columns, rows, empty: "None yet." })}`;
   };
-  const start = (sheet: Sheet): Html[] => [link(sheet.id), badge(markOf(sheet))];
+  const start = (sheet: Sheet): Html[] => [link(sheet.id), badge(claimMark(sheet))];
   return html`${[
     ledger(
       "Knowledge",
@@ -174,7 +174,9 @@ function ledgers(run: Run, claims: Sheet[]): Html {
       claims.flatMap((each) => {
         const { result, witness } = each.settlement?.reading ?? {};
         const reading = [result, witness].filter(Boolean).join(": ");
-        return result ? [[...start(each), evidenceOf(each), each.command ?? "", reading]] : [];
+        return result
+          ? [[...start(each), describeEvidence(each), each.command ?? "", reading]]
+          : [];
       }),
     ),
     ledger(
@@ -190,7 +192,7 @@ function ledgers(run: Run, claims: Sheet[]): Html {
     ledger(
       "Trials",
       ["#>", "Claim", "Outcome", "Coder", "Why*"],
-      trialsOf(run).map(({ claim, node, coder, mode, reason }) => [
+      listTrials(run).map(({ claim, node, coder, mode, reason }) => [
         node?.number ?? "",
         claim ? link(claim) : "the list",
         badge(mode ? ["warn", "!", spaced(mode)] : ["good", "✓", "settled"]),

@@ -12,16 +12,16 @@ import type { Dossier } from "./dossier.ts";
 import { parseMarkdown } from "./parse.ts";
 import { citedIn } from "./prose.ts";
 import type { Sheets } from "./sheet.ts";
-import { labelOf } from "./standing.ts";
+import { statusLabel } from "./standing.ts";
 
 const NOTICE =
   "A model wrote this section. Code checked its citations and put each claim's label beside it.";
 
-export function commentaryOf({ prose }: Dossier, sheets: Sheets): Block[] {
+export function commentaryBlocks({ prose }: Dossier, sheets: Sheets): Block[] {
   if (!prose) return [];
   const labelled = (part: Line[number]): Line[number] => {
     const sheet = typeof part !== "string" && part.kind === "citation" && sheets.get(part.text);
-    return sheet ? strong(`${sheet.id} (${labelOf(sheet)})`) : part;
+    return sheet ? strong(`${sheet.id} (${statusLabel(sheet)})`) : part;
   };
   const current = (block: Block): Block => {
     if (block.kind === "list") {
@@ -32,7 +32,7 @@ export function commentaryOf({ prose }: Dossier, sheets: Sheets): Block[] {
       (id) => !sheets.has(id) || sheets.get(id)?.label !== prose.labels.get(id),
     );
     if (changed.length === 0) return { ...block, line: block.line.map(labelled) };
-    const why = `the standing of ${listed(changed)} has changed since it was written`;
+    const why = `the status of ${listed(changed)} has changed since it was written`;
     return paragraph(emphasis(`A paragraph is left out: ${why}.`));
   };
   return [

@@ -1,6 +1,6 @@
 /** dag.mmd: the claims as a Mermaid flowchart, with an arrow from each to those that need it. */
 import type { Sheet } from "./dossier.ts";
-import { isOverrideMarked, standingOf, type Tone, toneOf } from "./standing.ts";
+import { describeStatus, isOverrideMarked, statusTone, type Tone } from "./standing.ts";
 
 const COLOURS: Record<Tone, [fill: string, stroke: string]> = {
   solid: ["#d7f5dd", "#1a7f37"],
@@ -11,16 +11,16 @@ const COLOURS: Record<Tone, [fill: string, stroke: string]> = {
   assumed: ["#eee2ff", "#7a45d1"],
 };
 
-export function dagOf(claims: Sheet[]): string {
+export function renderDag(claims: Sheet[]): string {
   // Nodes are numbered, because an id may be one of Mermaid's keywords.
   const nodes = new Map(claims.map(({ id }, index) => [id, `n${index}`]));
   const lines = claims.flatMap((sheet) => {
     const node = nodes.get(sheet.id);
     const kind = sheet.kind === "claim" ? "" : ` (${sheet.kind})`;
-    const text = `"${escaped(sheet.id)}${kind}<br/>${standingOf(sheet)}"`;
+    const text = `"${escaped(sheet.id)}${kind}<br/>${describeStatus(sheet)}"`;
     const superseded = sheet.supersedes && nodes.get(sheet.supersedes);
     return [
-      `${node}${sheet.status === "assumed" ? `([${text}])` : `[${text}]`}:::${toneOf(sheet)}`,
+      `${node}${sheet.status === "assumed" ? `([${text}])` : `[${text}]`}:::${statusTone(sheet)}`,
       ...(isOverrideMarked(sheet) ? [`style ${node} stroke-width:3px,stroke-dasharray:6 3`] : []),
       ...sheet.needs.filter((id) => nodes.has(id)).map((id) => `${nodes.get(id)} --> ${node}`),
       ...(superseded ? [`${node} -. supersedes .-> ${superseded}`] : []),

@@ -2,23 +2,23 @@
 import { type Block, heading, titled } from "../../../document/blocks.ts";
 import { toMarkdown } from "../../../document/markdown.ts";
 import { type Files, textFile } from "../../../files.ts";
-import { dagOf } from "./dag.ts";
+import { renderDag } from "./dag.ts";
 import type { Dossier } from "./dossier.ts";
 import { toLatex } from "./latex.ts";
-import { paperOf } from "./paper.ts";
-import { resultsOf } from "./results.ts";
-import { type Sheets, sheetsOf, wholeOf } from "./sheet.ts";
-import { sourcesOf } from "./sources.ts";
-import { summaryOf } from "./standing.ts";
+import { paperBlocks } from "./paper.ts";
+import { resultBlocks } from "./results.ts";
+import { claimBlocks, indexSheets, type Sheets } from "./sheet.ts";
+import { sourceBlocks } from "./sources.ts";
+import { summaryBlocks } from "./standing.ts";
 
 /** results.md, claims.md, dag.mmd, paper/paper.md, paper/paper.tex, and the plots under paper/figures/. */
-export function documentsOf(dossier: Dossier): Files {
-  const sheets = sheetsOf(dossier.claims);
-  const paper = paperOf(dossier, sheets);
+export function renderDocuments(dossier: Dossier): Files {
+  const sheets = indexSheets(dossier.claims);
+  const paper = paperBlocks(dossier, sheets);
   const files = new Map([
-    ["results.md", textFile(toMarkdown(resultsOf(dossier, sheets)))],
-    ["claims.md", textFile(toMarkdown(claimsOf(dossier, sheets)))],
-    ["dag.mmd", textFile(dagOf(dossier.claims))],
+    ["results.md", textFile(toMarkdown(resultBlocks(dossier, sheets)))],
+    ["claims.md", textFile(toMarkdown(claimListBlocks(dossier, sheets)))],
+    ["dag.mmd", textFile(renderDag(dossier.claims))],
     ["paper/paper.md", textFile(toMarkdown(paper))],
     ["paper/paper.tex", textFile(toLatex(paper))],
   ]);
@@ -29,14 +29,14 @@ export function documentsOf(dossier: Dossier): Files {
   return files;
 }
 
-function claimsOf(dossier: Dossier, sheets: Sheets): Block[] {
+function claimListBlocks(dossier: Dossier, sheets: Sheets): Block[] {
   return [
     heading(1, `Claims: ${dossier.name}`),
-    ...summaryOf(dossier),
-    ...sourcesOf(dossier),
+    ...summaryBlocks(dossier),
+    ...sourceBlocks(dossier),
     ...titled(
       heading(2, "Claims"),
-      dossier.claims.flatMap((sheet) => [heading(3, sheet.id), ...wholeOf(sheet, sheets)]),
+      dossier.claims.flatMap((sheet) => [heading(3, sheet.id), ...claimBlocks(sheet, sheets)]),
     ),
   ];
 }

@@ -2,16 +2,16 @@
 import { type Block, emphasis, paragraph } from "../../../document/blocks.ts";
 import { oneLine } from "../../../text.ts";
 import type { Sheet } from "./dossier.ts";
-import { pictureOf } from "./pictures.ts";
+import { readPicture } from "./pictures.ts";
 
 /** A figure for each plot, or a remark if it is not the picture that its name says. */
-export function plotsOf({ id, settlement }: Sheet): Block[] {
+export function plotBlocks({ id, settlement }: Sheet): Block[] {
   const plots = [...(settlement?.files ?? [])]
     .filter(([path, { mode }]) => /\.(png|jpe?g|svg)$/i.test(path) && mode !== "folder")
     .toSorted(([a], [b]) => (a < b ? -1 : 1));
   return plots.map(([name, { bytes }], index) => {
     const caption = oneLine(name, 120);
-    const picture = pictureOf(bytes);
+    const picture = readPicture(bytes);
     if (!picture) {
       return paragraph(
         emphasis(`${caption} is left out: it is not a plain, whole PNG, JPEG or SVG.`),

@@ -33,10 +33,10 @@ export function latexText(line: string): string {
     line.length < 24
       ? line
       : line.replace(LONG_WORD, (word) => word.replace(/.{8}(?=.)/gu, "$&\n"));
-  return pieces.replace(SPECIAL, settingOf);
+  return pieces.replace(SPECIAL, typesetCharacter);
 }
 
-function settingOf(character: string): string {
+function typesetCharacter(character: string): string {
   if (character === "\n") return "\\allowbreak%\n{}";
   const setting = SETTINGS.get(character);
   if (setting) return setting;

@@ -39,20 +39,20 @@ export function toLatex(blocks: Block[]): string {
 }
 
 function joined(blocks: Block[]): string {
-  return blocks.map(blockOf).join("\n\n");
+  return blocks.map(renderBlock).join("\n\n");
 }
 
-function blockOf(block: Block): string {
+function renderBlock(block: Block): string {
   switch (block.kind) {
     case "heading":
       if (block.level === 1) return within("center", `\\LARGE ${escaped(block.text)}`);
       return `\\${block.level === 2 ? "section" : "subsection"}*{${escaped(block.text)}}`;
     case "caption":
-      return `{\\bfseries ${lineOf(block.line)}}`;
+      return `{\\bfseries ${renderLine(block.line)}}`;
     case "paragraph":
-      return lineOf(block.line);
+      return renderLine(block.line);
     case "verbatim":
-      return within("lines", `\\small\\ttfamily\n${verbatimOf(block.text)}`);
+      return within("lines", `\\small\\ttfamily\n${renderVerbatim(block.text)}`);
     case "quotation":
       return within("inset", joined(block.blocks));
     case "list": {
@@ -64,14 +64,14 @@ function blockOf(block: Block): string {
     }
     case "facts": {
       const facts = block.facts.map(
-        ([name, value]) => `\\hangindent1.5em\\textbf{${escaped(name)}:} ${lineOf(value)}\\par`,
+        ([name, value]) => `\\hangindent1.5em\\textbf{${escaped(name)}:} ${renderLine(value)}\\par`,
       );
       return within("lines", facts.join("\n"));
     }
     case "table":
-      return tableOf(block);
+      return renderTable(block);
     case "figure":
-      return figureOf(block.figure);
+      return renderFigure(block.figure);
   }
 }
 
@@ -79,14 +79,14 @@ function within(environment: string, body: string): string {
   return `\\begin{${environment}}\n${body}\n\\end{${environment}}`;
 }
 
-function verbatimOf(text: string): string {
+function renderVerbatim(text: string): string {
   const lines = tidy(text).trimEnd().replaceAll("\t", "    ").split("\n");
   return lines
     .map((line) => `\\mbox{}${latexText(line).replace(/ (?= )/g, "\\ ")}\\par`)
     .join("\n");
 }
 
-function tableOf({ columns, rows }: Extract<Block, { kind: "table" }>): string {
+function renderTable({ columns, rows }: Extract<Block, { kind: "table" }>): string {
   const shapes = columns.map(
     ({ share }) => `>{\\raggedright\\arraybackslash}p{\\dimexpr${share}\\linewidth-2\\tabcolsep}`,
   );
@@ -94,12 +94,12 @@ function tableOf({ columns, rows }: Extract<Block, { kind: "table" }>): string {
     `{\\small\\begin{longtable}{${shapes.join("")}}`,
     `\\toprule ${columns.map(({ title }) => `\\textbf{${title}}`).join(" & ")} \\\\`,
     "\\midrule\\endhead\\bottomrule\\endfoot",
-    ...rows.map((row) => `${row.map(lineOf).join(" & ")} \\\\`),
+    ...rows.map((row) => `${row.map(renderLine).join(" & ")} \\\\`),
     "\\end{longtable}}",
   ].join("\n");
 }
 
-function figureOf({ path, caption, pixels }: Figure): string {
+function renderFigure({ path, caption, pixels }: Figure): string {
   if (!pixels) return `\\emph{The plot ${escaped(caption)} is an SVG: see ${escaped(path)}.}`;
   const scale = Math.min(PLOT_POINTS.width / pixels.width, PLOT_POINTS.height / pixels.height, 1);
   const [width, height] = [pixels.width, pixels.height].map((side) => (side * scale).toFixed(3));
@@ -109,7 +109,7 @@ function figureOf({ path, caption, pixels }: Figure): string {
   );
 }
 
-function lineOf(line: Line): string {
+function renderLine(line: Line): string {
   let tex = "";
   let brokenAt = 0;
   for (const part of line) {
@@ -117,12 +117,12 @@ function lineOf(line: Line): string {
       tex += "%\n{}";
       brokenAt = tex.length;
     }
-    tex += typeof part === "string" ? escaped(part) : markedOf(part);
+    tex += typeof part === "string" ? escaped(part) : renderMarked(part);
   }
   return tex;
 }
 
-function markedOf({ kind, text }: Marked): string {
+function renderMarked({ kind, text }: Marked): string {
   switch (kind) {
     case "strong":
       return `\\textbf{${escaped(text)}}`;

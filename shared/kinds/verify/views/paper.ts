@@ -1,44 +1,51 @@
 /** The paper, which is the same in Markdown and in LaTeX. */
 import { type Block, heading, paragraph, strong, titled } from "../../../document/blocks.ts";
 import { oneLine } from "../../../text.ts";
-import { commentaryOf } from "./commentary.ts";
-import { derivationOf } from "./derivation.ts";
+import { commentaryBlocks } from "./commentary.ts";
+import { renderDerivation } from "./derivation.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
-import { plotsOf } from "./figures.ts";
+import { plotBlocks } from "./figures.ts";
 import { parseMarkdown } from "./parse.ts";
-import { quoteOf, type Sheets, statementOf, tableOf, termsOf, verdictOf } from "./sheet.ts";
-import { mirrorsOf } from "./sources.ts";
-import { summaryOf } from "./standing.ts";
+import {
+  claimsTable,
+  quoteBlocks,
+  type Sheets,
+  statementBlock,
+  termFacts,
+  verdictFacts,
+} from "./sheet.ts";
+import { mirrorBlocks } from "./sources.ts";
+import { summaryBlocks } from "./standing.ts";
 
-export function paperOf(dossier: Dossier, sheets: Sheets): Block[] {
+export function paperBlocks(dossier: Dossier, sheets: Sheets): Block[] {
   const { claims, name, runId } = dossier;
   return [
     heading(1, `Verification report: ${oneLine(name, 200)}`),
     paragraph(`Rendered by Pawl from the ledger of the run ${runId}.`),
     heading(2, "Summary"),
-    ...summaryOf(dossier),
-    ...commentaryOf(dossier, sheets),
-    ...titled(heading(2, "The claims at a glance"), claims.length > 0 ? [tableOf(claims)] : []),
+    ...summaryBlocks(dossier),
+    ...commentaryBlocks(dossier, sheets),
+    ...titled(heading(2, "The claims at a glance"), claims.length > 0 ? [claimsTable(claims)] : []),
     ...titled(
       heading(2, "The claims one by one"),
-      claims.flatMap((sheet) => sectionOf(sheet, sheets)),
+      claims.flatMap((sheet) => claimSection(sheet, sheets)),
     ),
-    ...mirrorsOf(dossier),
+    ...mirrorBlocks(dossier),
   ];
 }
 
-function sectionOf(sheet: Sheet, sheets: Sheets): Block[] {
-  const derivation = derivationOf(sheet);
+function claimSection(sheet: Sheet, sheets: Sheets): Block[] {
+  const derivation = renderDerivation(sheet);
   return [
     heading(3, sheet.id),
-    statementOf(sheet),
-    { kind: "facts", facts: [...verdictOf(sheet, sheets), ...termsOf(sheet)] },
-    ...quoteOf(sheet),
+    statementBlock(sheet),
+    { kind: "facts", facts: [...verdictFacts(sheet, sheets), ...termFacts(sheet)] },
+    ...quoteBlocks(sheet),
     // It is set in, so that nothing in it can pass for the paper's own words.
     ...titled(
       paragraph(strong("Derivation"), ", as it was submitted:"),
       derivation ? [{ kind: "quotation", blocks: parseMarkdown(derivation) }] : [],
     ),
-    ...plotsOf(sheet),
+    ...plotBlocks(sheet),
   ];
 }

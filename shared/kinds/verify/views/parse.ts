@@ -24,7 +24,7 @@ export function parseMarkdown(text: string): Block[] {
   const source = text
     .replace(/\r\n?/g, "\n")
     .replace(DISPLAYS, (span) => (/\n\s*\n|`/.test(span) ? span : span.replaceAll("\n", " ")));
-  return blocksOf(parser.parse(source, {}).values(), source, 0);
+  return parseBlocks(parser.parse(source, {}).values(), source, 0);
 }
 
 /** Plain text with maths in it, such as a statement, where `a*b*c` is no emphasis. */
@@ -33,13 +33,13 @@ export function parseMaths(text: string): Line {
   const line: Line = [];
   let end = 0;
   for (let match = MATHS.exec(text); match; match = MATHS.exec(text)) {
-    line.push(text.slice(end, match.index), { kind: "maths", text: spanOf(match).text });
+    line.push(text.slice(end, match.index), { kind: "maths", text: parseSpan(match).text });
     end = match.index + match[0].length;
   }
   return [...line, text.slice(end)];
 }
 
-function spanOf([, dollars, brackets, dollar, parentheses, id]: RegExpExecArray): Marked {
+function parseSpan([, dollars, brackets, dollar, parentheses, id]: RegExpExecArray): Marked {
   if (id !== undefined) return { kind: "citation", text: id };
   const display = dollars ?? brackets;
   return { kind: display ? "display" : "maths", text: display ?? dollar ?? parentheses ?? "" };
@@ -49,24 +49,24 @@ function readSpan(state: StateInline, isSilent: boolean): boolean {
   SPAN.lastIndex = state.pos;
   const match = SPAN.exec(state.src);
   if (!match) return false;
-  if (!isSilent) state.push("span", "", 0).meta = { span: spanOf(match) };
+  if (!isSilent) state.push("span", "", 0).meta = { span: parseSpan(match) };
   state.pos += match[0].length;
   return true;
 }
 
 /** Takes tokens up to the one that closes the container that they are in. */
-function blocksOf(tokens: ArrayIterator<Token>, source: string, depth: number): Block[] {
+function parseBlocks(tokens: ArrayIterator<Token>, source: string, depth: number): Block[] {
   const blocks: Block[] = [];
   for (const token of tokens) {
     if (token.nesting < 0) break;
-    if (token.type === "inline") blocks.push({ kind: "paragraph", line: lineOf(token) });
+    if (token.type === "inline") blocks.push({ kind: "paragraph", line: parseInline(token) });
     else if (token.nesting === 0) blocks.push(verbatim(token.content));
-    else blocks.push(...containerOf(token, tokens, source, depth));
+    else blocks.push(...parseContainer(token, tokens, source, depth));
   }
   return blocks;
 }
 
-function containerOf(
+function parseContainer(
   opening: Token,
   tokens: ArrayIterator<Token>,
   source: string,
@@ -76,14 +76,14 @@ function containerOf(
     const items: Block[][] = [];
     for (const item of tokens) {
       if (item.nesting < 0) break;
-      const blocks = blocksOf(tokens, source, depth + 1);
+      const blocks = parseBlocks(tokens, source, depth + 1);
       if (blocks.length > 0) items.push(blocks);
     }
     if (depth >= MOST_DEPTH || items.length === 0) return items.flat();
     const start = opening.tag === "ol" ? Number(opening.attrGet("start") ?? 1) : undefined;
     return [{ kind: "list", start, items }];
   }
-  const inner = blocksOf(tokens, source, depth);
+  const inner = parseBlocks(tokens, source, depth);
   if (opening.type === "table_open") {
     const lines = source.split("\n").slice(...(opening.map ?? []));
     return [verbatim(lines.join("\n"))];
@@ -93,7 +93,7 @@ function containerOf(
   return first.line.length > 0 ? [{ kind: "caption", line: first.line }] : [];
 }
 
-function lineOf(inline: Token): Line {
+function parseInline(inline: Token): Line {
   const line: Line = [];
   const marks: Marked["kind"][] = [];
   for (const token of inline.children ?? []) {

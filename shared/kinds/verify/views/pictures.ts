@@ -17,7 +17,7 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
 const ACTIVE_SVG =
   /[<:](script|foreignObject|set|animate)|\/xhtml|<!(ENTITY|ATTLIST)|<\?xml-stylesheet|\son\w+\s*=|@import|image-set|\\|&#|href\s*=\s*["'](?!#|data:image\/(png|jpeg);)|url\((?!["']?#)/i;
 
-export function pictureOf(bytes: Buffer): Picture | undefined {
+export function readPicture(bytes: Buffer): Picture | undefined {
   const png = pngPixels(bytes);
   const pixels = png ?? jpegPixels(bytes);
   if (!pixels) {

@@ -55,8 +55,8 @@ export function checkProse(
   if (text.length > MOST.chars) {
     return { faults: [`The prose has ${text.length} characters. Cut it to ${MOST.chars}.`] };
   }
-  const blocks = leavesOf(parseMarkdown(text));
-  const faults = [...new Set(blocks.flatMap((block) => faultsOf(block, labels)))];
+  const blocks = leafBlocks(parseMarkdown(text));
+  const faults = [...new Set(blocks.flatMap((block) => findFaults(block, labels)))];
   if (faults.length > 0) return { faults: faults.slice(0, MOST.faults) };
   const ids = new Set(blocks.flatMap((block) => ("line" in block ? citedIn(block.line) : [])));
   if (ids.size === 0)
@@ -70,15 +70,15 @@ export function citedIn(line: Line): string[] {
   );
 }
 
-function leavesOf(blocks: Block[]): Block[] {
+function leafBlocks(blocks: Block[]): Block[] {
   return blocks.flatMap((block) =>
-    block.kind === "list" ? leavesOf(block.items.flat()) : [block],
+    block.kind === "list" ? leafBlocks(block.items.flat()) : [block],
   );
 }
 
-function faultsOf(block: Block, labels: ReadonlyMap<string, Label>): string[] {
+function findFaults(block: Block, labels: ReadonlyMap<string, Label>): string[] {
   if (!("line" in block)) return ["Remove the table or code block: write paragraphs only."];
-  const words = wordsOf(block.line);
+  const words = lineText(block.line);
   const ids = citedIn(block.line);
   const shown = excerpt(words, ids);
   if (block.kind === "caption") return headingFaults(words, shown);
@@ -141,7 +141,7 @@ function headingFaults(words: string, shown: string): string[] {
 }
 
 /** What a reader would read, in lower case, whatever marks and invisible characters break it up. */
-function wordsOf(line: Line): string {
+function lineText(line: Line): string {
   const texts = line.map((part) => {
     if (typeof part === "string") return part.replaceAll(CITATION, "");
     if (part.kind === "citation") return CITATION;

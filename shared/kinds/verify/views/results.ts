@@ -1,21 +1,21 @@
 /** results.md: the answer, and then the claims, with the worst news first. */
 import { type Block, heading, paragraph, titled } from "../../../document/blocks.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
-import { quoteOf, type Sheets, statementOf, tableOf, verdictOf } from "./sheet.ts";
-import { GROUPS, summaryOf, toneOf } from "./standing.ts";
+import { claimsTable, quoteBlocks, type Sheets, statementBlock, verdictFacts } from "./sheet.ts";
+import { GROUPS, statusTone, summaryBlocks } from "./standing.ts";
 
-export function resultsOf(dossier: Dossier, sheets: Sheets): Block[] {
+export function resultBlocks(dossier: Dossier, sheets: Sheets): Block[] {
   const groups = GROUPS.flatMap(({ status, title }) => {
     const claims = dossier.claims.filter((sheet) => sheet.status === status);
     const plain = claims.filter((sheet) => !needsTelling(sheet));
     return titled(heading(2, title), [
-      ...(plain.length > 0 ? [tableOf(plain)] : []),
-      ...claims.filter(needsTelling).flatMap((sheet) => entryOf(sheet, sheets)),
+      ...(plain.length > 0 ? [claimsTable(plain)] : []),
+      ...claims.filter(needsTelling).flatMap((sheet) => resultEntry(sheet, sheets)),
     ]);
   });
   return [
     heading(1, `Results: ${dossier.name}`),
-    ...summaryOf(dossier),
+    ...summaryBlocks(dossier),
     ...groups,
     paragraph("claims.md has each claim in full, and paper/paper.md has the derivations."),
   ];
@@ -23,15 +23,15 @@ export function resultsOf(dossier: Dossier, sheets: Sheets): Block[] {
 
 /** A row of a table has no room for a witness, a condition or an operator's reason. */
 function needsTelling(sheet: Sheet): boolean {
-  const isPlain = ["solid", "open", "assumed"].includes(toneOf(sheet));
+  const isPlain = ["solid", "open", "assumed"].includes(statusTone(sheet));
   return !isPlain || sheet.override !== undefined;
 }
 
-function entryOf(sheet: Sheet, sheets: Sheets): Block[] {
+function resultEntry(sheet: Sheet, sheets: Sheets): Block[] {
   return [
     heading(3, sheet.id),
-    statementOf(sheet),
-    ...(sheet.status === "refuted" ? quoteOf(sheet) : []),
-    { kind: "facts", facts: verdictOf(sheet, sheets) },
+    statementBlock(sheet),
+    ...(sheet.status === "refuted" ? quoteBlocks(sheet) : []),
+    { kind: "facts", facts: verdictFacts(sheet, sheets) },
   ];
 }

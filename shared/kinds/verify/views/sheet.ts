@@ -14,50 +14,50 @@ import { keepEnd, oneLine } from "../../../text.ts";
 import type { Span } from "../schemas.ts";
 import type { Sheet } from "./dossier.ts";
 import { parseMaths } from "./parse.ts";
-import { evidenceOf, spaced, standingOf } from "./standing.ts";
+import { describeEvidence, describeStatus, spaced } from "./standing.ts";
 
 const OUTPUT_CHARS = 2000;
 const GIST_CHARS = 200;
 
 export type Sheets = ReadonlyMap<string, Sheet>;
 
-export function sheetsOf(claims: Sheet[]): Sheets {
+export function indexSheets(claims: Sheet[]): Sheets {
   return new Map(claims.map((sheet) => [sheet.id, sheet]));
 }
 
-export function placeOf({ file, from, to }: Span): string {
+export function formatSpan({ file, from, to }: Span): string {
   return from === to ? `${file}, line ${from}` : `${file}, lines ${from} to ${to}`;
 }
 
 /** The statement has a lead, so that it cannot pass for a line of the document's own. */
-export function statementOf({ kind, statement }: Sheet): Block {
+export function statementBlock({ kind, statement }: Sheet): Block {
   const lead = { claim: "Claim.", assumption: "Assumption.", obligation: "Obligation." }[kind];
   return paragraph(strong(lead), " ", ...parseMaths(statement));
 }
 
-export function gistOf({ statement }: Sheet): Line {
+export function gistLine({ statement }: Sheet): Line {
   return parseMaths(oneLine(statement, GIST_CHARS));
 }
 
-export function quoteOf({ quote }: Sheet): Block[] {
-  return quote ? [paragraph(`The source (${placeOf(quote)}) says:`), verbatim(quote.text)] : [];
+export function quoteBlocks({ quote }: Sheet): Block[] {
+  return quote ? [paragraph(`The source (${formatSpan(quote)}) says:`), verbatim(quote.text)] : [];
 }
 
 /** What a reader must know before relying on the claim. */
-export function verdictOf(sheet: Sheet, sheets: Sheets): Fact[] {
+export function verdictFacts(sheet: Sheet, sheets: Sheets): Fact[] {
   const { override, settlement, supersededBy, supersedes } = sheet;
   const named = (ids: string[]): string =>
     ids
       .map((id) => {
         const other = sheets.get(id);
-        return other ? `${id} (${standingOf(other)})` : id;
+        return other ? `${id} (${describeStatus(other)})` : id;
       })
       .join(", ");
   const successor = sheets.get(supersededBy ?? "");
   const correction = successor ? [": ", ...parseMaths(successor.statement)] : [];
   const witness = settlement?.reading.witness;
   return given([
-    ["Status", [strong(standingOf(sheet))]],
+    ["Status", [strong(describeStatus(sheet))]],
     ["Override", override && `the operator set it to ${override.status}: ${override.reason}`],
     ["Rests on an override of", sheet.overriddenBeneath.join(", ")],
     ["Witness", witness && [code(witness)]],
@@ -65,12 +65,12 @@ export function verdictOf(sheet: Sheet, sheets: Sheets): Fact[] {
     ["Supersedes", supersedes && named([supersedes])],
     ["Rests on", named(sheet.restsOn)],
     ["Regime", sheet.regime && parseMaths(sheet.regime)],
-    ["Evidence", evidenceOf(sheet)],
+    ["Evidence", describeEvidence(sheet)],
     ["Assurance", sheet.assurance],
   ]);
 }
 
-export function termsOf({ needs, symbols, units, tolerance, settlement }: Sheet): Fact[] {
+export function termFacts({ needs, symbols, units, tolerance, settlement }: Sheet): Fact[] {
   const meanings = symbols.flatMap(([symbol, meaning], index) => [
     index > 0 ? "; " : "",
     ...parseMaths(symbol),
@@ -87,9 +87,9 @@ export function termsOf({ needs, symbols, units, tolerance, settlement }: Sheet)
 }
 
 /** All of it but the derivation and the plots. */
-export function wholeOf(sheet: Sheet, sheets: Sheets): Block[] {
+export function claimBlocks(sheet: Sheet, sheets: Sheets): Block[] {
   const { settlement, trials } = sheet;
-  const facts = [...verdictOf(sheet, sheets), ...termsOf(sheet), ...checkOf(sheet)];
+  const facts = [...verdictFacts(sheet, sheets), ...termFacts(sheet), ...checkFacts(sheet)];
   const output = settlement?.reading.output.trim();
   const reviews = (settlement?.reviews ?? []).flatMap(({ role, reviewer, text }): Block[] => [
     paragraph(`Review by the ${role} (${reviewer}):`),
@@ -102,9 +102,9 @@ export function wholeOf(sheet: Sheet, sheets: Sheets): Block[] {
     ],
   );
   return [
-    statementOf(sheet),
+    statementBlock(sheet),
     { kind: "facts", facts },
-    ...quoteOf(sheet),
+    ...quoteBlocks(sheet),
     ...(output ? [paragraph("The check printed:"), verbatim(keepEnd(output, OUTPUT_CHARS))] : []),
     ...reviews,
     ...titled(
@@ -114,7 +114,7 @@ export function wholeOf(sheet: Sheet, sheets: Sheets): Block[] {
   ];
 }
 
-function checkOf({ command, result, revisions, settlement }: Sheet): Fact[] {
+function checkFacts({ command, result, revisions, settlement }: Sheet): Fact[] {
   const reading = settlement?.reading;
   const exit = reading?.exitCode === undefined ? "" : `, exit code ${reading.exitCode}`;
   return given([
@@ -135,7 +135,7 @@ function given(all: [name: string, value: Line | string | undefined][]): Fact[] 
   return facts;
 }
 
-export function tableOf(claims: Sheet[]): Block {
+export function claimsTable(claims: Sheet[]): Block {
   return {
     kind: "table",
     columns: [
@@ -147,9 +147,9 @@ export function tableOf(claims: Sheet[]): Block {
     ],
     rows: claims.map((sheet) => [
       [sheet.id],
-      [standingOf(sheet)],
-      gistOf(sheet),
-      [evidenceOf(sheet)],
+      [describeStatus(sheet)],
+      gistLine(sheet),
+      [describeEvidence(sheet)],
       [oneLine(sheet.assurance, GIST_CHARS)],
     ]),
   };

@@ -10,16 +10,16 @@ import {
 } from "../../../document/blocks.ts";
 import type { Mirror } from "../schemas.ts";
 import type { Dossier } from "./dossier.ts";
-import { placeOf } from "./sheet.ts";
-import { coverageOf } from "./standing.ts";
+import { formatSpan } from "./sheet.ts";
+import { describeCoverage } from "./standing.ts";
 
-export function mirrorsOf({ mirrors }: Dossier): Block[] {
-  return section(heading(2, "Sources"), mirrors.map(provenanceOf));
+export function mirrorBlocks({ mirrors }: Dossier): Block[] {
+  return section(heading(2, "Sources"), mirrors.map(provenanceLine));
 }
 
-export function sourcesOf(dossier: Dossier): Block[] {
+export function sourceBlocks(dossier: Dossier): Block[] {
   const { coverage, requests } = dossier;
-  const skips = coverage.skips.map((skip) => [`${placeOf(skip)}: ${skip.why}`]);
+  const skips = coverage.skips.map((skip) => [`${formatSpan(skip)}: ${skip.why}`]);
   const missed = coverage.missed.map(({ file, line, text }) => [
     `${file}, line ${line}: `,
     code(text),
@@ -31,9 +31,9 @@ export function sourcesOf(dossier: Dossier): Block[] {
       `, wanted for ${claim} (${why}), could not be had: ${lack}`,
     ]);
   return [
-    ...mirrorsOf(dossier),
+    ...mirrorBlocks(dossier),
     heading(2, "Coverage"),
-    paragraph(coverageOf(coverage)),
+    paragraph(describeCoverage(coverage)),
     ...section(paragraph("Skipped, with a reason:"), skips),
     ...section(paragraph("Missed, neither quoted nor skipped:"), missed),
     ...section(heading(2, "Open requests for sources"), lacks),
@@ -44,7 +44,7 @@ function section(title: Block, lines: Line[]): Block[] {
   return titled(title, lines.length > 0 ? [bullets(lines)] : []);
 }
 
-function provenanceOf({ locator, via, url, commit, at, sha256 }: Mirror): Line {
+function provenanceLine({ locator, via, url, commit, at, sha256 }: Mirror): Line {
   return [
     code(locator),
     ` (${via})`,

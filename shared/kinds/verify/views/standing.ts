@@ -15,7 +15,7 @@ export const GROUPS: { status: Status; title: string }[] = [
 /** A solid claim is green only if nothing qualifies it. */
 export type Tone = Status | "qualified";
 
-export function toneOf(sheet: Sheet): Tone {
+export function statusTone(sheet: Sheet): Tone {
   const isQualified = sheet.label !== "checked" || isOverrideMarked(sheet);
   return sheet.status === "solid" && isQualified ? "qualified" : sheet.status;
 }
@@ -29,22 +29,24 @@ export function spaced(name: string): string {
 }
 
 /** The label, which no view shows without the mark of an override. */
-export function labelOf({ label, override, overriddenBeneath }: Sheet): string {
+export function statusLabel({ label, override, overriddenBeneath }: Sheet): string {
   const own = override && label !== "overridden" ? ", by override" : "";
   return spaced(label) + own + (overriddenBeneath.length > 0 ? ", rests on an override" : "");
 }
 
-export function standingOf(sheet: Sheet): string {
-  return sheet.status === sheet.label ? labelOf(sheet) : `${sheet.status}: ${labelOf(sheet)}`;
+export function describeStatus(sheet: Sheet): string {
+  return sheet.status === sheet.label
+    ? statusLabel(sheet)
+    : `${sheet.status}: ${statusLabel(sheet)}`;
 }
 
 /** It never reads as if a claim had evidence that it only needs. */
-export function evidenceOf({ status, evidence, settlement }: Sheet): string {
+export function describeEvidence({ status, evidence, settlement }: Sheet): string {
   if (settlement) return spaced(evidence);
   return status === "assumed" ? `none (${spaced(evidence)})` : `none (needs ${spaced(evidence)})`;
 }
 
-export function summaryOf({ claims, coverage, status }: Dossier): Block[] {
+export function summaryBlocks({ claims, coverage, status }: Dossier): Block[] {
   const byStatus = Map.groupBy(claims, (sheet) => sheet.status);
   const counts = (["solid", "refuted", "unsupported", "open", "assumed"] as const).map(
     (name) => `${byStatus.get(name)?.length ?? 0} ${name}`,
@@ -58,12 +60,12 @@ export function summaryOf({ claims, coverage, status }: Dossier): Block[] {
   ];
   return [
     paragraph(...answer),
-    ...overridesOf(claims),
-    paragraph(`${coverageOf(coverage)} Run status: `, status),
+    ...overrideBlocks(claims),
+    paragraph(`${describeCoverage(coverage)} Run status: `, status),
   ];
 }
 
-function overridesOf(claims: Sheet[]): Block[] {
+function overrideBlocks(claims: Sheet[]): Block[] {
   const own = claims.filter((sheet) => sheet.override).map((sheet) => sheet.id);
   if (own.length === 0) return [];
   const above = claims.filter((sheet) => sheet.overriddenBeneath.length > 0).length;
@@ -71,7 +73,7 @@ function overridesOf(claims: Sheet[]): Block[] {
   return [paragraph(strong("Override."), words, ` Resting on them: ${plural(above, "claim")}.`)];
 }
 
-export function coverageOf({ total, quoted, missed }: Coverage): string {
+export function describeCoverage({ total, quoted, missed }: Coverage): string {
   const lines = `${quoted} of the ${plural(total, "line")} stating a relation`;
   return `The claims quote ${lines}, and ${missed.length} went unaccounted for.`;
 }

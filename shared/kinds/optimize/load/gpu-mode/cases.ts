@@ -4,7 +4,7 @@
  */
 import { Scalar, visit } from "yaml";
 import type { Source } from "../../../../config/source.ts";
-import { dataOf, parseDocument } from "../../../../config/yaml.ts";
+import { parseDocument, toData } from "../../../../config/yaml.ts";
 
 /** An integer is a bigint, so that a number is always a float. */
 type Value = null | boolean | bigint | number | string | Value[] | Map<Value, Value>;
@@ -26,7 +26,7 @@ export function readCases(source: Source, written: string): Cases {
         node.value = resolve(node.value);
     },
   });
-  const task = dataOf(document, { mapAsMap: true }) as Map<string, Map<Value, Value>[] | null>;
+  const task = toData(document, { mapAsMap: true }) as Map<string, Map<Value, Value>[] | null>;
   const casesOf = (key: keyof Cases): Case[] =>
     (task.get(key) ?? []).map((pairs, index) => {
       const spelled = new Map([...pairs].map(([name, value]) => [str(name), str(value)]));
@@ -41,15 +41,15 @@ export function readCases(source: Source, written: string): Cases {
   return { tests: casesOf("tests"), benchmarks: casesOf("benchmarks") };
 }
 
-export function lineOf(each: Case): string {
+export function caseLine(each: Case): string {
   return [...each].map(([name, value]) => `${name}: ${value}`).join("; ");
 }
 
 /** Short names for feedback: each case without its seed, or what it shares with all the others. */
-export function labelsOf(cases: readonly Case[]): string[] {
+export function caseLabels(cases: readonly Case[]): string[] {
   const tellsApart = ([name, value]: [string, string]): boolean =>
     name !== "seed" && cases.some((other) => other.get(name) !== value);
-  return cases.map((each) => lineOf(new Map([...each].filter(tellsApart))) || lineOf(each));
+  return cases.map((each) => caseLine(new Map([...each].filter(tellsApart))) || caseLine(each));
 }
 
 /** YAML 1.1's types, but for its dates and base-60 numbers. To PyYAML, `y` and `n` are words. */

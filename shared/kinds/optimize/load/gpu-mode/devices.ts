@@ -2,12 +2,12 @@
 import type { Resources } from "../../../../config/schemas/machine.ts";
 import type { Source } from "../../../../config/source.ts";
 import type { GpuNeed } from "../../../../devices/devices.ts";
-import { gpuNeedOf } from "../resources.ts";
+import { readGpuNeed } from "../resources.ts";
 import type { Cases } from "./cases.ts";
 import type { Task } from "./task.ts";
 
 /** The most devices that any case uses. Undefined unless the task is `multi_gpu`. */
-export function worldSizeOf(source: Source, task: Task, cases: Cases): number | undefined {
+export function readWorldSize(source: Source, task: Task, cases: Cases): number | undefined {
   if (!task.multi_gpu) return undefined;
   const sizes = (["tests", "benchmarks"] as const).flatMap((key) =>
     cases[key].map((each, index) => {
@@ -22,7 +22,7 @@ export function worldSizeOf(source: Source, task: Task, cases: Cases): number | 
   return Math.max(...sizes);
 }
 
-export function resourcesOf(
+export function readResources(
   { gpus = [] }: Task,
   worldSize: number | undefined,
 ): Partial<Resources> {
@@ -34,8 +34,8 @@ export function resourcesOf(
 }
 
 /** What the task will run on, once the run file has had its say. */
-export function needOf(own: Partial<Resources>, asked: Partial<Resources>): GpuNeed | undefined {
-  return gpuNeedOf({
+export function toGpuNeed(own: Partial<Resources>, asked: Partial<Resources>): GpuNeed | undefined {
+  return readGpuNeed({
     gpu: asked.gpu ?? own.gpu,
     gpu_memory_gb: asked.gpu_memory_gb,
     gpu_count: asked.gpu_count ?? own.gpu_count,

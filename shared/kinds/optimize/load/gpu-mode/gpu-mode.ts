@@ -8,11 +8,11 @@ import { confine, type Files, textFile } from "../../../../files.ts";
 import { limits } from "../../../../limits.ts";
 import { literal, type PeerProblem } from "../peers/peers.ts";
 import type { Gathered } from "../problem-files.ts";
-import { type Case, type Cases, labelsOf, lineOf, readCases } from "./cases.ts";
-import { needOf, resourcesOf, worldSizeOf } from "./devices.ts";
+import { type Case, type Cases, caseLabels, caseLine, readCases } from "./cases.ts";
+import { readResources, readWorldSize, toGpuNeed } from "./devices.ts";
 import { BINARY, nvccCommand } from "./nvcc.ts";
 import { HANDOUTS, stage } from "./staging.ts";
-import { programsOf, readTask, TASK_FILE, type Task } from "./task.ts";
+import { listPrograms, readTask, TASK_FILE, type Task } from "./task.ts";
 
 export interface TaskProblem extends PeerProblem {
   /** The work directory, in place of the folder's own files. */
@@ -60,10 +60,10 @@ export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}):
     throw source.fault(["benchmarks"], "has no case, so there is nothing to score. Add one.");
   const cases = { ...all, benchmarks: all.benchmarks.slice(task.ranking_by === "last" ? -1 : 0) };
   const { files, submission } = stage(source, task);
-  const habits = habitsOf(task, files);
-  const worldSize = worldSizeOf(source, task, all);
-  const resources = resourcesOf(task, worldSize);
-  const need = needOf(resources, asked);
+  const habits = detectHabits(task, files);
+  const worldSize = readWorldSize(source, task, all);
+  const resources = readResources(task, worldSize);
+  const need = toGpuNeed(resources, asked);
   const build = task.lang === "cu" ? nvccCommand(source, task, need) : undefined;
   noticeOddities(source, task, cases, habits);
   if (!need && !asked.gpu && (build || habits.usesCuda))
@@ -75,8 +75,8 @@ export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}):
 
   const shown = new Map([
     ...files,
-    [TESTS, textFile(fileOf(cases.tests))],
-    [BENCHMARKS, textFile(fileOf(cases.benchmarks))],
+    [TESTS, textFile(casesFile(cases.tests))],
+    [BENCHMARKS, textFile(casesFile(cases.benchmarks))],
   ]);
   const ranking = habits.timesLastOnly ? "last" : task.ranking_by;
   const longest = Math.max(task.test_timeout, task.benchmark_timeout, task.ranked_timeout);
@@ -86,7 +86,7 @@ export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}):
       description: describe(task, cases, ranking, build),
       candidate: submission,
       visible: [...shown.keys()].filter((name) => name !== submission),
-      ...commandsOf(cases, habits, build),
+      ...buildCommands(cases, habits, build),
       score: { metric: RANKINGS[ranking].metric, direction: "minimize", unit: "us" },
       timeout_seconds: WARM_UP_SECONDS + longest + SPARE_SECONDS,
       resources,
@@ -102,13 +102,13 @@ export function loadGpuModeTask(folder: string, asked: Partial<Resources> = {}):
       repository: undefined,
       data: [],
     },
-    files: runnerFiles({ ...planOf(task, cases, habits, submission), gpuCount }),
+    files: runnerFiles({ ...planLaunches(task, cases, habits, submission), gpuCount }),
     notices: source.notices,
   };
 }
 
-function habitsOf(task: Task, files: Files): Habits {
-  const code = programsOf(task)
+function detectHabits(task: Task, files: Files): Habits {
+  const code = listPrograms(task)
     .map((name) => files.get(confine(name) ?? "")?.bytes.toString())
     .join("\n");
   return {
@@ -127,7 +127,7 @@ function noticeOddities(source: Source, task: Task, cases: Cases, habits: Habits
 }
 
 /** Everything that a leaderboard requires of a submission, and then its ranked mode. */
-function commandsOf(
+function buildCommands(
   { tests }: Cases,
   { canProfile }: Habits,
   build: string[] | undefined,
@@ -158,7 +158,7 @@ function describe(
   const program = task.lang === "py" ? `python3 ${task.config.main}` : `./${BINARY}`;
   return [
     task.description?.trim(),
-    `The score is ${RANKINGS[ranking].words}, in microseconds:\n${fileOf(ranked).trimEnd()}`,
+    `The score is ${RANKINGS[ranking].words}, in microseconds:\n${casesFile(ranked).trimEnd()}`,
     `Every case in ${TESTS} must pass, on its own seed and on secret ones. The tests may take ${task.test_timeout} s in all, and the ranked run ${task.ranked_timeout} s.`,
     build && `It is built with: ${build.join(" ")}`,
     `Where your sandbox has what the task needs, try it with: POPCORN_FD=1 ${program} test ${TESTS}`,
@@ -167,12 +167,12 @@ function describe(
     .join("\n\n");
 }
 
-function fileOf(cases: readonly Case[]): string {
-  return cases.map((each) => `${lineOf(each)}\n`).join("");
+function casesFile(cases: readonly Case[]): string {
+  return cases.map((each) => `${caseLine(each)}\n`).join("");
 }
 
 /** What run_task.py needs to know. */
-function planOf(
+function planLaunches(
   task: Task,
   { tests, benchmarks }: Cases,
   { timesLastOnly }: Habits,
@@ -184,8 +184,12 @@ function planOf(
       : { binary: `./${BINARY}` }),
     public: PUBLIC,
     publicSeed: task.seed,
-    test: { path: TESTS, lines: tests.map(lineOf) },
-    benchmark: { path: BENCHMARKS, lines: benchmarks.map(lineOf), labels: labelsOf(benchmarks) },
+    test: { path: TESTS, lines: tests.map(caseLine) },
+    benchmark: {
+      path: BENCHMARKS,
+      lines: benchmarks.map(caseLine),
+      labels: caseLabels(benchmarks),
+    },
     ranking: timesLastOnly ? "last" : task.ranking_by,
     timesLastOnly,
     timeoutSeconds: {

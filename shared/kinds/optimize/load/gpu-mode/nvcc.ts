@@ -51,7 +51,7 @@ export function nvccCommand(
     ...Object.entries(defines).map(([name, value]) =>
       value === undefined ? `-D${name}` : `-D${name}=${value}`,
     ),
-    ...(hasTarget || !need ? [] : targetsOf(need)),
+    ...(hasTarget || !need ? [] : compileTargets(need)),
     ...sources,
     ...libraries.map((library) => `-l${library}`),
     ...["-o", BINARY],
@@ -59,7 +59,7 @@ export function nvccCommand(
 }
 
 /** A build has no device to ask, so a model that is not known gets code for every generation. */
-function targetsOf({ models }: GpuNeed): string[] {
+function compileTargets({ models }: GpuNeed): string[] {
   const found = models.map(
     (model) => ARCHITECTURES.find(([name]) => name.test(model.replaceAll("_", " ")))?.[1],
   );

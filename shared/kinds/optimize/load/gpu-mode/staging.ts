@@ -4,7 +4,7 @@ import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { displayPath } from "../../../../config/paths.ts";
 import type { Key, Source } from "../../../../config/source.ts";
 import { hasCode, LimitError } from "../../../../errors.ts";
-import { confine, type File, type Files, parentsOf, tally } from "../../../../files.ts";
+import { confine, type File, type Files, parentFolders, tally } from "../../../../files.ts";
 import { limits } from "../../../../limits.ts";
 import { isWithin } from "../../../../sandbox/toolchains.ts";
 import { isReserved } from "../../../../scope.ts";
@@ -12,7 +12,7 @@ import { describeSecret, secretIn } from "../../../../secrets/find.ts";
 import { hasSecretName } from "../../../../secrets/names.ts";
 import { didYouMean } from "../../../../text.ts";
 import { PROBLEM_FILE } from "../../problem.ts";
-import { programsOf, type Task } from "./task.ts";
+import { listPrograms, type Task } from "./task.ts";
 
 const SUBMISSION = "@SUBMISSION@";
 
@@ -32,7 +32,7 @@ export function stage(source: Source, task: Task): Staged {
   const [submission, second] = names.filter((_, at) => task.files[at]?.source === SUBMISSION);
   if (submission === undefined || second !== undefined)
     throw source.fault(["files"], `must have exactly one entry whose source is "${SUBMISSION}".`);
-  for (const program of programsOf(task)) {
+  for (const program of listPrograms(task)) {
     if (names.includes(confine(program) ?? "")) continue;
     throw source.fault(
       ["config", task.lang === "py" ? "main" : "sources"],
@@ -47,7 +47,7 @@ export function stage(source: Source, task: Task): Staged {
     task.files.map(({ source: path }, at): [string, File] => [
       names[at] ?? "",
       path === SUBMISSION
-        ? starterOf(source, task, submission, read)
+        ? readStarter(source, task, submission, read)
         : read(["files", at, "source"], path),
     ]),
   );
@@ -64,7 +64,7 @@ function targetNames(source: Source, { files }: Task): string[] {
     const name = confine(written);
     if (name === undefined || name === ".")
       throw source.fault(key, `${written} leaves the work directory. Give a plain file name.`);
-    if (isReserved(name) || [PROBLEM_FILE, HANDOUTS].includes(parentsOf(name)[0] ?? name))
+    if (isReserved(name) || [PROBLEM_FILE, HANDOUTS].includes(parentFolders(name)[0] ?? name))
       throw source.fault(key, `${written} is a name that Pawl keeps for itself. Choose another.`);
     const clash = names.find(
       (other) => other === name || other.startsWith(`${name}/`) || name.startsWith(`${other}/`),
@@ -75,7 +75,7 @@ function targetNames(source: Source, { files }: Task): string[] {
   return names;
 }
 
-function starterOf(source: Source, task: Task, submission: string, read: Read): File {
+function readStarter(source: Source, task: Task, submission: string, read: Read): File {
   if (existsSync(join(source.folder, submission))) return read(["files"], submission);
   const { Python, Triton, CuteDSL, HIP, CUDA } = task.templates;
   const path = task.lang === "cu" ? CUDA : (Python ?? Triton ?? CuteDSL ?? HIP ?? CUDA);
@@ -91,7 +91,7 @@ function starterOf(source: Source, task: Task, submission: string, read: Read): 
 /** Coders see every file that is read, so a manifest may not reach the rest of the machine. */
 function readerFor(source: Source): Read {
   const folder = realpathSync(source.folder);
-  const root = checkoutOf(folder);
+  const root = findCheckoutRoot(folder);
   const count = tally(limits.problem);
   return (key, path) => {
     const confined = (place: string): string => {
@@ -128,7 +128,7 @@ function readerFor(source: Source): Read {
 }
 
 /** The nearest git checkout, else the `problems` folder of an unpacked archive, else the task's. */
-function checkoutOf(folder: string): string {
+function findCheckoutRoot(folder: string): string {
   const upwards = [folder];
   for (let at = folder; dirname(at) !== at; at = dirname(at)) upwards.push(dirname(at));
   return (

@@ -71,6 +71,6 @@ function misplaced(key: string): string | undefined {
 }
 
 /** The names of the files that make up the evaluator's program. */
-export function programsOf(task: Task): string[] {
+export function listPrograms(task: Task): string[] {
   return task.lang === "py" ? [task.config.main] : task.config.sources;
 }

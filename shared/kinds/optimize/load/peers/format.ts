@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { explain } from "../../../../config/explain.ts";
 import { displayPath, readText } from "../../../../config/paths.ts";
 import { parse, YamlLimitError } from "../../../../config/yaml.ts";
-import { InputError, messageOf } from "../../../../errors.ts";
+import { errorMessage, InputError } from "../../../../errors.ts";
 import { limits } from "../../../../limits.ts";
 
 export interface Format {
@@ -69,7 +69,7 @@ function readYaml(path: string): unknown {
   } catch (error) {
     if (error instanceof YamlLimitError)
       throw new InputError(`${displayPath(path)}:${error.line}: ${error.message}.`);
-    const cause = messageOf(error).split(/:?\n/)[0];
+    const cause = errorMessage(error).split(/:?\n/)[0];
     throw new InputError(`${displayPath(path)}: ${cause}. Check the indentation and the quotes.`);
   }
 }

@@ -20,7 +20,7 @@ const FORMATS = [openEvolve, shinkaEvolve];
 const HOME = ".pawl/peer";
 
 export function isPeerProblem(folder: string): boolean {
-  return formatOf(namesIn(folder)) !== undefined;
+  return detectFormat(namesIn(folder)) !== undefined;
 }
 
 export function loadPeerProblem(
@@ -28,12 +28,12 @@ export function loadPeerProblem(
   options: { config?: string; metric?: string },
 ): PeerProblem {
   const names = namesIn(folder);
-  const format = formatOf(names);
+  const format = detectFormat(names);
   if (!format) {
     const pairs = FORMATS.map((f) => `${f.evaluator} and ${f.seed}.<ext> for ${f.name}`);
     throw new InputError(`${displayPath(folder)}: add a problem.yaml, or ${pairs.join(", or ")}.`);
   }
-  const candidate = candidateOf(folder, format, names);
+  const candidate = chooseCandidate(folder, format, names);
   const config = chooseConfig(folder, format, names, options.config);
   const { description, timeoutSeconds, flags, notices } = format.read(folder, config.path);
   const metric = options.metric ?? "combined_score";
@@ -63,16 +63,16 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function formatOf(names: string[]): Format | undefined {
-  return FORMATS.find((f) => names.includes(f.evaluator) && seedsOf(f, names).length > 0);
+function detectFormat(names: string[]): Format | undefined {
+  return FORMATS.find((f) => names.includes(f.evaluator) && findSeedPrograms(f, names).length > 0);
 }
 
-function seedsOf(format: Format, names: string[]): string[] {
+function findSeedPrograms(format: Format, names: string[]): string[] {
   return names.filter((name) => name.match(/^(\w+)\.\w+$/)?.[1] === format.seed);
 }
 
-function candidateOf(folder: string, format: Format, names: string[]): string {
-  const seeds = seedsOf(format, names);
+function chooseCandidate(folder: string, format: Format, names: string[]): string {
+  const seeds = findSeedPrograms(format, names);
   const seed = seeds.length === 1 ? seeds[0] : seeds.find((name) => name.endsWith(".py"));
   if (seed) return seed;
   const fault = `${seeds.join(" and ")} could each be the program to improve`;
