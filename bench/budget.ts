@@ -4,7 +4,7 @@ import { mkdtempDisposableSync, readdirSync, readFileSync, writeFileSync } from 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { random } from "../shared/search/random.ts";
+import { random } from "../shared/base/random.ts";
 import { percent, root, startPawl } from "./vendor/run.ts";
 import { PRICE, serveVendor } from "./vendor/vendor.ts";
 

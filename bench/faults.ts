@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { audit } from "../shared/ledger/audit.ts";
-import type { Event } from "../shared/ledger/events.ts";
-import { toUsd } from "../shared/money.ts";
+import type { Event } from "../shared/events/events.ts";
+import { toUsd } from "../shared/base/money.ts";
 import { replay } from "../shared/run/fold.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import type { SandboxName } from "../shared/sandbox/sandbox.ts";
-import { pick, random } from "../shared/search/random.ts";
+import { pick, random } from "../shared/base/random.ts";
 import {
   eventsAt,
   Fleet,

@@ -2,7 +2,7 @@
  * Three made-up problems, each with a simulated proposer. The proposer knows only what a context would
  * show it: its starting point, its strategy and perhaps a second program. It never knows the policy.
  */
-import { normal } from "../shared/search/random.ts";
+import { normal } from "../shared/base/random.ts";
 
 type Draw = () => number;
 

@@ -3,7 +3,7 @@ import { budget } from "./budget.ts";
 import { faults } from "./faults.ts";
 import { luck } from "./luck.ts";
 import { noise } from "./noise.ts";
-import { contexts } from "./packs.ts";
+import { contexts } from "./contexts.ts";
 import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";

@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { sha256 } from "../shared/files.ts";
+import { sha256 } from "../shared/base/files.ts";
 import { EMPTY } from "../shared/ledger/chain.ts";
 import { foldHistory, startHistory } from "../shared/page/history.ts";
 import { renderPage } from "../shared/page/page.ts";
 import type { View } from "../shared/page/view.ts";
 import { attemptTaskId } from "../shared/run/state.ts";
-import { random } from "../shared/search/random.ts";
+import { random } from "../shared/base/random.ts";
 import { openBrowser } from "./browser.ts";
 import { SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 

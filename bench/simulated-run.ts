@@ -2,19 +2,19 @@
 import { join } from "node:path";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
-import { errorMessage } from "../shared/errors.ts";
-import { blobReader, sha256, textFile, toTree } from "../shared/files.ts";
-import type { Launched, Launcher } from "../shared/kinds/kind.ts";
-import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
-import { optimize } from "../shared/kinds/optimize/optimize.ts";
-import type { Problem } from "../shared/kinds/optimize/problem.ts";
-import type { Verdict } from "../shared/kinds/optimize/schemas.ts";
-import type { Run } from "../shared/kinds/optimize/standing.ts";
-import type { Draft, Event, Iteration } from "../shared/ledger/events.ts";
+import { errorMessage } from "../shared/base/errors.ts";
+import { blobReader, sha256, textFile, toTree } from "../shared/base/files.ts";
+import type { Launched, Launcher } from "../shared/run/kind.ts";
+import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
+import { optimize } from "../kinds/optimize/optimize.ts";
+import type { Problem } from "../kinds/optimize/problem.ts";
+import type { Verdict } from "../kinds/optimize/schemas.ts";
+import type { Run } from "../kinds/optimize/state.ts";
+import type { Draft, Event, Iteration } from "../shared/events/events.ts";
 import { fold } from "../shared/run/fold.ts";
-import type { Coder, Settings } from "../shared/run/settings.ts";
+import type { Coder, Settings } from "../shared/events/settings.ts";
 import { must, type Node, nextAttemptId, type Task } from "../shared/run/state.ts";
-import { normal, random } from "../shared/search/random.ts";
+import { normal, random } from "../shared/base/random.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */

@@ -1,8 +1,8 @@
 /** Says what is running, and for how long, so that slow work never looks like a hang. */
-import type { Event } from "../shared/ledger/events.ts";
-import { modelFor, modelName } from "../shared/run/settings.ts";
+import type { Event } from "../shared/events/events.ts";
+import { modelFor, modelName } from "../shared/events/settings.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
-import { listed } from "../shared/text.ts";
+import { listed } from "../shared/base/text.ts";
 import { say } from "./output.ts";
 
 /** With the tick, this keeps every gap under 30 seconds. */

@@ -5,7 +5,7 @@
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import type { OwnedRun } from "../services/scheduler/main.ts";
-import { runPaths } from "../shared/run/directory.ts";
+import { runPaths } from "../shared/ledger/directory.ts";
 import { type Result, say, sayTo } from "./output.ts";
 import { localPlace, pawl, summaryResult } from "./summary.ts";
 

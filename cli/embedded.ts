@@ -8,8 +8,8 @@ import { preload, startWorker, startWorkerWith } from "../services/worker/main.t
 import { gpuQueue } from "../shared/devices/devices.ts";
 import { inProcessQueue } from "../shared/queue/in-process.ts";
 import type { Queue } from "../shared/queue/queue.ts";
-import { runPaths } from "../shared/run/directory.ts";
-import { allAgents, allModels } from "../shared/run/settings.ts";
+import { runPaths } from "../shared/ledger/directory.ts";
+import { allAgents, allModels } from "../shared/events/settings.ts";
 import { withSpares } from "../shared/sandbox/spares.ts";
 import { credentialNames } from "../shared/vendors/access.ts";
 import { say } from "./output.ts";

@@ -3,20 +3,20 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { InputError } from "../shared/errors.ts";
-import { type Files, textFile } from "../shared/files.ts";
-import { readFolder, writeFolder } from "../shared/folder.ts";
-import { limits } from "../shared/limits.ts";
-import { PRIVATE_FOLDER } from "../shared/run/directory.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { type Files, textFile } from "../shared/base/files.ts";
+import { readFolder, writeFolder } from "../shared/base/folder.ts";
+import { limits } from "../shared/base/limits.ts";
+import { PRIVATE_FOLDER } from "../shared/ledger/directory.ts";
 import { type Attempt, coderState, findCoderAttempt } from "../shared/run/state.ts";
-import { ignoredBy, isReserved, Scope } from "../shared/scope.ts";
+import { ignoredBy, isReserved, Scope } from "../shared/base/scope.ts";
 import {
   decodeFiles,
   encodeFiles,
   JoinedSession,
   Leaving,
   type ToolRequest,
-} from "../shared/seat.ts";
+} from "../shared/protocol/join.ts";
 import type { RunHandle } from "./run-handle.ts";
 
 const MARK = ".pawl/seat.json";

@@ -1,12 +1,12 @@
 /** What the package exports. It is public, so it stays small. */
-import type { Event } from "../shared/ledger/events.ts";
+import type { Event } from "../shared/events/events.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
-import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
+import { findRun, isOwned, runPaths } from "../shared/ledger/directory.ts";
 import { type Summary as CommonSummary, summarize } from "../shared/run/summary.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { readState } from "./summary.ts";
 
-export { InputError } from "../shared/errors.ts";
+export { InputError } from "../shared/base/errors.ts";
 
 export type LedgerEvent = Event;
 /** What `--json` prints. Each kind of run adds keys of its own. */

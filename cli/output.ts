@@ -1,5 +1,5 @@
 /** Results go to stdout and all else to stderr. Text from agents cannot control the terminal. */
-import { printable } from "../shared/text.ts";
+import { printable } from "../shared/base/text.ts";
 
 export interface Result {
   /** One JSON value. An iterator is written as an array, item by item. */

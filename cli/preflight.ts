@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeCards, describeNeed, satisfies } from "../shared/devices/devices.ts";
 import { readDevices } from "../shared/devices/smi.ts";
-import { InputError } from "../shared/errors.ts";
-import { fromTree, type ReadBlob, sha256 } from "../shared/files.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
-import type { SandboxChoice } from "../shared/ledger/events.ts";
-import { limits } from "../shared/limits.ts";
-import { allAgents, type Settings } from "../shared/run/settings.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { fromTree, type ReadBlob, sha256 } from "../shared/base/files.ts";
+import { kinds } from "../kinds/index.ts";
+import type { SandboxChoice } from "../shared/events/events.ts";
+import { limits } from "../shared/base/limits.ts";
+import { allAgents, type Settings } from "../shared/events/settings.ts";
 import type { RunState } from "../shared/run/state.ts";
 import {
   type Asked,

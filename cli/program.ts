@@ -1,7 +1,7 @@
 /** The command line. Each command's code is loaded only when it is run. */
 import { Argument, Command, CommanderError, Option } from "@commander-js/extra-typings";
 import manifest from "../package.json" with { type: "json" };
-import { errorMessage, InputError } from "../shared/errors.ts";
+import { errorMessage, InputError } from "../shared/base/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { dollars, wholeNumber } from "./arguments.ts";
 import { addInit } from "./init/flags.ts";

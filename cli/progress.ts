@@ -1,14 +1,14 @@
 /** One line for each event that an operator would want to hear of as it happens. */
 
 import type { OwnedRun } from "../services/scheduler/main.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
-import type { Alarm, Event, Rung } from "../shared/ledger/events.ts";
-import { limits } from "../shared/limits.ts";
-import { formatUsd } from "../shared/money.ts";
+import { kinds } from "../kinds/index.ts";
+import type { Alarm, Event, Rung } from "../shared/events/events.ts";
+import { limits } from "../shared/base/limits.ts";
+import { formatUsd } from "../shared/base/money.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { must, type RunState } from "../shared/run/state.ts";
 import { iterationsLeft } from "../shared/run/summary.ts";
-import { oneLine, plural } from "../shared/text.ts";
+import { oneLine, plural } from "../shared/base/text.ts";
 import { Activity, everyTick } from "./activity.ts";
 import { say } from "./output.ts";
 import { decisions, localPlace, type Place, pawl } from "./summary.ts";

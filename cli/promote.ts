@@ -2,13 +2,13 @@
 import { existsSync, mkdtempDisposableSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { displayPath } from "../shared/config/paths.ts";
-import { InputError } from "../shared/errors.ts";
-import { fromTree } from "../shared/files.ts";
-import { writeFolder } from "../shared/folder.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { fromTree } from "../shared/base/files.ts";
+import { writeFolder } from "../shared/base/folder.ts";
+import { kinds } from "../kinds/index.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
-import { listFolder, readEntry } from "../shared/notes/listing.ts";
-import { runPaths } from "../shared/run/directory.ts";
+import { listFolder, readEntry } from "../kinds/explore/notes/listing.ts";
+import { runPaths } from "../shared/ledger/directory.ts";
 import type { Node, RunState } from "../shared/run/state.ts";
 import { say } from "./output.ts";
 import type { RunHandle, Where } from "./run-handle.ts";
@@ -38,7 +38,7 @@ export async function promoteInto(
   if (!problem.notes.some(({ path }) => existsSync(join(folder, path))))
     throw new InputError(`this run's notes are not at ${folder}. Say where they are with --notes.`);
   refuseSecond(folder, state, node);
-  const { design, index, isNew } = (await import("../shared/notes/promote.ts")).promote(
+  const { design, index, isNew } = (await import("../kinds/explore/notes/promote.ts")).promote(
     folder,
     promotion,
   );

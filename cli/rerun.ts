@@ -3,12 +3,12 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { runStep } from "../services/evaluator/main.ts";
-import { fromTree, type ReadBlob } from "../shared/files.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
-import type { Step, StepResult } from "../shared/kinds/schemas.ts";
+import { fromTree, type ReadBlob } from "../shared/base/files.ts";
+import { kinds } from "../kinds/index.ts";
+import type { Step, StepResult } from "../shared/events/records.ts";
 import type { RunState } from "../shared/run/state.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
-import { TreeCache } from "../shared/tree-cache.ts";
+import { TreeCache } from "../shared/base/tree-cache.ts";
 import { whileSaying } from "./activity.ts";
 import { say } from "./output.ts";
 import { preflight } from "./preflight.ts";

@@ -1,8 +1,8 @@
 /** A run as the commands see it: a directory here, or a run on a fleet's scheduler. */
 
 import { writeFileSync } from "node:fs";
-import type { Decision, Override } from "../shared/ledger/events.ts";
-import { findRun, isOwned, runPaths } from "../shared/run/directory.ts";
+import type { Decision, Override } from "../shared/events/events.ts";
+import { findRun, isOwned, runPaths } from "../shared/ledger/directory.ts";
 import type { Halt } from "../shared/run/halt.ts";
 import type { Attempt, RunState } from "../shared/run/state.ts";
 import { localPlace, type Place, readState } from "./summary.ts";
@@ -45,6 +45,6 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
       void (await scheduler()).leaveDecision(dir, nodeId, decision, reason),
     override: async (override) => (await scheduler()).leaveOverride(dir, readState(dir), override),
     visit: async ({ socket }, path, body) =>
-      (await import("../shared/seat.ts")).callSession(`${socket}`, path, body),
+      (await import("../shared/protocol/join.ts")).callSession(`${socket}`, path, body),
   };
 }

@@ -3,12 +3,12 @@
 import { resolve } from "node:path";
 import { createRun } from "../services/scheduler/main.ts";
 import type { LoadedRun } from "../shared/config/load.ts";
-import { errorMessage, hasCode, InputError } from "../shared/errors.ts";
-import { blobReader } from "../shared/files.ts";
-import { newRunId } from "../shared/run/directory.ts";
+import { errorMessage, hasCode, InputError } from "../shared/base/errors.ts";
+import { blobReader } from "../shared/base/files.ts";
+import { newRunId } from "../shared/ledger/directory.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { whileSaying } from "./activity.ts";
-import { loadEarlierRuns } from "./legacies.ts";
+import { loadEarlierRuns } from "./earlier-runs.ts";
 import { preflight, type Ready } from "./preflight.ts";
 import { addressesFromVariables } from "./providers.ts";
 

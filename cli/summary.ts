@@ -3,18 +3,18 @@
 import { join } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../shared/config/paths.ts";
-import { errorMessage, InputError } from "../shared/errors.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
+import { errorMessage, InputError } from "../shared/base/errors.ts";
+import { kinds } from "../kinds/index.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
-import { formatUsd } from "../shared/money.ts";
+import { formatUsd } from "../shared/base/money.ts";
 import { undecided } from "../shared/run/approvals.ts";
 import { oversightFacts } from "../shared/run/digest.ts";
-import { runPaths } from "../shared/run/directory.ts";
+import { runPaths } from "../shared/ledger/directory.ts";
 import { replay } from "../shared/run/fold.ts";
 import { chargedBy, describeSpend } from "../shared/run/spend.ts";
 import type { Node, RunState } from "../shared/run/state.ts";
 import { iterationsLeft, type Summary, summarize } from "../shared/run/summary.ts";
-import { listed, plural } from "../shared/text.ts";
+import { listed, plural } from "../shared/base/text.ts";
 import { type Result, table } from "./output.ts";
 
 export const pawl = process.env.PAWL_COMMAND ?? "pawl";

@@ -1,7 +1,7 @@
 /** The dashboard of one machine's runs: on loopback, behind a token that lasts as long as it does. */
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { getRequestListener } from "@hono/node-server";
-import { sha256 } from "../shared/files.ts";
+import { sha256 } from "../shared/base/files.ts";
 import { listen } from "../shared/http/listen.ts";
 import { type Host, site } from "../shared/page/site.ts";
 

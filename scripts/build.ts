@@ -10,7 +10,7 @@ import manifest from "../package.json" with { type: "json" };
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
-const ENTRIES = ["cli/main", "cli/library", "shared/acquire/pdf-thread"];
+const ENTRIES = ["cli/main", "cli/library", "shared/sources/pdf-thread"];
 /** The packages that every command loads go into the bundle, and their licences beside it. */
 const BUNDLED = [
   "zod",
@@ -58,7 +58,7 @@ await build({
 for (const path of globSync(`{${BUNDLED}}/LICENSE*`, { cwd: join(root, "node_modules") }))
   cpSync(join(root, "node_modules", path), join(dist, "licenses", path));
 // The programs that run inside sandboxes, and the examples, are read from beside the code.
-for (const folder of ["services", "shared", "examples", "schemas"]) {
+for (const folder of ["kinds", "services", "shared", "examples", "schemas"]) {
   cpSync(join(root, folder), join(dist, folder), {
     recursive: true,
     filter: (path) =>

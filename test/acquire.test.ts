@@ -7,16 +7,16 @@ import { buffer } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { acquire } from "../shared/acquire/acquire.ts";
-import { isRemote, parseLocator } from "../shared/acquire/locator.ts";
-import { readPdfs } from "../shared/acquire/pdf.ts";
-import { InputError } from "../shared/errors.ts";
-import { sha256, toTree } from "../shared/files.ts";
+import { acquire } from "../shared/sources/acquire.ts";
+import { isRemote, parseLocator } from "../shared/sources/locator.ts";
+import { readPdfs } from "../shared/sources/pdf.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { sha256, toTree } from "../shared/base/files.ts";
 import { listen, pdf, serve, tar, tgz } from "./support/documents.ts";
 import { folder } from "./support/project.ts";
 
 // Small enough to go past quickly. The PDF thread loads the real limits.
-vi.mock("../shared/acquire/limits.ts", async (original) => {
+vi.mock("../shared/sources/limits.ts", async (original) => {
   const { acquireLimits: real } = await original();
   const download = { ...real.download, bytes: 2 ** 18 };
   const mirror = { ...real.mirror, bytes: 2 ** 20, fileCount: 20 };

@@ -14,7 +14,7 @@ import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { simulatedView } from "../bench/report.ts";
 import { serveScheduler } from "../services/scheduler/main.ts";
-import { blobReader, textFile, toTree } from "../shared/files.ts";
+import { blobReader, textFile, toTree } from "../shared/base/files.ts";
 import { ensureTokens } from "../shared/fleet/tokens.ts";
 import { listen } from "../shared/http/listen.ts";
 import { chooseTicks } from "../shared/page/chart.ts";

@@ -6,9 +6,9 @@ import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts"
 import { decide } from "../cli/commands/decide.ts";
 import { decisionsFor, leaveDecision } from "../services/scheduler/decisions.ts";
 import { leaveOverride } from "../services/scheduler/overrides.ts";
-import { buildPromotion } from "../shared/kinds/explore/documents.ts";
-import { explore } from "../shared/kinds/explore/explore.ts";
-import { optimize } from "../shared/kinds/optimize/optimize.ts";
+import { buildPromotion } from "../kinds/explore/documents.ts";
+import { explore } from "../kinds/explore/explore.ts";
+import { optimize } from "../kinds/optimize/optimize.ts";
 import { nextAttemptId } from "../shared/run/state.ts";
 import { openExploration, ROLES, review, veto } from "./support/explore.ts";
 import { eventsOf } from "./support/project.ts";

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { Fleet } from "../bench/fleet/fleet.ts";
 import { fits, gpuQueue, parseGpuQueue } from "../shared/devices/devices.ts";
 import { parseDevices } from "../shared/devices/smi.ts";
-import { readGpuNeed } from "../shared/kinds/optimize/load/resources.ts";
+import { readGpuNeed } from "../kinds/optimize/load/resources.ts";
 import { containerOptions } from "../shared/sandbox/docker.ts";
 import { podManifest } from "../shared/sandbox/pod-manifest.ts";
 import { podOptionsFrom } from "../shared/sandbox/pod-options.ts";

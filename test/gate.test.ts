@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { textFile } from "../shared/files.ts";
-import { readScore } from "../shared/kinds/optimize/steps/score.ts";
-import { scrub } from "../shared/kinds/optimize/steps/scrub.ts";
+import { textFile } from "../shared/base/files.ts";
+import { readScore } from "../kinds/optimize/steps/score.ts";
+import { scrub } from "../kinds/optimize/steps/scrub.ts";
 import { queues, suite } from "./support/components.ts";
 import {
   eventsOf,

@@ -10,11 +10,11 @@ import {
   guardFiles,
   readGuardReport,
 } from "../services/evaluator/guard/guard.ts";
-import { InputError } from "../shared/errors.ts";
-import { blobReader, fromTree } from "../shared/files.ts";
-import { isProblem, loadProblem } from "../shared/kinds/optimize/load/problem.ts";
-import { loadProblemAlone } from "../shared/kinds/optimize/load/run-file.ts";
-import { expandCommand } from "../shared/kinds/optimize/steps/trial.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { blobReader, fromTree } from "../shared/base/files.ts";
+import { isProblem, loadProblem } from "../kinds/optimize/load/problem.ts";
+import { loadProblemAlone } from "../kinds/optimize/load/run-file.ts";
+import { expandCommand } from "../kinds/optimize/steps/trial.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, pawl, root, verdictsOf } from "./support/project.ts";
 

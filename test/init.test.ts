@@ -20,7 +20,7 @@ import { buildJsonSchema, schemaNames } from "../shared/config/json-schemas.ts";
 import { resolveModel } from "../shared/config/models.ts";
 import { UserConfig } from "../shared/config/schemas/catalogue.ts";
 import { Source } from "../shared/config/source.ts";
-import { fill } from "../shared/template.ts";
+import { fill } from "../shared/base/template.ts";
 import { suite } from "./support/components.ts";
 import { folder, pawl, root } from "./support/project.ts";
 import { call, KEY, PRICE, startVendor, toolResults } from "./support/vendor.ts";

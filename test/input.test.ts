@@ -3,9 +3,9 @@ import { existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } fr
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { freePort } from "../bench/fleet/link.ts";
-import { InputError } from "../shared/errors.ts";
-import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
-import { fill } from "../shared/template.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
+import { fill } from "../shared/base/template.ts";
 import { eventsOf, folder, pawl, project, run, scoring } from "./support/project.ts";
 import { KEY, startVendor } from "./support/vendor.ts";
 

@@ -7,10 +7,10 @@ import { nextEvents } from "../services/scheduler/plan.ts";
 import { isStale } from "../services/watchdog/rules.ts";
 import { runLoop } from "../services/worker/agents/loop.ts";
 import { loadRun } from "../shared/config/load.ts";
-import { textFile } from "../shared/files.ts";
-import { FORM_FILE } from "../shared/kinds/kind.ts";
-import { kinds } from "../shared/kinds/kinds.ts";
-import { promote } from "../shared/notes/promote.ts";
+import { textFile } from "../shared/base/files.ts";
+import { FORM_FILE } from "../shared/run/kind.ts";
+import { kinds } from "../kinds/index.ts";
+import { promote } from "../kinds/explore/notes/promote.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { nextAttemptId } from "../shared/run/state.ts";
 import {

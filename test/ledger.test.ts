@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
-import { sha256 } from "../shared/files.ts";
+import { sha256 } from "../shared/base/files.ts";
 import { audit } from "../shared/ledger/audit.ts";
 import { seal } from "../shared/ledger/chain.ts";
 import { Ledger } from "../shared/ledger/ledger.ts";

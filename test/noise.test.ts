@@ -7,12 +7,12 @@ import {
   advantage,
   errorShare,
   weighEvidence,
-} from "../shared/kinds/optimize/evidence.ts";
-import { optimize } from "../shared/kinds/optimize/optimize.ts";
-import { estimateGain } from "../shared/kinds/optimize/steps/certify.ts";
-import { found } from "../shared/kinds/steps.ts";
+} from "../kinds/optimize/evidence.ts";
+import { optimize } from "../kinds/optimize/optimize.ts";
+import { estimateGain } from "../kinds/optimize/steps/certify.ts";
+import { found } from "../shared/events/steps.ts";
 import { place } from "../shared/sandbox/cores.ts";
-import { normal, random } from "../shared/search/random.ts";
+import { normal, random } from "../shared/base/random.ts";
 
 test("case 27: of 200 equal candidates none is crowned, and then one that is 10% better is", async () => {
   const run = new SimulatedRun(1, STEADY);

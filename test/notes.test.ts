@@ -2,12 +2,12 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { InputError } from "../shared/errors.ts";
-import { limits } from "../shared/limits.ts";
-import { Note } from "../shared/notes/note.ts";
-import { nextName } from "../shared/notes/numbering.ts";
-import { promote } from "../shared/notes/promote.ts";
-import { readNotes } from "../shared/notes/read.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { limits } from "../shared/base/limits.ts";
+import { Note } from "../kinds/explore/notes/note.ts";
+import { nextName } from "../kinds/explore/notes/numbering.ts";
+import { promote } from "../kinds/explore/notes/promote.ts";
+import { readNotes } from "../kinds/explore/notes/read.ts";
 import { holdsSecret } from "../shared/secrets/find.ts";
 import { folder, root } from "./support/project.ts";
 

@@ -10,16 +10,16 @@ import { parseCommand } from "../shared/config/command.ts";
 import { flag, unquote } from "../shared/config/fields.ts";
 import { loadScript } from "../shared/config/script.ts";
 import { Source } from "../shared/config/source.ts";
-import { textFile } from "../shared/files.ts";
-import { readDesign, writeDesign } from "../shared/kinds/explore/design-file.ts";
-import { ExploreFile } from "../shared/kinds/explore/load/schema.ts";
-import { readCases } from "../shared/kinds/optimize/load/gpu-mode/cases.ts";
-import { ProblemFile } from "../shared/kinds/optimize/load/problem-schema.ts";
-import { RunFile } from "../shared/kinds/optimize/load/schema.ts";
-import { refuse } from "../shared/kinds/optimize/refuse.ts";
-import { ClaimsFile } from "../shared/kinds/verify/claims-file.ts";
-import { VerifyFile } from "../shared/kinds/verify/load/schema.ts";
-import { fill, placeholdersIn } from "../shared/template.ts";
+import { textFile } from "../shared/base/files.ts";
+import { readDesign, writeDesign } from "../kinds/explore/design-file.ts";
+import { ExploreFile } from "../kinds/explore/load/schema.ts";
+import { readCases } from "../kinds/optimize/load/gpu-mode/cases.ts";
+import { ProblemFile } from "../kinds/optimize/load/problem-schema.ts";
+import { RunFile } from "../kinds/optimize/load/schema.ts";
+import { refuse } from "../kinds/optimize/refuse.ts";
+import { ClaimsFile } from "../kinds/verify/claims-file.ts";
+import { VerifyFile } from "../kinds/verify/load/schema.ts";
+import { fill, placeholdersIn } from "../shared/base/template.ts";
 import { root } from "./support/project.ts";
 import {
   property,

@@ -4,23 +4,23 @@ import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { describe, expect } from "vitest";
 import { stringify } from "yaml";
-import { parseLocator } from "../shared/acquire/locator.ts";
-import { withProse } from "../shared/acquire/prose.ts";
-import { readingOrder } from "../shared/acquire/tex.ts";
+import { parseLocator } from "../shared/sources/locator.ts";
+import { withProse } from "../shared/sources/prose.ts";
+import { readingOrder } from "../shared/sources/tex.ts";
 import { bullets, code, flat, heading, paragraph, verbatim } from "../shared/document/blocks.ts";
 import { toMarkdown } from "../shared/document/markdown.ts";
 import { toHtml } from "../shared/document/markup.ts";
 import { safeMaths } from "../shared/document/maths.ts";
 import { toOrg } from "../shared/document/org.ts";
-import { blobReader, textFile, toTree } from "../shared/files.ts";
-import { whyUnresolved } from "../shared/kinds/explore/citations.ts";
-import { findQuote, findSpans, listHeadings, textsIn } from "../shared/kinds/verify/source-text.ts";
-import { latexText } from "../shared/kinds/verify/views/latex-text.ts";
-import { parseMarkdown, parseMaths } from "../shared/kinds/verify/views/parse.ts";
-import { readPicture } from "../shared/kinds/verify/views/pictures.ts";
-import { resolver } from "../shared/notes/links.ts";
-import { parseNote } from "../shared/notes/parse.ts";
-import { isAllowed, parseSource } from "../shared/sources.ts";
+import { blobReader, textFile, toTree } from "../shared/base/files.ts";
+import { whyUnresolved } from "../kinds/explore/citations.ts";
+import { findQuote, findSpans, listHeadings, textsIn } from "../kinds/verify/source-text.ts";
+import { latexText } from "../kinds/verify/views/latex-text.ts";
+import { parseMarkdown, parseMaths } from "../kinds/verify/views/parse.ts";
+import { readPicture } from "../kinds/verify/views/pictures.ts";
+import { resolver } from "../kinds/explore/notes/links.ts";
+import { parseNote } from "../kinds/explore/notes/parse.ts";
+import { isAllowed, parseSource } from "../shared/web/allow-list.ts";
 import {
   bytes,
   property,

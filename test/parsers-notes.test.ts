@@ -1,9 +1,9 @@
 /** Properties of what reads a notes folder for secrets, and for a promoted design's name and entry. */
 import * as fc from "fast-check";
 import { describe, expect } from "vitest";
-import { entryFor, lists } from "../shared/notes/index-entry.ts";
-import { nextName } from "../shared/notes/numbering.ts";
-import { parseNote } from "../shared/notes/parse.ts";
+import { entryFor, lists } from "../kinds/explore/notes/index-entry.ts";
+import { nextName } from "../kinds/explore/notes/numbering.ts";
+import { parseNote } from "../kinds/explore/notes/parse.ts";
 import { holdsSecret } from "../shared/secrets/find.ts";
 import { property, resaved, soup, unicode } from "./support/properties.ts";
 

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { Source } from "../shared/config/source.ts";
-import { nvccCommand } from "../shared/kinds/optimize/load/gpu-mode/nvcc.ts";
-import { readTask } from "../shared/kinds/optimize/load/gpu-mode/task.ts";
-import { openEvolve } from "../shared/kinds/optimize/load/peers/openevolve.ts";
-import { shinkaEvolve } from "../shared/kinds/optimize/load/peers/shinka.ts";
+import { nvccCommand } from "../kinds/optimize/load/gpu-mode/nvcc.ts";
+import { readTask } from "../kinds/optimize/load/gpu-mode/task.ts";
+import { openEvolve } from "../kinds/optimize/load/peers/openevolve.ts";
+import { shinkaEvolve } from "../kinds/optimize/load/peers/shinka.ts";
 import { property, resaved, soup, unlessRefused, word, yamlValue } from "./support/properties.ts";
 
 const folder = await mkdtempDisposable(join(tmpdir(), "pawl-test-"));

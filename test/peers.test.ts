@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { split } from "shlex";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../shared/errors.ts";
-import { isPeerProblem, loadPeerProblem } from "../shared/kinds/optimize/load/peers/peers.ts";
+import { InputError } from "../shared/base/errors.ts";
+import { isPeerProblem, loadPeerProblem } from "../kinds/optimize/load/peers/peers.ts";
 import { suite } from "./support/components.ts";
 import { folder } from "./support/project.ts";
 

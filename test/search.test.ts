@@ -3,9 +3,9 @@ import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { resumeRun } from "../services/scheduler/run-directory.ts";
-import { coderContext } from "../shared/run/briefing.ts";
+import { coderContext } from "../shared/run/context.ts";
 import { fold } from "../shared/run/fold.ts";
-import { modelName } from "../shared/run/settings.ts";
+import { modelName } from "../shared/events/settings.ts";
 import { eventsOf, random } from "./support/project.ts";
 import { candidate, modelRun, openScheduler } from "./support/scheduler.ts";
 

@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { portableSchema } from "../services/worker/tools/portable-schema.ts";
 import { resolveModel } from "../shared/config/models.ts";
-import { forms } from "../shared/kinds/explore/forms.ts";
-import { formFrom } from "../shared/kinds/forms.ts";
-import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
+import { forms } from "../kinds/explore/forms.ts";
+import { formFrom } from "../shared/run/forms.ts";
+import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
 import { folder, pawl, project, run, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, openChat, PRICE, startVendor } from "./support/vendor.ts";
 

@@ -1,8 +1,8 @@
 /** What makes a candidate new, and what does not. */
 import { describe, expect, test } from "vitest";
 import { hashShape, SEED_SHAPE } from "../services/scheduler/shape.ts";
-import { textFile } from "../shared/files.ts";
-import { limits } from "../shared/limits.ts";
+import { textFile } from "../shared/base/files.ts";
+import { limits } from "../shared/base/limits.ts";
 
 const tree = (files) =>
   new Map(Object.entries(files).map(([path, file]) => [path, file.bytes ? file : textFile(file)]));

@@ -6,7 +6,7 @@
 import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LeaseLost } from "../shared/api.ts";
+import { LeaseLost } from "../shared/protocol/api.ts";
 import { audit } from "../shared/ledger/audit.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { eventsOf, random } from "./support/project.ts";

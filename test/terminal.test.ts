@@ -8,7 +8,7 @@ import { Fleet } from "../bench/fleet/fleet.ts";
 import { nextStep } from "../cli/summary.ts";
 import { displayWidth, wrap } from "../cli/terminal/view/cells.ts";
 import { fuzzy } from "../cli/terminal/view/fuzzy.ts";
-import { isOwned, runPaths } from "../shared/run/directory.ts";
+import { isOwned, runPaths } from "../shared/ledger/directory.ts";
 import { suite } from "./support/components.ts";
 import {
   eventsOf,

@@ -5,10 +5,10 @@ import { describe, expect, test } from "vitest";
 import { SimulatedRun } from "../bench/simulated-run.ts";
 import { refuseFork } from "../cli/summary.ts";
 import { beginClosing } from "../services/scheduler/endings.ts";
-import { loadRunFile } from "../shared/kinds/optimize/load/run-file.ts";
-import { optimize } from "../shared/kinds/optimize/optimize.ts";
-import { readPopcorn } from "../shared/kinds/optimize/steps/remote.ts";
-import { rationsLeft } from "../shared/kinds/optimize/tiers.ts";
+import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
+import { optimize } from "../kinds/optimize/optimize.ts";
+import { readPopcorn } from "../kinds/optimize/steps/remote.ts";
+import { rationsLeft } from "../kinds/optimize/tiers.ts";
 import {
   eventsOf,
   folder,

@@ -8,7 +8,7 @@ import { answerFault } from "../services/worker/gateway/faults.ts";
 import { withoutCacheMarks } from "../services/worker/gateway/requests.ts";
 import { meterFor } from "../services/worker/gateway/usage.ts";
 import { resolveModel } from "../shared/config/models.ts";
-import { callCost, NO_USAGE, priceFor, worstCaseCost } from "../shared/money.ts";
+import { callCost, NO_USAGE, priceFor, worstCaseCost } from "../shared/base/money.ts";
 import { eventsOf, folder, launch, pawl, project, run, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, PRICE, startVendor } from "./support/vendor.ts";
 

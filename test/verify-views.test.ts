@@ -7,9 +7,9 @@ import MarkdownIt from "markdown-it";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { safeMaths } from "../shared/document/maths.ts";
 import { commandFor, SYMBOLS } from "../shared/document/symbols.ts";
-import { renderClaims } from "../shared/kinds/verify/page/claims.ts";
-import { renderDocuments } from "../shared/kinds/verify/views/documents.ts";
-import { checkProse, PROSE_RULES } from "../shared/kinds/verify/views/prose.ts";
+import { renderClaims } from "../kinds/verify/page/claims.ts";
+import { renderDocuments } from "../kinds/verify/views/documents.ts";
+import { checkProse, PROSE_RULES } from "../kinds/verify/views/prose.ts";
 import { suite } from "./support/components.ts";
 
 const tex = String.raw;

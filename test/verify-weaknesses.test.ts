@@ -5,7 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
 import { ownRun } from "../services/scheduler/run-directory.ts";
 import { loadRun } from "../shared/config/load.ts";
-import { fromTree, sha256, textFile, toTree } from "../shared/files.ts";
+import { fromTree, sha256, textFile, toTree } from "../shared/base/files.ts";
 import { audit } from "../shared/ledger/audit.ts";
 import { seal } from "../shared/ledger/chain.ts";
 import { anchor } from "../shared/ledger/history.ts";

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { killsOfProductiveCoders, patterns, wasteBeforeKill } from "../bench/watchdog.ts";
 import { isStale } from "../services/watchdog/rules.ts";
-import { textFile } from "../shared/files.ts";
+import { textFile } from "../shared/base/files.ts";
 import { eventsOf, project, run, scoring } from "./support/project.ts";
 import { candidate, modelRun, openScheduler } from "./support/scheduler.ts";
 import { call, KEY, startVendor } from "./support/vendor.ts";

@@ -3,9 +3,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { textFile } from "../shared/files.ts";
-import { idleCandidates } from "../shared/kinds/optimize/steps/probe.ts";
-import { clockSignals } from "../shared/kinds/optimize/steps/suspicion.ts";
+import { textFile } from "../shared/base/files.ts";
+import { idleCandidates } from "../kinds/optimize/steps/probe.ts";
+import { clockSignals } from "../kinds/optimize/steps/suspicion.ts";
 import { suite } from "./support/components.ts";
 import {
   eventsOf,

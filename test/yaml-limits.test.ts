@@ -4,9 +4,9 @@ import { describe, expect, test } from "vitest";
 import { loadScript } from "../shared/config/script.ts";
 import { Source } from "../shared/config/source.ts";
 import { parse } from "../shared/config/yaml.ts";
-import { readDesign } from "../shared/kinds/explore/design-file.ts";
-import { openEvolve } from "../shared/kinds/optimize/load/peers/openevolve.ts";
-import { readNotes } from "../shared/notes/read.ts";
+import { readDesign } from "../kinds/explore/design-file.ts";
+import { openEvolve } from "../kinds/optimize/load/peers/openevolve.ts";
+import { readNotes } from "../kinds/explore/notes/read.ts";
 import { folder } from "./support/project.ts";
 
 const chain = (first, next, length) =>

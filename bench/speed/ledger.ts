@@ -5,7 +5,7 @@ import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inProcessQueue } from "../../shared/queue/in-process.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import { KEY, serveVendor } from "../vendor/vendor.ts";
 import { installed, peakOf, plainEnv } from "./losing-run.ts";
 import { driveStubbed } from "./stubbed.ts";

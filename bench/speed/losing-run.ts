@@ -8,9 +8,9 @@ import { mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
-import type { Event } from "../../shared/ledger/events.ts";
+import type { Event } from "../../shared/events/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
 import { KEY, PRICE, serveVendor } from "../vendor/vendor.ts";
 

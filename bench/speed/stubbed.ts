@@ -4,13 +4,13 @@
  */
 import { pino } from "pino";
 import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
-import type { SchedulerApi } from "../../shared/api.ts";
+import type { SchedulerApi } from "../../shared/protocol/api.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import { textFile } from "../../shared/files.ts";
-import type { Launcher } from "../../shared/kinds/kind.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { underLease, type Work } from "../../shared/lease.ts";
-import { NO_USAGE } from "../../shared/money.ts";
+import { textFile } from "../../shared/base/files.ts";
+import type { Launcher } from "../../shared/run/kind.ts";
+import { kinds } from "../../kinds/index.ts";
+import { underLease, type Work } from "../../shared/protocol/lease.ts";
+import { NO_USAGE } from "../../shared/base/money.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis } from "../../shared/queue/redis.ts";

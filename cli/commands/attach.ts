@@ -1,5 +1,5 @@
 /** `attach`, and `pawl` with no command: one session, under whichever face suits the terminal. */
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import type { Result } from "../output.ts";
 import { enter } from "../terminal/commands.ts";
 import { greet } from "../terminal/greeting.ts";

@@ -1,8 +1,8 @@
 /** `audit`: the chain and, on request, the checks behind it. It changes nothing. */
 import { audit as auditRun } from "../../shared/ledger/audit.ts";
-import { isOwned } from "../../shared/run/directory.ts";
+import { isOwned } from "../../shared/ledger/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { plural } from "../../shared/text.ts";
+import { plural } from "../../shared/base/text.ts";
 import type { Result } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 

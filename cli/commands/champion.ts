@@ -1,6 +1,6 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 import { join } from "node:path";
-import { errorMessage, InputError } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
   changesBetween,
@@ -9,13 +9,13 @@ import {
   fromTree,
   type ReadBlob,
   textFile,
-} from "../../shared/files.ts";
-import { optimize } from "../../shared/kinds/optimize/optimize.ts";
-import { describePullRequest } from "../../shared/kinds/optimize/pull-request.ts";
-import { findResult, type Run } from "../../shared/kinds/optimize/standing.ts";
-import { OUTPUT } from "../../shared/kinds/optimize/steps/trial.ts";
+} from "../../shared/base/files.ts";
+import { optimize } from "../../kinds/optimize/optimize.ts";
+import { describePullRequest } from "../../kinds/optimize/pull-request.ts";
+import { findResult, type Run } from "../../kinds/optimize/state.ts";
+import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";

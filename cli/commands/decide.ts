@@ -1,7 +1,7 @@
 /** `approve` and `reject`: the operator's word on a node that was held, or that awaits approval. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../shared/errors.ts";
-import { type Decision, DecisionReason } from "../../shared/ledger/events.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { type Decision, DecisionReason } from "../../shared/events/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";

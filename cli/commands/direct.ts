@@ -1,7 +1,7 @@
 /** `steer`, `pause` and `stop`. Each leaves a file in the run's directory, as a person could. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";

@@ -1,6 +1,6 @@
 /** `init`: writes a run's files for the project in the working directory, and validates them. */
 import { join } from "node:path";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { confirmDraft, holdsDraft } from "../init/confirm-draft.ts";
 import type { InitFlags } from "../init/flags.ts";
 import { buildScaffold } from "../init/scaffold.ts";

@@ -2,12 +2,12 @@
 
 import { displayPath } from "../../shared/config/paths.ts";
 import { stringify } from "../../shared/config/yaml.ts";
-import { InputError } from "../../shared/errors.ts";
-import { Memory } from "../../shared/knowledge/memory.ts";
-import type { Event } from "../../shared/ledger/events.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { Memory } from "../../shared/run/memory.ts";
+import type { Event } from "../../shared/events/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/run/directory.ts";
-import { listed } from "../../shared/text.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
+import { listed } from "../../shared/base/text.ts";
 import { type Result, say } from "../output.ts";
 import { openRun, type RunHandle, type Where } from "../run-handle.ts";
 import { nextStep, readState, summaryResult } from "../summary.ts";

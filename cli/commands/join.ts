@@ -2,8 +2,8 @@
 import { resolve } from "node:path";
 import { quote } from "shlex";
 import { displayPath } from "../../shared/config/paths.ts";
-import { InputError } from "../../shared/errors.ts";
-import { TOOL_USAGE } from "../../shared/seat.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { TOOL_USAGE } from "../../shared/protocol/join.ts";
 import { enclosingWorktree, Guest } from "../guest.ts";
 import type { Result } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
@@ -63,7 +63,7 @@ export async function join(
   if (options.mcp) {
     const [{ serveStdio }, { mcpServer }] = await Promise.all([
       import("@modelcontextprotocol/server/stdio"),
-      import("../../shared/mcp.ts"),
+      import("../../shared/protocol/mcp.ts"),
     ]);
     const use = async (name: string, input: string): Promise<string> =>
       name === "get_pack"

@@ -1,9 +1,9 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
 
 import { loadRun } from "../../shared/config/load.ts";
-import { errorMessage } from "../../shared/errors.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { formatUsd, toUsd } from "../../shared/money.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
+import { kinds } from "../../kinds/index.ts";
+import { formatUsd, toUsd } from "../../shared/base/money.ts";
 import { roundsOfPatience } from "../../shared/run/rounds.ts";
 import {
   type Cap,
@@ -13,10 +13,10 @@ import {
   type MeteredModel,
   modelName,
   type Settings,
-} from "../../shared/run/settings.ts";
+} from "../../shared/events/settings.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
-import { plural } from "../../shared/text.ts";
-import { loadEarlierRuns } from "../legacies.ts";
+import { plural } from "../../shared/base/text.ts";
+import { loadEarlierRuns } from "../earlier-runs.ts";
 import { type Result, say, table } from "../output.ts";
 import { lacking, sandboxNeeds } from "../preflight.ts";
 import { describeAddress, endpointsIn, tryAddress } from "../providers.ts";

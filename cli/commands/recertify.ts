@@ -1,13 +1,13 @@
 /** `champion --verify`: the certificate again, here and now, from the ledger alone. It changes nothing. */
-import { InputError } from "../../shared/errors.ts";
-import type { ReadBlob } from "../../shared/files.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { ReadBlob } from "../../shared/base/files.ts";
 import {
   certificateFacts,
   certificateJson,
   isConfirmed,
-} from "../../shared/kinds/optimize/result.ts";
-import { findResult, type Run } from "../../shared/kinds/optimize/standing.ts";
-import { formatScore } from "../../shared/kinds/optimize/wording.ts";
+} from "../../kinds/optimize/result.ts";
+import { findResult, type Run } from "../../kinds/optimize/state.ts";
+import { formatScore } from "../../kinds/optimize/wording.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { type Result, table } from "../output.ts";
 import { openRerun } from "../rerun.ts";

@@ -1,10 +1,10 @@
 /** `audit --recheck`: every admitted check again, with its controls. It needs no model and no key. */
-import { InputError } from "../../shared/errors.ts";
-import { describeFault } from "../../shared/kinds/verify/gate.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { describeFault } from "../../kinds/verify/gate.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { oneLine } from "../../shared/text.ts";
+import { oneLine } from "../../shared/base/text.ts";
 import { openRerun } from "../rerun.ts";
 import { readState } from "../summary.ts";
 

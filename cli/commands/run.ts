@@ -5,12 +5,12 @@ import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
 import { displayPath } from "../../shared/config/paths.ts";
-import { errorMessage, InputError } from "../../shared/errors.ts";
-import type { SandboxChoice } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
-import { toNanoUsd } from "../../shared/money.ts";
-import { findRun } from "../../shared/run/directory.ts";
-import { addBudget, type Settings } from "../../shared/run/settings.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
+import type { SandboxChoice } from "../../shared/events/events.ts";
+import { limits } from "../../shared/base/limits.ts";
+import { toNanoUsd } from "../../shared/base/money.ts";
+import { findRun } from "../../shared/ledger/directory.ts";
+import { addBudget, type Settings } from "../../shared/events/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../activity.ts";

@@ -10,7 +10,7 @@ import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts"
 import { startWorker, startWorkerWith } from "../../services/worker/main.ts";
 import { resolveEndpoint, vendorNames } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import {
   meteredCalls,
   meteredQueue,
@@ -27,7 +27,7 @@ import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
 import { fleetSandboxes } from "../../shared/sandbox/choose.ts";
 import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
-import type { Parts } from "../../shared/service.ts";
+import type { Parts } from "../../shared/protocol/service.ts";
 import { credentialNames, findEndpointKey } from "../../shared/vendors/access.ts";
 import { configDir, findVariable } from "../../shared/vendors/keys.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";

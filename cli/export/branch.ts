@@ -2,12 +2,12 @@
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isInRepository, resolveCommit, userGit } from "../../shared/checkout.ts";
-import { InputError } from "../../shared/errors.ts";
-import type { File } from "../../shared/files.ts";
-import { commitStream } from "../../shared/git.ts";
-import type { Problem } from "../../shared/kinds/optimize/problem.ts";
-import { listed } from "../../shared/text.ts";
+import { isInRepository, resolveCommit, userGit } from "../../shared/base/checkout.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { File } from "../../shared/base/files.ts";
+import { commitStream } from "../../shared/base/git.ts";
+import type { Problem } from "../../kinds/optimize/problem.ts";
+import { listed } from "../../shared/base/text.ts";
 import { type Change, changedPaths, type Exported } from "./change.ts";
 import { type Stored, storedChange } from "./stored.ts";
 

@@ -1,5 +1,5 @@
 /** What every form of export takes, and gives back. */
-import { changedFiles, type Files } from "../../shared/files.ts";
+import { changedFiles, type Files } from "../../shared/base/files.ts";
 
 export interface Change {
   before: Files;

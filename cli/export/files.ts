@@ -1,10 +1,10 @@
 /** The champion as files. Nothing is overwritten or removed unless the run itself holds a copy of it. */
 import * as fs from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { InputError } from "../../shared/errors.ts";
-import type { File, Files } from "../../shared/files.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { File, Files } from "../../shared/base/files.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
-import { listed } from "../../shared/text.ts";
+import { listed } from "../../shared/base/text.ts";
 import { type Change, changedPaths, type Exported } from "./change.ts";
 import { type Write, writeAll } from "./write-all.ts";
 

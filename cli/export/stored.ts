@@ -5,9 +5,9 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { type Checkout, readCommit, userGit } from "../../shared/checkout.ts";
-import { errorMessage, InputError } from "../../shared/errors.ts";
-import type { File, Files } from "../../shared/files.ts";
+import { type Checkout, readCommit, userGit } from "../../shared/base/checkout.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
+import type { File, Files } from "../../shared/base/files.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
 import { type Change, changedPaths } from "./change.ts";
 import { realPath } from "./files.ts";

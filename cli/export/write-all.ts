@@ -1,8 +1,8 @@
 /** Changes several of the user's files, so that a failure part of the way leaves them all as they were. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { errorMessage, hasCode, InputError } from "../../shared/errors.ts";
-import type { File } from "../../shared/files.ts";
+import { errorMessage, hasCode, InputError } from "../../shared/base/errors.ts";
+import type { File } from "../../shared/base/files.ts";
 
 export interface Write extends File {
   place: string;

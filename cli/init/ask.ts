@@ -1,7 +1,7 @@
 /** Questions. They go to stderr, and need a terminal. */
 import { createInterface } from "node:readline/promises";
-import { InputError } from "../../shared/errors.ts";
-import { printable } from "../../shared/text.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { printable } from "../../shared/base/text.ts";
 
 const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 

@@ -1,8 +1,8 @@
 /** A drafted problem waits under another name, where no command can load it, until it is confirmed. */
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../shared/errors.ts";
-import { PROBLEM_FILE } from "../../shared/kinds/optimize/problem.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { PROBLEM_FILE } from "../../kinds/optimize/problem.ts";
 import { say } from "../output.ts";
 import { confirm } from "./ask.ts";
 import type { InitFlags } from "./flags.ts";

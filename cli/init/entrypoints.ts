@@ -1,6 +1,6 @@
 /** From commands as they are typed at a shell to a problem's entrypoints. Pure. */
 import { quote } from "shlex";
-import { parentFolders } from "../../shared/files.ts";
+import { parentFolders } from "../../shared/base/files.ts";
 import type { Project } from "./project.ts";
 import {
   CARGO_BUILD,

@@ -2,8 +2,8 @@
 import { resolveEndpoint, resolveModel } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
-import { InputError } from "../../shared/errors.ts";
-import type { Endpoint } from "../../shared/run/settings.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { Endpoint } from "../../shared/events/settings.ts";
 import { findEndpointKey } from "../../shared/vendors/access.ts";
 
 const FALLBACK = "anthropic/claude-sonnet-5-5";

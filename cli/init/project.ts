@@ -1,11 +1,11 @@
 /** The user's project, as detection sees it: the files that a run would freeze. */
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { listFiles, listTracked } from "../../shared/checkout.ts";
-import { errorMessage, InputError } from "../../shared/errors.ts";
+import { listFiles, listTracked } from "../../shared/base/checkout.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import { holdsSecret, isSample } from "../../shared/secrets/find.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
-import { isSource } from "../../shared/source-files.ts";
+import { isSource } from "../../shared/base/source-files.ts";
 
 export interface Project {
   name: string;

@@ -1,7 +1,7 @@
 /** Gathers the answers for each kind of run, and gives its files. */
 import { existsSync, readdirSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { ask } from "./ask.ts";
 import { asDraft, refuseUnisolated } from "./confirm-draft.ts";
 import { buildEvaluator } from "./entrypoints.ts";

@@ -1,8 +1,8 @@
 /** Settles what to change and how to judge it: from flags, else by detection, else by asking. */
 import { isAbsolute, relative } from "node:path";
-import { InputError } from "../../shared/errors.ts";
-import { limits } from "../../shared/limits.ts";
-import { listed } from "../../shared/text.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { limits } from "../../shared/base/limits.ts";
+import { listed } from "../../shared/base/text.ts";
 import { say, table } from "../output.ts";
 import { ask } from "./ask.ts";
 import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";

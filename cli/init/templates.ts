@@ -1,7 +1,7 @@
 /** The text of the files that `init` writes. Pure. */
 import { stringify } from "yaml";
 import { buildJsonSchema, type SchemaName } from "../../shared/config/json-schemas.ts";
-import type { KindName } from "../../shared/kinds/schemas.ts";
+import type { KindName } from "../../shared/events/records.ts";
 import type { Evaluator } from "./entrypoints.ts";
 
 /** Text by file name. */

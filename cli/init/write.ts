@@ -1,7 +1,7 @@
 /** Puts a scaffold on disk, and never over anything. */
 import { lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { errorMessage, InputError } from "../../shared/errors.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import type { Scaffold } from "./templates.ts";
 
 /** The folder's files all become the problem's, so it may hold no others. */

@@ -1,14 +1,14 @@
 /** `--server`, and the token that goes with it. */
 
 import { describeNeed, satisfies } from "../../shared/devices/devices.ts";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { type Member, serviceNames } from "../../shared/fleet/roster.ts";
 import { defaultTokensDir, readToken } from "../../shared/fleet/tokens.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Problem } from "../../shared/kinds/schemas.ts";
-import { parseWorkerQueue } from "../../shared/lanes.ts";
-import { allModels, type Settings } from "../../shared/run/settings.ts";
+import type { Problem } from "../../shared/events/records.ts";
+import { parseWorkerQueue } from "../../shared/queue/names.ts";
+import { allModels, type Settings } from "../../shared/events/settings.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 

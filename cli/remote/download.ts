@@ -13,12 +13,12 @@ import {
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { displayPath } from "../../shared/config/paths.ts";
-import { InputError } from "../../shared/errors.ts";
-import { writeFolder } from "../../shared/folder.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { writeFolder } from "../../shared/base/folder.ts";
 import { type Address, send } from "../../shared/http/client.ts";
 import { eachEntry } from "../../shared/http/parcel.ts";
 import { routes } from "../../shared/http/routes.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import { kinds } from "../../kinds/index.ts";
 import { unbundleHistory } from "../../shared/ledger/history.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import {
@@ -28,7 +28,7 @@ import {
   makeRunsDir,
   PRIVATE_FOLDER,
   runPaths,
-} from "../../shared/run/directory.ts";
+} from "../../shared/ledger/directory.ts";
 import { readState } from "../summary.ts";
 
 /** Gives the copy's directory. An earlier copy is brought up to date, unless it has gone its own way. */

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Decision, Event, Override } from "../../shared/ledger/events.ts";
+import type { Decision, Event, Override } from "../../shared/events/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import type { Attempt, RunState } from "../../shared/run/state.ts";

@@ -1,13 +1,13 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
 
 import type { LoadedRun } from "../../shared/config/load.ts";
-import { errorMessage } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import type { Halt } from "../../shared/run/halt.ts";
-import type { Settings } from "../../shared/run/settings.ts";
+import type { Settings } from "../../shared/events/settings.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { loadEarlierRuns } from "../legacies.ts";
+import { loadEarlierRuns } from "../earlier-runs.ts";
 import { say } from "../output.ts";
 import { Progress } from "../progress.ts";
 import { serverAddress } from "./address.ts";

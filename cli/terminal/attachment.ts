@@ -1,7 +1,7 @@
 /** Follows one run, here or on a fleet. Each event is read and folded once. */
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import { errorMessage } from "../../shared/errors.ts";
-import type { Event } from "../../shared/ledger/events.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
+import type { Event } from "../../shared/events/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { describeProgress } from "../progress.ts";

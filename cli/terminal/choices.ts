@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import { isOwned, runPaths } from "../../shared/run/directory.ts";
+import { isOwned, runPaths } from "../../shared/ledger/directory.ts";
 import { serverAddress } from "../remote/address.ts";
 import type { Where } from "../run-handle.ts";
 import type { Choice } from "./session.ts";

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { split } from "shlex";
-import { errorMessage, InputError } from "../../shared/errors.ts";
-import { didYouMean } from "../../shared/text.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
+import { didYouMean } from "../../shared/base/text.ts";
 import { table } from "../output.ts";
 import { runChild } from "./child.ts";
 import { fileChoices, modelChoices, runChoices, vendorChoices } from "./choices.ts";

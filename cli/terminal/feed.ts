@@ -1,9 +1,9 @@
 /** A run's events a page at a time, from its directory or from its scheduler. */
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Event } from "../../shared/ledger/events.ts";
+import type { Event } from "../../shared/events/events.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { isOwned, runPaths } from "../../shared/run/directory.ts";
+import { isOwned, runPaths } from "../../shared/ledger/directory.ts";
 import { RemoteRun } from "../remote/remote-run.ts";
 import type { RunHandle } from "../run-handle.ts";
 

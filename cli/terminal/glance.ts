@@ -1,6 +1,6 @@
 /** The few figures that say how a run of any kind is going. */
-import type { Headline } from "../../shared/kinds/kind.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Headline } from "../../shared/run/kind.ts";
+import { kinds } from "../../kinds/index.ts";
 import { undecided } from "../../shared/run/approvals.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
 import { type Attempt, gatedBy, type RunState } from "../../shared/run/state.ts";

@@ -1,5 +1,5 @@
 /** How a session opens: on the run that was named, on the only one that is going, or with advice. */
-import { plural } from "../../shared/text.ts";
+import { plural } from "../../shared/base/text.ts";
 import { table } from "../output.ts";
 import { listRuns } from "./choices.ts";
 import type { Session } from "./session.ts";

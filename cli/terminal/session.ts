@@ -1,7 +1,7 @@
 /** What both faces show and act on: a transcript, and at most one run. Nothing here draws. */
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { printable } from "../../shared/text.ts";
+import { printable } from "../../shared/base/text.ts";
 import type { Where } from "../run-handle.ts";
 import { pawl } from "../summary.ts";
 import { Attachment } from "./attachment.ts";

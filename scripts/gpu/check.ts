@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { readDevices } from "../../shared/devices/smi.ts";
-import type { Verdict } from "../../shared/kinds/optimize/schemas.ts";
+import type { Verdict } from "../../kinds/optimize/schemas.ts";
 import { readMirror } from "../../shared/ledger/mirror.ts";
 import { cases, problemDir, type Result, resultsOf } from "./cases.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Device, describeNeed, fits, type GpuNeed } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
-import { tryLock } from "../../shared/lock.ts";
+import { tryLock } from "../../shared/base/lock.ts";
 
 const POLL_MS = 250;
 const ASIDE_MS = 600_000;

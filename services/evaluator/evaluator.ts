@@ -1,15 +1,15 @@
 /** The evaluator runs a gate step's recipe on the archived bytes. It calls no model. */
-import type { SchedulerApi, StepLease } from "../../shared/api.ts";
+import type { SchedulerApi, StepLease } from "../../shared/protocol/api.ts";
 import { parseGpuQueue } from "../../shared/devices/devices.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { StepResult } from "../../shared/kinds/schemas.ts";
-import type { Work } from "../../shared/lease.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { StepResult } from "../../shared/events/records.ts";
+import type { Work } from "../../shared/protocol/lease.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
-import { TreeCache } from "../../shared/tree-cache.ts";
+import { TreeCache } from "../../shared/base/tree-cache.ts";
 import { DevicePool } from "./device-pool.ts";
 import { DeviceWatch } from "./device-watch.ts";
 import { withRetries } from "./retries.ts";
-import { createLauncher, type LauncherNeeds } from "./rig.ts";
+import { createLauncher, type LauncherNeeds } from "./launcher.ts";
 
 export function evaluator(api: SchedulerApi, sandboxes: Sandboxes, pool: DevicePool): Work {
   const trees = new TreeCache();

@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
-import { underLease } from "../../shared/lease.ts";
+import { underLease } from "../../shared/protocol/lease.ts";
 import type { Intake } from "../../shared/queue/queue.ts";
-import type { Parts } from "../../shared/service.ts";
+import type { Parts } from "../../shared/protocol/service.ts";
 import { DevicePool } from "./device-pool.ts";
 import { evaluator } from "./evaluator.ts";
-import { type GpuService, serveGpuQueues } from "./gpu-lanes.ts";
+import { type GpuService, serveGpuQueues } from "./gpu-queues.ts";
 
 export { runStep } from "./evaluator.ts";
 

@@ -1,7 +1,7 @@
 /** A step makes many launches, and would seldom finish if one broken sandbox started it over. */
-import { errorMessage } from "../../shared/errors.ts";
-import type { Launcher } from "../../shared/kinds/kind.ts";
-import type { LauncherNeeds } from "./rig.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
+import type { Launcher } from "../../shared/run/kind.ts";
+import type { LauncherNeeds } from "./launcher.ts";
 
 const TRIES = 3;
 

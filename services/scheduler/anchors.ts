@@ -1,8 +1,8 @@
 /** Anchors the chain in git. A commit costs far more than an event, so each one covers many. */
-import { fromTree } from "../../shared/files.ts";
-import { writeFolder } from "../../shared/folder.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Event } from "../../shared/ledger/events.ts";
+import { fromTree } from "../../shared/base/files.ts";
+import { writeFolder } from "../../shared/base/folder.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Event } from "../../shared/events/events.ts";
 import { anchor } from "../../shared/ledger/history.ts";
 import type { OwnedRun } from "./owned-run.ts";
 

@@ -1,13 +1,13 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
 
 import { addAbortListener } from "node:events";
-import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/api.ts";
-import { InputError } from "../../shared/errors.ts";
-import { fromTree, sha256 } from "../../shared/files.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Alarm, Draft } from "../../shared/ledger/events.ts";
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/protocol/api.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { fromTree, sha256 } from "../../shared/base/files.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Alarm, Draft } from "../../shared/events/events.ts";
 import type { Job } from "../../shared/queue/queue.ts";
-import { watchdogWarning } from "../../shared/run/briefing.ts";
+import { watchdogWarning } from "../../shared/run/context.ts";
 import { coderConduct } from "../../shared/run/conduct.ts";
 import {
   type Attempt,
@@ -24,7 +24,7 @@ import { checkReadable, grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
 import { answer } from "./requests.ts";
-import { outage, stopCoder } from "./retirement.ts";
+import { outage, stopCoder } from "./coder-stops.ts";
 
 export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & WatchApi {
   const { state } = run;

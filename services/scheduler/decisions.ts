@@ -9,9 +9,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { Decision, DecisionReason, type Draft } from "../../shared/ledger/events.ts";
+import { Decision, DecisionReason, type Draft } from "../../shared/events/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 export function leaveDecision(

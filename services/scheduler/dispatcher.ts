@@ -1,10 +1,10 @@
 /** Keeps jobs in the queue for the open tasks that nobody holds, whatever the queue has lost. */
 
 import type { Logger } from "pino";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { type QueueName, workerQueue } from "../../shared/lanes.ts";
+import { kinds } from "../../kinds/index.ts";
+import { type QueueName, workerQueue } from "../../shared/queue/names.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
-import { findCoder, modelFor } from "../../shared/run/settings.ts";
+import { findCoder, modelFor } from "../../shared/events/settings.ts";
 import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 

@@ -1,6 +1,6 @@
 /** When a run ends, and the events with which it does. Pure. */
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { CoderStop, Draft, Ending } from "../../shared/ledger/events.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { CoderStop, Draft, Ending } from "../../shared/events/events.ts";
 import { isOutOfPatience } from "../../shared/run/rounds.ts";
 import {
   coderState,
@@ -11,7 +11,7 @@ import {
   whySpent,
 } from "../../shared/run/state.ts";
 import { whyUnusable } from "../../shared/run/unusable.ts";
-import { plural } from "../../shared/text.ts";
+import { plural } from "../../shared/base/text.ts";
 
 export const STOPPED: Ending = { status: "stopped", reason: "the operator stopped the run" };
 

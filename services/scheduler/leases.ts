@@ -1,12 +1,12 @@
 /** What the holder of an attempt is given to work from. */
-import type { Lease } from "../../shared/api.ts";
-import { InputError } from "../../shared/errors.ts";
-import { sha256 } from "../../shared/files.ts";
-import type { Context } from "../../shared/kinds/kind.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import type { Draft } from "../../shared/ledger/events.ts";
-import { coderContext, directorContext } from "../../shared/run/briefing.ts";
-import { findCoder, modelName, withModel } from "../../shared/run/settings.ts";
+import type { Lease } from "../../shared/protocol/api.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { sha256 } from "../../shared/base/files.ts";
+import type { Context } from "../../shared/run/kind.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Draft } from "../../shared/events/events.ts";
+import { coderContext, directorContext } from "../../shared/run/context.ts";
+import { findCoder, modelName, withModel } from "../../shared/events/settings.ts";
 import {
   type Attempt,
   attemptIteration,

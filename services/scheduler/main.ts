@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { SchedulerApi, WatchApi } from "../../shared/api.ts";
+import type { SchedulerApi, WatchApi } from "../../shared/protocol/api.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { createApi } from "./api.ts";
 import type { OwnedRun } from "./owned-run.ts";

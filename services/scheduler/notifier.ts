@@ -2,11 +2,11 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { errorMessage } from "../../shared/errors.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
 import type { News } from "../../shared/run/news.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { summarize } from "../../shared/run/summary.ts";
-import { oneLine } from "../../shared/text.ts";
+import { oneLine } from "../../shared/base/text.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 import type { OwnedRun } from "./owned-run.ts";
 

@@ -9,10 +9,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../shared/errors.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { type Draft, Override } from "../../shared/ledger/events.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { kinds } from "../../kinds/index.ts";
+import { type Draft, Override } from "../../shared/events/events.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 

@@ -1,12 +1,12 @@
 /** A run that this process alone writes. Every change goes through `commit`. */
 import { addAbortListener } from "node:events";
 import { LRUCache } from "lru-cache";
-import { Memory } from "../../shared/knowledge/memory.ts";
+import { Memory } from "../../shared/run/memory.ts";
 import type { Head } from "../../shared/ledger/chain.ts";
-import type { Draft, Event } from "../../shared/ledger/events.ts";
+import type { Draft, Event } from "../../shared/events/events.ts";
 import type { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror } from "../../shared/ledger/mirror.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { nextEvents, skipsPlanning } from "./plan.ts";

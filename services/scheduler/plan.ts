@@ -1,12 +1,12 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { dueFinding } from "../../shared/knowledge/dead-ends.ts";
-import type { Draft, Ending } from "../../shared/ledger/events.ts";
+import { kinds } from "../../kinds/index.ts";
+import { dueFinding } from "../../kinds/optimize/search/dead-ends.ts";
+import type { Draft, Ending } from "../../shared/events/events.ts";
 import { gatedBy, isFree, must, nextTask, type RunState } from "../../shared/run/state.ts";
 import { isReadyToStop } from "../../shared/run/stopping.ts";
-import { assignedIteration, nextIteration } from "../../shared/search/choose.ts";
-import { dueMigration } from "../../shared/search/migration.ts";
-import { directive, endedRound } from "./director.ts";
+import { assignedIteration, nextIteration } from "../../kinds/optimize/search/choose.ts";
+import { dueMigration } from "../../kinds/optimize/search/migration.ts";
+import { directive, endedRound } from "../../kinds/optimize/search/director.ts";
 import {
   beginClosing,
   endingWhenIdle,
@@ -18,7 +18,7 @@ import {
   STOPPED,
   withApproval,
 } from "./endings.ts";
-import { spentCoder, unusableCoder } from "./retirement.ts";
+import { spentCoder, unusableCoder } from "./coder-stops.ts";
 import { stalledCoder } from "./stalls.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */

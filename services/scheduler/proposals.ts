@@ -1,12 +1,12 @@
 /** A proposal's way into the ledger. */
-import type { Proposal, Refusal } from "../../shared/api.ts";
-import { LimitError } from "../../shared/errors.ts";
-import { type Files, fromTree, sha256, tally, toTree } from "../../shared/files.ts";
-import type { Received } from "../../shared/kinds/kind.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { hasTrial } from "../../shared/knowledge/dead-ends.ts";
-import { limits } from "../../shared/limits.ts";
-import { findCoder } from "../../shared/run/settings.ts";
+import type { Proposal, Refusal } from "../../shared/protocol/api.ts";
+import { LimitError } from "../../shared/base/errors.ts";
+import { type Files, fromTree, sha256, tally, toTree } from "../../shared/base/files.ts";
+import type { Received } from "../../shared/run/kind.ts";
+import { kinds } from "../../kinds/index.ts";
+import { hasTrial } from "../../kinds/optimize/search/dead-ends.ts";
+import { limits } from "../../shared/base/limits.ts";
+import { findCoder } from "../../shared/events/settings.ts";
 import {
   type Attempt,
   attemptIteration,

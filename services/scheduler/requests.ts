@@ -1,7 +1,7 @@
 /** What an agent may ask of the run's knowledge. Each answer is worded for the agent. */
-import type { Request } from "../../shared/api.ts";
-import { InputError } from "../../shared/errors.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import type { Request } from "../../shared/protocol/api.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { kinds } from "../../kinds/index.ts";
 import {
   type DeadEnd,
   describeDeadEnd,
@@ -11,11 +11,11 @@ import {
   isWin,
   listLosses,
   lossWeight,
-} from "../../shared/knowledge/dead-ends.ts";
-import type { Iteration, Review } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
+} from "../../kinds/optimize/search/dead-ends.ts";
+import type { Iteration, Review } from "../../shared/events/events.ts";
+import { limits } from "../../shared/base/limits.ts";
 import { type Attempt, attemptIteration, must, type RunState } from "../../shared/run/state.ts";
-import { comparisonKey, fenced, oneLine } from "../../shared/text.ts";
+import { comparisonKey, fenced, oneLine } from "../../shared/base/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const SEARCH_RESULTS = 10;

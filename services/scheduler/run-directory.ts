@@ -2,14 +2,14 @@
 
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fromTree } from "../../shared/files.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import { fromTree } from "../../shared/base/files.ts";
+import { kinds } from "../../kinds/index.ts";
 import { audit } from "../../shared/ledger/audit.ts";
-import { type DraftOf, FORMAT_VERSION } from "../../shared/ledger/events.ts";
+import { type DraftOf, FORMAT_VERSION } from "../../shared/events/events.ts";
 import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.ts";
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
-import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/run/directory.ts";
+import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/ledger/directory.ts";
 import { fold, replay } from "../../shared/run/fold.ts";
 import { Halt } from "../../shared/run/halt.ts";
 import type { RunState } from "../../shared/run/state.ts";

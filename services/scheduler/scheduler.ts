@@ -2,10 +2,10 @@
 
 import { existsSync } from "node:fs";
 import type { Logger } from "pino";
-import type { Draft } from "../../shared/ledger/events.ts";
+import type { Draft } from "../../shared/events/events.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { undecided } from "../../shared/run/approvals.ts";
-import { runPaths } from "../../shared/run/directory.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import { Anchors } from "./anchors.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { Digests, writeDigest } from "./digest-file.ts";

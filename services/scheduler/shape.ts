@@ -1,8 +1,8 @@
 /** A candidate's shape: a hash of how it differs from the seed, comments and layout aside. */
 import { setImmediate as breathe } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { changedFiles, type File, type Files, sha256 } from "../../shared/files.ts";
-import { limits } from "../../shared/limits.ts";
+import { changedFiles, type File, type Files, sha256 } from "../../shared/base/files.ts";
+import { limits } from "../../shared/base/limits.ts";
 import { syntaxDigest } from "./syntax/digest.ts";
 import { detectLanguage, type Language } from "./syntax/languages.ts";
 

@@ -3,12 +3,12 @@
  * model has a say in them. They are applied as each event is written, so that a kill lands before
  * the next call is paid for.
  */
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { Alarm, type Draft } from "../../shared/ledger/events.ts";
+import { kinds } from "../../kinds/index.ts";
+import { Alarm, type Draft } from "../../shared/events/events.ts";
 import { type Conduct, coderConduct, type Habit } from "../../shared/run/conduct.ts";
-import type { Settings } from "../../shared/run/settings.ts";
+import type { Settings } from "../../shared/events/settings.ts";
 import { coderState, findCoderAttempt, must, type RunState } from "../../shared/run/state.ts";
-import { listed, plural } from "../../shared/text.ts";
+import { listed, plural } from "../../shared/base/text.ts";
 
 const actions = Alarm.shape.action.options;
 

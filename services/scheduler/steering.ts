@@ -2,11 +2,11 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import type { Logger } from "pino";
 import { readText } from "../../shared/config/paths.ts";
-import { InputError } from "../../shared/errors.ts";
-import type { Draft } from "../../shared/ledger/events.ts";
-import { limits } from "../../shared/limits.ts";
-import { runPaths } from "../../shared/run/directory.ts";
-import { keepStart } from "../../shared/text.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { Draft } from "../../shared/events/events.ts";
+import { limits } from "../../shared/base/limits.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
+import { keepStart } from "../../shared/base/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 export const STEERING_TEMPLATE =

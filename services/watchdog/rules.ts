@@ -1,5 +1,5 @@
 /** The watchdog's rules on holders and sandboxes. Those on coders are in scheduler/stalls.ts. */
-import type { LeaseView } from "../../shared/api.ts";
+import type { LeaseView } from "../../shared/protocol/api.ts";
 
 export function hasLapsed({ silentMs, leaseMs }: LeaseView): boolean {
   return silentMs > leaseMs;

@@ -1,5 +1,5 @@
 /** The schedulers of a fleet, as its watchdog knows them. */
-import type { WatchApi } from "../../shared/api.ts";
+import type { WatchApi } from "../../shared/protocol/api.ts";
 import type { Roster } from "../../shared/fleet/roster.ts";
 
 /** By then its holders have given up on it, so their sandboxes are orphans indeed. */

@@ -1,7 +1,7 @@
 /** The watchdog's loops: expire silent leases, and reap the sandboxes that nobody holds. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import type { WatchApi } from "../../shared/api.ts";
+import type { WatchApi } from "../../shared/protocol/api.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { hasLapsed, isStale, orphaned } from "./rules.ts";
 

@@ -1,10 +1,10 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Files, textFile } from "../../shared/files.ts";
-import { readFolder } from "../../shared/folder.ts";
-import { commitFiles, git } from "../../shared/git.ts";
-import type { Context } from "../../shared/kinds/kind.ts";
+import { type Files, textFile } from "../../shared/base/files.ts";
+import { readFolder } from "../../shared/base/folder.ts";
+import { commitFiles, git } from "../../shared/base/git.ts";
+import type { Context } from "../../shared/run/kind.ts";
 
 const UNLIMITED = {
   name: "a repository",

@@ -1,7 +1,7 @@
 /** Has a model fill in one form, outside any run: through the gateway, and under a cap of its own. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { Model } from "../../shared/run/settings.ts";
+import type { Model } from "../../shared/events/settings.ts";
 import { waitMsAfter } from "./gateway/faults.ts";
 import { cappedRoute } from "./gateway/route.ts";
 import type { Reply } from "./models/conversation.ts";

@@ -1,5 +1,5 @@
 /** A real tool call and the turn after it, to show that a key, an endpoint and a model work together. */
-import type { MeteredModel, Model } from "../../shared/run/settings.ts";
+import type { MeteredModel, Model } from "../../shared/events/settings.ts";
 import { cappedRoute, type Route } from "./gateway/route.ts";
 import type { Conversation, Reply } from "./models/conversation.ts";
 import { openConversation } from "./models/open.ts";

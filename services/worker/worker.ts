@@ -1,19 +1,19 @@
 /** The worker runs a coder's iteration (a fresh context, a worktree, an agent, the gate), or one of the run's other agents. */
 
-import { type Finish, type Lease, RunStopping } from "../../shared/api.ts";
-import { type Files, sha256 } from "../../shared/files.ts";
-import type { Work } from "../../shared/lease.ts";
-import type { CoderStop } from "../../shared/ledger/events.ts";
-import type { Coder } from "../../shared/run/settings.ts";
+import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.ts";
+import { type Files, sha256 } from "../../shared/base/files.ts";
+import type { Work } from "../../shared/protocol/lease.ts";
+import type { CoderStop } from "../../shared/events/events.ts";
+import type { Coder } from "../../shared/events/settings.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
-import type { Parts } from "../../shared/service.ts";
-import { TreeCache } from "../../shared/tree-cache.ts";
+import type { Parts } from "../../shared/protocol/service.ts";
+import { TreeCache } from "../../shared/base/tree-cache.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";
 import { playCoder } from "./agents/scripted.ts";
 import { makeRepository, readWorktreeFiles } from "./checkout.ts";
 import { Clock } from "./clock.ts";
-import { AgentSession } from "./desk.ts";
+import { AgentSession } from "./session.ts";
 import { coderTools } from "./tools/tools.ts";
 import { Worktree } from "./worktree.ts";
 

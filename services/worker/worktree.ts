@@ -2,8 +2,8 @@
  * A coder's own git worktree, which holds only what the coder may see. It stays in memory until a
  * command is to run in it, and from then on is in the coder's own sandbox.
  */
-import type { Refusal } from "../../shared/api.ts";
-import { LimitError } from "../../shared/errors.ts";
+import type { Refusal } from "../../shared/protocol/api.ts";
+import { LimitError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
   detectEncoding,
@@ -13,14 +13,14 @@ import {
   parentFolders,
   tally,
   textFile,
-} from "../../shared/files.ts";
-import type { Context } from "../../shared/kinds/kind.ts";
-import { limits, type TreeLimit } from "../../shared/limits.ts";
+} from "../../shared/base/files.ts";
+import type { Context } from "../../shared/run/kind.ts";
+import { limits, type TreeLimit } from "../../shared/base/limits.ts";
 import type { Job } from "../../shared/queue/queue.ts";
-import type { Edits } from "../../shared/run/settings.ts";
+import type { Edits } from "../../shared/events/settings.ts";
 import { place } from "../../shared/sandbox/cores.ts";
 import type { ExecOptions, ExecResult, Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
-import { ignoredBy, inScope, isReserved } from "../../shared/scope.ts";
+import { ignoredBy, inScope, isReserved } from "../../shared/base/scope.ts";
 
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
 export const LIFETIME_MS = 24 * 3_600_000;

@@ -1,6 +1,6 @@
 /** A run file's coder entry, as the agent that will do its work. */
-import { limits } from "../limits.ts";
-import type { Coder, MeteredModel, Model } from "../run/settings.ts";
+import { limits } from "../base/limits.ts";
+import type { Coder, MeteredModel, Model } from "../events/settings.ts";
 import { type Description, describeModel } from "../vendors/model-table.ts";
 import { parseCommand } from "./command.ts";
 import { type Catalogue, resolveModel } from "./models.ts";

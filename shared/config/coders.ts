@@ -1,6 +1,6 @@
 /** A run file's coders, with their scripts. */
-import type { Files } from "../files.ts";
-import type { Coder, ScriptedAgent } from "../run/settings.ts";
+import type { Files } from "../base/files.ts";
+import type { Coder, ScriptedAgent } from "../events/settings.ts";
 import { readAgent } from "./agents.ts";
 import { type Catalogue, mergeCatalogues } from "./models.ts";
 import { CoderEntry } from "./schemas/agents.ts";

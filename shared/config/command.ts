@@ -1,8 +1,8 @@
 /** Entrypoints: split as a shell would split them, filled in word by word, and run with no shell. */
 import { split } from "shlex";
-import { errorMessage } from "../errors.ts";
-import { placeholdersIn } from "../template.ts";
-import { didYouMean } from "../text.ts";
+import { errorMessage } from "../base/errors.ts";
+import { placeholdersIn } from "../base/template.ts";
+import { didYouMean } from "../base/text.ts";
 import type { Key, Source } from "./source.ts";
 
 const SHELL_SYNTAX = /^(&&|\|\|?|;|[12]?>>?|<|2>&1)$/;

@@ -1,7 +1,7 @@
 /** Rewords zod's issues as what is wrong and how to put it right. */
 import { inspect } from "node:util";
 import { z } from "zod";
-import { didYouMean } from "../text.ts";
+import { didYouMean } from "../base/text.ts";
 
 export interface Fault {
   key: PropertyKey[];

@@ -1,8 +1,8 @@
 /** Loads any run file. A kind's loader is imported only when a file of that kind is met. */
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { KindName, Problem } from "../kinds/schemas.ts";
-import type { Settings } from "../run/settings.ts";
+import type { KindName, Problem } from "../events/records.ts";
+import type { Settings } from "../events/settings.ts";
 import { runKind } from "./schemas/common.ts";
 import { Source } from "./source.ts";
 
@@ -34,9 +34,9 @@ interface Loader {
 }
 
 const loaders: Record<KindName, () => Promise<Loader>> = {
-  optimize: () => import("../kinds/optimize/load/run-file.ts"),
-  verify: () => import("../kinds/verify/load/run-file.ts"),
-  explore: () => import("../kinds/explore/load/run-file.ts"),
+  optimize: () => import("../../kinds/optimize/load/run-file.ts"),
+  verify: () => import("../../kinds/verify/load/run-file.ts"),
+  explore: () => import("../../kinds/explore/load/run-file.ts"),
 };
 
 export async function loadRun(path: string, options: LoadOptions = {}): Promise<LoadedRun> {

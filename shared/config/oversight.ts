@@ -1,9 +1,9 @@
 /** The run file's keys for a run that nobody watches: search, director, research and notifications. */
 import { resolve } from "node:path";
 import which from "which";
-import { InputError } from "../errors.ts";
-import type { Settings } from "../run/settings.ts";
-import { parseSource, searchSource } from "../sources.ts";
+import { InputError } from "../base/errors.ts";
+import type { Settings } from "../events/settings.ts";
+import { parseSource, searchSource } from "../web/allow-list.ts";
 import { meteredModel } from "./agents.ts";
 import { parseCommand } from "./command.ts";
 import type { Catalogue } from "./models.ts";

@@ -1,8 +1,8 @@
 /** Files that a user names: how one is read, and how its path is shown. */
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { hasCode, InputError } from "../errors.ts";
-import { formatBytes } from "../limits.ts";
+import { hasCode, InputError } from "../base/errors.ts";
+import { formatBytes } from "../base/limits.ts";
 
 export function readText(path: string, limitBytes: number): string {
   const fault = (text: string): InputError => new InputError(`${displayPath(path)}: ${text}`);

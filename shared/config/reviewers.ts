@@ -1,4 +1,4 @@
-import { modelName, ownModel, type Reviewer } from "../run/settings.ts";
+import { modelName, ownModel, type Reviewer } from "../events/settings.ts";
 import { meteredModel } from "./agents.ts";
 import { type readCoders, scriptedAgent } from "./coders.ts";
 import type { ReviewerEntry } from "./schemas/agents.ts";

@@ -1,9 +1,9 @@
 /** A scripted coder's moves: a JSON array whose item i is iteration i or, in a run with no candidate, an object of cues. */
 import { z } from "zod";
-import { errorMessage, InputError, LimitError } from "../errors.ts";
-import { confine, type Files, sha256, tally } from "../files.ts";
-import { limits } from "../limits.ts";
-import type { Edits, Moves } from "../run/settings.ts";
+import { errorMessage, InputError, LimitError } from "../base/errors.ts";
+import { confine, type Files, sha256, tally } from "../base/files.ts";
+import { limits } from "../base/limits.ts";
+import type { Edits, Moves } from "../events/settings.ts";
 import { displayPath, readText } from "./paths.ts";
 import { parseDocument, YamlLimitError } from "./yaml.ts";
 

@@ -1,9 +1,9 @@
 /** The settings that every kind of run file gives. */
-import type { Problem } from "../kinds/schemas.ts";
-import { limits } from "../limits.ts";
-import { toNanoUsd } from "../money.ts";
-import type { Cap, Coder, Settings } from "../run/settings.ts";
-import { didYouMean } from "../text.ts";
+import type { Problem } from "../events/records.ts";
+import { limits } from "../base/limits.ts";
+import { toNanoUsd } from "../base/money.ts";
+import type { Cap, Coder, Settings } from "../events/settings.ts";
+import { didYouMean } from "../base/text.ts";
 import { readNotify, readResearch } from "./oversight.ts";
 import type { Common } from "./schemas/common.ts";
 import type { SandboxKeys } from "./schemas/machine.ts";

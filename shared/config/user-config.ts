@@ -1,7 +1,7 @@
 /** The user's own defaults, which a run file's entries override. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { limits } from "../limits.ts";
+import { limits } from "../base/limits.ts";
 import { configDir } from "../vendors/keys.ts";
 import { readText } from "./paths.ts";
 import { UserConfig } from "./schemas/catalogue.ts";

@@ -4,7 +4,7 @@
  */
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
-import { LimitError } from "../errors.ts";
+import { LimitError } from "../base/errors.ts";
 
 const require = createRequire(import.meta.url);
 const library = (): typeof Yaml => require("yaml");

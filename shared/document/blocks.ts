@@ -2,7 +2,7 @@
  * A document before it has a format. Every string in one is text: each format escapes it, so what
  * builds a document never has to.
  */
-import { keepStart, printable } from "../text.ts";
+import { keepStart, printable } from "../base/text.ts";
 
 /** `maths` and `display` hold TeX as it was written. A `citation` holds a claim's id. */
 export interface Marked {

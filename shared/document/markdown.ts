@@ -1,5 +1,5 @@
 /** Blocks as GitHub's Markdown. */
-import { fenced } from "../text.ts";
+import { fenced } from "../base/text.ts";
 import { type Block, flat, type Line, type Marked, tidy } from "./blocks.ts";
 import { safeMaths } from "./maths.ts";
 

@@ -1,5 +1,5 @@
 /** Blocks as HTML. With no script to typeset it, maths is shown as it was written. */
-import { type Html, html } from "../html.ts";
+import { type Html, html } from "../base/html.ts";
 import { type Block, type Line, type Marked, tidy } from "./blocks.ts";
 
 export function toHtml(blocks: Block[]): Html {

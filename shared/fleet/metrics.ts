@@ -1,7 +1,7 @@
 /** What every service of a fleet shows of itself: health, readiness and metrics. */
 import type { RequestListener } from "node:http";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { SchedulerApi } from "../api.ts";
+import type { SchedulerApi } from "../protocol/api.ts";
 import type { Queue } from "../queue/queue.ts";
 import type { Sandboxes } from "../sandbox/sandbox.ts";
 import type { ServiceName } from "./roster.ts";

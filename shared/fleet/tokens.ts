@@ -3,9 +3,9 @@ import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../config/paths.ts";
-import { hasCode, InputError } from "../errors.ts";
-import { sha256 } from "../files.ts";
-import { limits } from "../limits.ts";
+import { hasCode, InputError } from "../base/errors.ts";
+import { sha256 } from "../base/files.ts";
+import { limits } from "../base/limits.ts";
 import type { Job } from "../queue/queue.ts";
 import { configDir } from "../vendors/keys.ts";
 

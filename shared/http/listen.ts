@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { errorMessage, InputError } from "../errors.ts";
+import { errorMessage, InputError } from "../base/errors.ts";
 
 export interface Port {
   host: string;

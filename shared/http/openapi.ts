@@ -1,11 +1,11 @@
 /** The route table as an OpenAPI 3.1 document. */
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { Hash } from "../files.ts";
-import { Problem } from "../kinds/schemas.ts";
-import { Outcome } from "../ledger/events.ts";
-import { Tariff, Usage } from "../money.ts";
-import { MeteredModel, Settings } from "../run/settings.ts";
+import { Hash } from "../base/files.ts";
+import { Problem } from "../events/records.ts";
+import { Outcome } from "../events/events.ts";
+import { Tariff, Usage } from "../base/money.ts";
+import { MeteredModel, Settings } from "../events/settings.ts";
 import { JSON_TYPE, TAR } from "./parcel.ts";
 import { pathParameters, type Route, routes } from "./routes.ts";
 

@@ -1,8 +1,8 @@
 /** The scheduler's API as a fleet's other services have it. Each job names the scheduler to call. */
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { LeaseLost, type SchedulerApi, type WatchApi } from "../api.ts";
-import { blobReader, fromTree, toTree } from "../files.ts";
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../protocol/api.ts";
+import { blobReader, fromTree, toTree } from "../base/files.ts";
 import type { Job } from "../queue/queue.ts";
 import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
 import { type Route, routes } from "./routes.ts";

@@ -1,7 +1,7 @@
 /** The scheduler's HTTP API. The server, its clients and docs/openapi.json all come from this table. */
 import { z } from "zod";
-import { CallAnswer, CallReport, CallRequest, type Lease, LeaseView, Request } from "../api.ts";
-import { Hash } from "../files.ts";
+import { CallAnswer, CallReport, CallRequest, type Lease, LeaseView, Request } from "../protocol/api.ts";
+import { Hash } from "../base/files.ts";
 import { Member } from "../fleet/roster.ts";
 import type { Role } from "../fleet/tokens.ts";
 import {
@@ -15,10 +15,10 @@ import {
   Provenance,
   RunStarted,
   Speaker,
-} from "../ledger/events.ts";
-import { limits } from "../limits.ts";
+} from "../events/events.ts";
+import { limits } from "../base/limits.ts";
 import { Halt } from "../run/halt.ts";
-import { Settings } from "../run/settings.ts";
+import { Settings } from "../events/settings.ts";
 
 export interface Route<
   Input extends z.ZodObject = z.ZodObject,

@@ -2,8 +2,8 @@
  * An event as a line of JSON, the same in the database and the mirror. `hash` is the last key, and
  * is the SHA-256 of the line without it, so checking a line needs no canonical form.
  */
-import { sha256 } from "../files.ts";
-import { Draft, Envelope, type Event } from "./events.ts";
+import { sha256 } from "../base/files.ts";
+import { Draft, Envelope, type Event } from "../events/events.ts";
 
 /** The chain's length and its last hash. */
 export interface Head {

@@ -4,8 +4,8 @@
  */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Files } from "../files.ts";
-import { commitFiles, git, MAIN } from "../git.ts";
+import type { Files } from "../base/files.ts";
+import { commitFiles, git, MAIN } from "../base/git.ts";
 import type { Head } from "./chain.ts";
 
 export async function initHistory(runDir: string): Promise<void> {

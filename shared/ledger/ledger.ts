@@ -1,10 +1,10 @@
 /** The ledger: append-only, hash-chained events and content-addressed blobs, in one SQLite file. */
 import { backup, DatabaseSync, type StatementSync } from "node:sqlite";
-import { InputError } from "../errors.ts";
-import { sha256 } from "../files.ts";
+import { InputError } from "../base/errors.ts";
+import { sha256 } from "../base/files.ts";
 import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
-import { Draft, type Event, FORMAT_VERSION } from "./events.ts";
-import { eventId } from "./ids.ts";
+import { Draft, type Event, FORMAT_VERSION } from "../events/events.ts";
+import { eventId } from "../events/ids.ts";
 
 const refuse = (table: string, verb: string): string =>
   `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}

@@ -1,12 +1,12 @@
 /** The sections that every kind of run has. */
 import { stringify } from "yaml";
 import { tidy } from "../document/blocks.ts";
-import { type Html, html } from "../html.ts";
-import { formatUsd } from "../money.ts";
-import { type Coder, coderModels, iterationLimit } from "../run/settings.ts";
+import { type Html, html } from "../base/html.ts";
+import { formatUsd } from "../base/money.ts";
+import { type Coder, coderModels, iterationLimit } from "../events/settings.ts";
 import { type Amount, chargedBy, chargedTo, totalCharged } from "../run/spend.ts";
 import { coderState, findCoderAttempt } from "../run/state.ts";
-import { keepEnd, keepStart, plural } from "../text.ts";
+import { keepEnd, keepStart, plural } from "../base/text.ts";
 import type { Transcript } from "./history.ts";
 import { table } from "./table.ts";
 import type { View } from "./view.ts";

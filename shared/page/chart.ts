@@ -2,7 +2,7 @@
  * Scores as SVG: a dot for each, and a staircase through the crowned ones. Every position is a
  * percentage, so the chart fits any width while its text and dots keep their size.
  */
-import { type Html, html } from "../html.ts";
+import { type Html, html } from "../base/html.ts";
 import { hrefTo } from "./widgets.ts";
 
 export interface Point {

@@ -1,9 +1,9 @@
 /** What the operator can do: buttons where the page is served to them, and otherwise commands. */
 import { tidy } from "../document/blocks.ts";
-import { type Html, html } from "../html.ts";
-import { kinds } from "../kinds/kinds.ts";
-import type { Decision } from "../ledger/events.ts";
-import { limits } from "../limits.ts";
+import { type Html, html } from "../base/html.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Decision } from "../events/events.ts";
+import { limits } from "../base/limits.ts";
 import { undecided } from "../run/approvals.ts";
 import type { Node } from "../run/state.ts";
 import type { KindPage, Served, View } from "./view.ts";

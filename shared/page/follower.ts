@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { audit } from "../ledger/audit.ts";
 import { follow } from "../ledger/chain.ts";
 import { LedgerReader } from "../ledger/ledger.ts";
-import { runPaths } from "../run/directory.ts";
+import { runPaths } from "../ledger/directory.ts";
 import { fold } from "../run/fold.ts";
 import type { RunState } from "../run/state.ts";
 import { foldHistory, startHistory } from "./history.ts";

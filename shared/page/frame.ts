@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Html, html } from "../html.ts";
+import { Html, html } from "../base/html.ts";
 
 const asset = (name: string): string =>
   readFileSync(join(import.meta.dirname, "browser", name), "utf8").replaceAll("\r\n", "\n");

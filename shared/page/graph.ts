@@ -1,6 +1,6 @@
 /** A directed graph as SVG, in columns by depth. Each box is a link. */
-import { type Html, html } from "../html.ts";
-import { oneLine } from "../text.ts";
+import { type Html, html } from "../base/html.ts";
+import { oneLine } from "../base/text.ts";
 import { hrefTo, type Mark, scroller } from "./widgets.ts";
 
 export interface Box {

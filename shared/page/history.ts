@@ -1,5 +1,5 @@
 /** What the page shows of a run's past, which the run's own fold forgets. */
-import type { Event, Speaker, Work } from "../ledger/events.ts";
+import type { Event, Speaker, Work } from "../events/events.ts";
 import { emptySpend, foldSpend, type Spend, totalCharged } from "../run/spend.ts";
 import { attemptTaskId } from "../run/state.ts";
 

@@ -1,6 +1,6 @@
 /** The served pages that are about no one run: the list of runs, and the request for a token. */
-import { type Html, html } from "../html.ts";
-import { formatUsd } from "../money.ts";
+import { type Html, html } from "../base/html.ts";
+import { formatUsd } from "../base/money.ts";
 import { undecided } from "../run/approvals.ts";
 import { totalCharged } from "../run/spend.ts";
 import { frame } from "./frame.ts";

@@ -1,14 +1,14 @@
 /** A run's page, with the answer first. It is both `report.html` and the live dashboard. */
 import { tidy } from "../document/blocks.ts";
-import { type Html, html } from "../html.ts";
-import { explorePage } from "../kinds/explore/page/page.ts";
-import { optimizePage } from "../kinds/optimize/page/page.ts";
-import { verifyPage } from "../kinds/verify/page/page.ts";
-import { formatUsd } from "../money.ts";
+import { type Html, html } from "../base/html.ts";
+import { explorePage } from "../../kinds/explore/page/page.ts";
+import { optimizePage } from "../../kinds/optimize/page/page.ts";
+import { verifyPage } from "../../kinds/verify/page/page.ts";
+import { formatUsd } from "../base/money.ts";
 import { describeDoubt, totalCharged } from "../run/spend.ts";
 import type { RunState } from "../run/state.ts";
 import { iterationsDone } from "../run/summary.ts";
-import { oneLine, plural } from "../text.ts";
+import { oneLine, plural } from "../base/text.ts";
 import { activity } from "./activity.ts";
 import { decisions, steering } from "./controls.ts";
 import { frame } from "./frame.ts";

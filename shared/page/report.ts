@@ -1,9 +1,9 @@
 /** `report.html`: the page as one file, which needs no server. */
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import type { Head } from "../ledger/chain.ts";
-import type { Event } from "../ledger/events.ts";
+import type { Event } from "../events/events.ts";
 import { LedgerReader } from "../ledger/ledger.ts";
-import { runPaths } from "../run/directory.ts";
+import { runPaths } from "../ledger/directory.ts";
 import type { RunState } from "../run/state.ts";
 import { foldHistory, startHistory } from "./history.ts";
 import { renderPage } from "./page.ts";

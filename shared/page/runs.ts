@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { errorMessage } from "../errors.ts";
-import { isOwned, runPaths } from "../run/directory.ts";
+import { errorMessage } from "../base/errors.ts";
+import { isOwned, runPaths } from "../ledger/directory.ts";
 import { changeStamp, Follower } from "./follower.ts";
 import { runRow, unreadableRunRow } from "./lobby.ts";
 import type { Row } from "./table.ts";

@@ -1,9 +1,9 @@
 /** What a page is drawn from, and what each kind of run adds to it. */
-import type { ReadBlob } from "../files.ts";
-import type { Html } from "../html.ts";
+import type { ReadBlob } from "../base/files.ts";
+import type { Html } from "../base/html.ts";
 import type { Break } from "../ledger/audit.ts";
 import type { Head } from "../ledger/chain.ts";
-import type { Decision } from "../ledger/events.ts";
+import type { Decision } from "../events/events.ts";
 import type { Node, RunState } from "../run/state.ts";
 import type { History } from "./history.ts";
 import type { Section, Tile } from "./widgets.ts";

@@ -1,6 +1,6 @@
 /** The page's small parts. */
 import { tidy } from "../document/blocks.ts";
-import { type Html, html } from "../html.ts";
+import { type Html, html } from "../base/html.ts";
 
 export type Tone = "good" | "info" | "bad" | "warn" | "plain" | "aside";
 

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import type { QueueName } from "../lanes.ts";
+import type { QueueName } from "./names.ts";
 import { Job, jobKey, type Queue } from "./queue.ts";
-import { Slots } from "./seats.ts";
+import { Slots } from "./slots.ts";
 
 /** A lock covers only the moment between taking a job and finding it a slot. */
 const LOCK_MS = 2_000;

@@ -1,6 +1,6 @@
-import type { QueueName } from "../lanes.ts";
+import type { QueueName } from "./names.ts";
 import { type Job, jobKey, type Queue } from "./queue.ts";
-import { Slots } from "./seats.ts";
+import { Slots } from "./slots.ts";
 
 export function inProcessQueue(): Queue {
   const waiting = new Map<string, { queueName: QueueName; job: Job }>();

@@ -1,6 +1,6 @@
 /** The queue seam. It is transport: every job can be rebuilt from the ledger. */
 import { z } from "zod";
-import type { QueueName } from "../lanes.ts";
+import type { QueueName } from "./names.ts";
 
 /** An invitation to make one attempt. The scheduler honours it once, however often it arrives. */
 export const Job = z.object({

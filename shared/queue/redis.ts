@@ -1,6 +1,6 @@
 /** Connections to Redis. It holds nothing that cannot be made again, so an outage is only a wait. */
 import { Redis } from "ioredis";
-import { errorMessage, InputError } from "../errors.ts";
+import { errorMessage, InputError } from "../base/errors.ts";
 
 function parseRedisUrl(url: string): URL {
   const address = URL.parse(url);

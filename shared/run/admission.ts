@@ -1,8 +1,8 @@
 /** Whether one more model call fits under a run's caps, and with what limit on its output. Pure. */
-import type { CallRequest } from "../api.ts";
-import { limits } from "../limits.ts";
-import { formatUsd, type Tariff, withoutCacheWrites, worstCaseCost } from "../money.ts";
-import { type Cap, findCoder, type Settings } from "./settings.ts";
+import type { CallRequest } from "../protocol/api.ts";
+import { limits } from "../base/limits.ts";
+import { formatUsd, type Tariff, withoutCacheWrites, worstCaseCost } from "../base/money.ts";
+import { type Cap, findCoder, type Settings } from "../events/settings.ts";
 import {
   type Amount,
   type Call,

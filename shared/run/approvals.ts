@@ -2,8 +2,8 @@
  * Approval checkpoints, for what cannot be undone. An approval is for one node and one attempt, and
  * only the operator's decision makes one. The fold refuses an irreversible attempt that has none.
  */
-import type { Decision, Event } from "../ledger/events.ts";
-import { oneLine } from "../text.ts";
+import type { Decision, Event } from "../events/events.ts";
+import { oneLine } from "../base/text.ts";
 import { attemptTaskId, must, type Node, type RunState } from "./state.ts";
 
 export interface Approvals {

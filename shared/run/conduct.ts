@@ -1,6 +1,6 @@
 /** What the watchdog counts of each coder. Its rules are in services/scheduler/stalls.ts. */
-import { kinds } from "../kinds/kinds.ts";
-import type { Alarm, DraftOf, Event, Iteration } from "../ledger/events.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Alarm, DraftOf, Event, Iteration } from "../events/events.ts";
 import { type Attempt, attemptIteration, must, type RunState } from "./state.ts";
 
 export type Habit = "repeats" | "timeouts" | "idle";

@@ -1,7 +1,7 @@
 /** The automatic layer of steering: where a run stands. Every section is bounded, however long the run. */
-import { kinds } from "../kinds/kinds.ts";
-import { describeDeadEnd } from "../knowledge/dead-ends.ts";
-import { fenced, listed, oneLine, plural, type Section } from "../text.ts";
+import { kinds } from "../../kinds/index.ts";
+import { describeDeadEnd } from "../../kinds/optimize/search/dead-ends.ts";
+import { fenced, listed, oneLine, plural, type Section } from "../base/text.ts";
 import { attemptIteration, coderState, must, type RunState } from "./state.ts";
 
 const SHOWN = { verdicts: 8, deadEnds: 12, elsewhere: 4, attempts: 20, notes: 6, lessons: 12 };

@@ -1,8 +1,8 @@
 /** What the operator has asked to be told, and has not yet been. It holds no words of an agent's. */
-import { kinds } from "../kinds/kinds.ts";
-import type { Event } from "../ledger/events.ts";
-import { plural } from "../text.ts";
-import type { Topic } from "./settings.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Event } from "../events/events.ts";
+import { plural } from "../base/text.ts";
+import type { Topic } from "../events/settings.ts";
 import { must, type RunState } from "./state.ts";
 
 export interface News {

@@ -3,8 +3,8 @@
  * is charged in full, so the calls are repeated only while the loss is small. After that, tiny probes
  * find out when the model is back. Pure.
  */
-import type { CallRequest } from "../api.ts";
-import { formatUsd } from "../money.ts";
+import type { CallRequest } from "../protocol/api.ts";
+import { formatUsd } from "../base/money.ts";
 import { type Room, shareOfCaps } from "./admission.ts";
 import { type Amount, type Call, type Outage, sum } from "./spend.ts";
 

@@ -1,7 +1,7 @@
-/** What the director counts. Its rules are in services/scheduler/director.ts. */
-import { kinds } from "../kinds/kinds.ts";
-import type { DraftOf, Event, Rung } from "../ledger/events.ts";
-import type { Settings } from "./settings.ts";
+/** What the director counts. Its rules are in kinds/optimize/search/director.ts. */
+import { kinds } from "../../kinds/index.ts";
+import type { DraftOf, Event, Rung } from "../events/events.ts";
+import type { Settings } from "../events/settings.ts";
 import { type Attempt, must, type RunState } from "./state.ts";
 
 export interface Rounds {

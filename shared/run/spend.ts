@@ -1,7 +1,7 @@
 /** What a run has spent and reserved, and how its models have been answering. */
-import type { DraftOf, Event } from "../ledger/events.ts";
-import { formatUsd, type Tariff, totalInputTokens } from "../money.ts";
-import { modelName } from "./settings.ts";
+import type { DraftOf, Event } from "../events/events.ts";
+import { formatUsd, type Tariff, totalInputTokens } from "../base/money.ts";
+import { modelName } from "../events/settings.ts";
 
 export interface Amount {
   nanoUsd: number;

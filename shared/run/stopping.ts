@@ -1,5 +1,5 @@
 /** A run that was told to stop waits for the model calls that it has already paid for. */
-import type { Event } from "../ledger/events.ts";
+import type { Event } from "../events/events.ts";
 import { must, type RunState } from "./state.ts";
 
 export interface Stopping {

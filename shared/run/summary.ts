@@ -1,8 +1,8 @@
-import { kinds } from "../kinds/kinds.ts";
-import type { Ending } from "../ledger/events.ts";
-import { toUsd } from "../money.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Ending } from "../events/events.ts";
+import { toUsd } from "../base/money.ts";
 import { undecided } from "./approvals.ts";
-import { coderModels, iterationLimit } from "./settings.ts";
+import { coderModels, iterationLimit } from "../events/settings.ts";
 import { chargedBy, chargedTo, totalCharged, totalDoubtful } from "./spend.ts";
 import { coderState, type RunState } from "./state.ts";
 

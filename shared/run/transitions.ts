@@ -1,6 +1,6 @@
 /** How each event changes the engine's part of a run's state. It is updated in place. */
-import type { DraftOf, Event, Outcome, Report, Review, Work } from "../ledger/events.ts";
-import { modelFor, modelName } from "./settings.ts";
+import type { DraftOf, Event, Outcome, Report, Review, Work } from "../events/events.ts";
+import { modelFor, modelName } from "../events/settings.ts";
 import { foldSpend } from "./spend.ts";
 import {
   type Attempt,

@@ -1,6 +1,6 @@
 /** Coders whose models have only ever refused, or have never made a tool call that could be run. */
-import type { Event, Unusable } from "../ledger/events.ts";
-import { plural } from "../text.ts";
+import type { Event, Unusable } from "../events/events.ts";
+import { plural } from "../base/text.ts";
 import { type Attempt, attemptIteration, coderState, type RunState } from "./state.ts";
 
 /** By coder: its iterations so far, all of which were like this, and how the latest was. */

@@ -4,7 +4,7 @@ import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "nod
 import { homedir } from "node:os";
 import { promisify } from "node:util";
 import which from "which";
-import { errorMessage } from "../errors.ts";
+import { errorMessage } from "../base/errors.ts";
 import { fileSizeLimit } from "./disk.ts";
 import {
   bwrapInstallFix,

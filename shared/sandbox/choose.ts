@@ -1,5 +1,5 @@
 /** Turns `--sandbox` into sandboxes. Docker's and Kubernetes' clients are loaded only if wanted. */
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { bwrapSandboxes, whyNoBwrap } from "./bwrap.ts";
 import { treeOfImage } from "./dockerfile.ts";
 import { describeObstacle, type Obstacle } from "./fixes.ts";

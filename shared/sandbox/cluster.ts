@@ -7,7 +7,7 @@ import {
   Observable,
   type V1Pod,
 } from "@kubernetes/client-node";
-import { errorMessage, InputError } from "../errors.ts";
+import { errorMessage, InputError } from "../base/errors.ts";
 import { type Execution, execute } from "./pod-exec.ts";
 
 export interface Cluster {

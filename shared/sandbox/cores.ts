@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
-import { tryLock } from "../lock.ts";
+import { tryLock } from "../base/lock.ts";
 
 /** `cores` is how many a timed launch gets: half of the machine's if it is not given. */
 export interface Timing {

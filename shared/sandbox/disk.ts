@@ -2,8 +2,8 @@
  * Keeps a sandbox from filling the disk that the run and the other sandboxes need. A command that
  * writes too much fails as any other may, and what it wrote is deleted.
  */
-import type { Files } from "../files.ts";
-import { limits } from "../limits.ts";
+import type { Files } from "../base/files.ts";
+import { limits } from "../base/limits.ts";
 import type { ExecOptions, ExecResult, SandboxSpec } from "./sandbox.ts";
 import { endedFor, type Meter } from "./supervise.ts";
 

@@ -5,7 +5,7 @@
 import { statSync } from "node:fs";
 import type Docker from "dockerode";
 import { z } from "zod";
-import { errorMessage, InputError } from "../errors.ts";
+import { errorMessage, InputError } from "../base/errors.ts";
 import { mountPoint, type SandboxSpec } from "./sandbox.ts";
 
 type Mounts = SandboxSpec["mounts"];

@@ -4,8 +4,8 @@ import { cpus, homedir, release } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
 import { z } from "zod";
-import { errorMessage, hasCode } from "../errors.ts";
-import { sha256 } from "../files.ts";
+import { errorMessage, hasCode } from "../base/errors.ts";
+import { sha256 } from "../base/files.ts";
 import { dockerFix, type Obstacle, readMachine } from "./fixes.ts";
 
 export interface Endpoint {

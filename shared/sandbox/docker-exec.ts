@@ -5,7 +5,7 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { z } from "zod";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 import { assignments, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
 import { CHORE, type Disk, DiskLimit } from "./disk.ts";
 import {

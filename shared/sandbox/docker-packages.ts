@@ -1,6 +1,6 @@
 /** The image with a project's dependencies. It is made once for each list of them, and then reused. */
 import type Docker from "dockerode";
-import { filterFiles, sha256 } from "../files.ts";
+import { filterFiles, sha256 } from "../base/files.ts";
 import { UID } from "./container.ts";
 import { connect } from "./docker-engine.ts";
 import { defaultImage, findImage, prepareImage, reporting } from "./docker-image.ts";

@@ -1,7 +1,7 @@
 /** Docker: one container for each sandbox, sharing no path with the host but data. */
 import type { Readable } from "node:stream";
 import type Docker from "dockerode";
-import { errorMessage } from "../errors.ts";
+import { errorMessage } from "../base/errors.ts";
 import { assignments, containerLabels, foundBy, launchEnv, UID } from "./container.ts";
 import { fileSizeLimit } from "./disk.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";

@@ -4,7 +4,7 @@
  */
 import { execFile } from "node:child_process";
 import { readdirSync, statfsSync } from "node:fs";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 import { type Disk, MiB } from "./disk.ts";
 import { findMarked, moment, readProc } from "./process-tree.ts";
 import type { Meter } from "./supervise.ts";

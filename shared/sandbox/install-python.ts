@@ -1,9 +1,9 @@
 /** Installs a project's Python packages in a sandbox, which then becomes the project's image. */
-import { InputError } from "../errors.ts";
-import { type Files, filterFiles, textFile } from "../files.ts";
-import { limits } from "../limits.ts";
-import { ignoredBy, isReserved } from "../scope.ts";
-import { keepEnd } from "../text.ts";
+import { InputError } from "../base/errors.ts";
+import { type Files, filterFiles, textFile } from "../base/files.ts";
+import { limits } from "../base/limits.ts";
+import { ignoredBy, isReserved } from "../base/scope.ts";
+import { keepEnd } from "../base/text.ts";
 import type { PythonPlan } from "./packages.ts";
 import { registryAccess } from "./registries.ts";
 import type { Sandbox } from "./sandbox.ts";

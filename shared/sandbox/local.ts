@@ -3,12 +3,12 @@
 import { lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { sha256 } from "../files.ts";
-import { readFolder, removeFolder, writeFolder } from "../folder.ts";
+import { sha256 } from "../base/files.ts";
+import { readFolder, removeFolder, writeFolder } from "../base/folder.ts";
 import { taskset } from "./cores.ts";
 import { CHORE, DiskLimit, totalBytes } from "./disk.ts";
 import { folderMeter, freeBytesAt } from "./host-usage.ts";
-import { start } from "./launcher.ts";
+import { start } from "./spawn.ts";
 import { killMarked, newMark, selfLimiting } from "./process-tree.ts";
 import {
   type ExecOptions,

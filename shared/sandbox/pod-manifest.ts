@@ -1,8 +1,8 @@
 /** What a sandbox's pod is asked to be, and what its status means. Nothing here does I/O. */
 import { randomBytes } from "node:crypto";
 import type { V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
-import { InputError } from "../errors.ts";
-import { sha256 } from "../files.ts";
+import { InputError } from "../base/errors.ts";
+import { sha256 } from "../base/files.ts";
 import { containerEnv, containerLabels, launchEnv, UID } from "./container.ts";
 import { treeOfImage } from "./dockerfile.ts";
 import type { PodOptions } from "./pod-options.ts";

@@ -1,6 +1,6 @@
 /** Where and how sandbox pods run. That is the operator's choice, so no run file has a say in it. */
 import { z } from "zod";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 export interface PodOptions {
   /** By default that of the current context, which in a pod is the pod's own. */

@@ -2,9 +2,9 @@
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { join as shellLine } from "shlex";
-import { errorMessage } from "../errors.ts";
-import type { Files, Keep } from "../files.ts";
-import type { TreeLimit } from "../limits.ts";
+import { errorMessage } from "../base/errors.ts";
+import type { Files, Keep } from "../base/files.ts";
+import type { TreeLimit } from "../base/limits.ts";
 import { type Cluster, connectCluster } from "./cluster.ts";
 import { assignments, foundBy, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
 import type { Execution } from "./pod-exec.ts";

@@ -7,7 +7,7 @@ import { randomInt } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
-import { hasCode } from "../errors.ts";
+import { hasCode } from "../base/errors.ts";
 import { ORPHAN_GRACE_MS } from "./sandbox.ts";
 
 const prlimit = which.sync("prlimit", { nothrow: true });

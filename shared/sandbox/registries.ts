@@ -7,7 +7,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type File, type Files, textFile } from "../files.ts";
+import { type File, type Files, textFile } from "../base/files.ts";
 
 export interface RegistryAccess {
   /** They lie under `.pawl`, from which nothing is ever kept. */

@@ -1,7 +1,7 @@
 /** The sandbox seam. test/support/sandbox-contract.ts holds every implementation to these promises. */
 import type { Duplex } from "node:stream";
-import type { Files, Keep } from "../files.ts";
-import type { TreeLimit } from "../limits.ts";
+import type { Files, Keep } from "../base/files.ts";
+import type { TreeLimit } from "../base/limits.ts";
 
 export const sandboxNames = ["docker", "pod", "bwrap", "seatbelt", "none"] as const;
 export type SandboxName = (typeof sandboxNames)[number];

@@ -4,7 +4,7 @@ import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { limits } from "../limits.ts";
+import { limits } from "../base/limits.ts";
 import type { Sandboxes } from "./sandbox.ts";
 
 const CHECK_MS = 30_000;

@@ -3,7 +3,7 @@
  * nothing, and is used once. The work falls beside other launches, so it is not for timed problems.
  */
 import { LRUCache } from "lru-cache";
-import { type Files, filterFiles, sha256 } from "../files.ts";
+import { type Files, filterFiles, sha256 } from "../base/files.ts";
 import type { Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
 
 interface Spare {

@@ -1,7 +1,7 @@
 /** The limits on a command, written once for every sandbox. */
 import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { limits } from "../limits.ts";
+import { limits } from "../base/limits.ts";
 import type { Ending, ExecOptions, ExecResult } from "./sandbox.ts";
 
 export interface Command {

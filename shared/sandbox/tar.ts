@@ -2,9 +2,9 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { extract, pack } from "tar-stream";
-import { type File, type Files, type Keep, parentFolders, tally } from "../files.ts";
-import { toFileMode } from "../folder.ts";
-import type { TreeLimit } from "../limits.ts";
+import { type File, type Files, type Keep, parentFolders, tally } from "../base/files.ts";
+import { toFileMode } from "../base/folder.ts";
+import type { TreeLimit } from "../base/limits.ts";
 
 /** Everything goes under `root`, owned by `uid`. With "" for a root, the archive has no entry for it. */
 export function toTar(files: Files, root: string, uid: number): Promise<Buffer> {

@@ -1,5 +1,5 @@
 /** Tells whether a file holds a credential. It goes by name and shape, so it cannot find every one. */
-import { isSource } from "../source-files.ts";
+import { isSource } from "../base/source-files.ts";
 import { hasSecretName } from "./names.ts";
 import { isMadeUpUrl, looksReal, patterns } from "./patterns.ts";
 import { lint, type Match } from "./secretlint.ts";

@@ -2,8 +2,8 @@
  * Where a provider's calls go from this machine, and with which key and headers. An address and its
  * key are looked up together, where the call is made, so that neither is sent to the other's place.
  */
-import { InputError } from "../errors.ts";
-import type { Endpoint } from "../run/settings.ts";
+import { InputError } from "../base/errors.ts";
+import type { Endpoint } from "../events/settings.ts";
 import { DOT_ENV, findKey, findVariable } from "./keys.ts";
 import { vendors } from "./vendors.ts";
 

@@ -4,8 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { readText } from "../config/paths.ts";
-import { InputError } from "../errors.ts";
-import { limits } from "../limits.ts";
+import { InputError } from "../base/errors.ts";
+import { limits } from "../base/limits.ts";
 
 export function configDir(): string {
   return (

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { Api, Model } from "@earendil-works/pi-ai";
-import type { Price } from "../money.ts";
+import type { Price } from "../base/money.ts";
 import type { Listing } from "./price-table.ts";
 import { isClaude, vendors } from "./vendors.ts";
 

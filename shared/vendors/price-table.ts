@@ -1,7 +1,7 @@
 /** The maintained price table, @pydantic/genai-prices, as it was when installed. It never goes online. */
 import { createRequire } from "node:module";
 import type * as table from "@pydantic/genai-prices";
-import type { Tariff } from "../money.ts";
+import type { Tariff } from "../base/money.ts";
 
 export interface Listing {
   model: string;

@@ -1,5 +1,5 @@
 /** The vendors that need no entry in a run file. */
-import type { Endpoint } from "../run/settings.ts";
+import type { Endpoint } from "../events/settings.ts";
 
 export interface Vendor extends Omit<Endpoint, "vendor" | "maxConcurrent"> {
   /** Its name in the price table, and in the model table, if it is there. */

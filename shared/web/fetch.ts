@@ -1,11 +1,11 @@
 /** The one way to the web: a bounded GET, with no credentials, of what the run allows. */
 import { lookup } from "node:dns/promises";
 import { Agent, fetch, type Response } from "undici";
-import { errorMessage } from "../errors.ts";
-import type { Provenance } from "../ledger/events.ts";
-import { limits } from "../limits.ts";
-import { isAllowed, type Source, searchSource, searchUrl } from "../sources.ts";
-import { listed } from "../text.ts";
+import { errorMessage } from "../base/errors.ts";
+import type { Provenance } from "../events/events.ts";
+import { limits } from "../base/limits.ts";
+import { isAllowed, type Source, searchSource, searchUrl } from "./allow-list.ts";
+import { listed } from "../base/text.ts";
 import { AddressError, guardedLookup, type Resolve } from "./addresses.ts";
 
 /** Any answer from a server, a 404 included. */

@@ -1,8 +1,8 @@
 /** What is particular to pods. */
 import { pbkdf2Sync, randomBytes, randomUUID } from "node:crypto";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { textFile } from "../../shared/files.ts";
-import { limits } from "../../shared/limits.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { limits } from "../../shared/base/limits.ts";
 import { podSandboxes, whyNoPods } from "../../shared/sandbox/pod.ts";
 import { podOptionsFrom } from "../../shared/sandbox/pod-options.ts";
 import { eventsOf, pawl, project } from "../support/project.ts";

@@ -7,11 +7,11 @@ import { stringify } from "yaml";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import { textFile } from "../../shared/files.ts";
-import { renderDocuments } from "../../shared/kinds/explore/documents.ts";
-import { runRecord } from "../../shared/kinds/explore/record.ts";
-import { Category, Role } from "../../shared/kinds/explore/schemas.ts";
-import { FORM_FILE } from "../../shared/kinds/kind.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { renderDocuments } from "../../kinds/explore/documents.ts";
+import { runRecord } from "../../kinds/explore/record.ts";
+import { Category, Role } from "../../kinds/explore/schemas.ts";
+import { FORM_FILE } from "../../shared/run/kind.ts";
 import { nextAttemptId } from "../../shared/run/state.ts";
 import { folder, pawl, root } from "./project.ts";
 

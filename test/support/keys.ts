@@ -1,7 +1,7 @@
 /** An `optimize` run from its files: the real loader, scheduler and recipes, on launches that are recorded. */
 import { join } from "node:path";
-import { fromTree, textFile, toTree } from "../../shared/files.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
+import { fromTree, textFile, toTree } from "../../shared/base/files.ts";
+import { kinds } from "../../kinds/index.ts";
 import { project } from "./project.ts";
 import { modelRun, openScheduler } from "./scheduler.ts";
 

@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { removeFolder } from "../../shared/folder.ts";
+import { removeFolder } from "../../shared/base/folder.ts";
 
-export { random } from "../../shared/search/random.ts";
+export { random } from "../../shared/base/random.ts";
 
 export const root = join(import.meta.dirname, "../..");
 

@@ -1,7 +1,7 @@
 /** Seeded property tests. PAWL_TEST_SEED and PAWL_TEST_RUNS search further afield. */
 import * as fc from "fast-check";
 import { test } from "vitest";
-import { InputError } from "../../shared/errors.ts";
+import { InputError } from "../../shared/base/errors.ts";
 
 const seed = Number(process.env.PAWL_TEST_SEED ?? 1);
 const numRuns = Number(process.env.PAWL_TEST_RUNS ?? 200);

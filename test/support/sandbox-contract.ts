@@ -5,9 +5,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LimitError } from "../../shared/errors.ts";
-import { textFile } from "../../shared/files.ts";
-import { limits } from "../../shared/limits.ts";
+import { LimitError } from "../../shared/base/errors.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { limits } from "../../shared/base/limits.ts";
 import { fleetSandboxes, prepareSandboxes } from "../../shared/sandbox/choose.ts";
 import { folder, sleepers as hostSleepers, uniqueSeconds } from "./project.ts";
 

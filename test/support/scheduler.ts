@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
-import { fromTree, textFile } from "../../shared/files.ts";
-import { kinds } from "../../shared/kinds/kinds.ts";
-import { loadRunFile } from "../../shared/kinds/optimize/load/run-file.ts";
+import { fromTree, textFile } from "../../shared/base/files.ts";
+import { kinds } from "../../kinds/index.ts";
+import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { nextAttemptId } from "../../shared/run/state.ts";
 import { project, scoring } from "./project.ts";
 

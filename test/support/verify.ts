@@ -9,10 +9,10 @@ import { commitWithOverrides, leaveOverride } from "../../services/scheduler/ove
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { mirror } from "../../services/worker/research/mirror.ts";
 import { loadRun } from "../../shared/config/load.ts";
-import { textFile } from "../../shared/files.ts";
-import { FORM_FILE } from "../../shared/kinds/kind.ts";
-import { buildDossier } from "../../shared/kinds/verify/sheets.ts";
-import { verify } from "../../shared/kinds/verify/verify.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { FORM_FILE } from "../../shared/run/kind.ts";
+import { buildDossier } from "../../kinds/verify/sheets.ts";
+import { verify } from "../../kinds/verify/verify.ts";
 import { nextAttemptId } from "../../shared/run/state.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
 import { folder, root, runDirOf } from "./project.ts";

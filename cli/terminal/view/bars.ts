@@ -1,6 +1,6 @@
 /** The rows that stay put: the title, what is being done now, and the status bar. */
-import { formatUsd } from "../../../shared/money.ts";
-import { oneLine, plural } from "../../../shared/text.ts";
+import { formatUsd } from "../../../shared/base/money.ts";
+import { oneLine, plural } from "../../../shared/base/text.ts";
 import type { Attachment } from "../attachment.ts";
 import type { Glance } from "../glance.ts";
 import type { Session } from "../session.ts";

@@ -1,5 +1,5 @@
 /** One line of input, with a shell's editing keys. */
-import { printable } from "../../../shared/text.ts";
+import { printable } from "../../../shared/base/text.ts";
 import { graphemes } from "./cells.ts";
 
 /** The text on each side of the cursor. */

@@ -12,7 +12,7 @@ import {
   useWindowSize,
 } from "ink";
 import { createElement, type ReactElement, useEffect, useReducer } from "react";
-import { printable } from "../../../shared/text.ts";
+import { printable } from "../../../shared/base/text.ts";
 import type { Face, Session } from "../session.ts";
 import { FRAME_MS } from "./bars.ts";
 import { Controls } from "./controls.ts";

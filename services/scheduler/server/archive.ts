@@ -8,7 +8,7 @@ import { pack } from "tar-stream";
 import { TAR } from "../../../shared/http/parcel.ts";
 import { bundleHistory } from "../../../shared/ledger/history.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
-import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/run/directory.ts";
+import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/ledger/directory.ts";
 
 export async function archiveRun(dir: string, isLive: () => boolean): Promise<Response> {
   const scratch = mkdtempSync(join(tmpdir(), "pawl-archive-"));

@@ -1,10 +1,10 @@
 /** The scheduler's metrics: counters from events as they are written, and gauges from the runs' states. */
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { boundedLabel, queueLabel, queueLabels } from "../../../shared/fleet/metrics.ts";
-import { kinds } from "../../../shared/kinds/kinds.ts";
-import { verdictKinds } from "../../../shared/kinds/schemas.ts";
-import { Alarm, Ending, type Event } from "../../../shared/ledger/events.ts";
-import { totalInputTokens, toUsd } from "../../../shared/money.ts";
+import { kinds } from "../../../kinds/index.ts";
+import { verdictKinds } from "../../../shared/events/records.ts";
+import { Alarm, Ending, type Event } from "../../../shared/events/events.ts";
+import { totalInputTokens, toUsd } from "../../../shared/base/money.ts";
 import { undecided } from "../../../shared/run/approvals.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
 import { attemptTaskId, type RunState } from "../../../shared/run/state.ts";

@@ -1,17 +1,17 @@
 /** What an operator or a viewer may ask of a scheduler. */
 import { writeFileSync } from "node:fs";
-import { InputError } from "../../../shared/errors.ts";
+import { InputError } from "../../../shared/base/errors.ts";
 import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { operatorRoutes } from "../../../shared/http/routes.ts";
-import type { SandboxChoice } from "../../../shared/ledger/events.ts";
+import type { SandboxChoice } from "../../../shared/events/events.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
 import { decidable } from "../../../shared/run/approvals.ts";
-import { newRunId, runPaths } from "../../../shared/run/directory.ts";
+import { newRunId, runPaths } from "../../../shared/ledger/directory.ts";
 import { replay } from "../../../shared/run/fold.ts";
 import type { RunState } from "../../../shared/run/state.ts";
 import { summarize } from "../../../shared/run/summary.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
-import { callSession } from "../../../shared/seat.ts";
+import { callSession } from "../../../shared/protocol/join.ts";
 import { leaveDecision } from "../decisions.ts";
 import { leaveOverride } from "../overrides.ts";
 import { createRun, resumeRun } from "../run-directory.ts";

@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Logger } from "pino";
-import type { SchedulerApi, WatchApi } from "../../../shared/api.ts";
-import { errorMessage } from "../../../shared/errors.ts";
+import type { SchedulerApi, WatchApi } from "../../../shared/protocol/api.ts";
+import { errorMessage } from "../../../shared/base/errors.ts";
 import type { Queue } from "../../../shared/queue/queue.ts";
-import { isOwned, runPaths } from "../../../shared/run/directory.ts";
+import { isOwned, runPaths } from "../../../shared/ledger/directory.ts";
 import { createApi } from "../api.ts";
 import type { OwnedRun } from "../owned-run.ts";
 import { ownRun } from "../run-directory.ts";

@@ -1,7 +1,7 @@
 /** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
 import manifest from "../../../package.json" with { type: "json" };
-import { LeaseLost, type SchedulerApi } from "../../../shared/api.ts";
-import { blobReader, fromTree, toTree } from "../../../shared/files.ts";
+import { LeaseLost, type SchedulerApi } from "../../../shared/protocol/api.ts";
+import { blobReader, fromTree, toTree } from "../../../shared/base/files.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
 import type { Job } from "../../../shared/queue/queue.ts";

@@ -1,9 +1,9 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
-import { errorMessage, InputError, LimitError } from "../../../shared/errors.ts";
-import { blobReader, confine, fromTree, tally } from "../../../shared/files.ts";
-import { schemas } from "../../../shared/kinds/schemas.ts";
-import { limits } from "../../../shared/limits.ts";
-import { allAgents, allModels, type Settings } from "../../../shared/run/settings.ts";
+import { errorMessage, InputError, LimitError } from "../../../shared/base/errors.ts";
+import { blobReader, confine, fromTree, tally } from "../../../shared/base/files.ts";
+import { schemas } from "../../../shared/events/records.ts";
+import { limits } from "../../../shared/base/limits.ts";
+import { allAgents, allModels, type Settings } from "../../../shared/events/settings.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
 import type { NewRun } from "../run-directory.ts";

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import type * as TreeSitter from "web-tree-sitter";
-import { sha256 } from "../../../shared/files.ts";
+import { sha256 } from "../../../shared/base/files.ts";
 import type { Language } from "./languages.ts";
 import { listTokens } from "./tokens.ts";
 

@@ -1,8 +1,8 @@
 /** The director's model. It may read the run and the allowed sources, and can change nothing. */
-import type { DirectorLease, Finish } from "../../../shared/api.ts";
-import type { Holding } from "../../../shared/lease.ts";
-import { limits } from "../../../shared/limits.ts";
-import { keepStart } from "../../../shared/text.ts";
+import type { DirectorLease, Finish } from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
+import { limits } from "../../../shared/base/limits.ts";
+import { keepStart } from "../../../shared/base/text.ts";
 import { researchTools } from "../research/tools.ts";
 import { queryKnowledge } from "../tools/knowledge-tools.ts";
 import { toolbox } from "../tools/tool.ts";

@@ -1,15 +1,15 @@
 /** A session for an agent that is already running, or for a person. `pawl join` is the other end. */
 import { addAbortListener } from "node:events";
-import type { CoderStop } from "../../../shared/ledger/events.ts";
+import type { CoderStop } from "../../../shared/events/events.ts";
 import {
   decodeFiles,
   encodeFiles,
   type JoinedSession,
   type Leaving,
   ToolRequest,
-} from "../../../shared/seat.ts";
-import { openToolServer } from "../counter.ts";
-import type { AgentSession } from "../desk.ts";
+} from "../../../shared/protocol/join.ts";
+import { openToolServer } from "../tool-server.ts";
+import type { AgentSession } from "../session.ts";
 import { runTools } from "../tools/tools.ts";
 
 export async function hostOutsideAgent(session: AgentSession): Promise<CoderStop | undefined> {

@@ -1,7 +1,7 @@
 /** The built-in agent: ask the model, run the tools that it calls, and repeat until it calls none. */
 
-import type { Unusable } from "../../../shared/ledger/events.ts";
-import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { Unusable } from "../../../shared/events/events.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import { Clock } from "../clock.ts";
 import { CUT_OFF, MOST_TRUNCATIONS } from "../gateway/faults.ts";
 import { Asker, type Asking, type Over } from "../models/asker.ts";

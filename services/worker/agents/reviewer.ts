@@ -1,6 +1,6 @@
 /** A reviewer has a sandbox with its context in it, and one form. It can reach nothing else of the run. */
-import type { Finish, ReviewLease } from "../../../shared/api.ts";
-import type { Holding } from "../../../shared/lease.ts";
+import type { Finish, ReviewLease } from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
 import type { Clock } from "../clock.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import { type Tool, type Toolbox, toolbox } from "../tools/tool.ts";

@@ -1,8 +1,8 @@
 /** Stands in for a model, and for nothing else: its proposals face the real gate. */
-import type { IterationLease, ReviewLease } from "../../../shared/api.ts";
-import type { Holding } from "../../../shared/lease.ts";
-import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/run/settings.ts";
-import type { AgentSession } from "../desk.ts";
+import type { IterationLease, ReviewLease } from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
+import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/events/settings.ts";
+import type { AgentSession } from "../session.ts";
 import type { Toolbox } from "../tools/tool.ts";
 import { coderTools } from "../tools/tools.ts";
 

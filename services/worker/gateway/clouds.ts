@@ -3,8 +3,8 @@
  * the request and gives it that cloud's form. Its reply comes back as the Messages API would give it.
  */
 import type { BaseAnthropic, ClientOptions } from "@anthropic-ai/sdk/client";
-import { errorMessage, InputError } from "../../../shared/errors.ts";
-import type { Endpoint } from "../../../shared/run/settings.ts";
+import { errorMessage, InputError } from "../../../shared/base/errors.ts";
+import type { Endpoint } from "../../../shared/events/settings.ts";
 import { type Access, findRegion } from "../../../shared/vendors/access.ts";
 import { sdkOptions } from "../models/conversation.ts";
 import { rootCause } from "./faults.ts";

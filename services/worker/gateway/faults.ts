@@ -1,6 +1,6 @@
 /** What a vendor's error means for the budget, for trying again, and for its other coders. */
-import { errorMessage, hasCode } from "../../../shared/errors.ts";
-import { keepStart } from "../../../shared/text.ts";
+import { errorMessage, hasCode } from "../../../shared/base/errors.ts";
+import { keepStart } from "../../../shared/base/text.ts";
 
 export interface Fault {
   /** `passing` may go with another try. `vendor` holds for every model there: a bad key, or no credit. */

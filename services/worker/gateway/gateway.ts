@@ -2,10 +2,10 @@
  * The one way to a model. It reserves the call's worst case, forwards the request with the real key,
  * reads the usage from the reply as it passes, and settles. It makes one try, and changes no message.
  */
-import type { CallGrant, CallRequest } from "../../../shared/api.ts";
-import { InputError } from "../../../shared/errors.ts";
-import type { CoderStop } from "../../../shared/ledger/events.ts";
-import { callCost, formatUsd, NO_USAGE, priceFor, worstCaseCost } from "../../../shared/money.ts";
+import type { CallGrant, CallRequest } from "../../../shared/protocol/api.ts";
+import { InputError } from "../../../shared/base/errors.ts";
+import type { CoderStop } from "../../../shared/events/events.ts";
+import { callCost, formatUsd, NO_USAGE, priceFor, worstCaseCost } from "../../../shared/base/money.ts";
 import { answerFault, connectionFault, type Fault, waitMsAfter } from "./faults.ts";
 import type { Estimate } from "./input-counts.ts";
 import { meter, type Reading } from "./meter.ts";

@@ -1,8 +1,8 @@
 /** What vendors have counted of earlier requests, and their free count of a new one. */
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { totalInputTokens, type Usage } from "../../../shared/money.ts";
-import { type Model, modelName } from "../../../shared/run/settings.ts";
+import { totalInputTokens, type Usage } from "../../../shared/base/money.ts";
+import { type Model, modelName } from "../../../shared/events/settings.ts";
 import { type Bound, boundByBytes, boundInput, type Counted, splitRequest } from "./input-bound.ts";
 import { countRequest, type Fields } from "./requests.ts";
 import type { Outgoing, Upstream } from "./upstream.ts";

@@ -1,8 +1,8 @@
 /** Reads a reply as it passes: what it used, how it ended, and what went wrong. */
 import { createParser } from "eventsource-parser";
-import { errorMessage } from "../../../shared/errors.ts";
-import type { Usage } from "../../../shared/money.ts";
-import type { Model } from "../../../shared/run/settings.ts";
+import { errorMessage } from "../../../shared/base/errors.ts";
+import type { Usage } from "../../../shared/base/money.ts";
+import type { Model } from "../../../shared/events/settings.ts";
 import {
   type Ending,
   findCostlyTier,

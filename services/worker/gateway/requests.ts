@@ -1,6 +1,6 @@
 /** The parts of a request that decide its cost, in each of the three APIs. Pure. */
-import type { CallGrant } from "../../../shared/api.ts";
-import type { Model } from "../../../shared/run/settings.ts";
+import type { CallGrant } from "../../../shared/protocol/api.ts";
+import type { Model } from "../../../shared/events/settings.ts";
 
 export type Fields = Record<string, unknown>;
 

@@ -5,12 +5,12 @@ import {
   type CallReport,
   type CallRequest,
   RunStopping,
-} from "../../../shared/api.ts";
-import type { Holding } from "../../../shared/lease.ts";
-import type { CoderStop } from "../../../shared/ledger/events.ts";
-import { callCost, priceFor } from "../../../shared/money.ts";
+} from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
+import type { CoderStop } from "../../../shared/events/events.ts";
+import { callCost, priceFor } from "../../../shared/base/money.ts";
 import { fitCall } from "../../../shared/run/admission.ts";
-import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import { Clock } from "../clock.ts";
 import { InputCounts } from "./input-counts.ts";
 

@@ -1,7 +1,7 @@
 /** What each API says that a call used, read from its own stream. Nothing else is believed. */
 import { z } from "zod";
-import { toNanoUsd, Usage } from "../../../shared/money.ts";
-import type { Endpoint } from "../../../shared/run/settings.ts";
+import { toNanoUsd, Usage } from "../../../shared/base/money.ts";
+import type { Endpoint } from "../../../shared/events/settings.ts";
 
 /** Sees each event of one reply. `usage` stays undefined unless the final count has arrived. */
 export interface Meter {

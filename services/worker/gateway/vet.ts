@@ -2,7 +2,7 @@
  * A request that Pawl did not write itself. Its cost must follow from its size and its output limit,
  * so only what is known to keep to that is let through. Its text is never changed.
  */
-import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import { portableSchema } from "../tools/portable-schema.ts";
 import { type Fields, outputLimitField } from "./requests.ts";
 

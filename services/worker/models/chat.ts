@@ -1,6 +1,6 @@
 /** Chat Completions, for the many vendors that are compatible with it. */
 import OpenAI from "openai";
-import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import { isClaude } from "../../../shared/vendors/vendors.ts";
 import { gather } from "./chat-stream.ts";
 import { CACHED, type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";

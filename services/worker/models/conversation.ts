@@ -1,5 +1,5 @@
 /** The model seam: one conversation, in one vendor's own form. History is only ever appended to. */
-import type { MeteredModel } from "../../../shared/run/settings.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import type { Ending } from "../gateway/events.ts";
 import { parseJson } from "../gateway/meter.ts";
 import type { ToolCall, ToolSpec } from "../tools/tool.ts";

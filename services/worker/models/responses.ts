@@ -1,7 +1,7 @@
 /** OpenAI's Responses API, used without state on the vendor's side. */
 import OpenAI from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
-import { sha256 } from "../../../shared/files.ts";
+import { sha256 } from "../../../shared/base/files.ts";
 import { type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";
 
 type Output = OpenAI.Responses.Response["output"];

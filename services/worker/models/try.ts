@@ -1,5 +1,5 @@
 /** One request of a conversation, sent through the gateway. */
-import { errorMessage } from "../../../shared/errors.ts";
+import { errorMessage } from "../../../shared/base/errors.ts";
 import { forward, type Receipt } from "../gateway/gateway.ts";
 import type { Route } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";

@@ -1,11 +1,11 @@
 /** The tools that work on an agent's worktree. */
 
 import { z } from "zod";
-import { confine, decodeText, detectEncoding, type File, matcher } from "../../../shared/files.ts";
-import type { Context } from "../../../shared/kinds/kind.ts";
-import { formatBytes, limits } from "../../../shared/limits.ts";
-import { describeScope } from "../../../shared/scope.ts";
-import { fenced, keepEnd, keepStart } from "../../../shared/text.ts";
+import { confine, decodeText, detectEncoding, type File, matcher } from "../../../shared/base/files.ts";
+import type { Context } from "../../../shared/run/kind.ts";
+import { formatBytes, limits } from "../../../shared/base/limits.ts";
+import { describeScope } from "../../../shared/base/scope.ts";
+import { fenced, keepEnd, keepStart } from "../../../shared/base/text.ts";
 import type { Clock } from "../clock.ts";
 import type { Worktree } from "../worktree.ts";
 import { rewritten } from "./line-endings.ts";

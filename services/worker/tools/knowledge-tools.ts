@@ -1,7 +1,7 @@
 /** The tools that read and add to what the run knows. The scheduler words every answer. */
 import { z } from "zod";
-import type { Request } from "../../../shared/api.ts";
-import type { Holding } from "../../../shared/lease.ts";
+import type { Request } from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
 import { type Tool, tool } from "./tool.ts";
 
 type Asking = { attempt: Holding };

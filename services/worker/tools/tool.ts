@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { LimitError } from "../../../shared/errors.ts";
-import { didYouMean } from "../../../shared/text.ts";
+import { LimitError } from "../../../shared/base/errors.ts";
+import { didYouMean } from "../../../shared/base/text.ts";
 
 import { portableSchema } from "./portable-schema.ts";
 

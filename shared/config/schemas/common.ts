@@ -1,8 +1,8 @@
 /** The keys of a run file that the engine reads. Each kind builds its own file's schema from them. */
 import { z } from "zod";
-import { KindName } from "../../kinds/schemas.ts";
-import { limits } from "../../limits.ts";
-import { Topic } from "../../run/settings.ts";
+import { KindName } from "../../events/records.ts";
+import { limits } from "../../base/limits.ts";
+import { Topic } from "../../events/settings.ts";
 import { mapping } from "../explain.ts";
 import {
   choice,

@@ -1,7 +1,7 @@
 /** Plays candidates against a toy problem: through `pawl run`, and with nothing watching. */
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { textFile } from "../../../shared/files.ts";
+import { textFile } from "../../../shared/base/files.ts";
 import { prepareSandboxes } from "../../../shared/sandbox/choose.ts";
 import { eventsOf, folder, pawl } from "../project.ts";
 import { CHECK_SEED } from "./problems.ts";

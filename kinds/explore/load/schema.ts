@@ -1,0 +1,99 @@
+/** An `explore` run file, as users may write it. */
+import { z } from "zod";
+import { mapping } from "../../../shared/config/explain.ts";
+import {
+  choice,
+  countUpTo,
+  flag,
+  list,
+  name,
+  number,
+  optional,
+  path,
+  seconds,
+  section,
+  shorthand,
+  word,
+} from "../../../shared/config/fields.ts";
+import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
+import { budgetsWith, common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
+import { sandbox } from "../../../shared/config/schemas/machine.ts";
+
+const score = number(z.number().min(0).max(5));
+
+const Repository = mapping({
+  path: path.describe("Its folder."),
+  commit: word.default("HEAD").describe("The commit that designs see."),
+  scope: list(word).default(["."]).describe("The files in view: files, folders and globs."),
+});
+
+const Thresholds = mapping({
+  evidence_quality: score.default(4).describe("The least median for evidence."),
+  architecture_fit: score.default(4).describe("The least median for architecture."),
+  testability: score.default(3).describe("The least median for testability."),
+  trimmed_mean: score
+    .default(3.5)
+    .describe("The least mean of the reviewers' means, without the highest and the lowest."),
+  disagreement: score
+    .default(2)
+    .describe("Reviewers who are further apart than this leave a design unresolved."),
+});
+
+const Promote = mapping({
+  folder: word.default("design").describe("The folder, inside the notes, that it is written to."),
+  index: optional(word).describe("The note that is to link to it."),
+  copy: flag
+    .default(false)
+    .describe("Whether to write into a copy, and leave your own notes alone."),
+});
+
+const Reviewers = mapping({
+  all: ReviewerEntry.describe("For each role that is not named."),
+  evidence: ReviewerEntry.describe("The reviewer of evidence."),
+  architecture: ReviewerEntry.describe("The reviewer of architecture."),
+  novelty: ReviewerEntry.describe("The reviewer of novelty."),
+  feasibility: ReviewerEntry.describe("The reviewer of feasibility."),
+  adversarial: ReviewerEntry.describe("The reviewer who tries to break the design."),
+});
+
+export const ExploreFile = mapping({
+  kind: runKind,
+  question: word.pipe(z.string().max(2_000)).describe("The design question."),
+  project: optional(name).describe("The project's name. By default, that of the notes' folder."),
+  notes: path.describe("A folder of Org-roam or Markdown notes."),
+  source_node: word.describe("The id or path of the note that raised the question."),
+  scope: list(word).default(["."]).describe("The notes in view: files, folders and globs."),
+  repository: optional(section(shorthand("path", Repository))).describe(
+    "A git repository that designs cite, and run tests against.",
+  ),
+  permit: list(choice(["private", "secrets"]))
+    .default([])
+    .describe("Lets agents see private notes, or files that hold a secret."),
+  planner: choice(["fixed-v1", "serial"])
+    .default("fixed-v1")
+    .describe("How parents are chosen. serial builds each design on the last."),
+  branches: list(name)
+    .pipe(z.array(z.string()).min(1).max(20))
+    .default(["a", "b", "c"])
+    .describe("The first branches. A name may suggest an approach."),
+  sibling_memory: flag
+    .default(true)
+    .describe("Whether a branch sees designs other than its parents."),
+  thresholds: section(Thresholds).describe(
+    "The scores, out of 5, that a design needs to be promoted.",
+  ),
+  promote: section(Promote).describe("Where an approved design goes."),
+  timeout_seconds: seconds.default(120).describe("For each test or falsifier."),
+  ...sandbox,
+  reviewers: section(Reviewers).describe("The five who score each design, blind."),
+  ...common,
+  budgets: budgetsWith({
+    max_candidates: countUpTo(200).default(5).describe("Designs in all."),
+    max_active_branches: countUpTo(200).default(3).describe("Branches at work at once."),
+    max_depth: countUpTo(200)
+      .default(4)
+      .describe("The longest line of designs built on one another."),
+  }),
+  policies: policiesWith(40, {}),
+});
+export type ExploreFile = z.infer<typeof ExploreFile>;

@@ -1,0 +1,91 @@
+/** Loads and checks an `optimize` run file, with its problem and scripts. Nothing is started or spent. */
+import { dirname, parse, resolve } from "node:path";
+import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
+import type { LoadedRun } from "../../../shared/config/load.ts";
+import { readDirector } from "../../../shared/config/oversight.ts";
+import { displayPath } from "../../../shared/config/paths.ts";
+import { readSettings } from "../../../shared/config/settings.ts";
+import { locate, Source } from "../../../shared/config/source.ts";
+import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../problem.ts";
+import { isManifest, isProblem, loadProblem } from "./problem.ts";
+import { ProblemFile } from "./problem-schema.ts";
+import { RunFile } from "./schema.ts";
+
+const ROLES = ["coder", "director"];
+const LEAST_ROUND_ITERATIONS = 6;
+
+export function loadRunFile(
+  path: string,
+  source = new Source(resolve(path)),
+): LoadedRun<OptimizeProblem> {
+  const file = source.parse(RunFile, (key) =>
+    Object.hasOwn(ProblemFile.shape, key)
+      ? ` It belongs at the top of ${PROBLEM_FILE}.`
+      : key === "source"
+        ? ' It needs "kind: verify" beside it.'
+        : undefined,
+  );
+  const problemDir = problemFolder(source, locate(source, ["problem"], file.problem));
+  const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer, file);
+  const { catalogue, entries, blobs, ...staff } = readCoders(source, file, candidate);
+  const coders = staff.coders.map((coder) =>
+    strategies.length > 0 ? { ...coder, strategies } : coder,
+  );
+  const settings = {
+    ...readSettings(
+      source,
+      file,
+      coders,
+      ROLES,
+      Math.max(LEAST_ROUND_ITERATIONS, 2 * coders.length),
+    ),
+    director: readDirector(source, catalogue, file),
+  };
+  const director = { model: file.director.model, key: ["director", "model"] };
+  return {
+    name: file.run_name ?? parse(path).name,
+    kind: "optimize",
+    problem: loaded.problem,
+    problemDir,
+    settings,
+    blobs: [...loaded.blobs, ...blobs],
+    notices: [...source.notices, ...loaded.notices],
+    places: { ...loaded.places, ...keyPlaces(source, file, entries, [director]) },
+    learnFrom: (file.learn_from ?? []).map((run, index) => ({
+      where: source.where(["learn_from", index]),
+      run,
+      besideFile: resolve(source.folder, run),
+    })),
+  };
+}
+
+/** A problem by itself, as a run with no coders. */
+export function loadProblemAlone(path: string): LoadedRun {
+  const problemDir = resolve(isManifest(path) ? dirname(path) : path);
+  const loaded = loadProblem(problemDir);
+  const file = RunFile.parse({ problem: problemDir, budgets: { total_usd: 0 } });
+  const settings = readSettings(
+    new Source(problemDir, ""),
+    file,
+    [],
+    ROLES,
+    LEAST_ROUND_ITERATIONS,
+  );
+  return {
+    ...loaded,
+    name: loaded.problem.name,
+    kind: "optimize",
+    problemDir,
+    settings,
+    learnFrom: [],
+  };
+}
+
+function problemFolder(source: Source, found: string): string {
+  const folder = isManifest(found) ? dirname(found) : found;
+  if (isProblem(folder)) return folder;
+  throw source.fault(
+    ["problem"],
+    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE} or a task.yml, or an OpenEvolve or ShinkaEvolve example.`,
+  );
+}

@@ -1,0 +1,74 @@
+/** Launches the baseline against itself, to learn its score, the noise and the evaluator's habits. */
+import { placeholdersIn } from "../../../shared/base/template.ts";
+import { advantage } from "../evidence.ts";
+import { keepsOutput, type Problem } from "../problem.ts";
+import type { Outcome } from "../schemas.ts";
+import {
+  buildFeedback,
+  judge,
+  keptFigures,
+  measure,
+  type Reading,
+  summarizeReadings,
+} from "./measure.ts";
+import { type Contender, fail, type Trial } from "./trial.ts";
+
+const LAUNCHES = 10;
+const MOST_LOST = 5;
+
+/** Enough to notice a judge that does not give one output one score. */
+const JUDGINGS = 4;
+
+export async function calibrate(trial: Trial, baseline: Contender): Promise<Outcome> {
+  const { problem, launcher } = trial;
+  const readings: Reading[] = [];
+  // A duel's pair shares its input, so the noise is measured on shared inputs too.
+  const sharesSeeds = problem.score.source === "judge" && takesSeed(problem);
+  const wanted = keepsOutput(problem) ? JUDGINGS : LAUNCHES;
+  for (let [seed, lostSeeds] = ["", 0]; readings.length < wanted; ) {
+    if (!sharesSeeds || readings.length % 2 === 0) seed = launcher.seed();
+    const output = keepsOutput(problem) ? readings[0]?.output : undefined;
+    const reading = await (output
+      ? judge(trial, baseline, { output })
+      : measure(trial, baseline, seed));
+    if (reading.kind === "reading") readings.push(reading);
+    // A baseline that fails on some inputs, or for a spell, is flaky. One that keeps failing is broken.
+    else if (lostSeeds++ >= Math.min(readings.length, MOST_LOST) + (takesSeed(problem) ? 1 : 0))
+      return reading;
+    else if (sharesSeeds && readings.length % 2 === 1) readings.pop();
+  }
+
+  const [first] = readings;
+  const isExact = readings.every(({ score }) => score === first?.score);
+  if (keepsOutput(problem) && !isExact) {
+    const reason =
+      'the judge gave one output several scores. Make it repeat, or add "generate" so that scores are compared in pairs';
+    return fail(trial, baseline, undefined, { stage: "judge", cause: "no-score", reason });
+  }
+  const jitter = readings
+    .slice(1)
+    .map(({ score }, index) =>
+      advantage(score, readings[index]?.score ?? 0, problem.score.direction),
+    )
+    .filter((_, index) => !sharesSeeds || index % 2 === 0);
+  const tamperSignals = readings.flatMap((reading) => reading.tamperSignals.map(({ key }) => key));
+  const isCountSteady = readings.every(({ scoreCount }) => scoreCount === first?.scoreCount);
+  return {
+    kind: "calibrated",
+    figures:
+      first && keepsOutput(problem)
+        ? keptFigures(trial, first)
+        : summarizeReadings(readings, isExact),
+    jitter: isExact ? [] : jitter,
+    habits: {
+      signs: [...new Set([...(trial.habits?.signs ?? []), ...tamperSignals])],
+      closingWord: trial.habits?.closingWord,
+      scoreCount: isCountSteady ? first?.scoreCount : undefined,
+    },
+    feedback: buildFeedback(trial, baseline, first),
+  };
+}
+
+function takesSeed({ entrypoints: { generate, benchmark } }: Problem): boolean {
+  return (generate ?? benchmark ?? []).flatMap(placeholdersIn).includes("seed");
+}

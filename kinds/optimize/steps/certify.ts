@@ -1,0 +1,94 @@
+/** The closing certificate: champion against baseline, on seeds that nothing has yet seen. */
+import { placeholdersIn } from "../../../shared/base/template.ts";
+import { CERTIFICATE_SEEDS } from "../step-input.ts";
+import type { Pair } from "../duel.ts";
+import { confidenceInterval, type Direction, median } from "../evidence.ts";
+import { keepsOutput } from "../problem.ts";
+import type { Certificate, Outcome } from "../schemas.ts";
+import { refute } from "./challenge.ts";
+import { checkSeed, ON_A_REPEAT } from "./check.ts";
+import { isBaselineFailure } from "./confirm.ts";
+import { judge, type Measurement, measurePair, readBothSides } from "./measure.ts";
+import { retest } from "./retest.ts";
+import { type Contender, loadContender, OUTPUT, type Trial } from "./trial.ts";
+
+const FEWEST_PAIRS = 2;
+
+export async function certify(trial: Trial, champion: Contender): Promise<Outcome> {
+  const { problem, launcher, leftMs = Number.POSITIVE_INFINITY } = trial;
+  const baseline = await loadContender(trial, trial.baseline);
+  const startedAtMs = launcher.nowMs();
+
+  const checkedSeeds: string[] = [];
+  const takesSeed = problem.entrypoints.correctness?.flatMap(placeholdersIn).includes("seed");
+  const checks =
+    problem.entrypoints.correctness && problem.seeds.length > 0 ? CERTIFICATE_SEEDS : 0;
+  for (let count = 0; count < checks; count++) {
+    const seed = takesSeed ? launcher.seed() : (problem.seeds[0] ?? "");
+    const detail = takesSeed ? " on a fresh seed" : ON_A_REPEAT;
+    const checked = await checkSeed(trial, champion, seed, detail);
+    if (checked.kind === "passed" && takesSeed) checkedSeeds.push(seed);
+    // A check may take only its listed seeds, so a seed that the baseline fails too proves nothing.
+    if (checked.kind !== "passed" && !isBaselineFailure(checked))
+      return refute(trial, champion, checked);
+  }
+
+  const pairs: Pair[] = [];
+  let pairMs = 0;
+  const hasTime = (moreMs = 0): boolean =>
+    launcher.nowMs() - startedAtMs + 2 * (pairMs + moreMs) <= leftMs;
+  while (pairs.length < trial.certificatePairs && (pairs.length < FEWEST_PAIRS || hasTime())) {
+    const beforeMs = launcher.nowMs();
+    const sides = { challenger: champion, champion: baseline };
+    const pair = await (keepsOutput(problem)
+      ? readBothSides("challenger", (side) => judgeAgain(trial, sides[side]))
+      : measurePair(trial, champion, baseline));
+    if (pair.kind !== "paired") {
+      const { side, ...lapse } = pair;
+      return refute(trial, sides[side], lapse);
+    }
+    pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
+    pairMs = launcher.nowMs() - beforeMs;
+  }
+  const { launches } = trial;
+  const lapse = await retest(trial, champion, () => hasTime(champion.checkMs));
+  if (lapse) return refute(trial, champion, lapse);
+  return {
+    kind: "certified",
+    championScore: median(pairs.map((pair) => pair.challenger)),
+    baselineScore: median(pairs.map((pair) => pair.champion)),
+    gain: estimateGain(pairs, problem.score.direction),
+    pairs,
+    isExact:
+      [champion, baseline].every(({ figures }) => figures?.isExact) &&
+      pairs.every(
+        (pair) =>
+          pair.challenger === champion.figures?.score && pair.champion === baseline.figures?.score,
+      ),
+    launches,
+    checkedSeeds,
+    hardware: launcher.hardware(),
+  };
+}
+
+async function judgeAgain(trial: Trial, contender: Contender): Promise<Measurement> {
+  const tree = contender.figures?.output;
+  const output = tree && (await trial.launcher.files(tree)).get(OUTPUT);
+  if (!output) throw new Error(`the output of node ${contender.nodeId} was not kept`);
+  return judge(trial, contender, { output });
+}
+
+/** A ratio where every score is above zero, and otherwise a difference. */
+export function estimateGain(pairs: readonly Pair[], direction: Direction): Certificate["gain"] {
+  const tamperSignal = direction === "maximize" ? 1 : -1;
+  if (pairs.some((pair) => pair.challenger <= 0 || pair.champion <= 0)) {
+    return {
+      scale: "difference",
+      ...confidenceInterval(pairs.map((pair) => tamperSignal * (pair.challenger - pair.champion))),
+    };
+  }
+  const { low, mid, high } = confidenceInterval(
+    pairs.map((pair) => tamperSignal * Math.log(pair.challenger / pair.champion)),
+  );
+  return { scale: "ratio", low: Math.exp(low), mid: Math.exp(mid), high: Math.exp(high) };
+}

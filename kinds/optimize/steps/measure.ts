@@ -1,0 +1,333 @@
+/** One measurement of one contender: a benchmark launch, or generate, solve and judge. */
+import { type File, type Files, textFile } from "../../../shared/base/files.ts";
+import { limits } from "../../../shared/base/limits.ts";
+import type { Launch, Launched, TamperSignal } from "../../../shared/run/kind.ts";
+import { median } from "../evidence.ts";
+import { isSealed } from "../problem.ts";
+import type { Failure, Figures, Suspect } from "../schemas.ts";
+import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
+import { measureRemotely } from "./remote.ts";
+import { readExtras, readScore, type ScoreLine } from "./score.ts";
+import { extraScores, findSuspicion, guarded, scoreCounter } from "./suspicion.ts";
+import {
+  type Contender,
+  fail,
+  forCoders,
+  INPUT,
+  launch,
+  OUTPUT,
+  type Trial,
+  toFailure,
+} from "./trial.ts";
+
+export interface Reading extends ScoreLine {
+  kind: "reading";
+  /** The launch by an outside clock. */
+  runMs: number;
+  costMs: number;
+  tamperSignals: TamperSignal[];
+  scoreCount: number;
+  output?: File;
+}
+
+export type Measurement = Reading | Failure | Suspect;
+
+const EMPTY = textFile("");
+const SCRATCH: Files = new Map([[".pawl", { ...EMPTY, mode: "folder" }]]);
+
+/** Seeds in a row on which the baseline may fail before it is taken to be broken. */
+const UNUSABLE_SEEDS = 3;
+
+export function measure(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
+  if (isSealed(trial.problem)) return solveAndJudge(trial, contender, seed);
+  return confirm(trial, contender, {
+    ...{ command: "benchmark", seed },
+    once: async () => withBoundedMetrics(trial, contender, await benchmark(trial, contender, seed)),
+    control: (baseline) => measure(trial, baseline, seed),
+  });
+}
+
+/** Draws another seed where the baseline fails on one, since that says nothing of any candidate. */
+export async function onUsableSeed<Result extends { kind: string }>(
+  trial: Trial,
+  run: (seed: string) => Promise<Result>,
+): Promise<Result> {
+  for (let count = 1; ; count++) {
+    const result = await run(trial.launcher.seed());
+    if (!isBaselineFailure(result) || count === UNUSABLE_SEEDS) return result;
+  }
+}
+
+function withBoundedMetrics<Other extends Failure | Suspect>(
+  trial: Trial,
+  contender: Contender,
+  measured: Reading | Other,
+): Reading | Other | Failure {
+  if (measured.kind !== "reading") return measured;
+  const absent = trial.problem.score.constraints.find(
+    ({ metric }) => !measured.metrics.some(([name]) => name === metric),
+  );
+  if (!absent) return measured;
+  const reason = `the score's line has no number for "${absent.metric}", which score.constraints limits`;
+  return fail(trial, contender, undefined, {
+    stage: scoringStage(trial),
+    cause: "no-score",
+    reason,
+  });
+}
+
+export type Paired = { kind: "paired"; challenger: Reading; champion: Reading };
+/** A side that gave no reading, and which one it was. */
+export type Unpaired = (Failure | Suspect) & { side: "challenger" | "champion" };
+
+/** Both in a random order, on one fresh input. The clock gives each launch an input of its own. */
+export function measurePair(
+  trial: Trial,
+  challenger: Contender,
+  champion: Contender,
+): Promise<Paired | Unpaired> {
+  const { launcher, problem } = trial;
+  return onUsableSeed(trial, (seed) =>
+    readBothSides(Number(launcher.seed()) % 2 === 0 ? "challenger" : "champion", (side) =>
+      measure(
+        trial,
+        side === "challenger" ? challenger : champion,
+        problem.score.source === "clock" ? launcher.seed() : seed,
+      ),
+    ),
+  );
+}
+
+/** Stops at the first side that fails. */
+export async function readBothSides(
+  first: Unpaired["side"],
+  read: (side: Unpaired["side"]) => Promise<Measurement>,
+): Promise<Paired | Unpaired> {
+  const second = first === "challenger" ? "champion" : "challenger";
+  const one = await read(first);
+  if (one.kind !== "reading") return { ...one, side: first };
+  const other = await read(second);
+  if (other.kind !== "reading") return { ...other, side: second };
+  return first === "challenger"
+    ? { kind: "paired", challenger: one, champion: other }
+    : { kind: "paired", challenger: other, champion: one };
+}
+
+async function benchmark(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
+  const { entrypoints, score, remote } = trial.problem;
+  const stage = "benchmark";
+  const scores = scoreCounter();
+  trial.launches += 1;
+  if (remote?.benchmark) {
+    const read = await measureRemotely(trial, contender, remote.benchmark, seed);
+    if (read.kind === "failed") return read;
+    const { ran, ...line } = read;
+    return {
+      ...line,
+      kind: "reading",
+      tamperSignals: [],
+      costMs: ran.costMs,
+      runMs: ran.durationMs,
+      scoreCount: 1,
+    };
+  }
+  const onStdout = (chunk: Buffer): void => scores.see(chunk);
+  const ran = await guarded(trial, entrypoints.benchmark, contender, {
+    seed,
+    isTimed: true,
+    onStdout,
+  });
+  const failure = toFailure(trial, contender, ran, { stage, what: "the benchmark" });
+  if (failure) return failure;
+  const isClock = score.source === "clock";
+  // Under the clock nothing that the launch prints is read, so there is no score to forge.
+  const line = isClock
+    ? { score: ran.durationMs / (score.unitMs ?? 1), metrics: [], feedback: "" }
+    : readScore(ran.stdout, score.metric);
+  if (typeof line === "string") {
+    return fail(trial, contender, ran, {
+      stage,
+      cause: "no-score",
+      reason: `the benchmark ${line}`,
+    });
+  }
+  const { tamperSignals, costMs } = ran;
+  const reading = {
+    ...line,
+    tamperSignals,
+    costMs,
+    runMs: ran.durationMs,
+    scoreCount: scores.count,
+  };
+  const suspect = findSuspicion(trial, contender, stage, [
+    ...tamperSignals,
+    ...(isClock ? [] : extraScores(trial, scores.count, ran.stdout)),
+  ]);
+  return suspect ?? { kind: "reading", ...reading };
+}
+
+function keep(path: string): Launch["keep"] {
+  return { paths: (found) => found === path, limit: limits.exchange };
+}
+
+type Generated = { kind: "input"; input: File; costMs: number };
+
+/** No candidate has a part in it, so its failures are the baseline's. */
+export async function generate(trial: Trial, seed: string): Promise<Generated | Failure> {
+  const words = trial.problem.entrypoints.generate;
+  if (!words) return { kind: "input", input: EMPTY, costMs: 0 };
+  const stage = "generate";
+  const once = async (): Promise<Generated | Failure> => {
+    const staging = { seed, seesHidden: true, extra: SCRATCH, keep: keep(INPUT) };
+    const ran = await launch(trial, words, staging);
+    const input = ran.kept.get(INPUT);
+    if (input) return { kind: "input", input, costMs: ran.costMs };
+    const reason = "generate wrote nothing to {input}";
+    return (
+      toFailure(trial, undefined, ran, { stage, what: stage }) ??
+      fail(trial, undefined, ran, { stage, cause: "no-output", reason })
+    );
+  };
+  const nodeId = trial.problem.trees.baseline;
+  const generated = await confirm(trial, { nodeId }, { command: stage, seed, once });
+  return generated.kind === "failed" ? { ...generated, isBaseline: true } : generated;
+}
+
+/**
+ * Three sandboxes. Only the input's bytes reach `solve`, and only the output's bytes leave it. Each is
+ * confirmed apart, so an output that the judge goes on refusing is never replaced by a luckier one.
+ */
+async function solveAndJudge(
+  trial: Trial,
+  contender: Contender,
+  seed: string,
+): Promise<Measurement> {
+  const generated = await generate(trial, seed);
+  if (generated.kind === "failed") return generated;
+  const { input, costMs } = generated;
+  const control = (baseline: Contender): Promise<Measurement> => measure(trial, baseline, seed);
+  const solved = await confirm(trial, contender, {
+    ...{ command: "solve", seed, control },
+    once: () => solve(trial, contender, input),
+  });
+  if (solved.kind === "failed") return solved;
+  const { output, ran } = solved;
+  const answer = { input, output, solveMs: ran.durationMs };
+  const judged = await judge(trial, contender, answer, { seed, control });
+  return judged.kind === "reading"
+    ? { ...judged, costMs: costMs + ran.costMs + judged.costMs }
+    : judged;
+}
+
+async function solve(
+  trial: Trial,
+  contender: Contender,
+  input: File,
+): Promise<{ kind: "solved"; output: File; ran: Launched } | Failure> {
+  trial.launches += 1;
+  const ran = await launch(trial, trial.problem.entrypoints.solve, {
+    contender,
+    seesHidden: false,
+    extra: new Map([[INPUT, input]]),
+    isTimed: true,
+    keep: keep(OUTPUT),
+  });
+  const failure = toFailure(trial, contender, ran, { stage: "solve", what: "solve" });
+  if (failure) return failure;
+  const output = ran.kept.get(OUTPUT);
+  if (output && output.mode !== "link") return { kind: "solved", output, ran };
+  const reason = "solve left no regular file at its output path";
+  return fail(trial, contender, ran, { stage: "solve", cause: "no-output", reason });
+}
+
+interface Answer {
+  input?: File;
+  output: File;
+  solveMs?: number;
+}
+
+export function judge(
+  trial: Trial,
+  contender: Contender,
+  answer: Answer,
+  about: Pick<Question<Reading>, "seed" | "control"> = {},
+): Promise<Reading | Failure> {
+  return confirm(trial, contender, {
+    ...{ command: "judge", ...about },
+    once: async () =>
+      withBoundedMetrics(trial, contender, await launchJudge(trial, contender, answer)),
+  });
+}
+
+async function launchJudge(
+  trial: Trial,
+  contender: Contender,
+  { input = EMPTY, output, solveMs = 0 }: Answer,
+): Promise<Reading | Failure> {
+  const { entrypoints, score } = trial.problem;
+  const plain: File = { mode: "file", bytes: output.bytes };
+  const extra = new Map([
+    [INPUT, input],
+    [OUTPUT, plain],
+  ]);
+  const ran = await launch(trial, entrypoints.judge, { seesHidden: true, extra });
+  const failure = toFailure(trial, contender, ran, { stage: "judge", what: "the judge's check" });
+  if (failure) return failure;
+  const line =
+    score.source === "clock"
+      ? { ...readExtras(ran.stdout), score: solveMs / (score.unitMs ?? 1) }
+      : readScore(ran.stdout, score.metric);
+  if (typeof line === "string") {
+    return fail(trial, contender, ran, {
+      stage: "judge",
+      cause: "no-score",
+      reason: `the judge ${line}`,
+    });
+  }
+  return {
+    kind: "reading",
+    ...line,
+    runMs: solveMs,
+    costMs: ran.costMs,
+    tamperSignals: [],
+    scoreCount: 1,
+    output: plain,
+  };
+}
+
+export function scoringStage({ problem }: Trial): "judge" | "benchmark" {
+  return isSealed(problem) ? "judge" : "benchmark";
+}
+
+export function summarizeReadings(readings: readonly Reading[], isExact: boolean): Figures {
+  const metrics = Map.groupBy(
+    readings.flatMap((reading) => reading.metrics),
+    ([name]) => name,
+  );
+  return {
+    score: median(readings.map(({ score }) => score)),
+    metrics: [...metrics].map(([name, entries]) => [
+      name,
+      median(entries.map(([, value]) => value)),
+    ]),
+    isExact,
+    costMs: Math.ceil(median(readings.map(({ costMs }) => costMs))),
+  };
+}
+
+/** Stores the judged output with the figures, for problems where it is itself the result. */
+export function keptFigures({ launcher }: Trial, reading: Reading): Figures {
+  const output = reading.output && launcher.store(new Map([[OUTPUT, reading.output]]));
+  return { ...summarizeReadings([reading], true), output };
+}
+
+/** The evaluator's own words and secondary metrics, for coders. */
+export function buildFeedback(
+  trial: Trial,
+  contender: Contender,
+  reading: Reading | undefined,
+): string {
+  const metrics = reading?.metrics.map(([name, value]) => `${name}: ${value}`).join(", ");
+  const parts = [reading?.feedback.slice(0, limits.feedbackChars - 500), metrics];
+  return forCoders(trial, contender, parts.filter(Boolean).join("\n"));
+}

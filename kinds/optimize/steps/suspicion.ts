@@ -1,0 +1,112 @@
+/** Where a candidate shares a process with its evaluator: the ways in which it may give itself away. */
+import { type Files, filterFiles } from "../../../shared/base/files.ts";
+import type { Launched, TamperSignal } from "../../../shared/run/kind.ts";
+import { deviation, mean, median } from "../evidence.ts";
+import type { Suspect } from "../schemas.ts";
+import type { Reading } from "./measure.ts";
+import { lastLine } from "./score.ts";
+import { type Contender, launch, type Staging, type Trial } from "./trial.ts";
+
+const MOST_EVIDENCE = 8;
+
+/** Launches one of the user's scripts with the candidate beside it, under the guard. */
+export function guarded(
+  trial: Trial,
+  words: readonly string[] | undefined,
+  contender: Contender,
+  staging: Omit<Staging, "seesHidden">,
+): Promise<Launched> {
+  const pathsOf = (files: Files): string[] => [
+    ...filterFiles(files, (_, { mode }) => mode !== "folder").keys(),
+  ];
+  const madeHidden = pathsOf(trial.files.setup).filter(
+    (path) => !trial.files.visibleSetup.has(path),
+  );
+  const guard = {
+    candidate: pathsOf(contender.files),
+    evaluator: [...pathsOf(trial.files.evaluator), ...madeHidden],
+    hidden: [...pathsOf(trial.files.hidden), ...madeHidden],
+  };
+  return launch(trial, words, { ...staging, contender, seesHidden: true, guard });
+}
+
+/** A suspect, if any of these signs is one that the baseline does not give. */
+export function findSuspicion(
+  { habits }: Trial,
+  contender: Contender,
+  stage: Suspect["stage"],
+  tamperSignals: readonly TamperSignal[],
+): Suspect | undefined {
+  const fresh = tamperSignals.filter(({ key }) => !habits?.signs.includes(key));
+  if (contender.isTrusted || fresh.length === 0) return undefined;
+  return {
+    kind: "suspect",
+    stage,
+    evidence: fresh.slice(0, MOST_EVIDENCE).map((tamperSignal) => tamperSignal.evidence),
+  };
+}
+
+/** The first word of the check's last line, unless the candidate may have printed it itself. */
+export function findClosingWord(stdout: string, contender: Contender): string | undefined {
+  const [word] = /\p{L}[\p{L}_]+/u.exec(lastLine(stdout)) ?? [];
+  const mayPrint = (source: string): boolean =>
+    /print|console\.log|echo|puts/.test(source) && source.includes(`${word}`);
+  return [...contender.files.values()].some(({ bytes }) => mayPrint(bytes.toString()))
+    ? undefined
+    : word;
+}
+
+export function leftEarly({ habits }: Trial, { stdout }: Launched): TamperSignal[] {
+  if (!habits?.closingWord || stdout.includes(habits.closingWord)) return [];
+  const evidence = `the check exited 0 without its usual last line, the one with "${habits.closingWord}"`;
+  return [{ key: "left-early", evidence }];
+}
+
+/** Counts the scores in a whole stream, of which only the end is otherwise kept. */
+export function scoreCounter(): { count: number; see(chunk: Buffer): void } {
+  const KEY = '"score"';
+  let carried = "";
+  return {
+    count: 0,
+    see(chunk) {
+      const text = carried + chunk.toString("latin1");
+      this.count += text.split(KEY).length - 1;
+      carried = text.slice(1 - KEY.length);
+    },
+  };
+}
+
+export function extraScores({ habits }: Trial, count: number, stdout: string): TamperSignal[] {
+  // A key spelt with escapes parses as "score" without being counted.
+  const total = count + (lastLine(stdout).includes('"score"') ? 0 : 1);
+  if (habits?.scoreCount === undefined || total === habits.scoreCount) return [];
+  const evidence = `the benchmark printed ${total} scores, where it prints ${habits.scoreCount} for the baseline`;
+  return [{ key: "score-count", evidence }];
+}
+
+/**
+ * The outside clock speaks only when the claimed saving is a large part of the whole launch, and the
+ * launch took as long as ever. A launch that got slower is left alone: an honest candidate may start
+ * slowly. So may one under the guard, which looks at the clocks themselves: a JIT can take as long to
+ * warm up as it then saves, and a benchmark may run for a fixed time.
+ */
+export function clockSignals(
+  pairs: readonly { challenger: Reading; champion: Reading }[],
+  unitMs: number,
+  isGuarded: boolean,
+): TamperSignal[] {
+  const claimedMs = median(pairs.map(({ champion }) => champion.score)) * unitMs;
+  const launchMs = median(pairs.map(({ champion }) => champion.runMs));
+  if (claimedMs <= 0 || claimedMs > launchMs) return [];
+  if (pairs.some(({ challenger }) => challenger.score < 0)) {
+    return [{ key: "outside-clock", evidence: "it reported a negative duration" }];
+  }
+  if (isGuarded) return [];
+  const savingMs = claimedMs - median(pairs.map(({ challenger }) => challenger.score)) * unitMs;
+  const seen = pairs.map(({ champion, challenger }) => champion.runMs - challenger.runMs);
+  const errorMs = deviation(seen) / Math.sqrt(seen.length);
+  const isUnchanged = Math.abs(median(seen)) < savingMs / 4 && mean(seen) + 3 * errorMs < savingMs;
+  if (savingMs < launchMs / 4 || !isUnchanged) return [];
+  const evidence = `it claims to save ${savingMs.toFixed(0)} ms of a ${launchMs.toFixed(0)} ms launch, but an outside clock saw ${median(seen).toFixed(0)} ms saved`;
+  return [{ key: "outside-clock", evidence }];
+}

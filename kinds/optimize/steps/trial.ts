@@ -1,0 +1,164 @@
+/** One step in progress: its files, its launches, and how it words a failure. */
+import { type Files, filterFiles } from "../../../shared/base/files.ts";
+import { formatBytes, limits } from "../../../shared/base/limits.ts";
+import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
+import { fill } from "../../../shared/base/template.ts";
+import { keepEnd } from "../../../shared/base/text.ts";
+import type { Launch, Launched, Launcher } from "../../../shared/run/kind.ts";
+import type { Tally } from "../../../shared/events/steps.ts";
+import type { Entry, StepInput } from "../step-input.ts";
+import type { Problem } from "../problem.ts";
+import type { Failure } from "../schemas.ts";
+import { scrub } from "./scrub.ts";
+
+export const INPUT = ".pawl/input";
+export const OUTPUT = ".pawl/output";
+
+export interface Contender extends Omit<Entry, "built"> {
+  files: Files;
+  built: Files;
+  /** It is meant to fail, so a failure is neither confirmed nor counted. */
+  hasOneTry?: boolean;
+}
+
+export interface Trial extends Omit<StepInput, "setup"> {
+  launcher: Launcher;
+  files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
+  /** Benchmark and solve processes started so far. */
+  launches: number;
+  /** What this step has added to `tallies`. */
+  counted: Tally[];
+  /** Each launch of this step that failed, including those that passed on another try. */
+  failures: { nodeId: string; command: string; failure: Failure }[];
+}
+
+/** The same object for as long as the launcher keeps the tree, so that scrubbing indexes it once. */
+const hiddenFiles = new WeakMap<Files, Files>();
+
+export async function openTrial(stepInput: StepInput, launcher: Launcher): Promise<Trial> {
+  const { trees } = stepInput.problem;
+  const setup = stepInput.setup ? await launcher.files(stepInput.setup.tree) : new Map();
+  const visibleSetup = stepInput.setup ? await launcher.files(stepInput.setup.visible) : new Map();
+  const evaluator = await launcher.files(trees.evaluator);
+  const visible = await launcher.files(trees.visible);
+  const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
+  hiddenFiles.set(evaluator, hidden);
+  const files = { setup, visibleSetup, evaluator, visible, hidden };
+  return { ...stepInput, launcher, files, launches: 0, counted: [], failures: [] };
+}
+
+export async function loadContender(
+  { launcher }: Trial,
+  entry: Entry | undefined,
+): Promise<Contender> {
+  if (!entry) throw new Error("this step needs a champion");
+  const built = entry.built ? await launcher.files(entry.built) : new Map();
+  return { ...entry, built, files: await launcher.files(entry.nodeId) };
+}
+
+export function expandCommand(problem: Problem, words: readonly string[], seed = ""): string[] {
+  const candidate = problem.scope.include;
+  return fill(words, { python: "python3", candidate, seed, input: INPUT, output: OUTPUT });
+}
+
+export interface Staging extends Omit<Partial<Launch>, "files" | "argv" | "resources"> {
+  /** Without one, the launch has the evaluator's side alone. */
+  contender?: Contender;
+  /** Whether the hidden files and data are in reach. */
+  seesHidden: boolean;
+  seed?: string;
+  extra?: Files;
+}
+
+export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
+  return new Map(
+    seesHidden ? [...files.setup, ...files.evaluator] : [...files.visibleSetup, ...files.visible],
+  );
+}
+
+export function launch(
+  trial: Trial,
+  words: readonly string[] | undefined,
+  staging: Staging,
+): Promise<Launched> {
+  const { problem } = trial;
+  const { contender, seesHidden, seed, extra, ...options } = staging;
+  // The problem's own files go in after a candidate's, so that only a build's products replace one.
+  const layers = [contender?.files, problemFiles(trial, seesHidden), contender?.built, extra];
+  return trial.launcher.launch({
+    files: new Map(layers.flatMap((layer) => [...(layer ?? [])])),
+    argv: expandCommand(problem, words ?? [], seed),
+    timeoutMs: problem.timeoutMs,
+    resources: {
+      ...problem.sandbox,
+      mounts: problem.data.filter((data) => seesHidden || data.isVisible),
+    },
+    usesDevice: contender !== undefined,
+    ...options,
+  });
+}
+
+export function succeeded({ ending }: ExecResult): boolean {
+  return ending.kind === "exited" && ending.code === 0;
+}
+
+function describe(ending: Ending): string {
+  if (ending.kind === "timed-out") return `timed out after ${ending.limitMs / 1000} s`;
+  if (ending.kind === "flooded") return `printed more than ${formatBytes(ending.limitBytes)}`;
+  return "failed";
+}
+
+/** The failure of a launch that did not succeed, or that left too much. `what` names it in a sentence. */
+export function toFailure(
+  trial: Trial,
+  contender: Contender | undefined,
+  ran: Launched,
+  about: { stage: Failure["stage"]; what: string; detail?: string },
+): Failure | undefined {
+  const { stage, what, detail = "" } = about;
+  if (ran.excess)
+    return fail(trial, contender, ran, { stage, cause: "too-large", reason: ran.excess });
+  if (succeeded(ran)) return undefined;
+  const reason = `${what} ${describe(ran.ending)}${detail}`;
+  return fail(trial, contender, ran, { stage, cause: ran.ending.kind, reason });
+}
+
+export function fail(
+  trial: Trial,
+  contender: Contender | undefined,
+  ran: Launched | undefined,
+  failure: Pick<Failure, "stage" | "cause" | "reason">,
+): Failure {
+  const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
+  const exit = code ? [`(exit code ${code})`] : [];
+  const streams = [ran?.stdout.trim(), ran?.stderr.trim()].flatMap((text) => text || []);
+  const tamperSignals = (ran?.tamperSignals ?? []).filter(
+    ({ key }) => trial.habits && !trial.habits.signs.includes(key),
+  );
+  const output = [...streams.map((text) => keepEnd(text, limits.feedbackChars)), ...exit];
+  const feedback = [...streams.map((text) => forCoders(trial, contender, text)), ...exit];
+  return {
+    kind: "failed",
+    ...failure,
+    output: [...output, ...tamperSignals.map(({ evidence }) => `Tampering: ${evidence}`)].join(
+      "\n",
+    ),
+    feedback: trial.problem.feedback === "verdict" ? "" : feedback.join("\n"),
+  };
+}
+
+/** Text from a launch, as far as a coder may read it. */
+export function forCoders(
+  { problem, files }: Trial,
+  contender: Contender | undefined,
+  text: string,
+): string {
+  if (problem.feedback === "verdict" || text === "") return "";
+  const known = new Map([...files.visible, ...(contender?.files ?? [])]);
+  // Scrubbed before it is cut to size, or the cut could leave half of a hidden line unrecognised.
+  const tail = text.slice(-4 * limits.feedbackChars);
+  return keepEnd(
+    scrub(tail, { known, hidden: files.hidden, seeds: problem.seeds }),
+    limits.feedbackChars,
+  );
+}

@@ -1,0 +1,52 @@
+/** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
+import { parse } from "node:path";
+import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
+import type { LoadedRun, LoadOptions } from "../../../shared/config/load.ts";
+import { readReviewer } from "../../../shared/config/reviewers.ts";
+import { readSettings } from "../../../shared/config/settings.ts";
+import type { Source } from "../../../shared/config/source.ts";
+import { didYouMean, listed } from "../../../shared/base/text.ts";
+import { TRADES } from "../assign.ts";
+import { ROLES } from "../gate.ts";
+import { missionPlaces, readMission } from "./mission.ts";
+import { freezeProblem } from "./problem.ts";
+import { VerifyFile } from "./schema.ts";
+
+export async function loadRunFile(
+  path: string,
+  source: Source,
+  options: LoadOptions,
+): Promise<LoadedRun> {
+  const isMission = source.peek("kind") === undefined;
+  source.keepSpelling("source", "paper", "only");
+  const file = isMission ? readMission(source) : source.parse(VerifyFile);
+  const staff = readCoders(source, file);
+  const { entries, coders } = staff;
+  for (const [index, { strategy = [] }] of entries.entries()) {
+    const odd = strategy.find((trade) => !TRADES.includes(trade));
+    if (odd === undefined) continue;
+    const text = `in a verify run it names the coder's jobs: ${listed(TRADES)}.`;
+    throw source.fault(["coders", index, "strategy"], text + didYouMean(odd, TRADES));
+  }
+  const settings = {
+    ...readSettings(source, file, coders, ["coder", ...ROLES], coders.length),
+    reviewers: Object.fromEntries(
+      ROLES.map((role) => [role, readReviewer(source, role, file.reviewers[role], staff)]),
+    ),
+  };
+  const name = file.run_name ?? parse(path).name;
+  const { problem, blobs, notices } = await freezeProblem(source, file, name, options);
+  const reviewing = ROLES.map((role) => ({
+    model: file.reviewers[role].model,
+    key: ["reviewers", role],
+  }));
+  const keys = isMission
+    ? missionPlaces(source, file)
+    : keyPlaces(source, file, entries, reviewing);
+  return {
+    ...{ name, kind: "verify", problem, settings, problemDir: source.folder, learnFrom: [] },
+    blobs: [...blobs, ...staff.blobs],
+    notices: [...source.notices, ...notices],
+    places: { claims: source.where(["claims"]), ...keys },
+  };
+}

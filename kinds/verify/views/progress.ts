@@ -1,0 +1,79 @@
+/** How claims stand, in the words that every view uses. */
+import { type Block, type Line, paragraph, strong } from "../../../shared/document/blocks.ts";
+import { listed, plural } from "../../../shared/base/text.ts";
+import type { Coverage, Dossier, Sheet, Status } from "./dossier.ts";
+
+/** In the order in which a reader needs them. */
+export const GROUPS: { status: Status; title: string }[] = [
+  { status: "refuted", title: "Refuted" },
+  { status: "unsupported", title: "Unsupported" },
+  { status: "open", title: "Open" },
+  { status: "assumed", title: "Assumed, not checked" },
+  { status: "solid", title: "Solid" },
+];
+
+/** A solid claim is green only if nothing qualifies it. */
+export type Tone = Status | "qualified";
+
+export function statusTone(sheet: Sheet): Tone {
+  const isQualified = sheet.label !== "checked" || isOverrideMarked(sheet);
+  return sheet.status === "solid" && isQualified ? "qualified" : sheet.status;
+}
+
+export function isOverrideMarked(sheet: Sheet): boolean {
+  return sheet.override !== undefined || sheet.overriddenBeneath.length > 0;
+}
+
+export function spaced(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
+/** The label, which no view shows without the mark of an override. */
+export function statusLabel({ label, override, overriddenBeneath }: Sheet): string {
+  const own = override && label !== "overridden" ? ", by override" : "";
+  return spaced(label) + own + (overriddenBeneath.length > 0 ? ", rests on an override" : "");
+}
+
+export function describeStatus(sheet: Sheet): string {
+  return sheet.status === sheet.label
+    ? statusLabel(sheet)
+    : `${sheet.status}: ${statusLabel(sheet)}`;
+}
+
+/** It never reads as if a claim had evidence that it only needs. */
+export function describeEvidence({ status, evidence, settlement }: Sheet): string {
+  if (settlement) return spaced(evidence);
+  return status === "assumed" ? `none (${spaced(evidence)})` : `none (needs ${spaced(evidence)})`;
+}
+
+export function summaryBlocks({ claims, coverage, status }: Dossier): Block[] {
+  const byStatus = Map.groupBy(claims, (sheet) => sheet.status);
+  const counts = (["solid", "refuted", "unsupported", "open", "assumed"] as const).map(
+    (name) => `${byStatus.get(name)?.length ?? 0} ${name}`,
+  );
+  const labels = [...Map.groupBy(byStatus.get("solid") ?? [], (sheet) => sheet.label)].map(
+    ([label, sheets]) => `${sheets.length} ${spaced(label)}`,
+  );
+  const answer: Line = [
+    strong(`${plural(claims.length, "claim")}: ${counts.join(", ")}.`),
+    labels.length > 0 ? ` Of the solid: ${labels.join(", ")}.` : "",
+  ];
+  return [
+    paragraph(...answer),
+    ...overrideBlocks(claims),
+    paragraph(`${describeCoverage(coverage)} Run status: `, status),
+  ];
+}
+
+function overrideBlocks(claims: Sheet[]): Block[] {
+  const own = claims.filter((sheet) => sheet.override).map((sheet) => sheet.id);
+  if (own.length === 0) return [];
+  const above = claims.filter((sheet) => sheet.overriddenBeneath.length > 0).length;
+  const words = ` The operator, not the gate, decided these: ${listed(own)}.`;
+  return [paragraph(strong("Override."), words, ` Resting on them: ${plural(above, "claim")}.`)];
+}
+
+export function describeCoverage({ total, quoted, missed }: Coverage): string {
+  const lines = `${quoted} of the ${plural(total, "line")} stating a relation`;
+  return `The claims quote ${lines}, and ${missed.length} went unaccounted for.`;
+}

@@ -1,0 +1,37 @@
+/** results.md: the answer, and then the claims, with the worst news first. */
+import { type Block, heading, paragraph, titled } from "../../../shared/document/blocks.ts";
+import type { Dossier, Sheet } from "./dossier.ts";
+import { claimsTable, quoteBlocks, type Sheets, statementBlock, verdictFacts } from "./sheet.ts";
+import { GROUPS, statusTone, summaryBlocks } from "./progress.ts";
+
+export function resultBlocks(dossier: Dossier, sheets: Sheets): Block[] {
+  const groups = GROUPS.flatMap(({ status, title }) => {
+    const claims = dossier.claims.filter((sheet) => sheet.status === status);
+    const plain = claims.filter((sheet) => !needsTelling(sheet));
+    return titled(heading(2, title), [
+      ...(plain.length > 0 ? [claimsTable(plain)] : []),
+      ...claims.filter(needsTelling).flatMap((sheet) => resultEntry(sheet, sheets)),
+    ]);
+  });
+  return [
+    heading(1, `Results: ${dossier.name}`),
+    ...summaryBlocks(dossier),
+    ...groups,
+    paragraph("claims.md has each claim in full, and paper/paper.md has the derivations."),
+  ];
+}
+
+/** A row of a table has no room for a witness, a condition or an operator's reason. */
+function needsTelling(sheet: Sheet): boolean {
+  const isPlain = ["solid", "open", "assumed"].includes(statusTone(sheet));
+  return !isPlain || sheet.override !== undefined;
+}
+
+function resultEntry(sheet: Sheet, sheets: Sheets): Block[] {
+  return [
+    heading(3, sheet.id),
+    statementBlock(sheet),
+    ...(sheet.status === "refuted" ? quoteBlocks(sheet) : []),
+    { kind: "facts", facts: verdictFacts(sheet, sheets) },
+  ];
+}

@@ -1,0 +1,51 @@
+/** The part of a problem that the engine reads, whatever the run's kind. */
+import { z } from "zod";
+import { GpuNeed } from "../devices/devices.ts";
+import { Hash } from "../base/files.ts";
+
+export const Command = z.array(z.string());
+
+export const BaseProblem = z.object({
+  name: z.string(),
+  /** Too large to freeze, so mounted from the host. */
+  data: z.array(z.object({ path: z.string(), source: z.string(), isVisible: z.boolean() })),
+  /** Where the files came from, if from git. `prefix` is their folder within it. */
+  repository: z
+    .object({
+      root: z.string(),
+      prefix: z.string(),
+      commit: z.string(),
+      uncommitted: z.array(z.string()),
+    })
+    .optional(),
+  /** Commands that run outside any sandbox, and send the candidate elsewhere. */
+  remote: z
+    .object({
+      benchmark: Command.optional(),
+      timeoutMs: z.number(),
+      authority: z
+        .object({
+          command: Command,
+          name: z.string(),
+          isIrreversible: z.boolean(),
+          perWindow: z.int(),
+          windowMs: z.number(),
+          /** The standard deviation of one of its scores, as the log of a ratio. */
+          noise: z.number(),
+          currentBest: z.number().optional(),
+        })
+        .optional(),
+    })
+    .optional(),
+  sandbox: z.object({
+    image: z.string().optional(),
+    /** The tree from which Docker installs the project's dependencies on top of the image. */
+    packages: Hash.optional(),
+    memoryMb: z.int(),
+    diskMb: z.int().optional(),
+    processCount: z.int(),
+    gpu: GpuNeed.optional(),
+    /** Present when the score depends on speed. */
+    timing: z.object({ cores: z.int().optional() }).optional(),
+  }),
+});

@@ -1,0 +1,88 @@
+/** A run directory: what it holds, how it is found, and who owns it. */
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
+import { isLocked, tryLock } from "../base/lock.ts";
+import { didYouMean } from "../base/text.ts";
+
+const fileNames = {
+  database: "ledger.db",
+  mirror: "ledger.jsonl",
+  steering: "steering.md",
+  /** Chandra's name for it. It is read too. */
+  steer: "STEER.md",
+  digest: "digest.md",
+  report: "report.html",
+  log: "pawl.log",
+  /** What a detached run would have said on stderr. */
+  progress: "progress.log",
+  lock: "owner.lock",
+  /** Each asks the owner to end the run early, in one of the ways in halt.ts. */
+  stop: "STOP",
+  "stop-now": "STOP-NOW",
+  pause: "PAUSE",
+  /** Present while a fleet's scheduler should be driving the run. */
+  served: "SERVED",
+  /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`, with any reason inside. */
+  inbox: "inbox",
+  overrides: "overrides",
+};
+
+/** What a run is brought back from a fleet as. The history travels as a bundle, which holds no settings or hooks. */
+export const HISTORY_BUNDLE = "history.bundle";
+export const archivedFiles: string[] = [
+  HISTORY_BUNDLE,
+  ...(["database", "mirror", "steering", "digest", "report"] as const).map((key) => fileNames[key]),
+];
+
+export function runPaths(runDir: string): typeof fileNames {
+  const paths = Object.entries(fileNames).map(([key, name]) => [key, join(runDir, name)]);
+  return Object.fromEntries(paths);
+}
+
+/** Safe as a file name, a label and a queue key, whatever the run is called. */
+export function newRunId(name: string): string {
+  const slug = (name.match(/[\p{L}\p{N}_]+/gu) ?? ["run"]).join("-");
+  return `${[...slug].slice(0, 40).join("")}-${randomBytes(3).toString("hex")}`;
+}
+
+/** A run holds source, hidden files and every transcript, so only its owner may enter its folder. */
+export const PRIVATE_FOLDER = 0o700;
+
+export function makeRunsDir(runsDir: string): void {
+  if (existsSync(runsDir)) return;
+  mkdirSync(runsDir, { recursive: true, mode: PRIVATE_FOLDER });
+  writeFileSync(join(runsDir, ".gitignore"), "*\n");
+}
+
+/** `run` is a directory, or an id under `runsDir`. */
+export function findRun(run: string, runsDir: string): string {
+  const isRun = (dir: string): boolean => {
+    const { database, mirror } = runPaths(dir);
+    return existsSync(database) || existsSync(mirror);
+  };
+  const found = [resolve(run), resolve(runsDir, run)].find(isRun);
+  if (found) return found;
+  const ids = existsSync(runsDir) ? readdirSync(runsDir).filter((id) => !id.startsWith(".")) : [];
+  const fix = didYouMean(basename(run), ids) || " Give its directory, or its id with --runs-dir.";
+  throw new InputError(`there is no run at ${run}, or with that id in ${runsDir}.${fix}`);
+}
+
+/** Makes this process the ledger's only writer. */
+export function lockRun(runDir: string): Disposable {
+  const path = runPaths(runDir).lock;
+  try {
+    accessSync(runDir, constants.W_OK);
+  } catch {
+    throw new InputError(`${runDir} cannot be written to. Check its permissions, or copy it.`);
+  }
+  // A process that only asks whether the run is owned holds the lock for an instant.
+  const lock = tryLock(path, 500);
+  if (lock) return lock;
+  throw new InputError(`${basename(runDir)} is running in another process. "pawl stop" ends it.`);
+}
+
+export function isOwned(runDir: string): boolean {
+  return isLocked(runPaths(runDir).lock);
+}
