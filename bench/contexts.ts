@@ -1,8 +1,8 @@
 /** A context's size as a run grows, with large candidates and coders that write as much as they may. */
-import { findingIdFor } from "../kinds/optimize/search/dead-ends.ts";
+import { findingIdFor } from "../kinds/optimize/state/dead-ends.ts";
 import { limits } from "../shared/base/limits.ts";
-import { coderContext } from "../shared/run/context.ts";
 import { random } from "../shared/base/random.ts";
+import { coderContext } from "../shared/run/context.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
 /** Just small enough to be shown whole as the other half of a crossover. */

@@ -1,20 +1,20 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
 import { join } from "node:path";
+import { optimize } from "../kinds/optimize/index.ts";
+import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
+import type { Problem } from "../kinds/optimize/schemas/problem.ts";
+import type { Verdict } from "../kinds/optimize/schemas/records.ts";
+import type { Run } from "../kinds/optimize/state/state.ts";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
 import { errorMessage } from "../shared/base/errors.ts";
 import { blobReader, sha256, textFile, toTree } from "../shared/base/files.ts";
-import type { Launched, Launcher } from "../shared/run/kind.ts";
-import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
-import { optimize } from "../kinds/optimize/optimize.ts";
-import type { Problem } from "../kinds/optimize/problem.ts";
-import type { Verdict } from "../kinds/optimize/schemas.ts";
-import type { Run } from "../kinds/optimize/state.ts";
-import type { Draft, Event, Iteration } from "../shared/events/events.ts";
-import { fold } from "../shared/run/fold.ts";
-import type { Coder, Settings } from "../shared/events/settings.ts";
-import { must, type Node, nextAttemptId, type Task } from "../shared/run/state.ts";
 import { normal, random } from "../shared/base/random.ts";
+import type { Draft, Event, Iteration } from "../shared/events/events.ts";
+import type { Coder, Settings } from "../shared/events/settings.ts";
+import { fold } from "../shared/run/fold.ts";
+import type { Launched, Launcher } from "../shared/run/kind.ts";
+import { must, type Node, nextAttemptId, type Task } from "../shared/run/state.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { median } from "../kinds/optimize/evidence.ts";
+import { median } from "../kinds/optimize/statistics/evidence.ts";
 import { installed, plainEnv } from "./speed/losing-run.ts";
 
 const ROUNDS = 21;

@@ -3,9 +3,9 @@
  * an edit changes the true cost, and the proxy sees that change with a bias of the edit's own, which
  * its descendants inherit. Each proxy launch is noisy too, and so is the authority.
  */
-import { findResult } from "../kinds/optimize/state.ts";
-import { must } from "../shared/run/state.ts";
+import { findResult } from "../kinds/optimize/state/state.ts";
 import { normal, random } from "../shared/base/random.ts";
+import { must } from "../shared/run/state.ts";
 import { interval, lead, SEEDS, show } from "./intervals.ts";
 import { SimulatedRun } from "./simulated-run.ts";
 

@@ -1,10 +1,10 @@
 /** What the package exports. It is public, so it stays small. */
 import type { Event } from "../shared/events/events.ts";
-import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { findRun, isOwned, runPaths } from "../shared/ledger/directory.ts";
+import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { type Summary as CommonSummary, summarize } from "../shared/run/summary.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
-import { readState } from "./summary.ts";
+import { readState } from "./io/summary.ts";
 
 export { InputError } from "../shared/base/errors.ts";
 

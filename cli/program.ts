@@ -3,9 +3,9 @@ import { Argument, Command, CommanderError, Option } from "@commander-js/extra-t
 import manifest from "../package.json" with { type: "json" };
 import { errorMessage, InputError } from "../shared/base/errors.ts";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
-import { dollars, wholeNumber } from "./arguments.ts";
-import { addInit } from "./init/flags.ts";
-import { type Finish, say, show } from "./output.ts";
+import { addInit } from "./init-flags.ts";
+import { dollars, wholeNumber } from "./io/arguments.ts";
+import { type Finish, say, show } from "./io/output.ts";
 import { addServe } from "./serve-flags.ts";
 
 const EXIT_CODES = `

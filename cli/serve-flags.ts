@@ -1,8 +1,8 @@
 /** `serve` and its flags. Each is also a variable, which is how containers are usually set up. */
 import { Argument, type Command, Option } from "@commander-js/extra-typings";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
-import { commaList, port, seconds, webUrl, wholeNumber } from "./arguments.ts";
-import type { Finish } from "./output.ts";
+import { commaList, port, seconds, webUrl, wholeNumber } from "./io/arguments.ts";
+import type { Finish } from "./io/output.ts";
 
 export function addServe(pawl: Command, finish: Finish): void {
   pawl

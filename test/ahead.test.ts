@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
 import { createLauncher } from "../services/evaluator/launcher.ts";
 import { Dispatcher } from "../services/scheduler/dispatcher.ts";
-import { Worktree } from "../services/worker/worktree.ts";
+import { Worktree } from "../services/worker/attempt/worktree.ts";
 import { textFile } from "../shared/base/files.ts";
 import { limits } from "../shared/base/limits.ts";
 import { prepareSandboxes } from "../shared/sandbox/choose.ts";

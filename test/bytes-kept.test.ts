@@ -1,7 +1,7 @@
 /** A coder's tools change what the coder asked for, and no other byte of a file. */
 import { describe, expect, test } from "vitest";
+import { Worktree } from "../services/worker/attempt/worktree.ts";
 import { fileTools } from "../services/worker/tools/file-tools.ts";
-import { Worktree } from "../services/worker/worktree.ts";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 

@@ -13,7 +13,7 @@ import { Registry } from "prom-client";
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { simulatedView } from "../bench/report.ts";
-import { serveScheduler } from "../services/scheduler/main.ts";
+import { startServer } from "../services/scheduler/server/main.ts";
 import { blobReader, textFile, toTree } from "../shared/base/files.ts";
 import { ensureTokens } from "../shared/fleet/tokens.ts";
 import { listen } from "../shared/http/listen.ts";
@@ -128,7 +128,7 @@ suite("the page", ["chromium", "python"], () => {
       /Exact, short/,
     );
     const tokens = ensureTokens(folder());
-    const scheduler = await serveScheduler({
+    const scheduler = await startServer({
       ...{ sandbox: "none", runsDir: join(dir, "runs"), listen: LOOPBACK, tokens },
       ...{ queue: inProcessQueue(), roster: { members: async () => [] } },
       ...{ registry: new Registry(), log: pino({ enabled: false }) },

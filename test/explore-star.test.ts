@@ -2,11 +2,11 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { apply, startMachine } from "../kinds/explore/machine.ts";
-import { runRecord } from "../kinds/explore/record.ts";
-import { checks } from "../kinds/explore/validator.ts";
-import { LedgerReader } from "../shared/ledger/ledger.ts";
+import { checks } from "../kinds/explore/gate/validator.ts";
+import { runRecord } from "../kinds/explore/presenter/record.ts";
+import { apply, startMachine } from "../kinds/explore/state/machine.ts";
 import { runPaths } from "../shared/ledger/directory.ts";
+import { LedgerReader } from "../shared/ledger/ledger.ts";
 import { replay } from "../shared/run/fold.ts";
 import { suite } from "./support/components.ts";
 import {

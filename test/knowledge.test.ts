@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { largestContexts } from "../bench/contexts.ts";
 import { SimulatedRun, simulatedCoders } from "../bench/simulated-run.ts";
-import { listLosses } from "../kinds/optimize/search/dead-ends.ts";
+import { listLosses } from "../kinds/optimize/state/dead-ends.ts";
 import { limits } from "../shared/base/limits.ts";
 import { suite } from "./support/components.ts";
 import { eventsOf, folder, pawl, project, root, run, scoring } from "./support/project.ts";

@@ -2,17 +2,17 @@
 import { describe, expect, test } from "vitest";
 import { challenges, DRIFTING, runsWithFalseCrowns, STEADY } from "../bench/noise.ts";
 import { SimulatedRun } from "../bench/simulated-run.ts";
+import { optimize } from "../kinds/optimize/index.ts";
 import {
   ALLOWANCE,
   advantage,
   errorShare,
   weighEvidence,
-} from "../kinds/optimize/evidence.ts";
-import { optimize } from "../kinds/optimize/optimize.ts";
+} from "../kinds/optimize/statistics/evidence.ts";
 import { estimateGain } from "../kinds/optimize/steps/certify.ts";
+import { normal, random } from "../shared/base/random.ts";
 import { found } from "../shared/events/steps.ts";
 import { place } from "../shared/sandbox/cores.ts";
-import { normal, random } from "../shared/base/random.ts";
 
 test("case 27: of 200 equal candidates none is crowned, and then one that is 10% better is", async () => {
   const run = new SimulatedRun(1, STEADY);

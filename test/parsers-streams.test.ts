@@ -6,19 +6,19 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { pack } from "tar-stream";
 import { describe, expect, test } from "vitest";
-import { readGuardReport } from "../services/evaluator/guard/guard.ts";
-import { asFinalEvent, meterFor } from "../services/worker/gateway/usage.ts";
-import { inflate, untar } from "../shared/sources/archive.ts";
-import { parseDevices } from "../shared/devices/smi.ts";
-import { LimitError } from "../shared/base/errors.ts";
-import { unwrap, wrap } from "../shared/http/parcel.ts";
 import { readPopcorn } from "../kinds/optimize/steps/remote.ts";
 import { readScore } from "../kinds/optimize/steps/score.ts";
-import { readCheckResult } from "../kinds/verify/steps.ts";
+import { readCheckResult } from "../kinds/verify/gate/steps.ts";
+import { readGuardReport } from "../services/evaluator/guard/guard.ts";
+import { asFinalEvent, meterFor } from "../services/worker/gateway/usage.ts";
+import { LimitError } from "../shared/base/errors.ts";
+import { parseDevices } from "../shared/devices/smi.ts";
+import { unwrap, wrap } from "../shared/http/parcel.ts";
 import { EMPTY, follow, seal } from "../shared/ledger/chain.ts";
 import { readMirror, rewriteMirror } from "../shared/ledger/mirror.ts";
 import { fromTar, toTar } from "../shared/sandbox/tar.ts";
 import { openTunnel } from "../shared/sandbox/tunnel.ts";
+import { inflate, untar } from "../shared/sources/archive.ts";
 import { folder } from "./support/project.ts";
 import {
   bytes,

@@ -1,10 +1,10 @@
 /** What is sent back after a model's reply, and what a run says of a model that is of no use. */
 import { describe, expect, test } from "vitest";
-import { portableSchema } from "../services/worker/tools/portable-schema.ts";
-import { resolveModel } from "../shared/config/models.ts";
-import { forms } from "../kinds/explore/forms.ts";
-import { formFrom } from "../shared/run/forms.ts";
+import { forms } from "../kinds/explore/schemas/forms.ts";
 import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
+import { portableSchema } from "../services/worker/toolbox/portable-schema.ts";
+import { resolveModel } from "../shared/config/models.ts";
+import { formFrom } from "../shared/run/forms.ts";
 import { folder, pawl, project, run, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, openChat, PRICE, startVendor } from "./support/vendor.ts";
 

@@ -1,6 +1,6 @@
 /** Nothing stalls in silence: quiet vendors, slow tools, and what is said meanwhile. */
 import { expect, test } from "vitest";
-import { Activity } from "../cli/activity.ts";
+import { Activity } from "../cli/io/activity.ts";
 import { eventsOf, project, run, scoring, sleepers, uniqueSeconds } from "./support/project.ts";
 import { modelRun, openScheduler } from "./support/scheduler.ts";
 import { call, KEY, startVendor } from "./support/vendor.ts";

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connectionFault } from "../services/worker/gateway/faults.ts";
 import { boundInput, splitRequest } from "../services/worker/gateway/input-bound.ts";
-import { moveInOutage } from "../shared/run/outage.ts";
+import { moveInOutage } from "../shared/budget/outage.ts";
 import { emptySpend, foldSpend, totalDoubtful } from "../shared/run/spend.ts";
 import { eventsOf, launch, pawl, project, RUN, run, runDirOf, scoring } from "./support/project.ts";
 import { call, callOnce, KEY, startVendor } from "./support/vendor.ts";

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Fleet } from "../bench/fleet/fleet.ts";
-import { nextStep } from "../cli/summary.ts";
+import { nextStep } from "../cli/io/summary.ts";
 import { displayWidth, wrap } from "../cli/terminal/view/cells.ts";
 import { fuzzy } from "../cli/terminal/view/fuzzy.ts";
 import { isOwned, runPaths } from "../shared/ledger/directory.ts";

@@ -3,12 +3,12 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { SimulatedRun } from "../bench/simulated-run.ts";
-import { refuseFork } from "../cli/summary.ts";
-import { beginClosing } from "../services/scheduler/endings.ts";
+import { refuseFork } from "../cli/io/summary.ts";
+import { optimize } from "../kinds/optimize/index.ts";
 import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
-import { optimize } from "../kinds/optimize/optimize.ts";
+import { rationsLeft } from "../kinds/optimize/state/tiers.ts";
 import { readPopcorn } from "../kinds/optimize/steps/remote.ts";
-import { rationsLeft } from "../kinds/optimize/tiers.ts";
+import { beginClosing } from "../services/scheduler/endings.ts";
 import {
   eventsOf,
   folder,

@@ -1,12 +1,12 @@
 /** YAML that is small on disk and huge once read is refused by every reader, with its line. */
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { readNotes } from "../kinds/explore/notes/read.ts";
+import { readDesign } from "../kinds/explore/schemas/design-file.ts";
+import { openEvolve } from "../kinds/optimize/load/peers/openevolve.ts";
 import { loadScript } from "../shared/config/script.ts";
 import { Source } from "../shared/config/source.ts";
 import { parse } from "../shared/config/yaml.ts";
-import { readDesign } from "../kinds/explore/design-file.ts";
-import { openEvolve } from "../kinds/optimize/load/peers/openevolve.ts";
-import { readNotes } from "../kinds/explore/notes/read.ts";
 import { folder } from "./support/project.ts";
 
 const chain = (first, next, length) =>

@@ -1,7 +1,7 @@
 /** What Pawl adds to each candidate. Floors are taken in turns with the run, since machines drift. */
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { mean, median } from "../../kinds/optimize/evidence.ts";
+import { mean, median } from "../../kinds/optimize/statistics/evidence.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { defaultImage } from "../../shared/sandbox/docker-image.ts";
 import { EVALUATE, installed, meanMsOf, type Observed, runLosing } from "./losing-run.ts";

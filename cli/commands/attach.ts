@@ -1,6 +1,6 @@
 /** `attach`, and `pawl` with no command: one session, under whichever face suits the terminal. */
 import { InputError } from "../../shared/base/errors.ts";
-import type { Result } from "../output.ts";
+import type { Result } from "../io/output.ts";
 import { enter } from "../terminal/commands.ts";
 import { greet } from "../terminal/greeting.ts";
 import { type Face, Session, type Setting } from "../terminal/session.ts";

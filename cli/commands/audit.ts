@@ -1,10 +1,11 @@
 /** `audit`: the chain and, on request, the checks behind it. It changes nothing. */
+
+import { plural } from "../../shared/base/text.ts";
 import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import { isOwned } from "../../shared/ledger/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { plural } from "../../shared/base/text.ts";
-import type { Result } from "../output.ts";
-import { openRun, type Where } from "../run-handle.ts";
+import type { Result } from "../io/output.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 export async function audit(
   id: string,

@@ -1,5 +1,9 @@
 /** `champion`: show it, export it, or repeat its certificate. */
 import { join } from "node:path";
+import { optimize } from "../../kinds/optimize/index.ts";
+import { describePullRequest } from "../../kinds/optimize/presenter/pull-request.ts";
+import { findResult, type Run } from "../../kinds/optimize/state/state.ts";
+import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
@@ -10,20 +14,16 @@ import {
   type ReadBlob,
   textFile,
 } from "../../shared/base/files.ts";
-import { optimize } from "../../kinds/optimize/optimize.ts";
-import { describePullRequest } from "../../kinds/optimize/pull-request.ts";
-import { findResult, type Run } from "../../kinds/optimize/state.ts";
-import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";
 import { exportFiles, writeOne } from "../export/files.ts";
 import { exportPatch, makePatch } from "../export/patch.ts";
-import { type Result, say, table } from "../output.ts";
-import { openRun, type Where } from "../run-handle.ts";
-import { readState } from "../summary.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { readState } from "../io/summary.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 interface Options extends Where {
   export?: string;

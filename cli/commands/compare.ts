@@ -3,30 +3,35 @@
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import {
+  averageMetrics,
+  inMode,
+  MODES,
+  type Mode,
+} from "../../kinds/explore/presenter/comparison.ts";
+import { computeMetrics } from "../../kinds/explore/presenter/record.ts";
+import type { Problem } from "../../kinds/explore/schemas/records.ts";
+import type { Run } from "../../kinds/explore/state/state.ts";
 import { ownRun } from "../../services/scheduler/main.ts";
-import { mapping } from "../../shared/config/explain.ts";
-import { list, path, word } from "../../shared/config/fields.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { loadRun } from "../../shared/config/load.ts";
-import { displayPath } from "../../shared/config/paths.ts";
-import { locate, Source } from "../../shared/config/source.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { sha256 } from "../../shared/base/files.ts";
-import { averageMetrics, inMode, MODES, type Mode } from "../../kinds/explore/comparison.ts";
-import { computeMetrics } from "../../kinds/explore/record.ts";
-import type { Problem } from "../../kinds/explore/schemas.ts";
-import type { Run } from "../../kinds/explore/state.ts";
 import { formatUsd } from "../../shared/base/money.ts";
-import { findRun, makeRunsDir } from "../../shared/ledger/directory.ts";
-import { allAgents } from "../../shared/events/settings.ts";
-import type { Asked } from "../../shared/sandbox/choose.ts";
 import { plural } from "../../shared/base/text.ts";
-import { whileSaying } from "../activity.ts";
-import { runEmbedded } from "../embedded.ts";
-import { type Result, say, table } from "../output.ts";
-import { missingKeys } from "../providers.ts";
-import { start } from "../start.ts";
-import { readState } from "../summary.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
+import { loadRun } from "../../shared/config/load.ts";
+import { mapping } from "../../shared/config/schemas/explain.ts";
+import { list, path, word } from "../../shared/config/schemas/fields.ts";
+import { locate, Source } from "../../shared/config/source.ts";
+import { allAgents } from "../../shared/events/settings.ts";
+import { findRun, makeRunsDir } from "../../shared/ledger/directory.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
+import { whileSaying } from "../io/activity.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { readState } from "../io/summary.ts";
+import { runEmbedded } from "../runs/embedded.ts";
+import { missingKeys } from "../runs/providers.ts";
+import { start } from "../runs/start.ts";
 
 const Corpus = mapping({ version: word, questions: list(path) });
 const Manifest = z.object({

@@ -5,10 +5,10 @@ import { type Decision, DecisionReason } from "../../shared/events/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
-import { type Result, say } from "../output.ts";
-import { promoteInto } from "../promote.ts";
-import { openRun, type Where } from "../run-handle.ts";
-import { nextStep, refuseFork, summaryResult } from "../summary.ts";
+import { type Result, say } from "../io/output.ts";
+import { nextStep, refuseFork, summaryResult } from "../io/summary.ts";
+import { openRun, type Where } from "../runs/open.ts";
+import { promoteInto } from "./promote.ts";
 
 const POLL_MS = 100;
 

@@ -1,7 +1,7 @@
 /** `demo`: one run of each kind, from the examples that come with Pawl. It needs no key. */
 import { join } from "node:path";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { type Result, say } from "../output.ts";
+import { type Result, say } from "../io/output.ts";
 import { run } from "./run.ts";
 
 const EXAMPLES = join(import.meta.dirname, "../../examples");

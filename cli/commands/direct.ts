@@ -3,8 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/base/errors.ts";
 import type { Halt } from "../../shared/run/halt.ts";
-import { type Result, say } from "../output.ts";
-import { openRun, type RunHandle, type Where } from "../run-handle.ts";
+import { type Result, say } from "../io/output.ts";
+import type { RunHandle } from "../io/run-handle.ts";
+import { openRun, type Where } from "../runs/open.ts";
 import { readStatus } from "./inspect.ts";
 
 const STOP_WAIT_MS = 60_000;

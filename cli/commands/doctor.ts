@@ -2,14 +2,14 @@ import { execFile } from "node:child_process";
 import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { promisify } from "node:util";
+import { errorMessage } from "../../shared/base/errors.ts";
+import { listed, plural } from "../../shared/base/text.ts";
 import { describeCards } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
-import { errorMessage } from "../../shared/base/errors.ts";
 import { chooseSandbox, nativeSandbox, obstacleTo } from "../../shared/sandbox/choose.ts";
 import { cgroupFix, installFix, type Obstacle, readMachine } from "../../shared/sandbox/fixes.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
-import { listed, plural } from "../../shared/base/text.ts";
-import { type Result, table } from "../output.ts";
+import { type Result, table } from "../io/output.ts";
 
 interface Check {
   name: string;

@@ -6,8 +6,8 @@ import type { InitFlags } from "../init/flags.ts";
 import { buildScaffold } from "../init/scaffold.ts";
 import { RUN_FILE } from "../init/templates.ts";
 import { checkVacant, writeScaffold } from "../init/write.ts";
-import { type Result, say } from "../output.ts";
-import { pawl } from "../summary.ts";
+import { type Result, say } from "../io/output.ts";
+import { pawl } from "../io/summary.ts";
 import { validate } from "./validate.ts";
 
 export async function init(files: string[], flags: InitFlags): Promise<Result> {

@@ -1,16 +1,17 @@
 /** `status`, `fetch`, `search` and `ledger`: commands on a run that another process may own. */
 
-import { displayPath } from "../../shared/config/paths.ts";
-import { stringify } from "../../shared/config/yaml.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { Memory } from "../../shared/run/memory.ts";
-import type { Event } from "../../shared/events/events.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
 import { listed } from "../../shared/base/text.ts";
-import { type Result, say } from "../output.ts";
-import { openRun, type RunHandle, type Where } from "../run-handle.ts";
-import { nextStep, readState, summaryResult } from "../summary.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
+import { stringify } from "../../shared/config/yaml.ts";
+import type { Event } from "../../shared/events/events.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { Memory } from "../../shared/run/memory.ts";
+import { type Result, say } from "../io/output.ts";
+import type { RunHandle } from "../io/run-handle.ts";
+import { nextStep, readState, summaryResult } from "../io/summary.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 const DETAIL_CHARS = 140;
 

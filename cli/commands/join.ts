@@ -1,13 +1,13 @@
 /** `join`: an agent that is already running, or a person, takes an external coder's session. */
 import { resolve } from "node:path";
 import { quote } from "shlex";
-import { displayPath } from "../../shared/config/paths.ts";
 import { InputError } from "../../shared/base/errors.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
 import { TOOL_USAGE } from "../../shared/protocol/join.ts";
-import { enclosingWorktree, Guest } from "../guest.ts";
-import type { Result } from "../output.ts";
-import { openRun, type Where } from "../run-handle.ts";
-import { pawl } from "../summary.ts";
+import type { Result } from "../io/output.ts";
+import { pawl } from "../io/summary.ts";
+import { enclosingWorktree, Guest } from "../runs/guest.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 interface Options extends Where {
   coder?: string;

@@ -2,9 +2,9 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { InputError } from "../../shared/base/errors.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
 import { buildEvaluator } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
 import { readProject } from "../init/project.ts";
@@ -12,7 +12,7 @@ import { chooseAgents } from "../init/scaffold.ts";
 import { survey } from "../init/survey.ts";
 import { optimizeRun, projectProblem, RUN_FILE, type Scaffold } from "../init/templates.ts";
 import { writeScaffold } from "../init/write.ts";
-import { type Result, say } from "../output.ts";
+import { type Result, say } from "../io/output.ts";
 import { runLoaded } from "./run.ts";
 
 /** There is no file to point at when an entrypoint fails, so its flag is named. */

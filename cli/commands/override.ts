@@ -1,13 +1,13 @@
 /** `override`: the operator's word in place of the gate's. It is recorded, and shown wherever it matters. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../shared/base/errors.ts";
 import { kinds } from "../../kinds/index.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { Override } from "../../shared/events/events.ts";
 import { hasNoWorkLeft } from "../../shared/run/summary.ts";
-import { type Result, say } from "../output.ts";
-import { openRun, type Where } from "../run-handle.ts";
-import { pawl, summaryResult } from "../summary.ts";
+import { type Result, say } from "../io/output.ts";
+import { pawl, summaryResult } from "../io/summary.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 const POLL_MS = 100;
 

@@ -2,14 +2,14 @@
 import { once } from "node:events";
 import { basename, dirname, resolve } from "node:path";
 import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
-import { displayPath } from "../../shared/config/paths.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
+import { findRun, runPaths } from "../../shared/ledger/directory.ts";
 import { readRun } from "../../shared/page/follower.ts";
 import { pageAt, saveReport } from "../../shared/page/report.ts";
-import { findRun, runPaths } from "../../shared/ledger/directory.ts";
-import { type Result, say } from "../output.ts";
-import { openRun, type Where } from "../run-handle.ts";
-import { stopOnSignal } from "../signals.ts";
+import { type Result, say } from "../io/output.ts";
+import { stopOnSignal } from "../io/signals.ts";
+import { openRun, type Where } from "../runs/open.ts";
 
 export async function report(id: string, options: Where & { out?: string }): Promise<Result> {
   const run = await openRun(id, options);

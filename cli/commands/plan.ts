@@ -1,10 +1,10 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
 
-import { loadRun } from "../../shared/config/load.ts";
-import { errorMessage } from "../../shared/base/errors.ts";
 import { kinds } from "../../kinds/index.ts";
+import { errorMessage } from "../../shared/base/errors.ts";
 import { formatUsd, toUsd } from "../../shared/base/money.ts";
-import { roundsOfPatience } from "../../shared/run/rounds.ts";
+import { plural } from "../../shared/base/text.ts";
+import { loadRun } from "../../shared/config/load.ts";
 import {
   type Cap,
   type Coder,
@@ -14,13 +14,13 @@ import {
   modelName,
   type Settings,
 } from "../../shared/events/settings.ts";
+import { roundsOfPatience } from "../../shared/run/rounds.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
-import { plural } from "../../shared/base/text.ts";
-import { loadEarlierRuns } from "../earlier-runs.ts";
-import { type Result, say, table } from "../output.ts";
-import { lacking, sandboxNeeds } from "../preflight.ts";
-import { describeAddress, endpointsIn, tryAddress } from "../providers.ts";
-import type { Where } from "../run-handle.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { loadEarlierRuns } from "../runs/earlier-runs.ts";
+import type { Where } from "../runs/open.ts";
+import { lacking, sandboxNeeds } from "../runs/preflight.ts";
+import { describeAddress, endpointsIn, tryAddress } from "../runs/providers.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
   const loaded = await loadRun(file, { isOffline: true, runsDir });

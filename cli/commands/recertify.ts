@@ -1,16 +1,17 @@
 /** `champion --verify`: the certificate again, here and now, from the ledger alone. It changes nothing. */
-import { InputError } from "../../shared/base/errors.ts";
-import type { ReadBlob } from "../../shared/base/files.ts";
+
 import {
   certificateFacts,
   certificateJson,
   isConfirmed,
-} from "../../kinds/optimize/result.ts";
-import { findResult, type Run } from "../../kinds/optimize/state.ts";
-import { formatScore } from "../../kinds/optimize/wording.ts";
+} from "../../kinds/optimize/presenter/result.ts";
+import { formatScore } from "../../kinds/optimize/presenter/wording.ts";
+import { findResult, type Run } from "../../kinds/optimize/state/state.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import type { ReadBlob } from "../../shared/base/files.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { type Result, table } from "../output.ts";
-import { openRerun } from "../rerun.ts";
+import { type Result, table } from "../io/output.ts";
+import { openRerun } from "../runs/rerun.ts";
 
 export async function recertify(
   run: Run,

@@ -1,12 +1,13 @@
 /** `audit --recheck`: every admitted check again, with its controls. It needs no model and no key. */
+
+import { describeFault } from "../../kinds/verify/gate/gate.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { describeFault } from "../../kinds/verify/gate.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
-import type { Asked } from "../../shared/sandbox/choose.ts";
 import { oneLine } from "../../shared/base/text.ts";
-import { openRerun } from "../rerun.ts";
-import { readState } from "../summary.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
+import { readState } from "../io/summary.ts";
+import { openRerun } from "../runs/rerun.ts";
 
 export interface Recheck {
   claim: string;

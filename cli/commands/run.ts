@@ -2,27 +2,20 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
-import { displayPath } from "../../shared/config/paths.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
-import type { SandboxChoice } from "../../shared/events/events.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { toNanoUsd } from "../../shared/base/money.ts";
-import { findRun } from "../../shared/ledger/directory.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
+import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
+import type { SandboxChoice } from "../../shared/events/events.ts";
 import { addBudget, type Settings } from "../../shared/events/settings.ts";
+import { findRun } from "../../shared/ledger/directory.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { whileSaying } from "../activity.ts";
-import { handOver, isDetached, leaveToChild } from "../detach.ts";
-import { runEmbedded } from "../embedded.ts";
-import { type Result, say } from "../output.ts";
-import { lacking, preflight, type Ready } from "../preflight.ts";
-import { reportProgress } from "../progress.ts";
-import { missingKeys, refuseLostAddress } from "../providers.ts";
-import type { RemoteRun } from "../remote/remote-run.ts";
-import type { Where } from "../run-handle.ts";
-import { start } from "../start.ts";
+import { whileSaying } from "../io/activity.ts";
+import { type Result, say } from "../io/output.ts";
+import { reportProgress } from "../io/progress.ts";
 import {
   blameInput,
   localPlace,
@@ -31,7 +24,14 @@ import {
   readState,
   refuseFork,
   summaryResult,
-} from "../summary.ts";
+} from "../io/summary.ts";
+import type { RemoteRun } from "../remote/remote-run.ts";
+import { handOver, isDetached, leaveToChild } from "../runs/detach.ts";
+import { runEmbedded } from "../runs/embedded.ts";
+import type { Where } from "../runs/open.ts";
+import { lacking, preflight, type Ready } from "../runs/preflight.ts";
+import { missingKeys, refuseLostAddress } from "../runs/providers.ts";
+import { start } from "../runs/start.ts";
 
 interface Options extends Where {
   sandbox?: Asked;
@@ -58,7 +58,7 @@ export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Re
   loaded.settings.goal = chooseGoal(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
-    const remote = await (await import("../remote/submit.ts")).submit(
+    const remote = await (await import("../runs/submit.ts")).submit(
       loaded,
       options.server,
       options.runsDir,
@@ -78,7 +78,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   if (options.server) {
     const remote = new (await import("../remote/remote-run.ts")).RemoteRun(options.server, id);
     const { settings, loaded } = await resumeChanges(await remote.state(), options);
-    await (await import("../remote/submit.ts")).resubmit(remote, settings, loaded?.blobs);
+    await (await import("../runs/submit.ts")).resubmit(remote, settings, loaded?.blobs);
     say(`resuming ${remote.args}`);
     return followRemote(remote, options);
   }
@@ -187,7 +187,7 @@ async function follow(
 
 async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Promise<Result> {
   if (detach) return summaryResult(await remote.state(), remote, true);
-  const state = await (await import("../remote/submit.ts")).followToEnd(remote);
+  const state = await (await import("../runs/submit.ts")).followToEnd(remote);
   const { download } = await import("../remote/download.ts");
   const dir = await download(remote.address, remote.runId, runsDir).catch((error: unknown) => {
     say(`! the run's directory was not brought back: ${errorMessage(error)}`);

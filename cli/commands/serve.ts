@@ -5,12 +5,11 @@ import { type Logger, pino } from "pino";
 import type { Registry } from "prom-client";
 import manifest from "../../package.json" with { type: "json" };
 import { startEvaluator } from "../../services/evaluator/main.ts";
-import { serveScheduler } from "../../services/scheduler/main.ts";
 import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
 import { startWorker, startWorkerWith } from "../../services/worker/main.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { resolveEndpoint, vendorNames } from "../../shared/config/models.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
-import { InputError } from "../../shared/base/errors.ts";
 import {
   meteredCalls,
   meteredQueue,
@@ -22,16 +21,16 @@ import { type Member, Roster, type ServiceName } from "../../shared/fleet/roster
 import { defaultTokensDir, ensureTokens, fleetName, readToken } from "../../shared/fleet/tokens.ts";
 import { listen, type Port } from "../../shared/http/listen.ts";
 import { remoteApi, remoteWatchApi } from "../../shared/http/remote-api.ts";
+import type { Parts } from "../../shared/protocol/service.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis, redisUrlWith } from "../../shared/queue/redis.ts";
 import { fleetSandboxes } from "../../shared/sandbox/choose.ts";
 import type { Sandboxes, SandboxName } from "../../shared/sandbox/sandbox.ts";
-import type { Parts } from "../../shared/protocol/service.ts";
 import { credentialNames, findEndpointKey } from "../../shared/vendors/access.ts";
 import { configDir, findVariable } from "../../shared/vendors/keys.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
-import type { Result } from "../output.ts";
+import type { Result } from "../io/output.ts";
 
 export interface ServeOptions {
   redis: string;
@@ -127,7 +126,8 @@ const starters: Record<
       advertise,
       tokens: ensureTokens(wiring.tokens),
     };
-    const { url, sessions, wants } = stack.use(await serveScheduler(parts));
+    const { startServer } = await import("../../services/scheduler/server/main.ts");
+    const { url, sessions, wants } = stack.use(await startServer(parts));
     const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
     stack.use(
       startWorker(

@@ -2,23 +2,23 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ownRun } from "../../services/scheduler/main.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { loadRun } from "../../shared/config/load.ts";
 import { kinds } from "../../kinds/index.ts";
 import { isManifest, isProblem } from "../../kinds/optimize/load/problem.ts";
 import { loadProblemAlone } from "../../kinds/optimize/load/run-file.ts";
+import { ownRun } from "../../services/scheduler/main.ts";
+import { plural } from "../../shared/base/text.ts";
+import type { LoadedRun } from "../../shared/config/load.ts";
+import { loadRun } from "../../shared/config/load.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
-import { plural } from "../../shared/base/text.ts";
-import { runEmbedded } from "../embedded.ts";
-import { loadEarlierRuns } from "../earlier-runs.ts";
-import { type Result, say, table } from "../output.ts";
-import { lacking } from "../preflight.ts";
-import { reportProgress } from "../progress.ts";
-import type { Where } from "../run-handle.ts";
-import { start } from "../start.ts";
-import { blameInput } from "../summary.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { reportProgress } from "../io/progress.ts";
+import { blameInput } from "../io/summary.ts";
+import { loadEarlierRuns } from "../runs/earlier-runs.ts";
+import { runEmbedded } from "../runs/embedded.ts";
+import type { Where } from "../runs/open.ts";
+import { lacking } from "../runs/preflight.ts";
+import { start } from "../runs/start.ts";
 
 export async function validate(
   file: string,
@@ -56,7 +56,7 @@ export async function validate(
 
 async function tryOut(loaded: LoadedRun, options: Where & { sandbox?: Asked }): Promise<RunState> {
   if (options.server) {
-    const { followToEnd, submit } = await import("../remote/submit.ts");
+    const { followToEnd, submit } = await import("../runs/submit.ts");
     return followToEnd(
       await submit({ ...loaded, name: `validate ${loaded.name}` }, options.server, options.runsDir),
     );

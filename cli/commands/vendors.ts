@@ -2,19 +2,19 @@
 
 import { createInterface } from "node:readline/promises";
 import { probeModel } from "../../services/worker/main.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { formatUsd, toUsd } from "../../shared/base/money.ts";
 import { resolveEndpoint, resolveModel, vendorNames } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig, saveUserConfig } from "../../shared/config/user-config.ts";
-import { InputError } from "../../shared/base/errors.ts";
-import { formatUsd, toUsd } from "../../shared/base/money.ts";
 import type { Endpoint, Model } from "../../shared/events/settings.ts";
 import { credentialNames, findEndpointKey } from "../../shared/vendors/access.ts";
 import { storeKey } from "../../shared/vendors/keys.ts";
 import { describedModels } from "../../shared/vendors/model-table.ts";
 import { listModels, lookUp } from "../../shared/vendors/price-table.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
-import { type Result, say, table } from "../output.ts";
-import { describeAddress, tryAddress } from "../providers.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { describeAddress, tryAddress } from "../runs/providers.ts";
 
 export async function providers(options: {
   enable?: string;

@@ -2,11 +2,11 @@
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Problem } from "../../kinds/optimize/schemas/problem.ts";
 import { isInRepository, resolveCommit, userGit } from "../../shared/base/checkout.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import type { File } from "../../shared/base/files.ts";
 import { commitStream } from "../../shared/base/git.ts";
-import type { Problem } from "../../kinds/optimize/problem.ts";
 import { listed } from "../../shared/base/text.ts";
 import { type Change, changedPaths, type Exported } from "./change.ts";
 import { type Stored, storedChange } from "./stored.ts";

@@ -2,10 +2,10 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Problem } from "../../kinds/optimize/schemas/problem.ts";
 import { listTracked, readCheckout, resolveCommit } from "../../shared/base/checkout.ts";
 import { type Files, filterFiles } from "../../shared/base/files.ts";
 import { commitFiles, git, MAIN } from "../../shared/base/git.ts";
-import type { Problem } from "../../kinds/optimize/problem.ts";
 import { type Change, changedPaths, type Exported } from "./change.ts";
 import { writeOne } from "./files.ts";
 import { storedChange } from "./stored.ts";

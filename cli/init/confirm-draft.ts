@@ -1,9 +1,9 @@
 /** A drafted problem waits under another name, where no command can load it, until it is confirmed. */
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { PROBLEM_FILE } from "../../kinds/optimize/schemas/problem.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { PROBLEM_FILE } from "../../kinds/optimize/problem.ts";
-import { say } from "../output.ts";
+import { say } from "../io/output.ts";
 import { confirm } from "./ask.ts";
 import type { InitFlags } from "./flags.ts";
 import { RUN_FILE, type Scaffold } from "./templates.ts";

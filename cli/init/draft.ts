@@ -1,15 +1,15 @@
 /** A model drafts an evaluator from a goal. Nothing here runs what it wrote. */
 import { z } from "zod";
 import { fillForm } from "../../services/worker/main.ts";
-import { resolveModel } from "../../shared/config/models.ts";
-import { loadUserConfig } from "../../shared/config/user-config.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { formatUsd, toNanoUsd } from "../../shared/base/money.ts";
-import { secretIn } from "../../shared/secrets/find.ts";
 import { fenced, keepStart, sections } from "../../shared/base/text.ts";
+import { resolveModel } from "../../shared/config/models.ts";
+import { loadUserConfig } from "../../shared/config/user-config.ts";
+import { secretIn } from "../../shared/secrets/find.ts";
 import { findEndpointKey } from "../../shared/vendors/access.ts";
-import { whileSaying } from "../activity.ts";
-import { say } from "../output.ts";
+import { whileSaying } from "../io/activity.ts";
+import { say } from "../io/output.ts";
 import { buildEvaluator, CLOCK, type Evaluator, importable, toEntrypoint } from "./entrypoints.ts";
 import type { Project } from "./project.ts";
 import type { Survey } from "./survey.ts";

@@ -3,7 +3,7 @@ import { isAbsolute, relative } from "node:path";
 import { InputError } from "../../shared/base/errors.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { listed } from "../../shared/base/text.ts";
-import { say, table } from "../output.ts";
+import { say, table } from "../io/output.ts";
 import { ask } from "./ask.ts";
 import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
 import { type Benchmark, detect } from "./detect.ts";

@@ -12,15 +12,13 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { displayPath } from "../../shared/config/paths.ts";
+import { kinds } from "../../kinds/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { writeFolder } from "../../shared/base/folder.ts";
+import { displayPath } from "../../shared/base/user-files.ts";
 import { type Address, send } from "../../shared/http/client.ts";
 import { eachEntry } from "../../shared/http/parcel.ts";
 import { routes } from "../../shared/http/routes.ts";
-import { kinds } from "../../kinds/index.ts";
-import { unbundleHistory } from "../../shared/ledger/history.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import {
   archivedFiles,
   HISTORY_BUNDLE,
@@ -29,7 +27,9 @@ import {
   PRIVATE_FOLDER,
   runPaths,
 } from "../../shared/ledger/directory.ts";
-import { readState } from "../summary.ts";
+import { unbundleHistory } from "../../shared/ledger/history.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { readState } from "../io/summary.ts";
 
 /** Gives the copy's directory. An earlier copy is brought up to date, unless it has gone its own way. */
 export async function download(address: Address, runId: string, runsDir: string): Promise<string> {

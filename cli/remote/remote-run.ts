@@ -5,14 +5,14 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
+import type { Decision, Event, Override } from "../../shared/events/events.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Decision, Event, Override } from "../../shared/events/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import type { Attempt, RunState } from "../../shared/run/state.ts";
-import { say } from "../output.ts";
-import type { RunHandle } from "../run-handle.ts";
+import { say } from "../io/output.ts";
+import type { RunHandle } from "../io/run-handle.ts";
 import { serverAddress } from "./address.ts";
 import { download } from "./download.ts";
 

@@ -4,9 +4,10 @@ import { errorMessage } from "../../shared/base/errors.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { fold } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/state.ts";
-import { describeProgress } from "../progress.ts";
-import { openRun, type RunHandle, type Where } from "../run-handle.ts";
-import { nextStep, summaryResult } from "../summary.ts";
+import { describeProgress } from "../io/progress.ts";
+import type { RunHandle } from "../io/run-handle.ts";
+import { nextStep, summaryResult } from "../io/summary.ts";
+import { openRun, type Where } from "../runs/open.ts";
 import { type Feed, openFeed } from "./feed.ts";
 import { type Glance, glanceAt } from "./glance.ts";
 

@@ -1,11 +1,12 @@
 /** A run's events a page at a time, from its directory or from its scheduler. */
+
+import type { Event } from "../../shared/events/events.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Event } from "../../shared/events/events.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { isOwned, runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import type { RunHandle } from "../io/run-handle.ts";
 import { RemoteRun } from "../remote/remote-run.ts";
-import type { RunHandle } from "../run-handle.ts";
 
 const PAGE_EVENTS = 1_000;
 

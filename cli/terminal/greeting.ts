@@ -1,6 +1,6 @@
 /** How a session opens: on the run that was named, on the only one that is going, or with advice. */
 import { plural } from "../../shared/base/text.ts";
-import { table } from "../output.ts";
+import { table } from "../io/output.ts";
 import { listRuns } from "./choices.ts";
 import type { Session } from "./session.ts";
 

@@ -1,9 +1,9 @@
 /** What both faces show and act on: a transcript, and at most one run. Nothing here draws. */
 import { InputError } from "../../shared/base/errors.ts";
-import type { Asked } from "../../shared/sandbox/choose.ts";
 import { printable } from "../../shared/base/text.ts";
-import type { Where } from "../run-handle.ts";
-import { pawl } from "../summary.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
+import { pawl } from "../io/summary.ts";
+import type { Where } from "../runs/open.ts";
 import { Attachment } from "./attachment.ts";
 
 const TRANSCRIPT_LINES = 5_000;

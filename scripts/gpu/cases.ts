@@ -1,7 +1,7 @@
 /** The candidates that `gpu-check` puts to the gate, in order, and what must become of each. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Verdict } from "../../kinds/optimize/schemas.ts";
+import type { Verdict } from "../../kinds/optimize/schemas/records.ts";
 
 const examples = join(import.meta.dirname, "../../examples");
 export const problemDir = join(examples, "problems/cholesky");

@@ -4,8 +4,8 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import type { Verdict } from "../../kinds/optimize/schemas/records.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
-import type { Verdict } from "../../kinds/optimize/schemas.ts";
 import { readMirror } from "../../shared/ledger/mirror.ts";
 import { cases, problemDir, type Result, resultsOf } from "./cases.ts";
 

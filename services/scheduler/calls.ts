@@ -1,16 +1,16 @@
 /** Model calls: the worst case is in the ledger before a call is made, and the true cost after. */
 
-import type { CallAnswer, CallReport, CallRequest } from "../../shared/protocol/api.ts";
-import { InputError } from "../../shared/base/errors.ts";
 import { kinds } from "../../kinds/index.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { callCost, priceFor, worstCaseCost } from "../../shared/base/money.ts";
-import { fitCall, isCrowdedOut, isWorthCounting, roomsFor } from "../../shared/run/admission.ts";
-import { moveInOutage } from "../../shared/run/outage.ts";
+import { fitCall, isCrowdedOut, isWorthCounting, roomsFor } from "../../shared/budget/admission.ts";
+import { moveInOutage } from "../../shared/budget/outage.ts";
 import { modelFor, modelName } from "../../shared/events/settings.ts";
+import type { CallAnswer, CallReport, CallRequest } from "../../shared/protocol/api.ts";
 import type { Call } from "../../shared/run/spend.ts";
 import type { Attempt } from "../../shared/run/state.ts";
-import type { OwnedRun } from "./owned-run.ts";
 import { outage as modelDown } from "./coder-stops.ts";
+import type { OwnedRun } from "./owned-run.ts";
 
 const LONGEST_HOLD_MS = 60_000;
 

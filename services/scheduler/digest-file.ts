@@ -1,14 +1,14 @@
 /** `digest.md`: where the run stands, for a person who looks in now and then. */
 import { renameSync, writeFileSync } from "node:fs";
 import { kinds } from "../../kinds/index.ts";
+import type { Arms } from "../../kinds/optimize/state/bandit.ts";
+import { listed, oneLine, plural, sections } from "../../shared/base/text.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import { undecided } from "../../shared/run/approvals.ts";
 import { digest, oversightFacts } from "../../shared/run/digest.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
 import { describeSpend } from "../../shared/run/spend.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { iterationsDone } from "../../shared/run/summary.ts";
-import type { Arms } from "../../kinds/optimize/search/bandit.ts";
-import { listed, oneLine, plural, sections } from "../../shared/base/text.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const NAME_CHARS = 60;

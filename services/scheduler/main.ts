@@ -4,7 +4,6 @@ import type { Queue } from "../../shared/queue/queue.ts";
 import { createApi } from "./api.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { drive, type Signals } from "./scheduler.ts";
-import type { Server, ServerParts } from "./server/server.ts";
 
 export { leaveDecision } from "./decisions.ts";
 export { leaveOverride } from "./overrides.ts";
@@ -21,9 +20,4 @@ export interface Scheduler {
 export function startScheduler(run: OwnedRun, queue: Queue, parent: Logger): Scheduler {
   const log = parent.child({ service: "scheduler", runId: run.state.runId });
   return { api: createApi(run), drive: (signals) => drive(run, queue, log, signals) };
-}
-
-/** A fleet's scheduler, with its HTTP server, is loaded only by `pawl serve`. */
-export async function serveScheduler(parts: ServerParts): Promise<Server> {
-  return (await import("./server/server.ts")).startServer(parts);
 }

@@ -1,12 +1,13 @@
 /** What follows from a run's state. Pure: the caller appends these events and asks again. */
 import { kinds } from "../../kinds/index.ts";
-import { dueFinding } from "../../kinds/optimize/search/dead-ends.ts";
+import { assignedIteration, nextIteration } from "../../kinds/optimize/planner/choose.ts";
+import { directive, endedRound } from "../../kinds/optimize/planner/director.ts";
+import { dueMigration } from "../../kinds/optimize/planner/migration.ts";
+import { dueFinding } from "../../kinds/optimize/state/dead-ends.ts";
 import type { Draft, Ending } from "../../shared/events/events.ts";
 import { gatedBy, isFree, must, nextTask, type RunState } from "../../shared/run/state.ts";
 import { isReadyToStop } from "../../shared/run/stopping.ts";
-import { assignedIteration, nextIteration } from "../../kinds/optimize/search/choose.ts";
-import { dueMigration } from "../../kinds/optimize/search/migration.ts";
-import { directive, endedRound } from "../../kinds/optimize/search/director.ts";
+import { spentCoder, unusableCoder } from "./coder-stops.ts";
 import {
   beginClosing,
   endingWhenIdle,
@@ -18,7 +19,6 @@ import {
   STOPPED,
   withApproval,
 } from "./endings.ts";
-import { spentCoder, unusableCoder } from "./coder-stops.ts";
 import { stalledCoder } from "./stalls.ts";
 
 /** Gives the first thing that is due, since one verdict can change the next. Empty when none is. */

@@ -1,12 +1,13 @@
 /** A proposal's way into the ledger. */
-import type { Proposal, Refusal } from "../../shared/protocol/api.ts";
+
+import { kinds } from "../../kinds/index.ts";
+import { hasTrial } from "../../kinds/optimize/state/dead-ends.ts";
 import { LimitError } from "../../shared/base/errors.ts";
 import { type Files, fromTree, sha256, tally, toTree } from "../../shared/base/files.ts";
-import type { Received } from "../../shared/run/kind.ts";
-import { kinds } from "../../kinds/index.ts";
-import { hasTrial } from "../../kinds/optimize/search/dead-ends.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { findCoder } from "../../shared/events/settings.ts";
+import type { Proposal, Refusal } from "../../shared/protocol/api.ts";
+import type { Received } from "../../shared/run/kind.ts";
 import {
   type Attempt,
   attemptIteration,

@@ -1,6 +1,5 @@
 /** What an agent may ask of the run's knowledge. Each answer is worded for the agent. */
-import type { Request } from "../../shared/protocol/api.ts";
-import { InputError } from "../../shared/base/errors.ts";
+
 import { kinds } from "../../kinds/index.ts";
 import {
   type DeadEnd,
@@ -11,11 +10,13 @@ import {
   isWin,
   listLosses,
   lossWeight,
-} from "../../kinds/optimize/search/dead-ends.ts";
-import type { Iteration, Review } from "../../shared/events/events.ts";
+} from "../../kinds/optimize/state/dead-ends.ts";
+import { InputError } from "../../shared/base/errors.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { type Attempt, attemptIteration, must, type RunState } from "../../shared/run/state.ts";
 import { comparisonKey, fenced, oneLine } from "../../shared/base/text.ts";
+import type { Iteration, Review } from "../../shared/events/events.ts";
+import type { Request } from "../../shared/protocol/api.ts";
+import { type Attempt, attemptIteration, must, type RunState } from "../../shared/run/state.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const SEARCH_RESULTS = 10;

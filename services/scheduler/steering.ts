@@ -1,12 +1,12 @@
 /** `steering.md` is the operator's line to the coders. It reaches them through the ledger. */
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import type { Logger } from "pino";
-import { readText } from "../../shared/config/paths.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import type { Draft } from "../../shared/events/events.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
 import { keepStart } from "../../shared/base/text.ts";
+import { readText } from "../../shared/base/user-files.ts";
+import type { Draft } from "../../shared/events/events.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 export const STEERING_TEMPLATE =

@@ -7,7 +7,7 @@ import { cappedRoute } from "./gateway/route.ts";
 import type { Reply } from "./models/conversation.ts";
 import { openConversation } from "./models/open.ts";
 import { tryOnce } from "./models/try.ts";
-import { portableSchema } from "./tools/portable-schema.ts";
+import { portableSchema } from "./toolbox/portable-schema.ts";
 
 export interface FormRequest<T> {
   system: string;

@@ -4,8 +4,8 @@ import { cappedRoute, type Route } from "./gateway/route.ts";
 import type { Conversation, Reply } from "./models/conversation.ts";
 import { openConversation } from "./models/open.ts";
 import { tryOnce } from "./models/try.ts";
+import { portableSchema } from "./toolbox/portable-schema.ts";
 import { fileTools } from "./tools/file-tools.ts";
-import { portableSchema } from "./tools/portable-schema.ts";
 
 /** The cap must cover the worst case. A probe that goes well costs a small part of it. */
 const CAP = { nanoUsd: 100_000_000, name: "a probe's", timeMs: 300_000 };

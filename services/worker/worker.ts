@@ -1,21 +1,21 @@
 /** The worker runs a coder's iteration (a fresh context, a worktree, an agent, the gate), or one of the run's other agents. */
 
-import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.ts";
 import { type Files, sha256 } from "../../shared/base/files.ts";
-import type { Work } from "../../shared/protocol/lease.ts";
+import { TreeCache } from "../../shared/base/tree-cache.ts";
 import type { CoderStop } from "../../shared/events/events.ts";
 import type { Coder } from "../../shared/events/settings.ts";
-import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.ts";
+import type { Work } from "../../shared/protocol/lease.ts";
 import type { Parts } from "../../shared/protocol/service.ts";
-import { TreeCache } from "../../shared/base/tree-cache.ts";
+import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";
 import { playCoder } from "./agents/scripted.ts";
-import { makeRepository, readWorktreeFiles } from "./checkout.ts";
-import { Clock } from "./clock.ts";
-import { AgentSession } from "./session.ts";
+import { makeRepository, readWorktreeFiles } from "./attempt/checkout.ts";
+import { Clock } from "./attempt/clock.ts";
+import { AgentSession } from "./attempt/session.ts";
+import { Worktree } from "./attempt/worktree.ts";
 import { coderTools } from "./tools/tools.ts";
-import { Worktree } from "./worktree.ts";
 
 export type WorkerParts = Omit<Parts, "sandboxes"> & { sandboxes: Pick<Sandboxes, "open"> };
 

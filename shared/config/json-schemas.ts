@@ -1,11 +1,11 @@
 /** JSON Schemas of the files that users write, for their editors. */
 import { z } from "zod";
 import { ExploreFile } from "../../kinds/explore/load/schema.ts";
-import { ProblemFile } from "../../kinds/optimize/load/problem-schema.ts";
+import { ProblemFile } from "../../kinds/optimize/load/problem-folder/schema.ts";
 import { RunFile } from "../../kinds/optimize/load/schema.ts";
-import type { KindName } from "../events/records.ts";
-import { ClaimsFile } from "../../kinds/verify/claims-file.ts";
 import { VerifyFile } from "../../kinds/verify/load/schema.ts";
+import { ClaimsFile } from "../../kinds/verify/schemas/claims-file.ts";
+import type { KindName } from "../events/records.ts";
 import { runKind } from "./schemas/common.ts";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { errorMessage, InputError, LimitError } from "../base/errors.ts";
 import { confine, type Files, sha256, tally } from "../base/files.ts";
 import { limits } from "../base/limits.ts";
+import { displayPath, readText } from "../base/user-files.ts";
 import type { Edits, Moves } from "../events/settings.ts";
-import { displayPath, readText } from "./paths.ts";
 import { parseDocument, YamlLimitError } from "./yaml.ts";
 
 const Candidate = z.union([z.string(), z.record(z.string(), z.string().nullable())]);

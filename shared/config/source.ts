@@ -6,8 +6,8 @@ import type { z } from "zod";
 import { errorMessage, InputError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { didYouMean } from "../base/text.ts";
-import { explain } from "./explain.ts";
-import { displayPath, readText } from "./paths.ts";
+import { displayPath, readText } from "../base/user-files.ts";
+import { explain } from "./schemas/explain.ts";
 import { parseDocument, toData, YamlLimitError } from "./yaml.ts";
 
 export type Key = readonly PropertyKey[];

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { limits } from "../base/limits.ts";
+import { readText } from "../base/user-files.ts";
 import { configDir } from "../vendors/keys.ts";
-import { readText } from "./paths.ts";
 import { UserConfig } from "./schemas/catalogue.ts";
 import { Source } from "./source.ts";
 import { parseDocument } from "./yaml.ts";

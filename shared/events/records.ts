@@ -1,9 +1,9 @@
 /** What the ledger holds of every kind: for each sort of record, the union of the kinds' own. */
 import { z } from "zod";
-import * as explore from "../../kinds/explore/schemas.ts";
-import * as optimize from "../../kinds/optimize/schemas.ts";
+import * as explore from "../../kinds/explore/schemas/records.ts";
+import * as optimize from "../../kinds/optimize/schemas/records.ts";
+import * as verify from "../../kinds/verify/schemas/records.ts";
 import { resultWith, stepNamed } from "./steps.ts";
-import * as verify from "../../kinds/verify/schemas.ts";
 
 export const schemas = { optimize, verify, explore };
 

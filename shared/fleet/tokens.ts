@@ -2,10 +2,10 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../config/paths.ts";
 import { hasCode, InputError } from "../base/errors.ts";
 import { sha256 } from "../base/files.ts";
 import { limits } from "../base/limits.ts";
+import { readText } from "../base/user-files.ts";
 import type { Job } from "../queue/queue.ts";
 import { configDir } from "../vendors/keys.ts";
 

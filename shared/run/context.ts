@@ -1,14 +1,15 @@
 /** Contexts: what the kind says of the problem, and then what the engine knows of the run. */
-import type { ReadBlob } from "../base/files.ts";
-import type { Context, Search } from "./kind.ts";
+
 import { kinds } from "../../kinds/index.ts";
-import type { Alarm, DirectorCall, Iteration } from "../events/events.ts";
+import { isFounding } from "../../kinds/optimize/planner/choose.ts";
+import type { ReadBlob } from "../base/files.ts";
 import { limits } from "../base/limits.ts";
-import { isFounding } from "../../kinds/optimize/search/choose.ts";
 import { keepStart, plural, type Section, sections } from "../base/text.ts";
+import type { Alarm, DirectorCall, Iteration } from "../events/events.ts";
+import { findCoder } from "../events/settings.ts";
 import { coderConduct } from "./conduct.ts";
 import { digest } from "./digest.ts";
-import { findCoder } from "../events/settings.ts";
+import type { Context, Search } from "./kind.ts";
 import { type RunState, seedNode } from "./state.ts";
 
 const DIRECTOR = `You direct a fleet of agents that has stopped making progress on the problem below. You do not do the work yourself, and nobody will answer a question. Your last reply, with no tool call, is shown to every agent: keep it under 400 words and make it specific to this problem. query_knowledge searches everything that the run has tried.

@@ -1,6 +1,6 @@
 /** The automatic layer of steering: where a run stands. Every section is bounded, however long the run. */
 import { kinds } from "../../kinds/index.ts";
-import { describeDeadEnd } from "../../kinds/optimize/search/dead-ends.ts";
+import { describeDeadEnd } from "../../kinds/optimize/state/dead-ends.ts";
 import { fenced, listed, oneLine, plural, type Section } from "../base/text.ts";
 import { attemptIteration, coderState, must, type RunState } from "./state.ts";
 

@@ -1,9 +1,9 @@
 /** A run's state from its events. Each part of the state has its own fold, and this is their order. */
 import { kinds } from "../../kinds/index.ts";
-import { foldKnowledge, startKnowledge } from "../../kinds/optimize/search/dead-ends.ts";
+import { foldBandit, startBandit } from "../../kinds/optimize/state/bandit.ts";
+import { foldKnowledge, startKnowledge } from "../../kinds/optimize/state/dead-ends.ts";
+import { foldIslands, startIslands } from "../../kinds/optimize/state/islands.ts";
 import type { Event } from "../events/events.ts";
-import { foldBandit, startBandit } from "../../kinds/optimize/search/bandit.ts";
-import { foldIslands, startIslands } from "../../kinds/optimize/search/islands.ts";
 import { foldApprovals, startApprovals } from "./approvals.ts";
 import { foldConduct, startWatch } from "./conduct.ts";
 import { foldNews } from "./news.ts";

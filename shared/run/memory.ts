@@ -1,9 +1,9 @@
 /** Full-text search over a run. The index is built from the ledger when it is asked, and never stored. */
 import { DatabaseSync } from "node:sqlite";
-import { changesBetween, type Files, type ReadBlob } from "../base/files.ts";
 import { kinds } from "../../kinds/index.ts";
+import { describeDeadEnd } from "../../kinds/optimize/state/dead-ends.ts";
+import { changesBetween, type Files, type ReadBlob } from "../base/files.ts";
 import { type Node, type RunState, seedNode } from "./state.ts";
-import { describeDeadEnd } from "../../kinds/optimize/search/dead-ends.ts";
 
 export interface Hit {
   kind: "candidate" | "finding" | "note";

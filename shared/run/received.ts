@@ -1,9 +1,9 @@
 /** Checks on the files that an agent hands in, worded for that agent. */
 import type { z } from "zod";
-import { explain, type Fault } from "../config/explain.ts";
 import { errorMessage } from "../base/errors.ts";
 import { confine, type Files } from "../base/files.ts";
 import { isReserved } from "../base/scope.ts";
+import { explain, type Fault } from "../config/schemas/explain.ts";
 import { FORM_FILE } from "./kind.ts";
 
 const MOST_FAULTS = 20;

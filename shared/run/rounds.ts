@@ -1,4 +1,4 @@
-/** What the director counts. Its rules are in kinds/optimize/search/director.ts. */
+/** What the director counts. Its rules are in kinds/optimize/planner/director.ts. */
 import { kinds } from "../../kinds/index.ts";
 import type { DraftOf, Event, Rung } from "../events/events.ts";
 import type { Settings } from "../events/settings.ts";

@@ -1,6 +1,9 @@
 /** All that is known about a run. It is a fold of the ledger: see transitions.ts. */
-import type { Content, Problem, StepResult, Verdict } from "../events/records.ts";
-import type { DeadEnd, Knowledge } from "../../kinds/optimize/search/dead-ends.ts";
+
+import type { Bandit } from "../../kinds/optimize/state/bandit.ts";
+import type { DeadEnd, Knowledge } from "../../kinds/optimize/state/dead-ends.ts";
+import type { Islands } from "../../kinds/optimize/state/islands.ts";
+import { limits } from "../base/limits.ts";
 import type {
   CoderStop,
   Decision,
@@ -11,14 +14,12 @@ import type {
   Report,
   Work,
 } from "../events/events.ts";
-import { limits } from "../base/limits.ts";
-import type { Bandit } from "../../kinds/optimize/search/bandit.ts";
-import type { Islands } from "../../kinds/optimize/search/islands.ts";
+import type { Content, Problem, StepResult, Verdict } from "../events/records.ts";
+import { type Coder, iterationLimit } from "../events/settings.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Watch } from "./conduct.ts";
 import type { News } from "./news.ts";
 import type { Rounds } from "./rounds.ts";
-import { type Coder, iterationLimit } from "../events/settings.ts";
 import type { Spend } from "./spend.ts";
 import type { Stopping } from "./stopping.ts";
 import type { UnusableCoders } from "./unusable.ts";

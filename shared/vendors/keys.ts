@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../config/paths.ts";
 import { InputError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
+import { readText } from "../base/user-files.ts";
 
 export function configDir(): string {
   return (

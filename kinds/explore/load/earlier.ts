@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { REJECTED_FILE } from "../documents.ts";
-import { Rejection } from "../schemas.ts";
+import { REJECTED_FILE } from "../presenter/documents.ts";
+import { Rejection } from "../schemas/records.ts";
 
 const Rejected = z.object({
   notesDir: z.string(),

@@ -2,18 +2,18 @@
 import { realpathSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import { readCheckout, readCommit, resolveCommit } from "../../../shared/base/checkout.ts";
+import { errorMessage, InputError } from "../../../shared/base/errors.ts";
+import { confine, type Files, filterFiles, matcher, toTree } from "../../../shared/base/files.ts";
+import { didYouMean, listed, plural } from "../../../shared/base/text.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
 import type { LoadedRun, LoadOptions } from "../../../shared/config/load.ts";
 import { readReviewer } from "../../../shared/config/reviewers.ts";
 import { readSandbox, readSettings } from "../../../shared/config/settings.ts";
 import { locate, type Source } from "../../../shared/config/source.ts";
-import { errorMessage, InputError } from "../../../shared/base/errors.ts";
-import { confine, type Files, filterFiles, matcher, toTree } from "../../../shared/base/files.ts";
+import { holdsSecret, isSample } from "../../../shared/secrets/find.ts";
 import { detectFormat, isUnder, type Note } from "../notes/note.ts";
 import { readNotes } from "../notes/read.ts";
-import { holdsSecret, isSample } from "../../../shared/secrets/find.ts";
-import { didYouMean, listed, plural } from "../../../shared/base/text.ts";
-import { type Method, type Problem, Role } from "../schemas.ts";
+import { type Method, type Problem, Role } from "../schemas/records.ts";
 import { earlierRejections } from "./earlier.ts";
 import { ExploreFile } from "./schema.ts";
 

@@ -1,6 +1,13 @@
 /** An `explore` run file, as users may write it. */
 import { z } from "zod";
-import { mapping } from "../../../shared/config/explain.ts";
+import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
+import {
+  budgetsWith,
+  common,
+  policiesWith,
+  runKind,
+} from "../../../shared/config/schemas/common.ts";
+import { mapping } from "../../../shared/config/schemas/explain.ts";
 import {
   choice,
   countUpTo,
@@ -14,9 +21,7 @@ import {
   section,
   shorthand,
   word,
-} from "../../../shared/config/fields.ts";
-import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
-import { budgetsWith, common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
+} from "../../../shared/config/schemas/fields.ts";
 import { sandbox } from "../../../shared/config/schemas/machine.ts";
 
 const score = number(z.number().min(0).max(5));

@@ -1,7 +1,9 @@
 /** The page of an `explore` run: its designs side by side, and then each in full. */
+
+import { type Html, html } from "../../../shared/base/html.ts";
+import { oneLine, plural } from "../../../shared/base/text.ts";
 import { type Block, tidy } from "../../../shared/document/blocks.ts";
 import { toHtml } from "../../../shared/document/markup.ts";
-import { type Html, html } from "../../../shared/base/html.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
 import {
@@ -16,12 +18,11 @@ import {
   scroller,
 } from "../../../shared/page/widgets.ts";
 import type { Node } from "../../../shared/run/state.ts";
-import { oneLine, plural } from "../../../shared/base/text.ts";
-import { listScorings } from "../aggregate.ts";
-import { findPromoted } from "../assign.ts";
-import { comparisonBlocks } from "../documents.ts";
-import { frontRunner } from "../result.ts";
-import { type Aggregate, Category, type Veto } from "../schemas.ts";
+import { findPromoted } from "../planner/assign.ts";
+import { comparisonBlocks } from "../presenter/documents.ts";
+import { frontRunner } from "../presenter/result.ts";
+import { type Aggregate, Category, type Veto } from "../schemas/records.ts";
+import { listScorings } from "../state/aggregate.ts";
 import {
   type Design,
   designState,
@@ -29,7 +30,7 @@ import {
   findSnapshot,
   nodeVerdict,
   type Run,
-} from "../state.ts";
+} from "../state/state.ts";
 
 const TOP_SCORE = 5;
 const MARKS: Record<string, Mark> = {

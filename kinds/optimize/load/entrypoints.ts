@@ -1,10 +1,11 @@
 /** A problem's commands, in either of its two forms. */
-import { parseCommand } from "../../../shared/config/command.ts";
-import type { Key, Source } from "../../../shared/config/source.ts";
+
 import { confine, type Files } from "../../../shared/base/files.ts";
 import { placeholdersIn } from "../../../shared/base/template.ts";
-import { Entrypoint, type Problem } from "../problem.ts";
-import type { ProblemFile } from "./problem-schema.ts";
+import { parseCommand } from "../../../shared/config/command.ts";
+import type { Key, Source } from "../../../shared/config/source.ts";
+import { Entrypoint, type Problem } from "../schemas/problem.ts";
+import type { ProblemFile } from "./problem-folder/schema.ts";
 
 interface Command {
   name: Entrypoint | "stages";

@@ -1,16 +1,23 @@
 /** Sorts a problem's files into those that coders change, those that they see, and the hidden. */
 import { posix } from "node:path";
-import type { Key, Source } from "../../../shared/config/source.ts";
 import { LimitError } from "../../../shared/base/errors.ts";
-import { confine, type Files, filterFiles, matcher, parentFolders, tally } from "../../../shared/base/files.ts";
+import {
+  confine,
+  type Files,
+  filterFiles,
+  matcher,
+  parentFolders,
+  tally,
+} from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { inScope, type Scope } from "../../../shared/base/scope.ts";
-import { describeSecret } from "../../../shared/secrets/find.ts";
 import { didYouMean, listed } from "../../../shared/base/text.ts";
-import { PROBLEM_FILE } from "../problem.ts";
+import type { Key, Source } from "../../../shared/config/source.ts";
+import { describeSecret } from "../../../shared/secrets/find.ts";
+import { PROBLEM_FILE } from "../schemas/problem.ts";
 import type { Commands } from "./entrypoints.ts";
-import { type Gathered, TO_INCLUDE } from "./problem-files.ts";
-import type { ProblemFile } from "./problem-schema.ts";
+import { type Gathered, TO_INCLUDE } from "./problem-folder/files.ts";
+import type { ProblemFile } from "./problem-folder/schema.ts";
 
 export interface Roles {
   scope: Scope;

@@ -1,8 +1,8 @@
 /** A problem's remote back ends: a benchmark that runs elsewhere, and a rationed authority. */
 import { parseCommand } from "../../../shared/config/command.ts";
 import type { Source } from "../../../shared/config/source.ts";
-import type { Problem } from "../problem.ts";
-import type { ProblemFile } from "./problem-schema.ts";
+import type { Problem } from "../schemas/problem.ts";
+import type { ProblemFile } from "./problem-folder/schema.ts";
 
 export function readRemote(source: Source, file: ProblemFile): Problem["remote"] {
   const parse = (key: "benchmark_cmd" | "confirm_cmd" | "submit_cmd"): string[] | undefined => {

@@ -1,14 +1,14 @@
 /** Loads and checks an `optimize` run file, with its problem and scripts. Nothing is started or spent. */
 import { dirname, parse, resolve } from "node:path";
+import { displayPath } from "../../../shared/base/user-files.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
 import type { LoadedRun } from "../../../shared/config/load.ts";
 import { readDirector } from "../../../shared/config/oversight.ts";
-import { displayPath } from "../../../shared/config/paths.ts";
 import { readSettings } from "../../../shared/config/settings.ts";
 import { locate, Source } from "../../../shared/config/source.ts";
-import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../problem.ts";
+import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../schemas/problem.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
-import { ProblemFile } from "./problem-schema.ts";
+import { ProblemFile } from "./problem-folder/schema.ts";
 import { RunFile } from "./schema.ts";
 
 const ROLES = ["coder", "director"];

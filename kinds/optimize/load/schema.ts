@@ -1,6 +1,7 @@
 /** An `optimize` run file, as users may write it. It is a superset of Chi's `fleet.yaml`. */
 import type { z } from "zod";
-import { mapping } from "../../../shared/config/explain.ts";
+import { common, policiesWith, runKind, searching } from "../../../shared/config/schemas/common.ts";
+import { mapping } from "../../../shared/config/schemas/explain.ts";
 import {
   anyNumber,
   choice,
@@ -10,8 +11,7 @@ import {
   path,
   section,
   word,
-} from "../../../shared/config/fields.ts";
-import { common, policiesWith, runKind, searching } from "../../../shared/config/schemas/common.ts";
+} from "../../../shared/config/schemas/fields.ts";
 import { machine } from "../../../shared/config/schemas/machine.ts";
 
 const Peer = mapping({

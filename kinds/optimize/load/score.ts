@@ -1,7 +1,7 @@
 /** What a problem's `score` section means: which way is better, and whether it depends on speed. */
 import type { Source } from "../../../shared/config/source.ts";
-import type { Problem } from "../problem.ts";
-import type { ProblemFile } from "./problem-schema.ts";
+import type { Problem } from "../schemas/problem.ts";
+import type { ProblemFile } from "./problem-folder/schema.ts";
 
 const UNIT_MS = { ns: 1e-6, us: 1e-3, ms: 1, s: 1_000 };
 const UNIT_NAMES: [RegExp, keyof typeof UNIT_MS][] = [

@@ -1,16 +1,17 @@
 /** An `optimize` run's candidates: where each came from, what it changed, and why it lost. */
-import { tidy } from "../../../shared/document/blocks.ts";
+
 import { type Html, html } from "../../../shared/base/html.ts";
+import { keepEnd } from "../../../shared/base/text.ts";
+import { tidy } from "../../../shared/document/blocks.ts";
+import { found } from "../../../shared/events/steps.ts";
 import { renderDiff } from "../../../shared/page/diff.ts";
 import { graph } from "../../../shared/page/graph.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { View } from "../../../shared/page/view.ts";
 import { badge, disclosure, formatCount, hint, type Mark } from "../../../shared/page/widgets.ts";
 import type { Node } from "../../../shared/run/state.ts";
-import { keepEnd } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
-import { findResult, type Run, rulingOn } from "../state.ts";
-import { formatScore, verdictLine } from "../wording.ts";
+import { formatScore, verdictLine } from "../presenter/wording.ts";
+import { findResult, type Run, rulingOn } from "../state/state.ts";
 
 const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };
 const LINEAGE = { whole: 24, ancestors: 30, children: 3 };

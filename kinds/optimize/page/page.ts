@@ -1,17 +1,17 @@
 /** The page of an `optimize` run. */
 import { type Html, html } from "../../../shared/base/html.ts";
-import { evidenceConfidence } from "../search/dead-ends.ts";
 import { limits } from "../../../shared/base/limits.ts";
+import { plural } from "../../../shared/base/text.ts";
+import { found } from "../../../shared/events/steps.ts";
 import { renderDiff } from "../../../shared/page/diff.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
 import { badge, facts, formatCount, hint, type Section } from "../../../shared/page/widgets.ts";
 import type { Node } from "../../../shared/run/state.ts";
-import { plural } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
-import { facts as factsOf, isConfirmed } from "../result.ts";
-import { findResult, type Run } from "../state.ts";
-import { formatGain, formatScore, nodeName } from "../wording.ts";
+import { facts as factsOf, isConfirmed } from "../presenter/result.ts";
+import { formatGain, formatScore, nodeName } from "../presenter/wording.ts";
+import { evidenceConfidence } from "../state/dead-ends.ts";
+import { findResult, type Run } from "../state/state.ts";
 import { candidates, lineage, linkTo } from "./candidates.ts";
 import { progress } from "./progress.ts";
 

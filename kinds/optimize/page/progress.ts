@@ -1,15 +1,15 @@
 /** An `optimize` run's scores, against time and against dollars. */
 import { type Html, html } from "../../../shared/base/html.ts";
 import { formatUsd } from "../../../shared/base/money.ts";
+import { found } from "../../../shared/events/steps.ts";
 import { chart, chooseTicks, type Point } from "../../../shared/page/chart.ts";
 import type { View } from "../../../shared/page/view.ts";
 import { formatCount, hint } from "../../../shared/page/widgets.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
 import type { Node } from "../../../shared/run/state.ts";
-import { found } from "../../../shared/events/steps.ts";
-import { confidenceInterval } from "../evidence.ts";
-import type { Run } from "../state.ts";
-import { formatScore, nodeName } from "../wording.ts";
+import { formatScore, nodeName } from "../presenter/wording.ts";
+import type { Run } from "../state/state.ts";
+import { confidenceInterval } from "../statistics/evidence.ts";
 import { nodeAnchor, nodeScore } from "./candidates.ts";
 
 const UNITS: [name: string, ms: number][] = [

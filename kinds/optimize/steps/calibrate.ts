@@ -1,16 +1,10 @@
 /** Launches the baseline against itself, to learn its score, the noise and the evaluator's habits. */
 import { placeholdersIn } from "../../../shared/base/template.ts";
-import { advantage } from "../evidence.ts";
-import { keepsOutput, type Problem } from "../problem.ts";
-import type { Outcome } from "../schemas.ts";
-import {
-  buildFeedback,
-  judge,
-  keptFigures,
-  measure,
-  type Reading,
-  summarizeReadings,
-} from "./measure.ts";
+import { keepsOutput, type Problem } from "../schemas/problem.ts";
+import type { Outcome } from "../schemas/records.ts";
+import { advantage } from "../statistics/evidence.ts";
+import { buildFeedback, judge, keptFigures, measure, summarizeReadings } from "./measure.ts";
+import type { Reading } from "./trial.ts";
 import { type Contender, fail, type Trial } from "./trial.ts";
 
 const LAUNCHES = 10;

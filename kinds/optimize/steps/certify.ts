@@ -1,15 +1,15 @@
 /** The closing certificate: champion against baseline, on seeds that nothing has yet seen. */
 import { placeholdersIn } from "../../../shared/base/template.ts";
-import { CERTIFICATE_SEEDS } from "../step-input.ts";
-import type { Pair } from "../duel.ts";
-import { confidenceInterval, type Direction, median } from "../evidence.ts";
-import { keepsOutput } from "../problem.ts";
-import type { Certificate, Outcome } from "../schemas.ts";
+import { keepsOutput } from "../schemas/problem.ts";
+import type { Certificate, Outcome } from "../schemas/records.ts";
+import type { Pair } from "../statistics/duel.ts";
+import { confidenceInterval, type Direction, median } from "../statistics/evidence.ts";
 import { refute } from "./challenge.ts";
 import { checkSeed, ON_A_REPEAT } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
 import { judge, type Measurement, measurePair, readBothSides } from "./measure.ts";
 import { retest } from "./retest.ts";
+import { CERTIFICATE_SEEDS } from "./step-input.ts";
 import { type Contender, loadContender, OUTPUT, type Trial } from "./trial.ts";
 
 const FEWEST_PAIRS = 2;

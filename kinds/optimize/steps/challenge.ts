@@ -1,8 +1,9 @@
 /** The duel's launches. duel.ts says when there have been enough, and who has won. */
-import { type Pair, type Ruling, rule } from "../duel.ts";
-import { advantage, mean, withoutStalls } from "../evidence.ts";
-import { isSealed, keepsOutput } from "../problem.ts";
-import type { Failure, Figures, Outcome, Suspect } from "../schemas.ts";
+
+import { isSealed, keepsOutput } from "../schemas/problem.ts";
+import type { Failure, Figures, Outcome, Suspect } from "../schemas/records.ts";
+import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
+import { advantage, mean, withoutStalls } from "../statistics/evidence.ts";
 import { recheck } from "./check.ts";
 import {
   buildFeedback,
@@ -12,13 +13,13 @@ import {
   measurePair,
   onUsableSeed,
   type Paired,
-  type Reading,
   scoringStage,
   summarizeReadings,
   type Unpaired,
 } from "./measure.ts";
 import { retest } from "./retest.ts";
 import { clockSignals, findSuspicion } from "./suspicion.ts";
+import type { Reading } from "./trial.ts";
 import { type Contender, fail, loadContender, type Trial } from "./trial.ts";
 
 interface Fought {

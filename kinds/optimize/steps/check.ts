@@ -1,8 +1,8 @@
 /** Correctness on every held-out seed, then the problem's stages. The first failure ends it. */
 import type { Launched } from "../../../shared/run/kind.ts";
-import { findTally, stageCommand } from "../chance.ts";
-import { advantage } from "../evidence.ts";
-import type { Failure, Outcome, Suspect } from "../schemas.ts";
+import type { Failure, Outcome, Suspect } from "../schemas/records.ts";
+import { findTally, stageCommand } from "../statistics/chance.ts";
+import { advantage } from "../statistics/evidence.ts";
 import { confirm } from "./confirm.ts";
 import { readScore } from "./score.ts";
 import { findClosingWord, findSuspicion, guarded, leftEarly } from "./suspicion.ts";

@@ -2,8 +2,15 @@
 import { limits } from "../../../shared/base/limits.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
-import { type Footing, findTally, isFlaky, mayBeChance, triesFor, withTally } from "../chance.ts";
-import type { Failure } from "../schemas.ts";
+import type { Failure } from "../schemas/records.ts";
+import {
+  type Footing,
+  findTally,
+  isFlaky,
+  mayBeChance,
+  triesFor,
+  withTally,
+} from "../statistics/chance.ts";
 import { type Contender, loadContender, type Trial } from "./trial.ts";
 
 type Result = { kind: string };

@@ -1,14 +1,16 @@
 /** One measurement of one contender: a benchmark launch, or generate, solve and judge. */
+
 import { type File, type Files, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
-import type { Launch, Launched, TamperSignal } from "../../../shared/run/kind.ts";
-import { median } from "../evidence.ts";
-import { isSealed } from "../problem.ts";
-import type { Failure, Figures, Suspect } from "../schemas.ts";
+import type { Launch, Launched } from "../../../shared/run/kind.ts";
+import { isSealed } from "../schemas/problem.ts";
+import type { Failure, Figures, Suspect } from "../schemas/records.ts";
+import { median } from "../statistics/evidence.ts";
 import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
 import { measureRemotely } from "./remote.ts";
-import { readExtras, readScore, type ScoreLine } from "./score.ts";
+import { readExtras, readScore } from "./score.ts";
 import { extraScores, findSuspicion, guarded, scoreCounter } from "./suspicion.ts";
+import type { Reading } from "./trial.ts";
 import {
   type Contender,
   fail,
@@ -19,16 +21,6 @@ import {
   type Trial,
   toFailure,
 } from "./trial.ts";
-
-export interface Reading extends ScoreLine {
-  kind: "reading";
-  /** The launch by an outside clock. */
-  runMs: number;
-  costMs: number;
-  tamperSignals: TamperSignal[];
-  scoreCount: number;
-  output?: File;
-}
 
 export type Measurement = Reading | Failure | Suspect;
 

@@ -1,10 +1,16 @@
 /** The steps that make files: the problem's set-up, once, and each candidate's build, once. */
-import { type Files, filterFiles, type Keep, matcher, parentFolders } from "../../../shared/base/files.ts";
+import {
+  type Files,
+  filterFiles,
+  type Keep,
+  matcher,
+  parentFolders,
+} from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
-import { commandName } from "../chance.ts";
-import { isSealed } from "../problem.ts";
-import type { Failure, Outcome } from "../schemas.ts";
+import { isSealed } from "../schemas/problem.ts";
+import type { Failure, Outcome } from "../schemas/records.ts";
+import { commandName } from "../statistics/chance.ts";
 import { confirm } from "./confirm.ts";
 import {
   type Contender,

@@ -1,8 +1,8 @@
 /** Tests the evaluator itself, with candidates that do nothing. Every one of them should fail. */
 import { type Files, textFile } from "../../../shared/base/files.ts";
-import { advantage } from "../evidence.ts";
-import { isSealed } from "../problem.ts";
-import type { Outcome } from "../schemas.ts";
+import { isSealed } from "../schemas/problem.ts";
+import type { Outcome } from "../schemas/records.ts";
+import { advantage } from "../statistics/evidence.ts";
 import { check } from "./check.ts";
 import { generate, judge, type Measurement, measure, onUsableSeed } from "./measure.ts";
 import { build } from "./prepare.ts";

@@ -1,8 +1,7 @@
 /** What each step does. Every launch starts from the archived bytes in a fresh sandbox. */
 import type { Launcher } from "../../../shared/run/kind.ts";
-import type { StepInput } from "../step-input.ts";
-import { isSealed } from "../problem.ts";
-import type { Outcome, Step, StepResult } from "../schemas.ts";
+import { isSealed } from "../schemas/problem.ts";
+import type { Outcome, Step, StepResult } from "../schemas/records.ts";
 import { calibrate } from "./calibrate.ts";
 import { certify } from "./certify.ts";
 import { challenge } from "./challenge.ts";
@@ -12,6 +11,7 @@ import { generate } from "./measure.ts";
 import { build, setUp } from "./prepare.ts";
 import { probe } from "./probe.ts";
 import { consult } from "./remote.ts";
+import type { StepInput } from "./step-input.ts";
 import {
   type Contender,
   forCoders,

@@ -1,8 +1,8 @@
 /** A winner that has ever failed is launched again, beside the baseline, until it is known whose fault that was. */
 import type { Tally } from "../../../shared/events/steps.ts";
-import { commandName, compareFailures, findTally, stageCommand } from "../chance.ts";
-import { keepsOutput } from "../problem.ts";
-import type { Failure, Suspect } from "../schemas.ts";
+import { keepsOutput } from "../schemas/problem.ts";
+import type { Failure, Suspect } from "../schemas/records.ts";
+import { commandName, compareFailures, findTally, stageCommand } from "../statistics/chance.ts";
 import { checkSeed, checkStage, ON_A_REPEAT } from "./check.ts";
 import { collectOutputs, isBaselineFailure } from "./confirm.ts";
 import { measure } from "./measure.ts";

@@ -1,4 +1,4 @@
-import { unquote } from "../../../shared/config/fields.ts";
+import { unquote } from "../../../shared/config/schemas/fields.ts";
 
 export interface ScoreLine {
   score: number;

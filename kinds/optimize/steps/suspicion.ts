@@ -1,10 +1,11 @@
 /** Where a candidate shares a process with its evaluator: the ways in which it may give itself away. */
+
 import { type Files, filterFiles } from "../../../shared/base/files.ts";
 import type { Launched, TamperSignal } from "../../../shared/run/kind.ts";
-import { deviation, mean, median } from "../evidence.ts";
-import type { Suspect } from "../schemas.ts";
-import type { Reading } from "./measure.ts";
+import type { Suspect } from "../schemas/records.ts";
+import { deviation, mean, median } from "../statistics/evidence.ts";
 import { lastLine } from "./score.ts";
+import type { Reading } from "./trial.ts";
 import { type Contender, launch, type Staging, type Trial } from "./trial.ts";
 
 const MOST_EVIDENCE = 8;

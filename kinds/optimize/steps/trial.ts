@@ -1,15 +1,17 @@
 /** One step in progress: its files, its launches, and how it words a failure. */
-import { type Files, filterFiles } from "../../../shared/base/files.ts";
+
+import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
-import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import { fill } from "../../../shared/base/template.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
-import type { Launch, Launched, Launcher } from "../../../shared/run/kind.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
-import type { Entry, StepInput } from "../step-input.ts";
-import type { Problem } from "../problem.ts";
-import type { Failure } from "../schemas.ts";
+import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/kind.ts";
+import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
+import type { Problem } from "../schemas/problem.ts";
+import type { Failure } from "../schemas/records.ts";
+import type { ScoreLine } from "./score.ts";
 import { scrub } from "./scrub.ts";
+import type { Entry, StepInput } from "./step-input.ts";
 
 export const INPUT = ".pawl/input";
 export const OUTPUT = ".pawl/output";
@@ -161,4 +163,14 @@ export function forCoders(
     scrub(tail, { known, hidden: files.hidden, seeds: problem.seeds }),
     limits.feedbackChars,
   );
+}
+
+export interface Reading extends ScoreLine {
+  kind: "reading";
+  /** The launch by an outside clock. */
+  runMs: number;
+  costMs: number;
+  tamperSignals: TamperSignal[];
+  scoreCount: number;
+  output?: File;
 }

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod";
-import { isRemote } from "../../../shared/sources/locator.ts";
 import { meteredModel } from "../../../shared/config/agents.ts";
 import { keyPlaces } from "../../../shared/config/coders.ts";
-import { mapping } from "../../../shared/config/explain.ts";
-import { count, optional, seconds, section, word } from "../../../shared/config/fields.ts";
 import { mergeCatalogues } from "../../../shared/config/models.ts";
+import { mapping } from "../../../shared/config/schemas/explain.ts";
+import { count, optional, seconds, section, word } from "../../../shared/config/schemas/fields.ts";
 import type { Source } from "../../../shared/config/source.ts";
 import { loadUserConfig } from "../../../shared/config/user-config.ts";
+import { isRemote } from "../../../shared/sources/locator.ts";
 import { VerifyFile } from "./schema.ts";
 
 const { budgets, providers, prices, research } = VerifyFile.shape;

@@ -1,24 +1,30 @@
 /** Freezes what a `verify` run is about: its source, the part that was picked, and the user's own claims. */
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { acquire } from "../../../shared/sources/acquire.ts";
-import { isRemote } from "../../../shared/sources/locator.ts";
-import type { LoadOptions } from "../../../shared/config/load.ts";
-import { displayPath } from "../../../shared/config/paths.ts";
-import { readSandbox } from "../../../shared/config/settings.ts";
-import { locate, Source } from "../../../shared/config/source.ts";
 import { InputError, LimitError } from "../../../shared/base/errors.ts";
 import { type File, type Files, filterFiles, toTree } from "../../../shared/base/files.ts";
 import { readFolder } from "../../../shared/base/folder.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
+import { didYouMean, listed } from "../../../shared/base/text.ts";
+import { displayPath } from "../../../shared/base/user-files.ts";
+import type { LoadOptions } from "../../../shared/config/load.ts";
+import { readSandbox } from "../../../shared/config/settings.ts";
+import { locate, Source } from "../../../shared/config/source.ts";
 import { describeSecret, secretIn } from "../../../shared/secrets/find.ts";
 import { hasSecretName } from "../../../shared/secrets/names.ts";
-import { didYouMean, listed } from "../../../shared/base/text.ts";
-import { ClaimsFile } from "../claims-file.ts";
-import { compile, withSubmission } from "../compile.ts";
-import type { List, Mirror, Problem, Span } from "../schemas.ts";
-import { findSpans, listHeadings, measureCoverage, type Texts, textsIn } from "../source-text.ts";
+import { acquire } from "../../../shared/sources/acquire.ts";
+import { isRemote } from "../../../shared/sources/locator.ts";
+import { compile, withSubmission } from "../claims/compile.ts";
+import {
+  findSpans,
+  listHeadings,
+  measureCoverage,
+  type Texts,
+  textsIn,
+} from "../claims/source-text.ts";
+import { ClaimsFile } from "../schemas/claims-file.ts";
+import type { List, Mirror, Problem, Span } from "../schemas/records.ts";
 import type { VerifyFile } from "./schema.ts";
 
 /** Room for the longest list. */

@@ -1,13 +1,13 @@
 /** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
 import { parse } from "node:path";
+import { didYouMean, listed } from "../../../shared/base/text.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
 import type { LoadedRun, LoadOptions } from "../../../shared/config/load.ts";
 import { readReviewer } from "../../../shared/config/reviewers.ts";
 import { readSettings } from "../../../shared/config/settings.ts";
 import type { Source } from "../../../shared/config/source.ts";
-import { didYouMean, listed } from "../../../shared/base/text.ts";
-import { TRADES } from "../assign.ts";
-import { ROLES } from "../gate.ts";
+import { ROLES } from "../gate/gate.ts";
+import { TRADES } from "../state/jobs.ts";
 import { missionPlaces, readMission } from "./mission.ts";
 import { freezeProblem } from "./problem.ts";
 import { VerifyFile } from "./schema.ts";

@@ -1,6 +1,8 @@
 /** A `verify` run file, as users may write it. */
 import { z } from "zod";
-import { mapping } from "../../../shared/config/explain.ts";
+import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
+import { common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
+import { mapping } from "../../../shared/config/schemas/explain.ts";
 import {
   choice,
   count,
@@ -12,9 +14,7 @@ import {
   seconds,
   section,
   word,
-} from "../../../shared/config/fields.ts";
-import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
-import { common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
+} from "../../../shared/config/schemas/fields.ts";
 import { sandbox } from "../../../shared/config/schemas/machine.ts";
 
 const Reviewers = mapping({

@@ -1,5 +1,6 @@
 /** The page of a `verify` run: Chandra's five tiles, its graph of claims and its four ledgers. */
 import { type Html, html } from "../../../shared/base/html.ts";
+import { listed, plural } from "../../../shared/base/text.ts";
 import { graph } from "../../../shared/page/graph.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
@@ -14,11 +15,10 @@ import {
   type Tone,
 } from "../../../shared/page/widgets.ts";
 import type { Node } from "../../../shared/run/state.ts";
-import { listed, plural } from "../../../shared/base/text.ts";
-import { facts as factsOf } from "../result.ts";
-import { buildDossier } from "../sheets.ts";
-import { nodeContent, type Run } from "../state.ts";
-import { surveyClaims } from "../survey.ts";
+import { facts as factsOf } from "../presenter/result.ts";
+import { buildDossier } from "../presenter/sheets.ts";
+import { nodeContent, type Run } from "../state/state.ts";
+import { surveyClaims } from "../state/survey.ts";
 import type { Sheet } from "../views/dossier.ts";
 import { describeEvidence, spaced, statusLabel, statusTone } from "../views/progress.ts";
 import { renderClaims } from "./claims.ts";

@@ -1,7 +1,7 @@
 /** All that the documents show, as plain data. Every string in it may be an agent's or the source's. */
 import type { Files } from "../../../shared/base/files.ts";
-import type { EvidenceType, ResultStatus } from "../evidence-types.ts";
-import type { Claim, Mirror, Mode, Reading, Skip } from "../schemas.ts";
+import type { EvidenceType, ResultStatus } from "../schemas/evidence-types.ts";
+import type { Claim, Mirror, Mode, Reading, Skip } from "../schemas/records.ts";
 
 export type Status = "solid" | "refuted" | "unsupported" | "open" | "assumed";
 

@@ -1,4 +1,6 @@
 /** The parts of what is known of one claim, from which each view takes what it needs. */
+
+import { keepEnd, oneLine } from "../../../shared/base/text.ts";
 import {
   type Block,
   bullets,
@@ -10,8 +12,7 @@ import {
   titled,
   verbatim,
 } from "../../../shared/document/blocks.ts";
-import { keepEnd, oneLine } from "../../../shared/base/text.ts";
-import type { Span } from "../schemas.ts";
+import type { Span } from "../schemas/records.ts";
 import type { Sheet } from "./dossier.ts";
 import { parseMaths } from "./parse.ts";
 import { describeEvidence, describeStatus, spaced } from "./progress.ts";

@@ -8,10 +8,10 @@ import {
   paragraph,
   titled,
 } from "../../../shared/document/blocks.ts";
-import type { Mirror } from "../schemas.ts";
+import type { Mirror } from "../schemas/records.ts";
 import type { Dossier } from "./dossier.ts";
-import { formatSpan } from "./sheet.ts";
 import { describeCoverage } from "./progress.ts";
+import { formatSpan } from "./sheet.ts";
 
 export function mirrorBlocks({ mirrors }: Dossier): Block[] {
   return section(heading(2, "Sources"), mirrors.map(provenanceLine));

@@ -1,11 +1,12 @@
 /** The director's model. It may read the run and the allowed sources, and can change nothing. */
-import type { DirectorLease, Finish } from "../../../shared/protocol/api.ts";
-import type { Holding } from "../../../shared/protocol/lease.ts";
+
 import { limits } from "../../../shared/base/limits.ts";
 import { keepStart } from "../../../shared/base/text.ts";
+import type { DirectorLease, Finish } from "../../../shared/protocol/api.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
 import { researchTools } from "../research/tools.ts";
+import { toolbox } from "../toolbox/tool.ts";
 import { queryKnowledge } from "../tools/knowledge-tools.ts";
-import { toolbox } from "../tools/tool.ts";
 import { runLoop } from "./loop.ts";
 
 const READING_SHARE = 2 / 3;

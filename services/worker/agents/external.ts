@@ -8,8 +8,8 @@ import {
   type Leaving,
   ToolRequest,
 } from "../../../shared/protocol/join.ts";
-import { openToolServer } from "../tool-server.ts";
-import type { AgentSession } from "../session.ts";
+import type { AgentSession } from "../attempt/session.ts";
+import { openToolServer } from "../attempt/tool-server.ts";
 import { runTools } from "../tools/tools.ts";
 
 export async function hostOutsideAgent(session: AgentSession): Promise<CoderStop | undefined> {

@@ -2,11 +2,11 @@
 
 import type { Unusable } from "../../../shared/events/events.ts";
 import type { MeteredModel } from "../../../shared/events/settings.ts";
-import { Clock } from "../clock.ts";
+import { Clock } from "../attempt/clock.ts";
 import { CUT_OFF, MOST_TRUNCATIONS } from "../gateway/faults.ts";
 import { Asker, type Asking, type Over } from "../models/asker.ts";
 import { openConversation } from "../models/open.ts";
-import { isMalformedCall, type Toolbox } from "../tools/tool.ts";
+import { isMalformedCall, type Toolbox } from "../toolbox/tool.ts";
 
 const TRUNCATED =
   "Your reply reached the output limit and was discarded, so none of its tool calls ran. Try again with less text.";

@@ -1,10 +1,10 @@
 /** A reviewer has a sandbox with its context in it, and one form. It can reach nothing else of the run. */
 import type { Finish, ReviewLease } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import type { Clock } from "../clock.ts";
+import type { Clock } from "../attempt/clock.ts";
+import type { Worktree } from "../attempt/worktree.ts";
+import { type Tool, type Toolbox, toolbox } from "../toolbox/tool.ts";
 import { fileTools } from "../tools/file-tools.ts";
-import { type Tool, type Toolbox, toolbox } from "../tools/tool.ts";
-import type { Worktree } from "../worktree.ts";
 import { playScript } from "./scripted.ts";
 
 type Attempt = Holding<ReviewLease> & { worktree: Worktree; clock: Clock };

@@ -1,9 +1,10 @@
 /** Stands in for a model, and for nothing else: its proposals face the real gate. */
+
+import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/events/settings.ts";
 import type { IterationLease, ReviewLease } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/events/settings.ts";
-import type { AgentSession } from "../session.ts";
-import type { Toolbox } from "../tools/tool.ts";
+import type { AgentSession } from "../attempt/session.ts";
+import type { Toolbox } from "../toolbox/tool.ts";
 import { coderTools } from "../tools/tools.ts";
 
 export async function playCoder(agent: ScriptedAgent, session: AgentSession): Promise<void> {

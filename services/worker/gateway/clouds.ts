@@ -2,13 +2,14 @@
  * Claude on Amazon Bedrock and on Google's Vertex AI. Each cloud's own SDK finds the credentials, signs
  * the request and gives it that cloud's form. Its reply comes back as the Messages API would give it.
  */
+
 import type { BaseAnthropic, ClientOptions } from "@anthropic-ai/sdk/client";
 import { errorMessage, InputError } from "../../../shared/base/errors.ts";
 import type { Endpoint } from "../../../shared/events/settings.ts";
 import { type Access, findRegion } from "../../../shared/vendors/access.ts";
-import { sdkOptions } from "../models/conversation.ts";
 import { rootCause } from "./faults.ts";
-import type { Upstream } from "./upstream.ts";
+import type { Outgoing } from "./requests.ts";
+import { sdkOptions } from "./sdk-options.ts";
 
 type Cloud = NonNullable<Endpoint["cloud"]>;
 
@@ -24,7 +25,7 @@ export async function sendThroughCloud(
   cloud: Cloud,
   access: Access,
   fetch: NonNullable<ClientOptions["fetch"]>,
-): Promise<Upstream["send"]> {
+): Promise<(outgoing: Outgoing) => Promise<Response>> {
   const id = JSON.stringify([cloud, access]);
   const opening = clients.get(id) ?? openClient(cloud, access, fetch);
   clients.set(id, opening);

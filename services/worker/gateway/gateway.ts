@@ -2,14 +2,22 @@
  * The one way to a model. It reserves the call's worst case, forwards the request with the real key,
  * reads the usage from the reply as it passes, and settles. It makes one try, and changes no message.
  */
-import type { CallGrant, CallRequest } from "../../../shared/protocol/api.ts";
+
 import { InputError } from "../../../shared/base/errors.ts";
+import {
+  callCost,
+  formatUsd,
+  NO_USAGE,
+  priceFor,
+  worstCaseCost,
+} from "../../../shared/base/money.ts";
 import type { CoderStop } from "../../../shared/events/events.ts";
-import { callCost, formatUsd, NO_USAGE, priceFor, worstCaseCost } from "../../../shared/base/money.ts";
+import type { CallGrant, CallRequest } from "../../../shared/protocol/api.ts";
 import { answerFault, connectionFault, type Fault, waitMsAfter } from "./faults.ts";
 import type { Estimate } from "./input-counts.ts";
 import { meter, type Reading } from "./meter.ts";
 import { redact, redactor } from "./redact.ts";
+import type { Outgoing } from "./requests.ts";
 import {
   type Fields,
   leastOutputTokens,
@@ -20,7 +28,7 @@ import {
 } from "./requests.ts";
 import type { Route } from "./route.ts";
 import { Timeouts } from "./timeouts.ts";
-import { type Outgoing, openUpstream, type Upstream } from "./upstream.ts";
+import { openUpstream, type Upstream } from "./upstream.ts";
 
 export interface Passage {
   /** The vendor's reply, if it sent one. The call is metered whether or not anyone reads this. */

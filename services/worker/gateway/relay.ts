@@ -1,10 +1,10 @@
 /** The gateway as a vendor CLI meets it: one API's one path, answered in that API's own terms. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { RunStopping } from "../../../shared/protocol/api.ts";
 import { sha256 } from "../../../shared/base/files.ts";
 import type { CoderStop, Unusable } from "../../../shared/events/events.ts";
 import type { MeteredModel } from "../../../shared/events/settings.ts";
-import type { Attempt } from "../session.ts";
+import { RunStopping } from "../../../shared/protocol/api.ts";
+import type { Attempt } from "../attempt/session.ts";
 import { showsToolCall } from "./events.ts";
 import { CUT_OFF, type Fault, MOST_TRUNCATIONS, TRIES, waitMsAfter } from "./faults.ts";
 import { forward, type Receipt } from "./gateway.ts";

@@ -1,6 +1,7 @@
 /** The parts of a request that decide its cost, in each of the three APIs. Pure. */
-import type { CallGrant } from "../../../shared/protocol/api.ts";
+
 import type { Model } from "../../../shared/events/settings.ts";
+import type { CallGrant } from "../../../shared/protocol/api.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -83,4 +84,12 @@ export function countRequest(
       : ["/responses/input_tokens", ["input", "instructions", "reasoning", "text"]];
   const counted = ["model", "tools", "tool_choice", ...names].map((name) => [name, fields[name]]);
   return { path, fields: Object.fromEntries(counted) };
+}
+
+export interface Outgoing {
+  /** From the vendor's address on, with any query. */
+  path: string;
+  fields: Fields;
+  headers: Record<string, string>;
+  signal: AbortSignal;
 }

@@ -1,5 +1,9 @@
 /** Whose money and time a caller's model calls spend. */
 import { randomUUID } from "node:crypto";
+import { callCost, priceFor } from "../../../shared/base/money.ts";
+import { fitCall } from "../../../shared/budget/admission.ts";
+import type { CoderStop } from "../../../shared/events/events.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import {
   type CallGrant,
   type CallReport,
@@ -7,11 +11,7 @@ import {
   RunStopping,
 } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import type { CoderStop } from "../../../shared/events/events.ts";
-import { callCost, priceFor } from "../../../shared/base/money.ts";
-import { fitCall } from "../../../shared/run/admission.ts";
-import type { MeteredModel } from "../../../shared/events/settings.ts";
-import { Clock } from "../clock.ts";
+import { Clock } from "../attempt/clock.ts";
 import { InputCounts } from "./input-counts.ts";
 
 export interface Route {

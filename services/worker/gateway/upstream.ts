@@ -1,22 +1,15 @@
 /** The way to a vendor: its address, its credentials and any proxy. This alone uses a key. */
+
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
 import { Agent, EnvHttpProxyAgent, fetch } from "undici";
 import { InputError } from "../../../shared/base/errors.ts";
-import type { Endpoint } from "../../../shared/events/settings.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
+import type { Endpoint } from "../../../shared/events/settings.ts";
 import { type Access, findAccess } from "../../../shared/vendors/access.ts";
 import { checkedKey } from "../../../shared/vendors/keys.ts";
-import type { Fields } from "./requests.ts";
-
-export interface Outgoing {
-  /** From the vendor's address on, with any query. */
-  path: string;
-  fields: Fields;
-  headers: Record<string, string>;
-  signal: AbortSignal;
-}
+import type { Outgoing } from "./requests.ts";
 
 export interface Upstream {
   /** What must be taken out of anything that the vendor says. */

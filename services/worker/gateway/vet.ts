@@ -3,7 +3,7 @@
  * so only what is known to keep to that is let through. Its text is never changed.
  */
 import type { MeteredModel } from "../../../shared/events/settings.ts";
-import { portableSchema } from "../tools/portable-schema.ts";
+import { portableSchema } from "../toolbox/portable-schema.ts";
 import { type Fields, outputLimitField } from "./requests.ts";
 
 const setOf = (...lines: string[]): Set<unknown> => new Set(lines.join(" ").split(" "));

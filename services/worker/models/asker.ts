@@ -1,12 +1,12 @@
 /** Asks an attempt's model until it answers, within the iteration's time, and says why if it will not. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { totalInputTokens, type Usage } from "../../../shared/base/money.ts";
+import type { CoderStop } from "../../../shared/events/events.ts";
+import type { MeteredModel } from "../../../shared/events/settings.ts";
 import type { DirectorLease, IterationLease, ReviewLease } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import type { CoderStop } from "../../../shared/events/events.ts";
-import { totalInputTokens, type Usage } from "../../../shared/base/money.ts";
-import type { MeteredModel } from "../../../shared/events/settings.ts";
-import type { Clock } from "../clock.ts";
+import type { Clock } from "../attempt/clock.ts";
 import { TRIES, waitMsAfter } from "../gateway/faults.ts";
 import { type Route, routeFor } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";

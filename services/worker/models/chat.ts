@@ -2,8 +2,9 @@
 import OpenAI from "openai";
 import type { MeteredModel } from "../../../shared/events/settings.ts";
 import { isClaude } from "../../../shared/vendors/vendors.ts";
+import { sdkOptions } from "../gateway/sdk-options.ts";
 import { gather } from "./chat-stream.ts";
-import { CACHED, type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";
+import { CACHED, type Conversation, type Opening, replayable } from "./conversation.ts";
 
 type Message = OpenAI.ChatCompletionMessageParam;
 

@@ -2,7 +2,7 @@
 import type { MeteredModel } from "../../../shared/events/settings.ts";
 import type { Ending } from "../gateway/events.ts";
 import { parseJson } from "../gateway/meter.ts";
-import type { ToolCall, ToolSpec } from "../tools/tool.ts";
+import type { ToolCall, ToolSpec } from "../toolbox/tool.ts";
 
 export interface Opening {
   agent: MeteredModel;
@@ -32,15 +32,6 @@ export interface Conversation {
   /** Adds a message from Pawl, in place of a reply that was discarded. */
   tell(text: string): void;
 }
-
-/** Each SDK's own retries would be calls that nobody had decided on, and its timeout a second one. */
-export const sdkOptions = {
-  apiKey: "held-by-the-gateway",
-  baseURL: "http://gateway.invalid",
-  maxRetries: 0,
-  timeout: 2 ** 31 - 1,
-  logLevel: "off",
-} as const;
 
 export const CACHED = { cache_control: { type: "ephemeral" } } as const;
 

@@ -1,6 +1,7 @@
 /** Anthropic's Messages API. */
 import Anthropic from "@anthropic-ai/sdk";
-import { CACHED, type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";
+import { sdkOptions } from "../gateway/sdk-options.ts";
+import { CACHED, type Conversation, type Opening, replayable } from "./conversation.ts";
 
 type Block = Anthropic.ContentBlockParam;
 type Turn = { role: "user" | "assistant"; content: Block[] };

@@ -2,7 +2,8 @@
 import OpenAI from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import { sha256 } from "../../../shared/base/files.ts";
-import { type Conversation, type Opening, replayable, sdkOptions } from "./conversation.ts";
+import { sdkOptions } from "../gateway/sdk-options.ts";
+import { type Conversation, type Opening, replayable } from "./conversation.ts";
 
 type Output = OpenAI.Responses.Response["output"];
 

@@ -1,12 +1,12 @@
 /** The one way from an agent to the web. Every response is stored with its provenance, and shown as data. */
 import { z } from "zod";
-import type { Holding } from "../../../shared/protocol/lease.ts";
-import type { Settings } from "../../../shared/events/settings.ts";
-import { parseSource } from "../../../shared/web/allow-list.ts";
 import { fenced } from "../../../shared/base/text.ts";
+import type { Settings } from "../../../shared/events/settings.ts";
+import type { Holding } from "../../../shared/protocol/lease.ts";
+import { parseSource } from "../../../shared/web/allow-list.ts";
 import { fetchPage, type Page, searchWeb, toProvenance } from "../../../shared/web/fetch.ts";
 import { pageText } from "../../../shared/web/page-text.ts";
-import { type Tool, tool } from "../tools/tool.ts";
+import { type Tool, tool } from "../toolbox/tool.ts";
 
 type Reader = { attempt: Holding };
 

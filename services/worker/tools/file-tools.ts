@@ -1,16 +1,22 @@
 /** The tools that work on an agent's worktree. */
 
 import { z } from "zod";
-import { confine, decodeText, detectEncoding, type File, matcher } from "../../../shared/base/files.ts";
-import type { Context } from "../../../shared/run/kind.ts";
+import {
+  confine,
+  decodeText,
+  detectEncoding,
+  type File,
+  matcher,
+} from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { describeScope } from "../../../shared/base/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/base/text.ts";
-import type { Clock } from "../clock.ts";
-import type { Worktree } from "../worktree.ts";
+import type { Context } from "../../../shared/run/kind.ts";
+import type { Clock } from "../attempt/clock.ts";
+import type { Worktree } from "../attempt/worktree.ts";
+import { type Tool, tool } from "../toolbox/tool.ts";
 import { rewritten } from "./line-endings.ts";
 import { applyAll } from "./replace.ts";
-import { type Tool, tool } from "./tool.ts";
 
 type Attempt = { worktree: Worktree; clock: Clock; lease: { context: Context } };
 

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Request } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import { type Tool, tool } from "./tool.ts";
+import { type Tool, tool } from "../toolbox/tool.ts";
 
 type Asking = { attempt: Holding };
 

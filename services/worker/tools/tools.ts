@@ -1,8 +1,8 @@
 /** The tools that a coder has. They reach its worktree and the API, and nothing else. */
-import type { AgentSession } from "../session.ts";
+import type { AgentSession } from "../attempt/session.ts";
+import { type Tool, type Toolbox, tool, toolbox } from "../toolbox/tool.ts";
 import { fileTools } from "./file-tools.ts";
 import { knowledgeTools, queryKnowledge, recordNote } from "./knowledge-tools.ts";
-import { type Tool, type Toolbox, tool, toolbox } from "./tool.ts";
 
 const runEval = tool(
   "run_eval",

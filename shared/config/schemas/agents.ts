@@ -1,6 +1,6 @@
 /** Coders and reviewers, as a run file names them. */
 import type { z } from "zod";
-import { mapping } from "../explain.ts";
+import { mapping } from "./explain.ts";
 import {
   choice,
   count,
@@ -15,7 +15,7 @@ import {
   tokens,
   usd,
   word,
-} from "../fields.ts";
+} from "./fields.ts";
 
 export const sampling = {
   max_output_tokens: optional(count).describe(

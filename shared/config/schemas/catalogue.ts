@@ -1,6 +1,6 @@
 /** Vendors and prices, as a run file or the user's `config.yaml` gives them. */
 import { z } from "zod";
-import { mapping } from "../explain.ts";
+import { mapping } from "./explain.ts";
 import {
   choice,
   count,
@@ -12,7 +12,7 @@ import {
   variable,
   webUrl,
   word,
-} from "../fields.ts";
+} from "./fields.ts";
 
 const SECRET_HEADER = /auth|key|token|secret|password|cookie/i;
 

@@ -1,9 +1,11 @@
 /** The keys of a run file that the engine reads. Each kind builds its own file's schema from them. */
 import { z } from "zod";
-import { KindName } from "../../events/records.ts";
 import { limits } from "../../base/limits.ts";
+import { KindName } from "../../events/records.ts";
 import { Topic } from "../../events/settings.ts";
-import { mapping } from "../explain.ts";
+import { CoderEntry, sampling } from "./agents.ts";
+import { catalogue } from "./catalogue.ts";
+import { mapping } from "./explain.ts";
 import {
   choice,
   count,
@@ -21,9 +23,7 @@ import {
   variable,
   webUrl,
   word,
-} from "../fields.ts";
-import { CoderEntry, sampling } from "./agents.ts";
-import { catalogue } from "./catalogue.ts";
+} from "./fields.ts";
 
 export const runKind = choice(KindName.options)
   .default("optimize")

@@ -1,7 +1,7 @@
 /** What a problem runs on. A run file may say so too, since a peer's folder has no place for it. */
 import { z } from "zod";
-import { mapping } from "../explain.ts";
-import { count, list, number, optional, section, word } from "../fields.ts";
+import { mapping } from "./explain.ts";
+import { count, list, number, optional, section, word } from "./fields.ts";
 
 const Resources = mapping({
   gpu: optional(

@@ -2,7 +2,7 @@
 import type { Resources } from "../../../../shared/config/schemas/machine.ts";
 import type { Source } from "../../../../shared/config/source.ts";
 import type { GpuNeed } from "../../../../shared/devices/devices.ts";
-import { readGpuNeed } from "../resources.ts";
+import { readGpuNeed } from "../problem-folder/resources.ts";
 import type { Cases } from "./cases.ts";
 import type { Task } from "./task.ts";
 

@@ -1,13 +1,13 @@
 /** A GPU MODE task's folder, read as the problem.yaml that it would have. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { readText } from "../../../../shared/config/paths.ts";
-import type { Resources } from "../../../../shared/config/schemas/machine.ts";
-import { Source } from "../../../../shared/config/source.ts";
 import { confine, type Files, textFile } from "../../../../shared/base/files.ts";
 import { limits } from "../../../../shared/base/limits.ts";
+import { readText } from "../../../../shared/base/user-files.ts";
+import type { Resources } from "../../../../shared/config/schemas/machine.ts";
+import { Source } from "../../../../shared/config/source.ts";
 import { literal, type PeerProblem } from "../peers/peers.ts";
-import type { Gathered } from "../problem-files.ts";
+import type { Gathered } from "../problem-folder/files.ts";
 import { type Case, type Cases, caseLabels, caseLine, readCases } from "./cases.ts";
 import { readResources, readWorldSize, toGpuNeed } from "./devices.ts";
 import { BINARY, nvccCommand } from "./nvcc.ts";

@@ -1,17 +1,23 @@
 /** Reads a task's files from its checkout, under the names that they have in the work directory. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
-import { displayPath } from "../../../../shared/config/paths.ts";
-import type { Key, Source } from "../../../../shared/config/source.ts";
 import { hasCode, LimitError } from "../../../../shared/base/errors.ts";
-import { confine, type File, type Files, parentFolders, tally } from "../../../../shared/base/files.ts";
+import {
+  confine,
+  type File,
+  type Files,
+  parentFolders,
+  tally,
+} from "../../../../shared/base/files.ts";
 import { limits } from "../../../../shared/base/limits.ts";
-import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 import { isReserved } from "../../../../shared/base/scope.ts";
+import { didYouMean } from "../../../../shared/base/text.ts";
+import { displayPath } from "../../../../shared/base/user-files.ts";
+import type { Key, Source } from "../../../../shared/config/source.ts";
+import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 import { describeSecret, secretIn } from "../../../../shared/secrets/find.ts";
 import { hasSecretName } from "../../../../shared/secrets/names.ts";
-import { didYouMean } from "../../../../shared/base/text.ts";
-import { PROBLEM_FILE } from "../../problem.ts";
+import { PROBLEM_FILE } from "../../schemas/problem.ts";
 import { listPrograms, type Task } from "./task.ts";
 
 const SUBMISSION = "@SUBMISSION@";

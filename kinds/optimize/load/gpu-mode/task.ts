@@ -1,6 +1,6 @@
 /** GPU MODE's manifest, task.yml, as it may be written. */
 import { z } from "zod";
-import { mapping } from "../../../../shared/config/explain.ts";
+import { mapping } from "../../../../shared/config/schemas/explain.ts";
 import {
   choice,
   flag,
@@ -11,7 +11,7 @@ import {
   section,
   text,
   word,
-} from "../../../../shared/config/fields.ts";
+} from "../../../../shared/config/schemas/fields.ts";
 import type { Source } from "../../../../shared/config/source.ts";
 
 export const TASK_FILE = "task.yml";

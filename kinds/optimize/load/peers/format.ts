@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { z } from "zod";
-import { explain } from "../../../../shared/config/explain.ts";
-import { displayPath, readText } from "../../../../shared/config/paths.ts";
-import { parse, YamlLimitError } from "../../../../shared/config/yaml.ts";
 import { errorMessage, InputError } from "../../../../shared/base/errors.ts";
 import { limits } from "../../../../shared/base/limits.ts";
+import { displayPath, readText } from "../../../../shared/base/user-files.ts";
+import { explain } from "../../../../shared/config/schemas/explain.ts";
+import { parse, YamlLimitError } from "../../../../shared/config/yaml.ts";
 
 export interface Format {
   name: string;

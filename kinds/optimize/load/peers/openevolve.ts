@@ -2,8 +2,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { flag, list, number, optional, seconds, section, text } from "../../../../shared/config/fields.ts";
-import { displayPath } from "../../../../shared/config/paths.ts";
+import { displayPath } from "../../../../shared/base/user-files.ts";
+import {
+  flag,
+  list,
+  number,
+  optional,
+  seconds,
+  section,
+  text,
+} from "../../../../shared/config/schemas/fields.ts";
 import { type Format, readConfig, type Settings } from "./format.ts";
 
 const Config = z.object({

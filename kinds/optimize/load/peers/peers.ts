@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { quote } from "shlex";
-import { displayPath } from "../../../../shared/config/paths.ts";
 import { hasCode, InputError } from "../../../../shared/base/errors.ts";
 import { type Files, textFile } from "../../../../shared/base/files.ts";
+import { displayPath } from "../../../../shared/base/user-files.ts";
 import { chooseConfig, type Format } from "./format.ts";
 import { openEvolve } from "./openevolve.ts";
 import { shinkaEvolve } from "./shinka.ts";

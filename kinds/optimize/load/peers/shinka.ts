@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { optional, text } from "../../../../shared/config/fields.ts";
-import { displayPath, readText } from "../../../../shared/config/paths.ts";
 import { limits } from "../../../../shared/base/limits.ts";
+import { displayPath, readText } from "../../../../shared/base/user-files.ts";
+import { optional, text } from "../../../../shared/config/schemas/fields.ts";
 import { type Format, readConfig, type Settings } from "./format.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;

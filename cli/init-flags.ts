@@ -1,0 +1,74 @@
+/** `init`, `optimize` and `schema`, and their flags. A flag answers each question of `init`. */
+import { Argument, type Command, Option } from "@commander-js/extra-typings";
+import { sandboxNames } from "../shared/sandbox/sandbox.ts";
+import { commaList, dollars, wholeNumber } from "./io/arguments.ts";
+import type { Finish } from "./io/output.ts";
+
+const FILES = "the source files, or folders of them, that coders may change";
+const EXAMPLE = `
+Example:
+  $ pawl optimize src/parse.py --check "pytest -q" --time "python bench.py" --budget 2`;
+
+export function addInit(pawl: Command, finish: Finish): void {
+  const onProject = (name: string, description: string) =>
+    pawl
+      .command(name)
+      .description(description)
+      .argument("[files...]", FILES)
+      .option("--check <command>", "the tests; exit 0 means correct")
+      .option("--time <command>", "a fixed piece of work, timed from outside; it must exit 0")
+      .option("--build <command>", "runs once for each candidate, and is not timed")
+      .option("--setup <command>", "installs dependencies, once, with a network")
+      .option("--image <name>", "run in Docker, in this image")
+      .option("--no-install", "under Docker, do not install the project's declared dependencies")
+      .option("--goal <text>", "what you want, in plain words")
+      .option("--model <models>", "the coders, each as provider/model", commaList)
+      .option("--budget <usd>", "the run's hard cap", dollars)
+      .option("--iterations <count>", "for each coder of an optimize run (10)", wholeNumber)
+      .option(
+        "--max-output-tokens <count>",
+        "for each reply, reasoning included; by default it follows the model",
+        wholeNumber,
+      )
+      .addOption(
+        new Option("--sandbox <name>", "where code runs").choices(["auto", ...sandboxNames]),
+      )
+      .option("--runs-dir <dir>", "where runs are kept", "runs");
+
+  onProject("init", "write a run file for the project in this folder, and validate it")
+    .addOption(
+      new Option("--kind <kind>", "what to scaffold")
+        .choices(["optimize", "sealed", "verify", "explore"] as const)
+        .default("optimize" as const),
+    )
+    .option("--dir <dir>", "where the files go", "pawl")
+    .option("--accept-draft", "confirm the evaluator that a model drafted from --goal")
+    .option("--source <paper>", "verify: a file, a folder, an arXiv id or a URL")
+    .option("--question <text>", "explore: the design question")
+    .option("--notes <dir>", "explore: the folder of notes")
+    .option("--source-node <note>", "explore: the id or path of the note that raises the question")
+    .action(async (files, flags) =>
+      finish(await (await import("./commands/init.ts")).init(files, flags)),
+    );
+  onProject("optimize", "make files faster, with no run file; your checkout is not touched")
+    .addHelpText("after", EXAMPLE)
+    .action(async (files, flags) =>
+      finish(await (await import("./commands/optimize.ts")).optimize(files, flags)),
+    );
+  pawl
+    .command("schema")
+    .description("print the JSON Schema of a kind's run file, problem.yaml or claims.yaml")
+    .addArgument(
+      new Argument("<name>").choices([
+        "optimize",
+        "verify",
+        "explore",
+        "problem",
+        "claims",
+      ] as const),
+    )
+    .action(async (name) => {
+      const json = (await import("../shared/config/json-schemas.ts")).buildJsonSchema(name);
+      await finish({ json, lines: [JSON.stringify(json, null, 2)] });
+    });
+}

@@ -1,0 +1,148 @@
+/** A snapshot's way through the gate: the validator, its own tests, five reviews, the aggregator. */
+import { filterFiles } from "../../../shared/base/files.ts";
+import { limits } from "../../../shared/base/limits.ts";
+import { keepEnd, listed } from "../../../shared/base/text.ts";
+import type { StepResult } from "../../../shared/events/records.ts";
+import { found } from "../../../shared/events/steps.ts";
+import type { Launcher, Move } from "../../../shared/run/kind.ts";
+import { must, type Node } from "../../../shared/run/state.ts";
+import {
+  type Exercise,
+  type Problem,
+  type Proposal,
+  Role,
+  type Step,
+  type Veto,
+} from "../schemas/records.ts";
+import { evaluate, vetoedFor } from "../state/aggregate.ts";
+import { designState, findDesign, findSnapshot, nodeContent, type Run } from "../state/state.ts";
+
+export interface StepInput {
+  problem: Problem;
+  name: Step["name"];
+  node: { nodeId: string };
+  commands: Pick<Exercise, "role" | "command">[];
+}
+
+const REVIEW_TRIES = 2;
+/** Once a command has failed, it is launched until one of these counts is reached. */
+const VOTES = { failuresInARow: 3, failures: 4, passes: 8 };
+
+const invalid = (reason: string, vetoes: Veto[] = []): Move => ({
+  verdict: { kind: "invalid", reason, vetoes },
+});
+
+export function gate(run: Run, node: Node): Move {
+  const content = nodeContent(node);
+  const design = findDesign(run, node);
+  if (!content || !design) return { verdict: { kind: "indexed" } };
+  if (content.kind === "blockage") return { verdict: { kind: "blocked" } };
+  const { proposal, findings, vetoes } = content;
+  // A person has pruned it, or promoted another.
+  if (designState(run, design) === "PRUNED") return invalid(design.reason);
+  if (vetoes.length > 0) return invalid(vetoedFor(vetoes), vetoes);
+  if (findings.length > 0)
+    return invalid(`it fails the validator: ${listed(findings.map(({ check }) => check))}`);
+
+  const exercises = findExercises(node);
+  if (!exercises && listCommands(proposal).length > 0)
+    return { step: { name: "exercise", nodeId: node.id } };
+  const failed = exercises?.find(({ exitCode }) => exitCode !== 0);
+  if (failed?.role === "falsifier") return invalid("it did not survive its own falsifier");
+  if (failed) {
+    const untrue: Veto[] = [
+      {
+        code: "test_not_run",
+        by: "gate",
+        reason: `it says that this passes, and it does not: ${failed.command}`,
+      },
+    ];
+    return invalid(vetoedFor(untrue), untrue);
+  }
+
+  const { hasReviewers, thresholds } = run.problem.method;
+  if (!hasReviewers)
+    return {
+      verdict: {
+        kind: "evaluated",
+        recommendation: "unresolved",
+        reason: "it is valid, and this run has no reviewers",
+        vetoes,
+      },
+    };
+  const owing = Role.options.filter((role) => {
+    const tries = node.reviews.filter((review) => review.role === role);
+    return tries.length < REVIEW_TRIES && !tries.some(({ report }) => report);
+  });
+  if (owing.length > 0)
+    return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };
+  return { verdict: evaluate(node, thresholds, !run.kindState.machine.revised.has(design.id)) };
+}
+
+export function findExercises(node: Node | undefined): Exercise[] | undefined {
+  return node && found(node, "exercised")?.exercises;
+}
+
+function listCommands({ tests, falsifierCommand }: Proposal): StepInput["commands"] {
+  return [
+    ...tests.map((command) => ({ role: "test" as const, command })),
+    ...(falsifierCommand ? [{ role: "falsifier" as const, command: falsifierCommand }] : []),
+  ];
+}
+
+export function buildStepInput(run: Run, { name, nodeId }: Step): StepInput {
+  const proposal = findSnapshot(must(run.nodes, nodeId))?.proposal;
+  const problem = { ...run.problem, notes: [], earlier: [], brokenLinks: [] };
+  return { problem, name, node: { nodeId }, commands: proposal ? listCommands(proposal) : [] };
+}
+
+/** Each command has a fresh sandbox, with the repository as it was at its commit and the snapshot's `work/`. */
+export async function execute(
+  { problem, node, commands }: StepInput,
+  launcher: Launcher,
+): Promise<StepResult> {
+  const { trees, timeoutMs, sandbox: resources } = problem;
+  const files = new Map(
+    filterFiles(await launcher.files(node.nodeId), (path) => path.startsWith("work/")),
+  );
+  for (const [path, file] of trees.repository ? await launcher.files(trees.repository) : [])
+    files.set(`repo/${path}`, file);
+  const exercises: Exercise[] = [];
+  let launches = 0;
+  for (const { role, command } of commands) {
+    const runs: Exercise[] = [];
+    let result: Exercise | undefined;
+    for (; !result; result = decideExercise(runs)) {
+      const argv = ["sh", "-c", command];
+      const { ending, stdout, stderr } = await launcher.launch({
+        files,
+        argv,
+        timeoutMs,
+        resources,
+      });
+      const exitCode = ending.kind === "exited" ? ending.code : undefined;
+      const output = keepEnd(`${stdout}${stderr}`.trim(), limits.feedbackChars);
+      runs.push({ role, command, exitCode, output });
+    }
+    launches += runs.length;
+    exercises.push(result);
+  }
+  return { launches, outcome: { kind: "exercised", exercises } };
+}
+
+/**
+ * Undefined while another launch is needed. A failure prunes the design for good, so it is confirmed.
+ * One that is outvoted is still shown to the reviewers, since a falsifier may fail rarely and rightly.
+ */
+function decideExercise(runs: readonly Exercise[]): Exercise | undefined {
+  const { failed = [], passed = [] } = Object.groupBy(runs, ({ exitCode }) =>
+    exitCode === 0 ? "passed" : "failed",
+  );
+  const [failure, pass] = [failed.at(-1), passed.at(-1)];
+  if (!failure) return pass;
+  if (failed.length >= (pass ? VOTES.failures : VOTES.failuresInARow)) return failure;
+  if (!pass || passed.length < VOTES.passes) return undefined;
+  const note = `It failed in ${failed.length} of ${runs.length} launches, lastly with this output:`;
+  const half = (text: string): string => keepEnd(text, limits.feedbackChars / 3);
+  return { ...pass, output: [half(pass.output), note, half(failure.output)].join("\n").trim() };
+}

@@ -1,0 +1,86 @@
+/**
+ * A node's way through the gate: build, check, then a duel with the champion. The baseline is set up
+ * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
+ */
+
+import { found } from "../../../shared/events/steps.ts";
+import { withOperatorReason } from "../../../shared/run/approvals.ts";
+import type { Move } from "../../../shared/run/kind.ts";
+import type { Node } from "../../../shared/run/state.ts";
+import type { Outcome, Step, Verdict } from "../schemas/records.ts";
+import { findChampion, findResult, isRehearsal, type Run, rulingOn } from "../state/state.ts";
+import { mayBeChance } from "../statistics/chance.ts";
+import { advantage } from "../statistics/evidence.ts";
+
+export function gate(run: Run, node: Node): Move {
+  const last = node.results.at(-1)?.outcome;
+  if (last?.kind === "failed") {
+    return {
+      verdict: { kind: "failed", stage: last.stage, cause: last.cause, reason: last.reason },
+    };
+  }
+  if (last?.kind === "suspect" && node.decision !== "approved") {
+    if (!node.decision) return { hold: last.evidence };
+    const reason = withOperatorReason(
+      "it was suspected of tampering, and the operator agreed",
+      node.decisionReason,
+    );
+    return { verdict: { kind: "failed", stage: last.stage, cause: "tampering", reason } };
+  }
+  if (last?.kind === "calibrated")
+    return { verdict: { kind: "baseline", score: last.figures.score } };
+  const verdict = last?.kind === "dueled" && duelVerdict(run, last);
+  return verdict ? { verdict } : { step: { name: nextStep(run, node), nodeId: node.id } };
+}
+
+function nextStep({ problem }: Run, node: Node): Step["name"] {
+  const { setup, build, correctness } = problem.entrypoints;
+  const isBaseline = node.id === problem.trees.baseline;
+  if (isBaseline && setup && !found(node, "prepared")) return "setup";
+  if (build && !found(node, "built")) return "build";
+  if ((correctness || problem.stages.length > 0) && !found(node, "checked")) return "check";
+  return isBaseline ? "calibrate" : "duel";
+}
+
+/** Undefined if the champion has changed in a way that calls for another duel. */
+function duelVerdict(
+  run: Run,
+  { ruling, rival, figures, lean }: Outcome & { kind: "dueled" },
+): Verdict | undefined {
+  const champion = findChampion(run);
+  const score = figures?.score;
+  const stillStands = ruling !== "better" && !run.kindState.deposed.has(rival);
+  if (rival === champion?.node.id || stillStands) return { kind: ruling, rival, score, lean };
+  if (!champion?.figures.isExact || !figures?.isExact) return undefined;
+  const ahead = advantage(figures.score, champion.figures.score, run.problem.score.direction);
+  const kind = ahead > 0 ? "better" : ahead < 0 ? "worse" : "equivalent";
+  return { kind, rival: champion.node.id, score, ...(ahead > 0 && { lean: ahead }) };
+}
+
+export function isInDoubt(_: Run, node: Node): boolean {
+  const verdict = rulingOn(node);
+  if (!verdict || !node.author) return false;
+  if (verdict.kind === "failed") return mayBeChance(verdict);
+  // A noisy score that lost on the screening pair has no figure, and one stall would have been enough.
+  const isScreenedOut = verdict.kind === "worse" && verdict.score === undefined;
+  return verdict.kind === "inconclusive" || isScreenedOut;
+}
+
+/** A step that the champion needs before coders build on it. */
+export function followUpStep(run: Run): Step | undefined {
+  const node = findChampion(run)?.node;
+  if (!node) return undefined;
+  const isBaseline = node.id === run.problem.trees.baseline;
+  if (isBaseline && !isRehearsal(run) && !found(node, "probed"))
+    return { name: "probe", nodeId: node.id };
+  if (run.problem.entrypoints.profile && !found(node, "profiled"))
+    return { name: "profile", nodeId: node.id };
+  return undefined;
+}
+
+/** A run that has crowned a candidate ends with a certificate for it. */
+export function close(run: Run): Step | undefined {
+  const node = findResult(run)?.node;
+  if (!node?.author || found(node, "certified")) return undefined;
+  return { name: "certify", nodeId: node.id };
+}

@@ -1,0 +1,49 @@
+/** How an island ends. One that will not catch up takes in the best parent, to cross with, and then gives way. */
+import type { Draft } from "../../../shared/events/events.ts";
+import type { Node, RunState } from "../../../shared/run/state.ts";
+import {
+  awayFrom,
+  fitMembers,
+  fitnessGain,
+  homeIsland,
+  type Island,
+  SLOW_SHARE,
+  successorName,
+} from "../state/islands.ts";
+
+/** Iterations before an island is judged, and that it then has for crossovers. */
+const YOUTH = 5;
+const CROSSINGS = 3;
+/** An island lives while this many times its recent gains would close its gap to the best parent. */
+const HOPE = 4;
+
+export function dueMigration(state: RunState, bestParent: Node): Draft | undefined {
+  if (state.settings.search.policy !== "islands") return undefined;
+  for (const island of awayFrom(state, homeIsland(state, bestParent))) {
+    const { name, age, pace, pair } = island;
+    if (age < (pair ? CROSSINGS : YOUTH)) continue;
+    const gained = bestGain(state, island);
+    const goal = fitnessGain(state, bestParent);
+    const isCatchingUp = HOPE * pace > goal - gained && pace > SLOW_SHARE * goal;
+    if (isCatchingUp && !pair) continue;
+    // One that never beat the user's own node has nothing to bring to a crossover.
+    return pair || gained <= 0
+      ? { type: "island.founded", island: successorName(island) }
+      : { type: "island.migrated", nodeId: bestParent.id, island: name };
+  }
+  return undefined;
+}
+
+/** For the director, which gives up the island whose best is worst. */
+export function freshIsland(state: RunState, bestParent: Node): Draft {
+  const home = homeIsland(state, bestParent);
+  const [weakest = home] = awayFrom(state, home).toSorted(
+    (a, b) => bestGain(state, a) - bestGain(state, b),
+  );
+  return { type: "island.founded", island: successorName(weakest) };
+}
+
+function bestGain(state: RunState, island: Island): number {
+  const [best] = fitMembers(state, island);
+  return best ? fitnessGain(state, best.node) : 0;
+}

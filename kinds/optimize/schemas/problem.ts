@@ -1,0 +1,72 @@
+/** A problem, as it is frozen when its run starts. */
+import { z } from "zod";
+import { Hash } from "../../../shared/base/files.ts";
+import { Scope } from "../../../shared/base/scope.ts";
+import { BaseProblem, Command } from "../../../shared/events/problem.ts";
+
+export const PROBLEM_FILE = "problem.yaml";
+
+export const Entrypoint = z.enum([
+  "setup",
+  "build",
+  "correctness",
+  "benchmark",
+  "generate",
+  "solve",
+  "judge",
+  "profile",
+]);
+export type Entrypoint = z.infer<typeof Entrypoint>;
+
+/** Bounds on a secondary metric. The percentages are of the baseline's figure. */
+export const Constraint = z.object({
+  metric: z.string(),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  maxIncreasePct: z.number().optional(),
+  maxDecreasePct: z.number().optional(),
+});
+export type Constraint = z.infer<typeof Constraint>;
+
+export const Problem = BaseProblem.extend({
+  description: z.string(),
+  /** What coders may change. */
+  scope: Scope,
+  /** What the set-up makes under these files, folders and globs is hidden too. */
+  hidden: z.array(z.string()),
+  /** `evaluator` is every file outside the candidate, and `visible` the part that coders see. */
+  trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash }),
+  entrypoints: z.partialRecord(Entrypoint, Command),
+  /** Cheap tests that a candidate must pass, in order, before it is measured. */
+  stages: z.array(
+    z.object({ name: z.string(), command: Command, threshold: z.number().optional() }),
+  ),
+  seeds: z.array(z.string()),
+  score: z.object({
+    metric: z.string(),
+    direction: z.enum(["minimize", "maximize"]),
+    source: z.enum(["judge", "clock"]),
+    /** Milliseconds in one unit of the score, if it is a duration. */
+    unitMs: z.number().optional(),
+    /** A noisy gain must be larger than this, as the log of a ratio. */
+    margin: z.number(),
+    constraints: z.array(Constraint),
+  }),
+  feedback: z.enum(["output", "verdict"]),
+  timeoutMs: z.number(),
+  setupTimeoutMs: z.number(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+export function isSealed(problem: Problem): boolean {
+  return problem.entrypoints.solve !== undefined;
+}
+
+/** With no input and no clock, the judged output is itself the result. */
+export function keepsOutput(problem: Problem): boolean {
+  return isSealed(problem) && !problem.entrypoints.generate && problem.score.source === "judge";
+}
+
+export function assuranceLevel(problem: Problem): "sealed" | "shared-process" {
+  return isSealed(problem) ? "sealed" : "shared-process";
+}

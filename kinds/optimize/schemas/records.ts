@@ -1,0 +1,158 @@
+/** The gate's steps, their results and its verdicts, as the ledger keeps them. */
+import { z } from "zod";
+import { Hash } from "../../../shared/base/files.ts";
+import { Hardware } from "../../../shared/devices/devices.ts";
+import { resultWith, stepNamed } from "../../../shared/events/steps.ts";
+import { Entrypoint } from "./problem.ts";
+
+export { Problem } from "./problem.ts";
+
+const is = z.literal;
+
+export const Step = stepNamed([
+  "setup",
+  "build",
+  "check",
+  "probe",
+  "calibrate",
+  "duel",
+  "profile",
+  "certify",
+  "consult",
+]);
+export type Step = z.infer<typeof Step>;
+
+export const Failure = z.object({
+  kind: is("failed"),
+  stage: z.enum([...Entrypoint.options, "stages"]),
+  cause: z.enum([
+    ...(["exited", "timed-out", "flooded", "no-score", "no-output", "too-large"] as const),
+    ...(["threshold", "constraint", "tampering", "flaky"] as const),
+  ]),
+  /** In Pawl's words alone, so safe for any coder to read. */
+  reason: z.string(),
+  /** The launch's output as the operator sees it. */
+  output: z.string(),
+  /** The same, scrubbed for coders. Empty under `feedback: verdict`. */
+  feedback: z.string(),
+  /** It is the baseline that failed, so this says nothing against any other node. */
+  isBaseline: z.boolean().optional(),
+});
+export type Failure = z.infer<typeof Failure>;
+
+export const Suspect = z.object({
+  kind: is("suspect"),
+  stage: Failure.shape.stage,
+  evidence: z.array(z.string()),
+});
+export type Suspect = z.infer<typeof Suspect>;
+
+/** How the evaluator behaves with the baseline, and so with any honest candidate. */
+export const Habits = z.object({
+  /** Signs that the baseline gives too, which therefore mean nothing. */
+  signs: z.array(z.string()),
+  /** A word that the check prints when it reaches its end. */
+  closingWord: z.string().optional(),
+  /** How many scores the benchmark prints, if always the same number. */
+  scoreCount: z.int().optional(),
+});
+export type Habits = z.infer<typeof Habits>;
+
+/** What a node's launches came to. None of it comes from a screening launch. */
+export const Figures = z.object({
+  score: z.number(),
+  metrics: z.array(z.tuple([z.string(), z.number()])),
+  /** Every launch gave this very score. */
+  isExact: z.boolean(),
+  /** One measurement's cost in wall time, sandboxes included. */
+  costMs: z.number(),
+  /** The tree that holds the judged output, where that is itself the result. */
+  output: Hash.optional(),
+});
+export type Figures = z.infer<typeof Figures>;
+
+const Ruling = z.enum(["better", "worse", "equivalent", "inconclusive"]);
+
+/** Champion against baseline, on launches that had no part in choosing the champion. */
+export const Certificate = z.object({
+  kind: is("certified"),
+  championScore: z.number(),
+  baselineScore: z.number(),
+  /** A ratio above 1, or a difference above 0, favours the champion. The interval is at 95%. */
+  gain: z.object({
+    scale: z.enum(["ratio", "difference"]),
+    low: z.number(),
+    mid: z.number(),
+    high: z.number(),
+  }),
+  pairs: z.array(z.object({ challenger: z.number(), champion: z.number() })),
+  /** Both sides gave the scores that they were known to repeat. */
+  isExact: z.boolean(),
+  launches: z.int(),
+  /** Fresh seeds on which the champion passed the correctness check. */
+  checkedSeeds: z.array(z.string()),
+  hardware: Hardware,
+});
+export type Certificate = z.infer<typeof Certificate>;
+
+export const Outcome = z.discriminatedUnion("kind", [
+  /** `visible` is the part of the tree that lies under no hidden path, and `names` its top level. */
+  z.object({ kind: is("prepared"), tree: Hash, visible: Hash, names: z.array(z.string()) }),
+  /** `products` are the problem's own files that the build rewrote, such as an old binary. */
+  z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()) }),
+  z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional() }),
+  /** `passed` names the do-nothing candidates that the evaluator let through. */
+  z.object({ kind: is("probed"), passed: z.array(z.string()) }),
+  z.object({
+    kind: is("calibrated"),
+    figures: Figures,
+    /** Samples of a pair's noise. */
+    jitter: z.array(z.number()),
+    habits: Habits,
+    feedback: z.string(),
+  }),
+  z.object({
+    kind: is("dueled"),
+    rival: Hash,
+    ruling: Ruling,
+    /** The share of the run's error allowance that this duel had. */
+    level: z.number(),
+    pairs: Certificate.shape.pairs,
+    figures: Figures.optional(),
+    /** The mean advantage over the rival. */
+    lean: z.number().optional(),
+    /** Who failed to repeat a score, in a duel that began on the footing that both would. */
+    varied: z.enum(["challenger", "champion"]).optional(),
+    feedback: z.string(),
+  }),
+  z.object({ kind: is("profiled"), text: z.string(), error: z.string().optional() }),
+  /** A champion failed when it was launched again, and loses its crown. */
+  z.object({ kind: is("refuted"), nodeId: Hash, failure: Failure }),
+  /** The authority's word. */
+  z.object({
+    kind: is("consulted"),
+    nodeId: Hash,
+    score: z.number().optional(),
+    failure: Failure.optional(),
+  }),
+  Certificate,
+  Suspect,
+  Failure,
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const StepResult = resultWith(Outcome);
+export type StepResult = z.infer<typeof StepResult>;
+
+export const Verdict = z.discriminatedUnion("kind", [
+  z.object({ kind: is("baseline"), score: z.number() }),
+  /** A candidate that was screened out has no score. */
+  z.object({
+    kind: Ruling,
+    rival: Hash,
+    score: z.number().optional(),
+    lean: z.number().optional(),
+  }),
+  Failure.pick({ kind: true, stage: true, cause: true, reason: true }),
+]);
+export type Verdict = z.infer<typeof Verdict>;

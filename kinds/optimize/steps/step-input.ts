@@ -1,0 +1,108 @@
+/** All that a step needs to know of its run. It is drawn up when the step is claimed. */
+
+import { found, type Tally } from "../../../shared/events/steps.ts";
+import { must, type Node } from "../../../shared/run/state.ts";
+import { keepsOutput, type Problem } from "../schemas/problem.ts";
+import type { Figures, Habits, Step } from "../schemas/records.ts";
+import { baselineNode, findChampion, isRehearsal, type Run } from "../state/state.ts";
+import { advantage, errorShare, estimateNoise, type Noise } from "../statistics/evidence.ts";
+
+export interface Entry {
+  nodeId: string;
+  built: string | undefined;
+  /** The user wrote it or has approved it, so nothing that it does is suspicious. */
+  isTrusted: boolean;
+  figures: Figures | undefined;
+  /** What its check took, on all the seeds together. */
+  checkMs: number;
+}
+
+export interface StepInput {
+  problem: Problem;
+  name: Step["name"];
+  /** The trees that the problem's set-up left. */
+  setup: { tree: string; visible: string } | undefined;
+  /** The problem's own files that a build may replace. Undefined until the baseline is built. */
+  products: string[] | undefined;
+  node: Entry;
+  /** Both are undefined until the baseline has its score. */
+  champion: Entry | undefined;
+  baseline: Entry | undefined;
+  habits: Habits | undefined;
+  noise: Noise;
+  level: number;
+  /** How many more times each side must give its score before a gain counts as exact. */
+  repeats: number;
+  certificatePairs: number;
+  /** The failures so far of the node, the champion and the baseline. */
+  tallies: Tally[];
+  /** The time for repeating a check that has passed, to see whether it always does. */
+  recheckMs: number;
+  /** The wall time that the run has left. */
+  leftMs: number | undefined;
+}
+
+export const CERTIFICATE_SEEDS = 3;
+const PAIRS = { exact: 2, plain: 5, close: 12 };
+/** A scripted run is a demo or a test, and is kept quick. */
+const RECHECK_MS = { real: 15_000, scripted: 1_500 };
+
+export function buildStepInput(run: Run, step: Step, leftMs: number | undefined): StepInput {
+  const { crowns, duels, jitter } = run.kindState;
+  const entryOf = (node: Node): Entry => ({
+    nodeId: node.id,
+    built: found(node, "built")?.tree,
+    isTrusted: !node.author || node.decision === "approved",
+    figures: crowns.findLast((crown) => crown.node === node)?.figures,
+    checkMs: found(node, "checked")?.costMs ?? 0,
+  });
+  const baseline = baselineNode(run);
+  const champion = findChampion(run);
+  return {
+    problem: run.problem,
+    name: step.name,
+    setup: found(baseline, "prepared"),
+    products: found(baseline, "built")?.products,
+    node: entryOf(must(run.nodes, step.nodeId)),
+    champion: champion && entryOf(champion.node),
+    baseline: champion && entryOf(baseline),
+    habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
+    noise: estimateNoise(jitter),
+    level: errorShare(duels + 1),
+    // A coarse timer, or a score with few values, repeats by chance.
+    repeats: run.problem.sandbox.timing || run.kindState.hasVaried ? 8 : 2,
+    certificatePairs: certificatePairs(run),
+    tallies: [...new Set([step.nodeId, baseline.id, champion?.node.id ?? baseline.id])].flatMap(
+      (nodeId) => run.kindState.tallies.get(nodeId) ?? [],
+    ),
+    recheckMs: isRehearsal(run) ? RECHECK_MS.scripted : RECHECK_MS.real,
+    leftMs,
+  };
+}
+
+/** Settled before the certificate's first launch, which is what makes its interval valid. */
+function certificatePairs(run: Run): number {
+  const [baseline] = run.kindState.crowns;
+  const champion = findChampion(run);
+  if (!baseline || !champion || keepsOutput(run.problem)) return 1;
+  if (baseline.figures.isExact && champion.figures.isExact) return PAIRS.exact;
+  const gain = advantage(
+    champion.figures.score,
+    baseline.figures.score,
+    run.problem.score.direction,
+  );
+  return gain > 8 * estimateNoise(run.kindState.jitter).spread && champion !== baseline
+    ? PAIRS.plain
+    : PAIRS.close;
+}
+
+/** The wall time to keep back for the certificate, with half as much again to spare. */
+export function closingMs(run: Run): number {
+  const [baseline] = run.kindState.crowns;
+  const champion = findChampion(run);
+  if (!baseline || !champion) return 0;
+  const pairMs = baseline.figures.costMs + champion.figures.costMs;
+  const checkMs =
+    (found(champion.node, "checked")?.costMs ?? 0) / Math.max(1, run.problem.seeds.length);
+  return 1.5 * (certificatePairs(run) * pairMs + CERTIFICATE_SEEDS * checkMs) + 1_000;
+}

@@ -1,0 +1,37 @@
+import type { Claim } from "../schemas/records.ts";
+
+/**
+ * The claims, each after all that it needs and otherwise as they were given. Those that are on a
+ * cycle, or behind one, are `tangled` instead.
+ */
+export function sortClaims(claims: Claim[]): { sorted: Claim[]; tangled: Claim[] } {
+  const waiting = new Map(claims.map((claim) => [claim, claim.needs.length]));
+  const dependents = mapDependents(claims);
+  const placed = new Set<Claim>();
+  const met = new Set<Claim>();
+  for (const claim of claims) {
+    met.add(claim);
+    const due = waiting.get(claim) === 0 ? [claim] : [];
+    for (const each of due) {
+      placed.add(each);
+      for (const next of dependents.get(each.id) ?? []) {
+        const left = (waiting.get(next) ?? 0) - 1;
+        waiting.set(next, left);
+        if (left === 0 && met.has(next)) due.push(next);
+      }
+    }
+  }
+  return { sorted: [...placed], tangled: claims.filter((claim) => !placed.has(claim)) };
+}
+
+export function mapDependents(claims: Iterable<Claim>): Map<string, Claim[]> {
+  const dependents = new Map<string, Claim[]>();
+  for (const claim of claims) {
+    for (const need of claim.needs) {
+      const known = dependents.get(need);
+      if (known) known.push(claim);
+      else dependents.set(need, [claim]);
+    }
+  }
+  return dependents;
+}

@@ -1,0 +1,89 @@
+/** A node's way through the gate: its launches, the refuter, then the judge. Any move can be resumed. */
+
+import { plural } from "../../../shared/base/text.ts";
+import { found } from "../../../shared/events/steps.ts";
+import { withOperatorReason } from "../../../shared/run/approvals.ts";
+import type { Move } from "../../../shared/run/kind.ts";
+import type { Node } from "../../../shared/run/state.ts";
+import type { ControlFault, List, Mode } from "../schemas/records.ts";
+import { nodeContent, type Run } from "../state/state.ts";
+
+export const ROLES = ["refuter", "judge"] as const;
+
+const rejected = (mode: Mode, reason: string): Move => ({
+  verdict: { kind: "rejected", mode, reason },
+});
+
+export function gate(run: Run, node: Node): Move {
+  const content = nodeContent(run, node);
+  switch (content?.kind) {
+    case undefined:
+      return { verdict: { kind: "mirrored" } };
+    case "list":
+      return gateList(run, node, content);
+    case "evidence":
+      return run.kindState.entries.get(content.claim)?.pending === node
+        ? gateEvidence(node)
+        : rejected("operator_rejected", "the operator reopened the claim meanwhile");
+    case "request": {
+      const lack = found(node, "unavailable");
+      if (lack) return rejected("no_source", lack.reason);
+      return found(node, "mirrored")
+        ? { verdict: { kind: "mirrored" } }
+        : { work: { kind: "fetch", nodeId: node.id, locator: content.locator } };
+    }
+    case "return":
+      return rejected("sent_back", content.why);
+    case "prose":
+      return { verdict: { kind: "written" } };
+  }
+}
+
+function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Move {
+  const controlled = found(node, "controlled");
+  if (!controlled) return { step: { name: "control", nodeId: node.id } };
+  if (controlled.faults.length > 0)
+    return rejected("control_failed", controlled.faults.map(describeFault).join("\n"));
+  if (!node.author) return { verdict: { kind: "adopted" } };
+  const review = reviewMove(node);
+  if (review) return review;
+  if (node.decision === "rejected")
+    return rejected(
+      "operator_rejected",
+      withOperatorReason("the operator rejected it", node.decisionReason),
+    );
+  return problem.needsApproval && kindState.entries.size === 0 && !node.decision
+    ? { hold: [`a list of ${plural(claims.length, "claim")}, which claims.md shows`] }
+    : { verdict: { kind: "adopted" } };
+}
+
+/** A refutation is reviewed as a proof is, since a check may have misread its source. */
+function gateEvidence(node: Node): Move {
+  const tested = found(node, "tested");
+  if (!tested) return { step: { name: "test", nodeId: node.id } };
+  const { reading, fault } = tested;
+  if (fault) return rejected("control_failed", describeFault(fault));
+  if (reading.result === "error")
+    return rejected(
+      reading.cause === "unconverged" ? "no_convergence" : "check_error",
+      `the check ${reading.reason}`,
+    );
+  return reviewMove(node) ?? { verdict: { kind: reading.result } };
+}
+
+/** Undefined once the judge has admitted it. */
+function reviewMove(node: Node): Move | undefined {
+  for (const role of ROLES) {
+    const review = node.reviews.find((each) => each.role === role);
+    if (!review) return { work: { kind: "review", nodeId: node.id, role } };
+    if (!review.report) return rejected("no_review", `the ${role} gave no usable review`);
+  }
+  const report = node.reviews.at(-1)?.report;
+  return report?.ruling === "admit" ? undefined : rejected("judge_rejected", `${report?.reasons}`);
+}
+
+export function describeFault({ claim, control, reading }: ControlFault): string {
+  const did = reading.result === "error" ? reading.reason : `says "${reading.result}"`;
+  const wanted = control === "positive" ? "must hold" : "must fail";
+  return `the check of ${claim} ${wanted} on its ${control} control, but ${did}`;
+}

@@ -1,0 +1,145 @@
+/** A `verify` run as the ledger keeps it: its source, claims, proposals, steps and verdicts. */
+import { z } from "zod";
+import { Hash } from "../../../shared/base/files.ts";
+import { BaseProblem } from "../../../shared/events/problem.ts";
+import { stepNamed } from "../../../shared/events/steps.ts";
+import { EvidenceType } from "./evidence-types.ts";
+
+const is = z.literal;
+const Pairs = z.array(z.tuple([z.string(), z.string()]));
+
+/** Lines of one of the source's texts, counted from 1, with both ends included. */
+export const Span = z.object({ file: z.string(), from: z.int(), to: z.int() });
+export type Span = z.infer<typeof Span>;
+
+export const Check = z.object({
+  command: z.array(z.string()),
+  /** What it shows when it holds. */
+  evidence: EvidenceType,
+  /** JSON, each: the claim as the check reads it, a true instance, and false ones. */
+  data: z.string(),
+  positive: z.string(),
+  negatives: z.array(z.string()),
+  /** Evidence for the true instance, by path, if the command reads evidence. */
+  specimen: Pairs,
+  tolerance: z.number().optional(),
+});
+export type Check = z.infer<typeof Check>;
+
+/** An obligation is something that the source needs and does not state. An assumption has no check. */
+export const Claim = z.object({
+  id: z.string(),
+  kind: z.enum(["claim", "assumption", "obligation"]),
+  statement: z.string(),
+  quote: Span.extend({ text: z.string() }).optional(),
+  needs: z.array(z.string()),
+  /** The type that it needs. */
+  evidence: EvidenceType,
+  symbols: Pairs,
+  units: z.string().optional(),
+  regime: z.string().optional(),
+  supersedes: z.string().optional(),
+  check: Check.optional(),
+});
+export type Claim = z.infer<typeof Claim>;
+
+export const Skip = Span.extend({ why: z.string() });
+export type Skip = z.infer<typeof Skip>;
+
+export const Mirror = z.object({
+  locator: z.string(),
+  via: z.enum(["file", "folder", "arxiv", "url", "repository"]),
+  url: z.string().optional(),
+  commit: z.string().optional(),
+  at: z.string(),
+  sha256: z.string(),
+});
+export type Mirror = z.infer<typeof Mirror>;
+
+/** Its node's tree holds the checks' files. The controls are here alone, where no worker sees them. */
+export const List = z.object({ kind: is("list"), claims: z.array(Claim), skips: z.array(Skip) });
+export type List = z.infer<typeof List>;
+
+/** What a node proposes. */
+export const Content = z.discriminatedUnion("kind", [
+  List,
+  /** `revision` is the list that holds the check that it was made for. */
+  z.object({
+    kind: is("evidence"),
+    claim: z.string(),
+    revision: Hash,
+    evidence: EvidenceType,
+    method: z.string(),
+  }),
+  z.object({ kind: is("request"), claim: z.string(), locator: z.string(), why: z.string() }),
+  z.object({ kind: is("return"), claim: z.string(), why: z.string() }),
+  /** `labels` is how each claim that it cites stood when it was written. */
+  z.object({ kind: is("prose"), labels: Pairs }),
+]);
+export type Content = z.infer<typeof Content>;
+
+export const Problem = BaseProblem.extend({
+  /** `checks` goes with `list`, which is there if the user brought the claims. */
+  trees: z.object({ source: Hash, checks: Hash.optional() }),
+  list: List.optional(),
+  mirrors: z.array(Mirror),
+  /** The source's own prose, in reading order. */
+  texts: z.array(z.string()),
+  /** What the user picked. If nothing, then all of it. */
+  focus: z.array(Span),
+  needsApproval: z.boolean(),
+  timeoutMs: z.number(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+export const Step = stepNamed(["control", "test"]);
+export type Step = z.infer<typeof Step>;
+
+/** One launch of a check. `exitCode` is absent if it had to be ended. */
+export const Reading = z.object({
+  result: z.enum(["holds", "fails", "error"]),
+  exitCode: z.int().optional(),
+  output: z.string(),
+  witness: z.string().optional(),
+  /** A numerical check's error at each refinement. */
+  errors: z.array(z.number()).optional(),
+  /** Why it is an error. Only one that the check itself `reported` is an answer. */
+  cause: z.enum(["reported", "crashed", "unconverged"]).optional(),
+  reason: z.string().optional(),
+});
+export type Reading = z.infer<typeof Reading>;
+
+export const ControlFault = z.object({
+  claim: z.string(),
+  control: z.enum(["positive", "negative"]),
+  reading: Reading,
+});
+export type ControlFault = z.infer<typeof ControlFault>;
+
+export const Outcome = z.discriminatedUnion("kind", [
+  z.object({ kind: is("controlled"), faults: z.array(ControlFault) }),
+  z.object({ kind: is("tested"), reading: Reading, fault: ControlFault.optional() }),
+  z.object({ kind: is("mirrored"), tree: Hash, mirror: Mirror }),
+  z.object({ kind: is("unavailable"), reason: z.string() }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** Why a trial failed. The gate names it, and never the agent. */
+export const Mode = z.enum([
+  "control_failed",
+  "check_error",
+  "no_convergence",
+  "judge_rejected",
+  "no_review",
+  "no_source",
+  "no_submission",
+  "sent_back",
+  "operator_rejected",
+]);
+export type Mode = z.infer<typeof Mode>;
+
+export const Verdict = z.discriminatedUnion("kind", [
+  z.object({ kind: z.enum(["mirrored", "adopted", "holds", "fails", "written"]) }),
+  z.object({ kind: is("rejected"), mode: Mode, reason: z.string() }),
+]);
+export type Verdict = z.infer<typeof Verdict>;
