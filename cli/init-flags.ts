@@ -23,15 +23,26 @@ export function addInit(pawl: Command, finish: Finish): void {
       .option("--no-install", "under Docker, do not install the project's declared dependencies")
       .option("--goal <text>", "what you want, in plain words")
       .option("--model <models>", "the coders, each as provider/model", commaList)
-      .option("--budget <usd>", "the run's hard cap", dollars)
-      .option("--iterations <count>", "for each coder of an optimize run (10)", wholeNumber)
+      .option(
+        "--budget <usd>",
+        "the run's hard cap in dollars; 2 by default, or 5 for verify and explore",
+        dollars,
+      )
+      .option(
+        "--iterations <count>",
+        "the most iterations for each coder of an optimize run; 10 by default",
+        wholeNumber,
+      )
       .option(
         "--max-output-tokens <count>",
-        "for each reply, reasoning included; by default it follows the model",
+        "the longest reply, reasoning included; by default it follows the model",
         wholeNumber,
       )
       .addOption(
-        new Option("--sandbox <name>", "where code runs").choices(["auto", ...sandboxNames]),
+        new Option("--sandbox <name>", "the sandbox in which code runs").choices([
+          "auto",
+          ...sandboxNames,
+        ]),
       )
       .option("--runs-dir <dir>", "where runs are kept", "runs");
 
@@ -59,7 +70,7 @@ export function addInit(pawl: Command, finish: Finish): void {
     .command("schema")
     .description("print the JSON Schema of a kind's run file, problem.yaml or claims.yaml")
     .addArgument(
-      new Argument("<name>").choices([
+      new Argument("<name>", "the file whose schema is printed").choices([
         "optimize",
         "verify",
         "explore",

@@ -22,7 +22,7 @@ On a project of your own:
 
 const RUN = "a run's id or directory";
 const runsDir = new Option("--runs-dir <dir>", "where runs are kept").default("runs");
-const sandbox = new Option("--sandbox <name>", "where code runs").choices([
+const sandbox = new Option("--sandbox <name>", "the sandbox in which code runs").choices([
   "auto",
   ...sandboxNames,
 ]);
@@ -64,7 +64,7 @@ export async function main(argv: string[]): Promise<number> {
   return exitCode;
 }
 
-function program(finish: Finish): Command {
+export function program(finish: Finish): Command {
   const pawl = new Command("pawl")
     .description("Agents propose; an executable gate admits.")
     .version(manifest.version)
@@ -167,8 +167,8 @@ function addStaffing(pawl: Command, finish: Finish): void {
     .command("models")
     .description("list the models that have a price")
     .addOption(server)
-    .option("--provider <name>", "of this vendor only")
-    .option("--all", "of every vendor, with a key or not")
+    .option("--provider <name>", "list only this vendor's models")
+    .option("--all", "list the models of every vendor, with a key or not")
     .option("--pick <models>", "make these the coders of any run file that names none")
     .action(async (options) =>
       finish(await (await import("./commands/vendors.ts")).models(options)),
@@ -214,7 +214,7 @@ function addWatching(pawl: Command, finish: Finish): void {
       finish(await (await import("./commands/audit.ts")).audit(id, options)),
     );
   onRun(pawl, "report", "write a run's page as one file, while it runs or afterwards")
-    .option("--out <file>", "in place of report.html in the run's directory")
+    .option("--out <file>", "write it here, in place of report.html in the run's directory")
     .action(async (id, options) =>
       finish(await (await import("./commands/page.ts")).report(id, options)),
     );
@@ -223,7 +223,7 @@ function addWatching(pawl: Command, finish: Finish): void {
     .description("watch and direct runs in a browser; it listens on this machine only")
     .argument("[run]", `${RUN}; with none, the runs are listed`)
     .addOption(runsDir)
-    .option("--port <number>", "any free one by default", wholeNumber)
+    .option("--port <number>", "the port to listen on; any free one by default", wholeNumber)
     .option("--notes <dir>", "where an explore run's notes are, if they have moved")
     .action(async (id, options) =>
       (await import("./commands/page.ts")).dashboard(id, options, finish),
@@ -237,14 +237,20 @@ function addReviewing(pawl: Command, finish: Finish): void {
       "<status>",
       "for a claim: solid, refuted or open; for a design: pruned, unblocked or resolved",
     )
-    .requiredOption("--reason <text>", "shown with it")
+    .requiredOption("--reason <text>", "why you overrule the gate; it is shown with the result")
     .action(async (id, claim, status, options) =>
       finish(await (await import("./commands/override.ts")).override(id, claim, status, options)),
     );
   onRun(pawl, "record", "add what people later made of a design to its run's metrics")
-    .argument("<design>", "its id")
-    .addArgument(new Argument("<what>").choices(["correction", "rework", "rejection"]))
-    .requiredOption("--reason <text>", "shown with the design")
+    .argument("<design>", "the design's id, such as d2")
+    .addArgument(
+      new Argument("<what>", "what became of the design").choices([
+        "correction",
+        "rework",
+        "rejection",
+      ]),
+    )
+    .requiredOption("--reason <text>", "what happened; it is shown with the design")
     .action(async (id, design, what, options) =>
       finish(await (await import("./commands/override.ts")).override(id, design, what, options)),
     );
@@ -268,7 +274,7 @@ function addSteering(pawl: Command, finish: Finish): void {
     .action(async (id, options) => finish(await (await direct()).stop(id, options)));
   onRun(pawl, "steer", "tell the coders something, from their next iterations on")
     .argument("[text...]", "added to steering.md; with none, what is in force is shown")
-    .option("--replace", "in place of what was said before")
+    .option("--replace", "replace what was said before")
     .option("--clear", "take back what was said before")
     .showHelpAfterError(
       'Put -- before text that starts with a dash: pawl steer RUN -- "-O3 is allowed"',
@@ -286,7 +292,7 @@ function addResults(pawl: Command, finish: Finish): void {
   pawl
     .command("fetch")
     .description("bring a run's directory back from a fleet, even while it runs")
-    .argument("<run>", "its id")
+    .argument("<run>", "the run's id")
     .addOption(runsDir)
     .addOption(
       new Option("--server <url>", "the fleet's scheduler")
@@ -328,8 +334,14 @@ function addDecisions(pawl: Command, finish: Finish): void {
     ],
   ] as const) {
     onRun(pawl, name, description)
-      .argument("[which]", "its number or hash; needed for a submission, or if several are held")
-      .option("--reason <text>", "kept in the ledger; a rejection's is shown to whoever tries next")
+      .argument(
+        "[which]",
+        "the candidate's number or hash; needed for a submission, or if several are held",
+      )
+      .option(
+        "--reason <text>",
+        "why; it is kept in the ledger, and a rejection's is shown to whoever tries next",
+      )
       .option("--notes <dir>", "where an explore run's notes are, if they have moved")
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),

@@ -9,7 +9,12 @@ export function addServe(pawl: Command, finish: Finish): void {
     .command("serve")
     .description("run one service of a fleet, until SIGTERM")
     .addArgument(
-      new Argument("<service>").choices(["scheduler", "worker", "evaluator", "watchdog"] as const),
+      new Argument("<service>", "the service to run").choices([
+        "scheduler",
+        "worker",
+        "evaluator",
+        "watchdog",
+      ] as const),
     )
     .addOption(
       new Option("--redis <url>", "the fleet's Redis")

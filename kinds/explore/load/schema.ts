@@ -27,9 +27,11 @@ import { sandbox } from "../../../shared/config/schemas/machine.ts";
 const score = number(z.number().min(0).max(5));
 
 const Repository = mapping({
-  path: path.describe("Its folder."),
+  path: path.describe("The repository's folder."),
   commit: word.default("HEAD").describe("The commit that designs see."),
-  scope: list(word).default(["."]).describe("The files in view: files, folders and globs."),
+  scope: list(word)
+    .default(["."])
+    .describe("The files in view, as files, folders and globs. By default, all."),
 });
 
 const Thresholds = mapping({
@@ -45,15 +47,19 @@ const Thresholds = mapping({
 });
 
 const Promote = mapping({
-  folder: word.default("design").describe("The folder, inside the notes, that it is written to."),
-  index: optional(word).describe("The note that is to link to it."),
+  folder: word
+    .default("design")
+    .describe("The folder, inside the notes, to which the design is written."),
+  index: optional(word).describe("The note in which a link to the design is added."),
   copy: flag
     .default(false)
     .describe("Whether to write into a copy, and leave your own notes alone."),
 });
 
 const Reviewers = mapping({
-  all: ReviewerEntry.describe("For each role that is not named."),
+  all: ReviewerEntry.describe(
+    "The reviewer for every role. A role that names no model takes these keys, and its own come first.",
+  ),
   evidence: ReviewerEntry.describe("The reviewer of evidence."),
   architecture: ReviewerEntry.describe("The reviewer of architecture."),
   novelty: ReviewerEntry.describe("The reviewer of novelty."),
@@ -67,7 +73,9 @@ export const ExploreFile = mapping({
   project: optional(name).describe("The project's name. By default, that of the notes' folder."),
   notes: path.describe("A folder of Org-roam or Markdown notes."),
   source_node: word.describe("The id or path of the note that raised the question."),
-  scope: list(word).default(["."]).describe("The notes in view: files, folders and globs."),
+  scope: list(word)
+    .default(["."])
+    .describe("The notes in view, as files, folders and globs. By default, all."),
   repository: optional(section(shorthand("path", Repository))).describe(
     "A git repository that designs cite, and run tests against.",
   ),
@@ -80,7 +88,7 @@ export const ExploreFile = mapping({
   branches: list(name)
     .pipe(z.array(z.string()).min(1).max(20))
     .default(["a", "b", "c"])
-    .describe("The first branches. A name may suggest an approach."),
+    .describe("The first branches. A name may suggest an approach. By default, a, b and c."),
   sibling_memory: flag
     .default(true)
     .describe("Whether a branch sees designs other than its parents."),
@@ -88,13 +96,13 @@ export const ExploreFile = mapping({
     "The scores, out of 5, that a design needs to be promoted.",
   ),
   promote: section(Promote).describe("Where an approved design goes."),
-  timeout_seconds: seconds.default(120).describe("For each test or falsifier."),
+  timeout_seconds: seconds.default(120).describe("The time limit for each test or falsifier."),
   ...sandbox,
   reviewers: section(Reviewers).describe("The five who score each design, blind."),
   ...common,
   budgets: budgetsWith({
-    max_candidates: countUpTo(200).default(5).describe("Designs in all."),
-    max_active_branches: countUpTo(200).default(3).describe("Branches at work at once."),
+    max_candidates: countUpTo(200).default(5).describe("The most designs that the run makes."),
+    max_active_branches: countUpTo(200).default(3).describe("The most branches that work at once."),
     max_depth: countUpTo(200)
       .default(4)
       .describe("The longest line of designs built on one another."),

@@ -32,9 +32,13 @@ export const RunFile = mapping({
     compare_by: choice(["syntax", "bytes"])
       .default("syntax")
       .describe("How a candidate is known to repeat an earlier one."),
-    patience: optional(count).describe("The run is stuck after so many rounds without a gain."),
+    patience: optional(count).describe(
+      "The run stops or pauses after this many rounds without a gain.",
+    ),
     on_stuck: choice(["stop", "pause"]).default("stop").describe("What a stuck run does."),
-    target_score: optional(anyNumber).describe("The run ends when the champion reaches it."),
+    target_score: optional(anyNumber).describe(
+      "The run ends when the champion reaches this score.",
+    ),
   }),
   ...searching,
 });

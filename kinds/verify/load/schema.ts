@@ -37,15 +37,17 @@ export const VerifyFile = mapping({
   approve_claims: flag
     .default(false)
     .describe('Whether a coder\'s list of claims waits for "pawl approve".'),
-  timeout_seconds: seconds.default(120).describe("For each launch of a check."),
+  timeout_seconds: seconds.default(120).describe("The time limit for each launch of a check."),
   ...sandbox,
   reviewers: section(Reviewers).describe("The agents that review each submission."),
   ...common,
   policies: policiesWith(80, {
-    patience: count.default(8).describe("The run is stuck after so many waves with no progress."),
+    patience: count
+      .default(8)
+      .describe("The run pauses or stops after this many rounds with no progress."),
     on_stuck: choice(["stop", "pause"]).default("pause").describe("What a stuck run does."),
     max_trials: optional(count).describe(
-      "Failed trials for each claim, and for the first list. By default, 6.",
+      "How many failed trials are allowed for each claim, and for the first list of claims. By default, 6.",
     ),
     packet_size: optional(countUpTo(32)).describe(
       "The longest chain of claims for one iteration, at first. By default, 4.",

@@ -60,7 +60,7 @@ const CheckEntry = mapping({
 });
 
 export const ClaimEntry = mapping({
-  id: id.describe("Lower-case letters, digits, - and _, such as eq-3."),
+  id: id.describe("The claim's name, made of lower-case letters, digits, - and _, such as eq-3."),
   kind: optional(choice(["claim", "assumption", "obligation"])).describe(
     "An assumption has no check. An obligation is needed by the source and not stated in it.",
   ),

@@ -19,7 +19,7 @@ import {
 
 export const sampling = {
   max_output_tokens: optional(count).describe(
-    "For each call, reasoning included. By default it follows the model and the budget.",
+    "The longest reply, reasoning included. By default it follows the model and the budget.",
   ),
   context_tokens: optional(count).describe(
     "The size of the model's context. By default, the price table's.",
@@ -30,11 +30,15 @@ export const sampling = {
 };
 
 export const CoderEntry = mapping({
-  id: name.default("coder-1").describe("Its name. With a count, a becomes a-1, a-2 and so on."),
+  id: name
+    .default("coder-1")
+    .describe("The coder's name. With a count, the name a becomes a-1, a-2 and so on."),
   model: optional(list(word)).describe(
-    "As provider/model. With several, the bandit chooses one for each iteration.",
+    "The model, as provider/model. Given a list, Pawl chooses one for each iteration, and favours those that pay off.",
   ),
-  stronger_model: optional(word).describe("The model for when the run is stuck."),
+  stronger_model: optional(word).describe(
+    "A model that the coder is given for one round when the run is stuck.",
+  ),
   adapter: choice([
     "loop",
     "litellm_loop",
@@ -51,30 +55,40 @@ export const CoderEntry = mapping({
     .describe(
       "What does the work: the built-in loop, a script, a vendor's CLI, a command, or an agent that joins.",
     ),
-  count: countUpTo(1_000).default(1).describe("How many such coders there are."),
+  count: countUpTo(1_000).default(1).describe("How many coders to start with these settings."),
   ...sampling,
-  budget_usd: optional(usd).describe("Each one's own cap, in dollars."),
-  budget_tokens: optional(tokens).describe("Each one's own cap, in tokens."),
-  script: optional(path).describe("For the scripted adapter: a JSON array of what it submits."),
-  strategy: optional(list(text)).describe(
-    "The approaches that it is given. In a verify run, its jobs: decompose, work or write.",
+  budget_usd: optional(usd).describe("The most that each of these coders may spend, in dollars."),
+  budget_tokens: optional(tokens).describe("The most tokens that each of these coders may use."),
+  script: optional(path).describe(
+    "For the scripted adapter: the JSON file that lists what it submits.",
   ),
-  command: optional(text).describe("For the command adapter, such as my-agent {prompt_file}."),
+  strategy: optional(list(text)).describe(
+    "The approaches that the coder is told to try. In a verify run, its jobs: decompose, work or write (by default, all three).",
+  ),
+  command: optional(text).describe(
+    "For the command adapter: the command to run, such as my-agent {prompt_file}.",
+  ),
   sandbox: optional(choice(["none", "docker", "docker-cli"])).describe(
     "Chi's key. It has no effect: use --sandbox.",
   ),
-  sandbox_image: optional(word).describe("Its own Docker image, in place of the problem's."),
+  sandbox_image: optional(word).describe(
+    "A Docker image for this coder, in place of the problem's.",
+  ),
   sandbox_network: optional(word).describe("Chi's key. It has no effect."),
 });
 export type CoderEntry = z.infer<typeof CoderEntry>;
 
 const Reviewer = mapping({
-  model: optional(word).describe("As provider/model. By default, the first metered coder's."),
+  model: optional(word).describe(
+    "The reviewer's model, as provider/model. By default, that of the first coder whose calls are metered.",
+  ),
   ...sampling,
   adapter: choice(["loop", "scripted"])
     .default("loop")
     .describe("A model in the built-in loop, or a script."),
-  script: optional(path).describe("For the scripted adapter: a JSON array of its reviews."),
+  script: optional(path).describe(
+    "For the scripted adapter: the JSON file that lists its reviews.",
+  ),
 });
 export const ReviewerEntry = section(shorthand("model", Reviewer));
 export type ReviewerEntry = z.infer<typeof ReviewerEntry>;

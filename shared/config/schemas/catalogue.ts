@@ -34,13 +34,17 @@ function headerFault(name: string, value: string): string | undefined {
 
 const Provider = mapping({
   api: optional(choice(["chat", "messages", "responses"])).describe(
-    "The API that it speaks. A new vendor's is chat by default.",
+    "The API that the vendor speaks. For a vendor that Pawl does not know, the default is chat.",
   ),
   base_url: optional(webUrl("http://127.0.0.1:8000/v1", "api_key_env")).describe(
-    "Where its API is. A new vendor needs one.",
+    "The address of the vendor's API. It is required for a vendor that Pawl does not know.",
   ),
-  max_concurrent: optional(count).describe("Calls in flight at once, over all coders."),
-  api_key_env: optional(variable).describe("The variable that holds its key."),
+  max_concurrent: optional(count).describe(
+    "The most calls that may be open at once, over all coders. By default there is no limit.",
+  ),
+  api_key_env: optional(variable).describe(
+    "The environment variable that holds the key, which is sent as a bearer token.",
+  ),
   api_key_command: optional(word).describe(
     "A command that prints a short-lived key, in place of a variable.",
   ),
@@ -51,18 +55,18 @@ const Provider = mapping({
     "A call that sends nothing for this long is tried again. By default 300, or 1800 for ollama and vllm.",
   ),
   output_limit_field: optional(choice(["max_tokens", "max_completion_tokens"])).describe(
-    "Whichever of the two a chat vendor obeys.",
+    "The request field that limits a reply's length at a chat vendor. By default, max_tokens.",
   ),
 });
 
 const Price = mapping({
-  input: usd.describe("For a million tokens of input."),
-  output: usd.describe("For a million tokens of output."),
+  input: usd.describe("The price of a million tokens of input."),
+  output: usd.describe("The price of a million tokens of output."),
   cached_input: optional(usd).describe(
-    "For input that is read from the cache. By default, as input.",
+    "The price of input that is read from the cache. By default, the input price.",
   ),
   cache_write: optional(usd).describe(
-    "For input that is written to the cache. By default as input, times 1.25 for Claude and over Messages and Responses.",
+    "The price of input that is written to the cache. By default it is the input price, times 1.25 for Claude and over the Messages and Responses APIs.",
   ),
 });
 

@@ -31,31 +31,39 @@ export const runKind = choice(KindName.options)
 
 const policies = {
   max_iterations: optional(number(z.int().nonnegative())).describe(
-    "For each coder. By default there is no limit, but a script's length.",
+    "The most iterations for each coder. By default a model has no limit, and a script runs to its end.",
   ),
   iteration_timeout_seconds: seconds
     .default(1_800)
-    .describe("For each iteration. Waiting at the gate is not counted."),
-  heartbeat_seconds: seconds.default(3).describe("How often an attempt shows that it lives."),
+    .describe(
+      "The time limit of one iteration, its tools included. Waiting at the gate or for budget is not counted, and a reply that is being written gets ten minutes more.",
+    ),
+  heartbeat_seconds: seconds
+    .default(3)
+    .describe("How often a running attempt tells the scheduler that it is alive."),
   lease_seconds: seconds
     .default(10)
-    .describe("An attempt that is silent for so long is superseded."),
+    .describe(
+      "An attempt that sends no heartbeat for this long is given up, and its task is tried again.",
+    ),
   repeat_k: count
     .default(3)
     .describe("A coder that repeats itself 2k - 1 times is killed, after warnings."),
   eval_recency_iters: count
     .default(10)
     .describe("A coder with no new candidate in so many iterations is killed, after warnings."),
-  max_kills: count.default(3).describe("A coder is retired after so many kills."),
-  round_iterations: optional(count).describe("The length of a round."),
-  max_rounds: optional(count).describe("The run ends after so many rounds."),
+  max_kills: count.default(3).describe("The watchdog stops a coder after this many kills."),
+  round_iterations: optional(count).describe(
+    "The number of iterations in a round. In an optimize run the default is twice the number of coders, and at least 6. In a verify run it is the number of coders.",
+  ),
+  max_rounds: optional(count).describe("The run ends as budget_exhausted after this many rounds."),
 };
 
 /** The `policies` section, with the kind's own keys and its default for `max_tool_calls`. */
 export function policiesWith<Own extends z.ZodRawShape>(toolCalls: number, own: Own) {
   const max_tool_calls = count
     .default(toolCalls)
-    .describe("For each iteration or review in the built-in loop.");
+    .describe("The most tool calls in one iteration or review of the built-in loop.");
   return section(mapping({ ...policies, max_tool_calls, ...own })).describe(
     "How long agents work, and when the watchdog steps in.",
   );
@@ -64,13 +72,15 @@ export function policiesWith<Own extends z.ZodRawShape>(toolCalls: number, own: 
 const caps = {
   total_usd: usd.default(5).describe("The whole run's cap, in dollars."),
   per_role_usd: section(z.record(z.string(), usd)).describe(
-    "Caps in dollars by role, such as coder.",
+    "A cap in dollars for each role, such as coder, director, refuter or judge.",
   ),
-  total_tokens: optional(tokens).describe("The whole run's cap on input and output together."),
+  total_tokens: optional(tokens).describe(
+    "The whole run's cap in tokens, input and output together.",
+  ),
   per_role_tokens: section(z.record(z.string(), tokens)).describe(
-    "Caps in tokens by role, such as coder.",
+    "A cap in tokens for each role, such as coder, director, refuter or judge.",
   ),
-  wall_seconds: optional(seconds).describe("Running time, across resumes."),
+  wall_seconds: optional(seconds).describe("The limit on running time, added up across resumes."),
 };
 
 /** The `budgets` section, with the kind's own keys. */
@@ -79,7 +89,9 @@ export function budgetsWith<Own extends z.ZodRawShape>(own: Own) {
 }
 
 const Research = mapping({
-  sources: optional(list(word)).describe("What may be fetched. Nothing else is."),
+  sources: optional(list(word)).describe(
+    "The hosts and URL prefixes that agents may fetch, such as arxiv.org. Nothing else is fetched.",
+  ),
   search_url: optional(word).describe("A search engine's URL, with {query} in it."),
 });
 
@@ -90,12 +102,16 @@ const Notify = mapping({
   webhook_env: optional(variable).describe(
     "The variable that holds a secret URL, such as Slack's.",
   ),
-  command: optional(word).describe("Runs in the run file's folder, with the same JSON on stdin."),
+  command: optional(word).describe(
+    "A command to run in the run file's folder, with the notification's JSON on stdin.",
+  ),
   on: list(choice(["champion", "stall", "approval", "end"]))
     .default(Topic.options)
-    .describe("What to be told of. By default, all."),
+    .describe("The events that you are told of. By default, all of them."),
   digest_seconds: seconds.default(60).describe("How often digest.md is rewritten."),
-  digest_iterations: optional(count).describe("It is also rewritten after so many iterations."),
+  digest_iterations: optional(count).describe(
+    "digest.md is also rewritten after this many iterations.",
+  ),
 });
 
 /** The keys that every kind of run has. */
@@ -122,12 +138,13 @@ const Search = mapping({
       "islands keeps several lines of work, greedy builds on the champion, and independent on each coder's own best.",
     ),
   islands: countUpTo(64).default(3).describe("How many islands there are."),
-  seed: number(z.int32())
-    .default(0)
-    .describe("With the ledger, it decides each of the search's choices."),
+  seed: number(z.int32()).default(0).describe("The seed for the search's random choices."),
 });
 
-const Director = mapping({ model: optional(word).describe("As provider/model."), ...sampling });
+const Director = mapping({
+  model: optional(word).describe("The director's model, as provider/model."),
+  ...sampling,
+});
 
 /** The keys that a kind has if it searches. */
 export const searching = {

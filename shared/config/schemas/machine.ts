@@ -23,14 +23,22 @@ export type Resources = z.infer<typeof Resources>;
 const Limits = mapping({
   memory_mb: optional(
     number(z.int().refine((mb) => mb === 0 || mb >= 16, "must be at least 16, or 0 for no limit.")),
-  ).describe("Its memory. 0 is no limit."),
-  disk_mb: optional(number(z.int().min(16))).describe("How much its commands may write to disk."),
-  processes: optional(number(z.int().min(16))).describe("Its processes, at any one time."),
+  ).describe(
+    "The memory of all its processes together. By default 4096, or 32768 with a GPU. 0 is no limit.",
+  ),
+  disk_mb: optional(number(z.int().min(16))).describe(
+    "How much its commands may write to disk. By default, 8192.",
+  ),
+  processes: optional(number(z.int().min(16))).describe(
+    "The most processes that it may have at once. By default, 512.",
+  ),
 });
 
 /** The keys that every kind's sandbox has. */
 export const sandbox = {
-  image: optional(word).describe("An image for Docker or pods."),
+  image: optional(word).describe(
+    "The container image in which code runs, under Docker or on Kubernetes.",
+  ),
   limits: section(Limits).describe("The limits on each sandbox."),
 };
 export type SandboxKeys = z.infer<z.ZodObject<typeof sandbox>>;

@@ -24,35 +24,45 @@ const percent = number(z.number().nonnegative());
 const UNUSED = "Chi's key. It has no effect.";
 
 const Repository = mapping({
-  path: path.default(".").describe("Its folder."),
-  commit: optional(word).describe("Without one, uncommitted changes are included."),
+  path: path.default(".").describe("The repository's folder."),
+  commit: optional(word).describe(
+    "The commit to start from. Without one, uncommitted changes are included.",
+  ),
 });
 
 const preparation = {
-  setup: optional(word).describe("Runs once, on the baseline, with a network."),
-  build: optional(word).describe("Runs once for each candidate."),
+  setup: optional(word).describe(
+    "A command that installs dependencies. It runs once, on the baseline, with a network.",
+  ),
+  build: optional(word).describe("A command that builds a candidate. It runs once for each."),
 };
 
 const Entrypoints = mapping({
   ...preparation,
-  correctness: optional(word).describe("The check. Exit 0 means correct."),
-  benchmark: optional(word).describe('Prints the score on its last line, as {"score": 1.5}.'),
+  correctness: optional(word).describe(
+    "The command that checks a candidate. Exit 0 means correct.",
+  ),
+  benchmark: optional(word).describe(
+    'The command that scores a candidate. Its last line is JSON, such as {"score": 1.5}.',
+  ),
   profile: optional(word).describe(
-    "Runs on each champion. The start of what it prints goes to coders.",
+    "A command that profiles each champion. Coders are shown the start of its output.",
   ),
 });
 
 const Stage = mapping({
-  name: optional(name).describe("Shown when it fails."),
-  command: word.describe("It must exit 0."),
+  name: optional(name).describe("The stage's name, which is shown when it fails."),
+  command: word.describe("The stage's command, which must exit 0."),
   threshold: optional(anyNumber).describe("The score that it must print, or a better one."),
 });
 
 const Sealed = mapping({
   ...preparation,
-  generate: optional(word).describe("Writes {input}, from a fresh secret {seed}."),
-  solve: word.describe("Runs the candidate on {input}, to write {output}."),
-  judge: word.describe("Reads both. Exit 0 means correct, and its last line has the score."),
+  generate: optional(word).describe("A command that writes {input} from a fresh, secret {seed}."),
+  solve: word.describe("The command that runs the candidate on {input} to write {output}."),
+  judge: word.describe(
+    "The command that reads {input} and {output}. Exit 0 means correct, and its last line has the score.",
+  ),
 });
 
 const Bounds = mapping({
@@ -76,7 +86,9 @@ const Score = mapping({
   timed: optional(flag).describe(
     "Whether launches need cores of their own. By default, for durations and rates.",
   ),
-  cores: optional(count).describe("How many. By default, half of the machine's."),
+  cores: optional(count).describe(
+    "How many cores a timed launch gets. By default, half of the machine's. Raise it for threaded code.",
+  ),
   min_gain_pct: optional(percent).describe(
     "A noisy gain must be proved larger than this. By default 1 if timed, else 0.",
   ),
@@ -95,17 +107,25 @@ const Correctness = mapping({
 
 /** Chi's keys for leaderboards, and ours beside them. */
 const remote = {
-  leaderboard: optional(text).describe("The authority's name."),
+  leaderboard: optional(text).describe(
+    "The name of the leaderboard, or other authority, that gives the score that matters.",
+  ),
   eval_backend: optional(text).describe(UNUSED),
   benchmark_cmd: optional(text).describe(
-    "A remote proxy, in place of entrypoints.benchmark. It is not rationed.",
+    "A command that scores a candidate on another machine, in place of entrypoints.benchmark. It is not rationed.",
   ),
   submit_cmd: optional(text).describe(
-    "An authority whose every call is irreversible, and so needs an approval.",
+    "A command that submits a candidate to the authority. It cannot be undone, so each call needs your approval.",
   ),
-  confirm_cmd: optional(text).describe("An authority that can be asked freely, within its ration."),
-  remote_timeout_seconds: seconds.default(1_800).describe("For each remote call."),
-  ration_per_window: count.default(1).describe("Calls to the authority in each window."),
+  confirm_cmd: optional(text).describe(
+    "A command that asks the authority for a score. It is rationed, and needs no approval.",
+  ),
+  remote_timeout_seconds: seconds
+    .default(1_800)
+    .describe("The time limit for each remote command."),
+  ration_per_window: count
+    .default(1)
+    .describe("How many calls to the authority are allowed in each window of time."),
   ration_window_seconds: number(z.number().positive())
     .default(1_800)
     .describe("The length of that window."),
@@ -121,16 +141,22 @@ const remote = {
 export const unusedProblemKeys = ["eval_backend", "dir", "eval_sandbox"];
 
 export const ProblemFile = mapping({
-  name: optional(word).describe("Shown to coders. By default, the folder's name."),
+  name: optional(word).describe(
+    "The problem's name, which coders are shown. By default, the folder's name.",
+  ),
   description: optional(text).describe("What the code must do. Coders read this."),
   repository: optional(shorthand("path", Repository)).describe(
     "A git repository that holds the code. Coders see all but its hidden files.",
   ),
-  candidate: optional(list(word)).describe("What coders may change: files, folders and globs."),
+  candidate: optional(list(word)).describe(
+    "The files, folders and globs that coders may change. By default candidate.py, or all of a repository.",
+  ),
   visible: optional(list(word)).describe("What else coders may read. All the rest is hidden."),
   hidden: optional(list(word)).describe("What coders may not see, in a repository."),
   protected: optional(list(word)).describe("What coders may read and not change, in a repository."),
-  include: optional(list(word)).describe("Ignored or secret files to take in all the same."),
+  include: optional(list(word)).describe(
+    "Files to take in although git ignores them or they look like secrets.",
+  ),
   data: optional(list(word)).describe("Large files or folders, mounted read-only and not frozen."),
   entrypoints: section(Entrypoints).describe(
     "The shared-process form: your scripts load the candidate.",
@@ -145,8 +171,8 @@ export const ProblemFile = mapping({
   feedback: choice(["output", "verdict"])
     .default("output")
     .describe("verdict withholds every launch's output from coders."),
-  timeout_seconds: seconds.default(60).describe("For each launch."),
-  setup_timeout_seconds: seconds.default(1_800).describe("For the set-up."),
+  timeout_seconds: seconds.default(60).describe("The time limit for each launch."),
+  setup_timeout_seconds: seconds.default(1_800).describe("The time limit for the setup command."),
   ...machine,
   dockerfile: optional(word).describe("In place of image: a path among the problem's files."),
   install: optional(flag).describe(
