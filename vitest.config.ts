@@ -1,3 +1,5 @@
+import { globSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 export const common = {
@@ -10,11 +12,21 @@ export const common = {
   env: { PAWL_CONFIG_DIR: "/nonexistent", ANTHROPIC_BASE_URL: "", OPENAI_BASE_URL: "" },
 };
 
+/** Each folder of test/ is a project. test/cluster has a configuration of its own. */
+const suites = globSync("*/*.test.ts", { cwd: join(import.meta.dirname, "test") }).map(dirname);
+const project = (name: string, include: string) => ({
+  test: { ...common, name, include: [include] },
+});
+
 export default defineConfig({
   test: {
     ...common,
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/cluster/**", "**/node_modules/**"],
+    projects: [
+      project("unit", "{cli,dashboard,kinds,services,shared}/**/*.test.ts"),
+      ...[...new Set(suites)]
+        .filter((name) => name !== "cluster")
+        .map((name) => project(name, `test/${name}/*.test.ts`)),
+    ],
     globalSetup: "test/support/global-setup.ts",
   },
 });

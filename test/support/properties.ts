@@ -71,3 +71,24 @@ export async function unlessRefused(read) {
     if (!(error instanceof InputError)) throw error;
   }
 }
+
+export const pieces = (text) => [...text.split(" "), " ", " ", "\n", "\n", "\n\n", "word"];
+
+export const ORG = [
+  ...pieces("[[ ]] ][ id: file: :: = ~ * / : #+ :private: #private src_a{ {{{ @@ | -"),
+  ...["\n* ", "\n** ", "\n:ID: a\n", "\n#+title: ", "\n#+begin_src\n", "\n#+end_src\n", "[[id:a]]"],
+];
+
+export const MARKDOWN = [
+  ...pieces("[[ ]] [ ]( ) ! # * ** _ ` ``` | --- > - + = 1. $ $$ \\( \\) \\[ \\] < <b> &amp; ~~ %"),
+  ...[
+    "\n# ",
+    "\n- ",
+    "\n  - ",
+    "\n    ",
+    "---\nid: a\n---\n",
+    "[a](b.md)",
+    "http://a.test",
+    "www.a",
+  ],
+];

@@ -1,0 +1,182 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { fill } from "../../shared/base/template.ts";
+import { parseCommand } from "../../shared/config/command.ts";
+import { resolveModel } from "../../shared/config/models.ts";
+import { UserConfig } from "../../shared/config/schemas/catalogue.ts";
+import { Source } from "../../shared/config/source.ts";
+import { folder } from "../../test/support/project.ts";
+import { node, python, rust } from "../../test/support/repositories.ts";
+import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
+import { detect } from "./detect.ts";
+import { buildEvaluator, compiledFirst, importable, toEntrypoint } from "./entrypoints.ts";
+import { pickModels } from "./models.ts";
+
+const inMemory = (files) => ({
+  name: "p",
+  paths: Object.keys(files),
+  read: (path) => files[path] ?? "",
+  isShareable: () => true,
+});
+
+describe("detection", () => {
+  const found = (files) => {
+    const project = inMemory(files);
+    const { benchmarks, ...rest } = detect(project, findSourceFiles(project));
+    const time = benchmarks.filter((each) => !each.isSelfTimed).map((each) => each.command);
+    return { ...rest, time };
+  };
+
+  test.each([
+    [
+      "pytest",
+      { "a.py": "", "test_a.py": "def test_a(): ...", "benchmarks/run.py": "" },
+      { check: "python3 -m pytest -q", time: ["python3 benchmarks/run.py"] },
+    ],
+    [
+      "unittest",
+      python,
+      { check: "python3 -m unittest discover -s tests", time: ["python3 bench.py"] },
+    ],
+    [
+      "npm",
+      {
+        "a.ts": "",
+        "package-lock.json": "{}",
+        "package.json": JSON.stringify({
+          scripts: { test: "mocha", build: "tsc", perf: "tsx perf.ts" },
+          devDependencies: { mocha: "1" },
+        }),
+      },
+      {
+        setup: "npm ci --no-audit --no-fund",
+        build: "npm run build",
+        check: "npm test",
+        time: ["npm run -s perf"],
+      },
+    ],
+    ["a broken package.json", { "a.js": "", "package.json": "{" }, { time: [] }],
+    [
+      "benchmark.js, which runs for a set time",
+      { "a.js": "", "bench.js": "require('benchmark')" },
+      { time: [] },
+    ],
+    ["cargo", rust, { check: "cargo test", time: ["cargo bench --bench speed"] }],
+    [
+      "criterion, likewise",
+      {
+        ...rust,
+        "Cargo.toml": '[dev-dependencies]\ncriterion = "0.5"\n',
+        "benches/speed.rs": "use criterion::Criterion;",
+      },
+      { setup: expect.stringContaining("cargo vendor"), check: "cargo test", time: [] },
+    ],
+    [
+      "go",
+      { "go.mod": "module a", "x/a.go": "", "x/a_test.go": "func BenchmarkA(b *testing.B) {}" },
+      { check: "go test ./...", time: ["go test -run=NONE -bench=. -benchtime=1000x ./x"] },
+    ],
+    [
+      "make",
+      { "a.c": "", Makefile: "test := no\nall: a\ncheck: a\nbench: a\n" },
+      { build: "make", check: "make check", time: ["make bench"] },
+    ],
+    [
+      "make, with the benchmark compiled off the clock",
+      { "a.c": "", Makefile: "bench: out/speed data\n\t@./out/speed 5\n\nclean:\n\trm out/*\n" },
+      { build: "make && make out/speed data", time: ["./out/speed 5"] },
+    ],
+    ...[
+      "\t./a\n\n# Then\n\t./b\n",
+      "\t./a\nbench: CFLAGS += -O2\n",
+      "\t./a $(N)\n",
+      "\t./a\nexport N=5\n",
+    ].map((recipe) => [
+      `make, with the recipe ${JSON.stringify(recipe)} left whole`,
+      { "a.c": "", Makefile: `bench: a\n${recipe}` },
+      { build: "make", time: ["make bench"] },
+    ]),
+  ])("%s", (_, files, expected) => expect(found(files)).toEqual(expected));
+
+  test("a folder gives its sources, less the tests and whatever a command starts", () => {
+    const names = "a.py conftest.py a_test.py tests/b.py drive.py __main__.py data.json";
+    const project = inMemory(Object.fromEntries(names.split(" ").map((n) => [`lib/${n}`, ""])));
+    const commands = ["python3 -m lib", "cd . && python -u ./lib/drive.py lib/a.py"];
+    expect(chooseCandidateFiles(project, ["lib/"], commands)).toEqual(["lib/a.py"]);
+    expect(findSourceFiles(inMemory(node), ["npm run bench"])).toEqual(["sums.js"]);
+  });
+
+  test("compilers are kept off the clock", () => {
+    expect(compiledFirst("cargo run --release --example b -- 5")).toEqual({
+      compile: "sh pawl_cargo_build.sh example cargo build --release --example b",
+      time: "./pawl-timed 5",
+    });
+    expect(compiledFirst("go test -run=NONE -bench=. ./x")).toEqual({
+      compile: "go test -c -o ./x/pawl-timed ./x",
+      time: "cd ./x && ./pawl-timed -test.run=NONE -test.bench=.",
+    });
+  });
+
+  test("Go's cache is filled once, used by the check and the build, and kept by no build", () => {
+    const commands = { check: "go test ./...", time: "go run ./speed" };
+    const { entrypoints, files } = buildEvaluator(inMemory({}), ["a.go"], commands);
+    const go = '#!/bin/sh\nmkdir -p "$GOCACHE" && cd "$GOCACHE" && echo "$@" >> log && cat log\n';
+    const cwd = folder({ ...files, go });
+    fs.chmodSync(join(cwd, "go"), 0o755);
+    const env = { PATH: `${cwd}:${process.env.PATH}` };
+    const printed = [entrypoints.setup, entrypoints.correctness, entrypoints.build].map((line) =>
+      execFileSync("sh", ["-c", line], { cwd, env, encoding: "utf8" }),
+    );
+    expect(printed.at(-1)).toBe("test -run=NONE ./...\ntest ./...\nbuild -o pawl-timed ./speed\n");
+    expect(fs.readdirSync(cwd)).toEqual(["go", ...Object.keys(files)]);
+  });
+
+  test.each([`echo '{a}' "b  c"`, `A=1 sh -c 'echo $A' && echo "it's {}" | cat`])(
+    "%s means what it does at a shell",
+    (line) => {
+      const words = parseCommand(new Source("x", ""), [], toEntrypoint(line), ["python"]);
+      const [program, ...args] = fill(words, {});
+      expect(execFileSync(program, args)).toEqual(execFileSync("sh", ["-c", line]));
+    },
+  );
+
+  test("Python's path is added to, since the guard is on it", () => {
+    expect(importable("pytest -q", ["src/a.py"])).toBe(
+      'export PYTHONPATH="$PYTHONPATH":"$PWD":"$PWD"/src; python3 -m pytest -q',
+    );
+  });
+
+  test.each([
+    ["lib/sums/core.py", "python3 check.py"],
+    ["api/sums/core.py", "python3 check.py"],
+    ["sums/core.py", "cd tests && python3 ../check.py"],
+  ])("%s is imported by %s, and not an installed copy", (module, command) => {
+    const files = {
+      [module]: "print('candidate')",
+      [module.replace("core", "__init__")]: "",
+      "api/setup.py": "",
+      "tests/empty": "",
+      "check.py": "import sys\nsys.path[:1] = []\nsys.path.append(sys.argv[1])\nimport sums.core",
+    };
+    const installed = folder({ "sums/__init__.py": "", "sums/core.py": "print('installed')" });
+    const line = importable(`${command} ${installed}`, [module], Object.keys(files));
+    const options = { cwd: folder(files), env: { ...process.env, PYTHONPATH: "/guard" } };
+    expect(String(execFileSync("sh", ["-c", line], options))).toBe("candidate\n");
+  });
+
+  test("models follow the user's picks, else the keys at hand, and each has a price", () => {
+    const config = UserConfig.parse({});
+    for (const vendor of "ANTHROPIC OPENAI GEMINI DEEPSEEK ZAI MINIMAX OPENROUTER".split(" ")) {
+      const [name, ...others] = pickModels(
+        config,
+        ({ keyVariable }) => keyVariable === `${vendor}_API_KEY`,
+      );
+      expect(others).toEqual([]);
+      expect(resolveModel(config, name)).toMatchObject({ keyVariable: `${vendor}_API_KEY` });
+    }
+    expect(pickModels(config, () => true)).toHaveLength(2);
+    expect(pickModels({ ...config, default_models: ["a/b"] }, () => true)).toEqual(["a/b"]);
+  });
+});

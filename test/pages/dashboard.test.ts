@@ -1,0 +1,287 @@
+/** The page, as a file and live, in real Chromium. */
+
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { pino } from "pino";
+import { Registry } from "prom-client";
+import { request } from "undici";
+import { expect, onTestFinished, test } from "vitest";
+import { simulatedView } from "../../bench/report.ts";
+import { startServer } from "../../services/scheduler/server/main.ts";
+import { ensureTokens } from "../../shared/fleet/tokens.ts";
+import { listen } from "../../shared/http/listen.ts";
+import { renderPage } from "../../shared/page/page.ts";
+import { inProcessQueue } from "../../shared/queue/in-process.ts";
+import { suite } from "../support/components.ts";
+import { browsing, csvOf, expectUsable, reportOf, textOf } from "../support/page.ts";
+import {
+  eventsOf,
+  folder,
+  launch,
+  pawl,
+  project,
+  RUN,
+  root,
+  run,
+  runDirOf,
+  scoring,
+} from "../support/project.ts";
+import { call, KEY, startVendor } from "../support/vendor.ts";
+
+const HOSTILE =
+  "</pre></title></svg><img id=planted src=x onerror=alert(1)><script>alert(2)</script>";
+const TAMPERING = scoring(4, `echo '{"score": 0}'\n`);
+const LOOPBACK = { host: "127.0.0.1", port: 0 };
+
+/** Runs a copy of an example, in which some of the scripted agents' words are hostile. */
+async function example(name, file, words) {
+  const dir = folder();
+  for (const path of [`${name}.yaml`, "papers", "designs", "notes"])
+    cpSync(join(root, "examples", path), join(dir, path), { recursive: true });
+  const script = readFileSync(join(dir, file), "utf8");
+  writeFileSync(join(dir, file), script.replace(words, `$& ${HOSTILE}`));
+  const { json, stderr } = await pawl(dir, ["run", `${name}.yaml`, "--json", "--sandbox", "none"]);
+  expect(json.run_dir, stderr).toBeDefined();
+  return { dir, ...json };
+}
+
+async function dashboard(dir, ...args) {
+  const started = launch(dir, ["dashboard", ...args]);
+  await expect.poll(() => started.output.stdout).toContain("\n");
+  const link = new URL(started.output.stdout);
+  const token = link.searchParams.get("token");
+  return { ...started, link: link.href, url: link.origin + link.pathname, token };
+}
+
+async function post(url, token, action, headers = {}) {
+  const { statusCode, body } = await request(url, {
+    method: "POST",
+    headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
+    body: JSON.stringify(action),
+  });
+  await body.dump();
+  return statusCode;
+}
+
+async function expectOnlyText(page) {
+  expect((await page.locator("main").textContent()).includes(HOSTILE)).toBe(true);
+  expect(await page.locator("#planted, main script").count()).toBe(0);
+}
+
+const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+suite("the page", ["chromium", "python"], () => {
+  const open = browsing();
+
+  test("an optimize run's report gives the answer with no script, and sorts, filters and exports with it", async () => {
+    const wrong = `answer=0\necho '${HOSTILE}'\n`;
+    const script = [scoring(8), wrong, scoring(12), scoring(5, `# ${HOSTILE}\n`), scoring(9)];
+    const { json } = await run(project({ script }));
+    const plain = await open(reportOf(json.run_dir), { javaScriptEnabled: false });
+    expect(await plain.locator(".answer").innerText()).toMatch(
+      /2x better\s+cost went from 10 to 5\. Certified: the scores repeat exactly.*Cost\s+\$0\.00/s,
+    );
+
+    const page = await open(reportOf(json.run_dir));
+    const numbers = () => page.locator("#candidate-table td:first-child:visible").allTextContents();
+    await click(page, "Score");
+    expect(await numbers()).toEqual(["4", "1", "5", "0", "3", "2"]);
+    await page.getByLabel("Filter candidates").fill("rejected");
+    expect(await numbers()).toEqual(["2"]);
+    expect(await csvOf(page, "candidates")).toMatch(
+      /"Score".*\r\n"2","rejected","","rejected: .*\r\n$/,
+    );
+    await page.locator('#lineage a[href="#node-4"]').press("Enter");
+    expect(await page.locator("#node-4 ins").innerText()).toContain("+score=5");
+    await page.getByLabel("Filter candidates").fill("");
+    await expectOnlyText(page);
+    await expectUsable(page);
+  });
+
+  test("a verify run's graph leads to each claim's check and reviews", async () => {
+    const { run_dir } = await example("pendulum", "papers/refuter.json", /stands in/);
+    const page = await open(reportOf(run_dir));
+    expect(await page.locator("h1").innerText()).toMatch(/\d solid, 1 refuted/);
+    expect(await page.locator(".tiles li").count()).toBe(6);
+    expect(await page.locator("#ledgers .table").count()).toBe(4);
+    await page.locator("#graph a.good").first().press("Enter");
+    expect(await page.locator("details:has(> summary:focus)").innerText()).toMatch(
+      /Check.*refuter/is,
+    );
+    await expectOnlyText(page);
+    await expectUsable(page);
+  });
+
+  test("an explore run is promoted from the local dashboard, and a scheduler gives the command instead", async () => {
+    const { dir, run_id, run_dir, held } = await example(
+      "explore",
+      "designs/reviews.json",
+      /Exact, short/,
+    );
+    const tokens = ensureTokens(folder());
+    const scheduler = await startServer({
+      ...{ sandbox: "none", runsDir: join(dir, "runs"), listen: LOOPBACK, tokens },
+      ...{ queue: inProcessQueue(), roster: { members: async () => [] } },
+      ...{ registry: new Registry(), log: pino({ enabled: false }) },
+    });
+    onTestFinished(() => scheduler[Symbol.asyncDispose]());
+    const url = `${scheduler.url}/runs/${run_id}`;
+    const signIn = async (page, token) => {
+      await page.getByLabel("Token").fill(token);
+      await click(page, "Sign in");
+    };
+
+    const viewer = await open(scheduler.url, { mayLog: /401/ });
+    await signIn(viewer, tokens.service);
+    await textOf(viewer, "#said").toContain("not accepted");
+    await signIn(viewer, tokens.viewer);
+    expect(await viewer.locator("#said").textContent()).toBe("");
+    await viewer.getByRole("link", { name: run_id }).click();
+    await textOf(viewer, ".asking").toContain(`pawl reject ${run_id}`);
+    expect(await viewer.locator("form").count()).toBe(0);
+    expect(await post(url, tokens.viewer, { action: "steer", text: "no" })).toBe(403);
+    expect(await (await fetch(`${url}?token=${tokens.operator}`)).text()).not.toContain(run_id);
+
+    const operator = await open(url);
+    await signIn(operator, tokens.operator);
+    await textOf(operator, ".asking").toContain(
+      `pawl approve ${run_id} ${held[0].slice(0, 12)} --server ${scheduler.url}`,
+    );
+    expect(await operator.locator(".asking button").allTextContents()).toEqual(["Reject"]);
+    const approval = { action: "decide", nodeId: held[0], decision: "approved" };
+    expect(await post(url, tokens.operator, approval)).toBe(400);
+    await click(operator, "Reject");
+    await textOf(operator, ".asking").toContain("It is rejected. That takes effect when");
+    await Promise.all([viewer.close(), operator.close()]);
+
+    const page = await open((await dashboard(dir, run_id)).link);
+    expect(await page.locator(".compare").innerText()).toMatch(/invented citation.*range 3/s);
+    await page.getByRole("link", { name: "Read it in full" }).click();
+    expect(await page.locator("details:has(> #design-d2)").innerText()).toContain("Evidence for");
+    await expectOnlyText(page);
+    await expectUsable(page);
+    await click(page, "Approve");
+    await textOf(page, ".lead").toContain("d2 is promoted");
+    expect(readdirSync(join(run_dir, "notes/design")).join()).toMatch(/lagrange/i);
+  });
+
+  test("a live run is watched, steered, decided on and paused", async () => {
+    const gate = Promise.withResolvers();
+    const tries = (content) => [
+      call("write_file", { path: "candidate.sh", content }),
+      call("run_eval"),
+    ];
+    const turns = [
+      {
+        calls: [
+          call("declare_approach", { approach: "=1+1" }),
+          ...tries(scoring(5, `# ${HOSTILE}`)),
+        ],
+      },
+      { calls: tries(TAMPERING) },
+    ];
+    const vendor = await startVendor((_, turn) => turns[turn] ?? gate.promise.then(() => ({})));
+    const dir = project({ run: { ...vendor.config, policies: { max_iterations: 3 } } });
+    const running = launch(dir, RUN, { MOCK_KEY: KEY });
+    await expect.poll(() => runDirOf(dir)).toBeDefined();
+    const server = await dashboard(dir);
+    const page = await open(server.link);
+    expect(page.url()).not.toContain(server.token);
+    await page.locator("#run-table a").click();
+    await textOf(page, ".asking h2").toContain("#2 is held");
+    await textOf(page, "h1").toBe("2x better so far");
+    await textOf(page, "#coder-table").toMatch(/working.*=1\+1.*mock\/coder/s);
+    await textOf(page, "#spend-table").toMatch(/vendormock\$0\.\d*[1-9]/);
+    await textOf(page, "#progress").toContain("against dollars");
+    expect(await csvOf(page, "candidates")).toContain(`"'=1+1"`);
+    await expectOnlyText(page);
+
+    const { json } = await pawl(dir, ["report", runDirOf(dir), "--json"]);
+    expect(readFileSync(json.report, "utf8")).toMatch(/running.*2x better so far/s);
+
+    await page.locator("#node-1-detail").click();
+    await page.getByLabel("Tell the coders").fill("Try a table.");
+    await click(page, "Steer");
+    await textOf(page, "#history-table").toContain("Try a table.");
+    expect(await page.getByLabel("Tell the coders").inputValue()).toBe("");
+    await page.getByLabel("Tell the coders").fill("half typed");
+    await click(page, "Reject");
+    await textOf(page, "#node-2 .badge").toContain("rejected");
+    await click(page, "Pause");
+    await expect.poll(() => eventsOf(dir, "run.pausing")).toHaveLength(1);
+    gate.resolve();
+    expect((await running.ended).json.status).toBe("paused");
+    await textOf(page, "header").toContain("paused");
+    expect(await page.getByLabel("Tell the coders").inputValue()).toBe("half typed");
+    expect(await page.locator("#node-1 .diff").isVisible()).toBe(true);
+
+    await page.close();
+    server.child.kill("SIGINT");
+    expect((await server.ended).code).toBe(0);
+  });
+
+  test("another site can neither read a run, frame it nor act on it, and a broken chain is shown", async () => {
+    const dir = project({ script: [TAMPERING] });
+    const { json } = await run(dir);
+    const { url, link, token } = await dashboard(dir, json.run_dir);
+    const page = await open(link);
+    const steer = { action: "steer", text: "planted" };
+
+    using other = await listen(LOOPBACK, (_, response) =>
+      response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(`<iframe src="${link}"></iframe>`),
+    );
+    const outsider = await open(other.url, { mayLog: /./ });
+    expect(await outsider.frames()[1].content()).not.toContain(json.run_id);
+    const outcomes = await outsider.evaluate(
+      ([url, link, token, body]) =>
+        Promise.allSettled([
+          fetch(link),
+          fetch(link, { method: "POST", mode: "no-cors", credentials: "include", body }),
+          fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body }),
+        ]).then((all) => all.map(({ status }) => status)),
+      [url, link, token, JSON.stringify(steer)],
+    );
+    expect(outcomes).toEqual(["rejected", "rejected", "rejected"]);
+    expect(await post(url, token, steer, { origin: other.url })).toBe(403);
+    expect(await post(url, token, steer, { "sec-fetch-site": "same-site" })).toBe(403);
+    expect(await post(url, token, steer, { host: "rebound.example" })).toBe(403);
+    expect(await post(link, undefined, steer)).toBe(401);
+    expect(await post(url, "wrong", steer)).toBe(401);
+    expect(await post(`${url}%2F..%2F${json.run_id}`, token, steer)).toBe(404);
+    expect(await post(url, token, { action: "steer", text: " " })).toBe(400);
+    expect(await post(url, token, { action: "pause" })).toBe(400);
+    expect(await (await fetch(url)).text()).not.toContain(json.run_id);
+    expect(readFileSync(join(json.run_dir, "steering.md"), "utf8")).not.toContain("planted");
+    expect(existsSync(join(json.run_dir, "PAUSE"))).toBe(false);
+    await outsider.close();
+
+    await textOf(page, "header").toContain("chain intact");
+    appendFileSync(join(json.run_dir, "ledger.jsonl"), "{}\n");
+    await textOf(page, "header").toContain("chain broken");
+    expect((await pawl(dir, ["report", json.run_id, "--out", "copy.html"])).code).toBe(1);
+    expect(readFileSync(join(dir, "copy.html"), "utf8")).toContain("The mirror is broken");
+  });
+
+  test("a long run shows its first rows, and a link or a click reaches the rest", async () => {
+    const dir = folder({ "report.html": renderPage(await simulatedView(320)) });
+    const plain = await open(reportOf(dir), { javaScriptEnabled: false });
+    expect(await plain.locator("#node-0").isVisible()).toBe(true);
+    const page = await open(reportOf(dir));
+    const rows = page.locator("#candidate-table tbody tr:visible");
+    expect(await rows.count()).toBe(25);
+    await page.locator('#progress a[href="#node-0"]').first().dispatchEvent("click");
+    expect(await page.locator("#node-0").isVisible()).toBe(true);
+    await page.locator("#candidate-table-more").click();
+    expect(await rows.count()).toBe(100);
+    expect((await csvOf(page, "candidates")).split("\r\n")).toHaveLength(323);
+  });
+});
