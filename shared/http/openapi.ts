@@ -1,10 +1,9 @@
 /** The route table as an OpenAPI 3.1 document. */
 import { z } from "zod";
+import * as openapi from "zod-openapi";
 import manifest from "../../package.json" with { type: "json" };
 import { Hash } from "../base/files.ts";
-import { Problem } from "../events/records.ts";
 import { Outcome } from "../events/events.ts";
-import { Tariff, Usage } from "../base/money.ts";
 import { MeteredModel, Settings } from "../events/settings.ts";
 import { JSON_TYPE, TAR } from "./parcel.ts";
 import { pathParameters, type Route, routes } from "./routes.ts";
@@ -15,97 +14,58 @@ A body that carries blobs is a tar archive whose first entry is the JSON. A file
 
 An error is {"error": "..."}: 400 for bad input, 401 and 403 for the token, 404 for no such run, 409 for a conflict, 410 for a lost lease, and 413 for a body past its limit.`;
 
-/** Every whole number would otherwise carry the bounds of a double. */
-const CONVERSION = {
-  io: "input",
-  override({ jsonSchema }: { jsonSchema: Record<string, unknown> }): void {
-    for (const bound of ["minimum", "maximum"])
-      if (Math.abs(Number(jsonSchema[bound])) === Number.MAX_SAFE_INTEGER) delete jsonSchema[bound];
-  },
-} as const;
-
-/** Gives a schema a name among the components, and returns a reference to it. */
-type Refer = (name: string, schema: z.ZodType) => object;
-
-const uri = (id: string): string => `#/components/schemas/${id}`;
+const override: openapi.ZodOpenApiOverride = ({ jsonSchema, io }) => {
+  // Every whole number would otherwise carry the bounds of a double.
+  for (const bound of ["minimum", "maximum"] as const)
+    if (Math.abs(Number(jsonSchema[bound])) === Number.MAX_SAFE_INTEGER) delete jsonSchema[bound];
+  // A later version may add fields to an answer, and an event has the fields of two schemas.
+  if (io === "output" && jsonSchema.additionalProperties === false)
+    delete jsonSchema.additionalProperties;
+};
 
 export function openApi(): object {
-  const named = z.registry<{ id: string }>();
-  const refer: Refer = (id, schema) => {
-    if (!named.has(schema)) named.add(schema, { id });
-    return { $ref: uri(`${named.get(schema)?.id}`) };
-  };
-  const shared = {
-    Hash,
-    Problem,
-    Settings,
-    MeteredModel,
-    Tariff,
-    Usage,
-    Outcome,
-    Empty: routes.halt.output,
-    Text: routes.steer.output,
-  };
-  for (const [id, schema] of Object.entries(shared)) refer(id, schema);
-  const paths: Record<string, object> = {};
+  const paths: openapi.ZodOpenApiPathsObject = {};
   for (const [name, route] of Object.entries<Route>(routes))
     paths[route.path] = {
       ...paths[route.path],
-      [route.method.toLowerCase()]: operation(name, route, refer),
+      [route.method.toLowerCase()]: operation(name, route),
     };
-  const { schemas } = z.toJSONSchema(named, { ...CONVERSION, uri });
-  return {
+  const document: openapi.ZodOpenApiObject = {
     openapi: "3.1.0",
     info: { title: "Pawl's scheduler", version: manifest.version, description: DESCRIPTION },
     security: [{ token: [] }],
     paths,
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: Object.fromEntries(
-        Object.entries(schemas).map(([id, schema]) => [id, bare(schema)]),
-      ),
+      schemas: { Hash, Settings, MeteredModel, Outcome },
     },
   };
+  return openapi.createDocument(document, { override });
 }
 
-function operation(operationId: string, route: Route, refer: Refer): object {
+function operation(operationId: string, route: Route): openapi.ZodOpenApiOperationObject {
   const { method, role, summary, input, output, carries, waits } = route;
-  const inPath = pathParameters(route);
-  const fields = Object.entries<z.ZodType>(input.shape);
-  const inBody = fields.filter(([name]) => method === "POST" && !inPath.includes(name));
-  const parameters = fields
-    .filter((field) => !inBody.includes(field))
-    .map(([name, schema]) => ({
-      name,
-      in: inPath.includes(name) ? "path" : "query",
-      required: inPath.includes(name),
-      schema: bare(z.toJSONSchema(schema, CONVERSION)),
-    }));
-  const content = (part: string, schema: z.ZodType, hasBlobs: boolean): object => ({
-    ...(carries !== "archive" && { [JSON_TYPE]: { schema: refer(operationId + part, schema) } }),
+  const inPath = Object.fromEntries(pathParameters(route).map((name) => [name, true as const]));
+  const rest = input.omit(inPath);
+  const hasBody = method === "POST" && Object.keys(rest.shape).length > 0;
+  const content = (schema: z.ZodType, hasBlobs: boolean): openapi.ZodOpenApiContentObject => ({
+    ...(carries !== "archive" && { [JSON_TYPE]: { schema } }),
     ...(hasBlobs && { [TAR]: {} }),
   });
   return {
     operationId,
     summary,
     tags: [role],
-    parameters,
-    ...(inBody.length > 0 && {
-      requestBody: {
-        required: true,
-        content: content("Request", z.object(Object.fromEntries(inBody)), carries === "request"),
-      },
+    requestParams: { path: input.pick(inPath), ...(method === "GET" && { query: rest }) },
+    ...(hasBody && {
+      requestBody: { required: true, content: content(rest, carries === "request") },
     }),
     responses: {
       200: {
         description: "Done",
-        content: content("Response", output, carries === "response" || carries === "archive"),
+        content: content(output, carries === "response" || carries === "archive"),
       },
       ...(waits && { 202: { description: "Nothing yet: ask again" } }),
     },
   };
-}
-
-function bare({ $schema: _, $id: _id, ...schema }: Record<string, unknown>): object {
-  return schema;
 }
