@@ -1,4 +1,5 @@
 /** What a file's bytes say it is. pdflatex gives up on the whole paper at one bad picture. */
+import { crc32 } from "node:zlib";
 import type { Figure } from "../../../shared/document/blocks.ts";
 
 export type Picture = Pick<Figure, "mediaType" | "pixels"> & { extension: string };
@@ -8,11 +9,6 @@ const MOST_PIXELS_A_SIDE = 10_000;
 const PNG_START = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 /** The bit depths of each colour type. */
 const PNG_DEPTHS = [[1, 2, 4, 8, 16], [], [8, 16], [1, 2, 4, 8], [8, 16], [], [8, 16]];
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit += 1) crc = crc & 1 ? 0xedb88320 ^ (crc >>> 1) : crc >>> 1;
-  return crc;
-});
 /** What could run or fetch something if the file were opened by itself, and not as an image. */
 const ACTIVE_SVG =
   /[<:](script|foreignObject|set|animate)|\/xhtml|<!(ENTITY|ATTLIST)|<\?xml-stylesheet|\son\w+\s*=|@import|image-set|\\|&#|href\s*=\s*["'](?!#|data:image\/(png|jpeg);)|url\((?!["']?#)/i;
@@ -39,7 +35,7 @@ function pngPixels(bytes: Buffer): Pixels {
   for (let at = 8; at < bytes.length && !critical.endsWith("IEND"); ) {
     const end = at + 12 <= bytes.length ? at + 8 + bytes.readUInt32BE(at) : bytes.length;
     if (end + 4 > bytes.length) return undefined;
-    if (crcOf(bytes.subarray(at + 4, end)) !== bytes.readInt32BE(end)) return undefined;
+    if (crc32(bytes.subarray(at + 4, end)) !== bytes.readUInt32BE(end)) return undefined;
     const type = bytes.toString("latin1", at + 4, at + 8);
     if (!/^[a-z][a-zA-Z]{3}$/.test(type)) critical += type;
     at = end + 4;
@@ -47,12 +43,6 @@ function pngPixels(bytes: Buffer): Pixels {
   const order = colour === 3 ? /^IHDRPLTE(IDAT)+IEND$/ : /^IHDR(PLTE)?(IDAT)+IEND$/;
   if (!order.test(critical)) return undefined;
   return { width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20) };
-}
-
-function crcOf(bytes: Buffer): number {
-  let crc = -1;
-  for (const byte of bytes) crc = (CRC_TABLE[(crc ^ byte) & 0xff] ?? 0) ^ (crc >>> 8);
-  return ~crc;
 }
 
 /** Reads as far as pdflatex does: to a baseline or progressive frame. */
