@@ -1,7 +1,7 @@
 /** Tells the operator, by webhook and command. What has not been told is in the ledger, so a crash drops none. */
 import { execFile } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import pRetry, { AbortError } from "p-retry";
 import { errorMessage } from "../../shared/base/errors.ts";
 import type { News } from "../../shared/run/news.ts";
 import type { RunState } from "../../shared/run/state.ts";
@@ -11,7 +11,7 @@ import { findKey } from "../../shared/vendors/keys.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const TIMEOUT_MS = 10_000;
-const RETRY_WAITS_MS = [500, 2_000];
+const RETRIES = { retries: 2, minTimeout: 500, factor: 4 };
 const ERROR_CHARS = 200;
 
 export class Notifier {
@@ -73,7 +73,7 @@ async function tell(
   const url = webhookVariable ? findKey(webhookVariable)?.key : webhook;
   const env = { ...process.env, PAWL_EVENT: news.topic, PAWL_TEXT: text, PAWL_RUN_DIR: dir };
   const errors = await Promise.all([
-    url && !skipsHook && post(url, body),
+    url && !skipsHook && pRetry(() => post(url, body), RETRIES).catch(errorMessage),
     webhookVariable && !url && `${webhookVariable} is not set`,
     command && run(command, env, body),
   ]);
@@ -81,28 +81,18 @@ async function tell(
 }
 
 /** The address may be a secret, so no message holds it. */
-async function post(
-  url: string,
-  body: string,
-  waitsMs = RETRY_WAITS_MS,
-): Promise<string | undefined> {
+async function post(url: string, body: string): Promise<void> {
   const response = await fetch(url, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body,
     redirect: "manual",
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => undefined);
-  await response?.body?.cancel();
-  if (response?.ok) return undefined;
-  const [waitMs, ...later] = waitsMs;
-  const mayPass = !response || response.status === 429 || response.status >= 500;
-  if (!mayPass || waitMs === undefined)
-    return response
-      ? `the webhook answered ${response.status}`
-      : "the webhook could not be reached";
-  await sleep(waitMs);
-  return post(url, body, later);
+  }).catch(() => Promise.reject(new Error("the webhook could not be reached")));
+  await response.body?.cancel();
+  if (response.ok) return;
+  const error = new Error(`the webhook answered ${response.status}`);
+  throw response.status === 429 || response.status >= 500 ? error : new AbortError(error);
 }
 
 async function run(
