@@ -19,6 +19,8 @@ const BUNDLED = [
   "fastest-levenshtein",
   "ignore",
   "markdown-it",
+  "p-retry",
+  "is-network-error",
   "picomatch",
   "shlex",
 ];
@@ -55,7 +57,7 @@ await build({
   plugins: [inPlace],
   output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js" },
 });
-for (const path of globSync(`{${BUNDLED}}/LICENSE*`, { cwd: join(root, "node_modules") }))
+for (const path of globSync(`{${BUNDLED}}/{LICENSE,license}*`, { cwd: join(root, "node_modules") }))
   cpSync(join(root, "node_modules", path), join(dist, "licenses", path));
 // The programs that run inside sandboxes, and the examples, are read from beside the code.
 for (const folder of ["kinds", "services", "shared", "examples", "schemas"]) {
