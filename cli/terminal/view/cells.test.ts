@@ -1,5 +1,6 @@
+import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { displayWidth, wrap } from "./cells.ts";
+import { wrap } from "./cells.ts";
 
 test.each([8, 20, 40])("wrapping to %i columns loses nothing and overruns no row", (columns) => {
   for (const text of [
@@ -7,7 +8,7 @@ test.each([8, 20, 40])("wrapping to %i columns loses nothing and overruns no row
     "★ #3 漢字のテキスト 🙂🙂 é and then some more words, to make it long".repeat(2),
   ]) {
     const rows = wrap(text, columns);
-    expect(Math.max(...rows.map(displayWidth))).toBeLessThanOrEqual(columns);
+    expect(Math.max(...rows.map(stringWidth))).toBeLessThanOrEqual(columns);
     expect(rows.join("").replaceAll(" ", "")).toBe(text.replaceAll(" ", ""));
   }
 });

@@ -1,22 +1,18 @@
 /** Text measured in a terminal's cells. */
+import stringWidth from "string-width";
+
 const segmenter = new Intl.Segmenter();
-const WIDE =
-  /^[\p{Emoji_Presentation}\p{Script=Han}\u1100-\u115f\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]|\ufe0f/u;
 
 export function graphemes(text: string): string[] {
   if (/^[ -~]*$/.test(text)) return [...text];
   return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 
-export function displayWidth(text: string): number {
-  return graphemes(text).reduce((sum, each) => sum + (WIDE.test(each) ? 2 : 1), 0);
-}
-
 /** As many graphemes from the start as fit. */
 export function fitting(parts: readonly string[], columns: number): string[] {
   let used = 0;
   const end = parts.findIndex((part) => {
-    used += displayWidth(part);
+    used += stringWidth(part);
     return used > columns;
   });
   return end < 0 ? [...parts] : parts.slice(0, end);
@@ -24,7 +20,7 @@ export function fitting(parts: readonly string[], columns: number): string[] {
 
 /** Breaks at spaces where it can. Later rows hang under a table's second column, if there is room. */
 export function wrap(text: string, columns: number): string[] {
-  if (displayWidth(text) <= columns) return [text];
+  if (stringWidth(text) <= columns) return [text];
   const lead = /^(?:.*?\S {2,}| *[!★✓✗] | +)/.exec(text)?.[0].length ?? 0;
   const indent = " ".repeat(lead <= columns / 3 ? lead : columns > 8 ? 4 : 0);
   const rows: string[] = [];

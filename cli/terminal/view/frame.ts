@@ -1,7 +1,9 @@
 /** Lays out the whole screen. It has exactly as many rows as the window. */
+
+import stringWidth from "string-width";
 import type { Session } from "../session.ts";
 import { activityBar, statusBar, titleBar } from "./bars.ts";
-import { displayWidth, fitting, graphemes } from "./cells.ts";
+import { fitting, graphemes } from "./cells.ts";
 import type { Controls } from "./controls.ts";
 import { draftText } from "./editor.ts";
 import { dim, joined, type Row } from "./row.ts";
@@ -30,7 +32,7 @@ export function renderFrame(
   const rule = (label = ""): Row => [
     dim("─".repeat(label ? 2 : 0)),
     { text: label, color: "cyan" },
-    dim("─".repeat(Math.max(0, columns - (label ? displayWidth(label) + 2 : 0)))),
+    dim("─".repeat(Math.max(0, columns - (label ? stringWidth(label) + 2 : 0)))),
   ];
   const input = renderInput(session, controls, columns);
   const top = roomy(titleBar(session, columns), rule());
@@ -69,8 +71,8 @@ function renderInput(
   if (!draftText(draft)) return { row: [prompt, dim(picker ? "Type to filter" : idle)], x: 2 };
   const room = columns - PROMPT.length - 1;
   const before = fitting(graphemes(draft.before).reverse(), room).reverse().join("");
-  const after = fitting(graphemes(draft.after), room + 1 - displayWidth(before)).join("");
-  return { row: [prompt, { text: before + after }], x: PROMPT.length + displayWidth(before) };
+  const after = fitting(graphemes(draft.after), room + 1 - stringWidth(before)).join("");
+  return { row: [prompt, { text: before + after }], x: PROMPT.length + stringWidth(before) };
 }
 
 function renderChoices(controls: Controls, most: number, columns: number): Row[] {

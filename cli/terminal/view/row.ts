@@ -1,5 +1,5 @@
 /** A row of the screen, as pieces of styled text. Colour never says what the words or marks do not. */
-import { displayWidth } from "./cells.ts";
+import stringWidth from "string-width";
 
 export interface Span {
   text: string;
@@ -15,7 +15,7 @@ export function dim(text: string): Span {
 }
 
 export function rowWidth(row: Row): number {
-  return row.reduce((sum, { text }) => sum + displayWidth(text), 0);
+  return row.reduce((sum, { text }) => sum + stringWidth(text), 0);
 }
 
 /** The parts, which come in order of importance, without those that do not fit. The first always stays. */
