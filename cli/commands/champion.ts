@@ -8,7 +8,7 @@ import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
   changesBetween,
-  decodeText,
+  decodeEditable,
   type Files,
   fromTree,
   type ReadBlob,
@@ -76,7 +76,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
   // A lone file is shown whole. Of a tree, only what changed is of interest.
   const isLone = change.after.size === 1;
   const shown = [...(isLone ? change.after : changedFiles(change.before, change.after))];
-  const sources = shown.map(([path, { bytes }]) => [path, decodeText(bytes)] as const);
+  const sources = shown.map(([path, { bytes }]) => [path, decodeEditable(bytes)] as const);
   const body =
     (exported && [
       ...exported.written.map((place) => `wrote ${place}`),

@@ -40,7 +40,8 @@ export function detectEncoding(bytes: Buffer): "utf8" | "latin1" {
   return isUtf8(bytes) ? "utf8" : "latin1";
 }
 
-export function decodeText(bytes: Buffer): string {
+/** A file that an agent may edit. `decodeText` would lose its BOM, its line endings and some bytes. */
+export function decodeEditable(bytes: Buffer): string {
   return bytes.toString(detectEncoding(bytes));
 }
 

@@ -1,6 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { distance } from "fastest-levenshtein";
 
+/** UTF-8 as text. A byte order mark or CRLF gives the same result as a clean file. */
+export function decodeText(bytes: Uint8Array | undefined): string {
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}
+
 export function keepStart(text: string, chars: number): string {
   if (text.length <= chars) return text;
   return `${text.slice(0, chars).toWellFormed()}\n[${text.length - chars} more characters cut]`;

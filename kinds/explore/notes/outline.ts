@@ -32,10 +32,9 @@ export interface Link {
 /** `https:`, `mailto:`, `doi:` and the like. */
 export const SCHEME = /^[a-z][a-z\d+.-]*:/i;
 
-/** Without a BOM or line endings, and composed, so that the parsers meet one form only. */
+/** Without line endings, and composed, so that the parsers meet one form only. */
 export function splitLines(text: string): string[] {
   return text
-    .replace(/^\uFEFF/, "")
     .normalize("NFC")
     .replace(/(\r\n?|\n)$/, "")
     .split(/\r\n?|\n/);

@@ -1,5 +1,6 @@
 /** What a branch may cite, and whether a quotation really stands there. */
 import { type Files, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import { decodeText } from "../../../shared/base/text.ts";
 import type { Note } from "../notes/note.ts";
 import type { Evidence, Problem, Proposal } from "../schemas/records.ts";
 import type { Run } from "./state.ts";
@@ -22,7 +23,7 @@ function readCitable(problem: Problem, read: ReadBlob): { notes: Files; reposito
 
 function readLines(files: Files, path: string): string[] | undefined {
   const file = files.get(path);
-  return file && new TextDecoder().decode(file.bytes).split(/\r\n?|\n/);
+  return file && decodeText(file.bytes).split("\n");
 }
 
 export function readNoteText(problem: Problem, { path, from, to }: Note, read: ReadBlob): string {

@@ -3,7 +3,7 @@
 import {
   changedFiles,
   changesBetween,
-  decodeText,
+  decodeEditable,
   type Files,
   fromTree,
   type ReadBlob,
@@ -169,7 +169,7 @@ function showFiles(files: Files, chars: number): string {
     if (cost > room || bytes.includes(0)) unshown.push(path);
     else {
       room -= cost;
-      shown.push(`${JSON.stringify(path)}\n${fenced(decodeText(bytes))}`);
+      shown.push(`${JSON.stringify(path)}\n${fenced(decodeEditable(bytes))}`);
     }
   }
   if (unshown.length > 0) shown.push(`Too large to show here:\n${listFiles(unshown)}`);

@@ -1,5 +1,6 @@
 /** The source as lines: where a quotation stands, which lines state something, and which were picked. */
 import { type Files, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import { decodeText } from "../../../shared/base/text.ts";
 import type { Claim, Problem, Skip, Span } from "../schemas/records.ts";
 import type { Coverage } from "../views/dossier.ts";
 
@@ -23,7 +24,7 @@ const squeeze = (text: string): string => text.normalize().replace(/\s+/g, " ").
 export function textsIn(files: Files, paths: string[]): Texts {
   return new Map(
     paths.map((path) => {
-      const lines = new TextDecoder().decode(files.get(path)?.bytes).split(/\r\n?|\n/);
+      const lines = decodeText(files.get(path)?.bytes).split("\n");
       const starts: number[] = [];
       let squeezed = "";
       for (const line of lines.map(squeeze)) {

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import {
   confine,
-  decodeText,
+  decodeEditable,
   detectEncoding,
   type File,
   matcher,
@@ -48,7 +48,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const matches = [...files]
         .filter(([, { bytes }]) => !bytes.includes(0))
         .flatMap(([name, { bytes }]) =>
-          decodeText(bytes)
+          decodeEditable(bytes)
             .split("\n")
             .flatMap((line, index) =>
               line.toLowerCase().includes(query)
@@ -70,7 +70,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const file = await fileAt(attempt, input.path);
       if (!file) return noSuchFile(attempt);
       if (isBinary(file)) return NOT_TEXT;
-      const rest = decodeText(file.bytes)
+      const rest = decodeEditable(file.bytes)
         .split(/(?<=\n)/)
         .slice(input.from_line - 1)
         .join("");
@@ -90,7 +90,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     { path, content: z.string() },
     async ({ attempt }, input) => {
       const old = await fileAt(attempt, input.path);
-      const text = old ? rewritten(decodeText(old.bytes), input.content) : input.content;
+      const text = old ? rewritten(decodeEditable(old.bytes), input.content) : input.content;
       return write(attempt, input.path, text, old);
     },
   ),
@@ -106,7 +106,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const old = await fileAt(attempt, input.path);
       if (!old) return noSuchFile(attempt);
       if (isBinary(old)) return NOT_TEXT;
-      const edited = applyAll(decodeText(old.bytes), input.edits);
+      const edited = applyAll(decodeEditable(old.bytes), input.edits);
       return "error" in edited
         ? `Error: nothing was changed: ${edited.error}.`
         : write(attempt, input.path, edited.text, old);
