@@ -45,7 +45,7 @@ export function openApi(): object {
 
 function operation(operationId: string, route: Route): openapi.ZodOpenApiOperationObject {
   const { method, role, summary, input, output, carries, waits } = route;
-  const inPath = Object.fromEntries(pathParameters(route).map((name) => [name, true as const]));
+  const inPath: object = Object.fromEntries(pathParameters(route).map((name) => [name, true]));
   const rest = input.omit(inPath);
   const hasBody = method === "POST" && Object.keys(rest.shape).length > 0;
   const content = (schema: z.ZodType, hasBlobs: boolean): openapi.ZodOpenApiContentObject => ({
