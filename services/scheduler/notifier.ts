@@ -3,10 +3,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import pRetry, { AbortError } from "p-retry";
 import { errorMessage } from "../../shared/base/errors.ts";
+import { oneLine } from "../../shared/base/text.ts";
 import type { News } from "../../shared/run/news.ts";
 import type { RunState } from "../../shared/run/state.ts";
 import { summarize } from "../../shared/run/summary.ts";
-import { oneLine } from "../../shared/base/text.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 import type { OwnedRun } from "./owned-run.ts";
 

@@ -1,5 +1,5 @@
 /** The route table as an OpenAPI 3.1 document. */
-import { z } from "zod";
+import type { z } from "zod";
 import * as openapi from "zod-openapi";
 import manifest from "../../package.json" with { type: "json" };
 import { Hash } from "../base/files.ts";
