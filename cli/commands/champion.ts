@@ -23,7 +23,7 @@ import { exportFiles, writeOne } from "../export/files.ts";
 import { exportPatch, makePatch } from "../export/patch.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
-import { openRun, type Where } from "../runs/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 interface Options extends Where {
   export?: string;

@@ -29,9 +29,9 @@ import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
-import { runEmbedded } from "../runs/embedded.ts";
-import { missingKeys } from "../runs/providers.ts";
-import { start } from "../runs/start.ts";
+import { runEmbedded } from "../run/embedded.ts";
+import { missingKeys } from "../run/providers.ts";
+import { start } from "../run/start.ts";
 
 const Corpus = mapping({ version: word, questions: list(path) });
 const Manifest = z.object({

@@ -7,7 +7,7 @@ import type { Node, RunState } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../io/output.ts";
 import { nextStep, refuseFork, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../runs/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 import { promoteInto } from "./promote.ts";
 
 const POLL_MS = 100;

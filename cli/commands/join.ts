@@ -6,8 +6,8 @@ import { displayPath } from "../../shared/base/user-files.ts";
 import { TOOL_USAGE } from "../../shared/protocol/join.ts";
 import type { Result } from "../io/output.ts";
 import { pawl } from "../io/summary.ts";
-import { enclosingWorktree, Guest } from "../runs/guest.ts";
-import { openRun, type Where } from "../runs/open.ts";
+import { enclosingWorktree, Guest } from "../run/guest.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 interface Options extends Where {
   coder?: string;

@@ -7,7 +7,7 @@ import { Override } from "../../shared/events/events.ts";
 import { hasNoWorkLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../io/output.ts";
 import { pawl, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../runs/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 const POLL_MS = 100;
 

@@ -17,10 +17,10 @@ import {
 import { roundsOfPatience } from "../../shared/run/rounds.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { type Result, say, table } from "../io/output.ts";
-import { loadEarlierRuns } from "../runs/earlier-runs.ts";
-import type { Where } from "../runs/open.ts";
-import { lacking, sandboxNeeds } from "../runs/preflight.ts";
-import { describeAddress, endpointsIn, tryAddress } from "../runs/providers.ts";
+import { loadEarlierRuns } from "../run/earlier-runs.ts";
+import type { Where } from "../run/open.ts";
+import { lacking, sandboxNeeds } from "../run/preflight.ts";
+import { describeAddress, endpointsIn, tryAddress } from "../run/providers.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
   const loaded = await loadRun(file, { isOffline: true, runsDir });

@@ -12,7 +12,7 @@ import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import type { Node, RunState } from "../../shared/run/state.ts";
 import { say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
-import type { Where } from "../runs/open.ts";
+import type { Where } from "../run/open.ts";
 
 /** Does nothing in a run that promotes nothing, and writes nothing twice. */
 export async function promoteInto(

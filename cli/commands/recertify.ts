@@ -11,7 +11,7 @@ import { InputError } from "../../shared/base/errors.ts";
 import type { ReadBlob } from "../../shared/base/files.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { type Result, table } from "../io/output.ts";
-import { openRerun } from "../runs/rerun.ts";
+import { openRerun } from "../run/rerun.ts";
 
 export async function recertify(
   run: Run,

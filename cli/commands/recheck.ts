@@ -7,7 +7,7 @@ import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { readState } from "../io/summary.ts";
-import { openRerun } from "../runs/rerun.ts";
+import { openRerun } from "../run/rerun.ts";
 
 export interface Recheck {
   claim: string;

@@ -26,12 +26,12 @@ import {
   summaryResult,
 } from "../io/summary.ts";
 import type { RemoteRun } from "../remote/remote-run.ts";
-import { handOver, isDetached, leaveToChild } from "../runs/detach.ts";
-import { runEmbedded } from "../runs/embedded.ts";
-import type { Where } from "../runs/open.ts";
-import { lacking, preflight, type Ready } from "../runs/preflight.ts";
-import { missingKeys, refuseLostAddress } from "../runs/providers.ts";
-import { start } from "../runs/start.ts";
+import { handOver, isDetached, leaveToChild } from "../run/detach.ts";
+import { runEmbedded } from "../run/embedded.ts";
+import type { Where } from "../run/open.ts";
+import { lacking, preflight, type Ready } from "../run/preflight.ts";
+import { missingKeys, refuseLostAddress } from "../run/providers.ts";
+import { start } from "../run/start.ts";
 
 interface Options extends Where {
   sandbox?: Asked;
@@ -58,7 +58,7 @@ export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Re
   loaded.settings.goal = chooseGoal(options, loaded.settings.goal);
   if (options.server) {
     for (const lack of await lacking(loaded, options.server)) say(`note: ${lack}`);
-    const remote = await (await import("../runs/submit.ts")).submit(
+    const remote = await (await import("../run/submit.ts")).submit(
       loaded,
       options.server,
       options.runsDir,
@@ -78,7 +78,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   if (options.server) {
     const remote = new (await import("../remote/remote-run.ts")).RemoteRun(options.server, id);
     const { settings, loaded } = await resumeChanges(await remote.state(), options);
-    await (await import("../runs/submit.ts")).resubmit(remote, settings, loaded?.blobs);
+    await (await import("../run/submit.ts")).resubmit(remote, settings, loaded?.blobs);
     say(`resuming ${remote.args}`);
     return followRemote(remote, options);
   }
@@ -187,7 +187,7 @@ async function follow(
 
 async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Promise<Result> {
   if (detach) return summaryResult(await remote.state(), remote, true);
-  const state = await (await import("../runs/submit.ts")).followToEnd(remote);
+  const state = await (await import("../run/submit.ts")).followToEnd(remote);
   const { download } = await import("../remote/download.ts");
   const dir = await download(remote.address, remote.runId, runsDir).catch((error: unknown) => {
     say(`! the run's directory was not brought back: ${errorMessage(error)}`);

@@ -14,11 +14,11 @@ import type { Asked } from "../../shared/sandbox/choose.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { reportProgress } from "../io/progress.ts";
 import { blameInput } from "../io/summary.ts";
-import { loadEarlierRuns } from "../runs/earlier-runs.ts";
-import { runEmbedded } from "../runs/embedded.ts";
-import type { Where } from "../runs/open.ts";
-import { lacking } from "../runs/preflight.ts";
-import { start } from "../runs/start.ts";
+import { loadEarlierRuns } from "../run/earlier-runs.ts";
+import { runEmbedded } from "../run/embedded.ts";
+import type { Where } from "../run/open.ts";
+import { lacking } from "../run/preflight.ts";
+import { start } from "../run/start.ts";
 
 export async function validate(
   file: string,
@@ -56,7 +56,7 @@ export async function validate(
 
 async function tryOut(loaded: LoadedRun, options: Where & { sandbox?: Asked }): Promise<RunState> {
   if (options.server) {
-    const { followToEnd, submit } = await import("../runs/submit.ts");
+    const { followToEnd, submit } = await import("../run/submit.ts");
     return followToEnd(
       await submit({ ...loaded, name: `validate ${loaded.name}` }, options.server, options.runsDir),
     );

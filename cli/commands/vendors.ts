@@ -14,7 +14,7 @@ import { describedModels } from "../../shared/vendors/model-table.ts";
 import { listModels, lookUp } from "../../shared/vendors/price-table.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
 import { type Result, say, table } from "../io/output.ts";
-import { describeAddress, tryAddress } from "../runs/providers.ts";
+import { describeAddress, tryAddress } from "../run/providers.ts";
 
 export async function providers(options: {
   enable?: string;

@@ -7,7 +7,7 @@ import type { RunState } from "../../shared/run/state.ts";
 import { describeProgress } from "../io/progress.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../runs/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 import { type Feed, openFeed } from "./feed.ts";
 import { type Glance, glanceAt } from "./glance.ts";
 

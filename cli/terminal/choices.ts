@@ -6,7 +6,7 @@ import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import { isOwned, runPaths } from "../../shared/ledger/directory.ts";
 import { serverAddress } from "../remote/address.ts";
-import type { Where } from "../runs/open.ts";
+import type { Where } from "../run/open.ts";
 import type { Choice } from "./session.ts";
 
 const RUN_FILE_BYTES = 1 << 20;

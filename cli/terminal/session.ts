@@ -3,7 +3,7 @@ import { InputError } from "../../shared/base/errors.ts";
 import { printable } from "../../shared/base/text.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { pawl } from "../io/summary.ts";
-import type { Where } from "../runs/open.ts";
+import type { Where } from "../run/open.ts";
 import { Attachment } from "./attachment.ts";
 
 const TRANSCRIPT_LINES = 5_000;

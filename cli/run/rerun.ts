@@ -1,0 +1,52 @@
+/** Gate steps again, here and now, from a ledger alone. Nothing is written. */
+
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { runStep } from "../../services/evaluator/main.ts";
+import { fromTree, type ReadBlob } from "../../shared/base/files.ts";
+import { kinds } from "../../kinds/index.ts";
+import type { Step, StepResult } from "../../shared/events/records.ts";
+import type { RunState } from "../../shared/run/state.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
+import { TreeCache } from "../../shared/base/tree-cache.ts";
+import { whileSaying } from "../io/activity.ts";
+import { say } from "../io/output.ts";
+import { preflight } from "./preflight.ts";
+import { stopOnSignal } from "../io/signals.ts";
+
+export async function openRerun(
+  run: RunState,
+  dir: string,
+  read: ReadBlob,
+  asked: Asked = "auto",
+): Promise<Disposable & { step(step: Step): Promise<StepResult["outcome"]> }> {
+  // No agent runs, so none of their programs is needed. Their code is still theirs, and is confined.
+  const coders = run.settings.coders.map((coder) =>
+    coder.agent.adapter === "cli" ? { ...coder, agent: { adapter: "external" as const } } : coder,
+  );
+  // Sandboxes under a name of their own, or a live run's watchdog would take them for orphans.
+  const { sandboxes } = await whileSaying(
+    "preparing the sandbox",
+    preflight(
+      { ...run, settings: { ...run.settings, coders } },
+      join(dir, "..", randomUUID()),
+      asked,
+      read,
+    ),
+  );
+  const stop = stopOnSignal();
+  const trees = new TreeCache();
+  return {
+    async step(step) {
+      const running = runStep(
+        { runKind: run.kind, stepInput: kinds[run.kind].stepInput(run, step, undefined) },
+        {
+          ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
+          files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
+        },
+      );
+      return (await whileSaying(`running ${step.name}`, running)).result.outcome;
+    },
+    [Symbol.dispose]: () => stop[Symbol.dispose](),
+  };
+}
