@@ -2,7 +2,7 @@
 import { findingIdFor } from "../kinds/optimize/state/dead-ends.ts";
 import { limits } from "../shared/base/limits.ts";
 import { random } from "../shared/base/random.ts";
-import { coderContext } from "../shared/run/context.ts";
+import { coderContext } from "../shared/run/coder-context.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
 /** Just small enough to be shown whole as the other half of a crossover. */

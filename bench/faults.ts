@@ -1,13 +1,15 @@
 /** Random faults against a fleet that always has a run in hand. The faults and their order are seeded. */
+
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { audit } from "../shared/ledger/audit.ts";
-import type { Event } from "../shared/events/events.ts";
+import { kinds } from "../kinds/index.ts";
 import { toUsd } from "../shared/base/money.ts";
+import { pick, random } from "../shared/base/random.ts";
+import type { Event } from "../shared/events/events.ts";
+import { audit } from "../shared/ledger/audit.ts";
 import { replay } from "../shared/run/fold.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import type { SandboxName } from "../shared/sandbox/sandbox.ts";
-import { pick, random } from "../shared/base/random.ts";
 import {
   eventsAt,
   Fleet,
@@ -165,7 +167,7 @@ async function startParts(
 
 function breachesOf(events: Event[], witness: Witness | undefined, capUsd: number): string[] {
   // The fold itself throws if a node is settled twice.
-  const { ending, nodes, spend } = replay(events);
+  const { ending, nodes, spend } = replay(kinds, events);
   const reportedUsd = toUsd(totalCharged(spend));
   const recorded = new Set(
     [...nodes.values()].map(

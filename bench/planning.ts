@@ -1,20 +1,24 @@
 /**
- * A `verify` run on as many claims as a list may hold: the time to plan a coder's next contextet with
+ * A `verify` run on as many claims as a list may hold: the time to plan a coder's next packet with
  * nothing cached, and the time to load such a list from its file.
  */
+
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { kinds } from "../kinds/index.ts";
 import { median } from "../kinds/optimize/statistics/evidence.ts";
+import { verify } from "../kinds/verify/index.ts";
 import { assign } from "../kinds/verify/planner/assign.ts";
 import { MOST_CLAIMS } from "../kinds/verify/schemas/claims-file.ts";
 import type { Run } from "../kinds/verify/state/state.ts";
 import { random } from "../shared/base/random.ts";
-import type { LoadedRun } from "../shared/config/load.ts";
-import { loadRun } from "../shared/config/load.ts";
+import type { LoadedRun } from "../shared/config/loaded-run.ts";
 import type { Draft, Event } from "../shared/events/events.ts";
-import { fold } from "../shared/run/fold.ts";
+import { fold, replay } from "../shared/run/fold.ts";
+import { isOfKind } from "../shared/run/kind.ts";
+import { loadRun } from "../shared/run/load.ts";
 
 const REPEATS = 21;
 const NEEDS_AT_RANDOM = 3;
@@ -34,7 +38,7 @@ export async function planning(): Promise<void> {
     using dir = mkdtempDisposableSync(join(tmpdir(), "pawl-bench-"));
     const claims = writeRun(dir.path, needsOf);
     const startMs = performance.now();
-    const loaded = await loadRun(join(dir.path, "run.yaml"));
+    const loaded = await loadRun(kinds, join(dir.path, "run.yaml"));
     const loadMs = performance.now() - startMs;
     const parseMs = timeMs(() => parse(claims, { merge: true, maxAliasCount: -1 }));
 
@@ -102,7 +106,8 @@ function adopted({ kind, problem, settings, problemDir, places }: LoadedRun): Ru
     ...{ type: "run.started", format: 1, runId: "planning", kind, problem, settings },
     ...{ sandbox: { asked: "none", used: "none" }, origin: { problemDir, places } },
   };
-  const run = fold(undefined, stamp(started)) as Run;
+  const run = replay(kinds, [stamp(started)]);
+  if (!isOfKind(run, verify)) throw new Error("the run file is not that of a verify run");
   const nodeId = `${run.problem.trees.checks}`;
   fold(run, stamp({ type: "node.proposed", nodeId }));
   fold(run, stamp({ type: "node.settled", nodeId, verdict: { kind: "adopted" }, steering: 0 }));

@@ -1,15 +1,17 @@
 /** The report of a 10,000-candidate run: its size, and how soon Chromium can use it. */
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sha256 } from "../shared/base/files.ts";
+import { random } from "../shared/base/random.ts";
 import { EMPTY } from "../shared/ledger/chain.ts";
-import { foldHistory, startHistory } from "../shared/page/history.ts";
 import { renderPage } from "../shared/page/page.ts";
 import type { View } from "../shared/page/view.ts";
-import { attemptTaskId } from "../shared/run/state.ts";
-import { random } from "../shared/base/random.ts";
+import { loadPage } from "../shared/page/view.ts";
+import { foldHistory, startHistory } from "../shared/run/history.ts";
+import { attemptTaskId } from "../shared/run/work.ts";
 import { openBrowser } from "./browser.ts";
 import { SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
@@ -50,7 +52,7 @@ export async function simulatedView(candidates: number): Promise<View> {
 export async function report(): Promise<void> {
   const view = await simulatedView(CANDIDATES);
   const startMs = performance.now();
-  const markup = renderPage(view);
+  const markup = renderPage(view, await loadPage(view.state));
   const renderMs = performance.now() - startMs;
   await using stack = new AsyncDisposableStack();
   const dir = stack.adopt(mkdtempSync(join(tmpdir(), "pawl-report-")), (path) =>

@@ -1,10 +1,11 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
+
 import { join } from "node:path";
 import { optimize } from "../kinds/optimize/index.ts";
 import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
 import type { Problem } from "../kinds/optimize/schemas/problem.ts";
 import type { Verdict } from "../kinds/optimize/schemas/records.ts";
-import type { Run } from "../kinds/optimize/state/state.ts";
+import type { Node, Run } from "../kinds/optimize/state/state.ts";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
 import { errorMessage } from "../shared/base/errors.ts";
@@ -12,9 +13,12 @@ import { blobReader, sha256, textFile, toTree } from "../shared/base/files.ts";
 import { normal, random } from "../shared/base/random.ts";
 import type { Draft, Event, Iteration } from "../shared/events/events.ts";
 import type { Coder, Settings } from "../shared/events/settings.ts";
-import { fold } from "../shared/run/fold.ts";
-import type { Launched, Launcher } from "../shared/run/kind.ts";
-import { must, type Node, nextAttemptId, type Task } from "../shared/run/state.ts";
+import { fold, replay } from "../shared/run/fold.ts";
+import type { RunState } from "../shared/run/kind.ts";
+import { isOfKind } from "../shared/run/kind.ts";
+import type { Launched, Launcher } from "../shared/run/launch.ts";
+import { must } from "../shared/run/state.ts";
+import { nextAttemptId, type Task } from "../shared/run/work.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */
@@ -149,19 +153,23 @@ export class SimulatedRun {
     };
     const sandbox = { asked: "none", used: "none" } as const;
     const origin = { problemDir, places };
-    this.state = fold(
-      undefined,
-      stamp({
-        type: "run.started",
-        format: 1,
-        runId: "sim",
-        kind,
-        problem,
-        settings,
-        sandbox,
-        origin,
-      }),
-    ) as Run;
+    const state = replay(
+      [optimize],
+      [
+        stamp({
+          type: "run.started",
+          format: 1,
+          runId: "sim",
+          kind,
+          problem,
+          settings,
+          sandbox,
+          origin,
+        }),
+      ],
+    );
+    if (!isOfKind(state, optimize)) throw new Error("the demo is not an optimize run");
+    this.state = state;
     this.commit({ type: "node.proposed", nodeId: problem.trees.baseline });
   }
 
@@ -173,7 +181,7 @@ export class SimulatedRun {
     const { verdict } = await this.submit(attemptId, cost);
     this.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done" } });
     return {
-      verdict: verdict as Verdict | undefined,
+      verdict,
       launches: this.state.kindState.launches - before,
     };
   }
@@ -211,12 +219,13 @@ export class SimulatedRun {
 
   /** Runs the gate until it is idle. At the start, that measures the baseline. */
   async calibrate(): Promise<void> {
-    const { tasks } = this.state;
+    const state: RunState = this.state;
+    const { tasks } = state;
     for (const task of tasks.values()) {
       while (task.work.kind === "step" && tasks.has(task.id) && !this.state.ending) {
-        const stepInput = optimize.stepInput(this.state, task.work.step, undefined);
+        const stepInput = state.kind.gate.stepInput(state, task.work.step, undefined);
         const attemptId = this.#start(task);
-        const outcome = await optimize.execute(stepInput, this.#launcher).then(
+        const outcome = await state.kind.gate.execute(stepInput, this.#launcher).then(
           (result) => ({ kind: "done", result }) as const,
           (error: unknown) => ({ kind: "fault", error: errorMessage(error) }) as const,
         );

@@ -1,5 +1,5 @@
 /** `init`, `optimize` and `schema`, and their flags. A flag answers each question of `init`. */
-import { Argument, type Command, Option } from "@commander-js/extra-typings";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { commaList, dollars, wholeNumber } from "./io/arguments.ts";
 import type { Finish } from "./io/output.ts";
@@ -69,17 +69,6 @@ export function addInit(pawl: Command, finish: Finish): void {
   pawl
     .command("schema")
     .description("print the JSON Schema of a kind's run file, problem.yaml or claims.yaml")
-    .addArgument(
-      new Argument("<name>", "the file whose schema is printed").choices([
-        "optimize",
-        "verify",
-        "explore",
-        "problem",
-        "claims",
-      ] as const),
-    )
-    .action(async (name) => {
-      const json = (await import("../shared/config/json-schemas.ts")).buildJsonSchema(name);
-      await finish({ json, lines: [JSON.stringify(json, null, 2)] });
-    });
+    .argument("<name>", "a kind of run, such as optimize, or problem or claims")
+    .action(async (name) => finish(await (await import("./commands/schema.ts")).schema(name)));
 }

@@ -1,14 +1,35 @@
 /** What the package exports. It is public, so it stays small. */
-import type { Event } from "../shared/events/events.ts";
+
+import type { z } from "zod";
+import type { kinds } from "../kinds/index.ts";
+import type { Event, Outcome } from "../shared/events/events.ts";
+import type { StepResult } from "../shared/events/steps.ts";
 import { findRun, isOwned, runPaths } from "../shared/ledger/directory.ts";
 import { LedgerReader } from "../shared/ledger/ledger.ts";
+import type { Kind } from "../shared/run/kind.ts";
 import { type Summary as CommonSummary, summarize } from "../shared/run/summary.ts";
 import type { Asked } from "../shared/sandbox/choose.ts";
 import { readState } from "./io/summary.ts";
 
 export { InputError } from "../shared/base/errors.ts";
 
-export type LedgerEvent = Event;
+/** The ledger's own types leave each kind's records open, and these fill them in. */
+type Records<Name extends keyof Kind["schemas"]> = z.infer<(typeof kinds)[number]["schemas"][Name]>;
+type With<Base, Fields> = Omit<Base, keyof Fields> & Fields;
+type TypedOutcome<Given> = Given extends { kind: "done" }
+  ? With<Given, { result?: StepResult<Records<"outcome">> }>
+  : Given;
+interface TypedFields {
+  "run.started": { problem: Records<"problem"> };
+  "node.proposed": { content?: Records<"content"> };
+  "node.settled": { verdict: Records<"verdict"> };
+  "attempt.ended": { outcome: TypedOutcome<Outcome> };
+}
+type Typed<Given> = Given extends { type: keyof TypedFields }
+  ? With<Given, TypedFields[Given["type"]]>
+  : Given;
+
+export type LedgerEvent = Typed<Event>;
 /** What `--json` prints. Each kind of run adds keys of its own. */
 export type Summary = CommonSummary & Record<string, unknown>;
 
@@ -42,5 +63,5 @@ export function* readLedger(
   { runsDir = "runs" }: Options = {},
 ): Generator<LedgerEvent> {
   using ledger = new LedgerReader(runPaths(findRun(run, runsDir)).database);
-  yield* ledger.events();
+  yield* ledger.events() as Generator<LedgerEvent>;
 }

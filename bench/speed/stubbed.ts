@@ -2,18 +2,20 @@
  * The real scheduler, ledger and queue, with holders that do no work. A coder proposes and
  * waits. An evaluator runs the real recipe on launches that are only pretended.
  */
+
 import { pino } from "pino";
-import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
-import type { SchedulerApi } from "../../shared/protocol/api.ts";
-import { loadRun } from "../../shared/config/load.ts";
-import { textFile } from "../../shared/base/files.ts";
-import type { Launcher } from "../../shared/run/kind.ts";
 import { kinds } from "../../kinds/index.ts";
-import { underLease, type Work } from "../../shared/protocol/lease.ts";
+import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
+import { textFile } from "../../shared/base/files.ts";
 import { NO_USAGE } from "../../shared/base/money.ts";
+import type { SchedulerApi } from "../../shared/protocol/api.ts";
+import { underLease, type Work } from "../../shared/protocol/lease.ts";
 import { bullQueue } from "../../shared/queue/bullmq.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
 import { connectRedis } from "../../shared/queue/redis.ts";
+import { findKind } from "../../shared/run/kind.ts";
+import type { Launcher } from "../../shared/run/launch.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { PRICE } from "../vendor/vendor.ts";
 import { candidate, writeLosingRun } from "./losing-run.ts";
@@ -65,7 +67,10 @@ function evaluator(baseline: string): Work {
         };
       },
     };
-    const result = await kinds[lease.runKind].execute(lease.stepInput, launcher as Launcher);
+    const result = await findKind(kinds, lease.runKind).gate.execute(
+      lease.stepInput,
+      launcher as Launcher,
+    );
     return { outcome: { kind: "done", result } };
   };
 }
@@ -85,10 +90,10 @@ export async function driveStubbed(
     coders: [{ model: "mock/m", count: CODERS }],
     policies: { max_iterations: events },
   });
-  const { kind, problem, settings, problemDir, places, blobs } = await loadRun(runFile, {});
+  const { kind, problem, settings, problemDir, places, blobs } = await loadRun(kinds, runFile, {});
   const started = { runId: "stubbed", kind, problem, settings, origin: { problemDir, places } };
   const sandbox = { asked: "none", used: "none" } as const;
-  using run = await ownRun(await createRun(scratch, { ...started, sandbox }, blobs));
+  using run = await ownRun(kinds, await createRun(kinds, scratch, { ...started, sandbox }, blobs));
   const { api, drive } = startScheduler(run, queue, log);
   const [baseline = ""] = run.state.nodes.keys();
   const stop = new AbortController();

@@ -1,7 +1,9 @@
 /** `champion`: show it, export it, or repeat its certificate. */
+
 import { join } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
 import { describePullRequest } from "../../kinds/optimize/presenter/pull-request.ts";
+import { facts, summary } from "../../kinds/optimize/presenter/result.ts";
 import { findResult, type Run } from "../../kinds/optimize/state/state.ts";
 import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
@@ -16,6 +18,7 @@ import {
 } from "../../shared/base/files.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";
@@ -23,7 +26,8 @@ import { exportFiles, writeOne } from "../export/files.ts";
 import { exportPatch, makePatch } from "../export/patch.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 
 interface Options extends Where {
   export?: string;
@@ -36,10 +40,10 @@ interface Options extends Where {
 export async function champion(id: string, options: Options): Promise<Result> {
   using files = await (await openRun(id, options)).files();
   const { dir } = files;
-  const run = readState(dir) as Run;
-  if (run.kind !== "optimize")
+  const run = readState(dir);
+  if (!isOfKind(run, optimize))
     throw new InputError(
-      `a ${run.kind} run has no champion. Its result is results.md, in its directory.`,
+      `a ${run.kind.name} run has no champion. Its result is results.md, in its directory.`,
     );
   using ledger = new LedgerReader(runPaths(dir).database);
   const crown = findResult(run);
@@ -88,7 +92,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
   return {
     json: {
       run_id: run.runId,
-      ...optimize.summary(run),
+      ...summary(run),
       author: crown.node.author?.coderId ?? null,
       files: Object.fromEntries(sources),
       deleted,
@@ -96,7 +100,7 @@ export async function champion(id: string, options: Options): Promise<Result> {
       output: output?.get(OUTPUT)?.bytes.toString(),
       exported: exported?.written,
     },
-    lines: [...table(optimize.facts(run)), "", ...body],
+    lines: [...table(facts(run)), "", ...body],
   };
 }
 
@@ -137,7 +141,7 @@ async function exportAs(
       case "branch": {
         if (!repository)
           throw new InputError("the problem is not a git repository. Use --as patch.");
-        const message = `Improve ${name}\n\n${table(optimize.facts(run)).join("\n")}\n`;
+        const message = `Improve ${name}\n\n${table(facts(run)).join("\n")}\n`;
         return exportBranch(change, repository, target, message);
       }
     }

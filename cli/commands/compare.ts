@@ -3,6 +3,7 @@
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { explore } from "../../kinds/explore/index.ts";
 import {
   averageMetrics,
   inMode,
@@ -11,20 +12,21 @@ import {
 } from "../../kinds/explore/presenter/comparison.ts";
 import { computeMetrics } from "../../kinds/explore/presenter/record.ts";
 import type { Problem } from "../../kinds/explore/schemas/records.ts";
-import type { Run } from "../../kinds/explore/state/state.ts";
+import { kinds } from "../../kinds/index.ts";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { sha256 } from "../../shared/base/files.ts";
 import { formatUsd } from "../../shared/base/money.ts";
 import { plural } from "../../shared/base/text.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { loadRun } from "../../shared/config/load.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import { mapping } from "../../shared/config/schemas/explain.ts";
 import { list, path, word } from "../../shared/config/schemas/fields.ts";
 import { locate, Source } from "../../shared/config/source.ts";
 import { allAgents } from "../../shared/events/settings.ts";
 import { findRun, makeRunsDir } from "../../shared/ledger/directory.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
 import { type Result, say, table } from "../io/output.ts";
@@ -56,10 +58,11 @@ export async function compare(
   const { version, hash, runs } = Manifest.parse(
     JSON.parse(readFileSync(join(dir, MANIFEST_FILE), "utf8")),
   );
-  const states = runs.map(([mode, runId]) => ({
-    mode,
-    state: readState(findRun(runId, dir)) as Run,
-  }));
+  const states = runs.map(([mode, runId]) => {
+    const state = readState(findRun(runId, dir));
+    if (isOfKind(state, explore)) return { mode, state };
+    throw new InputError(`${runId} is not an explore run, so it cannot be part of a comparison.`);
+  });
   const modes = MODES.map((mode) => ({
     mode,
     ...averageMetrics(
@@ -133,7 +136,7 @@ async function runCorpus(
       { ...loaded, name: `${loaded.name} ${mode}`, problem: inMode(loaded.problem, mode) },
       { runsDir: dir, sandbox },
     );
-    using run = await ownRun(started.dir);
+    using run = await ownRun(kinds, started.dir);
     manifest.runs.push([mode, run.state.runId]);
     writeFileSync(join(dir, MANIFEST_FILE), JSON.stringify(manifest));
     await whileSaying(`running ${run.state.runId}`, runEmbedded(run, started.ready, undefined));
@@ -152,10 +155,12 @@ async function loadCorpus(
     throw source.fault(["questions"], "must list at least one explore run file.");
   const questions: LoadedRun<Problem>[] = [];
   for (const [index, each] of paths.entries()) {
-    const loaded = await loadRun(locate(source, ["questions", index], each), { isOffline: true });
+    const loaded = await loadRun(kinds, locate(source, ["questions", index], each), {
+      isOffline: true,
+    });
     if (loaded.kind !== "explore")
       throw source.fault(["questions", index], 'is not a run file with "kind: explore".');
-    questions.push(loaded as LoadedRun<Problem>);
+    questions.push({ ...loaded, problem: explore.schemas.problem.parse(loaded.problem) });
   }
   return { version, questions };
 }

@@ -1,13 +1,16 @@
 /** `approve` and `reject`: the operator's word on a node that was held, or that awaits approval. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/base/errors.ts";
 import { type Decision, DecisionReason } from "../../shared/events/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
-import type { Node, RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
+import type { Node } from "../../shared/run/work.ts";
 import { type Result, say } from "../io/output.ts";
 import { nextStep, refuseFork, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 import { promoteInto } from "./promote.ts";
 
 const POLL_MS = 100;

@@ -11,7 +11,8 @@ import { Memory } from "../../shared/run/memory.ts";
 import { type Result, say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, readState, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 
 const DETAIL_CHARS = 140;
 

@@ -1,13 +1,15 @@
 /** `join`: an agent that is already running, or a person, takes an external coder's session. */
+
 import { resolve } from "node:path";
 import { quote } from "shlex";
 import { InputError } from "../../shared/base/errors.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
-import { TOOL_USAGE } from "../../shared/protocol/join.ts";
+import { describeTools } from "../../shared/protocol/join.ts";
 import type { Result } from "../io/output.ts";
 import { pawl } from "../io/summary.ts";
 import { enclosingWorktree, Guest } from "../run/guest.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 
 interface Options extends Where {
   coder?: string;
@@ -76,7 +78,7 @@ export async function join(
   const lines = [
     context,
     `\n# Your session\nEdit the files in ${displayPath(guest.dir)}, then use:\n  ${command} TOOL`,
-    `where TOOL is next, to end the iteration, or one of:\n${TOOL_USAGE}`,
+    `where TOOL is next, to end the iteration, or one of:\n${describeTools(tools)}`,
   ];
   return { json: { coder: coderId, worktree: guest.dir, pack: context, command }, lines };
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import { buildEvaluator } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
 import { readProject } from "../init/project.ts";

@@ -1,13 +1,16 @@
 /** `override`: the operator's word in place of the gate's. It is recorded, and shown wherever it matters. */
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { kinds } from "../../kinds/index.ts";
+import { explore } from "../../kinds/explore/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { Override } from "../../shared/events/events.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
 import { hasNoWorkLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../io/output.ts";
 import { pawl, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 
 const POLL_MS = 100;
 
@@ -27,7 +30,7 @@ export async function override(
   // What makes more work is for the operator to start.
   if (
     !(await isTaken()) &&
-    kinds[state.kind].promotion &&
+    isOfKind(state, explore) &&
     status !== "unblocked" &&
     hasNoWorkLeft(state)
   )

@@ -1,6 +1,8 @@
 /** `report` and `dashboard`: a run's page, as a file and live. */
+
 import { once } from "node:events";
 import { basename, dirname, resolve } from "node:path";
+import { kinds } from "../../kinds/index.ts";
 import { readSteeringFile, writeSteering } from "../../services/scheduler/main.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
@@ -9,12 +11,13 @@ import { readRun } from "../../shared/page/follower.ts";
 import { pageAt, saveReport } from "../../shared/page/report.ts";
 import { type Result, say } from "../io/output.ts";
 import { stopOnSignal } from "../io/signals.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 
 export async function report(id: string, options: Where & { out?: string }): Promise<Result> {
   const run = await openRun(id, options);
   using files = await run.files();
-  const reading = await readRun(files.dir, await run.isLive());
+  const reading = await readRun(kinds, files.dir, await run.isLive());
   const usual = options.server ? `${basename(id)}.html` : runPaths(files.dir).report;
   const path = resolve(options.out ?? usual);
   const page = pageAt(files.dir, reading);
@@ -44,6 +47,7 @@ export async function dashboard(
   const runsDir = dir ? dirname(dir) : resolve(options.runsDir);
   using stop = stopOnSignal();
   using server = await (await import("../../dashboard/server.ts")).startDashboard(port, {
+    kinds,
     runsDir,
     steering: readSteeringFile,
     steer: (runDir, text) => writeSteering(runDir, text, false),

@@ -1,10 +1,11 @@
 /** `plan`: what a run file would do, and the most that it could cost. Nothing is started or written. */
 
 import { kinds } from "../../kinds/index.ts";
+import { optimize } from "../../kinds/optimize/index.ts";
+import { defaultPatience } from "../../kinds/optimize/planner/director.ts";
 import { errorMessage } from "../../shared/base/errors.ts";
 import { formatUsd, toUsd } from "../../shared/base/money.ts";
 import { plural } from "../../shared/base/text.ts";
-import { loadRun } from "../../shared/config/load.ts";
 import {
   type Cap,
   type Coder,
@@ -14,7 +15,8 @@ import {
   modelName,
   type Settings,
 } from "../../shared/events/settings.ts";
-import { roundsOfPatience } from "../../shared/run/rounds.ts";
+import { findKind } from "../../shared/run/kind.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { chooseSandbox } from "../../shared/sandbox/choose.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { loadEarlierRuns } from "../run/earlier-runs.ts";
@@ -23,7 +25,7 @@ import { lacking, sandboxNeeds } from "../run/preflight.ts";
 import { describeAddress, endpointsIn, tryAddress } from "../run/providers.ts";
 
 export async function plan(file: string, { server, runsDir }: Where): Promise<Result> {
-  const loaded = await loadRun(file, { isOffline: true, runsDir });
+  const loaded = await loadRun(kinds, file, { isOffline: true, runsDir });
   const { kind, problem, settings } = loaded;
   const { coders, budgets, policies, director, search } = settings;
   const earlier = loadEarlierRuns(loaded, runsDir).legacies.map(({ runId }) => runId);
@@ -38,17 +40,17 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   const most = mostNanoUsd(settings);
   const iterations = coders.reduce((sum, coder) => sum + iterationLimit(settings, coder), 0);
   const isLimited = Number.isFinite(iterations);
-  const patience = roundsOfPatience(settings);
+  const isSearch = kind === optimize.name;
+  const patience = policies.patience ?? (isSearch && defaultPatience(settings));
   const ends = [
     isLimited && `at most ${plural(iterations, "iteration")}`,
     policies.maxRounds && `at most ${plural(policies.maxRounds, "round")}`,
     budgets.wallMs && `at most ${budgets.wallMs / 1000} s`,
     policies.targetScore !== undefined && `until the score reaches ${policies.targetScore}`,
-    Number.isFinite(patience) &&
-      policies.roundIterations < Number.MAX_SAFE_INTEGER &&
+    patience &&
       `until ${plural(patience, "round")} in a row, of ${plural(policies.roundIterations, "iteration")} each, bring no gain`,
   ];
-  const slots = [...Map.groupBy(coders, describe)].map(
+  const staff = [...Map.groupBy(coders, describe)].map(
     ([agent, group]) => `${group.map(({ id }) => id).join(", ")}: ${agent}`,
   );
   const searching: [string, string][] = [
@@ -87,10 +89,10 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       notes,
     },
     lines: table([
-      ["problem", kinds[kind].describe(problem)],
+      ["problem", (await findKind(kinds, kind).loader()).describe(problem)],
       ["sandbox", sandbox ?? "none can be used"],
-      ["coders", slots.join("\n")],
-      ...(kinds[kind].search ? searching : reviewing),
+      ["coders", staff.join("\n")],
+      ...(isSearch ? searching : reviewing),
       ...addresses.map(
         ({ name, address }) => [name, `calls go to ${describeAddress(address)}`] as const,
       ),

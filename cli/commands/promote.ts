@@ -1,15 +1,20 @@
 /** The promotion gate's one write. It is made where `approve` is typed, since that is where the notes are. */
+
 import { existsSync, mkdtempDisposableSync, renameSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { explore } from "../../kinds/explore/index.ts";
 import { listFolder, readEntry } from "../../kinds/explore/notes/listing.ts";
-import { kinds } from "../../kinds/index.ts";
+import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
+import type { Node, Run } from "../../kinds/explore/state/state.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { fromTree } from "../../shared/base/files.ts";
 import { writeFolder } from "../../shared/base/folder.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
-import type { Node, RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
+import { must } from "../../shared/run/state.ts";
 import { say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import type { Where } from "../run/open.ts";
@@ -18,12 +23,13 @@ import type { Where } from "../run/open.ts";
 export async function promoteInto(
   run: RunHandle,
   state: RunState,
-  node: Node,
+  { id: nodeId }: { id: string },
   { notes, server, runsDir }: Where & { notes?: string },
 ): Promise<void> {
+  if (!isOfKind(state, explore)) return;
   const { problem } = state;
-  const promotion = kinds[state.kind].promotion?.(state, node);
-  if (!promotion || !("destination" in problem)) return;
+  const node = must(state.nodes, nodeId);
+  const promotion = buildPromotion(state, node);
   const { notesDir, isCopy } = problem.destination;
   const copy = join(server ? resolve(runsDir, state.runId) : run.dir, "notes");
   const folder = notes ? resolve(notes) : isCopy ? copy : notesDir;
@@ -48,11 +54,10 @@ export async function promoteInto(
 }
 
 /** An approval that was cut short after its write has left a design, though the ledger has no promotion. */
-function refuseSecond(folder: string, state: RunState, node: Node): void {
-  const { promotion } = kinds[state.kind];
+function refuseSecond(folder: string, state: Run, node: Node): void {
   const ids = state.settled
     .filter((other) => other !== node && other.verdict?.kind === "evaluated")
-    .flatMap((other) => promotion?.(state, other).id ?? []);
+    .map((other) => buildPromotion(state, other).id);
   const written = listFolder(folder).find((entry) => {
     const bytes = entry.kind === "note" ? readEntry(folder, entry) : undefined;
     return ids.some((id) => bytes?.includes(`:ID:       ${id}`) || bytes?.includes(`id: ${id}`));

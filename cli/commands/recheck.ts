@@ -1,10 +1,12 @@
 /** `audit --recheck`: every admitted check again, with its controls. It needs no model and no key. */
 
 import { describeFault } from "../../kinds/verify/gate/gate.ts";
+import { verify } from "../../kinds/verify/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { oneLine } from "../../shared/base/text.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { readState } from "../io/summary.ts";
 import { openRerun } from "../run/rerun.ts";
@@ -18,7 +20,7 @@ export interface Recheck {
 
 export async function recheck(dir: string, asked: Asked | undefined): Promise<Recheck[]> {
   const run = readState(dir);
-  if (run.kind !== "verify")
+  if (!isOfKind(run, verify))
     throw new InputError(
       '--recheck is for verify runs. To measure a gain again, use "pawl champion --verify".',
     );

@@ -1,17 +1,18 @@
 /** `run` and `resume`. */
 
 import { isDeepStrictEqual } from "node:util";
+import { kinds } from "../../kinds/index.ts";
 import { type OwnedRun, ownRun, resumeRun } from "../../services/scheduler/main.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { toNanoUsd } from "../../shared/base/money.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { type LoadOptions, loadRun } from "../../shared/config/load.ts";
+import type { LoadedRun, LoadOptions } from "../../shared/config/loaded-run.ts";
 import type { SandboxChoice } from "../../shared/events/events.ts";
 import { addBudget, type Settings } from "../../shared/events/settings.ts";
 import { findRun } from "../../shared/ledger/directory.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
 import { type Result, say } from "../io/output.ts";
@@ -29,7 +30,8 @@ import type { RemoteRun } from "../remote/remote-run.ts";
 import { handOver, isDetached, leaveToChild } from "../run/detach.ts";
 import { runEmbedded } from "../run/embedded.ts";
 import type { Where } from "../run/open.ts";
-import { lacking, preflight, type Ready } from "../run/preflight.ts";
+import type { Ready } from "../run/preflight.ts";
+import { lacking, preflight } from "../run/preflight.ts";
 import { missingKeys, refuseLostAddress } from "../run/providers.ts";
 import { start } from "../run/start.ts";
 
@@ -68,7 +70,7 @@ export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Re
   }
   await checkReach(loaded.settings, loaded.places, options);
   const { dir, ready } = await start(loaded, options);
-  using owned = await ownRun(dir);
+  using owned = await ownRun(kinds, dir);
   say(`run: ${displayPath(dir)}`);
   return await follow(owned, ready, options);
 }
@@ -84,7 +86,7 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   }
   const summary = options.detach && (await leaveToChild());
   if (summary) return summary;
-  using owned = await ownRun(findRun(id, options.runsDir));
+  using owned = await ownRun(kinds, findRun(id, options.runsDir));
   const { state } = owned;
   refuseFork(state);
   const { settings: changed, loaded } = await resumeChanges(state, options);
@@ -116,9 +118,9 @@ async function resumeChanges(
   if ((options.config ?? options.addBudget ?? options.goal) === undefined) return {};
   const loaded =
     options.config === undefined ? undefined : await load(options.config, { isOffline: true });
-  if (loaded && loaded.kind !== state.kind)
+  if (loaded && loaded.kind !== state.kind.name)
     throw new InputError(
-      `${options.config} is for another kind of run, and this one is ${state.kind}.`,
+      `${options.config} is for another kind of run, and this one is ${state.kind.name}.`,
     );
   if (loaded && !isDeepStrictEqual(frozenTrees(loaded), frozenTrees(state)))
     say(
@@ -151,7 +153,7 @@ function frozenTrees({ problem }: Pick<RunState, "problem">): unknown[] {
 }
 
 async function load(file: string, options: LoadOptions): Promise<LoadedRun> {
-  const loaded = await whileSaying(`loading ${file}`, loadRun(file, { ...options, say }));
+  const loaded = await whileSaying(`loading ${file}`, loadRun(kinds, file, { ...options, say }));
   for (const notice of loaded.notices) say(`note: ${notice}`);
   return loaded;
 }

@@ -3,6 +3,7 @@
 import { availableParallelism, hostname } from "node:os";
 import { type Logger, pino } from "pino";
 import type { Registry } from "prom-client";
+import { kinds } from "../../kinds/index.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { startEvaluator } from "../../services/evaluator/main.ts";
 import { knownSchedulers, startWatchdog } from "../../services/watchdog/main.ts";
@@ -123,6 +124,7 @@ const starters: Record<
       );
     const parts = {
       ...wiring,
+      kinds,
       advertise,
       tokens: ensureTokens(wiring.tokens),
     };
@@ -131,7 +133,7 @@ const starters: Record<
     const open = (): Promise<never> => Promise.reject(new Error("the scheduler runs no code"));
     stack.use(
       startWorker(
-        { ...sessions, sandboxes: { open }, log },
+        { ...sessions, kinds, sandboxes: { open }, log },
         { queueNames: ["seat"], slots: SLOTS_FOR_GUESTS },
       ),
     );
@@ -179,6 +181,7 @@ async function holderParts(wiring: Wiring): Promise<Parts> {
   );
   const api = meteredCalls(remoteApi(token, gone.signal), registry);
   return {
+    kinds,
     api,
     queue: meteredQueue(queue, registry),
     sandboxes: await openSandboxes(wiring),

@@ -1,4 +1,5 @@
 /** `validate`: a real run with no coders, in a directory that is thrown away or on a fleet. */
+
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,9 +8,9 @@ import { isManifest, isProblem } from "../../kinds/optimize/load/problem.ts";
 import { loadProblemAlone } from "../../kinds/optimize/load/run-file.ts";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { plural } from "../../shared/base/text.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
-import { loadRun } from "../../shared/config/load.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { reportProgress } from "../io/progress.ts";
@@ -27,7 +28,7 @@ export async function validate(
   const isAlone = isManifest(file) || isProblem(file);
   const loaded = isAlone
     ? loadProblemAlone(file)
-    : await loadRun(file, { say, runsDir: options.runsDir });
+    : await loadRun(kinds, file, { say, runsDir: options.runsDir });
   loadEarlierRuns(loaded, options.runsDir);
   const notes = [...loaded.notices, ...(await lacking(loaded, options.server))];
   for (const note of notes) say(`note: ${note}`);
@@ -42,7 +43,7 @@ export async function validate(
   blameInput(state);
   if (state.ending?.status !== "done") throw new Error(state.ending?.reason);
 
-  const { json, facts } = kinds[state.kind].validationReport(state);
+  const { json, facts } = (await state.kind.loader()).validationReport(state);
   const { name } = state.problem;
   const ids = coders.map(({ id }) => id);
   return {
@@ -63,7 +64,7 @@ async function tryOut(loaded: LoadedRun, options: Where & { sandbox?: Asked }): 
   }
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-validate-"));
   const { dir, ready } = await start(loaded, { ...options, runsDir: scratch.path });
-  using run = await ownRun(dir);
+  using run = await ownRun(kinds, dir);
   using _progress = reportProgress(run);
   await runEmbedded(run, ready, undefined);
   return run.state;

@@ -1,7 +1,10 @@
 /** The text of the files that `init` writes. Pure. */
+
 import { stringify } from "yaml";
-import { buildJsonSchema, type SchemaName } from "../../shared/config/json-schemas.ts";
-import type { KindName } from "../../shared/events/records.ts";
+import { kinds } from "../../kinds/index.ts";
+import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
+import { listUserFiles } from "../../shared/run/load.ts";
+import { must } from "../../shared/run/state.ts";
 import type { Evaluator } from "./entrypoints.ts";
 
 /** Text by file name. */
@@ -17,24 +20,26 @@ export interface Staffing {
   image: string | undefined;
 }
 
+const files = await listUserFiles(kinds);
+
 export const RUN_FILE = "run.yaml";
 
 /** Keys, under a comment if they need one. */
 type Part = [comment: string, keys: object];
 
-function yamlFile(name: string, schema: SchemaName, parts: Part[]): Scaffold {
+function yamlFile(name: string, schema: string, parts: Part[]): Scaffold {
   const body = parts.map(
     ([comment, keys]) =>
       (comment && `\n${comment.replace(/^/gm, "# ")}\n`) + stringify(keys, { lineWidth: 0 }),
   );
   return {
     [name]: `# yaml-language-server: $schema=./${schema}.schema.json\n${body.join("")}`,
-    [`${schema}.schema.json`]: `${JSON.stringify(buildJsonSchema(schema))}\n`,
+    [`${schema}.schema.json`]: `${JSON.stringify(buildJsonSchema(must(files, schema)))}\n`,
   };
 }
 
 function runFile(
-  kind: KindName,
+  kind: "optimize" | "verify" | "explore",
   { name, goal, models, budgetUsd, maxOutputTokens, image }: Staffing,
   parts: Part[],
 ): Scaffold {

@@ -3,7 +3,8 @@
 import { listed } from "../../shared/base/text.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { modelFor, modelName } from "../../shared/events/settings.ts";
-import type { Attempt, RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Attempt } from "../../shared/run/work.ts";
 import { say } from "./output.ts";
 
 /** With the tick, this keeps every gap under 30 seconds. */

@@ -1,24 +1,17 @@
 /** One line for each event that an operator would want to hear of as it happens. */
 
-import { kinds } from "../../kinds/index.ts";
 import type { OwnedRun } from "../../services/scheduler/main.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { formatUsd } from "../../shared/base/money.ts";
 import { oneLine, plural } from "../../shared/base/text.ts";
-import type { Alarm, Event, Rung } from "../../shared/events/events.ts";
+import type { Alarm, Event } from "../../shared/events/events.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
-import { must, type RunState } from "../../shared/run/state.ts";
+import { must } from "../../shared/run/state.ts";
 import { iterationsLeft } from "../../shared/run/summary.ts";
 import { Activity, everyTick } from "./activity.ts";
 import { say } from "./output.ts";
 import { decisions, localPlace, type Place, pawl } from "./summary.ts";
-
-/** Steps that can take long with no verdict at their end. */
-const slowSteps: Record<string, string> = {
-  control: "  running each check on its controls",
-  setup: "  running the problem's set-up",
-  certify: "  certifying the champion against the baseline",
-};
 
 const WORDS_CHARS = 100;
 const verbs: Record<Alarm["action"], string> = {
@@ -26,16 +19,6 @@ const verbs: Record<Alarm["action"], string> = {
   redirect: "redirected",
   kill: "killed",
 };
-const rungs: Record<Rung, string> = {
-  steer: "steering the coders",
-  reset: "resetting their assumptions",
-  research: "looking for other methods",
-  escalate: "moving to a stronger model",
-  island: "founding a fresh island",
-  wait: "giving the fresh island time",
-  ask: "it has nothing left to try",
-};
-
 export function reportProgress({ listeners, state, dir }: OwnedRun): Disposable {
   const progress = new Progress(localPlace(dir), state);
   listeners.add((event) => progress.see(state, event));
@@ -81,23 +64,27 @@ export function describeProgress(
   event: Event,
   { args }: Place,
 ): string | undefined {
-  return describeRunEvent(state, event, args) ?? describeOversightEvent(state, event);
+  return (
+    state.kind.presenter.news?.(state, event) ??
+    describeRunEvent(state, event, args) ??
+    describeOversightEvent(state, event)
+  );
 }
 
 /** `run` is how a command names the run. */
 function describeRunEvent(state: RunState, event: Event, run: string): string | undefined {
   switch (event.type) {
     case "node.settled":
-      return kinds[state.kind].progress(state, must(state.nodes, event.nodeId));
+      return state.kind.presenter.progress(state, must(state.nodes, event.nodeId));
     case "node.held":
       return [
-        kinds[state.kind].progress(state, must(state.nodes, event.nodeId)),
+        state.kind.presenter.progress(state, must(state.nodes, event.nodeId)),
         ...event.evidence,
       ].join("\n    ");
     case "approval.requested":
       return `! #${must(state.nodes, event.nodeId).number}: ${event.question} Answer with: ${decisions(run, event.nodeId.slice(0, 12))}`;
     case "approval.closed":
-      return `  the ${kinds[state.kind].promotion ? "promotion" : "submission"} of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
+      return `  the submission of #${must(state.nodes, event.nodeId).number} was ${event.decision ?? "withdrawn"}`;
     case "operator.overrode":
       return `! the operator has overridden ${event.subject}, as ${event.status}`;
     case "approval.revoked":
@@ -108,8 +95,6 @@ function describeRunEvent(state: RunState, event: Event, run: string): string | 
       return `  ${nameAgent(state, event.attemptId)} has a session open, for: ${pawl} join ${run}`;
     case "notice.given":
       return `! ${nameAgent(state, event.attemptId)}: ${event.text}`;
-    case "task.planned":
-      return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
     case "node.reopened":
       return `  #${must(state.nodes, event.nodeId).number} was submitted again, and is judged once more`;
     case "node.repeated":
@@ -123,13 +108,9 @@ function describeRunEvent(state: RunState, event: Event, run: string): string | 
     case "vendor.benched":
       return `! ${event.vendor} is suspended, with its coders, until the run is resumed: ${event.reason}`;
     case "attempt.ended":
-      if (event.outcome.kind === "fault")
-        return `! attempt ${event.attemptId} failed: ${event.outcome.error}`;
-      if (event.outcome.kind === "done" && event.outcome.result) {
-        const warning = kinds[state.kind].warning?.(state, event.outcome.result.outcome);
-        return warning && `! ${warning}`;
-      }
-      return undefined;
+      return event.outcome.kind === "fault"
+        ? `! attempt ${event.attemptId} failed: ${event.outcome.error}`
+        : undefined;
     default:
       return undefined;
   }
@@ -139,20 +120,8 @@ function describeOversightEvent(state: RunState, event: Event): string | undefin
   switch (event.type) {
     case "watchdog.acted":
       return `! watchdog: ${verbs[event.action]} ${event.coderId ?? `attempt ${event.attemptId}`}, after ${event.evidence}`;
-    case "round.ended":
-      if (!kinds[state.kind].search)
-        return event.rung && `! the run has made no progress, up to wave ${event.round}`;
-      return (
-        event.rung && `  director: round ${event.round} was ${event.reading}; ${rungs[event.rung]}`
-      );
     case "source.fetched":
       return `  ${nameAgent(state, event.attemptId).replace(/^the /, "")}: ${event.error ? "could not read" : "read"} ${oneLine(event.url, WORDS_CHARS)}`;
-    case "finding.recorded":
-      return `  dead end ${event.findingId}: ${event.approach}`;
-    case "finding.challenged":
-      return `  ${nameAgent(state, event.attemptId)} challenges ${event.findingId}: ${oneLine(event.hypothesis, WORDS_CHARS)}`;
-    case "finding.judged":
-      return `  dead end ${event.findingId} is ${event.ruling}`;
     case "steering.updated":
       if (event.layer !== "operator") return undefined;
       return event.text.length > limits.steeringChars

@@ -2,7 +2,8 @@
 
 import type { Decision, Override } from "../../shared/events/events.ts";
 import type { Halt } from "../../shared/run/halt.ts";
-import type { Attempt, RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Attempt } from "../../shared/run/work.ts";
 import type { Place } from "./summary.ts";
 
 export interface RunHandle extends Place {

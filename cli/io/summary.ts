@@ -10,11 +10,12 @@ import { displayPath } from "../../shared/base/user-files.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { undecided } from "../../shared/run/approvals.ts";
-import { oversightFacts } from "../../shared/run/digest.ts";
+import { watchdogFacts } from "../../shared/run/digest.ts";
 import { replay } from "../../shared/run/fold.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { chargedBy, describeSpend } from "../../shared/run/spend.ts";
-import type { Node, RunState } from "../../shared/run/state.ts";
 import { iterationsLeft, type Summary, summarize } from "../../shared/run/summary.ts";
+import type { Node } from "../../shared/run/work.ts";
 import { type Result, table } from "./output.ts";
 
 export const pawl = process.env.PAWL_COMMAND ?? "pawl";
@@ -33,7 +34,7 @@ export function readState(runDir: string): RunState {
   const { database } = runPaths(runDir);
   try {
     using ledger = new LedgerReader(database);
-    return replay(ledger.events());
+    return replay(kinds, ledger.events());
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new Error(
@@ -53,14 +54,14 @@ export function summaryResult(
   const lines = table([
     ["run", URL.canParse(place.dir) ? place.args : displayPath(place.dir)],
     ["status", [summary.status, summary.stop_reason].filter(Boolean).join(": ")],
-    ...kinds[state.kind].facts(state),
+    ...state.kind.presenter.facts(state),
     ...[...state.held].map((node): [string, string] => ["held", heldLine(node, place)]),
     ...askedFacts(state, place),
     [
       "work",
       `${plural(summary.iterations, "iteration")}${left > 0 && Number.isFinite(left) ? `, ${left} left` : ""}`,
     ],
-    ...oversightFacts(state),
+    ...watchdogFacts(state),
     ["spent", describeSpend(state.spend, state.settings.budgets.run.nanoUsd) + unmetered],
     ...(["role", "model", "coder"] as const).flatMap((group): [string, string][] => {
       const shares = chargedBy(state.spend, group).map(
@@ -96,10 +97,11 @@ export function nextStep(state: RunState, { dir, args: run }: Place): string {
   const status = state.ending?.status;
   if (status === "awaiting_approval")
     return `Decide with: ${decisions(run, undecided(state).at(-1)?.id.slice(0, 12))}`;
-  if (status === "done" && kinds[state.kind].documents && URL.canParse(dir))
+  const hasDocuments = "documents" in state.kind.presenter.result;
+  if (status === "done" && hasDocuments && URL.canParse(dir))
     return `Bring back its results.md with: ${pawl} fetch ${run}`;
   if (status === "done")
-    return kinds[state.kind].documents
+    return hasDocuments
       ? `See the result in: ${join(displayPath(dir), "results.md")}`
       : `See the result with: ${pawl} champion ${run}`;
   const isOutOfMoney = state.ending?.reason.includes("$");

@@ -1,14 +1,14 @@
 /** `--server`, and the token that goes with it. */
 
-import { describeNeed, satisfies } from "../../shared/devices/devices.ts";
 import { InputError } from "../../shared/base/errors.ts";
+import { describeNeed, satisfies } from "../../shared/devices/devices.ts";
+import type { BaseProblem } from "../../shared/events/problem.ts";
+import { allModels, type Settings } from "../../shared/events/settings.ts";
 import { type Member, serviceNames } from "../../shared/fleet/roster.ts";
 import { defaultTokensDir, readToken } from "../../shared/fleet/tokens.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import type { Problem } from "../../shared/events/records.ts";
 import { parseWorkerQueue } from "../../shared/queue/names.ts";
-import { allModels, type Settings } from "../../shared/events/settings.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 
@@ -53,7 +53,7 @@ export async function fleetAt(server: string): Promise<Fleet> {
 /** Workers come and go, so what the fleet lacks now is a reason to warn and not to refuse. */
 export async function lacksAt(
   server: string,
-  { sandbox: { gpu }, remote }: Problem,
+  { sandbox: { gpu }, remote }: BaseProblem,
   settings: Settings,
 ): Promise<string[]> {
   const fleet = await fleetAt(server).catch((error: unknown) =>

@@ -1,4 +1,5 @@
 /** Brings a run's directory back from a fleet. */
+
 import {
   chmodSync,
   cpSync,
@@ -12,7 +13,6 @@ import {
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { kinds } from "../../kinds/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { writeFolder } from "../../shared/base/folder.ts";
 import { displayPath } from "../../shared/base/user-files.ts";
@@ -29,6 +29,7 @@ import {
 } from "../../shared/ledger/directory.ts";
 import { unbundleHistory } from "../../shared/ledger/history.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { resultDocuments } from "../../shared/run/summary.ts";
 import { readState } from "../io/summary.ts";
 
 /** Gives the copy's directory. An earlier copy is brought up to date, unless it has gone its own way. */
@@ -57,7 +58,7 @@ export async function download(address: Address, runId: string, runsDir: string)
 function writeDocuments(dir: string): void {
   const state = readState(dir);
   using ledger = new LedgerReader(runPaths(dir).database);
-  const documents = kinds[state.kind].documents?.(state, ledger.readBlob);
+  const documents = resultDocuments(state, ledger.readBlob);
   if (documents) writeFolder(dir, documents.files);
 }
 

@@ -5,12 +5,14 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "shlex";
+import { kinds } from "../../kinds/index.ts";
 import type { Decision, Event, Override } from "../../shared/events/events.ts";
 import { type Address, call, Unreachable } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
-import { fold } from "../../shared/run/fold.ts";
+import { advance } from "../../shared/run/fold.ts";
 import type { Halt } from "../../shared/run/halt.ts";
-import type { Attempt, RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Attempt } from "../../shared/run/work.ts";
 import { say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { serverAddress } from "./address.ts";
@@ -72,7 +74,7 @@ export class RemoteRun implements RunHandle {
       const { events, hasMore, ...rest } = (await call(this.address, routes.events, input)).json;
       // Two calls may have been in flight at once.
       for (const event of events.filter(({ seq }) => seq > this.#length)) {
-        this.#state = fold(this.#state, event);
+        this.#state = advance(kinds, this.#state, event);
         this.#length = event.seq;
         see?.(this.#state, event);
       }

@@ -1,6 +1,9 @@
 /** `learn_from`: what earlier runs leave to a new one. Their scores stay behind, and are measured anew. */
+
 import { existsSync } from "node:fs";
-import type { LoadedRun } from "../../shared/config/load.ts";
+import { refuse } from "../../kinds/optimize/gate/receive.ts";
+import { optimize } from "../../kinds/optimize/index.ts";
+import { findResult } from "../../kinds/optimize/state/state.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import {
   blobReader,
@@ -10,12 +13,13 @@ import {
   type ReadBlob,
   toTree,
 } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
-import { refuse } from "../../kinds/optimize/gate/refuse.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import type { EarlierRun } from "../../shared/events/events.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { findRun, runPaths } from "../../shared/ledger/directory.ts";
-import { type RunState, seedNode } from "../../shared/run/state.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
+import { seedNode } from "../../shared/run/state.ts";
 import { say } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
 
@@ -50,12 +54,12 @@ function find(where: string, run: string, runsDir: string): string {
 }
 
 /** The files that the earlier run changed, over this run's own. A string says why there are none. */
-function inherit({ problem, blobs }: LoadedRun, earlier: RunState, read: ReadBlob): Files | string {
-  const { search } = kinds[earlier.kind];
-  if (!search || !("scope" in problem)) return "it is another kind of run";
-  const result = search.select(earlier);
+function inherit(loaded: LoadedRun, earlier: RunState, read: ReadBlob): Files | string {
+  if (!isOfKind(earlier, optimize)) return "it is another kind of run";
+  const problem = optimize.schemas.problem.parse(loaded.problem);
+  const result = findResult(earlier)?.node;
   if (!result?.author) return "it did not improve on its baseline";
-  const seed = fromTree(problem.trees.baseline, blobReader(blobs));
+  const seed = fromTree(problem.trees.baseline, blobReader(loaded.blobs));
   const { before, after } = changesBetween(seedNode(earlier).id, result.id, read);
   const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
   if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";
@@ -65,10 +69,12 @@ function inherit({ problem, blobs }: LoadedRun, earlier: RunState, read: ReadBlo
 
 /** Oldest first, since a context shows the last few. */
 function collectLessons(earlier: RunState): string[] {
-  const { active: kindState, notes } = earlier.knowledge;
+  const deadEnds = isOfKind(earlier, optimize)
+    ? [...earlier.kindState.deadEnds.active.values()]
+    : [];
   return [
     ...(earlier.legacies ?? []).flatMap(({ lessons }) => lessons),
-    ...notes.map(({ text }) => `Note: ${text}`),
-    ...kindState.values().map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
+    ...earlier.notes.map(({ text }) => `Note: ${text}`),
+    ...deadEnds.map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
   ].slice(-MOST_LESSONS);
 }

@@ -1,20 +1,21 @@
 /** The four services in one process, over the in-process queue or over BullMQ. */
 
 import { destination, type Logger, pino } from "pino";
+import { kinds } from "../../kinds/index.ts";
 import { startEvaluator } from "../../services/evaluator/main.ts";
 import { type OwnedRun, startScheduler } from "../../services/scheduler/main.ts";
 import { startWatchdog } from "../../services/watchdog/main.ts";
 import { preload, startWorker, startWorkerWith } from "../../services/worker/main.ts";
 import { gpuQueue } from "../../shared/devices/devices.ts";
+import { allAgents, allModels } from "../../shared/events/settings.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import { inProcessQueue } from "../../shared/queue/in-process.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
-import { allAgents, allModels } from "../../shared/events/settings.ts";
 import { withSpares } from "../../shared/sandbox/spares.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { say } from "../io/output.ts";
-import type { Ready } from "./preflight.ts";
 import { stopRunOnSignals } from "../io/signals.ts";
+import type { Ready } from "./preflight.ts";
 
 /** By then the baseline is being measured, which leaves this process idle. */
 const PRELOAD_MS = 50;
@@ -29,7 +30,7 @@ export async function runEmbedded(
   const log = openLog(runPaths(run.dir).log);
   await using queue = await openQueue(redisUrl, ready.owner, log);
   const scheduler = startScheduler(run, queue, log);
-  const parts = { api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
+  const parts = { kinds, api: scheduler.api, queue, sandboxes: ready.sandboxes, log };
   const { settings, problem } = run.state;
   const { gpu, timing } = problem.sandbox;
   // Nothing is done ahead in a timed problem, where it would disturb the launches.

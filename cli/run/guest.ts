@@ -1,4 +1,5 @@
 /** An outside agent's side of its session: a worktree on its own disk, and the run's tools. */
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,9 +8,8 @@ import { InputError } from "../../shared/base/errors.ts";
 import { type Files, textFile } from "../../shared/base/files.ts";
 import { readFolder, writeFolder } from "../../shared/base/folder.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { PRIVATE_FOLDER } from "../../shared/ledger/directory.ts";
-import { type Attempt, coderState, findCoderAttempt } from "../../shared/run/state.ts";
 import { ignoredBy, isReserved, Scope } from "../../shared/base/scope.ts";
+import { PRIVATE_FOLDER } from "../../shared/ledger/directory.ts";
 import {
   decodeFiles,
   encodeFiles,
@@ -17,7 +17,9 @@ import {
   Leaving,
   type ToolRequest,
 } from "../../shared/protocol/join.ts";
-import type { RunHandle } from "./open.ts";
+import { coderState, findCoderAttempt } from "../../shared/run/state.ts";
+import type { Attempt } from "../../shared/run/work.ts";
+import type { RunHandle } from "../io/run-handle.ts";
 
 const MARK = ".pawl/seat.json";
 /** What was checked out, so that the folder is known for a worktree and ignored files can be told apart. */

@@ -1,29 +1,13 @@
-/** A run as the commands see it: a directory here, or a run on a fleet's scheduler. */
+/** Finds the run that a command names, here or on a fleet's scheduler. */
 
 import { writeFileSync } from "node:fs";
-import type { Decision, Override } from "../../shared/events/events.ts";
 import { findRun, isOwned, runPaths } from "../../shared/ledger/directory.ts";
-import type { Halt } from "../../shared/run/halt.ts";
-import type { Attempt, RunState } from "../../shared/run/state.ts";
-import { localPlace, type Place, readState } from "../io/summary.ts";
+import type { RunHandle } from "../io/run-handle.ts";
+import { localPlace, readState } from "../io/summary.ts";
 
 export interface Where {
   runsDir: string;
   server?: string | undefined;
-}
-
-export interface RunHandle extends Place {
-  isLive(): Promise<boolean>;
-  state(): Promise<RunState>;
-  /** The run's directory or, for as long as this is held, a copy of it. */
-  files(): Promise<Disposable & { dir: string }>;
-  steering(): Promise<string>;
-  /** Gives the text that will then be in force. */
-  steer(text: string, isReplacing: boolean): Promise<string>;
-  halt(how: Halt): Promise<void>;
-  decide(nodeId: string, decision: Decision, reason?: string): Promise<void>;
-  override(override: Override): Promise<void>;
-  visit(attempt: Attempt, path: "/seat" | "/tool", body: string): Promise<string>;
 }
 
 /** A command that only reads does not wait for this to load. */

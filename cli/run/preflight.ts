@@ -2,15 +2,15 @@
 
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeCards, describeNeed, satisfies } from "../../shared/devices/devices.ts";
-import { readDevices } from "../../shared/devices/smi.ts";
+import { optimize } from "../../kinds/optimize/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { fromTree, type ReadBlob, sha256 } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
-import type { SandboxChoice } from "../../shared/events/events.ts";
 import { limits } from "../../shared/base/limits.ts";
+import { describeCards, describeNeed, satisfies } from "../../shared/devices/devices.ts";
+import { readDevices } from "../../shared/devices/smi.ts";
+import type { SandboxChoice } from "../../shared/events/events.ts";
 import { allAgents, type Settings } from "../../shared/events/settings.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import {
   type Asked,
   type Choice,
@@ -47,7 +47,7 @@ export async function preflight(
 ): Promise<Ready> {
   const { problem, settings, origin } = run;
   const wanted = [
-    ...kinds[run.kind].programs(problem).map(([name, program]) => ({
+    ...run.kind.gate.programs(problem).map(([name, program]) => ({
       where: origin.places[name],
       program,
       image: problem.sandbox.image,
@@ -118,7 +118,7 @@ async function sandboxFor(
   owner: string,
 ): Promise<Choice> {
   const choice = await chooseSandbox(asked, needs);
-  const commands = "entrypoints" in problem ? problem.entrypoints : {};
+  const commands = optimize.schemas.problem.safeParse(problem).data?.entrypoints ?? {};
   // A set-up may bring a pytest of its own.
   const needsPytest =
     !commands.setup && /\{python\} -m pytest\b/.test(commands.correctness?.join(" ") ?? "");

@@ -1,7 +1,8 @@
 /** What this machine has for a run's providers: where their calls would go, and what is missing. */
+
 import { InputError } from "../../shared/base/errors.ts";
 import { allModels, type Endpoint, type Settings } from "../../shared/events/settings.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { type Address, findAccess, findAddress } from "../../shared/vendors/access.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";

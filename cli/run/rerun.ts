@@ -4,22 +4,22 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { runStep } from "../../services/evaluator/main.ts";
 import { fromTree, type ReadBlob } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
-import type { Step, StepResult } from "../../shared/events/records.ts";
-import type { RunState } from "../../shared/run/state.ts";
-import type { Asked } from "../../shared/sandbox/choose.ts";
 import { TreeCache } from "../../shared/base/tree-cache.ts";
+import type { Step } from "../../shared/events/steps.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Types } from "../../shared/run/work.ts";
+import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
 import { say } from "../io/output.ts";
-import { preflight } from "./preflight.ts";
 import { stopOnSignal } from "../io/signals.ts";
+import { preflight } from "./preflight.ts";
 
-export async function openRerun(
-  run: RunState,
+export async function openRerun<T extends Types>(
+  run: RunState<T>,
   dir: string,
   read: ReadBlob,
   asked: Asked = "auto",
-): Promise<Disposable & { step(step: Step): Promise<StepResult["outcome"]> }> {
+): Promise<Disposable & { step(step: Step<T["stepName"]>): Promise<T["outcome"]> }> {
   // No agent runs, so none of their programs is needed. Their code is still theirs, and is confined.
   const coders = run.settings.coders.map((coder) =>
     coder.agent.adapter === "cli" ? { ...coder, agent: { adapter: "external" as const } } : coder,
@@ -38,13 +38,10 @@ export async function openRerun(
   const trees = new TreeCache();
   return {
     async step(step) {
-      const running = runStep(
-        { runKind: run.kind, stepInput: kinds[run.kind].stepInput(run, step, undefined) },
-        {
-          ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
-          files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
-        },
-      );
+      const running = runStep(run.kind, run.kind.gate.stepInput(run, step, undefined), {
+        ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
+        files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
+      });
       return (await whileSaying(`running ${step.name}`, running)).result.outcome;
     },
     [Symbol.dispose]: () => stop[Symbol.dispose](),

@@ -1,11 +1,13 @@
 /** From a loaded run file to a run directory on this machine. */
 
 import { resolve } from "node:path";
+import { kinds } from "../../kinds/index.ts";
 import { createRun } from "../../services/scheduler/main.ts";
-import type { LoadedRun } from "../../shared/config/load.ts";
 import { errorMessage, hasCode, InputError } from "../../shared/base/errors.ts";
 import { blobReader } from "../../shared/base/files.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import { newRunId } from "../../shared/ledger/directory.ts";
+import { findKind } from "../../shared/run/kind.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
 import { loadEarlierRuns } from "./earlier-runs.ts";
@@ -28,12 +30,17 @@ export async function start(
   };
   const ready = await whileSaying(
     "preparing the sandbox",
-    preflight(started, resolve(runsDir, started.runId), sandbox, blobReader(loaded.blobs)),
+    preflight(
+      { ...started, kind: findKind(kinds, kind) },
+      resolve(runsDir, started.runId),
+      sandbox,
+      blobReader(loaded.blobs),
+    ),
   );
   try {
     return {
       ready,
-      dir: await createRun(runsDir, { ...started, sandbox: ready.choice }, [
+      dir: await createRun(kinds, runsDir, { ...started, sandbox: ready.choice }, [
         ...loaded.blobs,
         ...blobs,
       ]),

@@ -1,17 +1,17 @@
 /** `run` and `resume` on a fleet: send the inputs, show the progress, and bring the result back. */
 
-import type { LoadedRun } from "../../shared/config/load.ts";
 import { errorMessage } from "../../shared/base/errors.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
+import type { Settings } from "../../shared/events/settings.ts";
 import { call } from "../../shared/http/client.ts";
 import { routes } from "../../shared/http/routes.ts";
 import type { Halt } from "../../shared/run/halt.ts";
-import type { Settings } from "../../shared/events/settings.ts";
-import type { RunState } from "../../shared/run/state.ts";
-import { loadEarlierRuns } from "./earlier-runs.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { say } from "../io/output.ts";
 import { Progress } from "../io/progress.ts";
 import { serverAddress } from "../remote/address.ts";
 import { RemoteRun } from "../remote/remote-run.ts";
+import { loadEarlierRuns } from "./earlier-runs.ts";
 
 export async function submit(
   loaded: LoadedRun,

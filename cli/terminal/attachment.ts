@@ -1,13 +1,16 @@
 /** Follows one run, here or on a fleet. Each event is read and folded once. */
+
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
+import { kinds } from "../../kinds/index.ts";
 import { errorMessage } from "../../shared/base/errors.ts";
 import type { Event } from "../../shared/events/events.ts";
-import { fold } from "../../shared/run/fold.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import { advance } from "../../shared/run/fold.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { describeProgress } from "../io/progress.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, summaryResult } from "../io/summary.ts";
-import { openRun, type Where } from "../run/open.ts";
+import type { Where } from "../run/open.ts";
+import { openRun } from "../run/open.ts";
 import { type Feed, openFeed } from "./feed.ts";
 import { type Glance, glanceAt } from "./glance.ts";
 
@@ -112,7 +115,7 @@ export class Attachment {
   #take(event: Event): void {
     // Two reads may have been in flight at once.
     if (event.seq <= this.#length) return;
-    this.state = fold(this.state, event);
+    this.state = advance(kinds, this.state, event);
     this.#length = event.seq;
     const text =
       event.type === "run.resumed" ? "  resumed" : describeProgress(this.state, event, this.run);

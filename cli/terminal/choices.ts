@@ -1,4 +1,5 @@
 /** What there is to pick from: runs, run files, vendors and models. */
+
 import { existsSync, globSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { loadUserConfig } from "../../shared/config/user-config.ts";

@@ -1,10 +1,10 @@
 /** The few figures that say how a run of any kind is going. */
-import type { Headline } from "../../shared/run/kind.ts";
-import { kinds } from "../../kinds/index.ts";
+
 import { undecided } from "../../shared/run/approvals.ts";
+import type { Headline, RunState } from "../../shared/run/kind.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
-import { type Attempt, gatedBy, type RunState } from "../../shared/run/state.ts";
 import { iterationsDone } from "../../shared/run/summary.ts";
+import { type Attempt, gatedBy } from "../../shared/run/work.ts";
 
 export interface Glance extends Required<Headline> {
   status: string;
@@ -17,7 +17,7 @@ export interface Glance extends Required<Headline> {
 }
 
 export function glanceAt(state: RunState, isLive: boolean): Glance {
-  const { headline, climb = [] } = kinds[state.kind].glance(state);
+  const { headline, climb = [] } = state.kind.presenter.headline(state);
   const going = state.isPausing ? "pausing" : "running";
   return {
     status: state.ending?.status.replace("_", " ") ?? (isLive ? going : "interrupted"),

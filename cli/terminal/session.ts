@@ -1,4 +1,5 @@
 /** What both faces show and act on: a transcript, and at most one run. Nothing here draws. */
+
 import { InputError } from "../../shared/base/errors.ts";
 import { printable } from "../../shared/base/text.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
@@ -87,7 +88,7 @@ export class Session {
     this.#passedOver.delete(runId);
     this.attachment = next;
     const comfort = next.isLive ? " Type to steer it. Leaving does not end it; /stop does." : "";
-    this.print(`Attached to ${runId} (${kind}).${comfort}`);
+    this.print(`Attached to ${runId} (${kind.name}).${comfort}`);
     next.follow((news) => {
       for (const { text, at } of news) this.print(text, { at });
       this.changed();

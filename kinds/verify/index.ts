@@ -1,76 +1,71 @@
 /** The `verify` kind: a source is taken apart into claims, and the gate settles each one. */
+import type { Files, ReadBlob } from "../../shared/base/files.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { listed, plural } from "../../shared/base/text.ts";
-import type { Kind } from "../../shared/run/kind.ts";
-import { gate } from "./gate/gate.ts";
+import type { Gate, Kind } from "../../shared/run/kind.ts";
+import { assignWork } from "../../shared/run/planning.ts";
+import { feedback, nextMove, refuseOverride } from "./gate/gate.ts";
 import { receive } from "./gate/receive.ts";
-import { review } from "./gate/review.ts";
-import { buildStepInput, checkCommand, execute, type StepInput } from "./gate/steps.ts";
+import { reviews } from "./gate/review.ts";
+import { buildStepInput, execute, programs, type StepInput } from "./gate/steps.ts";
 import { assign } from "./planner/assign.ts";
 import { buildContext } from "./planner/context.ts";
+import { conclude, halt } from "./planner/endings.ts";
 import { commitSubject, renderNotes } from "./presenter/notes.ts";
-import {
-  conclude,
-  facts,
-  glance,
-  halt,
-  refuseOverride,
-  summary,
-  validationReport,
-} from "./presenter/result.ts";
+import { facts, headline, summary } from "./presenter/result.ts";
 import { buildDossier } from "./presenter/sheets.ts";
-import { progress, tell } from "./presenter/wording.ts";
-import type { Problem } from "./schemas/records.ts";
-import { foldState, type Run, startState } from "./state/state.ts";
+import { news, progress, tell } from "./presenter/wording.ts";
+import { Content, Outcome, Problem, Verdict } from "./schemas/records.ts";
+import type { Run, Types } from "./state/state.ts";
+import { foldState, startState } from "./state/state.ts";
 import { renderDocuments } from "./views/documents.ts";
 
-export const verify: Kind<Run, StepInput> = {
-  start: startState,
-  fold: foldState,
-  seed: ({ trees }) => [trees.source, ...(trees.checks ? [trees.checks] : [])],
-  assign,
-  context: buildContext,
+const gate: Gate<Types, StepInput> = {
   receive,
-  gate,
-  chooseQueue: () => "cpu",
+  next: nextMove,
+  feedback,
   stepInput: buildStepInput,
   execute,
-  review,
-  refuseOverride,
-  halt,
-  conclude,
-  assess: ({ kindState }, node) => ({ outcome: kindState.gains.has(node) ? "gain" : "none" }),
+  queue: () => "cpu",
   programs,
-  tell,
-  progress,
-  describe,
-  summary,
-  facts,
-  glance,
-  validationReport,
-  documents: (run, read) => ({
-    subject: commitSubject(run),
-    files: new Map([
-      ...renderDocuments(buildDossier(run, read)),
-      ...renderNotes(run).map(([path, text]) => [path, textFile(text)] as const),
-    ]),
-  }),
+  reviews,
+  afterVerdict: { refuseOverride },
 };
 
-function programs({ list }: Problem): [string, string][] {
-  const named = (list?.claims ?? []).flatMap(({ check }) =>
-    check ? checkCommand(check).slice(0, 1) : [],
-  );
-  // A relative path is one of the checks' own files.
-  const outside = named.filter((program) => program.startsWith("/") || !program.includes("/"));
-  return [...new Set(outside)].map((program) => ["claims", program]);
-}
+export const verify: Kind<Types> = {
+  name: "verify",
+  // Chandra's mission.json names a paper, and no kind.
+  impliedByKey: "paper",
+  schemas: { problem: Problem, content: Content, outcome: Outcome, verdict: Verdict },
+  loader: async () => (await import("./load/index.ts")).loader,
+  state: {
+    start: startState,
+    seeds: ({ trees }) => [trees.source, ...(trees.checks ? [trees.checks] : [])],
+    fold: foldState,
+    gain: ({ kindState }, node) => Number(kindState.gains.has(node)),
+  },
+  planner: {
+    next: (run) => assignWork(run, assign),
+    context: buildContext,
+    halt,
+    conclude,
+    limits: () => ({}),
+  },
+  gate,
+  presenter: {
+    noun: "submission",
+    tell,
+    progress,
+    summary,
+    facts,
+    headline,
+    result: { documents },
+    news,
+    page: async () => (await import("./page/page.ts")).verifyPage,
+  },
+};
 
-function describe({ name, texts, list }: Problem): string {
-  if (!list) return `${name}: list and settle the claims of ${listed(texts, 3) || "its source"}`;
-  const assumed = new Set(list.claims.flatMap(({ id, check }) => (check ? [] : id)));
-  const ready = list.claims.filter(
-    ({ check, needs }) => check && needs.every((id) => assumed.has(id)),
-  );
-  return `${name}: settle ${plural(list.claims.length, "claim")}, starting with ${listed(ready.map(({ id }) => id))}`;
+function documents(run: Run, read: ReadBlob): { subject: string; files: Files } {
+  const notes = renderNotes(run).map(([path, text]) => [path, textFile(text)] as const);
+  const files = new Map([...renderDocuments(buildDossier(run, read)), ...notes]);
+  return { subject: commitSubject(run), files };
 }

@@ -2,12 +2,12 @@
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
 import { LRUCache } from "lru-cache";
-import { type Device, describeCards } from "../../shared/devices/devices.ts";
-import { findDeviceNode } from "../../shared/devices/smi.ts";
 import { LimitError } from "../../shared/base/errors.ts";
 import { type Files, toTree } from "../../shared/base/files.ts";
-import type { Launch, Launched, Launcher } from "../../shared/run/kind.ts";
 import { formatBytes, limits } from "../../shared/base/limits.ts";
+import { type Device, describeCards } from "../../shared/devices/devices.ts";
+import { findDeviceNode } from "../../shared/devices/smi.ts";
+import type { Launch, Launched, Launcher } from "../../shared/run/launch.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { underLease } from "../../shared/protocol/lease.ts";
-import type { Intake } from "../../shared/queue/queue.ts";
 import type { Parts } from "../../shared/protocol/service.ts";
+import type { Intake } from "../../shared/queue/queue.ts";
 import { DevicePool } from "./device-pool.ts";
 import { evaluator } from "./evaluator.ts";
 import { type GpuService, serveGpuQueues } from "./gpu-queues.ts";
@@ -19,7 +19,7 @@ export interface EvaluatorOptions extends Partial<Omit<Intake, "queueNames">> {
 
 /** `slots` is for steps that are not timed. Those that are take turns. */
 export function startEvaluator(
-  { api, queue, sandboxes, log }: Parts,
+  parts: Parts,
   {
     slots = availableParallelism(),
     graceMs,
@@ -28,12 +28,9 @@ export function startEvaluator(
     wants,
   }: EvaluatorOptions = {},
 ): GpuService {
+  const { api, queue, log } = parts;
   const pool = new DevicePool();
-  const handle = underLease(
-    api,
-    log.child({ service: "evaluator" }),
-    evaluator(api, sandboxes, pool),
-  );
+  const handle = underLease(api, log.child({ service: "evaluator" }), evaluator(parts, pool));
   const consume = (intake: Intake): AsyncDisposable =>
     queue.consume({ ...intake, graceMs }, handle);
   const intakes: Intake[] = [

@@ -1,7 +1,7 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/base/errors.ts";
 import type { Files } from "../../shared/base/files.ts";
-import type { TamperSignal } from "../../shared/run/kind.ts";
+import type { TamperSignal } from "../../shared/run/launch.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
 import { GUARD_REPORT, type GuardSpec, readGuardReport } from "./guard/guard.ts";
 

@@ -1,9 +1,10 @@
 /** Anchors the chain in git. A commit costs far more than an event, so each one covers many. */
+
 import { fromTree } from "../../shared/base/files.ts";
 import { writeFolder } from "../../shared/base/folder.ts";
-import { kinds } from "../../kinds/index.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { anchor } from "../../shared/ledger/history.ts";
+import { resultDocuments, resultNode } from "../../shared/run/summary.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 const AFTER_RESULT_MS = 1_000;
@@ -17,7 +18,7 @@ export class Anchors implements AsyncDisposable {
   constructor(run: OwnedRun) {
     this.#run = run;
     this.#last = { atMs: performance.now(), length: 0, result: undefined };
-    if (!kinds[run.state.kind].documents) return;
+    if ("node" in run.state.kind.presenter.result) return;
     run.listeners.add(this.#afterRound);
     // A resume may itself have ended a round, before anybody was listening.
     if (run.state.epoch > 0) this.#dropSoon();
@@ -33,7 +34,7 @@ export class Anchors implements AsyncDisposable {
 
   dropIfDue(nowMs: number): void {
     const { state, head } = this.#run;
-    const hasNewResult = kinds[state.kind].search?.select(state)?.id !== this.#last.result;
+    const hasNewResult = resultNode(state)?.id !== this.#last.result;
     const waitMs = hasNewResult ? AFTER_RESULT_MS : AFTER_EVENTS_MS;
     if (head.length === this.#last.length || nowMs - this.#last.atMs < waitMs) return;
     this.#dropSoon();
@@ -41,12 +42,13 @@ export class Anchors implements AsyncDisposable {
 
   drop(): Promise<void> {
     const { dir, state, head, readBlob } = this.#run;
-    const kind = kinds[state.kind];
-    const node = kind.search?.select(state);
+    const node = resultNode(state);
     const isNews = node && node.id !== this.#last.result;
-    const subject = isNews ? kind.progress(state, node).trim() : `Anchor ${head.length} events`;
+    const subject = isNews
+      ? state.kind.presenter.progress(state, node).trim()
+      : `Anchor ${head.length} events`;
     const files = node ? fromTree(node.id, readBlob) : new Map();
-    const documents = kind.documents?.(state, readBlob);
+    const documents = resultDocuments(state, readBlob);
     if (documents) writeFolder(dir, documents.files);
     const commit = { head, subject, files, ...documents, isFirst: false };
     this.#last = { atMs: performance.now(), length: head.length, result: node?.id };

@@ -1,30 +1,29 @@
 /** The API over one owned run. Each check and the write that it guards share one synchronous step. */
 
 import { addAbortListener } from "node:events";
-import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/protocol/api.ts";
-import { InputError } from "../../shared/base/errors.ts";
+import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import { fromTree, sha256 } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
 import type { Alarm, Draft } from "../../shared/events/events.ts";
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/protocol/api.ts";
 import type { Job } from "../../shared/queue/queue.ts";
-import { watchdogWarning } from "../../shared/run/context.ts";
 import { coderConduct } from "../../shared/run/conduct.ts";
+import { readRecords } from "../../shared/run/fold.ts";
+import { must } from "../../shared/run/state.ts";
 import {
   type Attempt,
   attemptIteration,
   attemptTaskId,
   gatedBy,
-  must,
   nextAttemptId,
-} from "../../shared/run/state.ts";
+} from "../../shared/run/work.ts";
 import { Holds, reserve, settle } from "./calls.ts";
 import { leaseClock } from "./clock.ts";
+import { outage, stopCoder } from "./coder-stops.ts";
 import { lostReviewer, reasonToStartNoMore } from "./endings.ts";
 import { checkReadable, grant } from "./leases.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
 import { answer } from "./requests.ts";
-import { outage, stopCoder } from "./coder-stops.ts";
 
 export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & WatchApi {
   const { state } = run;
@@ -100,30 +99,21 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
         const down = outcome.kind === "outage" ? outage(state, work?.model, outcome.error) : [];
         const closing =
           coderStop && given.kind === "review" ? lostReviewer(state, given.role, coderStop) : [];
-        run.commit(
-          [
-            { type: "attempt.ended", attemptId: job.attemptId, outcome },
-            ...stopped,
-            ...down,
-            ...closing,
-          ],
-          blobs,
-        );
+        const ended = checkResult(run, { type: "attempt.ended", attemptId: attempt.id, outcome });
+        run.commit([ended, ...stopped, ...down, ...closing], blobs);
       }),
     readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
     readFiles: async (job, tree) => fromTree(checkReadable(run, fence(job), tree), run.readBlob),
 
-    propose: async (job, files, number) =>
-      fence(job) && propose(run, () => fence(job), files, number),
+    propose: async (job, files, options) =>
+      fence(job) && propose(run, () => fence(job), files, options),
     async awaitVerdict(job, nodeId, signal) {
       const node = must(state.nodes, nodeId);
       const isOver = (): boolean => !find(job) || !state.unsettled.has(node);
       while (fence(job) && !isOver()) await run.nextCommit(signal, isOver);
       const { alarm } = coderConduct(state, attemptIteration(fence(job))?.coderId ?? "");
       const isNews = alarm?.signal === "repeats" && alarm.action === "redirect";
-      return (
-        kinds[state.kind].tell(state, node) + (isNews ? `\n${watchdogWarning(state, alarm)}` : "")
-      );
+      return { feedback: state.kind.gate.feedback(state, node), alarm: isNews ? alarm : undefined };
     },
     ask: async (job, request) => answer(run, fence(job), request),
 
@@ -193,4 +183,15 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
       ]);
     },
   };
+}
+
+/** A result that the run's kind cannot read is its sender's fault, and must not fail the run. */
+function checkResult({ state, head }: OwnedRun, ended: Draft): Draft {
+  try {
+    return readRecords(state.kind, ended, head.length);
+  } catch (error) {
+    throw new InputError(
+      `the result is not one of a ${state.kind.name} run: ${errorMessage(error)}`,
+    );
+  }
 }

@@ -1,6 +1,5 @@
 /** Model calls: the worst case is in the ledger before a call is made, and the true cost after. */
 
-import { kinds } from "../../kinds/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { callCost, priceFor, worstCaseCost } from "../../shared/base/money.ts";
 import { fitCall, isCrowdedOut, isWorthCounting, roomsFor } from "../../shared/budget/admission.ts";
@@ -8,7 +7,7 @@ import { moveInOutage } from "../../shared/budget/outage.ts";
 import { modelFor, modelName } from "../../shared/events/settings.ts";
 import type { CallAnswer, CallReport, CallRequest } from "../../shared/protocol/api.ts";
 import type { Call } from "../../shared/run/spend.ts";
-import type { Attempt } from "../../shared/run/state.ts";
+import type { Attempt } from "../../shared/run/work.ts";
 import { outage as modelDown } from "./coder-stops.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -36,13 +35,13 @@ export function reserve(
   if (!metered) throw new Error(`attempt ${attemptId} has no model to call`);
   const { vendor, model, tariff, maxConcurrent = Number.POSITIVE_INFINITY } = metered;
   if (state.stopping) return { refusal: { cause: "stop", refused: "the run is stopping" } };
-  const bench = state.suspended.get(vendor);
-  if (bench) return { refusal: { cause: "vendor", refused: bench } };
+  const suspension = state.suspended.get(vendor);
+  if (suspension) return { refusal: { cause: "vendor", refused: suspension } };
 
   const coderId = work.kind === "iteration" ? work.coderId : undefined;
   const role = work.kind === "review" ? work.role : coderId === undefined ? "director" : "coder";
   const payer = { role, coderId, vendor, model };
-  const keptBack = work.kind === "review" ? undefined : kinds[state.kind].reserve?.(state);
+  const keptBack = work.kind === "review" ? undefined : state.kind.planner.limits(state).keptBack;
   const name = modelName(metered);
   const rooms = roomsFor(spend, settings, payer, keptBack);
   const fit = fitCall(rooms, tariff, call, spend.replies.get(name));

@@ -7,9 +7,11 @@ import {
   ownModel,
   withModel,
 } from "../../shared/events/settings.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { chargedTo } from "../../shared/run/spend.ts";
-import { coderState, findCoderAttempt, type RunState, whySpent } from "../../shared/run/state.ts";
+import { coderState, findCoderAttempt } from "../../shared/run/state.ts";
 import { whyUnusable } from "../../shared/run/unusable.ts";
+import { whySpent } from "../../shared/run/work.ts";
 
 const MOST_REFUSALS = 3;
 

@@ -1,17 +1,21 @@
 /** `digest.md`: where the run stands, for a person who looks in now and then. */
+
 import { renameSync, writeFileSync } from "node:fs";
-import { kinds } from "../../kinds/index.ts";
-import type { Arms } from "../../kinds/optimize/state/bandit.ts";
-import { listed, oneLine, plural, sections } from "../../shared/base/text.ts";
+import { listed, oneLine, sections } from "../../shared/base/text.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { undecided } from "../../shared/run/approvals.ts";
-import { digest, oversightFacts } from "../../shared/run/digest.ts";
+import { describePlays } from "../../shared/run/bandit.ts";
+import {
+  recentNotes,
+  recentVerdicts,
+  watchdogFacts,
+  workUnderWay,
+} from "../../shared/run/digest.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import { describeSpend } from "../../shared/run/spend.ts";
-import type { RunState } from "../../shared/run/state.ts";
 import { iterationsDone } from "../../shared/run/summary.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
-const NAME_CHARS = 60;
 const REASON_CHARS = 300;
 
 /** Paced by the clock, and by the count of iterations if the run file gives one. */
@@ -40,16 +44,15 @@ export function writeDigest({ dir, state }: OwnedRun): void {
 }
 
 function render(state: RunState): string {
-  const { ending, settings, spend, bandit, clock } = state;
+  const { ending, settings, spend, models, clock } = state;
   const facts: [string, string | undefined][] = [
     ["as of", new Date(clock.latestMs).toISOString()],
     ["status", ending ? `${ending.status}: ${oneLine(ending.reason, REASON_CHARS)}` : "running"],
-    ...kinds[state.kind].facts(state),
+    ...state.kind.presenter.facts(state),
     ["spent", describeSpend(spend, settings.budgets.run.nanoUsd)],
-    ...oversightFacts(state),
+    ...watchdogFacts(state),
     ["waiting for approval", listed(undecided(state).map(({ number }) => `#${number}`))],
-    ["strategies", plays(bandit.strategies)],
-    ["models", plays(bandit.models)],
+    ["models", describePlays(models)],
   ];
   return sections([
     [
@@ -57,15 +60,11 @@ function render(state: RunState): string {
       facts.flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : [])).join("\n"),
     ],
     ["Goal", settings.goal],
-    ...digest(state),
+    ...(state.kind.presenter.digest?.(state) ?? [
+      recentVerdicts(state),
+      recentNotes(state),
+      workUnderWay(state),
+    ]),
     ["From the operator", state.steering.operator],
   ]);
-}
-
-function plays(arms: Arms): string {
-  return listed(
-    [...arms].map(
-      ([name, arm]) => `${oneLine(name, NAME_CHARS)} (${plural(arm.plays, "iteration")})`,
-    ),
-  );
 }

@@ -1,11 +1,11 @@
 /** Keeps jobs in the queue for the open tasks that nobody holds, whatever the queue has lost. */
 
 import type { Logger } from "pino";
-import { kinds } from "../../kinds/index.ts";
+import { findCoder, modelFor } from "../../shared/events/settings.ts";
 import { type QueueName, workerQueue } from "../../shared/queue/names.ts";
 import type { Queue } from "../../shared/queue/queue.ts";
-import { findCoder, modelFor } from "../../shared/events/settings.ts";
-import { gatedBy, nextAttemptId, type RunState, type Task } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { gatedBy, nextAttemptId, type Task } from "../../shared/run/work.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 
 const OFFER_AGAIN_MS = 2_000;
@@ -71,7 +71,7 @@ export class Dispatcher {
 }
 
 export function chooseQueue({ kind, problem, settings }: RunState, { work }: Task): QueueName {
-  if (work.kind === "step") return kinds[kind].chooseQueue(problem, work.step);
+  if (work.kind === "step") return kind.gate.queue(problem, work.step);
   const coder = work.kind === "iteration" ? findCoder(settings, work.coderId) : undefined;
   if (coder?.agent.adapter === "external") return "seat";
   const model = modelFor(settings, work);

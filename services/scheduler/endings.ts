@@ -1,39 +1,33 @@
 /** When a run ends, and the events with which it does. Pure. */
-import { kinds } from "../../kinds/index.ts";
-import type { CoderStop, Draft, Ending } from "../../shared/events/events.ts";
-import { isOutOfPatience } from "../../shared/run/rounds.ts";
-import {
-  coderState,
-  gatedBy,
-  isUnrepeatable,
-  type RunState,
-  wallTimeLeftMs,
-  whySpent,
-} from "../../shared/run/state.ts";
-import { whyUnusable } from "../../shared/run/unusable.ts";
+
 import { plural } from "../../shared/base/text.ts";
+import type { CoderStop, Draft, Ending } from "../../shared/events/events.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { isOutOfPatience } from "../../shared/run/rounds.ts";
+import { coderState, wallTimeLeftMs } from "../../shared/run/state.ts";
+import { whyUnusable } from "../../shared/run/unusable.ts";
+import { gatedBy, isUnrepeatable, whySpent } from "../../shared/run/work.ts";
 
 export const STOPPED: Ending = { status: "stopped", reason: "the operator stopped the run" };
 
 /** A reason to end now, with no closing steps. */
 export function reasonToEndNow(state: RunState, nowMs: number): Ending | undefined {
+  const halt = state.kind.planner.halt(state);
+  if (halt && !halt.closesFirst) return halt;
   const isLate = (wallTimeLeftMs(state, nowMs) ?? 1) <= 0;
-  return (
-    kinds[state.kind].halt(state) ?? brokenGate(state) ?? (isLate ? outOfTime(state) : undefined)
-  );
+  return brokenGate(state) ?? (isLate ? outOfTime(state) : undefined);
 }
 
 /** A reason to give up the work in hand, and close. */
 export function reasonToCloseNow(state: RunState, nowMs: number): Ending | undefined {
-  const kind = kinds[state.kind];
-  const { budgets, policies } = state.settings;
-  const target = policies.targetScore;
-  if (target !== undefined && kind.search?.hasReached(state, target))
-    return { status: "done", reason: `the target score of ${target} is met` };
+  const { planner } = state.kind;
+  const halt = planner.halt(state);
+  if (halt) return { status: halt.status, reason: halt.reason };
+  const { wallMs } = state.settings.budgets;
+  if (!wallMs) return undefined;
   // Closing may have at most half of the time, or a short run would never start.
-  const keptBackMs = Math.min(kind.closingMs?.(state) ?? 0, (budgets.wallMs ?? 0) / 2);
-  const leftMs = wallTimeLeftMs(state, nowMs) ?? Number.POSITIVE_INFINITY;
-  return leftMs <= keptBackMs ? outOfTime(state) : undefined;
+  const keptBackMs = Math.min(planner.limits(state).closingMs ?? 0, wallMs / 2);
+  return (wallTimeLeftMs(state, nowMs) ?? 0) <= keptBackMs ? outOfTime(state) : undefined;
 }
 
 /** A reason to start no more iterations, and close when those under way have finished. */
@@ -51,10 +45,10 @@ export function reasonToStartNoMore(state: RunState): Ending | undefined {
 }
 
 /** How a run ends once no work is under way. One that is complete is so whatever else is true. */
-export function endingWhenIdle(state: RunState, gentle: Ending | undefined): Ending {
-  const own = state.isPausing ? undefined : kinds[state.kind].conclude?.(state);
+export function endingWhenIdle(state: RunState, windingDown: Ending | undefined): Ending {
+  const own = state.isPausing ? undefined : state.kind.planner.conclude(state);
   if (own?.status === "done" || own?.status === "awaiting_approval") return own;
-  const ending = gentle ?? endingWhenCodersFinish(state);
+  const ending = windingDown ?? endingWhenCodersFinish(state);
   const unusable = state.isPausing ? undefined : unusableEnding(state);
   if (unusable && ending.status === "done") return unusable;
   if (unusable && ending.status === "budget_exhausted")

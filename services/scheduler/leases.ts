@@ -1,20 +1,14 @@
 /** What the holder of an attempt is given to work from. */
-import type { Lease } from "../../shared/protocol/api.ts";
+
 import { InputError } from "../../shared/base/errors.ts";
 import { sha256 } from "../../shared/base/files.ts";
-import type { Context } from "../../shared/run/kind.ts";
-import { kinds } from "../../kinds/index.ts";
 import type { Draft } from "../../shared/events/events.ts";
-import { coderContext, directorContext } from "../../shared/run/context.ts";
 import { findCoder, modelName, withModel } from "../../shared/events/settings.ts";
-import {
-  type Attempt,
-  attemptIteration,
-  coderState,
-  nextAttemptId,
-  type Task,
-  wallTimeLeftMs,
-} from "../../shared/run/state.ts";
+import type { Lease } from "../../shared/protocol/api.ts";
+import { coderContext, withGoal } from "../../shared/run/coder-context.ts";
+import type { Context } from "../../shared/run/context.ts";
+import { coderState, wallTimeLeftMs } from "../../shared/run/state.ts";
+import { type Attempt, attemptIteration, nextAttemptId, type Task } from "../../shared/run/work.ts";
 import { treeOfImage } from "../../shared/sandbox/dockerfile.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
@@ -72,27 +66,24 @@ export function checkReadable(
 }
 
 function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
+  const { kind } = state;
   const { policies, director, research, reviewers } = state.settings;
   if (work.kind === "step") {
-    const stepInput = kinds[state.kind].stepInput(
-      state,
-      work.step,
-      wallTimeLeftMs(state, Date.now()),
-    );
-    return { kind: "step", policies, runKind: state.kind, stepInput };
+    const stepInput = kind.gate.stepInput(state, work.step, wallTimeLeftMs(state, Date.now()));
+    return { kind: "step", policies, runKind: kind.name, stepInput };
   }
   if (work.kind === "fetch")
     return { kind: "fetch", policies, locator: work.locator, sources: research.sources };
   if (work.kind === "review") {
     const agent = reviewers?.[work.role];
-    const context = kinds[state.kind].review?.context(state, work, readBlob);
+    const context = kind.gate.reviews?.context(state, work, readBlob);
     if (!agent || !context) throw new Error(`the ${work.role} has a task but no settings`);
     const hasAnswered = agent.adapter === "loop" && state.spend.replies.has(modelName(agent));
     return { kind: "review", policies, agent, context, hasAnswered };
   }
   if (work.kind === "counsel") {
     if (!director) throw new Error("the director has a task but no model");
-    const context = directorContext(state, work, readBlob);
+    const context = withGoal(state, kind.planner.context(state, work, readBlob));
     const allowed = work.rung === "research" ? research : { sources: [] };
     const iterationMs = Math.min(policies.iterationMs, DIRECTOR_CALL_MS);
     return {
@@ -108,6 +99,7 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
   return {
     kind: "iteration",
     policies,
+    runKind: kind.name,
     iteration: work,
     coder: withModel(coder, work.model),
     context: coderContext(state, work, readBlob),

@@ -10,16 +10,15 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../shared/base/errors.ts";
-import { kinds } from "../../kinds/index.ts";
 import { type Draft, Override } from "../../shared/events/events.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 export function leaveOverride(runDir: string, state: RunState, override: Override): void {
-  const { refuseOverride } = kinds[state.kind];
+  const { refuseOverride } = state.kind.gate.afterVerdict ?? {};
   if (!refuseOverride)
-    throw new InputError(`the gate of this ${state.kind} run cannot be overridden.`);
+    throw new InputError(`the gate of this ${state.kind.name} run cannot be overridden.`);
   const refused = refuseOverride(state, override);
   if (refused) throw new InputError(refused);
   const { overrides } = runPaths(runDir);

@@ -1,14 +1,14 @@
 /** A run that this process alone writes. Every change goes through `commit`. */
 import { addAbortListener } from "node:events";
 import { LRUCache } from "lru-cache";
-import { Memory } from "../../shared/run/memory.ts";
-import type { Head } from "../../shared/ledger/chain.ts";
 import type { Draft, Event } from "../../shared/events/events.ts";
+import type { Head } from "../../shared/ledger/chain.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
 import type { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror } from "../../shared/ledger/mirror.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
 import { fold } from "../../shared/run/fold.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import { Memory } from "../../shared/run/memory.ts";
 import { nextEvents, skipsPlanning } from "./plan.ts";
 
 /** Every context and proposal reads the seed and the champion again. */

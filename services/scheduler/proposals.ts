@@ -1,23 +1,15 @@
 /** A proposal's way into the ledger. */
 
-import { kinds } from "../../kinds/index.ts";
-import { hasTrial } from "../../kinds/optimize/state/dead-ends.ts";
 import { LimitError } from "../../shared/base/errors.ts";
 import { type Files, fromTree, sha256, tally, toTree } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { findCoder } from "../../shared/events/settings.ts";
-import type { Proposal, Refusal } from "../../shared/protocol/api.ts";
-import type { Received } from "../../shared/run/kind.ts";
-import {
-  type Attempt,
-  attemptIteration,
-  must,
-  type Node,
-  type RunState,
-  seedNode,
-} from "../../shared/run/state.ts";
+import type { Proposal, ProposalOptions } from "../../shared/protocol/api.ts";
+import { readRecords } from "../../shared/run/fold.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Received, Refusal } from "../../shared/run/moves.ts";
+import { must, seedNode } from "../../shared/run/state.ts";
+import { type Attempt, attemptIteration, type Node } from "../../shared/run/work.ts";
 import type { OwnedRun } from "./owned-run.ts";
-import { blockage } from "./requests.ts";
 import { hashShape, SEED_SHAPE } from "./shape.ts";
 
 /**
@@ -28,29 +20,34 @@ export async function propose(
   run: OwnedRun,
   fence: () => Attempt,
   given: Files,
-  number = 0,
+  { form, number = 0 }: ProposalOptions = {},
 ): Promise<Proposal | Refusal> {
   const { state } = run;
-  const work = attemptIteration(fence());
+  const attempt = fence();
+  const work = attemptIteration(attempt);
   if (!work) return { refused: "only a coder proposes" };
   const refused = tooLarge(given);
   if (refused) return { refused };
   const sent = toTree(given);
-  const request = sha256(`${number} ${sent.hash}`);
-  const answered = fence().answers.get(request);
+  const request = sha256(JSON.stringify([number, sent.hash, form]));
+  const answered = attempt.answers.get(request);
   if (answered) return answered;
-  const received = kinds[state.kind].receive(state, work, given, run.readBlob);
+  const received = state.kind.gate.receive(
+    state,
+    { attempt, work, files: given, form },
+    run.readBlob,
+  );
   if ("refused" in received) return received;
   const { files, content } = received;
-  const submission = { request, content, tree: files === given ? sent : toTree(files) };
+  const accepted = { request, content, tree: files === given ? sent : toTree(files) };
   // Content was checked against the state as it is now, so nothing may come between that and its write.
   const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
-  if (!isBySyntax) return record(run, fence(), submission);
+  if (!isBySyntax) return record(run, fence(), accepted);
   const shape = await hashShape(files, fromTree(seedNode(state).id, run.readBlob));
-  return run.grouped(() => record(run, fence(), { ...submission, shape }));
+  return run.grouped(() => record(run, fence(), { ...accepted, shape }));
 }
 
-interface Submission {
+interface Accepted {
   request: string;
   content: Received["content"];
   tree: ReturnType<typeof toTree>;
@@ -60,7 +57,7 @@ interface Submission {
 function record(
   run: OwnedRun,
   attempt: Attempt,
-  { request, content, tree, shape }: Submission,
+  { request, content, tree, shape }: Accepted,
 ): Proposal | Refusal {
   const { state } = run;
   const answered = attempt.answers.get(request);
@@ -68,11 +65,12 @@ function record(
   const about = { nodeId: tree.hash, attemptId: attempt.id, request };
   const known = state.nodes.get(tree.hash);
   if (!known) {
-    const barred = blocked(state, attempt) ?? tooMany(state, attempt);
+    const barred = tooMany(state, attempt);
     if (barred) return { refused: barred };
     // A twin is measured like any other node, since a score or a check may depend on the text.
     const twin = shape === SEED_SHAPE ? seedNode(state) : state.shapes.get(shape ?? "");
-    run.commit([{ type: "node.proposed", ...about, shape, twin: twin?.id, content }], tree.blobs);
+    const proposed = { type: "node.proposed", ...about, shape, twin: twin?.id, content } as const;
+    run.commit([readRecords(state.kind, proposed, run.head.length)], tree.blobs);
   } else if (deservesSecondVerdict(state, known) && !tooMany(state, attempt)) {
     run.commit([{ type: "node.reopened", ...about }]);
   } else {
@@ -81,16 +79,8 @@ function record(
   return must(attempt.answers, request);
 }
 
-/** A dead end does not stand in the way, since this very verdict may be part of its evidence. */
 export function deservesSecondVerdict(state: RunState, node: Node): boolean {
-  return !node.isReopened && (kinds[state.kind].isInDoubt?.(state, node) ?? false);
-}
-
-function blocked(state: RunState, attempt: Attempt): string | undefined {
-  const { blockedBy } = attempt;
-  if (!blockedBy || blockedBy.overturnedBy || hasTrial(attempt)) return undefined;
-  const coder = findCoder(state.settings, attemptIteration(attempt)?.coderId);
-  return coder?.agent.adapter === "scripted" ? undefined : blockage(state, blockedBy);
+  return !node.isReopened && (state.kind.gate.afterVerdict?.isInDoubt?.(state, node) ?? false);
 }
 
 function tooMany({ nodes, unsettled }: RunState, { proposals }: Attempt): string | undefined {

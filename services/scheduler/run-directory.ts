@@ -3,16 +3,17 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fromTree } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
+import { type DraftOf, FORMAT_VERSION, parseOptions } from "../../shared/events/events.ts";
 import { audit } from "../../shared/ledger/audit.ts";
-import { type DraftOf, FORMAT_VERSION } from "../../shared/events/events.ts";
+import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/ledger/directory.ts";
 import { anchor, initHistory, unlockHistory } from "../../shared/ledger/history.ts";
 import { Ledger } from "../../shared/ledger/ledger.ts";
 import { appendMirror, rewriteMirror } from "../../shared/ledger/mirror.ts";
-import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/ledger/directory.ts";
-import { fold, replay } from "../../shared/run/fold.ts";
+import { advance, replay } from "../../shared/run/fold.ts";
 import { Halt } from "../../shared/run/halt.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { Kind, RunState } from "../../shared/run/kind.ts";
+import { findKind } from "../../shared/run/kind.ts";
+import { resultDocuments } from "../../shared/run/summary.ts";
 import { clearInbox, decisionsFor } from "./decisions.ts";
 import { releaseAll } from "./endings.ts";
 import { commitWithOverrides } from "./overrides.ts";
@@ -22,7 +23,14 @@ import { STEERING_TEMPLATE } from "./steering.ts";
 export type NewRun = Omit<DraftOf<"run.started">, "type" | "format">;
 
 /** The directory appears whole or not at all, so whatever a crash leaves can be resumed. */
-export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): Promise<string> {
+export async function createRun(
+  kinds: readonly Kind[],
+  runsDir: string,
+  run: NewRun,
+  blobs: Buffer[],
+): Promise<string> {
+  const kind = findKind(kinds, run.kind);
+  const problem = kind.schemas.problem.parse(run.problem, parseOptions(0));
   makeRunsDir(runsDir);
   const staging = join(runsDir, `.${run.runId}`);
   const paths = runPaths(staging);
@@ -31,14 +39,14 @@ export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): 
     await initHistory(staging);
     {
       using ledger = new Ledger(paths.database);
-      const seeds = kinds[run.kind].seed(run.problem);
+      const seeds = kind.state.seeds(problem);
       const lines = ledger.transact(Date.now(), (append) => {
-        append({ type: "run.started", format: FORMAT_VERSION, ...run }, blobs);
+        append({ type: "run.started", format: FORMAT_VERSION, ...run, problem }, blobs);
         for (const nodeId of seeds) append({ type: "node.proposed", nodeId });
       });
       appendMirror(paths.mirror, lines);
       const files = new Map(seeds.flatMap((seed) => [...fromTree(seed, ledger.readBlob)]));
-      const documents = kinds[run.kind].documents?.(replay(ledger.events()), ledger.readBlob);
+      const documents = resultDocuments(replay(kinds, ledger.events()), ledger.readBlob);
       await anchor(staging, {
         head: ledger.head,
         ...(documents ?? { subject: `Start ${run.runId}`, files }),
@@ -54,7 +62,11 @@ export async function createRun(runsDir: string, run: NewRun, blobs: Buffer[]): 
 }
 
 /** Locks the run, checks its chain and repairs its mirror. Disposing of the result lets it go. */
-export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun & Disposable> {
+export async function ownRun(
+  kinds: readonly Kind[],
+  dir: string,
+  now?: () => number,
+): Promise<OwnedRun & Disposable> {
   const paths = runPaths(dir);
   using held = new DisposableStack();
   held.use(lockRun(dir));
@@ -62,7 +74,7 @@ export async function ownRun(dir: string, now?: () => number): Promise<OwnedRun 
   const { breaks } = await audit(dir, {
     isLive: false,
     visit: (event) => {
-      state = fold(state, event);
+      state = advance(kinds, state, event);
     },
   });
   const fatal = breaks.find(({ record }) => record !== "mirror");
@@ -95,5 +107,5 @@ export function resumeRun(
 /** The page's code is loaded only now, since most commands that load this file never need it. */
 export async function writeReport(run: OwnedRun): Promise<void> {
   const { ownersReport, saveReport } = await import("../../shared/page/report.ts");
-  saveReport(runPaths(run.dir).report, ownersReport(run.dir, run.state, run.head));
+  saveReport(runPaths(run.dir).report, await ownersReport(run.dir, run.state, run.head));
 }

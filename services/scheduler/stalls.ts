@@ -3,12 +3,14 @@
  * model has a say in them. They are applied as each event is written, so that a kill lands before
  * the next call is paid for.
  */
-import { kinds } from "../../kinds/index.ts";
-import { Alarm, type Draft } from "../../shared/events/events.ts";
-import { type Conduct, coderConduct, type Habit } from "../../shared/run/conduct.ts";
-import type { Settings } from "../../shared/events/settings.ts";
-import { coderState, findCoderAttempt, must, type RunState } from "../../shared/run/state.ts";
+
 import { listed, plural } from "../../shared/base/text.ts";
+import { Alarm, type Draft } from "../../shared/events/events.ts";
+import type { Settings } from "../../shared/events/settings.ts";
+import { coderConduct } from "../../shared/run/conduct.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { Conduct, Habit } from "../../shared/run/oversight.ts";
+import { coderState, findCoderAttempt, must } from "../../shared/run/state.ts";
 
 const actions = Alarm.shape.action.options;
 
@@ -55,12 +57,10 @@ function alarmFor(state: RunState, conduct: Conduct): Alarm | undefined {
 }
 
 function describeHabit(state: RunState, { counts, recent }: Conduct, habit: Habit): string {
-  const [noun, verb] = kinds[state.kind].search
-    ? ["candidate", "measured"]
-    : ["submission", "submitted"];
+  const { noun } = state.kind.presenter;
   if (habit === "idle") return `${plural(counts.idle, "iteration")} in a row with no new ${noun}`;
   if (habit === "timeouts")
-    return `${plural(counts.timeouts, "iteration")} that ran out of time with nothing ${verb}`;
+    return `${plural(counts.timeouts, "iteration")} that ran out of time with nothing submitted`;
   const names = recent.slice(-counts.repeats).map((id) => `#${must(state.nodes, id).number}`);
   return `${plural(counts.repeats, "repeat")} in a row of its own earlier work (${listed(names)})`;
 }

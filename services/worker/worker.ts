@@ -7,6 +7,7 @@ import type { Coder } from "../../shared/events/settings.ts";
 import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.ts";
 import type { Work } from "../../shared/protocol/lease.ts";
 import type { Parts } from "../../shared/protocol/service.ts";
+import { findKind } from "../../shared/run/kind.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";
@@ -20,7 +21,7 @@ import { coderTools } from "./tools/tools.ts";
 export type WorkerParts = Omit<Parts, "sandboxes"> & { sandboxes: Pick<Sandboxes, "open"> };
 
 /** `held` names the keys and other credentials that this worker may use. */
-export function worker({ api, sandboxes, log }: WorkerParts, held: readonly string[]): Work {
+export function worker({ kinds, api, sandboxes, log }: WorkerParts, held: readonly string[]): Work {
   const cache = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
@@ -43,7 +44,9 @@ export function worker({ api, sandboxes, log }: WorkerParts, held: readonly stri
     });
     const clock = new Clock(lease.policies.iterationMs);
     if (lease.kind === "review") return await review({ api, job, lease, worktree, clock, signal });
-    return await iterate(new AgentSession({ api, job, lease, worktree, clock, signal, log }));
+    const { presenter } = findKind(kinds, lease.runKind);
+    const attempt = { api, job, lease, worktree, clock, signal, log };
+    return await iterate(new AgentSession(attempt, presenter));
   };
 }
 

@@ -17,8 +17,18 @@ interface Staff {
   blobs: Buffer[];
 }
 
-/** `candidate` is what scripts edit, in a run that has one. */
-export function readCoders(source: Source, file: Common, candidate?: Files): Staff {
+interface Options {
+  /** What scripts edit, in a run that has a candidate. */
+  candidate?: Files;
+  /** The keys of a coder that mean nothing in this kind of run. */
+  unusedKeys?: string[];
+}
+
+export function readCoders(
+  source: Source,
+  file: Common,
+  { candidate, unusedKeys = [] }: Options = {},
+): Staff {
   const user = loadUserConfig();
   const catalogue = mergeCatalogues(user, file);
   const defaults = user.default_models?.map((model, index) =>
@@ -35,9 +45,7 @@ export function readCoders(source: Source, file: Common, candidate?: Files): Sta
   const coders = new Map<string, Coder>();
   for (const [index, entry] of entries.entries()) {
     const key = ["coders", index];
-    source.noticeUnused(key, ["sandbox", "sandbox_network"]);
-    if (file.kind !== "optimize") source.noticeUnused(key, ["stronger_model"]);
-    if (file.kind === "explore") source.noticeUnused(key, ["strategy"]);
+    source.noticeUnused(key, ["sandbox", "sandbox_network", ...unusedKeys]);
     const staffing =
       entry.adapter === "scripted"
         ? { agent: scriptedAgent(source, key, entry.script, blobs, candidate), otherModels: [] }

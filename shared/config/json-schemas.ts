@@ -1,33 +1,16 @@
 /** JSON Schemas of the files that users write, for their editors. */
 import { z } from "zod";
-import { ExploreFile } from "../../kinds/explore/load/schema.ts";
-import { ProblemFile } from "../../kinds/optimize/load/problem-folder/schema.ts";
-import { RunFile } from "../../kinds/optimize/load/schema.ts";
-import { VerifyFile } from "../../kinds/verify/load/schema.ts";
-import { ClaimsFile } from "../../kinds/verify/schemas/claims-file.ts";
-import type { KindName } from "../events/records.ts";
-import { runKind } from "./schemas/common.ts";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const runFiles: Record<KindName, { title: string; schema: z.ZodType }> = {
-  optimize: { title: "An optimize run file", schema: RunFile },
-  verify: { title: "A verify run file", schema: VerifyFile },
-  explore: { title: "An explore run file", schema: ExploreFile },
-};
-
-const files = {
-  ...runFiles,
-  problem: { title: "problem.yaml", schema: ProblemFile },
-  claims: { title: "claims.yaml", schema: ClaimsFile },
-};
-
-export type SchemaName = keyof typeof files;
-export const schemaNames = Object.keys(files) as SchemaName[];
+/** A file that users write. */
+export interface UserFile {
+  title: string;
+  schema: z.ZodType;
+}
 
 /** Quoted numbers and `yes` for true are left out: Pawl takes them, but an editor may frown. */
-export function buildJsonSchema(name: SchemaName): JsonSchema {
-  const { title, schema } = files[name];
+export function buildJsonSchema({ title, schema }: UserFile): JsonSchema {
   const json = z.toJSONSchema(schema, {
     io: "input",
     target: "draft-7",
@@ -40,16 +23,7 @@ export function buildJsonSchema(name: SchemaName): JsonSchema {
         allowShortForms(zodSchema.in, jsonSchema);
     },
   });
-  if (!json.properties?.kind) return { title, ...json };
-  return {
-    title,
-    ...json,
-    properties: {
-      ...json.properties,
-      kind: { type: "string", const: name, description: runKind.description },
-    },
-    required: [...(name === "optimize" ? [] : ["kind"]), ...(json.required ?? [])],
-  };
+  return { title, ...json };
 }
 
 /** zod cannot see through a preprocessor, so each field is asked what it makes of no value. */

@@ -1,25 +1,14 @@
-/** The run file's keys for a run that nobody watches: search, director, research and notifications. */
+/** The run file's keys for a run that nobody watches: research and notifications. */
 import { resolve } from "node:path";
 import which from "which";
 import { InputError } from "../base/errors.ts";
 import type { Settings } from "../events/settings.ts";
 import { parseSource, searchSource } from "../web/allow-list.ts";
-import { meteredModel } from "./agents.ts";
 import { parseCommand } from "./command.ts";
-import type { Catalogue } from "./models.ts";
-import type { Common, Searching } from "./schemas/common.ts";
+import type { Common } from "./schemas/common.ts";
 import type { Key, Source } from "./source.ts";
 
-export function readDirector(
-  source: Source,
-  catalogue: Catalogue,
-  { director }: Searching,
-): Settings["director"] {
-  if (director.model === undefined) return undefined;
-  return meteredModel(source, catalogue, director.model, director, ["director", "model"]);
-}
-
-export function readResearch(source: Source, { research, director }: Common): Settings["research"] {
+export function readResearch(source: Source, { research }: Common): Settings["research"] {
   const { sources = [], search_url: searchUrl } = research;
   const check = (key: Key, parse: () => unknown): void => {
     try {
@@ -30,8 +19,6 @@ export function readResearch(source: Source, { research, director }: Common): Se
   };
   for (const [index, text] of sources.entries()) check(["sources", index], () => parseSource(text));
   if (searchUrl) check(["search_url"], () => searchSource(searchUrl));
-  if ((searchUrl || sources.length > 0) && director && director.model === undefined)
-    source.notice(["research"], "has no effect without director.model, which does the reading");
   return { sources, searchUrl };
 }
 

@@ -1,9 +1,10 @@
 /** The settings that every kind of run file gives. */
-import type { Problem } from "../events/records.ts";
+
 import { limits } from "../base/limits.ts";
 import { toNanoUsd } from "../base/money.ts";
-import type { Cap, Coder, Settings } from "../events/settings.ts";
 import { didYouMean } from "../base/text.ts";
+import type { BaseProblem } from "../events/problem.ts";
+import type { Cap, Coder, Settings } from "../events/settings.ts";
 import { readNotify, readResearch } from "./oversight.ts";
 import type { Common } from "./schemas/common.ts";
 import type { SandboxKeys } from "./schemas/machine.ts";
@@ -17,13 +18,12 @@ export function readSettings(
   roles: string[],
   roundIterations: number,
 ): Settings {
-  const { policy = "greedy", islands: islandCount = 1, seed = 0 } = file.search ?? {};
   return {
     goal: file.goal || undefined,
     coders,
     budgets: readBudgets(source, file, roles),
     policies: readPolicies(file, roundIterations),
-    search: { policy, islandCount, seed },
+    search: { policy: "greedy", islandCount: 1, seed: 0 },
     research: readResearch(source, file),
     notify: readNotify(source, file),
   };
@@ -51,7 +51,7 @@ function readBudgets(source: Source, { budgets }: Common, roles: string[]): Sett
 }
 
 /** For a kind whose run file describes its sandbox itself. */
-export function readSandbox({ image, limits: given }: SandboxKeys): Problem["sandbox"] {
+export function readSandbox({ image, limits: given }: SandboxKeys): BaseProblem["sandbox"] {
   return {
     image,
     memoryMb: given.memory_mb ?? limits.sandbox.memoryMb,

@@ -14,6 +14,7 @@ export type Key = readonly PropertyKey[];
 
 export class Source {
   readonly notices: string[] = [];
+  readonly path: string;
   readonly folder: string;
   readonly #name: string;
   readonly #hasLines: boolean;
@@ -24,6 +25,7 @@ export class Source {
   constructor(path: string, text?: string, mostBytes: number = limits.configBytes) {
     this.#hasLines = text === undefined;
     const written = text ?? readText(path, mostBytes);
+    this.path = path;
     this.folder = dirname(path);
     this.#name = displayPath(path);
     this.#document = this.#read(written);

@@ -1,10 +1,11 @@
 /** Every event that a ledger can hold. One union, parsed on writing and again on reading. */
 import { z } from "zod";
 import { Hash } from "../base/files.ts";
-import { Content, KindName, Problem, Step, StepResult, Verdict } from "./records.ts";
 import { NanoUsd, Price, Tariff, Usage } from "../base/money.ts";
-import { Settings } from "./settings.ts";
 import { sandboxNames } from "../sandbox/sandbox.ts";
+import { BaseProblem } from "./problem.ts";
+import { Settings } from "./settings.ts";
+import { Step, StepResult, Tagged } from "./steps.ts";
 
 /** Raise this, with a migration, whenever a stored run would otherwise read differently. */
 export const FORMAT_VERSION = 1;
@@ -160,8 +161,8 @@ export const RunStarted = z.object({
   type: is("run.started"),
   format: z.int(),
   runId: z.string(),
-  kind: KindName,
-  problem: Problem,
+  kind: z.string(),
+  problem: BaseProblem.loose(),
   settings: Settings,
   sandbox: SandboxChoice,
   legacies: z.array(EarlierRun).optional(),
@@ -269,7 +270,7 @@ export const Draft = z.discriminatedUnion("type", [
     shape: Hash.optional(),
     /** An earlier node from which it differs only in comments and layout. */
     twin: Hash.optional(),
-    content: Content.optional(),
+    content: Tagged.optional(),
     request,
   }),
   z.object({ type: is("review.given"), attemptId, report: Report }),
@@ -295,7 +296,7 @@ export const Draft = z.discriminatedUnion("type", [
     reason: DecisionReason,
   }),
   z.object({ type: is("approval.revoked"), nodeId: Hash, reason: DecisionReason }),
-  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Verdict, steering, isSecond }),
+  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Tagged, steering, isSecond }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({
     type: is("finding.recorded"),
@@ -360,3 +361,10 @@ export const Envelope = z.object({
   hash: Hash,
 });
 export type Event = Draft & z.infer<typeof Envelope>;
+
+/** zod takes longer to compile its parsers than to read this many events without them. */
+const WORTH_COMPILING = 500;
+
+export function parseOptions(seq: number): { jitless: boolean } {
+  return { jitless: seq < WORTH_COMPILING };
+}

@@ -1,12 +1,14 @@
 /** The part of a problem that the engine reads, whatever the run's kind. */
 import { z } from "zod";
-import { GpuNeed } from "../devices/devices.ts";
 import { Hash } from "../base/files.ts";
+import { GpuNeed } from "../devices/devices.ts";
 
 export const Command = z.array(z.string());
 
 export const BaseProblem = z.object({
   name: z.string(),
+  /** The frozen files, as trees that the kind names. */
+  trees: z.record(z.string(), Hash.optional()),
   /** Too large to freeze, so mounted from the host. */
   data: z.array(z.object({ path: z.string(), source: z.string(), isVisible: z.boolean() })),
   /** Where the files came from, if from git. `prefix` is their folder within it. */
@@ -49,3 +51,4 @@ export const BaseProblem = z.object({
     timing: z.object({ cores: z.int().optional() }).optional(),
   }),
 });
+export type BaseProblem = z.infer<typeof BaseProblem>;

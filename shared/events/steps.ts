@@ -1,19 +1,20 @@
-/** What every kind's steps have in common: their shape in the ledger, and how a result is looked up. */
+/** A step of the gate and its result, as the ledger keeps them whatever the run's kind. */
 import { z } from "zod";
-import { Conditions } from "../devices/devices.ts";
 import { Hash } from "../base/files.ts";
-import type { Node } from "../run/state.ts";
-import type { StepResult } from "./records.ts";
+import { Conditions } from "../devices/devices.ts";
 
-/** One evaluator job. Its terms are fixed only when it is claimed. */
-export function stepNamed<const Name extends string>(names: readonly Name[]) {
-  return z.object({
-    name: z.enum(names),
-    nodeId: Hash,
-    /** It has one attempt. Another needs a new ration or a new approval, and so a new task. */
-    once: z.enum(["rationed", "approved"]).optional(),
-  });
-}
+/** A record that only the run's kind can read. The engine knows its tag and stores the rest unread. */
+export const Tagged = z.looseObject({ kind: z.string() });
+export type Tagged = { kind: string };
+
+/** One job for an evaluator. Its input is fixed only when it is claimed. */
+export const Step = z.object({
+  name: z.string(),
+  nodeId: Hash,
+  /** It has one attempt. Another needs a new ration or a new approval, and so a new task. */
+  once: z.enum(["rationed", "approved"]).optional(),
+});
+export type Step<Name extends string = string> = z.infer<typeof Step> & { name: Name };
 
 /** How often a node's launches of one command have failed, and on which seeds. */
 export const Tally = z.object({
@@ -25,23 +26,14 @@ export const Tally = z.object({
 });
 export type Tally = z.infer<typeof Tally>;
 
-/** `launches` counts those that the kind reports, such as benchmark and solve processes. */
-export function resultWith<Outcome extends z.ZodType>(outcome: Outcome) {
-  return z.object({
-    launches: z.int(),
-    outcome,
-    conditions: Conditions.optional(),
-    tallies: z.array(Tally).optional(),
-  });
-}
-
-type Outcome = StepResult["outcome"];
-
-/** The node's latest outcome of this kind. */
-export function found<Kind extends Outcome["kind"]>(
-  node: Node,
-  kind: Kind,
-): Extract<Outcome, { kind: Kind }> | undefined {
-  const result = node.results.findLast(({ outcome }) => outcome.kind === kind);
-  return result?.outcome as Extract<Outcome, { kind: Kind }> | undefined;
-}
+export const StepResult = z.object({
+  /** The launches that the kind reports, such as benchmark and solve processes. */
+  launches: z.int(),
+  outcome: Tagged,
+  conditions: Conditions.optional(),
+  tallies: z.array(Tally).optional(),
+});
+export type StepResult<Outcome extends Tagged = Tagged> = Omit<
+  z.infer<typeof StepResult>,
+  "outcome"
+> & { outcome: Outcome };

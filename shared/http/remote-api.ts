@@ -1,8 +1,8 @@
 /** The scheduler's API as a fleet's other services have it. Each job names the scheduler to call. */
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { LeaseLost, type SchedulerApi, type WatchApi } from "../protocol/api.ts";
 import { blobReader, fromTree, toTree } from "../base/files.ts";
+import { LeaseLost, type SchedulerApi, type WatchApi } from "../protocol/api.ts";
 import type { Job } from "../queue/queue.ts";
 import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
 import { type Route, routes } from "./routes.ts";
@@ -61,12 +61,12 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
       Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
     readFiles: async (job, tree) =>
       fromTree(tree, blobReader((await held(routes.readFiles, job, { tree })).blobs)),
-    async propose(job, files, number) {
+    async propose(job, files, options) {
       const { hash: tree, blobs } = toTree(files);
-      return (await held(routes.propose, job, { tree, number }, { blobs })).json;
+      return (await held(routes.propose, job, { tree, ...options }, { blobs })).json;
     },
     awaitVerdict: async (job, nodeId, signal) =>
-      (await held(routes.awaitVerdict, job, { nodeId }, { signal })).json.text,
+      (await held(routes.awaitVerdict, job, { nodeId }, { signal })).json,
     ask: async (job, request) => (await held(routes.ask, job, { request })).json.text,
     openSession: () => Promise.reject(new Error("only the scheduler's own process holds sessions")),
     record: async (job, from, content) =>

@@ -1,9 +1,8 @@
 /** The scheduler's HTTP API. The server, its clients and docs/openapi.json all come from this table. */
+
 import { z } from "zod";
-import { CallAnswer, CallReport, CallRequest, type Lease, LeaseView, Request } from "../protocol/api.ts";
 import { Hash } from "../base/files.ts";
-import { Member } from "../fleet/roster.ts";
-import type { Role } from "../fleet/tokens.ts";
+import { limits } from "../base/limits.ts";
 import {
   CoderStop,
   Decision,
@@ -16,9 +15,20 @@ import {
   RunStarted,
   Speaker,
 } from "../events/events.ts";
-import { limits } from "../base/limits.ts";
-import { Halt } from "../run/halt.ts";
 import { Settings } from "../events/settings.ts";
+import { Member } from "../fleet/roster.ts";
+import type { Role } from "../fleet/tokens.ts";
+import {
+  CallAnswer,
+  CallReport,
+  CallRequest,
+  type Lease,
+  LeaseView,
+  ProposalOptions,
+  Request,
+  VerdictReport,
+} from "../protocol/api.ts";
+import { Halt } from "../run/halt.ts";
 
 export interface Route<
   Input extends z.ZodObject = z.ZodObject,
@@ -236,16 +246,7 @@ export const serviceRoutes = {
     },
   ),
   propose: route(`POST ${ATTEMPT}/proposals`, "attempt", "Propose a file tree", {
-    input: {
-      ...job,
-      tree: Hash,
-      number: z
-        .int()
-        .optional()
-        .describe(
-          "Counts the attempt's submissions. The same tree under the same number is taken once.",
-        ),
-    },
+    input: { ...job, tree: Hash, ...ProposalOptions.shape },
     output: z.union([
       z.object({ nodeId: Hash, isRepeat: z.boolean() }),
       z.object({ refused: z.string(), isAnswer: z.boolean().optional() }),
@@ -255,10 +256,10 @@ export const serviceRoutes = {
   awaitVerdict: route(
     `GET ${ATTEMPT}/verdicts/{nodeId}`,
     "attempt",
-    "Get a verdict, as a coder may read it",
+    "Get a node's verdict, once it has one or is held",
     {
       input: { ...job, nodeId: Hash },
-      output: text,
+      output: VerdictReport,
       waits: true,
     },
   ),

@@ -2,8 +2,9 @@
  * An event as a line of JSON, the same in the database and the mirror. `hash` is the last key, and
  * is the SHA-256 of the line without it, so checking a line needs no canonical form.
  */
+
 import { sha256 } from "../base/files.ts";
-import { Draft, Envelope, type Event } from "../events/events.ts";
+import { Draft, Envelope, type Event, parseOptions } from "../events/events.ts";
 
 /** The chain's length and its last hash. */
 export interface Head {
@@ -12,9 +13,6 @@ export interface Head {
 }
 
 export const EMPTY: Head = { length: 0, hash: "0".repeat(64) };
-
-/** zod takes longer to compile its parsers than to read this many events without them. */
-const WORTH_COMPILING = 500;
 
 const suffixOf = (hash: string): string => `,"hash":"${hash}"}`;
 const SUFFIX_CHARS = suffixOf(EMPTY.hash).length;
@@ -27,7 +25,7 @@ export function seal(unsealed: Draft & Omit<Event, "hash">): { line: string; has
 
 export function parseLine(line: string): Event {
   const value = JSON.parse(line);
-  const options = { jitless: value?.seq < WORTH_COMPILING };
+  const options = parseOptions(value?.seq);
   return Object.assign(Envelope.parse(value, options), Draft.parse(value, options));
 }
 

@@ -1,13 +1,14 @@
 /** The sections that every kind of run has. */
 import { stringify } from "yaml";
-import { tidy } from "../document/blocks.ts";
 import { type Html, html } from "../base/html.ts";
 import { formatUsd } from "../base/money.ts";
+import { keepEnd, keepStart, plural } from "../base/text.ts";
+import { tidy } from "../document/blocks.ts";
 import { type Coder, coderModels, iterationLimit } from "../events/settings.ts";
+import type { Transcript } from "../run/history.ts";
 import { type Amount, chargedBy, chargedTo, totalCharged } from "../run/spend.ts";
 import { coderState, findCoderAttempt } from "../run/state.ts";
-import { keepEnd, keepStart, plural } from "../base/text.ts";
-import type { Transcript } from "./history.ts";
+import type { Section } from "../run/view.ts";
 import { table } from "./table.ts";
 import type { View } from "./view.ts";
 import {
@@ -19,7 +20,6 @@ import {
   formatTime,
   hint,
   type Mark,
-  type Section,
 } from "./widgets.ts";
 
 const TRANSCRIPTS = { count: 60, markupChars: 1_500_000, messages: 100, messageChars: 6_000 };

@@ -1,11 +1,11 @@
 /** What the operator can do: buttons where the page is served to them, and otherwise commands. */
-import { tidy } from "../document/blocks.ts";
+
 import { type Html, html } from "../base/html.ts";
-import { kinds } from "../../kinds/index.ts";
-import type { Decision } from "../events/events.ts";
 import { limits } from "../base/limits.ts";
-import { undecided } from "../run/approvals.ts";
-import type { Node } from "../run/state.ts";
+import { tidy } from "../document/blocks.ts";
+import type { Decision } from "../events/events.ts";
+import { isFinalApproval, undecided } from "../run/approvals.ts";
+import type { Node } from "../run/work.ts";
 import type { KindPage, Served, View } from "./view.ts";
 import { badge, disclosure, hint } from "./widgets.ts";
 
@@ -41,7 +41,7 @@ function choices({ state, isLive }: View, node: Node, served: Served | undefined
   const button = (decision: Decision, word: string): Html =>
     html`<form data-action="decide" data-confirm="${word} #${node.number}?"><input type="hidden" name="nodeId" value="${node.id}"><input type="hidden" name="decision" value="${decision}"><button class="${decision === "approved" ? "primary" : ""}">${word}</button></form>`;
   const approve =
-    served.isFleet && kinds[state.kind].promotion
+    served.isFleet && isFinalApproval(state, node)
       ? html`<p>Approving writes to your notes, so do it where they are: ${command("approve", which)}</p>`
       : button("approved", "Approve");
   return html`${waiting}<div class="row">${approve}${button("rejected", "Reject")}</div>`;

@@ -1,20 +1,24 @@
 /** Reads a run that another process may be writing. After one audit, it reads only what is new. */
+
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { audit } from "../ledger/audit.ts";
 import { follow } from "../ledger/chain.ts";
-import { LedgerReader } from "../ledger/ledger.ts";
 import { runPaths } from "../ledger/directory.ts";
-import { fold } from "../run/fold.ts";
-import type { RunState } from "../run/state.ts";
-import { foldHistory, startHistory } from "./history.ts";
+import { LedgerReader } from "../ledger/ledger.ts";
+import { advance, fold } from "../run/fold.ts";
+import { foldHistory, startHistory } from "../run/history.ts";
+import type { Kind, RunState } from "../run/kind.ts";
 import type { Reading } from "./view.ts";
+import { loadPage } from "./view.ts";
 
 export class Follower {
+  readonly #kinds: readonly Kind[];
   readonly #dir: string;
   #audited: { stamp: string; reading: Promise<Reading> } | undefined;
 
-  constructor(dir: string) {
+  constructor(kinds: readonly Kind[], dir: string) {
+    this.#kinds = kinds;
     this.#dir = dir;
   }
 
@@ -22,7 +26,7 @@ export class Follower {
   async read(isLive: boolean): Promise<Reading> {
     const stamp = isLive ? "live" : changeStamp(this.#dir);
     if (this.#audited?.stamp !== stamp)
-      this.#audited = { stamp, reading: readRun(this.#dir, isLive) };
+      this.#audited = { stamp, reading: readRun(this.#kinds, this.#dir, isLive) };
     try {
       const reading = await this.#audited.reading;
       if (isLive) this.#catchUp(reading);
@@ -51,19 +55,24 @@ export class Follower {
 }
 
 /** As far as its chain is sound. */
-export async function readRun(dir: string, isLive: boolean): Promise<Reading> {
+export async function readRun(
+  kinds: readonly Kind[],
+  dir: string,
+  isLive: boolean,
+): Promise<Reading> {
   let state: RunState | undefined;
   const history = startHistory();
   const { head, anchors, breaks } = await audit(dir, {
     isLive,
     visit(event) {
-      state = fold(state, event);
+      state = advance(kinds, state, event);
       foldHistory(history, event);
     },
   });
   if (!state) throw new Error(`${basename(dir)} cannot be read: ${breaks[0]?.message}`);
   const at = new Date().toISOString();
-  return { state, history, isLive, chain: { head, audit: { at, anchors, breaks } } };
+  const page = await loadPage(state);
+  return { state, history, page, isLive, chain: { head, audit: { at, anchors, breaks } } };
 }
 
 /** Changes whenever the run's records do. */

@@ -4,7 +4,7 @@ import { formatUsd } from "../base/money.ts";
 import { undecided } from "../run/approvals.ts";
 import { totalCharged } from "../run/spend.ts";
 import { frame } from "./frame.ts";
-import { chainMark, kindPages, statusMark } from "./page.ts";
+import { chainMark, statusMark } from "./page.ts";
 import { type Row, table } from "./table.ts";
 import type { Reading } from "./view.ts";
 import { badge, formatTime } from "./widgets.ts";
@@ -23,9 +23,9 @@ export function runRow(name: string, reading: Reading): Row {
   return {
     cells: [
       linkTo(name),
-      state.kind,
+      state.kind.name,
       html`${marks.map((mark) => html`${badge([...mark])} `)}`,
-      kindPages[state.kind].answer(state).headline,
+      reading.page.answer(state).headline,
       formatUsd(totalCharged(state.spend)),
       html`<time>${formatTime(history.latestAt)}</time>`,
     ],

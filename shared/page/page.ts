@@ -1,25 +1,17 @@
 /** A run's page, with the answer first. It is both `report.html` and the live dashboard. */
-import { tidy } from "../document/blocks.ts";
+
 import { type Html, html } from "../base/html.ts";
-import { explorePage } from "../../kinds/explore/page/page.ts";
-import { optimizePage } from "../../kinds/optimize/page/page.ts";
-import { verifyPage } from "../../kinds/verify/page/page.ts";
 import { formatUsd } from "../base/money.ts";
-import { describeDoubt, totalCharged } from "../run/spend.ts";
-import type { RunState } from "../run/state.ts";
-import { iterationsDone } from "../run/summary.ts";
 import { oneLine, plural } from "../base/text.ts";
+import { tidy } from "../document/blocks.ts";
+import type { RunState } from "../run/kind.ts";
+import { describeDoubt, totalCharged } from "../run/spend.ts";
+import { iterationsDone } from "../run/summary.ts";
 import { activity } from "./activity.ts";
 import { decisions, steering } from "./controls.ts";
 import { frame } from "./frame.ts";
-import type { KindPage, Reading, Served, View } from "./view.ts";
+import type { KindPage, Served, View } from "./view.ts";
 import { badge, formatDuration, formatTime, type Mark, tiles } from "./widgets.ts";
-
-export const kindPages: Record<RunState["kind"], KindPage> = {
-  optimize: optimizePage,
-  verify: verifyPage,
-  explore: explorePage,
-};
 
 const ENDINGS: Record<NonNullable<RunState["ending"]>["status"], Mark> = {
   done: ["good", "✓", "done"],
@@ -31,9 +23,8 @@ const ENDINGS: Record<NonNullable<RunState["ending"]>["status"], Mark> = {
   failed: ["bad", "✗", "failed"],
 };
 
-export function renderPage(view: View, served?: Served): string {
+export function renderPage(view: View, page: KindPage, served?: Served): string {
   const { state } = view;
-  const page = kindPages[state.kind];
   const sections = [...page.sections(view), ...activity(view)];
   const links = sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`);
   const cards = sections.map(({ id, title, body }): [string, Html] => [
@@ -54,13 +45,13 @@ export function renderPage(view: View, served?: Served): string {
   });
 }
 
-export function statusMark({ state, isLive }: Reading, isPauseAsked = false): Mark {
+export function statusMark({ state, isLive }: Omit<View, "read">, isPauseAsked = false): Mark {
   if (state.ending) return ENDINGS[state.ending.status];
   if (!isLive) return ["warn", "!", "interrupted"];
   return ["info", "●", state.isPausing || isPauseAsked ? "pausing" : "running"];
 }
 
-export function chainMark({ chain }: Reading): Mark {
+export function chainMark({ chain }: Omit<View, "read">): Mark {
   return chain.audit?.breaks.length ? ["bad", "✗", "chain broken"] : ["good", "✓", "chain intact"];
 }
 
@@ -77,7 +68,7 @@ function answer({ state, history, chain }: View, page: KindPage, served?: Served
   const asOf = `${served ? "Last event" : "Not ended, as of"} ${formatTime(history.latestAt)}`;
   return html`<section class="answer">
 ${broken ? html`<p class="alarm">✗ The ${broken.record} is broken: ${broken.message}. This page shows only the events that are sound.</p>` : ""}
-<p class="kicker">${state.kind} · ${oneLine(page.subject(state), 240)}</p>
+<p class="kicker">${state.kind.name} · ${oneLine(page.subject(state), 240)}</p>
 <h1>${headline}</h1>
 <p class="lead">${tidy(detail)}</p>
 ${tiles([...own, cost])}

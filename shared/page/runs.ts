@@ -1,9 +1,11 @@
 /** The runs of one folder, as a server keeps them between requests. */
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { errorMessage } from "../base/errors.ts";
 import { isOwned, runPaths } from "../ledger/directory.ts";
+import type { Kind } from "../run/kind.ts";
 import { changeStamp, Follower } from "./follower.ts";
 import { runRow, unreadableRunRow } from "./lobby.ts";
 import type { Row } from "./table.ts";
@@ -14,11 +16,13 @@ const FOLLOWED_RUNS = 16;
 const LISTED_RUNS = 50;
 
 export class Runs {
+  readonly #kinds: readonly Kind[];
   readonly #runsDir: string;
   readonly #followers = new LRUCache<string, Follower>({ max: FOLLOWED_RUNS });
   readonly #rows = new LRUCache<string, Row>({ max: 2 * LISTED_RUNS });
 
-  constructor(runsDir: string) {
+  constructor(kinds: readonly Kind[], runsDir: string) {
+    this.#kinds = kinds;
     this.#runsDir = runsDir;
   }
 
@@ -28,7 +32,7 @@ export class Runs {
   }
 
   read(dir: string): Promise<Reading> {
-    const follower = this.#followers.get(dir) ?? new Follower(dir);
+    const follower = this.#followers.get(dir) ?? new Follower(this.#kinds, dir);
     this.#followers.set(dir, follower);
     return follower.read(isOwned(dir));
   }

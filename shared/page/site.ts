@@ -2,16 +2,17 @@
  * The dashboard's routes, for `pawl dashboard` and for a scheduler. The token travels in a header
  * and never in a cookie, so a request that another site causes carries no authority.
  */
+
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import { Hash, sha256 } from "../base/files.ts";
-import { kinds } from "../../kinds/index.ts";
 import { Decision } from "../events/events.ts";
-import { decidable, undecided } from "../run/approvals.ts";
 import { runPaths } from "../ledger/directory.ts";
+import { decidable, isFinalApproval, undecided } from "../run/approvals.ts";
+import type { Kind } from "../run/kind.ts";
 import { contentSecurityPolicy } from "./frame.ts";
 import { listPage, signInPage } from "./lobby.ts";
 import { pageAt } from "./report.ts";
@@ -19,6 +20,7 @@ import { Runs } from "./runs.ts";
 import type { Reading, Served } from "./view.ts";
 
 export interface Host {
+  kinds: readonly Kind[];
   runsDir: string;
   /** A fleet has no notes to promote a design into, and takes no token from a URL. */
   isFleet: boolean;
@@ -55,7 +57,7 @@ class Refused extends Error {
 }
 
 export function site(host: Host): Hono {
-  const runs = new Runs(host.runsDir);
+  const runs = new Runs(host.kinds, host.runsDir);
   const roleOf = ({ req }: Context): ReturnType<Host["roleOf"]> => {
     const inLink = host.isFleet || req.method !== "GET" ? undefined : req.query("token");
     return host.roleOf(req.header("authorization")?.replace(/^Bearer +/i, "") ?? inLink ?? "");
@@ -143,7 +145,7 @@ async function act(
   const { nodeId, decision } = asked;
   const node = decidable(state, decision).find(({ id }) => id === nodeId);
   if (!node) throw new InputError("that candidate does not await a decision.");
-  if (host.isFleet && decision === "approved" && kinds[state.kind].promotion)
+  if (host.isFleet && decision === "approved" && isFinalApproval(state, node))
     throw new InputError('approving writes to your notes. Use "pawl approve" where they are.');
   await host.decide(dir, nodeId, decision);
   return `#${node.number} is ${decision}.`;

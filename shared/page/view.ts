@@ -1,23 +1,19 @@
-/** What a page is drawn from, and what each kind of run adds to it. */
-import type { ReadBlob } from "../base/files.ts";
-import type { Html } from "../base/html.ts";
-import type { Break } from "../ledger/audit.ts";
-import type { Head } from "../ledger/chain.ts";
+/** What a page is drawn from. */
+
+import { html } from "../base/html.ts";
 import type { Decision } from "../events/events.ts";
-import type { Node, RunState } from "../run/state.ts";
-import type { History } from "./history.ts";
-import type { Section, Tile } from "./widgets.ts";
+import type { RunState } from "../run/kind.ts";
+import { tellVerdict } from "../run/kind.ts";
+import type * as view from "../run/view.ts";
+import type { Node, Types } from "../run/work.ts";
+import { facts } from "./widgets.ts";
 
-export interface Reading<Run extends RunState = RunState> {
-  state: Run;
-  history: History;
-  /** `audit` is absent where the run's owner vouches for the chain that it is writing. */
-  chain: { head: Head; audit?: { at: string; anchors: number; breaks: Break[] } };
-  isLive: boolean;
-}
+export type View<T extends Types = Types> = view.View<RunState<T>>;
+export type KindPage<T extends Types = Types> = view.KindPage<RunState<T>, Node<T>>;
 
-export interface View<Run extends RunState = RunState> extends Reading<Run> {
-  read: ReadBlob;
+/** A run as it has been read from its directory, with its kind's part of the page. */
+export interface Reading extends Omit<View, "read"> {
+  page: KindPage;
 }
 
 /** What only a served page has. */
@@ -30,18 +26,16 @@ export interface Served {
   decisions: [nodeId: string, decision: Decision][];
 }
 
-export interface Answer {
-  headline: string;
-  /** How sure the headline is. */
-  detail: string;
-  tiles: Tile[];
+export async function loadPage({ kind }: RunState): Promise<KindPage> {
+  return (await kind.presenter.page?.()) ?? plainPage;
 }
 
-export interface KindPage<Run extends RunState = RunState> {
-  /** What the run is about, in a line. */
-  subject(run: Run): string;
-  answer(run: Run): Answer;
-  sections(view: View<Run>): Section[];
-  /** What the operator should read before deciding on this node. */
-  exhibit(view: View<Run>, node: Node): Html;
-}
+/** For a kind that has no page of its own. */
+const plainPage: KindPage = {
+  subject: ({ problem }) => problem.name,
+  answer: (run) => ({ headline: run.kind.presenter.headline(run).headline, detail: "", tiles: [] }),
+  sections: ({ state }) => [
+    { id: "result", title: "Result", body: facts(state.kind.presenter.facts(state)) },
+  ],
+  exhibit: ({ state }, node) => html`<pre>${tellVerdict(state, node)}</pre>`,
+};

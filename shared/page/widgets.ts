@@ -1,25 +1,13 @@
 /** The page's small parts. */
-import { tidy } from "../document/blocks.ts";
+
 import { type Html, html } from "../base/html.ts";
+import { tidy } from "../document/blocks.ts";
+import type { Tile } from "../run/view.ts";
 
 export type Tone = "good" | "info" | "bad" | "warn" | "plain" | "aside";
 
 /** A status is always a glyph and a word as well as a colour. */
 export type Mark = [tone: Tone, glyph: string, word: string];
-
-export interface Tile {
-  name: string;
-  value: string;
-  note: string;
-  /** From 0 to 1. It is drawn as a bar. */
-  share?: number | undefined;
-}
-
-export interface Section {
-  id: string;
-  title: string;
-  body: Html;
-}
 
 export function badge([tone, glyph, word]: Mark): Html {
   return html`<span class="badge ${tone}"><i aria-hidden="true">${glyph}</i>${word}</span>`;

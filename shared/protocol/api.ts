@@ -1,8 +1,10 @@
 /** The scheduler's API: all that the other services know of a run. */
+
 import { z } from "zod";
 import type { Files } from "../base/files.ts";
-import type { Context, Refusal, StepInput } from "../run/kind.ts";
+import { NanoUsd, Usage } from "../base/money.ts";
 import {
+  Alarm,
   CallPurpose,
   type CoderStop,
   type Iteration,
@@ -10,10 +12,11 @@ import {
   type Provenance,
   type Speaker,
 } from "../events/events.ts";
-import { NanoUsd, Usage } from "../base/money.ts";
-import { Job } from "../queue/queue.ts";
 import type { Coder, MeteredModel, Reviewer, Settings } from "../events/settings.ts";
-import type { RunState } from "../run/state.ts";
+import { Job } from "../queue/queue.ts";
+import type { Context } from "../run/context.ts";
+import { FilledForm } from "../run/context.ts";
+import type { Refusal, StepInput } from "../run/moves.ts";
 
 /** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */
 export class LeaseLost extends Error {}
@@ -24,6 +27,8 @@ export class RunStopping extends LeaseLost {}
 export interface IterationLease {
   kind: "iteration";
   policies: Settings["policies"];
+  /** The name of the run's kind. */
+  runKind: string;
   iteration: Iteration;
   coder: Coder;
   context: Context;
@@ -42,7 +47,7 @@ export interface DirectorLease {
 export interface StepLease {
   kind: "step";
   policies: Settings["policies"];
-  runKind: RunState["kind"];
+  runKind: string;
   stepInput: StepInput;
 }
 
@@ -73,7 +78,24 @@ export interface Proposal {
   isRepeat: boolean;
 }
 
-export type { Refusal };
+/** A node's verdict. The worker puts it into words, with the presenter of the run's kind. */
+export const VerdictReport = z.object({
+  feedback: z.unknown(),
+  /** What the watchdog has to say to the node's author, if it has been repeating itself. */
+  alarm: Alarm.optional(),
+});
+export type VerdictReport = z.infer<typeof VerdictReport>;
+
+export const ProposalOptions = z.object({
+  form: FilledForm.optional(),
+  number: z
+    .int()
+    .optional()
+    .describe(
+      "Counts the attempt's submissions. The same one under the same number is taken once.",
+    ),
+});
+export type ProposalOptions = z.infer<typeof ProposalOptions>;
 
 const tokens = z.int().nonnegative();
 
@@ -131,11 +153,9 @@ export type CallReport = z.infer<typeof CallReport>;
 /** What an agent may ask of the run's knowledge, or a reviewer tell it. */
 export const Request = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("search"), query: z.string() }),
-  z.object({ kind: z.literal("review"), json: z.string() }),
+  z.object({ kind: z.literal("review"), input: z.unknown() }),
   z.object({ kind: z.literal("note"), text: z.string() }),
-  z.object({ kind: z.literal("declare"), approach: z.string() }),
-  z.object({ kind: z.literal("report"), approach: z.string(), summary: z.string() }),
-  z.object({ kind: z.literal("challenge"), id: z.string(), hypothesis: z.string() }),
+  z.object({ kind: z.literal("tool"), ...FilledForm.shape }),
 ]);
 export type Request = z.infer<typeof Request>;
 
@@ -160,10 +180,9 @@ export interface SchedulerApi {
   readBlob(job: Job, hash: string): Promise<Buffer>;
   readFiles(job: Job, tree: string): Promise<Files>;
 
-  /** `number` counts the attempt's submissions. The same files under the same number get the same answer. */
-  propose(job: Job, files: Files, number?: number): Promise<Proposal | Refusal>;
-  /** Waits for the node to be settled or held, and gives its verdict as a coder may read it. */
-  awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<string>;
+  propose(job: Job, files: Files, options?: ProposalOptions): Promise<Proposal | Refusal>;
+  /** Waits for the node to be settled or held. */
+  awaitVerdict(job: Job, nodeId: string, signal: AbortSignal): Promise<VerdictReport>;
   /** The answer is worded for the agent. */
   ask(job: Job, request: Request): Promise<string>;
 

@@ -1,22 +1,16 @@
 /** What passes between a worker that holds an external coder's session and `pawl join`. */
+
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { confine, type Files, Mode } from "../base/files.ts";
 import { Scope } from "../base/scope.ts";
+import type { ToolSpec } from "../run/context.ts";
 
 const Encoded = z.array(
   z.tuple([z.string().refine((path) => confine(path) === path), Mode, z.base64()]),
 );
-
-/** The run's tools, for an agent that types them as commands. */
-export const TOOL_USAGE = `run_eval
-query_knowledge '{"query": "..."}'
-declare_approach '{"approach": "..."}'
-report_deadend '{"approach_class": "...", "summary": "..."}'
-challenge_deadend '{"id": "D1", "hypothesis": "..."}'
-record_note '{"text": "..."}'`;
 
 export const JoinedSession = z.object({
   pack: z.string(),
@@ -60,4 +54,14 @@ export async function callSession(socketPath: string, path: string, body: string
   const answer = response ? await text(response) : "";
   if (response?.statusCode !== 200) throw new Error(`the run could not do that: ${answer}`);
   return answer;
+}
+
+/** For an agent that calls tools from a shell, and so has not been sent their descriptions. */
+export function describeTools(tools: ToolSpec[]): string {
+  return tools
+    .map(
+      ({ name, description, parameters }) =>
+        `- ${name}: ${description} Its arguments: ${JSON.stringify(parameters)}`,
+    )
+    .join("\n");
 }

@@ -2,20 +2,13 @@
  * Approval checkpoints, for what cannot be undone. An approval is for one node and one attempt, and
  * only the operator's decision makes one. The fold refuses an irreversible attempt that has none.
  */
-import type { Decision, Event } from "../events/events.ts";
-import { oneLine } from "../base/text.ts";
-import { attemptTaskId, must, type Node, type RunState } from "./state.ts";
 
-export interface Approvals {
-  awaiting: { node: Node; question: string; isFinal?: boolean | undefined } | undefined;
-  /** Approved, and not yet attempted. */
-  approved: Set<Node>;
-  declined: Set<Node>;
-  /** The one whose approval was final. */
-  enacted?: Node;
-  /** Requests made so far. */
-  count: number;
-}
+import { oneLine } from "../base/text.ts";
+import type { Decision, Event } from "../events/events.ts";
+import type { RunState } from "./kind.ts";
+import type { Approvals } from "./oversight.ts";
+import { must } from "./state.ts";
+import { attemptTaskId, type Node } from "./work.ts";
 
 export function startApprovals(): Approvals {
   return { awaiting: undefined, approved: new Set(), declined: new Set(), count: 0 };
@@ -29,6 +22,11 @@ export function undecided({ held, approvals }: RunState): Node[] {
 /** An approval that has not been used can still be taken back. */
 export function decidable(state: RunState, decision: Decision): Node[] {
   return [...undecided(state), ...(decision === "rejected" ? state.approvals.approved : [])];
+}
+
+/** Whether approving this node is itself the act, which the operator's own machine carries out. */
+export function isFinalApproval({ approvals: { awaiting } }: RunState, node: Node): boolean {
+  return awaiting?.node === node && awaiting.isFinal === true;
 }
 
 /** What was decided, and then the operator's reason if one was given. */

@@ -1,36 +1,11 @@
 /** What the watchdog counts of each coder. Its rules are in services/scheduler/stalls.ts. */
-import { kinds } from "../../kinds/index.ts";
-import type { Alarm, DraftOf, Event, Iteration } from "../events/events.ts";
-import { type Attempt, attemptIteration, must, type RunState } from "./state.ts";
 
-export type Habit = "repeats" | "timeouts" | "idle";
-
-export interface Conduct {
-  /**
-   * Since its last new node or its last kill: proposals that it had made before, iterations that
-   * timed out, and iterations of any sort.
-   */
-  counts: Record<Habit, number>;
-  /** The sternest action taken over those counts, and the alarm that the coder is shown. */
-  taken: Alarm["action"] | undefined;
-  alarm: Alarm | undefined;
-  /** The nodes that it proposed lately, oldest first. A twin stands here as the node that it copies. */
-  recent: string[];
-  /** The iteration of its last new node. */
-  freshIteration: number;
-  kills: number;
-  nodesSinceKill: number;
-}
-
-export interface Watch {
-  conduct: Map<string, Conduct>;
-  /** Twins and reopened nodes at the gate. Each is new work if it wins, and otherwise is not. */
-  pending: Map<string, { work: Iteration; isRepeat: boolean }>;
-  /** The coder whose counts rose last. The rules run after every event, so no other needs judging. */
-  suspect: string | undefined;
-  actions: number;
-  kills: number;
-}
+import type { DraftOf, Event, Iteration } from "../events/events.ts";
+import type { RunState } from "./kind.ts";
+import { isGain } from "./kind.ts";
+import type { Conduct, Habit, Watch } from "./oversight.ts";
+import { must } from "./state.ts";
+import { type Attempt, attemptIteration } from "./work.ts";
 
 /** A longer cycle than this is left to the rule on idleness. */
 const RECENT = 32;
@@ -103,8 +78,7 @@ function settle(state: RunState, nodeId: string): void {
   const pending = state.watch.pending.get(nodeId);
   if (!pending) return;
   state.watch.pending.delete(nodeId);
-  const { outcome } = kinds[state.kind].assess(state, must(state.nodes, nodeId));
-  if (outcome === "gain") credit(state, pending.work);
+  if (isGain(state, must(state.nodes, nodeId))) credit(state, pending.work);
   else if (pending.isRepeat) count(state, pending.work, "repeats");
 }
 

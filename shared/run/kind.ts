@@ -1,114 +1,200 @@
-/** A kind of run: its schemas, and these functions. None of them does I/O of its own. */
-import type { Hardware } from "../devices/devices.ts";
-import type { Files, Keep, ReadBlob } from "../base/files.ts";
-import type { QueueName } from "../queue/names.ts";
+/**
+ * A kind of run, such as `optimize` or `verify`. It is a few small parts, each with one reader. Only
+ * its loader does I/O: the rest is pure functions of the run's state.
+ */
+
+import type { z } from "zod";
+import { InputError } from "../base/errors.ts";
+import type { Files, ReadBlob } from "../base/files.ts";
+import type { Section } from "../base/text.ts";
+import { listed } from "../base/text.ts";
+import type { UserFile } from "../config/json-schemas.ts";
+import type { LoadedRun, LoadOptions } from "../config/loaded-run.ts";
+import type { Source } from "../config/source.ts";
 import type {
+  DirectorCall,
+  Draft,
   Ending,
   Event,
-  Fetch,
   Iteration,
   Override,
   Report,
   Review,
   Work,
 } from "../events/events.ts";
-import type { TreeLimit } from "../base/limits.ts";
-import type { Promotion } from "../../kinds/explore/notes/promote.ts";
-import type { Coder, Settings } from "../events/settings.ts";
+import type { Step, StepResult } from "../events/steps.ts";
+import type { QueueName } from "../queue/names.ts";
+import type { Context, FilledForm } from "./context.ts";
+import type { Launcher } from "./launch.ts";
+import type { Checkpoint, Move, Received, Refusal, StepInput, Submission } from "./moves.ts";
 import type { Amount } from "./spend.ts";
-import type { Attempt, Node, RunState, Task } from "./state.ts";
-import type { ExecResult, SandboxSpec } from "../sandbox/sandbox.ts";
-import type { Scope } from "../base/scope.ts";
-import type { Content, Problem, Step, StepResult, Verdict } from "../events/records.ts";
+import type { EngineState } from "./state.ts";
+import { must } from "./state.ts";
+import type { KindPage } from "./view.ts";
+import type { Attempt, Node, Task, Types } from "./work.ts";
 
-/** What is optional is for the kinds that have a use for it. */
-export interface Kind<Run extends RunState = RunState, Terms extends StepInput = StepInput> {
-  start(): Run["kindState"];
-  /** Updates `run.kindState`, after the engine has folded the same event. */
-  fold(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void;
-  /** The nodes that the user brought. They go through the gate like any other. */
-  seed(problem: Run["problem"]): string[];
+export interface Kind<T extends Types = Types> {
+  /** What a run file says under `kind`. */
+  name: string;
+  /** A run file that names no kind is of this one if it has this key. */
+  impliedByKey?: string;
+  /** The ledger stores these records unread, and the engine checks them with these schemas. */
+  schemas: { [Name in "problem" | "content" | "outcome" | "verdict"]: z.ZodType<T[Name]> };
+  /** Every command loads every kind, so the loader is imported only when a run file is read. */
+  loader(): Promise<Loader<T>>;
+  state: Reducer<T>;
+  planner: Planner<T>;
+  gate: Gate<T>;
+  presenter: Presenter<T>;
+}
 
-  /** A kind either searches, under the engine's islands and director, or assigns its own work. */
-  search?: Search<Run>;
-  assign?(run: Run, coder: Coder): Assignment | undefined;
-  /** The kind's part of a context. The engine adds what it knows: see run/briefing.ts. */
-  context(run: Run, start: Pick<Iteration, "from"> & Partial<Iteration>, read: ReadBlob): Context;
-  /** The node that a coder's files make, or why they make none. */
-  receive(run: Run, work: Iteration, files: Files, read: ReadBlob): Received | Refusal;
+/** All that is known about a run: the engine's part, and its kind's. */
+export interface RunState<T extends Types = Types> extends EngineState<T> {
+  kind: Kind<T>;
+  kindState: T["state"];
+}
 
-  /** The next move for an unsettled node that has no step in progress. */
-  gate(run: Run, node: Node): Move;
-  /** Whether its verdict may have been bad luck. If it is proposed again, it is then judged once more. */
-  isInDoubt?(run: Run, node: Node): boolean;
-  /** A step that is wanted on a node that is already settled. */
-  followUpStep?(run: Run): Step | undefined;
-  /** A step that must come after all others, and the wall time to keep back for such steps. */
-  close?(run: Run): Step | undefined;
-  closingMs?(run: Run): number;
-  /** What is wanted now that is rationed, or that needs the operator's approval. */
-  checkpoint?(run: Run, nowMs: number): Checkpoint | undefined;
-  /** Which evaluators may take the step. */
-  chooseQueue(problem: Run["problem"], step: Step): QueueName;
-  stepInput(run: Run, step: Step, leftMs: number | undefined): Terms;
-  /** The recipe for a step: which launches to make, and what they show. */
-  execute(stepInput: Terms, launcher: Launcher): Promise<StepResult>;
-  review?: Reviewing<Run>;
-  /** Why the operator cannot say this, if they cannot. A kind without it takes no override. */
-  refuseOverride?(run: Run, override: Override): string | undefined;
+/** For the commands that read a run file. */
+export interface Loader<T extends Types = Types> {
+  /** Checks the file and freezes its problem. Nothing is started or spent. */
+  load(
+    source: Source,
+    options: LoadOptions,
+  ): LoadedRun<T["problem"]> | Promise<LoadedRun<T["problem"]>>;
+  /** The files that users write, by the name that `pawl schema` takes. */
+  files: Record<string, UserFile>;
+  /** The problem in a line, for `pawl plan`. */
+  describe(problem: T["problem"]): string;
+  /** What a run with no iterations has shown about the user's files, for `pawl validate`. */
+  validationReport(run: RunState<T>): { json: Record<string, unknown>; facts: Fact[] };
+}
 
-  /** The attempts that the work may lose before it is given up. Without this, the engine's limits hold. */
-  triesFor?(work: Work): number | undefined;
+/** For whoever reads the ledger. It keeps `run.kindState`. */
+export interface Reducer<T extends Types = Types> {
+  start(): T["state"];
+  /** The trees that the user brought. They go through the gate like any other node. */
+  seeds(problem: T["problem"]): string[];
+  /** Updates `run.kindState` in place, after the engine has folded the same event. */
+  fold(run: RunState<T>, event: Event, subject: Subject<T>): void;
+  /** 1 if this settled node is confirmed progress, 0 if it is none, and a fraction if it is promising. */
+  gain(run: RunState<T>, node: Node<T>): number;
+}
+
+/** What an event is about. The engine may already have forgotten an attempt or a task that has ended. */
+export interface Subject<T extends Types = Types> {
+  attempt: Attempt | undefined;
+  task: Task | undefined;
+  /** The iteration that it is part of, or that its node came from. */
+  iteration: Iteration | undefined;
+  /** The step's result, if the event brings one. */
+  result: StepResult<T["outcome"]> | undefined;
+}
+
+/** For the scheduler. It decides what agents do, and when the run ends. */
+export interface Planner<T extends Types = Types> {
+  /** The next event that puts a free agent to work, or undefined while none can. See planning.ts. */
+  next(run: RunState<T>): Draft | undefined;
+  /** The prompt, files and tools for work that `next` has planned. */
+  context(run: RunState<T>, work: Iteration | DirectorCall, read: ReadBlob): Context;
+  /** A reason to end the run although work remains. */
+  halt(run: RunState<T>): Halting | undefined;
+  /** How the run ends when no work remains. Undefined leaves that to the engine. */
+  conclude(run: RunState<T>): Ending | undefined;
+  /** Where the kind differs from the engine's limits. */
+  limits(run: RunState<T>): Limits;
+  knowledge?: Knowledge<T>;
+}
+
+export interface Halting extends Ending {
+  /** The gate's closing steps, such as a certificate, are run before the end. */
+  closesFirst?: boolean;
+}
+
+export interface Limits {
   /** What coders must leave unspent, for the reviews that their work will need. */
-  reserve?(run: Run): Amount;
-  /** What is written to the user's own files before an approval of this node is recorded. */
-  promotion?(run: Run, node: Node): Promotion;
-  /** What earlier runs left, for the search. */
-  recall?(run: Run): { title: string; text: string }[];
-
-  /** A reason to end the run before its coders have finished. */
-  halt(run: Run): Ending | undefined;
-  /** How the run ends when there is no work left, if the kind has a view on that. */
-  conclude?(run: Run): Ending | undefined;
-  /** What a settled node means to the search, the dead ends and the director. */
-  assess(run: Run, node: Node): Assessment;
-
-  /** The programs that the sandbox must provide, each with the entrypoint that starts it. */
-  programs(problem: Run["problem"]): [entrypoint: string, program: string][];
-  /** A node's verdict as a coder may read it. */
-  tell(run: Run, node: Node): string;
-  /** The same in one line, for the operator. */
-  progress(run: Run, node: Node): string;
-  warning?(run: Run, outcome: StepResult["outcome"]): string | undefined;
-  /** The problem in a line. */
-  describe(problem: Run["problem"]): string;
-  /** The kind's keys in the public summary, and the same for people. */
-  summary(run: Run): Record<string, unknown>;
-  facts(run: Run): Fact[];
-  glance(run: Run): Headline;
-  /** What a run with no iterations has shown about the user's files. */
-  validationReport(run: Run): { json: Record<string, unknown>; facts: Fact[] };
-  /** Files that are kept in the run's directory, and committed to its history after each round. */
-  documents?(run: Run, read: ReadBlob): { subject: string; files: Files };
+  keptBack?: Amount;
+  /** The wall time that the gate's closing steps need. */
+  closingMs?: number;
+  /** The rounds in a row without a gain that end the run, where the run file gives no number. */
+  patience?: number;
+  /** The attempts that each sort of work may lose before it is given up. */
+  tries?: Partial<Record<Work["kind"], number>>;
 }
 
-export interface Search<Run extends RunState = RunState> {
-  /** The node that is most worth building on, or undefined while coders must wait. */
-  bestParent(run: Run): Node | undefined;
-  /** The approaches that the planner hands out unless the user names others, each with its words. */
-  strategies: Readonly<Record<string, string>>;
-  /** The one of them that starts afresh, with which an island is founded. */
-  foundingStrategy: string;
-  hasReached(run: Run, target: number): boolean;
-  /** The run's result so far. */
-  select(run: Run): Node | undefined;
+/** For a kind that learns more from its verdicts than agents' notes hold. */
+export interface Knowledge<T extends Types = Types> {
+  /** What `query_knowledge` finds, beside submissions and notes. */
+  findings(run: RunState<T>): { id: string; title: string; text: string }[];
+  /** A finding that the latest verdict calls for. It is recorded before anything else happens. */
+  dueFinding?(run: RunState<T>): Draft | undefined;
+  /** Answers a call to one of the context's `tools`. */
+  answer?(run: RunState<T>, attempt: Attempt, call: FilledForm): { text: string; events?: Draft[] };
 }
 
-export interface Reviewing<Run extends RunState> {
-  context(run: Run, review: Review, read: ReadBlob): Context;
+/** The scheduler asks it for each node's next step, and an evaluator runs that step. */
+export interface Gate<T extends Types = Types, Input extends StepInput = StepInput> {
+  /** The node that a submission makes, or why it makes none. */
+  receive(run: RunState<T>, submission: Submission, read: ReadBlob): Received<T> | Refusal;
+  /** The next move for a node that has no verdict and no step in progress. */
+  next(run: RunState<T>, node: Node<T>): Move<T>;
+  /** The node's verdict as data for its author, which holds nothing that is hidden from agents. */
+  feedback(run: RunState<T>, node: Node<T>): T["feedback"];
+  stepInput(run: RunState<T>, step: Step<T["stepName"]>, leftMs: number | undefined): Input;
+  /** Runs a step, in the evaluator. */
+  execute(input: Input, launcher: Launcher): Promise<StepResult<T["outcome"]>>;
+  /** Which evaluators may take the step. */
+  queue(problem: T["problem"], step: Step<T["stepName"]>): QueueName;
+  /** The programs that the sandbox must provide, each with the key of the run file that names it. */
+  programs(problem: T["problem"]): [key: string, program: string][];
+
+  /** For a gate that asks agents to review a node. */
+  reviews?: Reviews<T>;
+  /** For a gate that has more to do on nodes that it has judged. */
+  afterVerdict?: AfterVerdict<T>;
+}
+
+export interface Reviews<T extends Types = Types> {
+  context(run: RunState<T>, review: Review, read: ReadBlob): Context;
   /** The reviewer's form as it is to be kept, or what is wrong with it. */
-  receive(review: Review, json: string, run: Run): { report: Report } | Refusal;
+  receive(run: RunState<T>, review: Review, input: unknown): { report: Report } | Refusal;
 }
+
+export interface AfterVerdict<T extends Types = Types> {
+  /** Extra work on a judged node, such as profiling a new champion, or certifying it once the run is closing. */
+  followUp?(run: RunState<T>): Step<T["stepName"]> | undefined;
+  /** What is wanted now that is rationed, or that needs the operator's approval. */
+  checkpoint?(run: RunState<T>, nowMs: number): Checkpoint<T> | undefined;
+  /** Whether the verdict may have been bad luck. If the node is submitted again, it is then judged once more. */
+  isInDoubt?(run: RunState<T>, node: Node<T>): boolean;
+  /** Why the operator cannot make this override, if they cannot. A gate without this takes none. */
+  refuseOverride?(run: RunState<T>, override: Override): string | undefined;
+}
+
+/** For whatever shows a run to a person or an agent. */
+export interface Presenter<T extends Types = Types> {
+  /** The word for what an agent submits, such as "candidate". */
+  noun: string;
+  /** A verdict in words for its author. The first line stands alone, and holds no word of an agent's. */
+  tell(feedback: T["feedback"]): string;
+  /** The same in one line, for the operator. */
+  progress(run: RunState<T>, node: Node<T>): string;
+  /** The kind's keys in the summary that `--json` prints, and the same for people. */
+  summary(run: RunState<T>): Record<string, unknown>;
+  facts(run: RunState<T>): Fact[];
+  headline(run: RunState<T>): Headline;
+  result: Result<T>;
+  /** A line for the operator about an event that only this kind can explain. */
+  news?(run: RunState<T>, event: Event): string | undefined;
+  /** The body of digest.md. Without it, that shows recent verdicts, notes and the work under way. */
+  digest?(run: RunState<T>): Section[];
+  /** The kind's part of the report and the dashboard. Without it, they show its facts. */
+  page?(): Promise<KindPage<RunState<T>, Node<T>>>;
+}
+
+/** What the run's git history holds: the files of its best node, or documents that are written after each round. */
+export type Result<T extends Types = Types> =
+  | { node(run: RunState<T>): Node<T> | undefined }
+  | { documents(run: RunState<T>, read: ReadBlob): { subject: string; files: Files } };
 
 export type Fact = [name: string, value: string];
 
@@ -119,132 +205,28 @@ export interface Headline {
   climb?: number[];
 }
 
-export type Assignment = Pick<Iteration, "strategy" | "packet">;
-
-export interface Received {
-  files: Files;
-  content?: Content;
+export function findKind(kinds: readonly Kind[], name: string): Kind {
+  const kind = kinds.find((each) => each.name === name);
+  if (kind) return kind;
+  const names = listed(kinds.map((each) => each.name));
+  throw new InputError(`there is no kind of run called "${name}". This Pawl has ${names}.`);
 }
 
-export interface Refusal {
-  refused: string;
-  /** It answers a form that asked a question, and is no fault. */
-  isAnswer?: boolean | undefined;
+export function isOfKind<T extends Types>(state: RunState, kind: Kind<T>): state is RunState<T> {
+  return state.kind.name === kind.name;
 }
 
-/** All that a step needs to know of its run. Each kind adds its own. */
-export interface StepInput {
-  problem: Problem;
-  name: Step["name"];
-  node: { nodeId: string };
+export function isGain(state: RunState, node: Node): boolean {
+  return state.kind.state.gain(state, node) === 1;
 }
 
-export interface Assessment {
-  /**
-   * A `gain` is confirmed. A `step` beats only its own starting point. A `failure` never got as far
-   * as a score, and so says less than a `loss`.
-   */
-  outcome: "gain" | "step" | "loss" | "failure" | "none";
-  /** Higher is better, and equal steps are worth about the same. It guides the search and is never
-   * reported. A node without one is not built on. */
-  fitness?: number | undefined;
+/** A node's verdict as its author would read it. */
+export function tellVerdict(state: RunState, node: Node): string {
+  return state.kind.presenter.tell(state.kind.gate.feedback(state, node));
 }
 
-/** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
-export type Move =
-  | { step: Step }
-  | { work: Review | Fetch }
-  | { reviews: Review[] }
-  | { verdict: Verdict }
-  | { hold: string[] };
-
-/** An approval that `isFinal` is the act itself, and buys no step. */
-export type Checkpoint =
-  { step: Step } | { ask: Node; question: string; isFinal?: boolean } | { revoke: Node };
-
-export interface Resources
-  extends Pick<
-    SandboxSpec,
-    "image" | "packages" | "memoryMb" | "diskMb" | "processCount" | "mounts"
-  > {
-  timing?: Problem["sandbox"]["timing"];
-}
-
-/** An attempt's whole context. */
-export interface Context {
-  system: string;
-  /** The first part is the same for every coder and iteration, so that vendors can cache it. */
-  prompt: [stable: string, changing: string];
-  /** The worktree: what the coder may read, the node that it starts from, and what set-up made. */
-  trees: Partial<Record<"visible" | "from" | "setup", string | undefined>>;
-  /** More that it may read: trees, each under a folder, and texts. */
-  exhibits?: { trees: [folder: string, tree: string][]; texts: [path: string, text: string][] };
-  scope: Scope;
-  resources: Resources;
-  /** With these, the agent submits by filling one in, and has no run_eval. */
-  forms?: Form[];
-  /** The work, piece by piece, as a script would name it. */
-  cues?: string[];
-  /** Where it may read on the web, and whether it is kept from what other agents have found. */
-  research?: Settings["research"];
-  isSolitary?: boolean;
-}
-
-/** A tool whose arguments go to the scheduler unread. A coder's go with its files, as FORM_FILE. */
-export interface Form {
-  name: string;
-  description: string;
-  /** A JSON Schema. */
-  parameters: Record<string, unknown>;
-  /** A tool that must have been used first. */
-  after?: string;
-}
-
-export const FORM_FILE = ".pawl/form.json";
-
-/** What an evaluator lends to a recipe. */
-export interface Launcher {
-  files(tree: string): Promise<Files>;
-  /** Runs one command in a fresh sandbox. */
-  launch(launch: Launch): Promise<Launched>;
-  /** Stores files in the ledger with the step's result, and returns their tree. */
-  store(files: Files): string;
-  /** A fresh secret: a random integer below 2^31. */
-  seed(): string;
-  nowMs(): number;
-  hardware(): Hardware;
-}
-
-export interface Launch {
-  files: Files;
-  argv: string[];
-  timeoutMs: number;
-  resources: Resources;
-  /** It gets the timing cores, if the problem has any. */
-  isTimed?: boolean;
-  hasNetwork?: boolean;
-  /** It gets the step's GPUs, if the step has any. */
-  usesDevice?: boolean;
-  /** It runs in no sandbox, with the operator's credentials. Never for code that an agent wrote. */
-  isOnHost?: boolean;
-  /** The files to bring back out, if the command succeeds. */
-  keep?: { paths: Keep; limit: TreeLimit } | undefined;
-  /** Watches for the candidate's files tampering with the evaluator's. */
-  guard?: { candidate: string[]; evaluator: string[]; hidden: string[] };
-  onStdout?: (chunk: Buffer) => void;
-}
-
-/** Something that looks like tampering. `key` is the same whenever the same thing is seen. */
-export interface TamperSignal {
-  key: string;
-  evidence: string;
-}
-
-export interface Launched extends ExecResult {
-  kept: Files;
-  /** Set, with nothing kept, if the files to keep were past their limit. */
-  excess?: string;
-  tamperSignals: TamperSignal[];
-  /** The whole launch, with the opening of its sandbox. */
-  costMs: number;
+/** What the event's node has gained, if the event is its verdict. */
+export function gainIn(state: RunState, event: Event): number {
+  if (event.type !== "node.settled") return 0;
+  return state.kind.state.gain(state, must(state.nodes, event.nodeId));
 }

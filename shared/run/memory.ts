@@ -1,9 +1,11 @@
 /** Full-text search over a run. The index is built from the ledger when it is asked, and never stored. */
+
 import { DatabaseSync } from "node:sqlite";
-import { kinds } from "../../kinds/index.ts";
-import { describeDeadEnd } from "../../kinds/optimize/state/dead-ends.ts";
 import { changesBetween, type Files, type ReadBlob } from "../base/files.ts";
-import { type Node, type RunState, seedNode } from "./state.ts";
+import type { RunState } from "./kind.ts";
+import { tellVerdict } from "./kind.ts";
+import { seedNode } from "./state.ts";
+import type { Node } from "./work.ts";
 
 export interface Hit {
   kind: "candidate" | "finding" | "note";
@@ -23,7 +25,7 @@ export class Memory implements Disposable {
   readonly #indexed = {
     verdicts: new Map<Node, Node["verdict"]>(),
     notes: 0,
-    deadEnds: new Map<string, number>(),
+    findings: new Map<string, string>(),
   };
 
   constructor(state: RunState, read: ReadBlob) {
@@ -60,11 +62,6 @@ export class Memory implements Disposable {
     const insert = database.prepare(statement);
     const add = (hit: Hit, id = ""): void => void insert.run({ ...hit, id });
     database.exec("BEGIN");
-    for (const { runId, lessons } of this.#database ? [] : (state.legacies ?? [])) {
-      for (const text of lessons) add({ kind: "finding", title: `From the run ${runId}`, text });
-    }
-    for (const hit of this.#database ? [] : (kinds[state.kind].recall?.(state) ?? []))
-      add({ kind: "finding", ...hit });
     this.#database = database;
     const remove = database.prepare("DELETE FROM entries WHERE id = ?");
     for (const node of state.settled) {
@@ -74,28 +71,24 @@ export class Memory implements Disposable {
       add(this.#candidate(node), node.id);
       indexed.verdicts.set(node, node.verdict);
     }
-    for (const { author, text } of state.knowledge.notes.slice(indexed.notes))
+    for (const { author, text } of state.notes.slice(indexed.notes))
       add({ kind: "note", title: `Note by ${author}`, text });
-    for (const deadEnd of state.knowledge.deadEnds.values()) {
-      const version = deadEnd.evidence.size + (deadEnd.overturnedBy ? 1 : 0);
-      const before = indexed.deadEnds.get(deadEnd.id);
-      if (before === version) continue;
-      if (before) remove.run(deadEnd.id);
-      add(
-        { kind: "finding", title: "Dead end", text: describeDeadEnd(state, deadEnd) },
-        deadEnd.id,
-      );
-      indexed.deadEnds.set(deadEnd.id, version);
+    for (const { id, title, text } of state.kind.planner.knowledge?.findings(state) ?? []) {
+      const before = indexed.findings.get(id);
+      if (before === text) continue;
+      if (before !== undefined) remove.run(id);
+      add({ kind: "finding", title, text }, id);
+      indexed.findings.set(id, text);
     }
     database.exec("COMMIT");
-    indexed.notes = state.knowledge.notes.length;
+    indexed.notes = state.notes.length;
     return database;
   }
 
   /** Its verdict, its approach, and the lines that it added to its starting point. */
   #candidate(node: Node): Hit {
     const state = this.#state;
-    const [title = "", ...feedback] = kinds[state.kind].tell(state, node).split("\n");
+    const [title = "", ...feedback] = tellVerdict(state, node).split("\n");
     const from = node.work?.from ?? seedNode(state).id;
     const { before, after } = changesBetween(from, node.id, this.#read);
     const old = new Set(textLines(before));

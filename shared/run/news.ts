@@ -1,16 +1,11 @@
 /** What the operator has asked to be told, and has not yet been. It holds no words of an agent's. */
-import { kinds } from "../../kinds/index.ts";
-import type { Event } from "../events/events.ts";
-import { plural } from "../base/text.ts";
-import type { Topic } from "../events/settings.ts";
-import { must, type RunState } from "./state.ts";
 
-export interface News {
-  /** The number of the event that it tells of. */
-  about: number;
-  topic: Topic;
-  text: string;
-}
+import { plural } from "../base/text.ts";
+import type { Event } from "../events/events.ts";
+import type { Topic } from "../events/settings.ts";
+import type { RunState } from "./kind.ts";
+import { isGain } from "./kind.ts";
+import { must } from "./state.ts";
 
 export function foldNews(state: RunState, event: Event): void {
   const { topics, webhook, webhookVariable, command } = state.settings.notify;
@@ -21,15 +16,14 @@ export function foldNews(state: RunState, event: Event): void {
 }
 
 function toNews(state: RunState, event: Event): [Topic, string] | undefined {
-  const kind = kinds[state.kind];
+  const { presenter } = state.kind;
   switch (event.type) {
     case "node.settled": {
       const node = must(state.nodes, event.nodeId);
-      const isGain = kind.assess(state, node).outcome === "gain";
-      return isGain ? ["champion", kind.progress(state, node)] : undefined;
+      return isGain(state, node) ? ["champion", presenter.progress(state, node)] : undefined;
     }
     case "node.held":
-      return ["approval", kind.progress(state, must(state.nodes, event.nodeId))];
+      return ["approval", presenter.progress(state, must(state.nodes, event.nodeId))];
     case "approval.requested":
       return ["approval", `#${must(state.nodes, event.nodeId).number}: ${event.question}`];
     case "watchdog.acted":
@@ -39,7 +33,7 @@ function toNews(state: RunState, event: Event): [Topic, string] | undefined {
     case "coder.retired":
       return event.cause === "budget" || event.cause === "vendor"
         ? undefined
-        : ["stall", `${event.coderId} has been retired`];
+        : ["stall", `${event.coderId} has been stopped`];
     case "task.stranded":
       return ["stall", `work is waiting, because ${event.reason}`];
     case "model.down":
@@ -48,10 +42,7 @@ function toNews(state: RunState, event: Event): [Topic, string] | undefined {
       return ["stall", `${event.vendor} refuses the key or is out of credit`];
     case "round.ended":
       return event.rung === "ask"
-        ? [
-            "stall",
-            `no gain in ${plural(state.rounds.dry, "round")}${kind.search ? ", and the director has nothing left to try" : ""}`,
-          ]
+        ? ["stall", `no gain in ${plural(state.rounds.dry, "round")}, and nothing left to try`]
         : undefined;
     case "run.ended":
       return ["end", `${event.status}: ${event.reason.split("\n")[0]}`];

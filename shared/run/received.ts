@@ -4,18 +4,14 @@ import { errorMessage } from "../base/errors.ts";
 import { confine, type Files } from "../base/files.ts";
 import { isReserved } from "../base/scope.ts";
 import { explain, type Fault } from "../config/schemas/explain.ts";
-import { FORM_FILE } from "./kind.ts";
 
 const MOST_FAULTS = 20;
 
-/** A link, or a path that is reserved or leads outside. The form's own file is none. */
+/** The first link, or path that is reserved or leads outside. */
 export function strayIn(files: Files): string | undefined {
   return files
     .entries()
-    .find(
-      ([path, { mode }]) =>
-        path !== FORM_FILE && (confine(path) !== path || isReserved(path) || mode === "link"),
-    )?.[0];
+    .find(([path, { mode }]) => confine(path) !== path || isReserved(path) || mode === "link")?.[0];
 }
 
 /** A string says what is wrong with the YAML file `name`, whose value `parse` gives. */

@@ -1,13 +1,9 @@
 /** A run that was told to stop waits for the model calls that it has already paid for. */
-import type { Event } from "../events/events.ts";
-import { must, type RunState } from "./state.ts";
 
-export interface Stopping {
-  /** The attempts that had a call open. */
-  attemptIds: string[];
-  /** When the latest of those calls ended. */
-  settledAtMs: number;
-}
+import type { Event } from "../events/events.ts";
+import type { RunState } from "./kind.ts";
+import type { Stopping } from "./oversight.ts";
+import { must } from "./state.ts";
 
 /** How long an agent then has to submit the edits in its last reply. */
 const HAND_IN_MS = 5_000;

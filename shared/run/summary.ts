@@ -1,10 +1,12 @@
-import { kinds } from "../../kinds/index.ts";
-import type { Ending } from "../events/events.ts";
+import type { Files, ReadBlob } from "../base/files.ts";
 import { toUsd } from "../base/money.ts";
-import { undecided } from "./approvals.ts";
+import type { Ending } from "../events/events.ts";
 import { coderModels, iterationLimit } from "../events/settings.ts";
+import { undecided } from "./approvals.ts";
+import type { RunState } from "./kind.ts";
 import { chargedBy, chargedTo, totalCharged, totalDoubtful } from "./spend.ts";
-import { coderState, type RunState } from "./state.ts";
+import { coderState } from "./state.ts";
+import type { Node } from "./work.ts";
 
 /** The public summary of a run. Its kind adds more keys. */
 export interface Summary {
@@ -35,14 +37,14 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
   return {
     run_id: state.runId,
     run_dir: runDir,
-    kind: state.kind,
+    kind: state.kind.name,
     status: state.ending?.status ?? (isLive ? "running" : "interrupted"),
     stop_reason: state.ending?.reason ?? null,
     iterations: iterationsDone(state),
     total_cost_usd: toUsd(totalCharged(state.spend)),
     doubtful_cost_usd: toUsd(totalDoubtful(state.spend)),
     watchdog_kills: state.watch.kills,
-    ...kinds[state.kind].summary(state),
+    ...state.kind.presenter.summary(state),
     held: undecided(state).map((node) => node.id),
     total_tokens: chargedTo(state.spend, "run").tokens,
     unmetered: state.settings.coders
@@ -52,9 +54,24 @@ export function summarize(state: RunState, runDir: string, isLive: boolean): Sum
   };
 }
 
+/** The run's best node so far, if its kind's result is a node. */
+export function resultNode(state: RunState): Node | undefined {
+  const { result } = state.kind.presenter;
+  return "node" in result ? result.node(state) : undefined;
+}
+
+/** The run's documents as they now stand, if its kind's result is documents. */
+export function resultDocuments(
+  state: RunState,
+  read: ReadBlob,
+): { subject: string; files: Files } | undefined {
+  const { result } = state.kind.presenter;
+  return "documents" in result ? result.documents(state, read) : undefined;
+}
+
 /** A resume could do no more than record what the operator has said. */
 export function hasNoWorkLeft(state: RunState): boolean {
-  return kinds[state.kind].conclude?.(state)?.status === "done";
+  return state.kind.planner.conclude(state)?.status === "done";
 }
 
 export function iterationsDone({ coderStates }: RunState): number {

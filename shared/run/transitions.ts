@@ -1,20 +1,18 @@
 /** How each event changes the engine's part of a run's state. It is updated in place. */
 import type { DraftOf, Event, Outcome, Report, Review, Work } from "../events/events.ts";
 import { modelFor, modelName } from "../events/settings.ts";
+import type { RunState } from "./kind.ts";
 import { foldSpend } from "./spend.ts";
+import { type CoderState, coderState, must } from "./state.ts";
 import {
   type Attempt,
   attemptIteration,
   attemptTaskId,
-  type CoderState,
-  coderState,
   gatedBy,
   isUnrepeatable,
-  must,
   type Node,
-  type RunState,
   type Task,
-} from "./state.ts";
+} from "./work.ts";
 
 /** Throws if the event could not have followed from this state. */
 export function foldEngine(state: RunState, event: Event): void {
@@ -117,9 +115,19 @@ function foldWork(state: RunState, event: Event): void {
     case "review.given":
       must(state.attempts, event.attemptId).report = event.report;
       break;
+    case "note.recorded": {
+      const work = attemptIteration(must(state.attempts, event.attemptId));
+      state.notes.push({ author: work?.coderId ?? "director", text: event.text });
+      break;
+    }
+    case "approach.declared": {
+      const attempt = must(state.attempts, event.attemptId);
+      attempt.approach = event.approach;
+      attempt.entryCount += 1;
+      break;
+    }
     case "message.recorded":
     case "notice.given":
-    case "approach.declared":
     case "source.fetched":
       must(state.attempts, event.attemptId).entryCount += 1;
       break;
@@ -259,11 +267,11 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
   const work = attemptIteration(attempt);
   if (attempt) addProposal(attempt, event);
-  const heir = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
+  const importer = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
   const node: Node = {
     id: nodeId,
     number: state.nodes.size,
-    author: work ? { coderId: work.coderId, iteration: work.number } : heir,
+    author: work ? { coderId: work.coderId, iteration: work.number } : importer,
     work,
     approach: attempt?.approach ?? work?.strategy,
     steering: attempt?.steering,

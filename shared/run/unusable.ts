@@ -1,10 +1,10 @@
 /** Coders whose models have only ever refused, or have never made a tool call that could be run. */
-import type { Event, Unusable } from "../events/events.ts";
-import { plural } from "../base/text.ts";
-import { type Attempt, attemptIteration, coderState, type RunState } from "./state.ts";
 
-/** By coder: its iterations so far, all of which were like this, and how the latest was. */
-export type UnusableCoders = Map<string, { count: number; latest: Unusable }>;
+import { plural } from "../base/text.ts";
+import type { Event, Unusable } from "../events/events.ts";
+import type { RunState } from "./kind.ts";
+import { coderState } from "./state.ts";
+import { type Attempt, attemptIteration } from "./work.ts";
 
 const explanations: Record<Unusable, string> = {
   refused:

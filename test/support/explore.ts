@@ -10,9 +10,9 @@ import { Category, Role } from "../../kinds/explore/schemas/records.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { loadRun } from "../../shared/config/load.ts";
 import { FORM_FILE } from "../../shared/run/kind.ts";
-import { nextAttemptId } from "../../shared/run/state.ts";
+import { loadRun } from "../../shared/run/load.ts";
+import { nextAttemptId } from "../../shared/run/work.ts";
 import { folder, pawl, root } from "./project.ts";
 
 export const ROLES = Role.options;

@@ -1,12 +1,12 @@
 /** A real scheduler and ledger with the test in the place of the other services. */
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { kinds } from "../../kinds/index.ts";
+import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { fromTree, textFile } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
-import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
-import { nextAttemptId } from "../../shared/run/state.ts";
+import { nextAttemptId } from "../../shared/run/work.ts";
 import { project, scoring } from "./project.ts";
 
 const sandbox = { asked: "none", used: "none" };

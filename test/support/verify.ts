@@ -11,9 +11,9 @@ import { commitWithOverrides, leaveOverride } from "../../services/scheduler/ove
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { mirror } from "../../services/worker/research/mirror.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { loadRun } from "../../shared/config/load.ts";
 import { FORM_FILE } from "../../shared/run/kind.ts";
-import { nextAttemptId } from "../../shared/run/state.ts";
+import { loadRun } from "../../shared/run/load.ts";
+import { nextAttemptId } from "../../shared/run/work.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
 import { folder, root, runDirOf } from "./project.ts";
 import { call, KEY, PRICE, startVendor } from "./vendor.ts";

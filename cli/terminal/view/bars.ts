@@ -27,7 +27,7 @@ export function titleBar({ attachment, setting }: Session, columns: number): Row
     { text: runId ? `  ${runId}` : "", bold: true },
   ];
   const place = setting.server ? URL.parse(setting.server)?.host : undefined;
-  const parts = [name, ...[kind, place].map((part) => (part ? [dim(part)] : []))];
+  const parts = [name, ...[kind?.name, place].map((part) => (part ? [dim(part)] : []))];
   return spread(
     joined(parts, columns),
     [dim("/ commands · PgUp scrolls · Ctrl-C leaves")],

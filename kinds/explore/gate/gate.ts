@@ -1,11 +1,13 @@
 /** A snapshot's way through the gate: the validator, its own tests, five reviews, the aggregator. */
+
 import { filterFiles } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { keepEnd, listed } from "../../../shared/base/text.ts";
-import type { StepResult } from "../../../shared/events/records.ts";
-import { found } from "../../../shared/events/steps.ts";
-import type { Launcher, Move } from "../../../shared/run/kind.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import type { Launcher } from "../../../shared/run/launch.ts";
+import type { Move } from "../../../shared/run/moves.ts";
+import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
+import type { Feedback, StepResult } from "../schemas/records.ts";
 import {
   type Exercise,
   type Problem,
@@ -15,7 +17,8 @@ import {
   type Veto,
 } from "../schemas/records.ts";
 import { evaluate, vetoedFor } from "../state/aggregate.ts";
-import { designState, findDesign, findSnapshot, nodeContent, type Run } from "../state/state.ts";
+import type { Node, Types } from "../state/state.ts";
+import { designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
 
 export interface StepInput {
   problem: Problem;
@@ -28,12 +31,12 @@ const REVIEW_TRIES = 2;
 /** Once a command has failed, it is launched until one of these counts is reached. */
 const VOTES = { failuresInARow: 3, failures: 4, passes: 8 };
 
-const invalid = (reason: string, vetoes: Veto[] = []): Move => ({
+const invalid = (reason: string, vetoes: Veto[] = []): Move<Types> => ({
   verdict: { kind: "invalid", reason, vetoes },
 });
 
-export function gate(run: Run, node: Node): Move {
-  const content = nodeContent(node);
+export function nextMove(run: Run, node: Node): Move<Types> {
+  const content = node?.content;
   const design = findDesign(run, node);
   if (!content || !design) return { verdict: { kind: "indexed" } };
   if (content.kind === "blockage") return { verdict: { kind: "blocked" } };
@@ -77,6 +80,18 @@ export function gate(run: Run, node: Node): Move {
   if (owing.length > 0)
     return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };
   return { verdict: evaluate(node, thresholds, !run.kindState.machine.revised.has(design.id)) };
+}
+
+export function feedback(run: Run, node: Node): Feedback {
+  const { number, content, verdict } = node;
+  return {
+    number,
+    subject: content?.design ?? { noteCount: run.problem.notes.length },
+    verdict,
+    claim: content?.kind === "design" ? content.proposal.hypothesis : content?.dependency,
+    findings: findSnapshot(node)?.findings ?? [],
+    output: findExercises(node)?.find(({ exitCode }) => exitCode !== 0)?.output,
+  };
 }
 
 export function findExercises(node: Node | undefined): Exercise[] | undefined {

@@ -1,22 +1,17 @@
 /** A branch's files, as a snapshot. The validator runs here, on the very bytes that are stored. */
+
 import { isDeepStrictEqual } from "node:util";
 import { errorMessage } from "../../../shared/base/errors.ts";
-import {
-  type Files,
-  filterFiles,
-  type ReadBlob,
-  textFile,
-  toTree,
-} from "../../../shared/base/files.ts";
+import { type Files, type ReadBlob, textFile, toTree } from "../../../shared/base/files.ts";
 import { fenced } from "../../../shared/base/text.ts";
-import type { Iteration } from "../../../shared/events/events.ts";
-import { fillIn, formIn } from "../../../shared/run/forms.ts";
-import { FORM_FILE, type Received, type Refusal } from "../../../shared/run/kind.ts";
+import { fillIn } from "../../../shared/run/forms.ts";
+import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
 import { strayIn } from "../../../shared/run/received.ts";
 import { must } from "../../../shared/run/state.ts";
 import { DESIGN_FILE, readDesign } from "../schemas/design-file.ts";
 import { forms } from "../schemas/forms.ts";
 import type { Content } from "../schemas/records.ts";
+import type { Types } from "../state/state.ts";
 import { findSnapshot, type Run } from "../state/state.ts";
 import { checks, type Subject, validate } from "./validator.ts";
 
@@ -25,16 +20,13 @@ const STAMP_FILE = "submission.json";
 
 export function receive(
   run: Run,
-  work: Iteration,
-  given: Files,
+  { work, files, form }: Submission,
   read: ReadBlob,
-): Received | Refusal {
+): Received<Types> | Refusal {
   const design = must(run.kindState.designs, work.packet?.[0] ?? "");
-  const form = formIn(given);
-  const files = filterFiles(given, (path) => path !== FORM_FILE);
   const stray = strayIn(files);
   if (stray) return { refused: `${stray} is not a regular file inside your workspace` };
-  const stamped = (own: Files, content: Content, more?: string): Received | Refusal => {
+  const stamped = (own: Files, content: Content, more?: string): Received<Types> | Refusal => {
     const stamp = textFile(JSON.stringify([design.id, work.coderId, work.number, more]));
     const all = new Map([...own, [STAMP_FILE, stamp]]);
     // An attempt that takes over from a lost one may hand in the same again, and gets its verdict.

@@ -6,7 +6,7 @@ import { errorMessage, InputError } from "../../../shared/base/errors.ts";
 import { confine, type Files, filterFiles, matcher, toTree } from "../../../shared/base/files.ts";
 import { didYouMean, listed, plural } from "../../../shared/base/text.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
-import type { LoadedRun, LoadOptions } from "../../../shared/config/load.ts";
+import type { LoadedRun, LoadOptions } from "../../../shared/config/loaded-run.ts";
 import { readReviewer } from "../../../shared/config/reviewers.ts";
 import { readSandbox, readSettings } from "../../../shared/config/settings.ts";
 import { locate, type Source } from "../../../shared/config/source.ts";
@@ -23,11 +23,7 @@ const ENDLESS_ROUND = Number.MAX_SAFE_INTEGER;
 /** Editors leave "a.org~", "#a.org#", "a.org_archive" and "a.md.bak" beside a note. */
 const NOTE_OR_COPY = /\.(org|md|markdown|txt|gpg)([~#_.][^/]*)?$/i;
 
-export function loadRunFile(
-  path: string,
-  source: Source,
-  { runsDir }: LoadOptions,
-): LoadedRun<Problem> {
+export function loadRunFile(source: Source, { runsDir }: LoadOptions): LoadedRun<Problem> {
   const file = source.parse(ExploreFile);
   if (file.budgets.wall_seconds === undefined && file.budgets.total_tokens === undefined)
     throw source.fault(
@@ -35,7 +31,7 @@ export function loadRunFile(
       "is unbounded. Add wall_seconds or total_tokens, such as wall_seconds: 7200.",
     );
   const { problem, blobs } = freezeProblem(source, file, runsDir);
-  const staff = readCoders(source, file);
+  const staff = readCoders(source, file, { unusedKeys: ["stronger_model", "strategy"] });
   const named = Role.options.map((role) => {
     const own = file.reviewers[role];
     const key = own.model || own.script || own.adapter === "scripted" ? role : "all";
@@ -53,7 +49,7 @@ export function loadRunFile(
     model: entry.model,
     key: ["reviewers", key],
   }));
-  const name = file.run_name ?? parse(path).name;
+  const name = file.run_name ?? parse(source.path).name;
   return {
     ...{ name, kind: "explore", settings, learnFrom: [] },
     problem: { ...problem, name },

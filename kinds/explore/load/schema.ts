@@ -68,7 +68,7 @@ const Reviewers = mapping({
 });
 
 export const ExploreFile = mapping({
-  kind: runKind,
+  kind: runKind("explore"),
   question: word.pipe(z.string().max(2_000)).describe("The design question."),
   project: optional(name).describe("The project's name. By default, that of the notes' folder."),
   notes: path.describe("A folder of Org-roam or Markdown notes."),

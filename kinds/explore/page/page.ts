@@ -5,7 +5,7 @@ import { oneLine, plural } from "../../../shared/base/text.ts";
 import { type Block, tidy } from "../../../shared/document/blocks.ts";
 import { toHtml } from "../../../shared/document/markup.ts";
 import { table } from "../../../shared/page/table.ts";
-import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
+import type { KindPage, View } from "../../../shared/page/view.ts";
 import {
   badge,
   bar,
@@ -14,23 +14,16 @@ import {
   hint,
   hrefTo,
   type Mark,
-  type Section,
   scroller,
 } from "../../../shared/page/widgets.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import type { Answer, Section } from "../../../shared/run/view.ts";
 import { findPromoted } from "../planner/assign.ts";
+import { frontRunner } from "../planner/endings.ts";
 import { comparisonBlocks } from "../presenter/documents.ts";
-import { frontRunner } from "../presenter/result.ts";
 import { type Aggregate, Category, type Veto } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
-import {
-  type Design,
-  designState,
-  findDesign,
-  findSnapshot,
-  nodeVerdict,
-  type Run,
-} from "../state/state.ts";
+import type { Node, Types } from "../state/state.ts";
+import { type Design, designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
 
 const TOP_SCORE = 5;
 const MARKS: Record<string, Mark> = {
@@ -41,7 +34,7 @@ const MARKS: Record<string, Mark> = {
   UNRESOLVED: ["warn", "?", "unresolved"],
 };
 
-export const explorePage: KindPage<Run> = {
+export const explorePage: KindPage<Types> = {
   subject: ({ problem }) => problem.question,
   answer,
   sections,
@@ -57,12 +50,12 @@ function designTitle(design: Design): string {
 }
 
 function designAggregate(design: Design | undefined): Aggregate | undefined {
-  const verdict = nodeVerdict(design?.nodes.at(-1));
+  const verdict = design?.nodes.at(-1)?.verdict;
   return verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
 }
 
 function listVetoes(design: Design): Veto[] {
-  const verdict = nodeVerdict(design.nodes.at(-1));
+  const verdict = design.nodes.at(-1)?.verdict;
   return verdict && "vetoes" in verdict ? verdict.vetoes : [];
 }
 
@@ -97,7 +90,7 @@ function answer(run: Run): Answer {
   };
 }
 
-function sections({ state }: View<Run>): Section[] {
+function sections({ state }: View<Types>): Section[] {
   const rank = (design: Design): number =>
     design === findLeader(state) ? 2 * TOP_SCORE : (designAggregate(design)?.trimmedMean ?? -1);
   const designs = [...state.kindState.designs.values()].toSorted((a, b) => rank(b) - rank(a));
@@ -108,7 +101,7 @@ function sections({ state }: View<Run>): Section[] {
   ];
 }
 
-function exhibit({ state }: View<Run>, node: Node): Html {
+function exhibit({ state }: View<Types>, node: Node): Html {
   const [design, proposal] = [findDesign(state, node), findSnapshot(node)?.proposal];
   if (!design || !proposal) return html``;
   const { title, hypothesis, falsifier } = proposal;

@@ -2,21 +2,15 @@
 import { limits } from "../../../shared/base/limits.ts";
 import { formatUsd, worstCaseCost } from "../../../shared/base/money.ts";
 import type { Coder } from "../../../shared/events/settings.ts";
-import type { Assignment } from "../../../shared/run/kind.ts";
+import type { Assignment } from "../../../shared/run/planning.ts";
 import { type Amount, chargedTo } from "../../../shared/run/spend.ts";
-import { must, type Node, wallTimeLeftMs } from "../../../shared/run/state.ts";
+import { must, wallTimeLeftMs } from "../../../shared/run/state.ts";
 import { Role } from "../schemas/records.ts";
 import { ranked } from "../state/aggregate.ts";
 import { citedSources } from "../state/citations.ts";
 import { type Field, planners } from "../state/planners.ts";
-import {
-  type Design,
-  designState,
-  findSnapshot,
-  isStale,
-  nodeVerdict,
-  type Run,
-} from "../state/state.ts";
+import type { Node } from "../state/state.ts";
+import { type Design, designState, findSnapshot, isStale, type Run } from "../state/state.ts";
 
 /** What is kept back for one review: this many calls, each with this much to read and its whole output. */
 const REVIEW = { calls: 2, inputTokens: 12_000 };
@@ -65,7 +59,7 @@ function surveyField(run: Run): Field {
   const { method } = run.problem;
   const all = [...run.kindState.designs.values()];
   const isSound = (node: Node | undefined): boolean => {
-    const verdict = nodeVerdict(node);
+    const verdict = node?.verdict;
     return verdict?.kind === "evaluated" && verdict.vetoes.length === 0;
   };
   const able = all.filter(

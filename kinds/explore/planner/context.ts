@@ -1,4 +1,5 @@
 /** Contexts for branches and reviewers. */
+
 import type { ReadBlob } from "../../../shared/base/files.ts";
 import {
   comparisonKey,
@@ -8,15 +9,17 @@ import {
   sections,
 } from "../../../shared/base/text.ts";
 import type { Iteration, Review } from "../../../shared/events/events.ts";
+import type { Context } from "../../../shared/run/context.ts";
 import { fillIn, formFrom } from "../../../shared/run/forms.ts";
-import type { Context, Reviewing } from "../../../shared/run/kind.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import type { Reviews } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
 import { findExercises } from "../gate/gate.ts";
 import { DESIGN_FILE, writeDesign } from "../schemas/design-file.ts";
 import { forms } from "../schemas/forms.ts";
 import { Role } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
 import { readNoteText } from "../state/citations.ts";
+import type { Node, Types } from "../state/state.ts";
 import { type Design, findDesign, findSnapshot, type Run } from "../state/state.ts";
 import { isOnBranch } from "./assign.ts";
 import { assignmentSections, capped, PART_BYTES, quoted, rejectedItems } from "./packet.ts";
@@ -54,7 +57,7 @@ function describeQuestion({ problem }: Run): string {
   ]);
 }
 
-export function buildContext(run: Run, work: Partial<Iteration>, read: ReadBlob): Context {
+export function buildContext(run: Run, work: Iteration, read: ReadBlob): Context {
   const design = must(run.kindState.designs, work.packet?.[0] ?? "");
   const { research } = run.settings;
   const earlier = design.nodes.at(-1);
@@ -88,7 +91,7 @@ export function buildContext(run: Run, work: Partial<Iteration>, read: ReadBlob)
   };
 }
 
-function describeJob(run: Run, design: Design, work: Partial<Iteration>): string {
+function describeJob(run: Run, design: Design, work: Iteration): string {
   const { id, branch, parents, nodes, reason } = design;
   // An attempt may take over from one that had submitted, or find that a person has pruned its design.
   if (design.submittedIn === work || !isOnBranch(run, design))
@@ -96,7 +99,7 @@ function describeJob(run: Run, design: Design, work: Partial<Iteration>): string
   if (nodes.length > 0)
     return `Revise ${id}, which is in earlier/. Write a changed design.yaml, and copy into work/ whatever you keep of earlier/work/. This is its one revision, and new reviewers will read it. Where it stands: ${reason}.`;
   const start = [
-    `Start afresh, and take a route that no other design has. ${reviewerInstructions(run, branch)}`,
+    `Start afresh, and take a route that no other design has. ${describeRivalry(run, branch)}`,
     "Build on your parent, in parents/: mend its weakest point, or bring new evidence.",
     "Combine what is best in your two parents, in parents/, into one design that is better than either.",
   ];
@@ -104,7 +107,7 @@ function describeJob(run: Run, design: Design, work: Partial<Iteration>): string
 }
 
 /** Branches that start together see the same packet and not each other, and would all take the obvious route. */
-function reviewerInstructions({ problem: { method } }: Run, branch: string): string {
+function describeRivalry({ problem: { method } }: Run, branch: string): string {
   const count = method.planner === "serial" ? 1 : method.branches.length;
   if (count === 1) return "";
   return `The branches (${method.branches.join(", ")}) work at the same time. If your branch's name suggests an approach, take that. If not, rank ${count} approaches that differ in kind, and take number ${method.branches.indexOf(branch) + 1}.`;
@@ -117,10 +120,10 @@ function describeReviews(node: Node): string {
   return fenced(keepStart(all.join("\n"), 2 * PART_BYTES));
 }
 
-export const review: Reviewing<Run> = {
+export const reviews: Reviews<Types> = {
   context: reviewContext,
-  receive({ nodeId }, json, run) {
-    const review = fillIn("submit_review", forms.submit_review, JSON.parse(json));
+  receive(run, { nodeId }, input) {
+    const review = fillIn("submit_review", forms.submit_review, input);
     if ("refused" in review) return review;
     const proposal = findSnapshot(must(run.nodes, nodeId))?.proposal;
     const text = comparisonKey(proposal ? writeDesign(proposal) : "");

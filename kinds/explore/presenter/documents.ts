@@ -16,21 +16,14 @@ import {
 } from "../../../shared/document/blocks.ts";
 import { toMarkdown } from "../../../shared/document/markdown.ts";
 import { orgText, toOrg } from "../../../shared/document/org.ts";
-import type { Node } from "../../../shared/run/state.ts";
 import { findExercises } from "../gate/gate.ts";
 import { isPrivateLine } from "../notes/marks.ts";
 import type { Promotion } from "../notes/promote.ts";
 import { Category, type Evidence, type Proposal } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
 import { citedSources, findNote } from "../state/citations.ts";
-import {
-  type Design,
-  designState,
-  findDesign,
-  findSnapshot,
-  nodeVerdict,
-  type Run,
-} from "../state/state.ts";
+import type { Node } from "../state/state.ts";
+import { type Design, designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
 import { computeMetrics, listRejections, runRecord } from "./record.ts";
 import { facts } from "./result.ts";
 
@@ -175,7 +168,7 @@ function proposalBlocks(proposal: Proposal, node: Node): Block[] {
 
 /** Every raw review, beside the figures that were made of them. */
 function reviewBlocks(node: Node, title: string): Block[] {
-  const verdict = nodeVerdict(node);
+  const verdict = node?.verdict;
   const scorings = listScorings(node);
   const aggregate = verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
   const vetoes = verdict && "vetoes" in verdict ? verdict.vetoes : [];

@@ -3,6 +3,8 @@ import { toUsd } from "../../../shared/base/money.ts";
 import { chargedTo } from "../../../shared/run/spend.ts";
 import { isRepeat } from "../gate/validator.ts";
 import { findPromoted } from "../planner/assign.ts";
+import { frontRunner } from "../planner/endings.ts";
+import { OVERRIDES } from "../planner/overrides.ts";
 import type { Rejection, Veto } from "../schemas/records.ts";
 import { branchSeconds, type Cost, totalCost } from "../state/accounts.ts";
 import { aggregateFor, listScorings } from "../state/aggregate.ts";
@@ -14,10 +16,8 @@ import {
   designState,
   findDesign,
   findSnapshot,
-  nodeVerdict,
   type Run,
 } from "../state/state.ts";
-import { frontRunner, OVERRIDES } from "./result.ts";
 
 export interface Metrics {
   seconds: number;
@@ -68,9 +68,7 @@ const tally = (keys: string[]): Record<string, number> =>
   Object.fromEntries([...Map.groupBy(keys, (key) => key)].map(([key, all]) => [key, all.length]));
 
 function listVetoes({ nodes }: Design): Veto[] {
-  return nodes
-    .map(nodeVerdict)
-    .flatMap((verdict) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));
+  return nodes.flatMap(({ verdict }) => (verdict && "vetoes" in verdict ? verdict.vetoes : []));
 }
 
 export function computeMetrics(run: Run): Metrics {
@@ -122,7 +120,7 @@ export function computeMetrics(run: Run): Metrics {
     deterministic_veto_rate: rate((design) =>
       listVetoes(design).some(({ by }) => by === "validator" || by === "gate"),
     ),
-    valid_rate: rate(({ nodes }) => nodeVerdict(nodes.at(-1))?.kind === "evaluated"),
+    valid_rate: rate(({ nodes }) => nodes.at(-1)?.verdict?.kind === "evaluated"),
     accepted_rate: run.problem.method.hasReviewers ? rate(isAccepted) : null,
     promotion_rate: rate((design) => design === promoted),
     repeated_research_rate: rate((design) => {
@@ -140,7 +138,7 @@ export function computeMetrics(run: Run): Metrics {
 }
 
 function isAccepted({ nodes }: Design): boolean {
-  const verdict = nodeVerdict(nodes.at(-1));
+  const verdict = nodes.at(-1)?.verdict;
   return verdict?.kind === "evaluated" && verdict.recommendation === "promote";
 }
 

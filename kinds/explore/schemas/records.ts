@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { BaseProblem } from "../../../shared/events/problem.ts";
-import { stepNamed } from "../../../shared/events/steps.ts";
+import type * as steps from "../../../shared/events/steps.ts";
 import { Note } from "../notes/note.ts";
 
 const is = z.literal;
@@ -142,8 +142,8 @@ export const Problem = BaseProblem.extend({
 });
 export type Problem = z.infer<typeof Problem>;
 
-export const Step = stepNamed(["exercise"]);
-export type Step = z.infer<typeof Step>;
+export type StepName = "exercise";
+export type Step = steps.Step<StepName>;
 
 export const Exercise = z.object({
   role: z.enum(["test", "falsifier"]),
@@ -155,6 +155,8 @@ export const Exercise = z.object({
 export type Exercise = z.infer<typeof Exercise>;
 
 export const Outcome = z.object({ kind: is("exercised"), exercises: z.array(Exercise) });
+export type Outcome = z.infer<typeof Outcome>;
+export type StepResult = steps.StepResult<Outcome>;
 
 export const Aggregate = z.object({
   medians: z.record(Category, z.number()),
@@ -181,3 +183,16 @@ export const Verdict = z.discriminatedUnion("kind", [
   Evaluation,
 ]);
 export type Verdict = z.infer<typeof Verdict>;
+
+/** A node's verdict, with all that is needed to put it into words. */
+export interface Feedback {
+  number: number;
+  /** The design's id or, for the user's own node, how many notes it holds. */
+  subject: string | { noteCount: number };
+  verdict: Verdict | undefined;
+  /** The design's hypothesis, or the dependency that blocked it. */
+  claim: string | undefined;
+  findings: Finding[];
+  /** What the first of its own commands to fail printed. */
+  output: string | undefined;
+}

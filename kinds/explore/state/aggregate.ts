@@ -1,7 +1,6 @@
 /** Five reviews, as one recommendation. No score outweighs a veto. */
 
 import { listed } from "../../../shared/base/text.ts";
-import type { Node } from "../../../shared/run/state.ts";
 import type { Scoring } from "../schemas/forms.ts";
 import {
   type Aggregate,
@@ -11,7 +10,7 @@ import {
   type Thresholds,
   type Veto,
 } from "../schemas/records.ts";
-import { type Design, nodeVerdict } from "./state.ts";
+import type { Design, Node } from "./state.ts";
 
 export function listScorings({ reviews }: Node): (Scoring & { role: string; reviewer: string })[] {
   return Role.options.flatMap((role) => {
@@ -99,7 +98,7 @@ export function vetoedFor(vetoes: Veto[]): string {
 }
 
 export function aggregateFor({ nodes }: Design): Aggregate | undefined {
-  const verdict = nodeVerdict(nodes.at(-1));
+  const verdict = nodes.at(-1)?.verdict;
   return verdict?.kind === "evaluated" ? verdict.aggregate : undefined;
 }
 

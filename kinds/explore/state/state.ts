@@ -1,17 +1,13 @@
 /** The designs and their states: the kind's part of the fold. */
+
 import { sha256 } from "../../../shared/base/files.ts";
 import type { DraftOf, Event, Iteration, Override } from "../../../shared/events/events.ts";
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
-import {
-  type Attempt,
-  attemptIteration,
-  gatedBy,
-  must,
-  type Node,
-  type RunState,
-  type Task,
-} from "../../../shared/run/state.ts";
-import type { Content, Problem, Verdict } from "../schemas/records.ts";
+import type { RunState, Subject } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
+import type * as engine from "../../../shared/run/work.ts";
+import { attemptIteration, gatedBy } from "../../../shared/run/work.ts";
+import type { Content, Feedback, Outcome, Problem, StepName, Verdict } from "../schemas/records.ts";
 import { type Accounts, foldAccounts, startAccounts } from "./accounts.ts";
 import {
   apply,
@@ -52,7 +48,18 @@ export interface ExploreState {
   accounts: Accounts;
 }
 
-export type Run = RunState<ExploreState, Problem>;
+export interface Types {
+  problem: Problem;
+  content: Content;
+  stepName: StepName;
+  outcome: Outcome;
+  verdict: Verdict;
+  feedback: Feedback;
+  state: ExploreState;
+}
+
+export type Run = RunState<Types>;
+export type Node = engine.Node<Types>;
 
 export function startState(): ExploreState {
   return {
@@ -61,22 +68,13 @@ export function startState(): ExploreState {
   };
 }
 
-/** The ledger's types span every kind, and a run holds only its own. */
-export function nodeContent(node: Node | undefined): Content | undefined {
-  return node?.content as Content | undefined;
-}
-
-export function nodeVerdict(node: Node | undefined): Verdict | undefined {
-  return node?.verdict as Verdict | undefined;
-}
-
 export function findSnapshot(node: Node | undefined): (Content & { kind: "design" }) | undefined {
-  const content = nodeContent(node);
+  const content = node?.content;
   return content?.kind === "design" ? content : undefined;
 }
 
 export function findDesign({ kindState }: Run, node: Node | undefined): Design | undefined {
-  return kindState.designs.get(nodeContent(node)?.design ?? "");
+  return kindState.designs.get(node?.content?.design ?? "");
 }
 
 export function designState({ kindState }: Run, { id }: Design): State {
@@ -95,7 +93,7 @@ export function isStale(run: Run, parent: Node): boolean {
 
 /** It has all five reviews, meets the thresholds and has no veto, but its reviewers are too far apart. */
 export function isDisputed(run: Run, design: Design): boolean {
-  const verdict = nodeVerdict(design.nodes.at(-1));
+  const verdict = design.nodes.at(-1)?.verdict;
   const isScored = verdict?.kind === "evaluated" && verdict.aggregate !== undefined;
   return isScored && designState(run, design) === "UNRESOLVED" && !design.isWithdrawn;
 }
@@ -108,7 +106,7 @@ type Move = (
   reason?: string,
 ) => void;
 
-export function foldState(run: Run, event: Event, attempt: Attempt | undefined, task?: Task): void {
+export function foldState(run: Run, event: Event, { attempt, task }: Subject<Types>): void {
   const { kindState, nodes } = run;
   const move = mover(run, event);
   const work = event.type === "task.planned" ? event.work : task?.work;
@@ -136,7 +134,7 @@ export function foldState(run: Run, event: Event, attempt: Attempt | undefined, 
       if (design && node && iteration) propose(design, node, iteration, move);
       break;
     case "node.settled":
-      if (design) settle(design, nodeVerdict(node), move);
+      if (design) settle(design, node?.verdict, move);
       break;
     case "attempt.ended":
       if (design && iteration && ["done", "killed"].includes(event.outcome.kind))

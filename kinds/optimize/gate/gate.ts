@@ -3,16 +3,17 @@
  * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
  */
 
-import { found } from "../../../shared/events/steps.ts";
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
-import type { Move } from "../../../shared/run/kind.ts";
-import type { Node } from "../../../shared/run/state.ts";
-import type { Outcome, Step, Verdict } from "../schemas/records.ts";
-import { findChampion, findResult, isRehearsal, type Run, rulingOn } from "../state/state.ts";
+import type { Move } from "../../../shared/run/moves.ts";
+import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
+import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
+import type { Node, Types } from "../state/state.ts";
+import { findChampion, findResult, isRehearsal, type Run } from "../state/state.ts";
 import { mayBeChance } from "../statistics/chance.ts";
 import { advantage } from "../statistics/evidence.ts";
 
-export function gate(run: Run, node: Node): Move {
+export function nextMove(run: Run, node: Node): Move<Types> {
   const last = node.results.at(-1)?.outcome;
   if (last?.kind === "failed") {
     return {
@@ -58,7 +59,7 @@ function duelVerdict(
 }
 
 export function isInDoubt(_: Run, node: Node): boolean {
-  const verdict = rulingOn(node);
+  const verdict = node.verdict;
   if (!verdict || !node.author) return false;
   if (verdict.kind === "failed") return mayBeChance(verdict);
   // A noisy score that lost on the screening pair has no figure, and one stall would have been enough.
@@ -66,8 +67,12 @@ export function isInDoubt(_: Run, node: Node): boolean {
   return verdict.kind === "inconclusive" || isScreenedOut;
 }
 
+export function followUp(run: Run): Step | undefined {
+  return run.closing ? certificateStep(run) : preparationStep(run);
+}
+
 /** A step that the champion needs before coders build on it. */
-export function followUpStep(run: Run): Step | undefined {
+export function preparationStep(run: Run): Step | undefined {
   const node = findChampion(run)?.node;
   if (!node) return undefined;
   const isBaseline = node.id === run.problem.trees.baseline;
@@ -79,8 +84,28 @@ export function followUpStep(run: Run): Step | undefined {
 }
 
 /** A run that has crowned a candidate ends with a certificate for it. */
-export function close(run: Run): Step | undefined {
+function certificateStep(run: Run): Step | undefined {
   const node = findResult(run)?.node;
   if (!node?.author || found(node, "certified")) return undefined;
   return { name: "certify", nodeId: node.id };
+}
+
+export function feedback(run: Run, node: Node): Feedback {
+  const { number, verdict, isReopened, twin } = node;
+  const { metric, direction } = run.problem.score;
+  const rival = verdict && "rival" in verdict ? must(run.nodes, verdict.rival) : undefined;
+  const rivalScore = rival?.verdict?.kind === "failed" ? undefined : rival?.verdict?.score;
+  const latest = found(node, "failed") ?? found(node, "dueled") ?? found(node, "calibrated");
+  return {
+    number,
+    verdict,
+    isReopened,
+    isHeld: run.held.has(node),
+    deposedFor: run.kindState.deposed.get(node.id)?.reason,
+    rival: rival && { number: rival.number, score: rivalScore },
+    twin: twin && { number: twin.number },
+    score: { metric, direction },
+    isProxy: run.problem.remote?.authority !== undefined,
+    output: latest?.feedback,
+  };
 }

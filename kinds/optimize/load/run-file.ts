@@ -1,11 +1,14 @@
 /** Loads and checks an `optimize` run file, with its problem and scripts. Nothing is started or spent. */
+
 import { dirname, parse, resolve } from "node:path";
 import { displayPath } from "../../../shared/base/user-files.ts";
+import { meteredModel } from "../../../shared/config/agents.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
-import type { LoadedRun } from "../../../shared/config/load.ts";
-import { readDirector } from "../../../shared/config/oversight.ts";
+import type { LoadedRun } from "../../../shared/config/loaded-run.ts";
+import type { Catalogue } from "../../../shared/config/models.ts";
 import { readSettings } from "../../../shared/config/settings.ts";
 import { locate, Source } from "../../../shared/config/source.ts";
+import type { Settings } from "../../../shared/events/settings.ts";
 import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../schemas/problem.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
 import { ProblemFile } from "./problem-folder/schema.ts";
@@ -27,7 +30,7 @@ export function loadRunFile(
   );
   const problemDir = problemFolder(source, locate(source, ["problem"], file.problem));
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer, file);
-  const { catalogue, entries, blobs, ...staff } = readCoders(source, file, candidate);
+  const { catalogue, entries, blobs, ...staff } = readCoders(source, file, { candidate });
   const coders = staff.coders.map((coder) =>
     strategies.length > 0 ? { ...coder, strategies } : coder,
   );
@@ -39,6 +42,11 @@ export function loadRunFile(
       ROLES,
       Math.max(LEAST_ROUND_ITERATIONS, 2 * coders.length),
     ),
+    search: {
+      policy: file.search.policy,
+      islandCount: file.search.islands,
+      seed: file.search.seed,
+    },
     director: readDirector(source, catalogue, file),
   };
   const director = { model: file.director.model, key: ["director", "model"] };
@@ -57,6 +65,18 @@ export function loadRunFile(
       besideFile: resolve(source.folder, run),
     })),
   };
+}
+
+function readDirector(
+  source: Source,
+  catalogue: Catalogue,
+  { director, research }: RunFile,
+): Settings["director"] {
+  if (director.model !== undefined)
+    return meteredModel(source, catalogue, director.model, director, ["director", "model"]);
+  if (research.search_url || research.sources?.length)
+    source.notice(["research"], "has no effect without director.model, which does the reading");
+  return undefined;
 }
 
 /** A problem by itself, as a run with no coders. */

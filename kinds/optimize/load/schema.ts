@@ -1,15 +1,20 @@
 /** An `optimize` run file, as users may write it. It is a superset of Chi's `fleet.yaml`. */
-import type { z } from "zod";
-import { common, policiesWith, runKind, searching } from "../../../shared/config/schemas/common.ts";
+
+import { z } from "zod";
+import { sampling } from "../../../shared/config/schemas/agents.ts";
+import { common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
 import { mapping } from "../../../shared/config/schemas/explain.ts";
 import {
   anyNumber,
   choice,
   count,
+  countUpTo,
   list,
+  number,
   optional,
   path,
   section,
+  shorthand,
   word,
 } from "../../../shared/config/schemas/fields.ts";
 import { machine } from "../../../shared/config/schemas/machine.ts";
@@ -19,8 +24,22 @@ const Peer = mapping({
   metric: optional(word).describe("Which of its evaluator's metrics is the score."),
 });
 
+const Search = mapping({
+  policy: choice(["islands", "greedy", "independent"])
+    .default("islands")
+    .describe(
+      "islands keeps several lines of work, greedy builds on the champion, and independent on each coder's own best.",
+    ),
+  islands: countUpTo(64).default(3).describe("How many islands there are."),
+  seed: number(z.int32())
+    .default(0)
+    .describe("The seed for the search's random choices."),
+});
+
+const Director = mapping({ model: optional(word).describe("The director's model, as provider/model."), ...sampling });
+
 export const RunFile = mapping({
-  kind: runKind,
+  kind: runKind("optimize").default("optimize"),
   problem: path.describe("The problem's folder."),
   learn_from: optional(list(path)).describe(
     "Earlier runs, whose findings and champions this one starts with.",
@@ -40,6 +59,11 @@ export const RunFile = mapping({
       "The run ends when the champion reaches this score.",
     ),
   }),
-  ...searching,
+  search: section(shorthand("policy", Search)).describe(
+    "How each iteration's starting point is chosen.",
+  ),
+  director: section(shorthand("model", Director)).describe(
+    "A model that advises the coders when the run is stuck.",
+  ),
 });
 export type RunFile = z.infer<typeof RunFile>;

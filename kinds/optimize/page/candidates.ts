@@ -3,15 +3,15 @@
 import { type Html, html } from "../../../shared/base/html.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
 import { tidy } from "../../../shared/document/blocks.ts";
-import { found } from "../../../shared/events/steps.ts";
 import { renderDiff } from "../../../shared/page/diff.ts";
 import { graph } from "../../../shared/page/graph.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { View } from "../../../shared/page/view.ts";
 import { badge, disclosure, formatCount, hint, type Mark } from "../../../shared/page/widgets.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { formatScore, verdictLine } from "../presenter/wording.ts";
-import { findResult, type Run, rulingOn } from "../state/state.ts";
+import type { Node, Types } from "../state/state.ts";
+import { findResult, type Run } from "../state/state.ts";
 
 const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };
 const LINEAGE = { whole: 24, ancestors: 30, children: 3 };
@@ -34,7 +34,7 @@ export function linkTo(node: Node): Html {
 }
 
 export function nodeScore(node: Node): number | undefined {
-  const verdict = rulingOn(node);
+  const verdict = node.verdict;
   return verdict && "score" in verdict ? verdict.score : undefined;
 }
 
@@ -49,7 +49,7 @@ function findParent(run: Run, node: Node): Node | undefined {
   return run.nodes.get(node.work?.from ?? "");
 }
 
-export function candidates(view: View<Run>): Html {
+export function candidates(view: View<Types>): Html {
   const { state: run } = view;
   const champion = findResult(run)?.node;
   const newestFirst = [...run.nodes.values()].reverse();
@@ -87,7 +87,7 @@ export function candidates(view: View<Run>): Html {
   })}${details.size < rows.length ? hint(cut) : ""}`;
 }
 
-function renderDetail({ state: run, read }: View<Run>, node: Node): Html {
+function renderDetail({ state: run, read }: View<Types>, node: Node): Html {
   const failure = run.kindState.deposed.get(node.id) ?? found(node, "failed");
   const output = failure?.output || found(node, "suspect")?.evidence.join("\n");
   const { baseline } = run.problem.trees;

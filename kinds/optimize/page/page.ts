@@ -1,23 +1,25 @@
 /** The page of an `optimize` run. */
+
 import { type Html, html } from "../../../shared/base/html.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { plural } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
 import { renderDiff } from "../../../shared/page/diff.ts";
 import { table } from "../../../shared/page/table.ts";
-import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
-import { badge, facts, formatCount, hint, type Section } from "../../../shared/page/widgets.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import type { KindPage, View } from "../../../shared/page/view.ts";
+import { badge, facts, formatCount, hint } from "../../../shared/page/widgets.ts";
+import type { Answer, Section } from "../../../shared/run/view.ts";
+import { found } from "../../../shared/run/work.ts";
 import { facts as factsOf, isConfirmed } from "../presenter/result.ts";
 import { formatGain, formatScore, nodeName } from "../presenter/wording.ts";
 import { evidenceConfidence } from "../state/dead-ends.ts";
+import type { Node, Types } from "../state/state.ts";
 import { findResult, type Run } from "../state/state.ts";
 import { candidates, lineage, linkTo } from "./candidates.ts";
 import { progress } from "./progress.ts";
 
 const SHOWN_EVIDENCE = 8;
 
-export const optimizePage: KindPage<Run> = {
+export const optimizePage: KindPage<Types> = {
   subject: ({ problem }) => `${problem.name}: ${problem.score.direction} ${problem.score.metric}`,
   answer,
   sections,
@@ -79,7 +81,7 @@ function answer(run: Run): Answer {
     : { headline: "Gain not confirmed", detail: `${move}, but ${sureness}.`, tiles };
 }
 
-function sections(view: View<Run>): Section[] {
+function sections(view: View<Types>): Section[] {
   const champion = findResult(view.state)?.node;
   const change = champion?.author
     ? exhibit(view, champion)
@@ -94,12 +96,12 @@ function sections(view: View<Run>): Section[] {
   ];
 }
 
-function exhibit({ state, read }: View<Run>, node: Node): Html {
+function exhibit({ state, read }: View<Types>, node: Node): Html {
   return renderDiff(state.problem.trees.baseline, node.id, read, 4 * limits.contextSourceChars);
 }
 
 function deadEnds(run: Run): Html {
-  const rows = [...run.knowledge.deadEnds.values()].map(
+  const rows = [...run.kindState.deadEnds.byId.values()].map(
     ({ id, approach, summary, evidence, overturnedBy }) => ({
       cells: [
         id,

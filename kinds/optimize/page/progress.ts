@@ -1,14 +1,14 @@
 /** An `optimize` run's scores, against time and against dollars. */
+
 import { type Html, html } from "../../../shared/base/html.ts";
 import { formatUsd } from "../../../shared/base/money.ts";
-import { found } from "../../../shared/events/steps.ts";
 import { chart, chooseTicks, type Point } from "../../../shared/page/chart.ts";
 import type { View } from "../../../shared/page/view.ts";
 import { formatCount, hint } from "../../../shared/page/widgets.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { formatScore, nodeName } from "../presenter/wording.ts";
-import type { Run } from "../state/state.ts";
+import type { Node, Types } from "../state/state.ts";
 import { confidenceInterval } from "../statistics/evidence.ts";
 import { nodeAnchor, nodeScore } from "./candidates.ts";
 
@@ -18,7 +18,7 @@ const UNITS: [name: string, ms: number][] = [
   ["s", 1_000],
 ];
 
-export function progress({ state, history }: View<Run>): Html {
+export function progress({ state, history }: View<Types>): Html {
   const crowned = new Set(state.kindState.crowns.map(({ node }) => node));
   const scored = state.settled.flatMap((node, order) => {
     const [y, used] = [nodeScore(node), history.settled.get(node.id)];

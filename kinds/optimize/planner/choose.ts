@@ -3,33 +3,40 @@
  * seeded by the run's seed and the number of tasks so far, so the ledger alone replays every choice.
  */
 
-import { pick, random } from "../../../shared/base/random.ts";
-import type { Iteration } from "../../../shared/events/events.ts";
+import { pick } from "../../../shared/base/random.ts";
+import type { Draft, Iteration } from "../../../shared/events/events.ts";
+import type { Coder } from "../../../shared/events/settings.ts";
+import { play } from "../../../shared/run/bandit.ts";
 import {
-  type Coder,
-  coderModels,
-  type MeteredModel,
-  modelName,
-} from "../../../shared/events/settings.ts";
-import { coderConduct } from "../../../shared/run/conduct.ts";
-import type { Assignment } from "../../../shared/run/kind.ts";
-import { coderState, type Node, type RunState, seedNode } from "../../../shared/run/state.ts";
-import { kinds } from "../../index.ts";
-import { play } from "../state/bandit.ts";
+  barredWork,
+  chooseModel,
+  drawsForNextTask,
+  FIRST_ISLAND,
+  nextIteration,
+} from "../../../shared/run/planning.ts";
+import { seedNode } from "../../../shared/run/state.ts";
 import { findBlocker } from "../state/dead-ends.ts";
 import {
   awayFrom,
-  FIRST_ISLAND,
   findIsland,
   fitMembers,
   fitnessGain,
   homeIsland,
   SLOW_SHARE,
 } from "../state/islands.ts";
+import type { Node, Run } from "../state/state.ts";
 
 type Start = Pick<Iteration, "from" | "island" | "with">;
 type Draw = () => number;
 
+/** The approaches that the planner hands out unless the user names others, each with its words. */
+export const strategies: Record<string, string> = {
+  refine: "Keep the design. Find the part that holds the score back most, and improve that part.",
+  rethink: "Replace the core algorithm or data representation with one of a different kind.",
+  tune: "Keep the logic. Adjust its constants, sizes, thresholds and the order of its steps.",
+};
+/** The one of them that starts afresh, with which an island is founded. */
+const FOUNDING_STRATEGY = "rethink";
 /** For a coder whose every strategy is a dead end from where it starts. Nothing blocks it. */
 const OWN_CHOICE = "an approach of your own choosing";
 /** Home has this many iterations to itself, and then at least a quarter of them. */
@@ -40,104 +47,64 @@ const FOUNDERS = 3;
 /** A member is this many times as likely to be a parent as the next best, if tried as often. */
 const RANK_ODDS = 3;
 
-export function nextIteration(state: RunState, coder: Coder, bestParent: Node): Iteration {
-  const draw = random(state.settings.search.seed, state.taskCount);
-  const start = startFor(state, coder, bestParent, draw);
-  const strategies = strategiesFor(state, coder, start, bestParent);
-  return {
-    kind: "iteration",
-    coderId: coder.id,
-    number: coderState(state, coder.id).iterations + 1,
-    ...start,
-    strategy: play(state.bandit.strategies, strategies, draw) ?? OWN_CHOICE,
-    model: play(state.bandit.models, modelsFor(state, coder), draw),
-  };
+export function chooseIteration(run: Run, coder: Coder, bestParent: Node): Draft {
+  const draw = drawsForNextTask(run);
+  const start = startFor(run, coder, bestParent, draw);
+  const names = strategiesFor(run, coder, start, bestParent);
+  const strategy = play(run.kindState.strategies.arms, names, draw) ?? OWN_CHOICE;
+  // For one round, the director may choose the model.
+  const isEscalated = run.rounds.last?.rung === "escalate";
+  const preferred = isEscalated && coder.strongerModel ? [coder.strongerModel] : [];
+  const model = chooseModel(run, coder, draw, preferred);
+  return nextIteration(run, coder, { ...start, strategy, model });
 }
 
-/** For a kind that hands out its own work, only the model is left to choose. */
-export function assignedIteration(
-  state: RunState,
-  coder: Coder,
-  assignment: Assignment,
-): Iteration {
-  const draw = random(state.settings.search.seed, state.taskCount);
-  return {
-    kind: "iteration",
-    coderId: coder.id,
-    number: coderState(state, coder.id).iterations + 1,
-    from: seedNode(state).id,
-    island: FIRST_ISLAND,
-    ...assignment,
-    model: play(state.bandit.models, modelsFor(state, coder), draw),
-  };
-}
-
-function startFor(state: RunState, coder: Coder, bestParent: Node, draw: Draw): Start {
-  const { policy } = state.settings.search;
+function startFor(run: Run, coder: Coder, bestParent: Node, draw: Draw): Start {
+  const { policy } = run.settings.search;
   if (policy === "independent") {
     const [best] = [coder.id, FIRST_ISLAND]
-      .flatMap((name) => fitMembers(state, findIsland(state, name)))
+      .flatMap((name) => fitMembers(run, findIsland(run, name)))
       .toSorted((a, b) => b.fitness - a.fitness);
     return { from: (best?.node ?? bestParent).id, island: coder.id };
   }
-  const home = homeIsland(state, bestParent);
+  const home = homeIsland(run, bestParent);
   // A script was written with the best version in mind.
   const mayRoam = policy === "islands" && coder.agent.adapter !== "scripted";
-  if (!mayRoam || draw() >= MOST_AWAY * awayChance(state, bestParent))
+  if (!mayRoam || draw() >= MOST_AWAY * awayChance(run, bestParent))
     return { from: bestParent.id, island: home.name };
 
-  const island = pick(awayFrom(state, home), () => 1, draw) ?? home;
-  const members = island.pair ?? fitMembers(state, island);
+  const island = pick(awayFrom(run, home), () => 1, draw) ?? home;
+  const members = island.pair ?? fitMembers(run, island);
   if (!island.pair && island.name !== FIRST_ISLAND && members.length < FOUNDERS)
-    return { from: seedNode(state).id, island: island.name };
+    return { from: seedNode(run).id, island: island.name };
   const parent = pick(members, ({ tries }, rank) => RANK_ODDS ** -rank / (1 + tries), draw);
   const partner = island.pair?.find((member) => member !== parent);
   return { from: (parent?.node ?? bestParent).id, island: island.name, with: partner?.node.id };
 }
 
 /** From 0 while home is gaining, to 1 once it has stopped or the director has called for an island. */
-function awayChance(state: RunState, bestParent: Node): number {
-  const { age, pace } = homeIsland(state, bestParent);
-  if (["island", "wait"].includes(state.rounds.last?.rung ?? "")) return 1;
+function awayChance(run: Run, bestParent: Node): number {
+  const { age, pace } = homeIsland(run, bestParent);
+  if (["island", "wait"].includes(run.rounds.last?.rung ?? "")) return 1;
   if (age < LOYAL_ITERATIONS) return 0;
-  const gained = fitnessGain(state, bestParent);
+  const gained = fitnessGain(run, bestParent);
   return gained > 0 ? 1 / (1 + (pace / (SLOW_SHARE * gained)) ** 4) : 1;
 }
 
-export function isFounding(state: RunState, { from, island }: Start): boolean {
-  const isNew = state.settings.search.policy === "islands" && island !== FIRST_ISLAND;
-  return isNew && from === seedNode(state).id;
+export function isFounding(run: Run, { from, island }: Start): boolean {
+  const isNew = run.settings.search.policy === "islands" && island !== FIRST_ISLAND;
+  return isNew && from === seedNode(run).id;
 }
 
-function strategiesFor(state: RunState, coder: Coder, start: Start, bestParent: Node): string[] {
-  const { strategies = {}, foundingStrategy } = kinds[state.kind].search ?? {};
+function strategiesFor(run: Run, coder: Coder, start: Start, bestParent: Node): string[] {
   const isAway =
-    state.settings.search.policy === "islands" &&
-    start.island !== homeIsland(state, bestParent).name;
+    run.settings.search.policy === "islands" && start.island !== homeIsland(run, bestParent).name;
   // Rewrites found an island, and a later one would undo what the island is there to find out.
   const usual = Object.keys(strategies).filter(
-    (name) => !isAway || (name === foundingStrategy) === isFounding(state, start),
+    (name) => !isAway || (name === FOUNDING_STRATEGY) === isFounding(run, start),
   );
-  const barred = barredWork(state, coder)?.strategy;
+  const barred = barredWork(run, coder)?.strategy;
   return (coder.strategies.length > 0 ? coder.strategies : usual).filter(
-    (name) => name !== barred && !findBlocker(state, name, start.from),
+    (name) => name !== barred && !findBlocker(run, name, start.from),
   );
-}
-
-/** The models that this coder can still call. For one round, the director may choose for it. */
-function modelsFor(state: RunState, coder: Coder): string[] {
-  const { droppedModels } = coderState(state, coder.id);
-  const usable = (models: MeteredModel[]): string[] =>
-    models.map(modelName).filter((name) => !droppedModels.includes(name));
-  const isEscalated = state.rounds.last?.rung === "escalate";
-  const stronger = usable(isEscalated && coder.strongerModel ? [coder.strongerModel] : []);
-  const own = usable(coderModels(coder));
-  const others = own.filter((name) => name !== barredWork(state, coder)?.model);
-  return [stronger, others].find((names) => names.length > 0) ?? own;
-}
-
-/** What the watchdog has told the coder to drop. */
-function barredWork(state: RunState, coder: Coder): Iteration | undefined {
-  const { alarm } = coderConduct(state, coder.id);
-  return alarm && alarm.action !== "nudge" ? coderState(state, coder.id).work : undefined;
 }

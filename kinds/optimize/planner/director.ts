@@ -6,12 +6,12 @@
 import { limits } from "../../../shared/base/limits.ts";
 import { fenced, keepStart } from "../../../shared/base/text.ts";
 import type { Draft, Rung } from "../../../shared/events/events.ts";
-import { directorLadder, roundsOfPatience } from "../../../shared/run/rounds.ts";
-import { type Node, nextTask, type RunState, whySpent } from "../../../shared/run/state.ts";
-import { kinds } from "../../index.ts";
+import type { Settings } from "../../../shared/events/settings.ts";
+import { endedRound } from "../../../shared/run/rounds.ts";
+import { nextTask } from "../../../shared/run/state.ts";
+import { whySpent } from "../../../shared/run/work.ts";
+import type { Node, Run } from "../state/state.ts";
 import { freshIsland } from "./migration.ts";
-
-const ROUNDS_TO_STICK = 3;
 
 const fixedTexts: Partial<Record<Rung, string>> = {
   steer:
@@ -22,38 +22,46 @@ const fixedTexts: Partial<Record<Rung, string>> = {
     "The run is stuck. Before you edit anything, recall how this problem and its near relatives are solved in the literature and in the best libraries. Name three such methods, check with query_knowledge which of them this run has not tried, and try the most promising.",
 };
 
-export function endedRound({ kind, rounds, settings }: RunState): Draft | undefined {
-  if (rounds.pending || rounds.iterations < settings.policies.roundIterations) return undefined;
-  const ended = { type: "round.ended", round: rounds.count + 1 } as const;
-  if (rounds.gains > 0) return { ...ended, reading: "improving" };
-  const reading = rounds.dry + 1 >= ROUNDS_TO_STICK ? "stuck" : "plateaued";
-  // The ladder is for a search. Any other run is left alone until its patience is spent.
-  if (!kinds[kind].search)
-    return {
-      ...ended,
-      reading,
-      rung: rounds.dry + 1 >= roundsOfPatience(settings) ? "ask" : undefined,
-    };
-  const ladder = directorLadder(settings);
-  return { ...ended, reading, rung: ladder[rounds.dry % ladder.length] };
+/** One rung for each round without a gain. A fresh island is given three rounds to catch up. */
+function ladder({ coders, search }: Settings): Rung[] {
+  const escalate: Rung[] = coders.some((coder) => coder.strongerModel) ? ["escalate"] : [];
+  const hasIslands = search.policy === "islands" && search.islandCount > 1;
+  const island: Rung[] = hasIslands ? ["island", "wait", "wait"] : [];
+  return ["steer", "reset", "research", ...escalate, ...island, "ask"];
+}
+
+/** A run with no limit of its own ends once the director has tried every rung in vain. */
+export function defaultPatience(settings: Settings): number | undefined {
+  const isUnlimited =
+    settings.policies.maxIterations === undefined &&
+    settings.coders.some(({ agent }) => agent.adapter !== "scripted");
+  return isUnlimited ? ladder(settings).length : undefined;
+}
+
+/** A round does not end while the last one's rung has yet to be acted on. */
+export function judgeRound(run: Run): Draft | undefined {
+  const ended = run.kindState.directive ? undefined : endedRound(run);
+  if (!ended || ended.reading === "improving") return ended;
+  const rungs = ladder(run.settings);
+  return { ...ended, rung: rungs[run.rounds.dry % rungs.length] };
 }
 
 /** What the latest round calls for. Coders wait while its words are being found. */
-export function directive(state: RunState, bestParent: Node): Draft | "wait" | undefined {
-  const { rounds, steering, settings, tasks } = state;
+export function direct(run: Run, bestParent: Node): Draft | "wait" | undefined {
+  const { rounds, steering, settings, tasks, kindState } = run;
   const steer = (text: string): Draft => ({
     type: "steering.updated",
     version: steering.version + 1,
     layer: "director",
     text,
   });
-  if (!rounds.pending) return rounds.dry === 0 && steering.director ? steer("") : undefined;
-  const { rung, hasAsked, advice } = rounds.pending;
-  if (rung === "island") return freshIsland(state, bestParent);
+  if (!kindState.directive) return rounds.dry === 0 && steering.director ? steer("") : undefined;
+  const { rung, hasAsked, advice } = kindState.directive;
+  if (rung === "island") return freshIsland(run, bestParent);
 
   if (settings.director && !hasAsked && (rung === "reset" || rung === "research")) {
     const task = tasks.values().find(({ work }) => work.kind === "counsel");
-    if (!task) return nextTask(state, { kind: "counsel", rung });
+    if (!task) return nextTask(run, { kind: "counsel", rung });
     if (!whySpent(task)) return "wait";
   }
   // The model may have read the web, so its words go to coders as a suggestion and not as an order.

@@ -1,15 +1,15 @@
 /** How an island ends. One that will not catch up takes in the best parent, to cross with, and then gives way. */
+
 import type { Draft } from "../../../shared/events/events.ts";
-import type { Node, RunState } from "../../../shared/run/state.ts";
 import {
   awayFrom,
   fitMembers,
   fitnessGain,
   homeIsland,
-  type Island,
   SLOW_SHARE,
   successorName,
 } from "../state/islands.ts";
+import type { Island, Node, Run } from "../state/state.ts";
 
 /** Iterations before an island is judged, and that it then has for crossovers. */
 const YOUTH = 5;
@@ -17,13 +17,13 @@ const CROSSINGS = 3;
 /** An island lives while this many times its recent gains would close its gap to the best parent. */
 const HOPE = 4;
 
-export function dueMigration(state: RunState, bestParent: Node): Draft | undefined {
-  if (state.settings.search.policy !== "islands") return undefined;
-  for (const island of awayFrom(state, homeIsland(state, bestParent))) {
+export function dueMigration(run: Run, bestParent: Node): Draft | undefined {
+  if (run.settings.search.policy !== "islands") return undefined;
+  for (const island of awayFrom(run, homeIsland(run, bestParent))) {
     const { name, age, pace, pair } = island;
     if (age < (pair ? CROSSINGS : YOUTH)) continue;
-    const gained = bestGain(state, island);
-    const goal = fitnessGain(state, bestParent);
+    const gained = bestGain(run, island);
+    const goal = fitnessGain(run, bestParent);
     const isCatchingUp = HOPE * pace > goal - gained && pace > SLOW_SHARE * goal;
     if (isCatchingUp && !pair) continue;
     // One that never beat the user's own node has nothing to bring to a crossover.
@@ -35,15 +35,15 @@ export function dueMigration(state: RunState, bestParent: Node): Draft | undefin
 }
 
 /** For the director, which gives up the island whose best is worst. */
-export function freshIsland(state: RunState, bestParent: Node): Draft {
-  const home = homeIsland(state, bestParent);
-  const [weakest = home] = awayFrom(state, home).toSorted(
-    (a, b) => bestGain(state, a) - bestGain(state, b),
+export function freshIsland(run: Run, bestParent: Node): Draft {
+  const home = homeIsland(run, bestParent);
+  const [weakest = home] = awayFrom(run, home).toSorted(
+    (a, b) => bestGain(run, a) - bestGain(run, b),
   );
   return { type: "island.founded", island: successorName(weakest) };
 }
 
-function bestGain(state: RunState, island: Island): number {
-  const [best] = fitMembers(state, island);
-  return best ? fitnessGain(state, best.node) : 0;
+function bestGain(run: Run, island: Island): number {
+  const [best] = fitMembers(run, island);
+  return best ? fitnessGain(run, best.node) : 0;
 }

@@ -1,7 +1,7 @@
 /** The run's result, as the public summary's keys and as facts for people. */
 import { plural } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
 import type { Fact, Headline } from "../../../shared/run/kind.ts";
+import { found } from "../../../shared/run/work.ts";
 import { assuranceLevel, isSealed, keepsOutput } from "../schemas/problem.ts";
 import type { Certificate } from "../schemas/records.ts";
 import { baselineNode, findResult, listFlakes, type Run } from "../state/state.ts";
@@ -211,7 +211,7 @@ export function validationReport(run: Run): { json: Record<string, unknown>; fac
   };
 }
 
-export function glance(run: Run): Headline {
+export function headline(run: Run): Headline {
   return { headline: describeResult(run), climb: progressCurve(run) };
 }
 

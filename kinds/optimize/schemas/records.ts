@@ -1,26 +1,17 @@
 /** The gate's steps, their results and its verdicts, as the ledger keeps them. */
+
 import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { Hardware } from "../../../shared/devices/devices.ts";
-import { resultWith, stepNamed } from "../../../shared/events/steps.ts";
+import type * as steps from "../../../shared/events/steps.ts";
+import type { Problem } from "./problem.ts";
 import { Entrypoint } from "./problem.ts";
-
-export { Problem } from "./problem.ts";
 
 const is = z.literal;
 
-export const Step = stepNamed([
-  "setup",
-  "build",
-  "check",
-  "probe",
-  "calibrate",
-  "duel",
-  "profile",
-  "certify",
-  "consult",
-]);
-export type Step = z.infer<typeof Step>;
+export type StepName =
+  "setup" | "build" | "check" | "probe" | "calibrate" | "duel" | "profile" | "certify" | "consult";
+export type Step = steps.Step<StepName>;
 
 export const Failure = z.object({
   kind: is("failed"),
@@ -140,9 +131,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   Failure,
 ]);
 export type Outcome = z.infer<typeof Outcome>;
-
-export const StepResult = resultWith(Outcome);
-export type StepResult = z.infer<typeof StepResult>;
+export type StepResult = steps.StepResult<Outcome>;
 
 export const Verdict = z.discriminatedUnion("kind", [
   z.object({ kind: is("baseline"), score: z.number() }),
@@ -156,3 +145,21 @@ export const Verdict = z.discriminatedUnion("kind", [
   Failure.pick({ kind: true, stage: true, cause: true, reason: true }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;
+
+/** A candidate's verdict, with all that is needed to put it into words. Nodes go by their numbers. */
+export interface Feedback {
+  number: number;
+  verdict: Verdict | undefined;
+  isHeld: boolean;
+  isReopened: boolean;
+  /** Why it lost its crown, if it did. */
+  deposedFor: string | undefined;
+  rival: { number: number; score: number | undefined } | undefined;
+  /** The earlier node from which it differs only in comments or layout. */
+  twin: { number: number } | undefined;
+  score: Pick<Problem["score"], "metric" | "direction">;
+  /** The gate's scores are only a proxy for those of an authority. */
+  isProxy: boolean;
+  /** What the evaluator printed, as far as coders may read it. */
+  output: string | undefined;
+}

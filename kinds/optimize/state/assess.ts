@@ -1,10 +1,26 @@
-/** Verdicts in the terms that the engine's search, dead ends and director work in. */
+/** Verdicts in the terms that the search, the dead ends and the director work in. */
 
-import { found } from "../../../shared/events/steps.ts";
-import type { Assessment } from "../../../shared/run/kind.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { mean } from "../statistics/evidence.ts";
-import { baselineNode, findChampion, type Run, rulingOn } from "./state.ts";
+import type { Node } from "./state.ts";
+import { baselineNode, findChampion, type Run } from "./state.ts";
+
+export interface Assessment {
+  /**
+   * A `gain` is confirmed. A `step` beats only its own starting point. A `failure` never got as far
+   * as a score, and so says less than a `loss`.
+   */
+  outcome: "gain" | "step" | "loss" | "failure" | "none";
+  /**
+   * Higher is better, and equal steps are worth about the same. It guides the search and is never
+   * reported. A node without one is not built on.
+   */
+  fitness?: number | undefined;
+}
+
+/** A node that only beats its own parent counts for this much of a confirmed gain. */
+const STEP_GAIN = 0.3;
 
 const outcomes = {
   baseline: "none",
@@ -20,7 +36,7 @@ const SMALLEST_SHARE = 1e-4;
 
 export function assess(run: Run, node: Node): Assessment {
   const { work } = node;
-  const verdict = rulingOn(node);
+  const verdict = node.verdict;
   if (!verdict) return { outcome: "none" };
   if (run.kindState.deposed.has(node.id)) return { outcome: "failure" };
   const score = estimate(run, node);
@@ -34,6 +50,12 @@ export function assess(run: Run, node: Node): Assessment {
     outcome: outcome === "loss" && isStep ? "step" : outcome,
     fitness: scoreToFitness(run, score),
   };
+}
+
+export function gain(run: Run, node: Node): number {
+  const { outcome } = assess(run, node);
+  if (outcome === "gain") return 1;
+  return outcome === "step" && !node.isReopened ? STEP_GAIN : 0;
 }
 
 export function hasReached(run: Run, target: number): boolean {
@@ -56,7 +78,7 @@ function signed({ problem }: Run, score: number): number {
 
 /** Machines drift, so a noisy score is placed by how it stood to its rival's in the same minute. */
 function estimate(run: Run, node: Node): number | undefined {
-  const verdict = rulingOn(node);
+  const verdict = node.verdict;
   if (!verdict || verdict.kind === "failed") return undefined;
   const duel = found(node, "dueled");
   if (!duel || duel.pairs.length === 0) return verdict.score;

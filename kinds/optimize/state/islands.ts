@@ -5,42 +5,12 @@
  */
 
 import type { Event } from "../../../shared/events/events.ts";
-import {
-  type Attempt,
-  attemptIteration,
-  must,
-  type Node,
-  type RunState,
-  seedNode,
-} from "../../../shared/run/state.ts";
-import { kinds } from "../../index.ts";
+import { FIRST_ISLAND } from "../../../shared/run/planning.ts";
+import { must, seedNode } from "../../../shared/run/state.ts";
+import { type Attempt, attemptIteration } from "../../../shared/run/work.ts";
+import { assess } from "./assess.ts";
+import type { Island, Islands, Member, Node, Run } from "./state.ts";
 
-export interface Member {
-  node: Node;
-  fitness: number;
-  /** Iterations on this island that have started from it. */
-  tries: number;
-}
-
-export interface Island {
-  name: string;
-  /** Best first. */
-  members: Member[];
-  /** Iterations finished on it since it was founded, or since its migrant came. */
-  age: number;
-  /** The fitness that its best has gained, with older gains fading. */
-  pace: number;
-  /** Its migrant and its own best, once a migrant has come. From then on it only crosses the two. */
-  pair: Member[] | undefined;
-}
-
-export interface Islands {
-  byName: Map<string, Island>;
-  /** The latest islands to be founded, each under the name of the first that stood in its place. */
-  successors: Map<string, string>;
-}
-
-export const FIRST_ISLAND = "1";
 /** An island is slow when its recent gains are this share of all that the run has gained. */
 export const SLOW_SHARE = 0.02;
 const MEMBERS = 8;
@@ -51,29 +21,29 @@ export function startIslands(): Islands {
   return { byName: new Map(), successors: new Map() };
 }
 
-export function findIsland({ islands }: RunState, name: string): Island {
+export function findIsland({ kindState: { islands } }: Run, name: string): Island {
   return islands.byName.get(name) ?? { name, members: [], age: 0, pace: 0, pair: undefined };
 }
 
-export function homeIsland(state: RunState, bestParent: Node): Island {
-  return findIsland(state, bestParent.work?.island ?? FIRST_ISLAND);
+export function homeIsland(run: Run, bestParent: Node): Island {
+  return findIsland(run, bestParent.work?.island ?? FIRST_ISLAND);
 }
 
 /** The other islands that are given iterations. Island 2 gives way to 2.1, and that to 2.2. */
-export function awayFrom(state: RunState, home: Island): Island[] {
-  return Array.from({ length: state.settings.search.islandCount }, (_, index) => `${index + 1}`)
-    .map((place) => findIsland(state, state.islands.successors.get(place) ?? place))
+export function awayFrom(run: Run, home: Island): Island[] {
+  return Array.from({ length: run.settings.search.islandCount }, (_, index) => `${index + 1}`)
+    .map((place) => findIsland(run, run.kindState.islands.successors.get(place) ?? place))
     .filter(({ name }) => name !== home.name);
 }
 
 /** A node may lose its fitness after it has joined, as a champion that is deposed does. */
-export function fitMembers(state: RunState, island: Island): Member[] {
-  return island.members.filter(({ node }) => nodeFitness(state, node) !== undefined);
+export function fitMembers(run: Run, island: Island): Member[] {
+  return island.members.filter(({ node }) => nodeFitness(run, node) !== undefined);
 }
 
 /** Its fitness over that of the user's own node. */
-export function fitnessGain(state: RunState, node: Node): number {
-  return (nodeFitness(state, node) ?? 0) - (nodeFitness(state, seedNode(state)) ?? 0);
+export function fitnessGain(run: Run, node: Node): number {
+  return (nodeFitness(run, node) ?? 0) - (nodeFitness(run, seedNode(run)) ?? 0);
 }
 
 export function successorName({ name }: Island): string {
@@ -81,14 +51,14 @@ export function successorName({ name }: Island): string {
   return `${place}.${Number(generation) + 1}`;
 }
 
-function nodeFitness(state: RunState, node: Node): number | undefined {
-  return kinds[state.kind].assess(state, node).fitness;
+function nodeFitness(run: Run, node: Node): number | undefined {
+  return assess(run, node).fitness;
 }
 
-export function foldIslands(state: RunState, event: Event, attempt: Attempt | undefined): void {
-  const { islands } = state;
+export function foldIslands(run: Run, event: Event, attempt: Attempt | undefined): void {
+  const { islands } = run.kindState;
   const open = (name: string): Island => {
-    islands.byName.set(name, findIsland(state, name));
+    islands.byName.set(name, findIsland(run, name));
     return must(islands.byName, name);
   };
   const work = attemptIteration(attempt);
@@ -103,19 +73,19 @@ export function foldIslands(state: RunState, event: Event, attempt: Attempt | un
   }
   if (event.type === "node.settled") {
     // The user's own node, and an earlier run's result, have no iteration behind them.
-    const node = must(state.nodes, event.nodeId);
-    admit(state, open(node.work?.island ?? FIRST_ISLAND), node);
+    const node = must(run.nodes, event.nodeId);
+    admit(run, open(node.work?.island ?? FIRST_ISLAND), node);
   }
   if (event.type === "node.reopened") {
     // It joins again at its second verdict, with the fitness that it has then.
-    const node = must(state.nodes, event.nodeId);
+    const node = must(run.nodes, event.nodeId);
     const island = open(node.work?.island ?? FIRST_ISLAND);
     island.members = island.members.filter((member) => member.node !== node);
   }
   if (event.type === "island.migrated") {
     const island = open(event.island);
-    const node = must(state.nodes, event.nodeId);
-    const migrant = { node, fitness: nodeFitness(state, node) ?? 0, tries: 0 };
+    const node = must(run.nodes, event.nodeId);
+    const migrant = { node, fitness: nodeFitness(run, node) ?? 0, tries: 0 };
     island.pair = [migrant, ...island.members.slice(0, 1)];
     island.members = [migrant, ...island.members];
     island.age = 0;
@@ -125,8 +95,8 @@ export function foldIslands(state: RunState, event: Event, attempt: Attempt | un
   }
 }
 
-function admit(state: RunState, island: Island, node: Node): void {
-  const fitness = nodeFitness(state, node);
+function admit(run: Run, island: Island, node: Node): void {
+  const fitness = nodeFitness(run, node);
   if (fitness === undefined || island.members.some((member) => member.node === node)) return;
   island.pace += Math.max(0, fitness - (island.members[0]?.fitness ?? fitness));
   island.members = [...island.members, { node, fitness, tries: 0 }]

@@ -1,12 +1,14 @@
-/** Who is champion, and what the run has learnt about its evaluator: the kind's part of the fold. */
-import type { Event } from "../../../shared/events/events.ts";
-import { found, type Tally } from "../../../shared/events/steps.ts";
-import { attemptTaskId, must, type Node, type RunState } from "../../../shared/run/state.ts";
+/** Who is champion, and what the run has learnt about its evaluator and its search. */
+
+import type { DraftOf, Rung } from "../../../shared/events/events.ts";
+import type { Tally } from "../../../shared/events/steps.ts";
+import type { Bandit } from "../../../shared/run/bandit.ts";
+import type { RunState } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
+import type * as engine from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
-import type { Failure, Figures, Outcome, StepResult, Verdict } from "../schemas/records.ts";
-import { isFlaky, withTally } from "../statistics/chance.ts";
-import { measureJitter } from "../statistics/duel.ts";
-import { learnFromAuthority, spendRation, startTiers, type Tiers } from "./tiers.ts";
+import type { Failure, Feedback, Figures, Outcome, StepName, Verdict } from "../schemas/records.ts";
+import { isFlaky } from "../statistics/chance.ts";
 
 export interface Crown {
   node: Node;
@@ -29,101 +31,28 @@ export interface OptimizeState {
   launches: number;
   /** By node: how often its launches have failed. */
   tallies: Map<string, Tally[]>;
-  /** The commands that are flaky with the baseline, each with the step's outcome that first showed it. */
-  flaky: Map<string, Outcome>;
+  /** The commands that are flaky with the baseline, each with the attempt that first showed it. */
+  flaky: Map<string, string>;
   tiers: Tiers;
+  islands: Islands;
+  strategies: Bandit;
+  deadEnds: DeadEnds;
+  /** The director's step that has yet to be acted on, and what its model has said for it. */
+  directive: { rung: Rung; hasAsked: boolean; advice?: string | undefined } | undefined;
 }
 
-export type Run = RunState<OptimizeState, Problem>;
-
-/** Noise is pooled over the run's recent duels. */
-const JITTER_SAMPLES = 200;
-
-export function startState(): OptimizeState {
-  return {
-    crowns: [],
-    crownings: 0,
-    deposed: new Map(),
-    lead: undefined,
-    duels: 0,
-    jitter: [],
-    hasVaried: false,
-    launches: 0,
-    tallies: new Map(),
-    flaky: new Map(),
-    tiers: startTiers(),
-  };
+export interface Types {
+  problem: Problem;
+  content: never;
+  stepName: StepName;
+  outcome: Outcome;
+  verdict: Verdict;
+  feedback: Feedback;
+  state: OptimizeState;
 }
 
-export function foldState(run: Run, event: Event): void {
-  if (event.type === "attempt.started") {
-    const { work } = must(run.tasks, attemptTaskId(event.attemptId));
-    if (work.kind === "step" && work.step.name === "duel") run.kindState.duels += 1;
-    if (work.kind === "step" && work.step.name === "consult")
-      spendRation(run, work.step.nodeId, Date.parse(event.at));
-  }
-  if (event.type === "attempt.ended" && event.outcome.kind === "done" && event.outcome.result) {
-    const result = event.outcome.result as StepResult;
-    learn(run, result);
-    countFailures(run, result);
-    if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
-  }
-  if (event.type === "node.reopened" && run.kindState.lead?.node.id === event.nodeId)
-    run.kindState.lead = undefined;
-  if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
-}
-
-function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): void {
-  kindState.launches += launches;
-  if (outcome.kind === "calibrated") kindState.jitter = outcome.jitter;
-  if (outcome.kind === "dueled") {
-    const jitter = measureJitter(outcome.pairs, problem.score.direction);
-    kindState.jitter = [...kindState.jitter, ...jitter].slice(-JITTER_SAMPLES);
-    kindState.hasVaried ||= outcome.varied !== undefined;
-    const rival = kindState.crowns.find(({ node }) => node.id === outcome.rival);
-    if (rival && outcome.varied === "champion")
-      rival.figures = { ...rival.figures, isExact: false };
-  }
-  if (outcome.kind === "refuted") {
-    kindState.deposed.set(outcome.nodeId, outcome.failure);
-    kindState.crowns = kindState.crowns.filter(({ node }) => node.id !== outcome.nodeId);
-    kindState.lead = undefined;
-  }
-}
-
-function countFailures({ kindState, problem }: Run, { tallies = [], outcome }: StepResult): void {
-  for (const tally of tallies)
-    kindState.tallies.set(
-      tally.nodeId,
-      withTally(kindState.tallies.get(tally.nodeId) ?? [], tally),
-    );
-  for (const tally of kindState.tallies.get(problem.trees.baseline) ?? []) {
-    if (isFlaky(tally) && !kindState.flaky.has(tally.command))
-      kindState.flaky.set(tally.command, outcome);
-  }
-}
-
-function rank(run: Run, node: Node): void {
-  const { kindState } = run;
-  const verdict = rulingOn(node);
-  if (!verdict || verdict.kind === "failed") return;
-  const isAgainstChampion =
-    ("rival" in verdict ? verdict.rival : undefined) === findChampion(run)?.node.id;
-  if (verdict.kind === "baseline" || verdict.kind === "better") {
-    const figures = (found(node, "dueled") ?? found(node, "calibrated"))?.figures;
-    // Crowning is compare-and-set: only a win over the reigning champion counts.
-    if (!isAgainstChampion || !figures)
-      throw new Error(`node ${node.id} did not beat the champion`);
-    kindState.crowns.push({ node, figures });
-    kindState.crownings += verdict.kind === "better" ? 1 : 0;
-    kindState.lead = undefined;
-    return;
-  }
-  // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
-  const toBeat = node.work?.from === kindState.lead?.node.id ? 0 : (kindState.lead?.lean ?? 0);
-  if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
-    kindState.lead = { node, lean: verdict.lean ?? 0 };
-}
+export type Run = RunState<Types>;
+export type Node = engine.Node<Types>;
 
 /** The run's result. With two tiers that is what the authority has confirmed, and not the gate's champion. */
 export function findResult(run: Run): Crown | undefined {
@@ -153,7 +82,79 @@ export function baselineNode(run: Run): Node {
   return must(run.nodes, run.problem.trees.baseline);
 }
 
-/** The ledger's types span every kind, and a run holds only its own. */
-export function rulingOn(node: Node): Verdict | undefined {
-  return node.verdict as Verdict | undefined;
+export interface Tiers {
+  /** When each ration was spent, and how many each node has had. */
+  spentAtMs: number[];
+  tries: Map<string, number>;
+  /** The authority's best so far. With no node it is the user's own figure, from before the run. */
+  best: { node: Node | undefined; score: number } | undefined;
+  readings: Consultation[];
+}
+
+export interface Consultation {
+  node: Node;
+  score: number | undefined;
+  ruling: "first" | "better" | "level" | "worse";
+  /** Over the best so far, by each tier. Absent where the two cannot be compared. */
+  gains: { proxy: number; authority: number } | undefined;
+}
+
+export interface Member {
+  node: Node;
+  fitness: number;
+  /** Iterations on this island that have started from it. */
+  tries: number;
+}
+
+export interface Island {
+  name: string;
+  /** Best first. */
+  members: Member[];
+  /** Iterations finished on it since it was founded, or since its migrant came. */
+  age: number;
+  /** The fitness that its best has gained, with older gains fading. */
+  pace: number;
+  /** Its migrant and its own best, once a migrant has come. From then on it only crosses the two. */
+  pair: Member[] | undefined;
+}
+
+export interface Islands {
+  byName: Map<string, Island>;
+  /** The latest islands to be founded, each under the name of the first that stood in its place. */
+  successors: Map<string, string>;
+}
+
+export interface DeadEnd {
+  id: string;
+  approach: string;
+  summary: string;
+  evidence: Set<Node>;
+  scope: Set<string>;
+  /** The challenges made so far, each as `comparisonKey` gives it. */
+  hypotheses: Set<string>;
+  overturnedBy: Node | undefined;
+}
+
+export interface DeadEnds {
+  byId: Map<string, DeadEnd>;
+  /** Those that have not been overturned, by the key of their approach. */
+  active: Map<string, DeadEnd>;
+  /** Each approach's losses from each starting point, since it last won from there. */
+  losses: Map<string, Node[]>;
+  /** Losses that have just come to enough for a dead end. */
+  ripe: Node[] | undefined;
+  /** The nodes that challenges have bought, and the rulings that verdicts have made due. */
+  trials: Map<Node, DeadEnd>;
+  rulings: DraftOf<"finding.judged">[];
+  /** By live attempt. */
+  appeals: Map<string, Appeal>;
+}
+
+export interface Appeal {
+  /** The dead end that stood in the way when the coder declared its approach. */
+  blockedBy?: DeadEnd | undefined;
+  /** The dead end that it has been granted one trial against, until it uses that trial. */
+  challenging?: DeadEnd | undefined;
+  /** Every dead end that it has challenged. */
+  challenged: Set<DeadEnd>;
 }

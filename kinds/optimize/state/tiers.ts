@@ -2,29 +2,13 @@
  * Two tiers. The gate's own evaluator is then only a proxy, and its champion only the leader. A
  * rationed authority confirms a champion. Each ration also shows how much of the proxy's gains is real.
  */
+
 import { limits } from "../../../shared/base/limits.ts";
-import type { Checkpoint } from "../../../shared/run/kind.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import type { Checkpoint } from "../../../shared/run/moves.ts";
+import { must } from "../../../shared/run/state.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { advantage, estimateNoise } from "../statistics/evidence.ts";
-import type { Run } from "./state.ts";
-
-export interface Tiers {
-  /** When each ration was spent, and how many each node has had. */
-  spentAtMs: number[];
-  tries: Map<string, number>;
-  /** The authority's best so far. With no node it is the user's own figure, from before the run. */
-  best: { node: Node | undefined; score: number } | undefined;
-  readings: Consultation[];
-}
-
-export interface Consultation {
-  node: Node;
-  score: number | undefined;
-  ruling: "first" | "better" | "level" | "worse";
-  /** Over the best so far, by each tier. Absent where the two cannot be compared. */
-  gains: { proxy: number; authority: number } | undefined;
-}
+import type { Node, Run, Tiers, Types } from "./state.ts";
 
 /** In standard deviations: by how much a predicted gain must clear the noise. */
 const CLEARANCE = 2.5;
@@ -46,7 +30,10 @@ function bestReading({ kindState, problem }: Run): Tiers["best"] {
 /** The proxy's gain from the confirmed champion to this crowned node, and its standard error. */
 function proxyGain(run: Run, node: Node): { gain: number; error: number } | undefined {
   const crowns = run.kindState.crowns.map((crown) => crown.node);
-  const from = Math.max(0, crowns.indexOf(bestReading(run)?.node as Node));
+  const from = Math.max(
+    0,
+    crowns.findIndex((each) => each === bestReading(run)?.node),
+  );
   if (crowns.indexOf(node) <= from) return undefined;
   const { spread } = estimateNoise(run.kindState.jitter);
   let [gain, variance] = [0, 0];
@@ -109,14 +96,14 @@ function isWorthARation(run: Run, node: Node): boolean {
 }
 
 /** What the authority should be asked next, if anything. The last ration of several is kept for the run's end. */
-export function checkpoint(run: Run, nowMs: number): Checkpoint | undefined {
+export function checkpoint(run: Run, nowMs: number): Checkpoint<Types> | undefined {
   const authority = run.problem.remote?.authority;
   const [baseline] = run.kindState.crowns;
   const leader = run.kindState.crowns.at(-1)?.node;
   if (!authority || !baseline || !leader) return undefined;
   const { isIrreversible, perWindow, name } = authority;
   const { tries, readings } = run.kindState.tiers;
-  const step = ({ id: nodeId }: Node): Checkpoint => ({
+  const step = ({ id: nodeId }: Node): Checkpoint<Types> => ({
     step: { name: "consult", nodeId, once: isIrreversible ? "approved" : "rationed" },
   });
   const left = rationsLeft(run, nowMs);

@@ -1,5 +1,5 @@
 /** Correctness on every held-out seed, then the problem's stages. The first failure ends it. */
-import type { Launched } from "../../../shared/run/kind.ts";
+import type { Launched } from "../../../shared/run/launch.ts";
 import type { Failure, Outcome, Suspect } from "../schemas/records.ts";
 import { findTally, stageCommand } from "../statistics/chance.ts";
 import { advantage } from "../statistics/evidence.ts";

@@ -2,7 +2,7 @@
 
 import { type File, type Files, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
-import type { Launch, Launched } from "../../../shared/run/kind.ts";
+import type { Launch, Launched } from "../../../shared/run/launch.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Failure, Figures, Suspect } from "../schemas/records.ts";
 import { median } from "../statistics/evidence.ts";

@@ -1,5 +1,5 @@
 /** What each step does. Every launch starts from the archived bytes in a fresh sandbox. */
-import type { Launcher } from "../../../shared/run/kind.ts";
+import type { Launcher } from "../../../shared/run/launch.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Outcome, Step, StepResult } from "../schemas/records.ts";
 import { calibrate } from "./calibrate.ts";

@@ -5,7 +5,7 @@
 import { limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
-import type { Launched } from "../../../shared/run/kind.ts";
+import type { Launched } from "../../../shared/run/launch.ts";
 import type { Failure, Outcome } from "../schemas/records.ts";
 import { mean } from "../statistics/evidence.ts";
 import { addTally } from "./confirm.ts";

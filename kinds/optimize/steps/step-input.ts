@@ -1,9 +1,11 @@
 /** All that a step needs to know of its run. It is drawn up when the step is claimed. */
 
-import { found, type Tally } from "../../../shared/events/steps.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import type { Tally } from "../../../shared/events/steps.ts";
+import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Figures, Habits, Step } from "../schemas/records.ts";
+import type { Node } from "../state/state.ts";
 import { baselineNode, findChampion, isRehearsal, type Run } from "../state/state.ts";
 import { advantage, errorShare, estimateNoise, type Noise } from "../statistics/evidence.ts";
 

@@ -1,7 +1,7 @@
 /** Where a candidate shares a process with its evaluator: the ways in which it may give itself away. */
 
 import { type Files, filterFiles } from "../../../shared/base/files.ts";
-import type { Launched, TamperSignal } from "../../../shared/run/kind.ts";
+import type { Launched, TamperSignal } from "../../../shared/run/launch.ts";
 import type { Suspect } from "../schemas/records.ts";
 import { deviation, mean, median } from "../statistics/evidence.ts";
 import { lastLine } from "./score.ts";

@@ -5,7 +5,7 @@ import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
-import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/kind.ts";
+import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/launch.ts";
 import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import type { Problem } from "../schemas/problem.ts";
 import type { Failure } from "../schemas/records.ts";

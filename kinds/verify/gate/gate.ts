@@ -1,20 +1,21 @@
 /** A node's way through the gate: its launches, the refuter, then the judge. Any move can be resumed. */
 
-import { plural } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
+import { didYouMean, listed, plural } from "../../../shared/base/text.ts";
+import type { Override } from "../../../shared/events/events.ts";
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
-import type { Move } from "../../../shared/run/kind.ts";
-import type { Node } from "../../../shared/run/state.ts";
-import type { ControlFault, List, Mode } from "../schemas/records.ts";
+import type { Move } from "../../../shared/run/moves.ts";
+import { found } from "../../../shared/run/work.ts";
+import type { Content, ControlFault, Feedback, List, Mode } from "../schemas/records.ts";
+import type { Node, Types } from "../state/state.ts";
 import { nodeContent, type Run } from "../state/state.ts";
 
 export const ROLES = ["refuter", "judge"] as const;
 
-const rejected = (mode: Mode, reason: string): Move => ({
+const rejected = (mode: Mode, reason: string): Move<Types> => ({
   verdict: { kind: "rejected", mode, reason },
 });
 
-export function gate(run: Run, node: Node): Move {
+export function nextMove(run: Run, node: Node): Move<Types> {
   const content = nodeContent(run, node);
   switch (content?.kind) {
     case undefined:
@@ -39,7 +40,7 @@ export function gate(run: Run, node: Node): Move {
   }
 }
 
-function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Move {
+function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Move<Types> {
   const controlled = found(node, "controlled");
   if (!controlled) return { step: { name: "control", nodeId: node.id } };
   if (controlled.faults.length > 0)
@@ -58,7 +59,7 @@ function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Mo
 }
 
 /** A refutation is reviewed as a proof is, since a check may have misread its source. */
-function gateEvidence(node: Node): Move {
+function gateEvidence(node: Node): Move<Types> {
   const tested = found(node, "tested");
   if (!tested) return { step: { name: "test", nodeId: node.id } };
   const { reading, fault } = tested;
@@ -72,7 +73,7 @@ function gateEvidence(node: Node): Move {
 }
 
 /** Undefined once the judge has admitted it. */
-function reviewMove(node: Node): Move | undefined {
+function reviewMove(node: Node): Move<Types> | undefined {
   for (const role of ROLES) {
     const review = node.reviews.find((each) => each.role === role);
     if (!review) return { work: { kind: "review", nodeId: node.id, role } };
@@ -86,4 +87,36 @@ export function describeFault({ claim, control, reading }: ControlFault): string
   const did = reading.result === "error" ? reading.reason : `says "${reading.result}"`;
   const wanted = control === "positive" ? "must hold" : "must fail";
   return `the check of ${claim} ${wanted} on its ${control} control, but ${did}`;
+}
+
+/** Any worker can search this, so it says that a control went wrong, and not what the check printed on it. */
+export function feedback(run: Run, node: Node): Feedback {
+  const reading = found(node, "tested")?.reading;
+  return {
+    number: node.number,
+    subject: describeSubject(run, nodeContent(run, node)),
+    verdict: node.verdict,
+    isHeld: run.held.has(node),
+    witness: reading?.witness,
+    output: reading?.result === "error" ? reading.output : undefined,
+  };
+}
+
+function describeSubject({ problem }: Run, content: Content | undefined): Feedback["subject"] {
+  if (!content) return { kind: "source", texts: problem.texts };
+  if (content.kind === "list") return { kind: "list", ids: content.claims.map(({ id }) => id) };
+  return content.kind === "prose" ? { kind: "prose" } : { kind: "claim", id: content.claim };
+}
+
+const OVERRIDES = ["solid", "refuted", "open"];
+
+export function refuseOverride(
+  { kindState }: Run,
+  { subject, status, reason }: Override,
+): string | undefined {
+  const ids = [...kindState.entries.keys()];
+  if (!kindState.entries.has(subject))
+    return `this run has no claim "${subject}".${didYouMean(subject, ids) || " claims.md lists them."}`;
+  if (!OVERRIDES.includes(status)) return `the status must be one of ${listed(OVERRIDES)}.`;
+  return reason.trim() ? undefined : "give a reason. It is shown with the claim.";
 }

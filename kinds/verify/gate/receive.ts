@@ -5,8 +5,8 @@ import { isReserved } from "../../../shared/base/scope.ts";
 import { comparisonKey, listed, oneLine, plural } from "../../../shared/base/text.ts";
 import { parse } from "../../../shared/config/yaml.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
-import { fillIn, formIn } from "../../../shared/run/forms.ts";
-import type { Received, Refusal } from "../../../shared/run/kind.ts";
+import { fillIn } from "../../../shared/run/forms.ts";
+import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
 import { readAs, strayIn, wordFaults } from "../../../shared/run/received.ts";
 import { must } from "../../../shared/run/state.ts";
 import { compile, SUBMISSION_FILE, withSubmission } from "../claims/compile.ts";
@@ -16,6 +16,7 @@ import { settledBy } from "../schemas/evidence-types.ts";
 import { type Filled, type FormName, forms } from "../schemas/forms.ts";
 import type { Claim, Content, List } from "../schemas/records.ts";
 import { isAway } from "../state/jobs.ts";
+import type { Types } from "../state/state.ts";
 import { type Entry, isFalseStart, type Job, type Run } from "../state/state.ts";
 import { stands, surveyClaims } from "../state/survey.ts";
 import { MOST_REQUESTS, triageClaim, trialsLeft } from "../state/triage.ts";
@@ -25,7 +26,7 @@ export const DERIVATION_FILE = "derivation.md";
 export const PROSE_FILE = "paper.md";
 const MOST_BYTES = { list: 2 ** 20, prose: 100_000 };
 
-export const formsOf: Record<Job, FormName[]> = {
+export const formsByJob: Record<Job, FormName[]> = {
   decompose: ["submit_claims"],
   revise: ["submit_claims"],
   correct: ["submit_claims"],
@@ -35,14 +36,12 @@ export const formsOf: Record<Job, FormName[]> = {
 
 export function receive(
   run: Run,
-  work: Iteration,
-  files: Files,
+  { work, files, form }: Submission,
   read: ReadBlob,
-): Received | Refusal {
+): Received<Types> | Refusal {
   const stray = strayIn(files);
   if (stray) return { refused: `${stray} is not a regular file inside your worktree` };
-  const allowed = formsOf[work.strategy as Job];
-  const form = formIn(files);
+  const allowed = formsByJob[work.strategy as Job];
   const name = allowed.find((each) => each === form?.name);
   if (!name) return { refused: `this job is submitted with ${listed(allowed)}` };
   const given = fillIn<unknown>(name, forms[name], form?.input);
@@ -80,8 +79,7 @@ function clash(folder: string, files: Files, taken?: string): string | undefined
 
 function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Made | string {
   const { claim } = form;
-  if (!work.packet?.includes(claim))
-    return `your contextet holds only ${listed(work.packet ?? [])}`;
+  if (!work.packet?.includes(claim)) return `your packet holds only ${listed(work.packet ?? [])}`;
   const entry = must(run.kindState.entries, claim);
   const made = (content: Content, files: Files = new Map()): Made => ({
     content,

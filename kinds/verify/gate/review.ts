@@ -5,15 +5,16 @@ import { limits } from "../../../shared/base/limits.ts";
 import { fenced, keepStart, oneLine, type Section, sections } from "../../../shared/base/text.ts";
 import { stringify } from "../../../shared/config/yaml.ts";
 import type { Report, Review } from "../../../shared/events/events.ts";
-import { found } from "../../../shared/events/steps.ts";
+import type { Context } from "../../../shared/run/context.ts";
 import { fillIn } from "../../../shared/run/forms.ts";
-import type { Context, Reviewing } from "../../../shared/run/kind.ts";
-import { must, type Node } from "../../../shared/run/state.ts";
+import type { Reviews } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { CLAIMS_FILE } from "../schemas/claims-file.ts";
 import { type Filled, forms, namedForm } from "../schemas/forms.ts";
 import type { List } from "../schemas/records.ts";
 import { scriptCue } from "../state/jobs.ts";
-import type { Entry, Run } from "../state/state.ts";
+import type { Entry, Node, Run, Types } from "../state/state.ts";
 import {
   describeNeeds,
   type Exhibits,
@@ -29,11 +30,11 @@ type Matter = Exhibits & { sections: Section[] };
 
 const PART_CHARS = limits.contextSourceChars / 2;
 
-export const review: Reviewing<Run> = {
+export const reviews: Reviews<Types> = {
   context,
-  receive({ role }, json) {
+  receive(_, { role }, input) {
     const name = role === "judge" ? "submit_ruling" : "submit_findings";
-    const given = fillIn<Report>(name, forms[name], JSON.parse(json));
+    const given = fillIn<Report>(name, forms[name], input);
     return "refused" in given ? given : { report: given.filled };
   },
 };
@@ -45,8 +46,8 @@ function context(run: Run, { nodeId, role }: Review, read: ReadBlob): Context {
   const entry = run.kindState.entries.get(id ?? "");
   const matter =
     content?.kind === "list"
-      ? ofList(run, node, content, entry, read)
-      : ofEvidence(run, node, must(run.kindState.entries, `${id}`), read);
+      ? listMatter(run, node, content, entry, read)
+      : evidenceMatter(run, node, must(run.kindState.entries, `${id}`), read);
   const findings = node.reviews.map(({ report }) => fenced(reportText(report))).join("\n");
   // The judge is told of earlier rejections, so that trying again is not a fresh roll of the dice.
   const rejections = (entry ?? run.kindState).trials
@@ -81,7 +82,7 @@ function context(run: Run, { nodeId, role }: Review, read: ReadBlob): Context {
   };
 }
 
-function ofList(
+function listMatter(
   run: Run,
   node: Node,
   { claims, skips }: List,
@@ -114,7 +115,7 @@ function ofList(
   };
 }
 
-function ofEvidence(run: Run, node: Node, { claim, revision }: Entry, read: ReadBlob): Matter {
+function evidenceMatter(run: Run, node: Node, { claim, revision }: Entry, read: ReadBlob): Matter {
   const reading = found(node, "tested")?.reading;
   const derivation = fromTree(node.id, read).get(DERIVATION_FILE)?.bytes.toString() ?? "";
   const proposed =

@@ -1,15 +1,22 @@
 /** The recipes. Each launch has a fresh sandbox with the check, one instance and its evidence, and no more. */
+
 import { z } from "zod";
 import { type Files, filterFiles, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { fill, placeholdersIn } from "../../../shared/base/template.ts";
 import { keepEnd, keepStart } from "../../../shared/base/text.ts";
-import type { StepResult } from "../../../shared/events/records.ts";
-import type { Launcher } from "../../../shared/run/kind.ts";
+import type { Launcher } from "../../../shared/run/launch.ts";
 import { must } from "../../../shared/run/state.ts";
 import type { ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import { SUBMISSION_FILE } from "../claims/compile.ts";
-import type { Check, ControlFault, Problem, Reading, Step } from "../schemas/records.ts";
+import type {
+  Check,
+  ControlFault,
+  Problem,
+  Reading,
+  Step,
+  StepResult,
+} from "../schemas/records.ts";
 import { nodeContent, type Run } from "../state/state.ts";
 
 export interface StepInput {
@@ -206,4 +213,13 @@ function lastJson(stdout: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+export function programs({ list }: Problem): [string, string][] {
+  const named = (list?.claims ?? []).flatMap(({ check }) =>
+    check ? checkCommand(check).slice(0, 1) : [],
+  );
+  // A relative path is one of the checks' own files.
+  const outside = named.filter((program) => program.startsWith("/") || !program.includes("/"));
+  return [...new Set(outside)].map((program) => ["claims", program]);
 }

@@ -8,7 +8,7 @@ import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
 import { didYouMean, listed } from "../../../shared/base/text.ts";
 import { displayPath } from "../../../shared/base/user-files.ts";
-import type { LoadOptions } from "../../../shared/config/load.ts";
+import type { LoadOptions } from "../../../shared/config/loaded-run.ts";
 import { readSandbox } from "../../../shared/config/settings.ts";
 import { locate, Source } from "../../../shared/config/source.ts";
 import { describeSecret, secretIn } from "../../../shared/secrets/find.ts";

@@ -1,26 +1,27 @@
 /** Loads and checks a `verify` run file, with its source and any claims. Nothing is spent. */
+
 import { parse } from "node:path";
 import { didYouMean, listed } from "../../../shared/base/text.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
-import type { LoadedRun, LoadOptions } from "../../../shared/config/load.ts";
+import type { LoadedRun, LoadOptions } from "../../../shared/config/loaded-run.ts";
 import { readReviewer } from "../../../shared/config/reviewers.ts";
 import { readSettings } from "../../../shared/config/settings.ts";
 import type { Source } from "../../../shared/config/source.ts";
 import { ROLES } from "../gate/gate.ts";
+import type { Problem } from "../schemas/records.ts";
 import { TRADES } from "../state/jobs.ts";
 import { missionPlaces, readMission } from "./mission.ts";
 import { freezeProblem } from "./problem.ts";
 import { VerifyFile } from "./schema.ts";
 
 export async function loadRunFile(
-  path: string,
   source: Source,
   options: LoadOptions,
-): Promise<LoadedRun> {
+): Promise<LoadedRun<Problem>> {
   const isMission = source.peek("kind") === undefined;
   source.keepSpelling("source", "paper", "only");
   const file = isMission ? readMission(source) : source.parse(VerifyFile);
-  const staff = readCoders(source, file);
+  const staff = readCoders(source, file, { unusedKeys: ["stronger_model"] });
   const { entries, coders } = staff;
   for (const [index, { strategy = [] }] of entries.entries()) {
     const odd = strategy.find((trade) => !TRADES.includes(trade));
@@ -34,7 +35,7 @@ export async function loadRunFile(
       ROLES.map((role) => [role, readReviewer(source, role, file.reviewers[role], staff)]),
     ),
   };
-  const name = file.run_name ?? parse(path).name;
+  const name = file.run_name ?? parse(source.path).name;
   const { problem, blobs, notices } = await freezeProblem(source, file, name, options);
   const reviewing = ROLES.map((role) => ({
     model: file.reviewers[role].model,

@@ -23,7 +23,7 @@ const Reviewers = mapping({
 });
 
 export const VerifyFile = mapping({
-  kind: runKind,
+  kind: runKind("verify"),
   source: list(path)
     .pipe(z.array(z.string()).min(1).max(20))
     .describe("A file, a folder, an arXiv id, a URL or a repository; or up to 20."),

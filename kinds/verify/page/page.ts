@@ -1,22 +1,15 @@
 /** The page of a `verify` run: Chandra's five tiles, its graph of claims and its four ledgers. */
+
 import { type Html, html } from "../../../shared/base/html.ts";
 import { listed, plural } from "../../../shared/base/text.ts";
 import { graph } from "../../../shared/page/graph.ts";
 import { table } from "../../../shared/page/table.ts";
-import type { Answer, KindPage, View } from "../../../shared/page/view.ts";
-import {
-  badge,
-  facts,
-  hint,
-  hrefTo,
-  type Mark,
-  type Section,
-  type Tile,
-  type Tone,
-} from "../../../shared/page/widgets.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import type { KindPage, View } from "../../../shared/page/view.ts";
+import { badge, facts, hint, hrefTo, type Mark, type Tone } from "../../../shared/page/widgets.ts";
+import type { Answer, Section, Tile } from "../../../shared/run/view.ts";
 import { facts as factsOf } from "../presenter/result.ts";
 import { buildDossier } from "../presenter/sheets.ts";
+import type { Node, Types } from "../state/state.ts";
 import { nodeContent, type Run } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 import type { Sheet } from "../views/dossier.ts";
@@ -33,7 +26,7 @@ const LOOKS: Record<ReturnType<typeof statusTone>, [tone: Tone, glyph: string]> 
   assumed: ["aside", "◇"],
 };
 
-export const verifyPage: KindPage<Run> = {
+export const verifyPage: KindPage<Types> = {
   subject: ({ problem }) => problem.name,
   answer,
   sections,
@@ -90,7 +83,7 @@ function answer(run: Run): Answer {
   };
 }
 
-function sections({ state, read }: View<Run>): Section[] {
+function sections({ state, read }: View<Types>): Section[] {
   const dossier = buildDossier(state, read);
   const { claims } = dossier;
   const boxes = claims.slice(0, MOST_BOXES).map((sheet) => ({
@@ -111,7 +104,7 @@ ${hint(`An arrow leads to a claim that needs this one. Choose a claim to see its
   ];
 }
 
-function exhibit({ state }: View<Run>, node: Node): Html {
+function exhibit({ state }: View<Types>, node: Node): Html {
   const content = nodeContent(state, node);
   if (content?.kind !== "list") return html``;
   return table({

@@ -1,7 +1,7 @@
 /** A free coder's next job. Workers never wait for one another: each takes what is ready now. */
 
 import type { Coder } from "../../../shared/events/settings.ts";
-import type { Assignment } from "../../../shared/run/kind.ts";
+import type { Assignment } from "../../../shared/run/planning.ts";
 import { must } from "../../../shared/run/state.ts";
 import { can, isAway } from "../state/jobs.ts";
 import type { Entry, Run } from "../state/state.ts";

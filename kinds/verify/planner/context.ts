@@ -13,9 +13,9 @@ import {
 } from "../../../shared/base/text.ts";
 import { stringify } from "../../../shared/config/yaml.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
-import { found } from "../../../shared/events/steps.ts";
-import type { Context } from "../../../shared/run/kind.ts";
+import type { Context } from "../../../shared/run/context.ts";
 import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import {
   describeNeeds,
   type Exhibits,
@@ -25,7 +25,7 @@ import {
   toClaimEntry,
 } from "../gate/exhibits.ts";
 import { DECOMPOSER, WORKER, WRITER } from "../gate/prompts.ts";
-import { formsOf, PROSE_FILE } from "../gate/receive.ts";
+import { formsByJob, PROSE_FILE } from "../gate/receive.ts";
 import { checkCommand, readsEvidence } from "../gate/steps.ts";
 import { renderNotes } from "../presenter/notes.ts";
 import { CLAIMS_FILE } from "../schemas/claims-file.ts";
@@ -44,7 +44,7 @@ interface Part extends Exhibits {
 const SHOWN_TRIALS = 4;
 const REASON_CHARS = 1_500;
 
-export function buildContext(run: Run, work: Partial<Iteration>, read: ReadBlob): Context {
+export function buildContext(run: Run, work: Iteration, read: ReadBlob): Context {
   const job = work.strategy as Job;
   const { marks } = surveyClaims(run.kindState);
   // An attempt that takes over from a lost one starts where that one got to.
@@ -78,7 +78,7 @@ export function buildContext(run: Run, work: Partial<Iteration>, read: ReadBlob)
     },
     scope: { include: part.editable, exclude: [], ignores: [] },
     resources: run.problem.sandbox,
-    forms: formsOf[job].map(namedForm),
+    forms: formsByJob[job].map(namedForm),
     cues: work.packet ? entries.map(({ claim }) => scriptCue(job, claim.id)) : [job],
   };
 }

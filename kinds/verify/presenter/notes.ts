@@ -62,7 +62,7 @@ function nodalNote({ kindState }: Run): string {
 
 /** The oldest lessons give way. Each is an event, so `pawl search` still finds it. */
 function stateNote(run: Run): string {
-  const { kindState, settings, knowledge } = run;
+  const { kindState, settings, notes: recorded } = run;
   const { frontier } = surveyClaims(kindState);
   const next = frontier.slice(0, SHOWN).map((id) => {
     const entry = must(kindState.entries, id);
@@ -80,7 +80,7 @@ function stateNote(run: Run): string {
     "\n",
   ].join("\n");
   let note = head;
-  for (const { author, text } of knowledge.notes.toReversed()) {
+  for (const { author, text } of recorded.toReversed()) {
     const longer = `${note}- ${author}: ${text.replaceAll("<", "&lt;").replaceAll("![", "!\\[")}\n`;
     if (Buffer.byteLength(longer) > STATE_BYTES) break;
     note = longer;

@@ -1,8 +1,8 @@
 /** The run as the documents need it. */
 import { join } from "shlex";
 import { filterFiles, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
-import { found } from "../../../shared/events/steps.ts";
 import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { SUBMISSION_FILE } from "../claims/compile.ts";
 import { sortClaims } from "../claims/graph.ts";
 import { measureCoverage, readTexts } from "../claims/source-text.ts";

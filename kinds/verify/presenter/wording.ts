@@ -1,10 +1,11 @@
 /** Verdicts and totals in words. Claim ids aside, an agent's words come only fenced, after the first line. */
+
 import { limits } from "../../../shared/base/limits.ts";
 import { fenced, keepStart, listed, plural } from "../../../shared/base/text.ts";
-import { found } from "../../../shared/events/steps.ts";
-import type { Node } from "../../../shared/run/state.ts";
-import type { Mode } from "../schemas/records.ts";
-import { nodeContent, type Run } from "../state/state.ts";
+import type { Event } from "../../../shared/events/events.ts";
+import { feedback } from "../gate/gate.ts";
+import type { Feedback, Mode } from "../schemas/records.ts";
+import type { Node, Run } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 
 const modes: Record<Mode, string> = {
@@ -26,17 +27,16 @@ export function tally({ kindState }: Run): string {
 }
 
 export function verdictLine(run: Run, node: Node): string {
-  const { verdict } = node;
-  const content = nodeContent(run, node);
-  if (!content) return `mirrored ${listed(run.problem.texts, 3)}`;
-  if (content.kind === "prose") return "the paper's prose is accepted";
+  return describeVerdict(feedback(run, node));
+}
+
+function describeVerdict({ subject: about, verdict, isHeld }: Feedback): string {
+  if (about.kind === "source") return `mirrored ${listed(about.texts, 3)}`;
+  if (about.kind === "prose") return "the paper's prose is accepted";
   const subject =
-    content.kind === "list"
-      ? `a list of ${plural(content.claims.length, "claim")} (${listed(
-          content.claims.map(({ id }) => id),
-          3,
-        )})`
-      : content.claim;
+    about.kind === "list"
+      ? `a list of ${plural(about.ids.length, "claim")} (${listed(about.ids, 3)})`
+      : about.id;
   switch (verdict?.kind) {
     case "rejected":
       return `${subject}: ${modes[verdict.mode]}`;
@@ -49,7 +49,7 @@ export function verdictLine(run: Run, node: Node): string {
     case "fails":
       return `${subject} is refuted`;
     default:
-      return `${subject} ${run.held.has(node) ? "awaits approval" : "is at the gate"}`;
+      return `${subject} ${isHeld ? "awaits approval" : "is at the gate"}`;
   }
 }
 
@@ -59,18 +59,26 @@ export function progress(run: Run, node: Node): string {
   return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${verdictLine(run, node)}`;
 }
 
-/** Any worker can search this, so it says that a control went wrong, and not what the check printed on it. */
-export function tell(run: Run, node: Node): string {
-  const { verdict } = node;
-  const tested = found(node, "tested");
+export function tell(given: Feedback): string {
+  const { number, verdict, witness, output } = given;
   const details = [
     verdict?.kind === "rejected" && verdict.reason,
-    tested?.reading.witness && `Witness: ${tested.reading.witness}`,
-    tested?.reading.result === "error" && tested.reading.output,
+    witness && `Witness: ${witness}`,
+    output,
   ].filter(Boolean);
   const more =
     details.length > 0
       ? `\n${fenced(keepStart(details.join("\n"), 3 * limits.feedbackChars))}`
       : "";
-  return `#${node.number}: ${verdictLine(run, node)}.${more}`;
+  return `#${number}: ${describeVerdict(given)}.${more}`;
+}
+
+export function news(_: Run, event: Event): string | undefined {
+  if (event.type === "round.ended")
+    return event.rung && `! the run has made no progress, up to wave ${event.round}`;
+  const isControl =
+    event.type === "task.planned" &&
+    event.work.kind === "step" &&
+    event.work.step.name === "control";
+  return isControl ? "  running each check on its controls" : undefined;
 }

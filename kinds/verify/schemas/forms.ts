@@ -1,7 +1,7 @@
 /** What each agent may fill in. */
 import { z } from "zod";
+import type { Form } from "../../../shared/run/context.ts";
 import { formFrom, formWords as words } from "../../../shared/run/forms.ts";
-import type { Form } from "../../../shared/run/kind.ts";
 import { EvidenceType } from "./evidence-types.ts";
 
 const claim = words(64).describe("The claim's id");

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { BaseProblem } from "../../../shared/events/problem.ts";
-import { stepNamed } from "../../../shared/events/steps.ts";
+import type * as steps from "../../../shared/events/steps.ts";
 import { EvidenceType } from "./evidence-types.ts";
 
 const is = z.literal;
@@ -92,8 +92,8 @@ export const Problem = BaseProblem.extend({
 });
 export type Problem = z.infer<typeof Problem>;
 
-export const Step = stepNamed(["control", "test"]);
-export type Step = z.infer<typeof Step>;
+export type StepName = "control" | "test";
+export type Step = steps.Step<StepName>;
 
 /** One launch of a check. `exitCode` is absent if it had to be ended. */
 export const Reading = z.object({
@@ -123,6 +123,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: is("unavailable"), reason: z.string() }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
+export type StepResult = steps.StepResult<Outcome>;
 
 /** Why a trial failed. The gate names it, and never the agent. */
 export const Mode = z.enum([
@@ -143,3 +144,18 @@ export const Verdict = z.discriminatedUnion("kind", [
   z.object({ kind: is("rejected"), mode: Mode, reason: z.string() }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;
+
+/** A node's verdict, with all that is needed to put it into words. */
+export interface Feedback {
+  number: number;
+  subject:
+    | { kind: "source"; texts: string[] }
+    | { kind: "list"; ids: string[] }
+    | { kind: "claim"; id: string }
+    | { kind: "prose" };
+  verdict: Verdict | undefined;
+  isHeld: boolean;
+  witness: string | undefined;
+  /** What the check printed, if it ended in an error on the claim itself. */
+  output: string | undefined;
+}

@@ -1,15 +1,23 @@
 /** The claims and what has been tried on each: the kind's part of the fold. */
+
 import type { Event, Iteration, Override } from "../../../shared/events/events.ts";
-import { found } from "../../../shared/events/steps.ts";
-import {
-  type Attempt,
-  attemptIteration,
-  must,
-  type Node,
-  type RunState,
-} from "../../../shared/run/state.ts";
+import type { RunState, Subject } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
+import type * as engine from "../../../shared/run/work.ts";
+import { type Attempt, attemptIteration, found } from "../../../shared/run/work.ts";
 import { sortClaims } from "../claims/graph.ts";
-import type { Claim, Content, List, Mode, Problem, Skip } from "../schemas/records.ts";
+import type {
+  Claim,
+  Content,
+  Feedback,
+  List,
+  Mode,
+  Outcome,
+  Problem,
+  Skip,
+  StepName,
+  Verdict,
+} from "../schemas/records.ts";
 import { closeWave, endPacket, startWaves, type Waves } from "./waves.ts";
 
 /** What an iteration is for. The second and third are a decomposer's work on one claim. */
@@ -60,7 +68,18 @@ export interface VerifyState {
   waves: Waves;
 }
 
-export type Run = RunState<VerifyState, Problem>;
+export interface Types {
+  problem: Problem;
+  content: Content;
+  stepName: StepName;
+  outcome: Outcome;
+  verdict: Verdict;
+  feedback: Feedback;
+  state: VerifyState;
+}
+
+export type Run = RunState<Types>;
+export type Node = engine.Node<Types>;
 
 export function startState(): VerifyState {
   return {
@@ -79,10 +98,10 @@ export function startState(): VerifyState {
 
 /** The source's own node has none. */
 export function nodeContent({ problem }: Run, node: Node): Content | undefined {
-  return node.id === problem.trees.checks ? problem.list : (node.content as Content | undefined);
+  return node.id === problem.trees.checks ? problem.list : node.content;
 }
 
-export function foldState(run: Run, event: Event, attempt: Attempt | undefined): void {
+export function foldState(run: Run, event: Event, { attempt }: Subject<Types>): void {
   const { kindState } = run;
   const work = attemptIteration(attempt);
   if (event.type === "node.proposed") propose(run, must(run.nodes, event.nodeId));

@@ -1,7 +1,7 @@
 /** A wave is one of the engine's rounds. It is for accounts and commits, and nothing waits for it. */
 import type { Iteration, Outcome } from "../../../shared/events/events.ts";
 import type { Settings } from "../../../shared/events/settings.ts";
-import type { Node } from "../../../shared/run/state.ts";
+import type { Node } from "../../../shared/run/work.ts";
 
 export interface Packet {
   work: Iteration;

@@ -7,7 +7,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type File, type Files, textFile } from "../../../shared/base/files.ts";
-import type { Launch, TamperSignal } from "../../../shared/run/kind.ts";
+import type { Launch, TamperSignal } from "../../../shared/run/launch.ts";
 
 /** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
 export type GuardSpec = NonNullable<Launch["guard"]>;

@@ -1,4 +1,5 @@
 /** A fleet's scheduler: it owns runs, serves the API, and looks round now and then for what needs taking up. */
+
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
@@ -11,6 +12,7 @@ import { makeRunsDir } from "../../../shared/ledger/directory.ts";
 import type { SchedulerApi } from "../../../shared/protocol/api.ts";
 import { inProcessQueue } from "../../../shared/queue/in-process.ts";
 import type { Queue } from "../../../shared/queue/queue.ts";
+import type { Kind } from "../../../shared/run/kind.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
 import { httpListener } from "./http.ts";
 import { runMetrics } from "./metrics.ts";
@@ -21,6 +23,7 @@ import { localApi, serviceHandlers } from "./service-handlers.ts";
 import { strandedTasks } from "./stranded.ts";
 
 export interface ServerParts {
+  kinds: readonly Kind[];
   sandbox: SandboxName;
   runsDir: string;
   listen: Port;
@@ -45,7 +48,7 @@ export interface Server extends AsyncDisposable {
 const ROUND_MS = 5_000;
 
 export async function startServer(parts: ServerParts): Promise<Server> {
-  const { tokens, roster, log } = parts;
+  const { kinds, tokens, roster, log } = parts;
   const runsDir = resolve(parts.runsDir);
   makeRunsDir(runsDir);
   await using stack = new AsyncDisposableStack();
@@ -55,12 +58,12 @@ export async function startServer(parts: ServerParts): Promise<Server> {
     add: (queueName, job) =>
       (queueName === "seat" ? sessions : parts.queue).add(queueName, { ...job, scheduler: url }),
   };
-  const owner = new Owner(runsDir, queue, log, runMetrics(parts.registry));
+  const owner = new Owner(kinds, runsDir, queue, log, runMetrics(parts.registry, kinds));
   const handlers = {
     ...operatorHandlers(owner, roster, { ...parts, runsDir }),
     ...serviceHandlers(owner, tokens),
   };
-  const listener = httpListener(handlers, pages(runsDir, tokens), tokens, log);
+  const listener = httpListener(handlers, pages(kinds, runsDir, tokens), tokens, log);
   const http = stack.use(await listen(parts.listen, listener));
   const url = parts.advertise ?? http.url;
   stack.use(owner);

@@ -1,13 +1,13 @@
 /** The scheduler's metrics: counters from events as they are written, and gauges from the runs' states. */
+
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
-import { boundedLabel, queueLabel, queueLabels } from "../../../shared/fleet/metrics.ts";
-import { kinds } from "../../../kinds/index.ts";
-import { verdictKinds } from "../../../shared/events/records.ts";
-import { Alarm, Ending, type Event } from "../../../shared/events/events.ts";
 import { totalInputTokens, toUsd } from "../../../shared/base/money.ts";
+import { Alarm, Ending, type Event } from "../../../shared/events/events.ts";
+import { boundedLabel, queueLabel, queueLabels } from "../../../shared/fleet/metrics.ts";
 import { undecided } from "../../../shared/run/approvals.ts";
+import type { Kind, RunState } from "../../../shared/run/kind.ts";
 import { totalCharged } from "../../../shared/run/spend.ts";
-import { attemptTaskId, type RunState } from "../../../shared/run/state.ts";
+import { attemptTaskId } from "../../../shared/run/work.ts";
 import { chooseQueue } from "../dispatcher.ts";
 import type { OwnedRun } from "../owned-run.ts";
 
@@ -15,10 +15,10 @@ import type { OwnedRun } from "../owned-run.ts";
 const SHOWN_RUNS = 20;
 
 /** Gives the function that adds a run to them. */
-export function runMetrics(registry: Registry): (run: OwnedRun) => void {
+export function runMetrics(registry: Registry, kinds: readonly Kind[]): (run: OwnedRun) => void {
   const states = new Map<string, RunState>();
   addGauges(registry, states);
-  const count = counters(registry);
+  const count = counters(registry, kinds);
   return ({ state, listeners }) => {
     states.delete(state.runId);
     states.set(state.runId, state);
@@ -59,7 +59,7 @@ function addGauges(registry: Registry, states: Map<string, RunState>): void {
     gauge(name, help, "run", () =>
       [...states].slice(-SHOWN_RUNS).map(([runId, state]) => [runId, read(state)]),
     );
-  const figure = (key: string) => (state: RunState) => kinds[state.kind].summary(state)[key];
+  const figure = (key: string) => (state: RunState) => state.kind.presenter.summary(state)[key];
   perRun("pawl_run_live", "1 until the run ends", ({ ending }) => Number(!ending));
   perRun("pawl_champion_score", "The champion's score", figure("champion_score"));
   perRun("pawl_baseline_score", "The baseline's score", figure("baseline_score"));
@@ -79,7 +79,10 @@ function addGauges(registry: Registry, states: Map<string, RunState>): void {
   );
 }
 
-function counters(registry: Registry): (state: RunState) => (event: Event) => void {
+function counters(
+  registry: Registry,
+  kinds: readonly Kind[],
+): (state: RunState) => (event: Event) => void {
   const registers = [registry];
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
     new Counter({ name, help, labelNames, registers });
@@ -110,7 +113,9 @@ function counters(registry: Registry): (state: RunState) => (event: Event) => vo
   // A series that first appears at 1 has no rate, so those that can be known start at 0.
   for (const signal of Alarm.shape.signal.options)
     for (const action of Alarm.shape.action.options) actions.inc({ signal, action }, 0);
-  for (const verdict of verdictKinds()) candidates.inc({ verdict }, 0);
+  for (const { schemas } of kinds)
+    for (const tag of schemas.verdict._zod.propValues?.kind ?? [])
+      candidates.inc({ verdict: String(tag) }, 0);
   for (const status of Ending.shape.status.options) endings.inc({ status }, 0);
   const vendorLabel = boundedLabel();
 

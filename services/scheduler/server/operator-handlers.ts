@@ -1,17 +1,19 @@
 /** What an operator or a viewer may ask of a scheduler. */
+
 import { writeFileSync } from "node:fs";
 import { InputError } from "../../../shared/base/errors.ts";
+import type { SandboxChoice } from "../../../shared/events/events.ts";
 import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { operatorRoutes } from "../../../shared/http/routes.ts";
-import type { SandboxChoice } from "../../../shared/events/events.ts";
-import { LedgerReader } from "../../../shared/ledger/ledger.ts";
-import { decidable } from "../../../shared/run/approvals.ts";
 import { newRunId, runPaths } from "../../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../../shared/ledger/ledger.ts";
+import { callSession } from "../../../shared/protocol/join.ts";
+import { decidable } from "../../../shared/run/approvals.ts";
 import { replay } from "../../../shared/run/fold.ts";
-import type { RunState } from "../../../shared/run/state.ts";
+import type { Kind, RunState } from "../../../shared/run/kind.ts";
+import { findKind } from "../../../shared/run/kind.ts";
 import { summarize } from "../../../shared/run/summary.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
-import { callSession } from "../../../shared/protocol/join.ts";
 import { leaveDecision } from "../decisions.ts";
 import { leaveOverride } from "../overrides.ts";
 import { createRun, resumeRun } from "../run-directory.ts";
@@ -26,7 +28,7 @@ const EVENTS_AT_ONCE = 1_000;
 export function operatorHandlers(
   owner: Owner,
   roster: Roster,
-  fleet: { runsDir: string; sandbox: SandboxName },
+  fleet: { kinds: readonly Kind[]; runsDir: string; sandbox: SandboxName },
 ): Handlers<typeof operatorRoutes> {
   const sandbox: SandboxChoice = { asked: "fleet", used: fleet.sandbox };
   const read = (runId: string): LedgerReader =>
@@ -35,7 +37,7 @@ export function operatorHandlers(
     const live = owner.live.get(runId);
     if (live) return live.run.state;
     using ledger = read(runId);
-    return replay(ledger.events());
+    return replay(fleet.kinds, ledger.events());
   };
   return {
     async fleet() {
@@ -48,9 +50,12 @@ export function operatorHandlers(
       json: owner.runIds().map((runId) => ({ runId, isLive: owner.isLive(runId) })),
     }),
     async submit({ name, ...run }, { blobs }) {
-      checkRun(run, blobs);
+      checkRun(findKind(fleet.kinds, run.kind), run, blobs);
       const runId = newRunId(name);
-      await owner.own(await createRun(fleet.runsDir, { ...run, runId, sandbox }, blobs), () => {});
+      await owner.own(
+        await createRun(fleet.kinds, fleet.runsDir, { ...run, runId, sandbox }, blobs),
+        () => {},
+      );
       return { json: { runId } };
     },
     summary: async ({ runId }) => ({

@@ -1,11 +1,13 @@
 /** The runs that one scheduler of a fleet owns. It takes up again, unasked, any that it was driving. */
+
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Logger } from "pino";
-import type { SchedulerApi, WatchApi } from "../../../shared/protocol/api.ts";
 import { errorMessage } from "../../../shared/base/errors.ts";
-import type { Queue } from "../../../shared/queue/queue.ts";
 import { isOwned, runPaths } from "../../../shared/ledger/directory.ts";
+import type { SchedulerApi, WatchApi } from "../../../shared/protocol/api.ts";
+import type { Queue } from "../../../shared/queue/queue.ts";
+import type { Kind } from "../../../shared/run/kind.ts";
 import { createApi } from "../api.ts";
 import type { OwnedRun } from "../owned-run.ts";
 import { ownRun } from "../run-directory.ts";
@@ -24,6 +26,7 @@ export class Owner implements AsyncDisposable {
   readonly live = new Map<string, Live>();
   /** Why each run that should be live is not. */
   readonly failures = new Map<string, { reason: string; atMs: number }>();
+  readonly #kinds: readonly Kind[];
   readonly #runsDir: string;
   readonly #queue: Queue;
   readonly #log: Logger;
@@ -33,7 +36,14 @@ export class Owner implements AsyncDisposable {
   readonly #leaving = new AbortController();
   #isRecovering = true;
 
-  constructor(runsDir: string, queue: Queue, log: Logger, onOwn: (run: OwnedRun) => void) {
+  constructor(
+    kinds: readonly Kind[],
+    runsDir: string,
+    queue: Queue,
+    log: Logger,
+    onOwn: (run: OwnedRun) => void,
+  ) {
+    this.#kinds = kinds;
     this.#runsDir = runsDir;
     this.#queue = queue;
     this.#log = log;
@@ -105,7 +115,7 @@ export class Owner implements AsyncDisposable {
   async #hold(dir: string, begin: (run: OwnedRun) => void): Promise<void> {
     const runId = basename(dir);
     const { served } = runPaths(dir);
-    using run = await ownRun(dir);
+    using run = await ownRun(this.#kinds, dir);
     writeFileSync(served, "", { flush: true });
     this.#onOwn(run);
     this.live.set(runId, { run, api: createApi(run) });

@@ -1,12 +1,15 @@
 /** The dashboard, for this scheduler's runs and behind its own tokens. */
+
 import type { Hono } from "hono";
 import { type Tokens, tokenRole } from "../../../shared/fleet/tokens.ts";
 import { site } from "../../../shared/page/site.ts";
+import type { Kind } from "../../../shared/run/kind.ts";
 import { leaveDecision } from "../decisions.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
 
-export function pages(runsDir: string, tokens: Tokens): Hono {
+export function pages(kinds: readonly Kind[], runsDir: string, tokens: Tokens): Hono {
   return site({
+    kinds,
     runsDir,
     isFleet: true,
     roleOf(token) {

@@ -1,9 +1,9 @@
 /** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
 import manifest from "../../../package.json" with { type: "json" };
-import { LeaseLost, type SchedulerApi } from "../../../shared/protocol/api.ts";
 import { blobReader, fromTree, toTree } from "../../../shared/base/files.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
+import { LeaseLost, type SchedulerApi } from "../../../shared/protocol/api.ts";
 import type { Job } from "../../../shared/queue/queue.ts";
 import { type Handlers, HttpError } from "./http.ts";
 import type { Live, Owner } from "./owner.ts";
@@ -60,10 +60,12 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       json: {},
       blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
     }),
-    propose: async (job, { blobs }) => ({
-      json: await api(job).propose(job, fromTree(job.tree, blobReader(blobs)), job.number),
+    propose: async ({ tree, form, number, ...job }, { blobs }) => ({
+      json: await api(job).propose(job, fromTree(tree, blobReader(blobs)), { form, number }),
     }),
-    awaitVerdict: (job, { signal }) => api(job).awaitVerdict(job, job.nodeId, signal).then(worded),
+    awaitVerdict: async (job, { signal }) => ({
+      json: await api(job).awaitVerdict(job, job.nodeId, signal),
+    }),
     ask: (job) => api(job).ask(job, job.request).then(worded),
     record: (job, { blobs }) =>
       api(job).record(job, job.from, Buffer.concat(blobs).toString()).then(done),

@@ -1,9 +1,9 @@
 /** Tasks that nothing in the fleet can take. Without this, a run would wait for them in silence. */
 import { describeNeed, parseGpuQueue } from "../../../shared/devices/devices.ts";
+import type { Draft } from "../../../shared/events/events.ts";
 import type { Member } from "../../../shared/fleet/roster.ts";
 import { parseWorkerQueue } from "../../../shared/queue/names.ts";
-import type { Draft } from "../../../shared/events/events.ts";
-import type { RunState } from "../../../shared/run/state.ts";
+import type { RunState } from "../../../shared/run/kind.ts";
 import { chooseQueue } from "../dispatcher.ts";
 
 /** The oldest waiting task of each such queue. `members` is undefined while Redis is not answering. */

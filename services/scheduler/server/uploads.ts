@@ -1,25 +1,22 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
+
 import { errorMessage, InputError, LimitError } from "../../../shared/base/errors.ts";
 import { blobReader, confine, fromTree, tally } from "../../../shared/base/files.ts";
-import { schemas } from "../../../shared/events/records.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { allAgents, allModels, type Settings } from "../../../shared/events/settings.ts";
+import type { Kind } from "../../../shared/run/kind.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
 import { findKey } from "../../../shared/vendors/keys.ts";
 import type { NewRun } from "../run-directory.ts";
 
 export function checkRun(
-  {
-    kind,
-    problem,
-    settings,
-    legacies = [],
-  }: Pick<NewRun, "kind" | "problem" | "settings" | "legacies">,
+  kind: Kind,
+  { problem, settings, legacies = [] }: Pick<NewRun, "problem" | "settings" | "legacies">,
   blobs: Buffer[],
 ): void {
   checkSettings(settings);
-  if (!schemas[kind].Problem.safeParse(problem).success)
-    throw new InputError(`the problem is not that of a ${kind} run.`);
+  if (!kind.schemas.problem.safeParse(problem).success)
+    throw new InputError(`the problem is not that of a ${kind.name} run.`);
   const [data] = problem.data;
   if (data) {
     const fix = 'Take it out of "data" to freeze it with the problem, or put it in the image.';

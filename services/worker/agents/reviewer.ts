@@ -35,13 +35,13 @@ function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
   const { api, job, lease } = attempt;
   const used = new Set<string>();
   let isGiven = false;
-  const forms = (lease.context.forms ?? []).map(
+  const forms = lease.context.forms.map(
     ({ after, ...spec }): Tool<unknown> => ({
       ...spec,
       async use(_, input) {
         if (after && !used.has(after))
           return `Refused: you have not used ${after} yet. Make a real attempt first.`;
-        const answer = await api.ask(job, { kind: "review", json: JSON.stringify(input) });
+        const answer = await api.ask(job, { kind: "review", input });
         isGiven ||= !answer.startsWith("Error");
         return answer;
       },

@@ -3,6 +3,7 @@
 import { type Edits, itemFor, Moves, type ScriptedAgent } from "../../../shared/events/settings.ts";
 import type { IterationLease, ReviewLease } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
+import { automaticForm } from "../../../shared/run/context.ts";
 import type { AgentSession } from "../attempt/session.ts";
 import type { Toolbox } from "../toolbox/tool.ts";
 import { coderTools } from "../tools/tools.ts";
@@ -13,7 +14,8 @@ export async function playCoder(agent: ScriptedAgent, session: AgentSession): Pr
     const [barred] = edits.find(([path]) => !worktree.isEditable(path)) ?? [];
     if (barred) return void (await session.refuse(`${barred} is not part of the candidate`));
     await worktree.apply(edits);
-    if (!lease.context.forms) await session.evaluate();
+    const form = automaticForm(lease.context);
+    if (form) await session.submit(form);
   });
 }
 
@@ -33,7 +35,7 @@ export async function playScript(
         continue;
       }
       const answer = await tools.use(move.tool, move.json);
-      if (lease.context.forms) await api.record(job, "tools", JSON.stringify([answer]));
+      await api.record(job, "tools", JSON.stringify([answer]));
       // A script cannot read an answer, so whoever wrote it is told.
       if (/^(Error|Refused:)/.test(answer)) await api.notice(job, `${move.tool}: ${answer}`);
     }

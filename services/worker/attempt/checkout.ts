@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Files, textFile } from "../../../shared/base/files.ts";
 import { readFolder } from "../../../shared/base/folder.ts";
 import { commitFiles, git } from "../../../shared/base/git.ts";
-import type { Context } from "../../../shared/run/kind.ts";
+import type { Context } from "../../../shared/run/context.ts";
 
 const UNLIMITED = {
   name: "a repository",

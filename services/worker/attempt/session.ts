@@ -1,10 +1,16 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
+
 import type { Logger } from "pino";
-import { textFile, toTree } from "../../../shared/base/files.ts";
+import type { Files } from "../../../shared/base/files.ts";
+import { toTree } from "../../../shared/base/files.ts";
 import type { Unusable } from "../../../shared/events/events.ts";
-import type { IterationLease } from "../../../shared/protocol/api.ts";
+import type { IterationLease, VerdictReport } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
-import { FORM_FILE } from "../../../shared/run/kind.ts";
+import { watchdogWarning } from "../../../shared/run/coder-context.ts";
+import type { FilledForm } from "../../../shared/run/context.ts";
+import { automaticForm } from "../../../shared/run/context.ts";
+import type { Presenter } from "../../../shared/run/kind.ts";
+import type { Refusal } from "../../../shared/run/moves.ts";
 import type { Tool } from "../toolbox/tool.ts";
 import type { Clock } from "./clock.ts";
 import type { Worktree } from "./worktree.ts";
@@ -29,51 +35,45 @@ export class AgentSession {
   outage: string | undefined;
   /** The tree that was last submitted, or why it could not be. */
   #submitted: string | undefined;
-
   #submissions = 0;
+  readonly #presenter: Presenter;
 
-  constructor(attempt: Attempt) {
+  constructor(attempt: Attempt, presenter: Presenter) {
     this.attempt = attempt;
+    this.#presenter = presenter;
   }
 
-  get #noun(): string {
-    return this.attempt.lease.context.forms ? "submission" : "candidate";
-  }
-
-  /** Proposes the worktree's candidate and waits for the verdict, worded for the coder. */
-  async evaluate(form?: { name: string; input: unknown }): Promise<string> {
+  /** Submits the worktree's files with a form, and waits for the verdict, worded for the agent. */
+  async submit(form: FilledForm): Promise<string> {
     const { api, job, worktree, signal, clock } = this.attempt;
-    const found = await worktree.candidate();
-    const files =
-      form && !("refused" in found)
-        ? new Map([...found, [FORM_FILE, textFile(JSON.stringify(form))]])
-        : found;
-    this.#submitted = "refused" in files ? files.refused : toTree(files).hash;
+    const files = await worktree.candidate();
+    this.#submitted = fingerprint(files);
     const proposal =
-      "refused" in files ? files : await api.propose(job, files, ++this.#submissions);
+      "refused" in files
+        ? files
+        : await api.propose(job, files, { form, number: ++this.#submissions });
     if ("refused" in proposal)
       return proposal.isAnswer ? proposal.refused : this.refuse(proposal.refused);
     this.hasProposed = true;
-    const verdict = await clock.pauseFor(api.awaitVerdict(job, proposal.nodeId, signal));
-    if (!proposal.isRepeat) return verdict;
-    return `This repeats an earlier ${this.#noun}, so it was not run again. Try something different. The verdict then was:\n${verdict}`;
+    const report = await clock.pauseFor(api.awaitVerdict(job, proposal.nodeId, signal));
+    return wordVerdict(this.#presenter, report, proposal.isRepeat);
   }
 
   async refuse(reason: string): Promise<string> {
+    const { api, job } = this.attempt;
     this.#submitted ??= reason;
-    await this.attempt.api.notice(this.attempt.job, `a ${this.#noun} was refused: ${reason}`);
-    return `Refused${this.attempt.lease.context.forms ? " before the gate" : " without an evaluation"}: ${reason}.`;
+    await api.notice(job, `a ${this.#presenter.noun} was refused: ${reason}`);
+    return `Refused before the gate: ${reason}.`;
   }
 
-  /** Evaluates the worktree if it has changed since it was last submitted. */
+  /** Submits the worktree if it has changed since it was last submitted, and needs no arguments. */
   async submitEdits(): Promise<string | undefined> {
     const { worktree, lease } = this.attempt;
-    if (!worktree.isUsed || lease.context.forms) return undefined;
-    const files = await worktree.candidate();
-    const now = "refused" in files ? files.refused : toTree(files).hash;
-    return now === this.#submitted || now === lease.context.trees.from
-      ? undefined
-      : this.evaluate();
+    const form = automaticForm(lease.context);
+    if (!form || !worktree.isUsed) return undefined;
+    const now = fingerprint(await worktree.candidate());
+    const isNew = now !== this.#submitted && now !== lease.context.trees.from;
+    return isNew ? this.submit(form) : undefined;
   }
 
   /** For an agent that paces itself. */
@@ -89,6 +89,21 @@ export class AgentSession {
     const { api, job } = this.attempt;
     await this.submitEdits();
     if (this.#submitted === undefined && !isStopping)
-      await api.notice(job, `the iteration ended with no ${this.#noun}`);
+      await api.notice(job, `the iteration ended with no ${this.#presenter.noun}`);
   }
+}
+
+export function wordVerdict(
+  { tell, noun }: Presenter,
+  { feedback, alarm }: VerdictReport,
+  isRepeat = false,
+): string {
+  const repeat = `This repeats an earlier ${noun}, so it was not run again. Try something different. The verdict then was:`;
+  return [isRepeat && repeat, tell(feedback), alarm && watchdogWarning(alarm, noun)]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function fingerprint(files: Files | Refusal): string {
+  return "refused" in files ? files.refused : toTree(files).hash;
 }

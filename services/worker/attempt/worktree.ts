@@ -17,9 +17,9 @@ import {
 import { limits, type TreeLimit } from "../../../shared/base/limits.ts";
 import { ignoredBy, inScope, isReserved } from "../../../shared/base/scope.ts";
 import type { Edits } from "../../../shared/events/settings.ts";
-import type { Refusal } from "../../../shared/protocol/api.ts";
 import type { Job } from "../../../shared/queue/queue.ts";
-import type { Context } from "../../../shared/run/kind.ts";
+import type { Context } from "../../../shared/run/context.ts";
+import type { Refusal } from "../../../shared/run/moves.ts";
 import { place } from "../../../shared/sandbox/cores.ts";
 import type {
   ExecOptions,

@@ -1,8 +1,9 @@
 /** The model seam: one conversation, in one vendor's own form. History is only ever appended to. */
 import type { MeteredModel } from "../../../shared/events/settings.ts";
+import type { ToolSpec } from "../../../shared/run/context.ts";
 import type { Ending } from "../gateway/events.ts";
 import { parseJson } from "../gateway/meter.ts";
-import type { ToolCall, ToolSpec } from "../toolbox/tool.ts";
+import type { ToolCall } from "../toolbox/tool.ts";
 
 export interface Opening {
   agent: MeteredModel;

@@ -1,14 +1,9 @@
 import { z } from "zod";
 import { LimitError } from "../../../shared/base/errors.ts";
 import { didYouMean } from "../../../shared/base/text.ts";
+import type { ToolSpec } from "../../../shared/run/context.ts";
 
 import { portableSchema } from "./portable-schema.ts";
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  parameters: Record<string, unknown>;
-}
 
 export interface ToolCall {
   id: string;

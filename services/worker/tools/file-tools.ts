@@ -11,7 +11,8 @@ import {
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { describeScope } from "../../../shared/base/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/base/text.ts";
-import type { Context } from "../../../shared/run/kind.ts";
+import type { Context } from "../../../shared/run/context.ts";
+import { automaticForm } from "../../../shared/run/context.ts";
 import type { Clock } from "../attempt/clock.ts";
 import type { Worktree } from "../attempt/worktree.ts";
 import { type Tool, tool } from "../toolbox/tool.ts";
@@ -178,7 +179,7 @@ async function write(
 ): Promise<string> {
   const target = confine(written);
   if (target === undefined || !worktree.isEditable(target)) {
-    return `Error: nothing was written, since that path is not ${lease.context.forms ? "yours to change" : "part of the candidate"}. You may change ${describeScope(lease.context.scope)}.`;
+    return `Error: nothing was written, since that path is not yours to change. You may change ${describeScope(lease.context.scope)}.`;
   }
   if (old && isBinary(old)) return NOT_TEXT;
   const encoding = old ? detectEncoding(old.bytes) : "utf8";
@@ -188,8 +189,9 @@ async function write(
   }
   const bytes = Buffer.from(content, encoding);
   if (bytes.length > limits.candidate.bytes) {
-    return `Error: nothing was written. A ${lease.context.forms ? "submission" : "candidate"} may hold at most ${formatBytes(limits.candidate.bytes)}.`;
+    return `Error: nothing was written. What you submit may hold at most ${formatBytes(limits.candidate.bytes)}.`;
   }
   await worktree.write(new Map([[target, { mode: old?.mode ?? "file", bytes }]]));
-  return `Wrote ${target}.${lease.context.forms ? "" : " Call run_eval to have it judged."}`;
+  const form = automaticForm(lease.context);
+  return `Wrote ${target}.${form ? ` Call ${form.name} to have it judged.` : ""}`;
 }

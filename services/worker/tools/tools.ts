@@ -1,15 +1,9 @@
 /** The tools that a coder has. They reach its worktree and the API, and nothing else. */
+import type { FilledForm, ToolSpec } from "../../../shared/run/context.ts";
 import type { AgentSession } from "../attempt/session.ts";
-import { type Tool, type Toolbox, tool, toolbox } from "../toolbox/tool.ts";
+import { type Tool, type Toolbox, toolbox } from "../toolbox/tool.ts";
 import { fileTools } from "./file-tools.ts";
-import { knowledgeTools, queryKnowledge, recordNote } from "./knowledge-tools.ts";
-
-const runEval = tool(
-  "run_eval",
-  "Submit the candidate's files as they are now. Checks correctness, measures the score, and returns the verdict.",
-  {},
-  (session: AgentSession) => session.evaluate(),
-);
+import { queryKnowledge, recordNote } from "./knowledge-tools.ts";
 
 /** An agent that has file tools of its own needs only these. */
 export function runTools(session: AgentSession): Toolbox {
@@ -21,13 +15,18 @@ export function coderTools(session: AgentSession): Toolbox {
 }
 
 function toolsOfRun(session: AgentSession): Tool<AgentSession>[] {
-  const forms = session.attempt.lease.context.forms?.map(
-    ({ name, description, parameters }): Tool<AgentSession> => ({
-      ...{ name, description, parameters },
-      use: (_, input) => session.evaluate({ name, input }),
-    }),
-  );
-  if (!forms) return [runEval, ...knowledgeTools];
-  const memory = session.attempt.lease.context.isSolitary ? [] : [queryKnowledge, recordNote];
-  return [...forms, ...memory, ...session.researchTools];
+  const { api, job, lease } = session.attempt;
+  const { forms, tools = [], isSolitary } = lease.context;
+  const answeredBy =
+    (use: (call: FilledForm) => Promise<string>) =>
+    (spec: ToolSpec): Tool<unknown> => ({
+      ...spec,
+      use: (_, input) => use({ name: spec.name, input }),
+    });
+  return [
+    ...forms.map(answeredBy((form) => session.submit(form))),
+    ...tools.map(answeredBy((call) => api.ask(job, { kind: "tool", ...call }))),
+    ...(isSolitary ? [] : [queryKnowledge, recordNote]),
+    ...session.researchTools,
+  ];
 }

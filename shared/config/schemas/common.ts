@@ -1,22 +1,19 @@
 /** The keys of a run file that the engine reads. Each kind builds its own file's schema from them. */
 import { z } from "zod";
 import { limits } from "../../base/limits.ts";
-import { KindName } from "../../events/records.ts";
 import { Topic } from "../../events/settings.ts";
-import { CoderEntry, sampling } from "./agents.ts";
+import { CoderEntry } from "./agents.ts";
 import { catalogue } from "./catalogue.ts";
 import { mapping } from "./explain.ts";
 import {
   choice,
   count,
-  countUpTo,
   list,
   name,
   number,
   optional,
   seconds,
   section,
-  shorthand,
   text,
   tokens,
   usd,
@@ -25,9 +22,10 @@ import {
   word,
 } from "./fields.ts";
 
-export const runKind = choice(KindName.options)
-  .default("optimize")
-  .describe("The kind of run, which decides what other keys the file has.");
+/** A run file's `kind` key. */
+export function runKind<const Name extends string>(name: Name): z.ZodType<Name> {
+  return choice([name]).describe("The kind of run, which decides what other keys the file has.");
+}
 
 const policies = {
   max_iterations: optional(number(z.int().nonnegative())).describe(
@@ -131,38 +129,10 @@ export const common = {
   notify: section(Notify).describe("How you are told of what happens."),
 };
 
-const Search = mapping({
-  policy: choice(["islands", "greedy", "independent"])
-    .default("islands")
-    .describe(
-      "islands keeps several lines of work, greedy builds on the champion, and independent on each coder's own best.",
-    ),
-  islands: countUpTo(64).default(3).describe("How many islands there are."),
-  seed: number(z.int32()).default(0).describe("The seed for the search's random choices."),
-});
-
-const Director = mapping({
-  model: optional(word).describe("The director's model, as provider/model."),
-  ...sampling,
-});
-
-/** The keys that a kind has if it searches. */
-export const searching = {
-  search: section(shorthand("policy", Search)).describe(
-    "How each iteration's starting point is chosen.",
-  ),
-  director: section(shorthand("model", Director)).describe(
-    "A model that advises the coders when the run is stuck.",
-  ),
-};
-
 type Parsed<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>>;
 
-export type Searching = Parsed<typeof searching>;
-
 /** What the engine reads of a run file, whatever its kind. */
-export type Common = Parsed<typeof common> &
-  Partial<Searching> & { kind: KindName; policies: Parsed<typeof policies> & KindPolicies };
+export type Common = Parsed<typeof common> & { policies: Parsed<typeof policies> & KindPolicies };
 
 /** The policies that have a place in a run's settings, but only in some kinds' files. */
 interface KindPolicies {

@@ -2,6 +2,7 @@
  * A vendor CLI, or any command, as a coder. It runs in the coder's sandbox with a token that dies with
  * the attempt. Whatever conventions it ignores, its calls are metered and its edits evaluated.
  */
+
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +13,7 @@ import { keepEnd } from "../../../../shared/base/text.ts";
 import type { CoderStop } from "../../../../shared/events/events.ts";
 import type { CliAgent } from "../../../../shared/events/settings.ts";
 import { RunStopping } from "../../../../shared/protocol/api.ts";
-import { TOOL_USAGE } from "../../../../shared/protocol/join.ts";
+import { describeTools } from "../../../../shared/protocol/join.ts";
 import { mcpServer } from "../../../../shared/protocol/mcp.ts";
 import type { ExecResult } from "../../../../shared/sandbox/sandbox.ts";
 import type { AgentSession } from "../../attempt/session.ts";
@@ -26,14 +27,9 @@ const HOME = ".pawl/agent";
 const PROMPT = `${HOME}/prompt.md`;
 
 function toolsNote(session: AgentSession): string {
-  const usage = session.attempt.lease.context.forms
-    ? runTools(session)
-        .specs.map(({ name, parameters }) => `${name}, which takes ${JSON.stringify(parameters)}`)
-        .join("\n")
-    : TOOL_USAGE;
   return `# Your tools
 Your worktree is the working directory. Edit it with your own tools. These are on the MCP server "pawl", and are also commands, as in "pawl-tool NAME 'JSON'":
-${usage}`;
+${describeTools(runTools(session).specs)}`;
 }
 
 export async function runCli(

@@ -1,13 +1,12 @@
 /**
- * Chooses strategies and models by what they have gained for what they have cost. Each arm's gains
+ * Chooses among options, such as a coder's models, by what they have gained for what they have cost. Each arm's gains
  * per dollar have a Gamma posterior, and the arm with the highest draw from it is played. Arms are
  * known by name, so a run that is resumed with other coders keeps what it has learnt.
  */
 
-import { normal } from "../../../shared/base/random.ts";
-import type { Event, Iteration } from "../../../shared/events/events.ts";
-import { attemptIteration, must, type RunState } from "../../../shared/run/state.ts";
-import { kinds } from "../../index.ts";
+import { normal } from "../base/random.ts";
+import { listed, oneLine, plural } from "../base/text.ts";
+import type { Event } from "../events/events.ts";
 
 export interface Arm {
   /** Every iteration that it has had. The figures below fade, so that old luck is forgotten. */
@@ -20,10 +19,9 @@ export interface Arm {
 export type Arms = Map<string, Arm>;
 
 export interface Bandit {
-  strategies: Arms;
-  models: Arms;
-  /** The iteration that each open call is for. */
-  calls: Map<string, { work: Iteration; nanoUsd: number }>;
+  arms: Arms;
+  /** The arm that each open call is charged to, and what the call has reserved. */
+  calls: Map<string, { name: string; nanoUsd: number }>;
 }
 
 /** What is left of a result after one more play. */
@@ -31,11 +29,9 @@ const FADE = 0.99;
 /** An iteration takes time even if its model is free, so none counts as cheaper than this share of the dearest. */
 const LEAST_SHARE = 0.25;
 const LEAST_NANO_USD = 1;
-/** A node that only beats its own parent counts for this much of a confirmed gain. */
-const STEP_GAIN = 0.3;
-
+const NAME_CHARS = 60;
 export function startBandit(): Bandit {
-  return { strategies: new Map(), models: new Map(), calls: new Map() };
+  return { arms: new Map(), calls: new Map() };
 }
 
 /** Each name is played once, in order, before any is played again. */
@@ -65,33 +61,33 @@ function sampleGains({ weight, gains }: Arm, draw: () => number): number {
   return gamma / (weight + 2);
 }
 
-export function foldBandit(state: RunState, event: Event): void {
-  const { bandit } = state;
-  if (event.type === "task.planned" && event.work.kind === "iteration") {
-    addPlay(bandit.strategies, event.work.strategy);
-    if (event.work.model) addPlay(bandit.models, event.work.model);
-  }
-  if (event.type === "call.reserved") {
-    const work = attemptIteration(state.attempts.get(event.attemptId));
-    if (work) bandit.calls.set(event.callId, { work, nanoUsd: event.nanoUsd });
-  }
+/** `name` is the arm that the event's iteration played, and `gain` what a settled node was worth. */
+export function foldBandit(
+  { arms, calls }: Bandit,
+  event: Event,
+  name: string | undefined,
+  gain: number,
+): void {
   if (event.type === "call.settled" || event.type === "call.forfeited") {
-    const call = bandit.calls.get(event.callId);
-    bandit.calls.delete(event.callId);
-    for (const arm of playedArms(bandit, call?.work))
-      arm.nanoUsd += event.type === "call.settled" ? event.nanoUsd : (call?.nanoUsd ?? 0);
+    const call = calls.get(event.callId);
+    const arm = call && arms.get(call.name);
+    calls.delete(event.callId);
+    if (arm) arm.nanoUsd += event.type === "call.settled" ? event.nanoUsd : call.nanoUsd;
   }
-  if (event.type === "node.settled") {
-    const node = must(state.nodes, event.nodeId);
-    const { outcome } = kinds[state.kind].assess(state, node);
-    for (const arm of playedArms(bandit, node.work))
-      arm.gains += outcome === "gain" ? 1 : outcome === "step" && !node.isReopened ? STEP_GAIN : 0;
-  }
+  if (name === undefined) return;
+  if (event.type === "task.planned") addPlay(arms, name);
+  if (event.type === "call.reserved") calls.set(event.callId, { name, nanoUsd: event.nanoUsd });
+  const arm = arms.get(name);
+  if (arm) arm.gains += gain;
 }
 
-function playedArms({ strategies, models }: Bandit, work: Iteration | undefined): Arm[] {
-  const arms = [work && strategies.get(work.strategy), models.get(work?.model ?? "")];
-  return arms.filter((arm) => arm !== undefined);
+/** How often each arm has been played, for people. */
+export function describePlays({ arms }: Bandit): string {
+  return listed(
+    [...arms].map(
+      ([name, arm]) => `${oneLine(name, NAME_CHARS)} (${plural(arm.plays, "iteration")})`,
+    ),
+  );
 }
 
 function addPlay(arms: Arms, name: string): void {

@@ -1,7 +1,7 @@
 /** What the page shows of a run's past, which the run's own fold forgets. */
 import type { Event, Speaker, Work } from "../events/events.ts";
-import { emptySpend, foldSpend, type Spend, totalCharged } from "../run/spend.ts";
-import { attemptTaskId } from "../run/state.ts";
+import { emptySpend, foldSpend, type Spend, totalCharged } from "./spend.ts";
+import { attemptTaskId } from "./work.ts";
 
 export interface Transcript {
   attemptId: string;
@@ -101,7 +101,7 @@ function wordsFor(event: Event): [Happening["source"], what: string, detail?: st
     case "island.founded":
       return ["director", `founded island ${event.island}`];
     case "coder.retired":
-      return ["run", `retired ${event.coderId}`, event.reason];
+      return ["run", `stopped ${event.coderId}`, event.reason];
     case "model.down":
     case "model.dropped":
       return ["run", `${event.model} is ${event.type.replace("model.", "")}`, event.reason];

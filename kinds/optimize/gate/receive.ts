@@ -1,10 +1,38 @@
-/** Edits that are refused before any evaluation. */
-import { confine, type Files } from "../../../shared/base/files.ts";
+/** Candidates that are refused before any evaluation. */
+
+import type { ReadBlob } from "../../../shared/base/files.ts";
+import { confine, type Files, fromTree, toTree } from "../../../shared/base/files.ts";
 import { inScope } from "../../../shared/base/scope.ts";
+import type { Iteration } from "../../../shared/events/events.ts";
+import { findCoder } from "../../../shared/events/settings.ts";
+import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
+import type { Attempt } from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
+import { describeBlockage, findAppeal, hasTrial } from "../state/dead-ends.ts";
+import type { Run, Types } from "../state/state.ts";
 
 const START = "EVOLVE-BLOCK-START";
 const END = "EVOLVE-BLOCK-END";
+
+export function receive(
+  run: Run,
+  { attempt, work, files }: Submission,
+  read: ReadBlob,
+): Received<Types> | Refusal {
+  const baseline = fromTree(run.problem.trees.baseline, read);
+  const refused = refuse(run.problem, files, baseline) ?? whyBlocked(run, attempt, work, files);
+  return refused ? { refused } : { files };
+}
+
+function whyBlocked(run: Run, attempt: Attempt, work: Iteration, files: Files): string | undefined {
+  const appeal = findAppeal(run, attempt);
+  const { blockedBy } = appeal;
+  if (!blockedBy || blockedBy.overturnedBy || hasTrial(appeal)) return undefined;
+  // A repeat is let through, since its verdict may be part of the dead end's own evidence.
+  const isRepeat = run.nodes.has(toTree(files).hash);
+  const isScripted = findCoder(run.settings, work.coderId)?.agent.adapter === "scripted";
+  return isRepeat || isScripted ? undefined : describeBlockage(run, blockedBy);
+}
 
 export function refuse(problem: Problem, files: Files, baseline: Files): string | undefined {
   if (files.size === 0) return "the candidate has no files";

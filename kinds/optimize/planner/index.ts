@@ -1,0 +1,72 @@
+/** The search: where each coder starts, with what strategy, and when the run has got far enough. */
+import type { Draft, Ending } from "../../../shared/events/events.ts";
+import type { Halting, Planner } from "../../../shared/run/kind.ts";
+import { isFree } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
+import { preparationStep } from "../gate/gate.ts";
+import { hasReached } from "../state/assess.ts";
+import type { Run, Types } from "../state/state.ts";
+import { baselineNode, findChampion } from "../state/state.ts";
+import { closingMs } from "../steps/step-input.ts";
+import { chooseIteration } from "./choose.ts";
+import { coderContext } from "./context.ts";
+import { defaultPatience, direct, judgeRound } from "./director.ts";
+import { directorContext } from "./director-context.ts";
+import { knowledge } from "./knowledge.ts";
+import { dueMigration } from "./migration.ts";
+
+export const planner: Planner<Types> = {
+  next: (run) => judgeRound(run) ?? nextWork(run),
+  context: (run, work, read) =>
+    work.kind === "iteration" ? coderContext(run, work, read) : directorContext(run, work, read),
+  halt: (run) => failedBaseline(run) ?? metTarget(run),
+  conclude: () => undefined,
+  limits: (run) => ({
+    closingMs: run.settings.budgets.wallMs && closingMs(run),
+    patience: defaultPatience(run.settings),
+  }),
+  knowledge,
+};
+
+/** A free coder's next iteration, after whatever must come before it. */
+function nextWork(run: Run): Draft | undefined {
+  // There is no champion until the baseline has a score, so nothing is spent before then.
+  const bestParent = (run.kindState.lead ?? findChampion(run))?.node;
+  if (!bestParent || preparationStep(run)) return undefined;
+  const imported = proposeImportedChampion(run);
+  if (imported) return imported === "wait" ? undefined : imported;
+  const coder = run.settings.coders.find((each) => isFree(run, each));
+  if (!coder) return undefined;
+  const first = direct(run, bestParent) ?? dueMigration(run, bestParent);
+  if (first) return first === "wait" ? undefined : first;
+  return chooseIteration(run, coder, bestParent);
+}
+
+/** An earlier run's result goes through this run's gate before any coder starts. */
+function proposeImportedChampion({
+  legacies = [],
+  nodes,
+  unsettled,
+}: Run): Draft | "wait" | undefined {
+  for (const { runId, nodeId } of legacies) {
+    if (nodeId === undefined) continue;
+    const node = nodes.get(nodeId);
+    if (!node) return { type: "node.proposed", nodeId, legacy: runId };
+    if (unsettled.has(node)) return "wait";
+  }
+  return undefined;
+}
+
+function failedBaseline(run: Run): Ending | undefined {
+  const baseline = baselineNode(run);
+  const failure = baseline.verdict && found(baseline, "failed");
+  if (!failure) return undefined;
+  const reason = [`the baseline must pass, but ${failure.reason}`, failure.output];
+  return { status: "failed", reason: reason.filter(Boolean).join("\n"), blame: failure.stage };
+}
+
+function metTarget(run: Run): Halting | undefined {
+  const target = run.settings.policies.targetScore;
+  if (target === undefined || !hasReached(run, target)) return undefined;
+  return { status: "done", reason: `the target score of ${target} is met`, closesFirst: true };
+}

@@ -1,0 +1,139 @@
+/** How each event changes the state of an `optimize` run. */
+import type { Event } from "../../../shared/events/events.ts";
+import { foldBandit, startBandit } from "../../../shared/run/bandit.ts";
+import type { Subject } from "../../../shared/run/kind.ts";
+import { gainIn } from "../../../shared/run/kind.ts";
+import { must } from "../../../shared/run/state.ts";
+import { attemptTaskId, found } from "../../../shared/run/work.ts";
+import type { StepResult } from "../schemas/records.ts";
+import { isFlaky, withTally } from "../statistics/chance.ts";
+import { measureJitter } from "../statistics/duel.ts";
+import { foldDeadEnds, startDeadEnds } from "./dead-ends.ts";
+import { foldIslands, startIslands } from "./islands.ts";
+import type { Node, OptimizeState, Run, Types } from "./state.ts";
+import { findChampion } from "./state.ts";
+import { learnFromAuthority, spendRation, startTiers } from "./tiers.ts";
+
+/** Noise is pooled over the run's recent duels. */
+const JITTER_SAMPLES = 200;
+
+export function startState(): OptimizeState {
+  return {
+    crowns: [],
+    crownings: 0,
+    deposed: new Map(),
+    lead: undefined,
+    duels: 0,
+    jitter: [],
+    hasVaried: false,
+    launches: 0,
+    tallies: new Map(),
+    flaky: new Map(),
+    tiers: startTiers(),
+    islands: startIslands(),
+    strategies: startBandit(),
+    deadEnds: startDeadEnds(),
+    directive: undefined,
+  };
+}
+
+export function foldState(run: Run, event: Event, subject: Subject<Types>): void {
+  foldGate(run, event, subject);
+  foldDeadEnds(run, event, subject.attempt);
+  foldBandit(run.kindState.strategies, event, subject.iteration?.strategy, gainIn(run, event));
+  foldIslands(run, event, subject.attempt);
+  foldDirective(run, event, subject);
+}
+
+function foldDirective({ kindState }: Run, event: Event, { task }: Subject<Types>): void {
+  const { directive } = kindState;
+  if (event.type === "round.ended") {
+    const { rung } = event;
+    const needsAction = rung && ["steer", "reset", "research", "island"].includes(rung);
+    kindState.directive = needsAction ? { rung, hasAsked: false } : undefined;
+  }
+  if (!directive) return;
+  if (event.type === "steering.updated" && event.layer === "director")
+    kindState.directive = undefined;
+  if (event.type === "island.founded" && directive.rung === "island")
+    kindState.directive = undefined;
+  if (
+    event.type === "attempt.ended" &&
+    task?.work.kind === "counsel" &&
+    event.outcome.kind === "done"
+  )
+    kindState.directive = { ...directive, hasAsked: true, advice: event.outcome.advice };
+}
+
+function foldGate(run: Run, event: Event, { result }: Subject<Types>): void {
+  if (event.type === "attempt.started") {
+    const { work } = must(run.tasks, attemptTaskId(event.attemptId));
+    if (work.kind === "step" && work.step.name === "duel") run.kindState.duels += 1;
+    if (work.kind === "step" && work.step.name === "consult")
+      spendRation(run, work.step.nodeId, Date.parse(event.at));
+  }
+  if (event.type === "attempt.ended" && result) {
+    learn(run, result);
+    countFailures(run, result, event.attemptId);
+    if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
+  }
+  if (event.type === "node.reopened" && run.kindState.lead?.node.id === event.nodeId)
+    run.kindState.lead = undefined;
+  if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
+}
+
+function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): void {
+  kindState.launches += launches;
+  if (outcome.kind === "calibrated") kindState.jitter = outcome.jitter;
+  if (outcome.kind === "dueled") {
+    const jitter = measureJitter(outcome.pairs, problem.score.direction);
+    kindState.jitter = [...kindState.jitter, ...jitter].slice(-JITTER_SAMPLES);
+    kindState.hasVaried ||= outcome.varied !== undefined;
+    const rival = kindState.crowns.find(({ node }) => node.id === outcome.rival);
+    if (rival && outcome.varied === "champion")
+      rival.figures = { ...rival.figures, isExact: false };
+  }
+  if (outcome.kind === "refuted") {
+    kindState.deposed.set(outcome.nodeId, outcome.failure);
+    kindState.crowns = kindState.crowns.filter(({ node }) => node.id !== outcome.nodeId);
+    kindState.lead = undefined;
+  }
+}
+
+function countFailures(
+  { kindState, problem }: Run,
+  { tallies = [] }: StepResult,
+  attemptId: string,
+): void {
+  for (const tally of tallies)
+    kindState.tallies.set(
+      tally.nodeId,
+      withTally(kindState.tallies.get(tally.nodeId) ?? [], tally),
+    );
+  for (const tally of kindState.tallies.get(problem.trees.baseline) ?? []) {
+    if (isFlaky(tally) && !kindState.flaky.has(tally.command))
+      kindState.flaky.set(tally.command, attemptId);
+  }
+}
+
+function rank(run: Run, node: Node): void {
+  const { kindState } = run;
+  const verdict = node.verdict;
+  if (!verdict || verdict.kind === "failed") return;
+  const isAgainstChampion =
+    ("rival" in verdict ? verdict.rival : undefined) === findChampion(run)?.node.id;
+  if (verdict.kind === "baseline" || verdict.kind === "better") {
+    const figures = (found(node, "dueled") ?? found(node, "calibrated"))?.figures;
+    // Crowning is compare-and-set: only a win over the reigning champion counts.
+    if (!isAgainstChampion || !figures)
+      throw new Error(`node ${node.id} did not beat the champion`);
+    kindState.crowns.push({ node, figures });
+    kindState.crownings += verdict.kind === "better" ? 1 : 0;
+    kindState.lead = undefined;
+    return;
+  }
+  // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
+  const toBeat = node.work?.from === kindState.lead?.node.id ? 0 : (kindState.lead?.lean ?? 0);
+  if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
+    kindState.lead = { node, lean: verdict.lean ?? 0 };
+}
