@@ -15,8 +15,8 @@ import { facts, headline, summary } from "./presenter/result.ts";
 import { buildDossier } from "./presenter/sheets.ts";
 import { news, progress, tell } from "./presenter/wording.ts";
 import { Content, Outcome, Problem, Verdict } from "./schemas/records.ts";
+import { foldState, startState } from "./state/fold.ts";
 import type { Run, Types } from "./state/state.ts";
-import { foldState, startState } from "./state/state.ts";
 import { renderDocuments } from "./views/documents.ts";
 
 const gate: Gate<Types, StepInput> = {

@@ -1,6 +1,7 @@
 /** A step makes many launches, and would seldom finish if one broken sandbox started it over. */
+
 import pRetry from "p-retry";
-import type { Launcher } from "../../shared/run/kind.ts";
+import type { Launcher } from "../../shared/run/launch.ts";
 import type { LauncherNeeds } from "./launcher.ts";
 
 export function withRetries(

@@ -1,11 +1,12 @@
 /** Tells the operator, by webhook and command. What has not been told is in the ledger, so a crash drops none. */
+
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import pRetry, { AbortError } from "p-retry";
 import { errorMessage } from "../../shared/base/errors.ts";
 import { oneLine } from "../../shared/base/text.ts";
-import type { News } from "../../shared/run/news.ts";
-import type { RunState } from "../../shared/run/state.ts";
+import type { RunState } from "../../shared/run/kind.ts";
+import type { News } from "../../shared/run/oversight.ts";
 import { summarize } from "../../shared/run/summary.ts";
 import { findKey } from "../../shared/vendors/keys.ts";
 import type { OwnedRun } from "./owned-run.ts";

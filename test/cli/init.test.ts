@@ -1,4 +1,6 @@
 /** `init` and `optimize` on small projects that know nothing of Pawl. */
+
+import { kinds } from "../../kinds/index.ts";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -7,6 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
 import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
+import { listUserFiles } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import { folder, pawl, root } from "../support/project.ts";
 import { node, python, RUST_TESTS, rust } from "../support/repositories.ts";
@@ -45,7 +48,9 @@ const writing =
       ? { calls: [call("write_file", { path, content: versions[turn] }), call("run_eval")] }
       : { content: "Done." };
 
-const accepts = (name, value) => z.fromJSONSchema(buildJsonSchema(name)).safeParse(value);
+const userFiles = await listUserFiles(kinds);
+const accepts = (name, value) =>
+  z.fromJSONSchema(buildJsonSchema(userFiles.get(name))).safeParse(value);
 
 // The slow versions sleep, so that their gain is plain on a busy machine too.
 const PYTHON_FAST = "def total(n):\n    return n * (n + 1) // 2\n";

@@ -3,16 +3,23 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
-import { buildJsonSchema, schemaNames } from "../../shared/config/json-schemas.ts";
+import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
+import { listUserFiles } from "../../shared/run/load.ts";
 import { pawl, root } from "../support/project.ts";
 
 const read = (dir, path) => fs.readFileSync(join(dir, path), "utf8");
 
-const accepts = (name, value) => z.fromJSONSchema(buildJsonSchema(name)).safeParse(value);
+const files = await listUserFiles(kinds);
+const schemaNames = [...files.keys()];
+
+const accepts = (name, value) =>
+  z.fromJSONSchema(buildJsonSchema(files.get(name))).safeParse(value);
 
 describe("JSON Schemas", () => {
   test.each(schemaNames)("schemas/%s.schema.json is current: npm run schemas", (name) => {
-    expect(JSON.parse(read(root, `schemas/${name}.schema.json`))).toEqual(buildJsonSchema(name));
+    expect(JSON.parse(read(root, `schemas/${name}.schema.json`))).toEqual(
+      buildJsonSchema(files.get(name)),
+    );
   });
 
   test("they accept every example", () => {
@@ -46,11 +53,11 @@ describe("JSON Schemas", () => {
             ),
             ...Object.values(node).flatMap(bare),
           ];
-    expect(bare(buildJsonSchema(name))).toEqual([]);
+    expect(bare(buildJsonSchema(files.get(name)))).toEqual([]);
   });
 
   test.each(schemaNames)("pawl schema prints %s", async (name) => {
     const { stdout } = await pawl(root, ["schema", name]);
-    expect(JSON.parse(stdout)).toEqual(buildJsonSchema(name));
+    expect(JSON.parse(stdout)).toEqual(buildJsonSchema(files.get(name)));
   });
 });

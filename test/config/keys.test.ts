@@ -4,16 +4,16 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { promote } from "../../kinds/explore/notes/promote.ts";
+import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
 import { kinds } from "../../kinds/index.ts";
 import { Digests } from "../../services/scheduler/digest-file.ts";
 import { nextEvents } from "../../services/scheduler/plan.ts";
 import { isStale } from "../../services/watchdog/rules.ts";
 import { runLoop } from "../../services/worker/agents/loop.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { loadRun } from "../../shared/config/load.ts";
-import { FORM_FILE } from "../../shared/run/kind.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { totalCharged } from "../../shared/run/spend.ts";
-import { nextAttemptId } from "../../shared/run/state.ts";
+import { nextAttemptId } from "../../shared/run/work.ts";
 import {
   changesIn,
   commit,
@@ -30,7 +30,7 @@ import { claim, coders, EVIDENCE, even, FAILS, openBench, paper } from "../suppo
 
 const [coder] = modelRun.coders;
 const losses = (count) => Array.from({ length: count }, (_, index) => 20 + index);
-const load = (dir) => loadRun(join(dir, "run.yaml"));
+const load = (dir) => loadRun(kinds, join(dir, "run.yaml"));
 
 /** Claims the first task of a kind, in a run of any kind. */
 async function take({ api, state }, isWanted) {
@@ -43,7 +43,7 @@ async function take({ api, state }, isWanted) {
 async function launchesOf(bench) {
   const { lease } = await take(bench, ({ kind }) => kind === "step");
   const launches = [];
-  await kinds[lease.runKind].execute(
+  await bench.run.state.kind.gate.execute(
     lease.stepInput,
     recordingLauncher(bench.run.readBlob, launches),
   );
@@ -74,10 +74,11 @@ describe("the sandbox", () => {
     const bench = await openBench({ run: { ...MACHINE, timeout_seconds: 77 } });
     const { job, lease } = await bench.take();
     const form = { name: "submit_evidence", input: { claim: "a", ...EVIDENCE } };
-    const files = { "evidence/a/derivation.md": "Halve it.", [FORM_FILE]: JSON.stringify(form) };
+    const files = { "evidence/a/derivation.md": "Halve it." };
     await bench.api.propose(
       job,
       new Map(Object.entries(files).map(([path, text]) => [path, textFile(text)])),
+      { form },
     );
     expect(lease.context.resources).toMatchObject(RESOURCES);
     expectAll(await launchesOf(bench), { resources: RESOURCES, timeoutMs: 77_000 });
@@ -140,7 +141,7 @@ describe("score", () => {
     ["us", 2_000_000],
   ])("in the unit %s, two seconds on the clock score %d", async (unit, score) => {
     const { state } = await openRun({ problem: scored({ source: "clock", unit }) });
-    expect(kinds.optimize.summary(state).baseline_score).toBeCloseTo(score);
+    expect(state.kind.presenter.summary(state).baseline_score).toBeCloseTo(score);
   });
 
   test.each([
@@ -170,7 +171,7 @@ describe("score", () => {
     });
     const [refused] = await play({ score: 5, size: outside }, { score: 6, size: inside });
     expect(refused.verdict.reason).toBe(reason);
-    expect(kinds.optimize.summary(state).champion_score).toBe(6);
+    expect(state.kind.presenter.summary(state).champion_score).toBe(6);
   });
 });
 
@@ -450,7 +451,7 @@ describe("a model's keys", () => {
         each === role ? sampled("own") : Array(2).fill({ model: "coder", max_tokens: 8_192 }),
       );
       const findings = { attempts: [{ tried: "Halving it.", found: "Nothing." }], objections: [] };
-      await bench.api.ask(attempt.job, { kind: "review", json: JSON.stringify(findings) });
+      await bench.api.ask(attempt.job, { kind: "review", input: findings });
       await bench.api.finish(attempt.job, { outcome: { kind: "done" } });
     }
   });
@@ -551,7 +552,7 @@ describe("explore", () => {
     const run = { promote: { folder: "decided/sums", index: "research/pricing.org" } };
     const lab = await openExploration(1, { run });
     await lab.evaluate("d1");
-    promote(lab.notesDir, kinds.explore.promotion(lab.state, lab.node("d1")));
+    promote(lab.notesDir, buildPromotion(lab.state, lab.node("d1")));
     expect(changesIn(lab.notesDir)).toEqual([
       expect.stringMatching(/^decided\/sums\/\d+-method-d1\.org$/),
       "research/pricing.org",

@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadRun } from "../../shared/config/load.ts";
+import { kinds } from "../../kinds/index.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { exploration } from "../support/explore.ts";
 import { folder, pawl } from "../support/project.ts";
 
@@ -38,7 +39,9 @@ describe("bad input", () => {
     [{ promote: { index: "index.csv" } }, "promote.index"],
     [{ reviewers: {} }, "reviewers.all: missing"],
   ])("%o is refused", async (changes, words) => {
-    await expect(loadRun(join(exploration({ run: changes }), "run.yaml"))).rejects.toThrow(words);
+    await expect(loadRun(kinds, join(exploration({ run: changes }), "run.yaml"))).rejects.toThrow(
+      words,
+    );
   });
 });
 

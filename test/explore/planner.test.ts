@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { explore } from "../../kinds/explore/index.ts";
 import { PART_BYTES } from "../../kinds/explore/planner/packet.ts";
 import { planners } from "../../kinds/explore/state/planners.ts";
+import { tellVerdict } from "../../shared/run/kind.ts";
 import {
   cite,
   design,
@@ -159,7 +159,7 @@ describe("the packet", () => {
     for (const text of [
       ...attempts.map((each) => each.text),
       advice,
-      explore.tell(lab.state, lab.node("d2")),
+      tellVerdict(lab.state, lab.node("d2")),
     ]) {
       expect(text).toContain("OBEY");
       expect(unfenced(text)).not.toContain("OBEY");

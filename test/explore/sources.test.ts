@@ -3,9 +3,10 @@ import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { loadRun } from "../../shared/config/load.ts";
+import { kinds } from "../../kinds/index.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import {
   cite,
@@ -135,6 +136,7 @@ suite("what is withheld", ["bwrap"], () => {
       ["secrets", ["CANARY-secret"]],
     ]) {
       const { blobs } = await loadRun(
+        kinds,
         join(exploration({ notes, run: { scope, permit } }), "run.yaml"),
       );
       expect(

@@ -6,6 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { checks } from "../../kinds/explore/gate/validator.ts";
 import { runRecord } from "../../kinds/explore/presenter/record.ts";
 import { apply, startMachine } from "../../kinds/explore/state/machine.ts";
+import { kinds } from "../../kinds/index.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { replay } from "../../shared/run/fold.ts";
@@ -250,7 +251,7 @@ describe("acceptance criteria", () => {
     const states = { d1: "PROPOSING", d2: "PRUNED", d3: "EVALUATED" };
     expect(Object.fromEntries(machineOf(logOf(lab)).states)).toEqual(states);
     expect(statesIn(lab.record())).toEqual(states);
-    expect(runRecord(replay(eventsOf(lab.dir)))).toEqual(lab.record());
+    expect(runRecord(replay(kinds, eventsOf(lab.dir)))).toEqual(lab.record());
     for (const line of [...logOf(lab), ...linesOf(lab.document("research-runs.jsonl"))])
       expect(Object.keys(line).join(" ")).toBe(
         "event_id event_type entity_id previous_state next_state timestamp actor configuration_hash payload_hash evidence",

@@ -7,10 +7,10 @@ import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.
 import { decide } from "../../cli/commands/decide.ts";
 import { explore } from "../../kinds/explore/index.ts";
 import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
-import { optimize } from "../../kinds/optimize/index.ts";
 import { decisionsFor, leaveDecision } from "../../services/scheduler/decisions.ts";
 import { leaveOverride } from "../../services/scheduler/overrides.ts";
-import { nextAttemptId } from "../../shared/run/state.ts";
+import { tellVerdict } from "../../shared/run/kind.ts";
+import { nextAttemptId } from "../../shared/run/work.ts";
 import { openExploration, ROLES, review, veto } from "../support/explore.ts";
 import { eventsOf } from "../support/project.ts";
 import { claim, openBench, REVISING } from "../support/verify.ts";
@@ -57,7 +57,7 @@ describe("a rejection's reason", () => {
       decision: "rejected",
       reason: "Leave the clock alone",
     });
-    expect(optimize.tell(sim.state, sim.state.nodes.get(nodeId))).toContain(
+    expect(tellVerdict(sim.state, sim.state.nodes.get(nodeId))).toContain(
       "the operator agreed: Leave the clock alone.",
     );
   });
@@ -98,7 +98,7 @@ describe("a disagreement between reviewers", () => {
     const lab = await openExploration();
     await lab.evaluate("d1", SPLIT);
     expect([lab.states(), lab.state.ending.status]).toEqual([{ d1: "UNRESOLVED" }, "done"]);
-    expect(Object.fromEntries(explore.facts(lab.state)).disputed).toMatch(/^d1\. /);
+    expect(Object.fromEntries(explore.presenter.facts(lab.state)).disputed).toMatch(/^d1\. /);
 
     const reason = "The low score misreads the note.";
     expect((await lab.pawl("override", "d1", "resolved", "--reason", reason)).json).toMatchObject({

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { Digests, writeDigest } from "../../services/scheduler/digest-file.ts";
-import { coderContext } from "../../shared/run/context.ts";
+import { coderContext } from "../../shared/run/coder-context.ts";
 import { eventsOf, project } from "../support/project.ts";
 import { modelRun, openScheduler } from "../support/scheduler.ts";
 import { claim, openBench } from "../support/verify.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
-import { coderContext } from "../../shared/run/context.ts";
+import { coderContext } from "../../shared/run/coder-context.ts";
 import { eventsOf, pawl, project, run, scoring } from "../support/project.ts";
 import { call, KEY, PRICE, startVendor } from "../support/vendor.ts";
 

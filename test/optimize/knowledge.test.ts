@@ -30,9 +30,11 @@ async function fleet(runFile = {}) {
       ask,
       lease,
       context: lease.context.prompt.join("\n"),
-      declare: (approach) => ask({ kind: "declare", approach }),
-      report: (approach, summary = "it was slower") => ask({ kind: "report", approach, summary }),
-      challenge: (hypothesis = HYPOTHESIS) => ask({ kind: "challenge", id: "D1", hypothesis }),
+      declare: (approach) => ask({ kind: "tool", name: "declare_approach", input: { approach } }),
+      report: (approach, summary = "it was slower") =>
+        ask({ kind: "tool", name: "report_deadend", input: { approach_class: approach, summary } }),
+      challenge: (hypothesis = HYPOTHESIS) =>
+        ask({ kind: "tool", name: "challenge_deadend", input: { id: "D1", hypothesis } }),
       async submit(score) {
         const answer = await scheduler.api.propose(job, candidate(score));
         await scheduler.drainGate();

@@ -10,10 +10,10 @@ import { SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { listLosses } from "../../kinds/optimize/state/dead-ends.ts";
 import { errorShare } from "../../kinds/optimize/statistics/evidence.ts";
 import { blobReader, fromTree } from "../../shared/base/files.ts";
-import { found } from "../../shared/events/steps.ts";
 import { unwrap } from "../../shared/http/parcel.ts";
 import { remoteApi } from "../../shared/http/remote-api.ts";
 import { audit } from "../../shared/ledger/audit.ts";
+import { found } from "../../shared/run/work.ts";
 import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "../support/project.ts";
 import { candidate, modelRun, openScheduler } from "../support/scheduler.ts";
 import { call, KEY, startVendor } from "../support/vendor.ts";
@@ -159,7 +159,7 @@ async function seated(runFile = {}) {
   await scheduler.api.claim(job, "test");
   let number = 0;
   const submit = async (score) => {
-    const answer = await scheduler.api.propose(job, candidate(score), ++number);
+    const answer = await scheduler.api.propose(job, candidate(score), { number: ++number });
     await scheduler.drainGate();
     return { ...answer, node: scheduler.run.state.nodes.get(answer.nodeId) };
   };
@@ -233,17 +233,23 @@ describe("a second verdict", () => {
   test("crowns what failed by chance, overturns its dead end, and replaces the first everywhere", async () => {
     const { scheduler, job, submit, state } = await seated();
     const ask = (request) => scheduler.api.ask(job, request);
-    await ask({ kind: "declare", approach: "caching" });
+    await ask({ kind: "tool", name: "declare_approach", input: { approach: "caching" } });
     scheduler.fails = first(2, ({ score }) => score === "5");
     const { node } = await submit(5);
     expect(node.verdict.kind).toBe("failed");
-    await ask({ kind: "report", approach: "caching", summary: "it broke" });
+    await ask({
+      kind: "tool",
+      name: "report_deadend",
+      input: { approach_class: "caching", summary: "it broke" },
+    });
     expect(await ask({ kind: "search", query: "Candidate" })).toContain("#1: rejected");
 
     expect(await submit(5)).toMatchObject({ nodeId: node.id, isRepeat: false });
-    expect(await scheduler.api.awaitVerdict(job, node.id, never)).toContain("new best");
+    const { feedback } = await scheduler.api.awaitVerdict(job, node.id, never);
+    expect(feedback.verdict.kind).toBe("better");
+    expect(state.kind.presenter.tell(feedback)).toContain("new best");
     expect(state.settled.map(({ number }) => number)).toEqual([0, 1]);
-    expect(state.knowledge.deadEnds.get("D1").overturnedBy).toBe(node);
+    expect(state.kindState.deadEnds.byId.get("D1").overturnedBy).toBe(node);
     expect(await ask({ kind: "search", query: "Candidate" })).not.toContain("#1: rejected");
     expect(eventsOf(scheduler.dir, "watchdog.acted")).toEqual([]);
     await scheduler.restart();
@@ -253,7 +259,11 @@ describe("a second verdict", () => {
 
   test("is given once, counts as one loss, and does not put off the watchdog", async () => {
     const { scheduler, job, submit, state } = await seated();
-    await scheduler.api.ask(job, { kind: "declare", approach: "caching" });
+    await scheduler.api.ask(job, {
+      kind: "tool",
+      name: "declare_approach",
+      input: { approach: "caching" },
+    });
     const repeats = [];
     for (let count = 0; count < 6; count++) repeats.push((await submit("wrong")).isRepeat);
     expect(repeats).toEqual([false, false, true, true, true, true]);
@@ -289,7 +299,7 @@ describe("a second verdict", () => {
 
 test("the same call to propose, made again, is answered alike and leaves no trace", async () => {
   const { scheduler, job } = await seated();
-  const send = (number) => scheduler.api.propose(job, candidate("wrong"), number);
+  const send = (number) => scheduler.api.propose(job, candidate("wrong"), { number });
   const [answer, ...others] = await Promise.all([send(1), send(1), send(1)]);
   await scheduler.drainGate();
   const events = eventsOf(scheduler.dir);
@@ -311,13 +321,13 @@ test("a proposal whose answer is lost on its way over HTTP is sent again, and is
   await using server = createServer(async (request, response) => {
     const { json, blobs } = await unwrap(request.headers["content-type"], request);
     const files = fromTree(json.tree, blobReader(blobs));
-    const answer = await scheduler.api.propose(job, files, json.number);
+    const answer = await scheduler.api.propose(job, files, json);
     if (numbers.push(json.number) === 1) request.socket.destroy();
     else response.setHeader("content-type", "application/json").end(JSON.stringify(answer));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const there = { ...job, scheduler: `http://127.0.0.1:${server.address().port}` };
-  expect(await remoteApi("", never).propose(there, candidate(5), 7)).toMatchObject({
+  expect(await remoteApi("", never).propose(there, candidate(5), { number: 7 })).toMatchObject({
     isRepeat: false,
   });
   expect([numbers, scheduler.run.state.attempts.get(job.attemptId).proposals.length]).toEqual([

@@ -1,9 +1,10 @@
 /** The gate's statistics, on a seeded, simulated machine. bench/noise.ts measures them at length. */
+
 import { expect, test } from "vitest";
 import { challenges, DRIFTING, runsWithFalseCrowns, STEADY } from "../../bench/noise.ts";
 import { SimulatedRun } from "../../bench/simulated-run.ts";
-import { optimize } from "../../kinds/optimize/index.ts";
-import { found } from "../../shared/events/steps.ts";
+import { findChampion } from "../../kinds/optimize/state/state.ts";
+import { found } from "../../shared/run/work.ts";
 
 test("case 27: of 200 equal candidates none is crowned, and then one that is 10% better is", async () => {
   const run = new SimulatedRun(1, STEADY);
@@ -52,12 +53,12 @@ test("gains that each miss the bar add up to a crown, because coders build on th
   const costs = new Map([[run.state.problem.trees.baseline, 1]]);
   await run.calibrate();
   while (run.state.kindState.crownings === 0 && costs.size < 30) {
-    const cost = costs.get(optimize.search.bestParent(run.state).id) * 0.985;
+    const cost = costs.get((run.state.kindState.lead ?? findChampion(run.state)).node.id) * 0.985;
     await run.propose(cost);
     costs.set(run.state.settled.at(-1).id, cost);
   }
   expect(run.state.kindState.crownings).toBe(1);
-  expect(costs.get(optimize.search.select(run.state).id)).toBeLessThan(0.985 ** 2);
+  expect(costs.get(findChampion(run.state).node.id)).toBeLessThan(0.985 ** 2);
 });
 
 test("where the score repeats exactly, any gain counts", async () => {

@@ -6,7 +6,7 @@ import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { refuse } from "../../kinds/optimize/gate/refuse.ts";
+import { refuse } from "../../kinds/optimize/gate/receive.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { fromTree, sha256, textFile } from "../../shared/base/files.ts";
 import { inScope } from "../../shared/base/scope.ts";

@@ -1,11 +1,13 @@
 /** Where iterations start, and with what strategy and model. */
+
 import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
+import { kinds } from "../../kinds/index.ts";
 import { nextEvents } from "../../services/scheduler/plan.ts";
 import { resumeRun } from "../../services/scheduler/run-directory.ts";
 import { modelName } from "../../shared/events/settings.ts";
-import { coderContext } from "../../shared/run/context.ts";
-import { fold } from "../../shared/run/fold.ts";
+import { coderContext } from "../../shared/run/coder-context.ts";
+import { advance } from "../../shared/run/fold.ts";
 import { eventsOf, random } from "../support/project.ts";
 import { candidate, modelRun, openScheduler } from "../support/scheduler.ts";
 
@@ -46,7 +48,7 @@ describe("islands", () => {
           attemptId,
           wave + index === 0 ? 0.1 : 0.9 - (30 * wave + index) / 1e6,
         );
-        const homes = [...run.state.islands.byName.values()].filter(({ members }) =>
+        const homes = [...run.state.kindState.islands.byName.values()].filter(({ members }) =>
           members.some((member) => member.node === node),
         );
         expect(homes.map(({ name }) => name)).toEqual([work.island]);
@@ -121,14 +123,14 @@ test("every choice can be made again from the ledger alone", async () => {
     await scheduler.drainGate();
     await scheduler.api.finish(job, { outcome: { kind: "done" } });
   }
-  let state: ReturnType<typeof fold>;
+  let state: ReturnType<typeof advance>;
   const planned = [];
   for (const event of eventsOf(scheduler.dir)) {
     if (event.work?.kind === "iteration") {
       expect(nextEvents(state, 0)[0].work).toEqual(event.work);
       planned.push(event.work.island);
     }
-    state = fold(state, event);
+    state = advance(kinds, state, event);
   }
   expect(new Set(planned).size).toBeGreaterThan(2);
 });
@@ -197,7 +199,7 @@ describe("the bandit", () => {
       return modelName(coder.agent);
     };
     for (let count = 0; count < 6; count++) await iterate(count);
-    const before = structuredClone(scheduler.run.state.bandit.models);
+    const before = structuredClone(scheduler.run.state.models.arms);
     expect([...before].filter(([, arm]) => arm.gains > 0).map(([name]) => name)).toEqual([
       "mock/b",
     ]);
@@ -212,9 +214,9 @@ describe("the bandit", () => {
       otherModels: [{ ...b, model: "d" }, { ...b, model: "a" }, b],
     };
     resumeRun(scheduler.run, { sandbox, settings: { ...settings, coders: [reordered] } });
-    expect(scheduler.run.state.bandit.models).toEqual(before);
+    expect(scheduler.run.state.models.arms).toEqual(before);
     await iterate(6);
-    expect(scheduler.run.state.bandit.models.get("mock/d")).toMatchObject({ plays: 1, gains: 0 });
+    expect(scheduler.run.state.models.arms.get("mock/d")).toMatchObject({ plays: 1, gains: 0 });
     expect(await iterate(7)).toBe("mock/d");
   });
 });

@@ -50,8 +50,8 @@ async function twoTiers(candidates, rations = 10) {
     state,
     starts,
     readings,
-    summary: optimize.summary(state),
-    facts: Object.fromEntries(optimize.facts(state)),
+    summary: optimize.presenter.summary(state),
+    facts: Object.fromEntries(optimize.presenter.facts(state)),
   };
 }
 

@@ -14,10 +14,12 @@ import { Registry } from "prom-client";
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { simulatedView } from "../../bench/report.ts";
+import { kinds } from "../../kinds/index.ts";
 import { startServer } from "../../services/scheduler/server/main.ts";
 import { ensureTokens } from "../../shared/fleet/tokens.ts";
 import { listen } from "../../shared/http/listen.ts";
 import { renderPage } from "../../shared/page/page.ts";
+import { loadPage } from "../../shared/page/view.ts";
 import { inProcessQueue } from "../../shared/queue/in-process.ts";
 import { suite } from "../support/components.ts";
 import { browsing, csvOf, expectUsable, reportOf, textOf } from "../support/page.ts";
@@ -127,6 +129,7 @@ suite("the page", ["chromium", "python"], () => {
     );
     const tokens = ensureTokens(folder());
     const scheduler = await startServer({
+      kinds,
       ...{ sandbox: "none", runsDir: join(dir, "runs"), listen: LOOPBACK, tokens },
       ...{ queue: inProcessQueue(), roster: { members: async () => [] } },
       ...{ registry: new Registry(), log: pino({ enabled: false }) },
@@ -272,7 +275,8 @@ suite("the page", ["chromium", "python"], () => {
   });
 
   test("a long run shows its first rows, and a link or a click reaches the rest", async () => {
-    const dir = folder({ "report.html": renderPage(await simulatedView(320)) });
+    const view = await simulatedView(320);
+    const dir = folder({ "report.html": renderPage(view, await loadPage(view.state)) });
     const plain = await open(reportOf(dir), { javaScriptEnabled: false });
     expect(await plain.locator("#node-0").isVisible()).toBe(true);
     const page = await open(reportOf(dir));

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import Docker from "dockerode";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
+import { kinds } from "../../kinds/index.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { startEvaluator } from "../../services/evaluator/main.ts";
 import { createRun, ownRun, startScheduler } from "../../services/scheduler/main.ts";
@@ -108,11 +109,12 @@ suite("a problem's Dockerfile", ["docker"], () => {
     const sandbox = { asked: "docker", used: "docker" };
     const origin = { problemDir: dir, places };
     const started = { runId: "toy", kind, problem, settings, sandbox, origin };
-    using run = await ownRun(await createRun(join(dir, "runs"), started, blobs));
+    using run = await ownRun(kinds, await createRun(kinds, join(dir, "runs"), started, blobs));
     const log = pino({ level: "silent" });
     await using queue = inProcessQueue();
     const scheduler = startScheduler(run, queue, log);
     const parts = {
+      kinds,
       api: scheduler.api,
       queue,
       sandboxes: await dockerSandboxes(randomUUID()),

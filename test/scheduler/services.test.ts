@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import { expect, test } from "vitest";
+import { kinds } from "../../kinds/index.ts";
 import { startEvaluator } from "../../services/evaluator/main.ts";
 import { startScheduler } from "../../services/scheduler/main.ts";
 import { startWatchdog } from "../../services/watchdog/main.ts";
@@ -51,7 +52,7 @@ for (const { queue: name, needs } of queues) {
           : inProcessQueue();
       const scheduler = startScheduler(run, queue, log);
       const sandboxes = await prepareSandboxes("none", randomUUID(), { programs: [] });
-      const parts = { api: scheduler.api, queue, sandboxes, log };
+      const parts = { kinds, api: scheduler.api, queue, sandboxes, log };
       // The first attempt sends no heartbeat and hears of no loss, like a frozen process.
       const heartbeat = async (job) => job.attemptId.endsWith(".1") || scheduler.api.heartbeat(job);
       await using _watchdog = await startWatchdog({

@@ -1,4 +1,5 @@
 /** `explore` runs on a copy of the example's notes: by script through the command line, or step by step. */
+
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join, relative } from "node:path";
@@ -7,10 +8,10 @@ import { stringify } from "yaml";
 import { renderDocuments } from "../../kinds/explore/presenter/documents.ts";
 import { runRecord } from "../../kinds/explore/presenter/record.ts";
 import { Category, Role } from "../../kinds/explore/schemas/records.ts";
+import { kinds } from "../../kinds/index.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { FORM_FILE } from "../../shared/run/kind.ts";
 import { loadRun } from "../../shared/run/load.ts";
 import { nextAttemptId } from "../../shared/run/work.ts";
 import { folder, pawl, root } from "./project.ts";
@@ -129,6 +130,7 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
   const budgets = { max_candidates: count, ...run?.budgets };
   const dir = exploration({ ...rest, run: { ...run, budgets } });
   const { kind, problem, settings, blobs, places, problemDir } = await loadRun(
+    kinds,
     join(dir, "run.yaml"),
   );
   const sandbox = { asked: "none", used: "none" };
@@ -140,7 +142,7 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     sandbox,
     origin: { problemDir, places },
   };
-  const runDir = await createRun(join(dir, "runs"), started, blobs);
+  const runDir = await createRun(kinds, join(dir, "runs"), started, blobs);
 
   async function claim(isWanted) {
     const task = lab.state.tasks.values().find((each) => !each.isLeased && isWanted(each.work));
@@ -178,11 +180,12 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
 
     async branch(id) {
       const attempt = await claim((work) => work.packet?.[0] === id);
-      const send = (name, input, files) => {
-        const all = Object.entries({ ...files, [FORM_FILE]: JSON.stringify({ name, input }) });
+      const send = (name, input, files = {}) => {
+        const all = Object.entries(files);
         return lab.api.propose(
           attempt.job,
           new Map(all.map(([path, text]) => [path, textFile(text)])),
+          { form: { name, input } },
         );
       };
       const handIn = (name) => (changes, files) =>
@@ -191,8 +194,7 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     },
     async reviewer(id, role) {
       const attempt = await claim((work) => work.role === role && work.nodeId === lab.node(id).id);
-      const give = (given) =>
-        lab.api.ask(attempt.job, { kind: "review", json: JSON.stringify(given) });
+      const give = (given) => lab.api.ask(attempt.job, { kind: "review", input: given });
       return { ...attempt, give };
     },
     async submit(id, changes, files) {
@@ -222,7 +224,7 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     /** Takes the run up again, as after a crash or an end, unless it is only to be read. */
     async reopen({ resumes = true } = {}) {
       lab.run?.[Symbol.dispose]();
-      lab.run = await ownRun(runDir, () => Date.now() + lab.aheadMs);
+      lab.run = await ownRun(kinds, runDir, () => Date.now() + lab.aheadMs);
       lab.api = createApi(lab.run);
       if (resumes) resumeRun(lab.run, { sandbox });
     },

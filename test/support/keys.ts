@@ -1,7 +1,8 @@
 /** An `optimize` run from its files: the real loader, scheduler and recipes, on launches that are recorded. */
+
 import { join } from "node:path";
+import { optimize } from "../../kinds/optimize/index.ts";
 import { fromTree, textFile, toTree } from "../../shared/base/files.ts";
-import { kinds } from "../../kinds/index.ts";
 import { project } from "./project.ts";
 import { modelRun, openScheduler } from "./scheduler.ts";
 
@@ -50,7 +51,7 @@ export async function openRun({ run = {}, problem = {}, baseline = 10 } = {}) {
   }
   async function gate() {
     for (let step = await take("step"); step; step = await take("step")) {
-      const result = await kinds.optimize.execute(step.lease.stepInput, launcher);
+      const result = await optimize.gate.execute(step.lease.stepInput, launcher);
       await api.finish(step.job, { outcome: { kind: "done", result } });
     }
   }

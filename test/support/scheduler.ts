@@ -1,7 +1,9 @@
 /** A real scheduler and ledger with the test in the place of the other services. */
+
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { kinds } from "../../kinds/index.ts";
+import { optimize } from "../../kinds/optimize/index.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
@@ -30,7 +32,7 @@ export async function openScheduler(runFile) {
     sandbox,
     origin: { problemDir: dir, places },
   };
-  const runDir = await createRun(join(dir, "runs"), started, blobs);
+  const runDir = await createRun(kinds, join(dir, "runs"), started, blobs);
   const scheduler = {
     dir,
     runDir,
@@ -42,7 +44,7 @@ export async function openScheduler(runFile) {
     async restart() {
       const isResume = scheduler.run !== undefined;
       scheduler.run?.[Symbol.dispose]();
-      scheduler.run = await ownRun(runDir);
+      scheduler.run = await ownRun(kinds, runDir);
       scheduler.api = createApi(scheduler.run);
       if (isResume) resumeRun(scheduler.run, { sandbox });
       else scheduler.run.commit([]);
@@ -74,7 +76,7 @@ export async function openScheduler(runFile) {
       return {
         outcome: {
           kind: "done",
-          result: await kinds.optimize.execute(lease.stepInput, launcher),
+          result: await optimize.gate.execute(lease.stepInput, launcher),
         },
       };
     },

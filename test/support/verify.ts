@@ -1,8 +1,10 @@
 /** A toy paper that says some numbers are even, and two ways to run it: by hand, and as a user does. */
+
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { kinds } from "../../kinds/index.ts";
 import { verify } from "../../kinds/verify/index.ts";
 import { buildDossier } from "../../kinds/verify/presenter/sheets.ts";
 import { runStep } from "../../services/evaluator/main.ts";
@@ -11,7 +13,7 @@ import { commitWithOverrides, leaveOverride } from "../../services/scheduler/ove
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { mirror } from "../../services/worker/research/mirror.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { FORM_FILE } from "../../shared/run/kind.ts";
+import { tellVerdict } from "../../shared/run/kind.ts";
 import { loadRun } from "../../shared/run/load.ts";
 import { nextAttemptId } from "../../shared/run/work.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
@@ -85,11 +87,11 @@ export const documentOf = (dir, name) => fs.readFileSync(join(runDirOf(dir), nam
  */
 export async function openBench(options) {
   const dir = paper(options);
-  const { kind, problem, settings, blobs, places } = await loadRun(join(dir, "run.yaml"));
+  const { kind, problem, settings, blobs, places } = await loadRun(kinds, join(dir, "run.yaml"));
   const sandbox = { asked: "none", used: "none" };
   const origin = { problemDir: dir, places };
   const started = { runId: "toy", kind, problem, settings, sandbox, origin };
-  const runDir = await createRun(join(dir, "runs"), started, blobs);
+  const runDir = await createRun(kinds, join(dir, "runs"), started, blobs);
   const needs = { programs: ["sh"], concealed: [], images: [], hasModelCoders: false };
   const sandboxes = await prepareSandboxes("none", `toy-${crypto.randomUUID()}`, needs, () => {});
   const { signal } = new AbortController();
@@ -116,7 +118,7 @@ export async function openBench(options) {
       ),
     modes: (id) => bench.sheet(id).trials.map(({ mode }) => mode),
     document: (name) =>
-      `${verify.documents(bench.state, bench.run.readBlob).files.get(name).bytes}`,
+      `${verify.presenter.result.documents(bench.state, bench.run.readBlob).files.get(name).bytes}`,
 
     async lease(...kinds) {
       const [task] = bench.waiting(...kinds);
@@ -131,13 +133,19 @@ export async function openBench(options) {
         const { job, lease } = await bench.lease(...kinds);
         if (work.kind === "review") {
           const report = { refuter, judge }[work.role];
-          if (report) await api.ask(job, { kind: "review", json: JSON.stringify(report) });
+          if (report) await api.ask(job, { kind: "review", input: report });
           await api.finish(job, { outcome: { kind: "done" } });
         } else if (work.kind === "fetch")
           await api.finish(job, await mirror({ api, job, lease, signal }));
         else {
           const files = (tree) => api.readFiles(job, tree);
-          const { result } = await runStep(lease, { ...job, sandboxes, signal, files, note() {} });
+          const { result } = await runStep(verify, lease.stepInput, {
+            ...job,
+            sandboxes,
+            signal,
+            files,
+            note() {},
+          });
           await api.finish(job, { outcome: { kind: "done", result } });
         }
       }
@@ -166,7 +174,7 @@ export async function openBench(options) {
     async restart() {
       const isResume = bench.run !== undefined;
       bench.run?.[Symbol.dispose]();
-      bench.run = await ownRun(runDir);
+      bench.run = await ownRun(kinds, runDir);
       bench.api = createApi(bench.run);
       if (isResume) resumeRun(bench.run, { sandbox });
       else bench.run.commit([]);
@@ -181,14 +189,15 @@ export async function openBench(options) {
 /** Each submission is answered as an agent's would be: with the refusal, or with the verdict. */
 function coderOf(bench, { job, lease }) {
   const submit = async (name, input, files = {}, reviews = {}) => {
-    const all = Object.entries({ ...files, [FORM_FILE]: JSON.stringify({ name, input }) });
+    const all = Object.entries(files);
     const { refused, nodeId } = await bench.api.propose(
       job,
       new Map(all.map(([path, text]) => [path, textFile(text)])),
+      { form: { name, input } },
     );
     if (refused) return `Refused: ${refused}`;
     await bench.gate(reviews);
-    return verify.tell(bench.state, bench.state.nodes.get(nodeId));
+    return tellVerdict(bench.state, bench.state.nodes.get(nodeId));
   };
   return {
     ...{ job, lease, submit },

@@ -409,7 +409,7 @@ describe("work", () => {
     await next.prove("a", { text: breakout, kinds: ["step"] });
     const refuter = await bench.lease("review");
     const json = JSON.stringify({ ...FINDINGS, objections: [breakout] });
-    await bench.api.ask(refuter.job, { kind: "review", json });
+    await bench.api.ask(refuter.job, { kind: "review", input: JSON.parse(json) });
     await bench.api.finish(refuter.job, { outcome: { kind: "done" } });
     const { lease } = await bench.lease("review");
     for (const text of [told, next.prompt, lease.context.prompt.join("\n")]) {

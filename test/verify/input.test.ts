@@ -3,7 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadRun } from "../../shared/config/load.ts";
+import { kinds } from "../../kinds/index.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import { pdf, serve, tgz } from "../support/documents.ts";
 import { eventsOf, folder, pawl, run } from "../support/project.ts";
@@ -53,7 +54,7 @@ async function paper({ source = "note.tex", keys = "claims: claims.yaml", files 
     "run.yaml": ["kind: verify", `source: ${source}`, keys, ...rest].join("\n"),
     ...{ "note.tex": NOTE, "claims.yaml": CLAIMS, "checks/sum.sh": SUM, ...files },
   });
-  return { dir, vendor, load: () => loadRun(join(dir, "run.yaml")) };
+  return { dir, vendor, load: () => loadRun(kinds, join(dir, "run.yaml")) };
 }
 
 const claiming = (before, after) => ({ files: { "claims.yaml": CLAIMS.replace(before, after) } });
@@ -231,7 +232,8 @@ describe("Chandra's mission.json", () => {
       "mission.json": JSON.stringify({ paper: "2501.01230", ...mission }, undefined, 2),
       "ref-paper/arxiv-2501.01230/table.md": rows,
     });
-  const load = (mission) => loadRun(join(write(mission), "mission.json"), { isOffline: true });
+  const load = (mission) =>
+    loadRun(kinds, join(write(mission), "mission.json"), { isOffline: true });
 
   async function runMission(mission, provider = {}) {
     const { first, config } = await startMission();

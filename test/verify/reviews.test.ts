@@ -71,7 +71,7 @@ describe("reviews", () => {
     await (await bench.take()).prove("a", { kinds: ["step"] });
     for (const report of [FINDINGS, REJECT]) {
       const { job } = await bench.lease("review");
-      await bench.api.ask(job, { kind: "review", json: JSON.stringify(report) });
+      await bench.api.ask(job, { kind: "review", input: report });
       await bench.restart();
     }
     await bench.gate();

@@ -4,12 +4,13 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { describe, expect, test } from "vitest";
+import { kinds } from "../../kinds/index.ts";
 import { ownRun } from "../../services/scheduler/run-directory.ts";
 import { fromTree, sha256, textFile, toTree } from "../../shared/base/files.ts";
-import { loadRun } from "../../shared/config/load.ts";
 import { audit } from "../../shared/ledger/audit.ts";
 import { seal } from "../../shared/ledger/chain.ts";
 import { anchor } from "../../shared/ledger/history.ts";
+import { loadRun } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import { eventsOf, folder, pawl, run } from "../support/project.ts";
 import { call, KEY, toolResults } from "../support/vendor.ts";
@@ -94,7 +95,7 @@ describe("the gate", () => {
       expect(bench.labels()).toEqual({ a: "open" });
       const { job, lease } = await bench.lease("review");
       heard.push([lease.context.forms[0].name, lease.context.prompt[1].includes("Objection: Z")]);
-      await bench.api.ask(job, { kind: "review", json: JSON.stringify(report) });
+      await bench.api.ask(job, { kind: "review", input: report });
       await bench.api.finish(job, { outcome: { kind: "done" } });
     }
     expect(heard).toEqual([
@@ -128,7 +129,7 @@ describe("the gate", () => {
     const bench = await openBench();
     const coder = await bench.take();
     await coder.prove("a", { kinds: ["step"] });
-    const ruling = { kind: "review", json: JSON.stringify(ADMIT) };
+    const ruling = { kind: "review", input: ADMIT };
     await expect(bench.api.ask(coder.job, ruling)).rejects.toThrow("no review in its lease");
     const result = { launches: 1, outcome: { kind: "controlled", faults: [] } };
     await expect(
@@ -215,7 +216,7 @@ describe("the ledger", () => {
     const workers = [];
     for (const _ of ids) workers.push(await bench.take());
     await Promise.all(workers.map((worker, index) => worker.prove(ids[index], { kinds: [] })));
-    await expect(ownRun(bench.runDir)).rejects.toThrow("running in another process");
+    await expect(ownRun(kinds, bench.runDir)).rejects.toThrow("running in another process");
     await bench.gate();
     await Promise.all(workers.map((worker) => worker.end()));
     expect(Object.values(bench.labels())).toEqual(ids.map(() => "checked"));
@@ -426,7 +427,7 @@ describe("the accounts", () => {
     const capped = run(paper({ run: { ...vendor.run, budgets: { total_usd: 0.05 } } }), [], ENV);
     const mission = { paper: "source.md", noProgressLimit: 3, maxWallSeconds: 60, maxWaves: 7 };
     const dir = paper({ files: { "mission.json": JSON.stringify(mission) } });
-    expect((await loadRun(join(dir, "mission.json"))).settings).toMatchObject({
+    expect((await loadRun(kinds, join(dir, "mission.json"))).settings).toMatchObject({
       budgets: { wallMs: 60_000, run: { nanoUsd: 5e9 } },
       policies: { patience: 3, maxRounds: 7 },
     });

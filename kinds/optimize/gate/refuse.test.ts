@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect } from "vitest";
 import { textFile } from "../../../shared/base/files.ts";
 import { property, resaved, soup } from "../../../test/support/properties.ts";
-import { refuse } from "./refuse.ts";
+import { refuse } from "./receive.ts";
 
 describe("an edit", () => {
   const line = soup(["a", "b", " ", "$&", ".*", "(", "\\"], 4).map((text) =>

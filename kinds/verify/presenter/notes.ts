@@ -2,10 +2,9 @@
 
 import { oneLine } from "../../../shared/base/text.ts";
 import { must } from "../../../shared/run/state.ts";
-import type { Run } from "../state/state.ts";
+import type { Packet, Run } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 import { trialsLeft } from "../state/triage.ts";
-import type { Packet } from "../state/waves.ts";
 import { tally, verdictLine } from "./wording.ts";
 
 const STATE_BYTES = 10_240;

@@ -1,16 +1,12 @@
-/** The claims and what has been tried on each: the kind's part of the fold. */
+/** The claims and what has been tried on each. */
 
-import type { Event, Iteration, Override } from "../../../shared/events/events.ts";
-import type { RunState, Subject } from "../../../shared/run/kind.ts";
-import { must } from "../../../shared/run/state.ts";
+import type { Iteration, Override } from "../../../shared/events/events.ts";
+import type { RunState } from "../../../shared/run/kind.ts";
 import type * as engine from "../../../shared/run/work.ts";
-import { type Attempt, attemptIteration, found } from "../../../shared/run/work.ts";
-import { sortClaims } from "../claims/graph.ts";
 import type {
   Claim,
   Content,
   Feedback,
-  List,
   Mode,
   Outcome,
   Problem,
@@ -18,7 +14,6 @@ import type {
   StepName,
   Verdict,
 } from "../schemas/records.ts";
-import { closeWave, endPacket, startWaves, type Waves } from "./waves.ts";
 
 /** What an iteration is for. The second and third are a decomposer's work on one claim. */
 export type Job = "decompose" | "revise" | "correct" | "work" | "write";
@@ -81,106 +76,14 @@ export interface Types {
 export type Run = RunState<Types>;
 export type Node = engine.Node<Types>;
 
-export function startState(): VerifyState {
-  return {
-    entries: new Map(),
-    skips: [],
-    list: undefined,
-    trials: [],
-    gains: new Set(),
-    version: 0,
-    prose: undefined,
-    draftVersion: 0,
-    written: { version: 0, round: 0 },
-    waves: startWaves(),
-  };
-}
-
 /** The source's own node has none. */
 export function nodeContent({ problem }: Run, node: Node): Content | undefined {
   return node.id === problem.trees.checks ? problem.list : node.content;
 }
 
-export function foldState(run: Run, event: Event, { attempt }: Subject<Types>): void {
-  const { kindState } = run;
-  const work = attemptIteration(attempt);
-  if (event.type === "node.proposed") propose(run, must(run.nodes, event.nodeId));
-  if (event.type === "node.settled") settle(run, must(run.nodes, event.nodeId));
-  if (event.type === "operator.overrode") override(run, event);
-  if (event.type === "attempt.started") begin(run, must(run.attempts, event.attemptId));
-  if (event.type === "round.ended") closeWave(kindState.waves, event.round, run.settings);
-  if (event.type === "attempt.ended" && work) {
-    const isOver = event.outcome.kind === "done" || event.outcome.kind === "killed";
-    if (isOver) finish(run, work);
-    endPacket(kindState.waves, work, event.outcome);
-  }
-}
-
-/** A writer knows the claims as its context has them, whatever is settled while it writes. */
-function begin({ kindState }: Run, attempt: Attempt): void {
-  if (attemptIteration(attempt)?.strategy === "write") kindState.draftVersion = kindState.version;
-}
-
-function propose(run: Run, node: Node): void {
-  const content = nodeContent(run, node);
-  if (node.work)
-    run.kindState.waves.nodes.set(node.work, [...iterationNodes(run, node.work), node]);
-  if (content?.kind === "list") run.kindState.list = node;
-  else if (content && "claim" in content) must(run.kindState.entries, content.claim).pending = node;
-}
-
-function iterationNodes({ kindState }: Run, work: Iteration): Node[] {
-  return kindState.waves.nodes.get(work) ?? [];
-}
-
-function settle(run: Run, node: Node): void {
-  const { kindState } = run;
-  const { verdict } = node;
-  const content = nodeContent(run, node);
-  if (!content || !verdict) return;
-  const entry = kindState.entries.get(
-    "claim" in content ? content.claim : (node.work?.packet?.[0] ?? ""),
-  );
-  kindState.waves.verdicts.push(verdict.kind);
-  if (verdict.kind === "rejected") {
-    const { mode, reason } = verdict;
-    (entry ?? kindState).trials.push({ node, coder: node.author?.coderId ?? "", mode, reason });
-  }
-  if (content.kind === "list") kindState.list = undefined;
-  if (content.kind === "list" && verdict.kind === "adopted") adopt(run, node, content);
-  if (content.kind === "prose") kindState.prose = node;
-  if (!entry || entry.pending !== node) return;
-
-  entry.pending = undefined;
-  if (content.kind === "request") entry.requests.push(node);
-  if (verdict.kind === "holds" || verdict.kind === "fails") {
-    entry.settlement = node;
-    kindState.version += 1;
-    if (entry.isOwed) kindState.gains.add(node);
-    entry.isOwed = false;
-    const isCorrectable = verdict.kind === "fails" && entry.claim.quote && !entry.override;
-    entry.due = isCorrectable ? { job: "correct", why: "" } : undefined;
-    if (isFalseStart(entry)) sendBackDependents(kindState, entry.claim.id);
-  }
-  // A refutation that the judge will not have is a fault in the check, which no worker can mend.
-  const isMisread =
-    verdict.kind === "rejected" &&
-    verdict.mode === "judge_rejected" &&
-    found(node, "tested")?.reading.result === "fails";
-  if (verdict.kind === "rejected" && (isMisread || content.kind === "return"))
-    entry.due = { job: "revise", why: verdict.reason };
-}
-
 /** An obligation that an agent made up, and that is false. It says nothing against the source. */
 export function isFalseStart({ claim, revision, settlement }: Entry): boolean {
   return claim.kind === "obligation" && !!revision.author && settlement?.verdict?.kind === "fails";
-}
-
-function sendBackDependents({ entries }: VerifyState, id: string): void {
-  for (const entry of entries.values()) {
-    if (!entry.claim.needs.includes(id) || !entry.claim.check || entry.override) continue;
-    entry.due = { job: "revise", why: `It needs ${id}, which is false. That need may be dropped.` };
-  }
 }
 
 export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry {
@@ -191,59 +94,26 @@ export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry 
   };
 }
 
-function adopt({ kindState }: Run, revision: Node, { claims, skips }: List): void {
-  const { entries } = kindState;
-  const isFirst = entries.size === 0;
-  if (isFirst) kindState.gains.add(revision);
-  for (const claim of claims) {
-    const old = entries.get(claim.id);
-    const revised = old && {
-      ...old,
-      claim,
-      revision,
-      revisions: old.revisions + 1,
-      settlement: undefined,
-      due: undefined,
-    };
-    entries.set(claim.id, revised ?? newEntry(claim, revision, isFirst));
-    if (claim.supersedes)
-      Object.assign(must(entries, claim.supersedes), { supersededBy: claim.id, due: undefined });
-  }
-  const { sorted } = sortClaims([...entries.values()].map(({ claim }) => claim));
-  kindState.entries = new Map(sorted.map(({ id }) => [id, must(entries, id)]));
-  kindState.skips.push(...skips);
-  kindState.version += 1;
+export interface Packet {
+  work: Iteration;
+  nodes: Node[];
+  /** Its context, its time or its process ended with claims still untried. */
+  hasOverrun: boolean;
 }
 
-/** An iteration that brought nothing to the gate is a failed trial, whatever its agent said. */
-function finish(run: Run, work: Iteration): void {
-  const { kindState } = run;
-  const job = work.strategy as Job;
-  const entries = (work.packet ?? []).map((id) => must(kindState.entries, id));
-  if (job === "write")
-    kindState.written = { version: kindState.draftVersion, round: run.rounds.count };
-  for (const entry of entries) if (entry.due?.job === job) entry.due = undefined;
-  const subject = job === "decompose" ? kindState : entries.find(({ settlement }) => !settlement);
-  if (iterationNodes(run, work).length > 0 || job === "write") return;
-  const reason = "the iteration brought nothing new to the gate";
-  subject?.trials.push({ node: undefined, coder: work.coderId, mode: "no_submission", reason });
+export interface Wave {
+  number: number;
+  packets: Packet[];
+  verdicts: string[];
+  packetSize: number;
+  /** The operator overrode a verdict. */
+  hasOverturned: boolean;
 }
 
-function override({ kindState }: Run, { ticket, subject, status, reason }: Override): void {
-  const entry = must(kindState.entries, subject);
-  kindState.version += 1;
-  kindState.waves.hasOverturned ||= entry.settlement !== undefined;
-  entry.override = status === "open" ? undefined : { ticket, subject, status, reason };
-  entry.due = undefined;
-  if (status !== "open" || !entry.claim.check) return;
-  // Evidence that is at the gate was made for the check that the operator has just doubted.
-  if (entry.pending?.content?.kind === "evidence") entry.pending = undefined;
-  entry.trials.push({
-    node: entry.settlement,
-    coder: "operator",
-    mode: "operator_rejected",
-    reason,
-  });
-  Object.assign(entry, { forgiven: entry.trials.length, settlement: undefined });
-  entry.due = { job: "revise", why: reason };
+export interface Waves extends Omit<Wave, "number" | "packetSize"> {
+  /** Undefined until the first wave has ended. */
+  packetSize: number | undefined;
+  /** What each iteration has proposed, over all of its attempts. */
+  nodes: WeakMap<Iteration, Node[]>;
+  latest: Wave[];
 }

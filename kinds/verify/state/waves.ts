@@ -1,31 +1,7 @@
 /** A wave is one of the engine's rounds. It is for accounts and commits, and nothing waits for it. */
 import type { Iteration, Outcome } from "../../../shared/events/events.ts";
 import type { Settings } from "../../../shared/events/settings.ts";
-import type { Node } from "../../../shared/run/work.ts";
-
-export interface Packet {
-  work: Iteration;
-  nodes: Node[];
-  /** Its context, its time or its process ended with claims still untried. */
-  hasOverrun: boolean;
-}
-
-export interface Wave {
-  number: number;
-  packets: Packet[];
-  verdicts: string[];
-  packetSize: number;
-  /** The operator overrode a verdict. */
-  hasOverturned: boolean;
-}
-
-export interface Waves extends Omit<Wave, "number" | "packetSize"> {
-  /** Undefined until the first wave has ended. */
-  packetSize: number | undefined;
-  /** What each iteration has proposed, over all of its attempts. */
-  nodes: WeakMap<Iteration, Node[]>;
-  latest: Wave[];
-}
+import type { Waves } from "./state.ts";
 
 const KEPT = 10;
 const LARGEST_PACKET = 8;
