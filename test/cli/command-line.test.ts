@@ -88,7 +88,7 @@ describe("the command line", () => {
         await run(dir, ["--redis", `redis://:hush@127.0.0.1:${await freePort()}`], key),
         "ECONNREFUSED",
       ],
-      [await run(dir, ["--sandbox", "dokcer"], key), "auto, docker, pod, bwrap, none"],
+      [await run(dir, ["--sandbox", "dokcer"], key), "auto, docker, pod, bwrap, seatbelt, none"],
       [await run(dir, ["--runs-dir", "file"], key), "Choose another --runs-dir"],
       [await pawl(dir, ["status", "nope", "--json"]), "there is no run at nope"],
     ]) {

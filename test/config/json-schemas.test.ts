@@ -1,3 +1,4 @@
+import { kinds } from "../../kinds/index.ts";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

@@ -6,7 +6,7 @@ import { fileTools } from "./file-tools.ts";
 const latin1 = (text) => Buffer.from(text, "latin1");
 
 function worktreeOf(content) {
-  const context = { scope: { include: ["a"], exclude: [], ignores: [] }, resources: {} };
+  const context = { scope: { include: ["a"], exclude: [], ignores: [] }, resources: {}, forms: [] };
   const from = new Map([["a", { mode: "executable", bytes: Buffer.from(content) }]]);
   const worktree = new Worktree({ context, from, visible: new Map(), setup: new Map() });
   const attempt = { worktree, lease: { context } };
