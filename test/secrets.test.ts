@@ -106,6 +106,23 @@ describe("an optimize problem", () => {
     expect(seen.toSorted()).toEqual(["bench.sh", "candidate.sh"]);
   });
 
+  test("hides an included file that would be left out for a word in its name", () => {
+    const untracked = { "api-token.txt": "hush" };
+    const { seen, checked } = frozen({ untracked, problem: { include: ["api-token.txt"] } });
+    expect(seen).not.toContain("api-token.txt");
+    expect(checked).toContain("api-token.txt");
+  });
+
+  test.each([".aws", ".aws/", "./.aws/", ".aws//config"])(
+    "hides an included secret however its path is spelled: %s",
+    (pattern) => {
+      const untracked = { ".aws/config": NOISE };
+      const { seen, checked } = frozen({ untracked, problem: { include: [pattern] } });
+      expect(seen).not.toContain(".aws/config");
+      expect(checked).toContain(".aws/config");
+    },
+  );
+
   test.each([
     ["candidate.sh", /candidate: line 1 of candidate.sh looks like a credential/],
     ["bench.sh", /entrypoints.benchmark: line 1 of bench.sh looks like .*"include"/],

@@ -53,7 +53,7 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   const leadsToListed = new Set(patterns.flatMap(parentsOf).map((parent) => `${parent}/`));
   const isData = matcher(data.map(({ path }) => path));
 
-  const isIncluded = matcher(file.include ?? []);
+  const isIncluded = matcher(includesOf(file));
   const leftOut: string[] = [];
   const misnamed: string[] = [];
   const included: Gathered["included"] = [];
@@ -112,6 +112,11 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   };
 }
 
+/** As paths are spelled here, so that `keys/` hides what it takes in, as `keys` does. */
+function includesOf({ include = [] }: ProblemFile): string[] {
+  return include.flatMap((pattern) => confine(pattern) ?? []);
+}
+
 /** A plain folder counts as part of the repository around it only if that tracks something in it. */
 function untrackedIn(root: string, isGit: boolean): (path: string) => boolean {
   const tracked = new Set(listTracked(root));
@@ -166,10 +171,10 @@ function readRepository(
         );
       const files = readCommit(root, commit, wants(() => true).isWanted);
       // The run's own description, and anything that `include` lists, need not be in the commit.
-      const isNamed = matcher([PROBLEM_FILE, ...(file.include ?? [])]);
+      const isNamed = matcher([PROBLEM_FILE, ...includesOf(file)]);
       const untracked = wants((path) => path === PROBLEM_FILE);
       const leadsThere = (path: string): boolean =>
-        (file.include ?? []).some((pattern) => pattern.startsWith(path));
+        includesOf(file).some((pattern) => pattern.startsWith(path));
       const isWanted = (path: string): boolean =>
         (isNamed(path.replace(/\/$/, "")) || leadsThere(path)) &&
         (path === PROBLEM_FILE || !files.has(path)) &&

@@ -13,7 +13,7 @@ export interface Screened {
   secrets: Map<string, Secret>;
   /** Left out for a name such as `api-token.txt`, since git does not track them either. */
   suspect: string[];
-  /** Hold a secret, and were taken only because `include` lists them. */
+  /** Hold a secret or are suspect, and were taken only because `include` lists them. */
   includedSecrets: string[];
   /** Untracked, and neither source nor named. The checks get them, and coders do not. */
   unshared: string[];
@@ -56,7 +56,8 @@ export function screenFiles(
     else if (isUnnamed && hintsAtSecret(path)) screened.suspect.push(path);
     else {
       files.set(path, file);
-      if (secret && !candidate.includes(path)) screened.includedSecrets.push(path);
+      const isSuspect = isStray && hintsAtSecret(path) && isIncluded(path) && !isShown(path);
+      if ((secret || isSuspect) && !candidate.includes(path)) screened.includedSecrets.push(path);
       if (isUnnamed && path !== PROBLEM_FILE) screened.unshared.push(path);
     }
   }
