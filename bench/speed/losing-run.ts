@@ -113,7 +113,9 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   await Promise.race([enough.promise, exited]);
   if (child.exitCode !== null) throw new Error(`the run ended early: ${await output}`);
   const peakMegabytes = peakOf(child);
+  // The open calls are never answered, so it takes a second signal. Two of one kind may arrive as one.
   child.kill("SIGINT");
+  child.kill("SIGTERM");
   await exited;
 
   using ledger = new LedgerReader(runPaths(JSON.parse(`${await output}`).run_dir).database);
