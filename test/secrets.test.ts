@@ -68,6 +68,32 @@ describe("a secret is found", () => {
     expect(holdsSecret("a.py", Buffer.from(`connect("${url}")`), { isSample })).toBe(isFound);
   });
 
+  test.each([
+    ["a.py", 'API_KEY: str = "@"'],
+    ["a.rs", 'const API_KEY: &str = "@";'],
+    ["a.go", 'var apiKey string = "@"'],
+    ["a.c", 'char api_key[] = "@";'],
+    ["a.h", '#define API_KEY "@"'],
+    ["a.py", 'os.environ["API_KEY"] = "@"'],
+    ["a.py", 'os.getenv("API_KEY", "@")'],
+    ["a.js", 'process.env.API_KEY ?? "@"'],
+    ["a.py", 'SECRET_KEY = (\n    b"@"\n)'],
+    ["a.ipynb", String.raw`"api_key = \"@\"\n",`],
+    ["a.xml", "<password>@</password>"],
+    ["Dockerfile", "ENV API_KEY @"],
+    ["Makefile", "API_KEY ?= @"],
+    ["secrets.py", 'WEATHER = "@"'],
+    ["secrets.sh", "export MAPS=@"],
+  ])("in %s as %s, unless its value is words", (path, line) => {
+    const holds = (value) => holdsSecret(path, Buffer.from(line.replace("@", value)));
+    expect([holds(NOISE.slice(0, 32)), holds("NameOfTheHeaderField")]).toEqual([true, false]);
+  });
+
+  test.each([".env-prod", ".env_local", ".env~", "credentials.json.bak", "id_rsa.old"])(
+    "by the name %s",
+    (path) => expect(holdsSecret(path, Buffer.from(""))).toBe(true),
+  );
+
   test("on any line but one that is marked as harmless", () => {
     const marked = `a = "${TOKEN}" # secretlint-disable-line\n`;
     expect(secretIn("a.py", Buffer.from(marked))).toBeUndefined();

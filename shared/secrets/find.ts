@@ -1,6 +1,6 @@
 /** Tells whether a file holds a credential. It goes by name and shape, so it cannot find every one. */
 import { isSource } from "../source-files.ts";
-import { hasSecretName } from "./names.ts";
+import { hasSecretName, hintsAtSecret } from "./names.ts";
 import { isMadeUpUrl, looksReal, patterns } from "./patterns.ts";
 import { lint, type Match } from "./secretlint.ts";
 
@@ -12,6 +12,9 @@ const BINARY_BYTES = 64 * 1024;
 
 const SAMPLES =
   /(^|\/)(tests?|testing|spec|__tests__|testdata|fixtures?|examples?|docs?)\/|(^|\/)(test_|readme|conftest\.)[^/]*$|[._](test|spec)\.[^/]+$/i;
+
+/** Source in which a string needs no quotes. */
+const BARE_VALUES = /\.((ba|z)?sh|mk)$|(^|\/)((GNUm|[Mm])akefile|Dockerfile|justfile)$/;
 
 export interface Secret {
   /** Never the secret itself. */
@@ -51,9 +54,10 @@ function* matchesIn(path: string, text: string, options: Options): Generator<Omi
   yield* lint(path, text).filter(
     ({ offset, end }) => !isMadeUpUrl(text.slice(offset, end), options.isSample ?? false),
   );
-  for (const { what, shape, isOftenMadeUp, isNotForSource } of patterns) {
+  for (const { what, shape, isOftenMadeUp, isNotForSource, needsTellingName } of patterns) {
     if (isOftenMadeUp && options.isSample) continue;
-    if (isNotForSource && isSource(path) && !/\.(ba|z)?sh$/.test(path)) continue;
+    if (isNotForSource && isSource(path) && !BARE_VALUES.test(path)) continue;
+    if (needsTellingName && !hintsAtSecret(path)) continue;
     for (const { index, groups } of text.matchAll(shape))
       if (!groups?.value || looksReal(groups.value)) yield { what, offset: index };
   }
