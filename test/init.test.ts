@@ -325,6 +325,19 @@ suite("optimize", ["python", "bwrap"], () => {
     expect(read(dir, "src/sums.py")).toBe(`${PYTHON_FAST}# Mine.\n`);
   });
 
+  test("its advice on a secret that the check needs can be followed", async () => {
+    const { env } = await userOf();
+    const dir = repository({ ...python, "credentials.json": "{}" });
+    const flags = ["src/sums.py", "--check", "cat credentials.json", "--time", "python bench.py"];
+    expect((await pawl(dir, ["optimize", ...flags], env)).stderr).toMatch(
+      /"pawl init".*"include" in pawl\/problem.yaml.*"pawl run pawl\/run.yaml"/,
+    );
+    await pawl(dir, ["init", ...flags, "--budget", "0"], env);
+    fs.appendFileSync(join(dir, "pawl/problem.yaml"), "include: [credentials.json]\n");
+    const { json, stderr } = await pawl(dir, ["run", "pawl/run.yaml", "--json"], env);
+    expect(json, stderr).toMatchObject({ status: "budget_exhausted" });
+  });
+
   test("a failing command is blamed on its flag, and nothing is spent", async () => {
     const { vendor, env } = await userOf();
     const { code, stderr } = await pawl(repository(python), ["optimize", "--time", "false"], env);

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { LoadedRun } from "../../shared/config/load.ts";
 import { InputError } from "../../shared/errors.ts";
+import { TO_INCLUDE } from "../../shared/kinds/optimize/load/problem-files.ts";
 import { loadRunFile } from "../../shared/kinds/optimize/load/run-file.ts";
 import { evaluatorOf } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
@@ -24,6 +25,10 @@ const FLAGS: Record<string, string> = {
   benchmark: "--time",
 };
 
+/** This command reads no problem.yaml, not even one that `init` has written. */
+const TO_INCLUDE_BY_INIT =
+  'If a check needs such a file, give these arguments to "pawl init", list the file under "include" in pawl/problem.yaml, and use "pawl run pawl/run.yaml".';
+
 export async function optimize(files: string[], flags: Flags): Promise<Result> {
   const root = process.cwd();
   const staffing = staffingOf(flags, "optimize");
@@ -43,7 +48,9 @@ export async function optimize(files: string[], flags: Flags): Promise<Result> {
 function load(scaffold: Scaffold): LoadedRun {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-optimize-"));
   const unplaced = (text: string): string =>
-    text.replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "");
+    text
+      .replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "")
+      .replaceAll(TO_INCLUDE, TO_INCLUDE_BY_INIT);
   writeScaffold(scratch.path, scaffold);
   try {
     const loaded = loadRunFile(join(scratch.path, RUN_FILE));

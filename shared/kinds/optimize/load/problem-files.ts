@@ -37,7 +37,7 @@ export interface Gathered {
   data: { path: string; source: string }[];
 }
 
-export const TO_INCLUDE = `If a check needs such a file, list it under "include" in ${PROBLEM_FILE}, which "pawl init" can write.`;
+export const TO_INCLUDE = `If a check needs such a file, list it under "include" in ${PROBLEM_FILE}.`;
 const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
 
 export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
