@@ -106,6 +106,29 @@ describe("a gateway in the vendor's own variables", () => {
   });
 });
 
+describe("an address that gives no stream", () => {
+  const unstreamed = {
+    choices: [{ message: { content: "Hello." }, finish_reason: "stop" }],
+    usage: { prompt_tokens: 10, completion_tokens: 10 },
+  };
+  const noCredit = { base_resp: { status_code: 1008, status_msg: "insufficient balance" } };
+
+  test.each([
+    [200, "<html><title>Sign in</title></html>", "passing", /web page \(Sign in\).*address/, true],
+    [200, JSON.stringify(noCredit), "vendor", /^insufficient balance$/, true],
+    [200, JSON.stringify(unstreamed), "request", /Turn streaming on/, false],
+    [308, "", "request", /no redirect, here to \/moved\. Check/, true],
+    [404, "", "request", /^404 Not Found\. Check .*address/, true],
+  ])("is given its true reason: %i %s", async (status, body, kind, message, isFree) => {
+    const server = await listen((_, response) =>
+      response.writeHead(status, { location: "/moved?token=1" }).end(body),
+    );
+    const { fault, usd } = await callOnce(server.url);
+    expect(fault).toMatchObject({ kind, message: expect.stringMatching(message) });
+    expect(usd === 0).toBe(isFree);
+  });
+});
+
 describe("other ways to authenticate", () => {
   const headers = { "X-Team": "speed", "Helicone-Auth": `Bearer \${LOG_KEY}` };
 

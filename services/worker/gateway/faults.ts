@@ -1,4 +1,5 @@
 /** What a vendor's error means for the budget, for trying again, and for its other coders. */
+import { STATUS_CODES } from "node:http";
 import { hasCode, messageOf } from "../../../shared/errors.ts";
 import { keepStart } from "../../../shared/text.ts";
 
@@ -51,7 +52,7 @@ export function answerFault(
   const otherwise = status === 413 ? "context" : isPassing ? "passing" : "request";
   return {
     kind: [401, 402].includes(status) || isFinal ? "vendor" : (kindOf(body) ?? otherwise),
-    message: `${status} ${wordsIn(body)}${status === 407 ? PROXY_FIX : ""}`,
+    message: `${status} ${wordsIn(body) || (STATUS_CODES[status] ?? "")}${fixFor(status, headers, body)}`,
     isFree: !TIMEOUTS.includes(status),
     retryAfterMs: retryAfterOf(headers, nowMs),
   };
@@ -70,6 +71,23 @@ export function streamFault(event: unknown, hasOutput: boolean): Fault | undefin
   };
 }
 
+/** A 200 with a web page, or with JSON that is no answer. MiniMax sends its errors this way. */
+export function strayFault(body: string): Omit<Fault, "isFree"> {
+  if (!body.trimStart().startsWith("<"))
+    return { kind: kindOf(body) ?? "passing", message: wordsIn(body) };
+  const message = `it answered with a web page (${wordsIn(body)}). ${CHECK_ADDRESS}`;
+  return { kind: "passing", message };
+}
+
+function fixFor(status: number, headers: Pick<Headers, "get">, body: string): string {
+  if (status === 407) return PROXY_FIX;
+  if ([404, 405].includes(status) && !/model/i.test(body)) return `. ${CHECK_ADDRESS}`;
+  // The query of a redirect to a sign-in page may hold a token.
+  const target = status < 400 && headers.get("location")?.replace(/[?#].*/, "");
+  return target ? `. Pawl follows no redirect, here to ${target}. ${CHECK_ADDRESS}` : "";
+}
+
+const CHECK_ADDRESS = "Check the provider's address";
 const PROXY_FIX = ". The proxy wants a user and password: put them in the URL in HTTPS_PROXY";
 const CERTIFICATE_FIX =
   ". If your network has its own authority, name its file in NODE_EXTRA_CA_CERTS";
@@ -94,7 +112,8 @@ function kindOf(body: string): Fault["kind"] | undefined {
 
 /** The message, wherever the vendor put it: Gemini wraps its error in an array, and a proxy in a page. */
 function wordsIn(body: string): string {
-  const [, quoted] = /"(?:message|detail|error)"\s*:\s*("(?:[^"\\\n]|\\.)*")/.exec(body) ?? [];
+  const [, quoted] =
+    /"(?:message|detail|error|status_msg)"\s*:\s*("(?:[^"\\\n]|\\.)*")/.exec(body) ?? [];
   const [, heading] = /<(?:title|h1)>(?:\d{3} )?([^<]+)/i.exec(body) ?? [];
   const words = quoted?.slice(1, -1).replace(/\\(["\\])/g, "$1") ?? heading ?? body;
   return keepStart(words.trim(), MESSAGE_CHARS);

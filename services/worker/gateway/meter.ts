@@ -4,7 +4,7 @@ import { messageOf } from "../../../shared/errors.ts";
 import type { Usage } from "../../../shared/money.ts";
 import type { Model } from "../../../shared/run/settings.ts";
 import { dearTierOf, type Ending, endingOf, showsOutput, showsRefusal } from "./events.ts";
-import { EARLY_MS, type Fault, rootCause, streamFault } from "./faults.ts";
+import { EARLY_MS, type Fault, rootCause, strayFault, streamFault } from "./faults.ts";
 import type { Timeouts } from "./timeouts.ts";
 import { asFinalEvent, billedNanoUsdOf, meterFor } from "./usage.ts";
 
@@ -13,6 +13,8 @@ export interface Reading {
   billedNanoUsd?: number | undefined;
   ending?: Ending | undefined;
   fault?: Fault | undefined;
+  /** The answer came as one JSON value. */
+  isUnstreamed?: boolean;
 }
 
 export async function meter(
@@ -45,7 +47,7 @@ export async function meter(
     },
   });
   const decoder = new TextDecoder();
-  let failure = "the reply ended early";
+  let failure: Omit<Fault, "isFree"> = { kind: "passing", message: "the reply ended early" };
   try {
     for await (const chunk of stream) {
       timeouts.hear();
@@ -53,14 +55,19 @@ export async function meter(
       if (whole !== undefined) whole += text;
       parser.feed(text);
     }
-    if (whole) see(asFinalEvent(api, parseJson(whole)));
+    const value = whole ? parseJson(whole) : undefined;
+    if (whole && (value || /^\s*</.test(whole))) failure = strayFault(whole);
+    if (value) {
+      see(asFinalEvent(api, value));
+      reading.isUnstreamed = true;
+    }
   } catch (error) {
-    failure = messageOf(rootCause(error));
+    failure = { kind: "passing", message: messageOf(rootCause(error)) };
     reading.ending = counts.usage && reading.ending;
   }
   if (!reading.ending || reading.ending === "failed") {
     const isEarly = timeouts.elapsedMs < EARLY_MS && !timeouts.signal.aborted;
-    reading.fault ??= { kind: "passing", message: failure, isFree: isEarly && !timeouts.hasOutput };
+    reading.fault ??= { ...failure, isFree: isEarly && !timeouts.hasOutput };
   }
   // The listed price does not hold for this call, so its count is no use and all of it is charged.
   if (dearTier) return { fault: tierFault(dearTier) };

@@ -1,8 +1,17 @@
 /** One request of a conversation, sent through the gateway. */
 import { messageOf } from "../../../shared/errors.ts";
+import type { Fault } from "../gateway/faults.ts";
 import { forward, type Receipt } from "../gateway/gateway.ts";
 import type { Route } from "../gateway/route.ts";
 import type { Conversation, Reply } from "./conversation.ts";
+
+/** The SDKs read such a reply as an empty one, which would be blamed on the model. */
+const UNSTREAMED: Fault = {
+  kind: "request",
+  message:
+    "it sent its reply in one piece, though Pawl asked for a stream. Turn streaming on in the server or its gateway",
+  isFree: false,
+};
 
 /** Has a reply, a refusal or a fault. The gateway's account of a failure is fuller than an SDK's. */
 export async function tryOnce(
@@ -39,6 +48,7 @@ export async function tryOnce(
   const known = { ...receipt, requestBytes: requestBytes ?? 0 };
   const { refusal, fault, ending = "whole" } = receipt;
   if (refusal || fault || ending === "failed") return known;
+  if (receipt.isUnstreamed) return { ...known, fault: UNSTREAMED };
   if ("reply" in answer) return { ...known, reply: { ...answer.reply, stop: ending } };
   return { ...known, fault: { kind: "passing", message: messageOf(answer.error), isFree: false } };
 }
