@@ -195,7 +195,7 @@ describe("vendors' quirks", () => {
     const init = {
       method: "POST",
       body: JSON.stringify({
-        messages: [{}, {}],
+        messages: [{ role: "user", content: "Hello." }],
         max_tokens: 10,
         stream: true,
         stream_options: { include_usage: true },
