@@ -214,6 +214,13 @@ describe("a branch and a patch", () => {
     expect(git("diff", "--raw", "main", "b")).toMatch(/^:100644 100644 \w+ \w+ M\treal\n$/);
   });
 
+  test("a patch does not replace the user's source", async () => {
+    const home = onDisk({ f: "mine\n" });
+    const exported = exportPatch(changeOf({ f: "1\n" }, { f: "2\n" }), { home }, join(home, "f"));
+    await expect(exported).rejects.toThrow("not a patch");
+    expect(read(home, "f")).toBe("mine\n");
+  });
+
   test("a plain problem inside a repository gets a patch that applies there", async () => {
     const root = onDisk({ "sub/f": "1\n" });
     const git = committed(root);

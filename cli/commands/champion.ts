@@ -20,7 +20,7 @@ import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";
 import { exportFiles, writeOne } from "../export/files.ts";
-import { diffOf, exportPatch } from "../export/patch.ts";
+import { diffOf, exportPatch, PATCH_NAME } from "../export/patch.ts";
 import { type Result, say, table } from "../output.ts";
 import { openRun, type Where } from "../run-handle.ts";
 import { readState } from "../summary.ts";
@@ -118,7 +118,7 @@ async function exportAs(
   const { repository, name, trees } = run.problem;
   const home = repository ? join(repository.root, repository.prefix) : run.origin.problemDir;
   try {
-    switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
+    switch (asked ?? (PATCH_NAME.test(target) ? "patch" : "files")) {
       case "files": {
         const { crowns, deposed } = run.standing;
         const earlier = [...crowns.map(({ node }) => node.id), ...deposed.keys()].map(

@@ -1,8 +1,9 @@
 /** The champion as a patch, for `git apply`. */
-import { mkdtempDisposableSync } from "node:fs";
+import { mkdtempDisposableSync, readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { checkoutOf, listTracked, resolveCommit } from "../../shared/checkout.ts";
+import { InputError } from "../../shared/errors.ts";
 import { type Files, filterFiles } from "../../shared/files.ts";
 import { commitFiles, git, MAIN } from "../../shared/git.ts";
 import type { Problem } from "../../shared/kinds/optimize/problem.ts";
@@ -10,12 +11,18 @@ import { type Change, changedPaths, type Exported } from "./change.ts";
 import { writeOne } from "./files.ts";
 import { storedChange } from "./stored.ts";
 
+export const PATCH_NAME = /\.(patch|diff)$/;
+
 /** In a repository, paths start at its root, which is where `git apply` reads them from. */
 export async function exportPatch(
   change: Change,
   { home, repository }: { home: string; repository: Problem["repository"] },
   target: string,
 ): Promise<Exported> {
+  if (holdsOtherWork(target))
+    throw new InputError(
+      "that file is not a patch, so it was kept. Use a name such as gain.patch.",
+    );
   // The run may be another machine's, and a plain problem folder may lie inside a repository.
   const checkout = listTracked(home).length > 0 ? checkoutOf(home) : undefined;
   const commit =
@@ -26,6 +33,13 @@ export async function exportPatch(
       ? await diffOf(storedChange(change, checkout, commit))
       : await diffOf(change, (repository ?? checkout)?.prefix);
   return { written: [writeOne({ mode: "file", bytes }, target)] };
+}
+
+/** A user whose export in place is refused may add `--as patch`, and leave their source as the target. */
+function holdsOtherWork(target: string): boolean {
+  if (PATCH_NAME.test(target) || !statSync(target, { throwIfNoEntry: false })?.isFile())
+    return false;
+  return !/^(diff --git |$)/.test(readFileSync(target, "latin1"));
 }
 
 export async function diffOf(change: Change, prefix = ""): Promise<Buffer> {
