@@ -9,8 +9,8 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Event } from "../../shared/events/events.ts";
-import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import type { SandboxName } from "../../shared/sandbox/sandbox.ts";
 import { KEY, PRICE, serveVendor } from "../vendor/vendor.ts";
 
@@ -113,7 +113,9 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   await Promise.race([enough.promise, exited]);
   if (child.exitCode !== null) throw new Error(`the run ended early: ${await output}`);
   const peakMegabytes = peakOf(child);
+  // The open calls are never answered, so it takes a second signal. Two of one kind may arrive as one.
   child.kill("SIGINT");
+  child.kill("SIGTERM");
   await exited;
 
   using ledger = new LedgerReader(runPaths(JSON.parse(`${await output}`).run_dir).database);

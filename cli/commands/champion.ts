@@ -23,7 +23,7 @@ import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
 import { type Change, changedPaths, type Exported } from "../export/change.ts";
 import { exportFiles, writeOne } from "../export/files.ts";
-import { exportPatch, makePatch } from "../export/patch.ts";
+import { exportPatch, makePatch, PATCH_NAME } from "../export/patch.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
 import type { Where } from "../run/open.ts";
@@ -123,7 +123,7 @@ async function exportAs(
   const { repository, name, trees } = run.problem;
   const home = repository ? join(repository.root, repository.prefix) : run.origin.problemDir;
   try {
-    switch (asked ?? (/\.(patch|diff)$/.test(target) ? "patch" : "files")) {
+    switch (asked ?? (PATCH_NAME.test(target) ? "patch" : "files")) {
       case "files": {
         const { crowns, deposed } = run.kindState;
         const earlier = [...crowns.map(({ node }) => node.id), ...deposed.keys()].map(

@@ -1,7 +1,9 @@
 /** `optimize`: the run that `init` would set up, with its files kept only in the ledger. */
+
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { TO_INCLUDE } from "../../kinds/optimize/load/problem-folder/files.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import type { LoadedRun } from "../../shared/config/loaded-run.ts";
@@ -24,6 +26,10 @@ const FLAGS: Record<string, string> = {
   benchmark: "--time",
 };
 
+/** This command reads no problem.yaml, not even one that `init` has written. */
+const TO_INCLUDE_BY_INIT =
+  'If a check needs such a file, give these arguments to "pawl init", list the file under "include" in pawl/problem.yaml, and use "pawl run pawl/run.yaml".';
+
 export async function optimize(files: string[], flags: Flags): Promise<Result> {
   const root = process.cwd();
   const staffing = chooseAgents(flags, "optimize");
@@ -43,7 +49,9 @@ export async function optimize(files: string[], flags: Flags): Promise<Result> {
 function load(scaffold: Scaffold): LoadedRun {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-optimize-"));
   const unplaced = (text: string): string =>
-    text.replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "");
+    text
+      .replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "")
+      .replaceAll(TO_INCLUDE, TO_INCLUDE_BY_INIT);
   writeScaffold(scratch.path, scaffold);
   try {
     const loaded = loadRunFile(join(scratch.path, RUN_FILE));

@@ -1,6 +1,5 @@
 /** `init` and `optimize` on small projects that know nothing of Pawl. */
 
-import { kinds } from "../../kinds/index.ts";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -8,6 +7,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
+import { kinds } from "../../kinds/index.ts";
 import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
 import { listUserFiles } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
@@ -84,6 +84,19 @@ suite("optimize", ["python", "bwrap"], () => {
       expect(refused.stderr).toContain("would undo what changed in src/sums.py");
     }
     expect(read(dir, "src/sums.py")).toBe(`${PYTHON_FAST}# Mine.\n`);
+  });
+
+  test("its advice on a secret that the check needs can be followed", async () => {
+    const { env } = await userOf();
+    const dir = repository({ ...python, "credentials.json": "{}" });
+    const flags = ["src/sums.py", "--check", "cat credentials.json", "--time", "python bench.py"];
+    expect((await pawl(dir, ["optimize", ...flags], env)).stderr).toMatch(
+      /"pawl init".*"include" in pawl\/problem.yaml.*"pawl run pawl\/run.yaml"/,
+    );
+    await pawl(dir, ["init", ...flags, "--budget", "0"], env);
+    fs.appendFileSync(join(dir, "pawl/problem.yaml"), "include: [credentials.json]\n");
+    const { json, stderr } = await pawl(dir, ["run", "pawl/run.yaml", "--json"], env);
+    expect(json, stderr).toMatchObject({ status: "budget_exhausted" });
   });
 
   test("a failing command is blamed on its flag, and nothing is spent", async () => {

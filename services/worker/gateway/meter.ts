@@ -1,4 +1,5 @@
 /** Reads a reply as it passes: what it used, how it ended, and what went wrong. */
+
 import { createParser } from "eventsource-parser";
 import { errorMessage } from "../../../shared/base/errors.ts";
 import type { Usage } from "../../../shared/base/money.ts";
@@ -10,7 +11,7 @@ import {
   showsOutput,
   showsRefusal,
 } from "./events.ts";
-import { EARLY_MS, type Fault, rootCause, streamFault } from "./faults.ts";
+import { EARLY_MS, type Fault, rootCause, strayFault, streamFault } from "./faults.ts";
 import type { Timeouts } from "./timeouts.ts";
 import { asFinalEvent, meterFor, readBilledNanoUsd } from "./usage.ts";
 
@@ -19,6 +20,8 @@ export interface Reading {
   billedNanoUsd?: number | undefined;
   ending?: Ending | undefined;
   fault?: Fault | undefined;
+  /** The answer came as one JSON value. */
+  isUnstreamed?: boolean;
 }
 
 export async function meter(
@@ -51,7 +54,7 @@ export async function meter(
     },
   });
   const decoder = new TextDecoder();
-  let failure = "the reply ended early";
+  let failure: Omit<Fault, "isFree"> = { kind: "passing", message: "the reply ended early" };
   try {
     for await (const chunk of stream) {
       timeouts.hear();
@@ -59,14 +62,19 @@ export async function meter(
       if (whole !== undefined) whole += text;
       parser.feed(text);
     }
-    if (whole) see(asFinalEvent(api, parseJson(whole)));
+    const value = whole ? parseJson(whole) : undefined;
+    if (whole && (value || /^\s*</.test(whole))) failure = strayFault(whole);
+    if (value) {
+      see(asFinalEvent(api, value));
+      reading.isUnstreamed = true;
+    }
   } catch (error) {
-    failure = errorMessage(rootCause(error));
+    failure = { kind: "passing", message: errorMessage(rootCause(error)) };
     reading.ending = counts.usage && reading.ending;
   }
   if (!reading.ending || reading.ending === "failed") {
     const isEarly = timeouts.elapsedMs < EARLY_MS && !timeouts.signal.aborted;
-    reading.fault ??= { kind: "passing", message: failure, isFree: isEarly && !timeouts.hasOutput };
+    reading.fault ??= { ...failure, isFree: isEarly && !timeouts.hasOutput };
   }
   // The listed price does not hold for this call, so its count is no use and all of it is charged.
   if (dearTier) return { fault: tierFault(dearTier) };
