@@ -74,7 +74,7 @@ export function streamFault(event: unknown, hasOutput: boolean): Fault | undefin
 /** A 200 with a web page, or with JSON that is no answer. MiniMax sends its errors this way. */
 export function strayFault(body: string): Omit<Fault, "isFree"> {
   if (!body.trimStart().startsWith("<"))
-    return { kind: kindOf(body) ?? "passing", message: wordsIn(body) };
+    return { kind: classifyMessage(body) ?? "passing", message: wordsIn(body) };
   const message = `it answered with a web page (${wordsIn(body)}). ${CHECK_ADDRESS}`;
   return { kind: "passing", message };
 }
