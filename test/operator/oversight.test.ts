@@ -74,14 +74,14 @@ describe("an optimize run", () => {
     expect(context).not.toContain("From the operator");
   });
 
-  test("asks a coder that timed out for a small change at once", async () => {
+  test("asks a coder that timed out for a short route at once", async () => {
     const sim = new SimulatedRun(1, EXACT, { coders: simulatedCoders(1) });
     await sim.calibrate();
     const { attemptId } = sim.begin();
     sim.commit({ type: "attempt.ended", attemptId, outcome: { kind: "done", isTimedOut: true } });
     const [, context] = coderContext(sim.state, sim.begin().work, sim.readBlob).prompt;
     expect(context).toMatch(
-      /1 iteration that ran out of time with nothing measured.*one small, different change/,
+      /1 iteration that ran out of time with nothing submitted.*shortest different route/,
     );
   });
 

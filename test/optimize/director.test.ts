@@ -152,7 +152,7 @@ describe("the director's model", () => {
       },
     });
 
-  const packsOf = async (dir, { run_id }) => {
+  const contextsOf = async (dir, { run_id }) => {
     const attempts = eventsOf(dir, "steering.acknowledged").map(
       ({ seq }) => eventsOf(dir)[seq - 2].attemptId,
     );
@@ -198,7 +198,7 @@ describe("the director's model", () => {
         { url: `${origin}/private`, error: expect.stringContaining("outside this run's sources") },
       ]);
       expect(json.cost_usd_by.role).toEqual({ director: expect.closeTo(vendor.billedUsd, 9) });
-      const context = await packsOf(dir, json);
+      const context = await contextsOf(dir, json);
       expect(context).toContain("```\nTry a Fenwick tree.\n```");
       expect(context).toContain("keep it readable");
     },
@@ -210,6 +210,6 @@ describe("the director's model", () => {
     const { json, stderr } = await run(dir, [], env);
     expect(json).toMatchObject({ status: "done", iterations: 4, total_cost_usd: 0 });
     expect(stderr).toMatch(/the director: gave no advice: .* the director role's/);
-    expect(await packsOf(dir, json)).toContain("The run is stuck.");
+    expect(await contextsOf(dir, json)).toContain("The run is stuck.");
   });
 });

@@ -223,7 +223,7 @@ test("pawl search finds code, verdicts, dead ends and notes, and a later run inh
     champion_hash: first.champion_hash,
   });
   const { attemptId } = (await pawl(dir, ["ledger", json.run_id, "--json"])).json.find(
-    ({ context }) => context,
+    ({ pack }) => pack,
   );
   const { stdout } = await pawl(dir, ["ledger", json.run_id, "--transcript", attemptId]);
   expect(stdout).toContain("Dead end: memoising: the inputs never recur");

@@ -28,7 +28,8 @@ export async function runLoop(
 ): Promise<LoopEnd> {
   const { api, job, lease } = attempt;
   const asker = new Asker(agent, attempt, clock);
-  const conversation = await openConversation({ agent, tools: tools.specs, ...lease.context });
+  const { system, prompt } = lease.context;
+  const conversation = await openConversation({ agent, system, prompt, tools: tools.specs });
   const roomTokens = (agent.contextTokens ?? Number.POSITIVE_INFINITY) - agent.maxOutputTokens;
   let truncations = 0;
   let hasUsedTool = false;
