@@ -12,6 +12,8 @@ type Row = Record<string, string | number | undefined>;
 
 const APIS = ["chat", "messages", "responses"];
 const DEAR = { input: 15, cached_input: 1.5, output: 75 };
+/** 59.5 kB. A file of over 60 kB is left out of the prompt, and would cost nothing. */
+const SOURCE_LINES = 1_190;
 const OUTAGE_MS = 600_000;
 const LISTING: Answer = { calls: [{ name: "list_files", input: {} }], outputTokens: 600 };
 
@@ -80,7 +82,9 @@ async function use(api: string, editsEach: number, cachedShare: number): Promise
     return { outputTokens: 600, cachedTokens, calls };
   });
   vendor.price = DEAR;
-  const summary = await run(vendor, { api, capUsd: 2, iterations: 100, sourceLines: 1_200 });
+  const summary = await run(vendor, { api, capUsd: 2, iterations: 100, sourceLines: SOURCE_LINES });
+  if (!JSON.stringify(vendor.requests[0]).includes(`step_${999 + SOURCE_LINES}()`))
+    throw new Error("the source was not in the prompt");
   return {
     ...{ api, "edits in an iteration": editsEach, cached: percent(cachedShare, 1) },
     ...{
