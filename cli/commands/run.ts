@@ -126,7 +126,7 @@ async function resumeChanges(
     say(
       "note: the problem has changed since the run started. The run keeps the one that it froze.",
     );
-  if (loaded?.learnFrom.length) say("note: learn_from applies only when a run starts.");
+  if (loaded?.learnFrom?.length) say("note: learn_from applies only when a run starts.");
   // A goal from the command line is in no file, so it stays until another is given.
   const goal = chooseGoal(options, loaded?.settings.goal ?? state.settings.goal);
   const settings = addBudget(

@@ -103,7 +103,7 @@ export function nextStep(state: RunState, { dir, args: run }: Place): string {
   if (status === "done")
     return hasDocuments
       ? `See the result in: ${join(displayPath(dir), "results.md")}`
-      : `See the result with: ${pawl} champion ${run}`;
+      : `See the result with: ${pawl} ${state.kind.name === "optimize" ? "champion" : "report"} ${run}`;
   const isOutOfMoney = state.ending?.reason.includes("$");
   const more = isOutOfMoney ? " --add-budget 1" : " --config FILE_WITH_A_HIGHER_LIMIT";
   return `Go on with: ${pawl} resume ${run}${status === "budget_exhausted" ? more : ""}`;

@@ -31,7 +31,7 @@ export function loadEarlierRuns(
 ): { legacies: EarlierRun[]; blobs: Buffer[] } {
   const legacies: EarlierRun[] = [];
   const blobs: Buffer[] = [];
-  for (const { where, run, besideFile } of loaded.learnFrom) {
+  for (const { where, run, besideFile } of loaded.learnFrom ?? []) {
     const dir = find(where, existsSync(besideFile) ? besideFile : run, runsDir);
     const earlier = readState(dir);
     using ledger = new LedgerReader(runPaths(dir).database);

@@ -13,7 +13,7 @@ export interface LoadedRun<Frozen extends BaseProblem = BaseProblem> {
   /** `file:line: key`, for whatever may later be found at fault. */
   places: Record<string, string>;
   /** Each earlier run as it was named, and the place that the name would be beside the run file. */
-  learnFrom: { where: string; run: string; besideFile: string }[];
+  learnFrom?: { where: string; run: string; besideFile: string }[];
 }
 
 export interface LoadOptions {

@@ -51,7 +51,7 @@ export function loadRunFile(source: Source, { runsDir }: LoadOptions): LoadedRun
   }));
   const name = file.run_name ?? parse(source.path).name;
   return {
-    ...{ name, kind: "explore", settings, learnFrom: [] },
+    ...{ name, kind: "explore", settings },
     problem: { ...problem, name },
     problemDir: problem.destination.notesDir,
     blobs: [...blobs, ...staff.blobs],

@@ -97,7 +97,6 @@ export function loadProblemAlone(path: string): LoadedRun {
     kind: "optimize",
     problemDir,
     settings,
-    learnFrom: [],
   };
 }
 

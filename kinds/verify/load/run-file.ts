@@ -45,7 +45,7 @@ export async function loadRunFile(
     ? missionPlaces(source, file)
     : keyPlaces(source, file, entries, reviewing);
   return {
-    ...{ name, kind: "verify", problem, settings, problemDir: source.folder, learnFrom: [] },
+    ...{ name, kind: "verify", problem, settings, problemDir: source.folder },
     blobs: [...blobs, ...staff.blobs],
     notices: [...source.notices, ...notices],
     places: { claims: source.where(["claims"]), ...keys },
