@@ -1,9 +1,9 @@
 /** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
 import { budget } from "./budget.ts";
+import { contexts } from "./contexts.ts";
 import { faults } from "./faults.ts";
 import { luck } from "./luck.ts";
 import { noise } from "./noise.ts";
-import { contexts } from "./contexts.ts";
 import { planning } from "./planning.ts";
 import { recovery } from "./recovery.ts";
 import { renames } from "./renames.ts";

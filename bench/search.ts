@@ -2,10 +2,11 @@
  * The three search policies at equal spend. The planner, the bandit, the director and the gate are
  * the real ones. The proposer is simulated: see landscapes.ts.
  */
+
+import { random } from "../shared/base/random.ts";
 import type { Settings } from "../shared/events/settings.ts";
 import { totalCharged } from "../shared/run/spend.ts";
 import { must } from "../shared/run/state.ts";
-import { random } from "../shared/base/random.ts";
 import { interval, lead, SEEDS, show } from "./intervals.ts";
 import { type Landscape, landscapes } from "./landscapes.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";

@@ -40,7 +40,7 @@ function editor(seed: number, bias: number): (parent: Program) => Program {
   };
 }
 
-export async function byPawl(seed: number, bias: number): Promise<Result> {
+async function byPawl(seed: number, bias: number): Promise<Result> {
   const machine = { noise: NOISE.proxy, authority: { noise: NOISE.authority, rations: RATIONS } };
   const run = new SimulatedRun(seed, machine, { policies: { maxIterations: EDITS } });
   const { state } = run;
@@ -70,7 +70,7 @@ export async function byPawl(seed: number, bias: number): Promise<Result> {
 }
 
 /** An apparent gain is a launch that beats a fresh launch of the leader. The baseline's score is free. */
-export function byEveryGain(seed: number, bias: number): Result {
+function byEveryGain(seed: number, bias: number): Result {
   const edit = editor(seed, bias);
   const draw = random(seed, 2);
   const read = (cost: number, noise: number): number => cost * Math.exp(noise * normal(draw));

@@ -1,7 +1,8 @@
 /** The watchdog's rules against coders that loop, and against coders that do not. Seeded. */
+
+import { random } from "../shared/base/random.ts";
 import type { Draft } from "../shared/events/events.ts";
 import { must } from "../shared/run/state.ts";
-import { random } from "../shared/base/random.ts";
 import { EXACT, SimulatedRun, simulatedCoders } from "./simulated-run.ts";
 
 export interface Pattern {

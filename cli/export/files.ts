@@ -3,8 +3,8 @@ import * as fs from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { InputError } from "../../shared/base/errors.ts";
 import type { File, Files } from "../../shared/base/files.ts";
-import { isWithin } from "../../shared/sandbox/toolchains.ts";
 import { listed } from "../../shared/base/text.ts";
+import { isWithin } from "../../shared/sandbox/toolchains.ts";
 import { type Change, changedPaths, type Exported } from "./change.ts";
 import { type Write, writeAll } from "./write-all.ts";
 

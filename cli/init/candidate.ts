@@ -1,8 +1,8 @@
 /** Which files coders may change. They are listed one by one, so none can be added beside a test. */
 import { InputError } from "../../shared/base/errors.ts";
 import { confine, matcher } from "../../shared/base/files.ts";
-import { hasSecretName } from "../../shared/secrets/names.ts";
 import { didYouMean } from "../../shared/base/text.ts";
+import { hasSecretName } from "../../shared/secrets/names.ts";
 import { detectPackage } from "./detect.ts";
 import type { Project } from "./project.ts";
 

@@ -1,8 +1,9 @@
 /** Chooses coders from the keys at hand. */
+
+import { InputError } from "../../shared/base/errors.ts";
 import { resolveEndpoint, resolveModel } from "../../shared/config/models.ts";
 import type { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { loadUserConfig } from "../../shared/config/user-config.ts";
-import { InputError } from "../../shared/base/errors.ts";
 import type { Endpoint } from "../../shared/events/settings.ts";
 import { findEndpointKey } from "../../shared/vendors/access.ts";
 

@@ -3,9 +3,9 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listFiles, listTracked } from "../../shared/base/checkout.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
+import { isSource } from "../../shared/base/source-files.ts";
 import { holdsSecret, isSample } from "../../shared/secrets/find.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
-import { isSource } from "../../shared/base/source-files.ts";
 
 export interface Project {
   name: string;

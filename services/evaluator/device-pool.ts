@@ -2,9 +2,9 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { tryLock } from "../../shared/base/lock.ts";
 import { type Device, describeNeed, fits, type GpuNeed } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
-import { tryLock } from "../../shared/base/lock.ts";
 
 const POLL_MS = 250;
 const ASIDE_MS = 600_000;

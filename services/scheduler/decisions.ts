@@ -10,8 +10,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { Decision, DecisionReason, type Draft } from "../../shared/events/events.ts";
-import { decidable } from "../../shared/run/approvals.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
+import { decidable } from "../../shared/run/approvals.ts";
 import type { OwnedRun } from "./owned-run.ts";
 
 export function leaveDecision(

@@ -1,6 +1,7 @@
 /** The schedulers of a fleet, as its watchdog knows them. */
-import type { WatchApi } from "../../shared/protocol/api.ts";
+
 import type { Roster } from "../../shared/fleet/roster.ts";
+import type { WatchApi } from "../../shared/protocol/api.ts";
 
 /** By then its holders have given up on it, so their sandboxes are orphans indeed. */
 const FORGET_MS = 90_000;

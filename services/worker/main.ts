@@ -1,7 +1,7 @@
-import { type QueueName, workerQueue } from "../../shared/queue/names.ts";
-import { underLease } from "../../shared/protocol/lease.ts";
-import type { Intake } from "../../shared/queue/queue.ts";
 import type { Coder, Model } from "../../shared/events/settings.ts";
+import { underLease } from "../../shared/protocol/lease.ts";
+import { type QueueName, workerQueue } from "../../shared/queue/names.ts";
+import type { Intake } from "../../shared/queue/queue.ts";
 import type { Filled, FormRequest } from "./fill-form.ts";
 import { apis } from "./models/open.ts";
 import { type WorkerParts, worker } from "./worker.ts";

@@ -1,8 +1,8 @@
 /** From `provider/model` to an endpoint and a price: the run file's, the user's, or the built-in. */
 
 import type { Tariff } from "../base/money.ts";
-import type { Endpoint, Model } from "../events/settings.ts";
 import { didYouMean } from "../base/text.ts";
+import type { Endpoint, Model } from "../events/settings.ts";
 import { describeModel } from "../vendors/model-table.ts";
 import { type Listing, lookUp } from "../vendors/price-table.ts";
 import { isClaude, vendors } from "../vendors/vendors.ts";

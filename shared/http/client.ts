@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
-import { LeaseLost } from "../protocol/api.ts";
 import { errorMessage, InputError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
+import { LeaseLost } from "../protocol/api.ts";
 import { type Parcel, unwrap, wrap } from "./parcel.ts";
 import { bodyLimit, pathParameters, type Route } from "./routes.ts";
 

@@ -1,8 +1,8 @@
 /** Checks a run's three records against each other: database, mirror and anchors. It only reads. */
 import { errorMessage, InputError } from "../base/errors.ts";
-import { runPaths } from "./directory.ts";
-import { EMPTY, follow, type Head } from "./chain.ts";
 import type { Event } from "../events/events.ts";
+import { EMPTY, follow, type Head } from "./chain.ts";
+import { runPaths } from "./directory.ts";
 import { readAnchors } from "./history.ts";
 import { LedgerReader } from "./ledger.ts";
 import { readMirror } from "./mirror.ts";

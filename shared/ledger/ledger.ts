@@ -2,9 +2,9 @@
 import { backup, DatabaseSync, type StatementSync } from "node:sqlite";
 import { InputError } from "../base/errors.ts";
 import { sha256 } from "../base/files.ts";
-import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
 import { Draft, type Event, FORMAT_VERSION } from "../events/events.ts";
 import { eventId } from "../events/ids.ts";
+import { EMPTY, follow, type Head, parseLine, seal } from "./chain.ts";
 
 const refuse = (table: string, verb: string): string =>
   `CREATE TRIGGER ${table}_no_${verb} BEFORE ${verb} ON ${table}

@@ -1,6 +1,7 @@
 /** A table that is whole without the script, which adds filtering, sorting and export. */
-import { tidy } from "../document/blocks.ts";
+
 import { Html, html } from "../base/html.ts";
+import { tidy } from "../document/blocks.ts";
 import { formatCount, hint, scroller } from "./widgets.ts";
 
 export interface Row {

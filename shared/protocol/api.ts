@@ -115,7 +115,7 @@ export const CallRequest = z.object({
 });
 export type CallRequest = z.infer<typeof CallRequest>;
 
-export const CallRefusal = z.object({
+const CallRefusal = z.object({
   refused: z.string(),
   cause: z.enum(["budget", "vendor", "fault", "stop"]),
 });

@@ -1,9 +1,9 @@
 /** A job's life in a worker or an evaluator: claim, keep the lease alive, work, report. */
 import { hostname } from "node:os";
 import type { Logger } from "pino";
-import { type Finish, type Lease, LeaseLost, type SchedulerApi } from "./api.ts";
 import { errorMessage } from "../base/errors.ts";
 import type { Handler, Job } from "../queue/queue.ts";
+import { type Finish, type Lease, LeaseLost, type SchedulerApi } from "./api.ts";
 
 export type Work = (lease: Lease, job: Job, signal: AbortSignal) => Promise<Finish>;
 

@@ -1,6 +1,7 @@
 /** What a run has spent and reserved, and how its models have been answering. */
-import type { DraftOf, Event } from "../events/events.ts";
+
 import { formatUsd, type Tariff, totalInputTokens } from "../base/money.ts";
+import type { DraftOf, Event } from "../events/events.ts";
 import { modelName } from "../events/settings.ts";
 
 export interface Amount {

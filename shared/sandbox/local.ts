@@ -8,7 +8,6 @@ import { readFolder, removeFolder, writeFolder } from "../base/folder.ts";
 import { taskset } from "./cores.ts";
 import { CHORE, DiskLimit, totalBytes } from "./disk.ts";
 import { folderMeter, freeBytesAt } from "./host-usage.ts";
-import { start } from "./spawn.ts";
 import { killMarked, newMark, selfLimiting } from "./process-tree.ts";
 import {
   type ExecOptions,
@@ -21,6 +20,7 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
+import { start } from "./spawn.ts";
 import { type Command, type Meter, runCommand } from "./supervise.ts";
 
 export interface Place {

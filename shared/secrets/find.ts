@@ -6,7 +6,7 @@ import { isMadeUpUrl, looksReal, patterns } from "./patterns.ts";
 import { lint, type Match } from "./secretlint.ts";
 
 /** secretlint's own comment for a line that is known to be harmless. */
-export const HARMLESS = "secretlint-disable-line";
+const HARMLESS = "secretlint-disable-line";
 
 /** Larger binary files are images, weights and archives, in which no pattern can be trusted. */
 const BINARY_BYTES = 64 * 1024;

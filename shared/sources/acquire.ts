@@ -2,9 +2,9 @@
 import { statSync } from "node:fs";
 import { errorMessage, hasCode, InputError, LimitError } from "../base/errors.ts";
 import { type Files, sha256, toTree } from "../base/files.ts";
+import { listed } from "../base/text.ts";
 import type { Provenance } from "../events/events.ts";
 import { parseSource } from "../web/allow-list.ts";
-import { listed } from "../base/text.ts";
 import { fetchArxiv } from "./arxiv.ts";
 import { download, type Network, readCharset, requireOk, unpackDownload } from "./download.ts";
 import { GIVE_A_FORMAT } from "./formats.ts";

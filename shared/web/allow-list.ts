@@ -78,7 +78,7 @@ export function searchUrl(template: string, query: string): string {
 }
 
 /** A dot at the end of a name changes nothing. */
-export function normalHost(url: URL): string {
+function normalHost(url: URL): string {
   return url.hostname.replace(/\.$/, "");
 }
 

@@ -2,11 +2,11 @@
 import { lookup } from "node:dns/promises";
 import { Agent, fetch, type Response } from "undici";
 import { errorMessage } from "../base/errors.ts";
-import type { Provenance } from "../events/events.ts";
 import { limits } from "../base/limits.ts";
-import { isAllowed, type Source, searchSource, searchUrl } from "./allow-list.ts";
 import { listed } from "../base/text.ts";
+import type { Provenance } from "../events/events.ts";
 import { AddressError, guardedLookup, type Resolve } from "./addresses.ts";
+import { isAllowed, type Source, searchSource, searchUrl } from "./allow-list.ts";
 
 /** Any answer from a server, a 404 included. */
 export interface FetchedPage {

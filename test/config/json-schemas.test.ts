@@ -1,9 +1,9 @@
-import { kinds } from "../../kinds/index.ts";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
+import { kinds } from "../../kinds/index.ts";
 import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
 import { listUserFiles } from "../../shared/run/load.ts";
 import { pawl, root } from "../support/project.ts";

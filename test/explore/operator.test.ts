@@ -37,7 +37,11 @@ describe("the operator", () => {
     await block(lab, "d3");
     lab.override("d2", "pruned");
     expect(
-      explore.gate.afterVerdict.refuseOverride(lab.state, { subject: "d2", status: "unblocked", reason: "Yes." }),
+      explore.gate.afterVerdict.refuseOverride(lab.state, {
+        subject: "d2",
+        status: "unblocked",
+        reason: "Yes.",
+      }),
     ).toContain("pruned");
     await lab.pawl("override", "d3", "unblocked", "--reason", "Left for the next resume.");
     await lab.pawl("approve");
@@ -90,8 +94,8 @@ describe("the operator", () => {
       ["d9", "correction", 'no design "d9"'],
       ["d2", "promoted", "No score or veto can be overruled"],
     ])
-      expect(explore.gate.afterVerdict.refuseOverride(lab.state, { subject, status, reason: "So." })).toContain(
-        words,
-      );
+      expect(
+        explore.gate.afterVerdict.refuseOverride(lab.state, { subject, status, reason: "So." }),
+      ).toContain(words);
   });
 });

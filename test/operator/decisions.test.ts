@@ -88,7 +88,8 @@ describe("a disagreement between reviewers", () => {
     status: "resolved",
     reason: "So.",
   });
-  const refusal = (lab, subject) => explore.gate.afterVerdict.refuseOverride(lab.state, wordOn(subject));
+  const refusal = (lab, subject) =>
+    explore.gate.afterVerdict.refuseOverride(lab.state, wordOn(subject));
   function resolveAndResume(lab, subject) {
     leaveOverride(lab.runDir, lab.state, wordOn(subject));
     return lab.reopen();

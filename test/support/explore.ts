@@ -120,7 +120,7 @@ export const recordIn = (runDir) => JSON.parse(fs.readFileSync(join(runDir, "run
 export const statesIn = ({ candidates }) =>
   Object.fromEntries(candidates.map(({ id, state }) => [id, state]));
 
-export const textOf = ({ system, prompt }) => [system, ...prompt].join("\n\n");
+const textOf = ({ system, prompt }) => [system, ...prompt].join("\n\n");
 
 /** What is left of a prompt without its fenced blocks. */
 export const unfenced = (text) => text.replace(/^(`{3,})\w*\n[\s\S]*?\n\1$/gm, "");

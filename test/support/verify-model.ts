@@ -209,7 +209,7 @@ function forClaudeCode({ name, input }) {
     : call(`mcp__pawl__${name}`, input);
 }
 
-export function answer(request, _turn, prompt) {
+function answer(request, _turn, prompt) {
   const tools = toolsIn(request);
   const [, role] = Object.entries(roles).find(([form]) =>
     tools.some((name) => name.endsWith(form)),

@@ -1,6 +1,12 @@
 /** Decides what Docker is to install for a project, from the files that coders may see. Pure. */
 import { posix } from "node:path";
-import { type Files, filterFiles, parentFolders, textFile, toTree } from "../../../shared/base/files.ts";
+import {
+  type Files,
+  filterFiles,
+  parentFolders,
+  textFile,
+  toTree,
+} from "../../../shared/base/files.ts";
 import { type PackagePlan, PLAN_FILE } from "../../../shared/sandbox/packages.ts";
 import { declaredIn, type Texts } from "./python-requirements.ts";
 

@@ -31,12 +31,13 @@ const Search = mapping({
       "islands keeps several lines of work, greedy builds on the champion, and independent on each coder's own best.",
     ),
   islands: countUpTo(64).default(3).describe("How many islands there are."),
-  seed: number(z.int32())
-    .default(0)
-    .describe("The seed for the search's random choices."),
+  seed: number(z.int32()).default(0).describe("The seed for the search's random choices."),
 });
 
-const Director = mapping({ model: optional(word).describe("The director's model, as provider/model."), ...sampling });
+const Director = mapping({
+  model: optional(word).describe("The director's model, as provider/model."),
+  ...sampling,
+});
 
 export const RunFile = mapping({
   kind: runKind("optimize").default("optimize"),

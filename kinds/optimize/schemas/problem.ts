@@ -19,7 +19,7 @@ export const Entrypoint = z.enum([
 export type Entrypoint = z.infer<typeof Entrypoint>;
 
 /** Bounds on a secondary metric. The percentages are of the baseline's figure. */
-export const Constraint = z.object({
+const Constraint = z.object({
   metric: z.string(),
   min: z.number().optional(),
   max: z.number().optional(),

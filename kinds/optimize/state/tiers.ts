@@ -30,10 +30,8 @@ function bestReading({ kindState, problem }: Run): Tiers["best"] {
 /** The proxy's gain from the confirmed champion to this crowned node, and its standard error. */
 function proxyGain(run: Run, node: Node): { gain: number; error: number } | undefined {
   const crowns = run.kindState.crowns.map((crown) => crown.node);
-  const from = Math.max(
-    0,
-    crowns.findIndex((each) => each === bestReading(run)?.node),
-  );
+  const confirmed = bestReading(run)?.node;
+  const from = confirmed ? Math.max(0, crowns.indexOf(confirmed)) : 0;
   if (crowns.indexOf(node) <= from) return undefined;
   const { spread } = estimateNoise(run.kindState.jitter);
   let [gain, variance] = [0, 0];

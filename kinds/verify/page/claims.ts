@@ -1,4 +1,6 @@
 /** The checks and reviews of each claim, for the page. */
+
+import { type Html, html } from "../../../shared/base/html.ts";
 import {
   type Block,
   emphasis,
@@ -8,13 +10,10 @@ import {
   verbatim,
 } from "../../../shared/document/blocks.ts";
 import { lineToHtml, toHtml } from "../../../shared/document/markup.ts";
-import { type Html, html } from "../../../shared/base/html.ts";
 import { commentaryBlocks } from "../views/commentary.ts";
 import { renderDerivation } from "../views/derivation.ts";
 import type { Dossier, Sheet } from "../views/dossier.ts";
 import { plotBlocks } from "../views/figures.ts";
-import { claimBlocks, gistLine, indexSheets, type Sheets } from "../views/sheet.ts";
-import { sourceBlocks } from "../views/sources.ts";
 import {
   describeEvidence,
   describeStatus,
@@ -23,6 +22,8 @@ import {
   summaryBlocks,
   type Tone,
 } from "../views/progress.ts";
+import { claimBlocks, gistLine, indexSheets, type Sheets } from "../views/sheet.ts";
+import { sourceBlocks } from "../views/sources.ts";
 
 const PLOT_BYTES = 8_000_000;
 const GLYPHS: Record<Tone, string> = {

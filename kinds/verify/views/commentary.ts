@@ -1,4 +1,6 @@
 /** The model's prose as it is shown, which is as the claims stand now. */
+
+import { listed } from "../../../shared/base/text.ts";
 import {
   type Block,
   emphasis,
@@ -7,12 +9,11 @@ import {
   paragraph,
   strong,
 } from "../../../shared/document/blocks.ts";
-import { listed } from "../../../shared/base/text.ts";
 import type { Dossier } from "./dossier.ts";
 import { parseMarkdown } from "./parse.ts";
+import { statusLabel } from "./progress.ts";
 import { citedIn } from "./prose.ts";
 import type { Sheets } from "./sheet.ts";
-import { statusLabel } from "./progress.ts";
 
 const NOTICE =
   "A model wrote this section. Code checked its citations and put each claim's label beside it.";

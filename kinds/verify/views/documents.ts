@@ -1,15 +1,16 @@
 /** The files that a `verify` run leaves for people to read. */
+
+import { type Files, textFile } from "../../../shared/base/files.ts";
 import { type Block, heading, titled } from "../../../shared/document/blocks.ts";
 import { toMarkdown } from "../../../shared/document/markdown.ts";
-import { type Files, textFile } from "../../../shared/base/files.ts";
 import { renderDag } from "./dag.ts";
 import type { Dossier } from "./dossier.ts";
 import { toLatex } from "./latex.ts";
 import { paperBlocks } from "./paper.ts";
+import { summaryBlocks } from "./progress.ts";
 import { resultBlocks } from "./results.ts";
 import { claimBlocks, indexSheets, type Sheets } from "./sheet.ts";
 import { sourceBlocks } from "./sources.ts";
-import { summaryBlocks } from "./progress.ts";
 
 /** results.md, claims.md, dag.mmd, paper/paper.md, paper/paper.tex, and the plots under paper/figures/. */
 export function renderDocuments(dossier: Dossier): Files {

@@ -1,6 +1,7 @@
 /** The plots among a claim's evidence. */
-import { type Block, emphasis, paragraph } from "../../../shared/document/blocks.ts";
+
 import { oneLine } from "../../../shared/base/text.ts";
+import { type Block, emphasis, paragraph } from "../../../shared/document/blocks.ts";
 import type { Sheet } from "./dossier.ts";
 import { readPicture } from "./pictures.ts";
 

@@ -1,11 +1,13 @@
 /** The paper, which is the same in Markdown and in LaTeX. */
-import { type Block, heading, paragraph, strong, titled } from "../../../shared/document/blocks.ts";
+
 import { oneLine } from "../../../shared/base/text.ts";
+import { type Block, heading, paragraph, strong, titled } from "../../../shared/document/blocks.ts";
 import { commentaryBlocks } from "./commentary.ts";
 import { renderDerivation } from "./derivation.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
 import { plotBlocks } from "./figures.ts";
 import { parseMarkdown } from "./parse.ts";
+import { summaryBlocks } from "./progress.ts";
 import {
   claimsTable,
   quoteBlocks,
@@ -15,7 +17,6 @@ import {
   verdictFacts,
 } from "./sheet.ts";
 import { mirrorBlocks } from "./sources.ts";
-import { summaryBlocks } from "./progress.ts";
 
 export function paperBlocks(dossier: Dossier, sheets: Sheets): Block[] {
   const { claims, name, runId } = dossier;

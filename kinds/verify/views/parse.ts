@@ -1,7 +1,13 @@
 /** Reads an agent's Markdown into blocks. HTML, links and images stay the text that they were. */
 // The bundled build loads in a quarter of the time, and every run loads it.
 import MarkdownIt, { type StateInline, type Token } from "markdown-it/browser";
-import { type Block, code, type Line, type Marked, verbatim } from "../../../shared/document/blocks.ts";
+import {
+  type Block,
+  code,
+  type Line,
+  type Marked,
+  verbatim,
+} from "../../../shared/document/blocks.ts";
 
 /** LaTeX allows four lists inside one another, and the document has its own around these. */
 const MOST_DEPTH = 3;

@@ -1,6 +1,7 @@
 /** How claims stand, in the words that every view uses. */
-import { type Block, type Line, paragraph, strong } from "../../../shared/document/blocks.ts";
+
 import { listed, plural } from "../../../shared/base/text.ts";
+import { type Block, type Line, paragraph, strong } from "../../../shared/document/blocks.ts";
 import type { Coverage, Dossier, Sheet, Status } from "./dossier.ts";
 
 /** In the order in which a reader needs them. */

@@ -1,6 +1,7 @@
 /** The gate on what a model writes about the claims. */
-import type { Block, Line } from "../../../shared/document/blocks.ts";
+
 import { didYouMean, oneLine } from "../../../shared/base/text.ts";
+import type { Block, Line } from "../../../shared/document/blocks.ts";
 import type { Label } from "./dossier.ts";
 import { parseMarkdown } from "./parse.ts";
 

@@ -1,8 +1,8 @@
 /** results.md: the answer, and then the claims, with the worst news first. */
 import { type Block, heading, paragraph, titled } from "../../../shared/document/blocks.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
-import { claimsTable, quoteBlocks, type Sheets, statementBlock, verdictFacts } from "./sheet.ts";
 import { GROUPS, statusTone, summaryBlocks } from "./progress.ts";
+import { claimsTable, quoteBlocks, type Sheets, statementBlock, verdictFacts } from "./sheet.ts";
 
 export function resultBlocks(dossier: Dossier, sheets: Sheets): Block[] {
   const groups = GROUPS.flatMap(({ status, title }) => {

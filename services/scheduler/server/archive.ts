@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pack } from "tar-stream";
 import { TAR } from "../../../shared/http/parcel.ts";
+import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/ledger/directory.ts";
 import { bundleHistory } from "../../../shared/ledger/history.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
-import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/ledger/directory.ts";
 
 export async function archiveRun(dir: string, isLive: () => boolean): Promise<Response> {
   const scratch = mkdtempSync(join(tmpdir(), "pawl-archive-"));

@@ -4,13 +4,13 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { LeaseLost } from "../../../shared/protocol/api.ts";
 import { errorMessage, InputError, LimitError } from "../../../shared/base/errors.ts";
+import { formatBytes } from "../../../shared/base/limits.ts";
 import { type Role, type Tokens, tokenRole } from "../../../shared/fleet/tokens.ts";
 import { openApi } from "../../../shared/http/openapi.ts";
 import { type Parcel, unwrap, wrap } from "../../../shared/http/parcel.ts";
 import { bodyLimit, type Route, routes } from "../../../shared/http/routes.ts";
-import { formatBytes } from "../../../shared/base/limits.ts";
+import { LeaseLost } from "../../../shared/protocol/api.ts";
 
 export class HttpError extends Error {
   readonly status: number;

@@ -93,7 +93,7 @@ export class AgentSession {
   }
 }
 
-export function wordVerdict(
+function wordVerdict(
   { tell, noun }: Presenter,
   { feedback, alarm }: VerdictReport,
   isRepeat = false,

@@ -1,9 +1,10 @@
 /** Mirrors a source that a coder has asked for, if the run file allows it. Every request is logged. */
-import { acquire } from "../../../shared/sources/acquire.ts";
-import type { FetchLease, Finish } from "../../../shared/protocol/api.ts";
+
 import { InputError } from "../../../shared/base/errors.ts";
 import { toTree } from "../../../shared/base/files.ts";
+import type { FetchLease, Finish } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
+import { acquire } from "../../../shared/sources/acquire.ts";
 
 export async function mirror({ api, job, lease, signal }: Holding<FetchLease>): Promise<Finish> {
   try {

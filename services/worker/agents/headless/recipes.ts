@@ -1,6 +1,7 @@
 /** How each vendor CLI is started without a person, with the gateway as its only vendor. */
-import type { CliAgent } from "../../../../shared/events/settings.ts";
+
 import { fill } from "../../../../shared/base/template.ts";
+import type { CliAgent } from "../../../../shared/events/settings.ts";
 
 /** In `argv`, `env` and `files`, launch.cjs fills in `<<gateway>>` and `<<home>>`. */
 export interface Recipe {
