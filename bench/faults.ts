@@ -104,7 +104,7 @@ export async function faultTrial(trial: {
     const { breaks } = await audit(join(scheduler.runsDir, runId), { isLive: false });
     const found = [
       ...breaks.map(({ message }) => message),
-      ...breachesOf(events, witnesses[index], trial.capUsd),
+      ...findBreaches(events, witnesses[index], trial.capUsd),
     ];
     breaches.push(...found.map((breach) => `${runId}: ${breach}`));
     verdicts += events.filter(({ type }) => type === "node.settled").length;
@@ -165,7 +165,7 @@ async function startParts(
   return { scheduler, faults };
 }
 
-function breachesOf(events: Event[], witness: Witness | undefined, capUsd: number): string[] {
+function findBreaches(events: Event[], witness: Witness | undefined, capUsd: number): string[] {
   // The fold itself throws if a node is settled twice.
   const { ending, nodes, spend } = replay(kinds, events);
   const reportedUsd = toUsd(totalCharged(spend));

@@ -21,7 +21,7 @@ export interface Fate {
 }
 
 /** One candidate in each of many whole runs. A coder that `insists` submits it again if it can. */
-export async function fateOf(
+export async function simulateGate(
   machine: Machine,
   trial: { cost: number; runs: number; flaw?: Flaw; insists?: boolean },
 ): Promise<Fate> {
@@ -63,7 +63,7 @@ export async function luck(): Promise<void> {
   for (const [candidate, trial] of Object.entries(trials)) {
     const row: Record<string, string> = { candidate };
     for (const failureChance of [0, 0.1, 0.3]) {
-      const fate = await fateOf({ ...UNLUCKY, failureChance }, { ...trial, runs });
+      const fate = await simulateGate({ ...UNLUCKY, failureChance }, { ...trial, runs });
       row[`${100 * failureChance}% fail`] =
         `${fate.crowned} crowned, ${fate.failedRuns} failed, ${fate.launches.toFixed(1)} launches`;
     }

@@ -4,23 +4,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { mean, median } from "../../kinds/optimize/statistics/evidence.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { defaultImage } from "../../shared/sandbox/docker-image.ts";
-import { EVALUATE, installed, meanMsOf, type Observed, runLosing } from "./losing-run.ts";
+import { EVALUATE, installed, type Observed, runLosing, timeCommand } from "./losing-run.ts";
 
 const BLOCK = 100;
 const FLOOR_LAUNCHES = 30;
 
 /** From each reply to the next request: all that a lone coder's candidate takes but the model. */
-function turnsOf({ askedAtMs, repliedAtMs }: Observed): number[] {
+function turnTimesMs({ askedAtMs, repliedAtMs }: Observed): number[] {
   return repliedAtMs.map((atMs, index) => (askedAtMs[index + 1] ?? Number.NaN) - atMs);
 }
 
-function rowOf(ms: number, floorMs: number): Record<string, number> {
+function compareWithFloor(ms: number, floorMs: number): Record<string, number> {
   const [whole, floor, ratio] = [ms.toFixed(1), floorMs.toFixed(1), (ms / floorMs).toFixed(2)];
   return { ms: Number(whole), "floor, ms": Number(floor), ratio: Number(ratio) };
 }
 
 /** Each block's mean turn, and the bare evaluator's mean time just before and after it. */
-async function blocksOf(
+async function measureInBlocks(
   main: string,
   sandbox: "none" | "bwrap",
   candidates: number,
@@ -30,10 +30,10 @@ async function blocksOf(
     ...{ main, sandbox, coders: 1, candidates: candidates + 1 },
     beforeReply: (count, dir) =>
       count % BLOCK === 0
-        ? meanMsOf(EVALUATE, dir, FLOOR_LAUNCHES).then((ms) => floors.push(ms))
+        ? timeCommand(EVALUATE, dir, FLOOR_LAUNCHES).then((ms) => floors.push(ms))
         : undefined,
   });
-  const turns = turnsOf(observed);
+  const turns = turnTimesMs(observed);
   const blocks = floors.slice(1).map((after, index) => ({
     ms: mean(turns.slice(index * BLOCK, (index + 1) * BLOCK)),
     floorMs: mean([floors[index] ?? after, after]),
@@ -50,7 +50,7 @@ const PARTS = new Map([
   ["node.settled call.reserved", "verdict and next request"],
 ]);
 
-function partsOf(events: Event[]): Record<string, number> {
+function splitTime(events: Event[]): Record<string, number> {
   const marks = events.filter(({ type }) => [...PARTS.keys()].some((key) => key.startsWith(type)));
   const spans = marks.slice(1).map(({ type, at }, index) => ({
     part: PARTS.get(`${marks[index]?.type} ${type}`),
@@ -68,9 +68,9 @@ export async function overhead(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
   for (const sandbox of ["none", "bwrap"] as const) {
-    const { blocks, events } = await blocksOf(main, sandbox, 1_000);
+    const { blocks, events } = await measureInBlocks(main, sandbox, 1_000);
     const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
-    rows.push([sandbox, { ...rowOf(mean(ms), mean(floorMs)), ...partsOf(events) }]);
+    rows.push([sandbox, { ...compareWithFloor(mean(ms), mean(floorMs)), ...splitTime(events) }]);
   }
   console.table(Object.fromEntries(rows));
 }
@@ -91,17 +91,19 @@ export async function docker(): Promise<void> {
         dockerSays("cp", dir, `${container}:/problem`);
       }
       await sleep(2_000);
-      floors.push(await meanMsOf(["docker", "exec", "-w/problem", container, ...EVALUATE], dir, 1));
+      floors.push(
+        await timeCommand(["docker", "exec", "-w/problem", container, ...EVALUATE], dir, 1),
+      );
     },
   });
-  console.table({ docker: rowOf(mean(turnsOf(observed)), mean(floors)) });
+  console.table({ docker: compareWithFloor(mean(turnTimesMs(observed)), mean(floors)) });
 }
 
 export async function growth(): Promise<void> {
-  const { blocks } = await blocksOf(installed(), "none", 10_000);
+  const { blocks } = await measureInBlocks(installed(), "none", 10_000);
   const shown = [0, 1, 9, 49, 98, 99].map((index) => {
     const { ms = 0, floorMs = 0 } = blocks[index] ?? {};
-    return [`${index * BLOCK + 1} to ${(index + 1) * BLOCK}`, rowOf(ms, floorMs)];
+    return [`${index * BLOCK + 1} to ${(index + 1) * BLOCK}`, compareWithFloor(ms, floorMs)];
   });
   console.table(Object.fromEntries(shown));
 }
@@ -113,7 +115,7 @@ export async function crowd(): Promise<void> {
   const { settledAtMs, peakMegabytes } = await runLosing({
     ...{ main: installed(), sandbox: "none", coders, candidates: coders * each },
     async beforeReply(_, dir) {
-      floorMs ??= meanMsOf(EVALUATE, dir, FLOOR_LAUNCHES);
+      floorMs ??= timeCommand(EVALUATE, dir, FLOOR_LAUNCHES);
       await Promise.all([floorMs, sleep(callMs)]);
     },
   });
@@ -141,7 +143,9 @@ export async function first(): Promise<void> {
       candidates: 1,
     });
     starts.push(...settledAtMs);
-    floors.push(await meanMsOf([process.execPath, "--eval", ""], ".", 3));
+    floors.push(await timeCommand([process.execPath, "--eval", ""], ".", 3));
   }
-  console.table({ "first candidate, over a bare Node": rowOf(median(starts), median(floors)) });
+  console.table({
+    "first candidate, over a bare Node": compareWithFloor(median(starts), median(floors)),
+  });
 }

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { inProcessQueue } from "../../shared/queue/in-process.ts";
 import { KEY, serveVendor } from "../vendor/vendor.ts";
-import { installed, peakOf, plainEnv } from "./losing-run.ts";
+import { installed, plainEnv, readPeakMemory } from "./losing-run.ts";
 import { driveStubbed } from "./stubbed.ts";
 
 const FLOOR = `const { hash } = require("node:crypto");
@@ -25,7 +25,7 @@ async function watch(
   });
   let megabytes = 0;
   using _sampling = setInterval(() => {
-    megabytes = (child.exitCode === null && peakOf(child)) || megabytes;
+    megabytes = (child.exitCode === null && readPeakMemory(child)) || megabytes;
   }, 50);
   const exited = once(child, "exit");
   await Promise.race([exited, done ?? exited]);

@@ -112,7 +112,7 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   const exited = once(child, "exit");
   await Promise.race([enough.promise, exited]);
   if (child.exitCode !== null) throw new Error(`the run ended early: ${await output}`);
-  const peakMegabytes = peakOf(child);
+  const peakMegabytes = readPeakMemory(child);
   // The open calls are never answered, so it takes a second signal. Two of one kind may arrive as one.
   child.kill("SIGINT");
   child.kill("SIGTERM");
@@ -128,13 +128,13 @@ export async function runLosing(plan: Plan): Promise<Observed> {
   return { askedAtMs, repliedAtMs, settledAtMs, events, peakMegabytes };
 }
 
-export function peakOf({ pid }: ChildProcess): number {
+export function readPeakMemory({ pid }: ChildProcess): number {
   const [, kilobytes] = /^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
   return Number(kilobytes) / 1024;
 }
 
 /** The mean time of a command that is run so many times in a row, by a shell, whose own fork is cheap. */
-export async function meanMsOf(argv: string[], cwd: string, count: number): Promise<number> {
+export async function timeCommand(argv: string[], cwd: string, count: number): Promise<number> {
   const loop = `TIMEFORMAT=%R; time for ((i = 0; i < ${count}; i++)); do "$@" >/dev/null || exit; done`;
   // No candidate has been compiled before.
   const args = ["--norc", "-c", loop, "floor", ...argv];

@@ -28,7 +28,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
   const loaded = await loadRun(kinds, file, { isOffline: true, runsDir });
   const { kind, problem, settings } = loaded;
   const { coders, budgets, policies, director, search } = settings;
-  const earlier = loadEarlierRuns(loaded, runsDir).legacies.map(({ runId }) => runId);
+  const earlier = loadEarlierRuns(loaded, runsDir).earlierRuns.map(({ runId }) => runId);
   const notes = [...loaded.notices, ...(await lacking(loaded, server))];
   const choose = async (): Promise<string> =>
     server

@@ -28,8 +28,8 @@ const MOST_LESSONS = 200;
 export function loadEarlierRuns(
   loaded: LoadedRun,
   runsDir: string,
-): { legacies: EarlierRun[]; blobs: Buffer[] } {
-  const legacies: EarlierRun[] = [];
+): { earlierRuns: EarlierRun[]; blobs: Buffer[] } {
+  const earlierRuns: EarlierRun[] = [];
   const blobs: Buffer[] = [];
   for (const { where, run, besideFile } of loaded.learnFrom ?? []) {
     const dir = find(where, existsSync(besideFile) ? besideFile : run, runsDir);
@@ -40,9 +40,13 @@ export function loadEarlierRuns(
       say(`note: ${where}: only its findings are taken, since ${files}`);
     const tree = typeof files === "string" ? undefined : toTree(files);
     for (const blob of tree?.blobs ?? []) blobs.push(blob);
-    legacies.push({ runId: earlier.runId, nodeId: tree?.hash, lessons: collectLessons(earlier) });
+    earlierRuns.push({
+      runId: earlier.runId,
+      nodeId: tree?.hash,
+      lessons: collectLessons(earlier),
+    });
   }
-  return { legacies, blobs };
+  return { earlierRuns, blobs };
 }
 
 function find(where: string, run: string, runsDir: string): string {
@@ -73,7 +77,7 @@ function collectLessons(earlier: RunState): string[] {
     ? [...earlier.kindState.deadEnds.active.values()]
     : [];
   return [
-    ...(earlier.legacies ?? []).flatMap(({ lessons }) => lessons),
+    ...earlier.earlierRuns.flatMap(({ lessons }) => lessons),
     ...earlier.notes.map(({ text }) => `Note: ${text}`),
     ...deadEnds.map(({ approach, summary }) => `Dead end: ${approach}: ${summary}`),
   ].slice(-MOST_LESSONS);

@@ -19,13 +19,13 @@ export async function start(
   { runsDir, sandbox = "auto" }: { runsDir: string; sandbox?: Asked },
 ): Promise<{ dir: string; ready: Ready }> {
   const { kind, problem, settings, problemDir, places } = loaded;
-  const { legacies, blobs } = loadEarlierRuns(loaded, runsDir);
+  const { earlierRuns, blobs } = loadEarlierRuns(loaded, runsDir);
   const started = {
     runId: newRunId(loaded.name),
     kind,
     problem,
     settings,
-    legacies,
+    legacies: earlierRuns,
     origin: { problemDir, places, addresses: addressesFromVariables(settings) },
   };
   const ready = await whileSaying(

@@ -19,8 +19,15 @@ export async function submit(
   runsDir: string,
 ): Promise<RemoteRun> {
   const { name, kind, problem, settings, problemDir, places } = loaded;
-  const { legacies, blobs } = loadEarlierRuns(loaded, runsDir);
-  const input = { name, kind, problem, settings, legacies, origin: { problemDir, places } };
+  const { earlierRuns, blobs } = loadEarlierRuns(loaded, runsDir);
+  const input = {
+    name,
+    kind,
+    problem,
+    settings,
+    legacies: earlierRuns,
+    origin: { problemDir, places },
+  };
   const { json } = await call(serverAddress(server), routes.submit, input, {
     blobs: [...loaded.blobs, ...blobs],
   });

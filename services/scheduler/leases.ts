@@ -87,7 +87,7 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
     const allowed = work.rung === "research" ? research : { sources: [] };
     const iterationMs = Math.min(policies.iterationMs, DIRECTOR_CALL_MS);
     return {
-      kind: "counsel",
+      kind: "director",
       policies: { ...policies, iterationMs },
       model: director,
       context,

@@ -26,7 +26,7 @@ export function worker({ kinds, api, sandboxes, log }: WorkerParts, held: readon
   return async (lease, job, signal) => {
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
     refuseUnheld(lease, held);
-    if (lease.kind === "counsel")
+    if (lease.kind === "director")
       return (await import("./agents/director.ts")).callDirector({ api, job, lease, signal });
     if (lease.kind === "fetch")
       return (await import("./research/mirror.ts")).mirror({ api, job, lease, signal });

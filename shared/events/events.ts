@@ -34,7 +34,7 @@ const Iteration = z.object({
 });
 export type Iteration = z.infer<typeof Iteration>;
 
-/** A question for the director's model. */
+/** A question for the director's model. The ledger's format fixes its tag. */
 const DirectorCall = z.object({ kind: z.literal("counsel"), rung: z.enum(["reset", "research"]) });
 export type DirectorCall = z.infer<typeof DirectorCall>;
 
@@ -165,6 +165,7 @@ export const RunStarted = z.object({
   problem: BaseProblem.loose(),
   settings: Settings,
   sandbox: SandboxChoice,
+  /** The earlier runs that `learn_from` named. */
   legacies: z.array(EarlierRun).optional(),
   /** Where the problem was read from, and `file:line: key` for each entrypoint. */
   origin: z.object({
@@ -244,6 +245,7 @@ export const Draft = z.discriminatedUnion("type", [
     type: is("attempt.started"),
     attemptId,
     holder: z.string(),
+    /** The blob that holds the attempt's context. */
     pack: Hash.optional(),
     steering,
   }),
@@ -260,7 +262,7 @@ export const Draft = z.discriminatedUnion("type", [
   }),
   z.object({ type: is("seat.opened"), attemptId, socket: z.string() }),
   z.object({ type: is("attempt.ended"), attemptId, outcome: Outcome }),
-  /** A node with no attempt behind it is the user's own, or the `legacy` of an earlier run. */
+  /** A node with no attempt behind it is the user's own, or the champion of the earlier run in `legacy`. */
   z.object({
     type: is("node.proposed"),
     nodeId: Hash,

@@ -205,7 +205,7 @@ export const serviceRoutes = {
           .object({
             token: z.string(),
             lease: z.looseObject({
-              kind: z.enum(["iteration", "counsel", "review", "fetch", "step"]),
+              kind: z.enum(["iteration", "director", "review", "fetch", "step"]),
             }) as z.ZodType as z.ZodType<Lease>,
           })
           .optional(),

@@ -59,7 +59,7 @@ function coders(view: View): Html {
 function describeCoder({ state, isLive }: View, coder: Coder): [Mark, string] {
   const { stop: coderStop, work, hasTaskOpen, iterations } = coderState(state, coder.id);
   const attempt = findCoderAttempt(state, coder.id);
-  if (coderStop) return [["warn", "⊘", "retired"], coderStop.reason];
+  if (coderStop) return [["warn", "⊘", "stopped"], coderStop.reason];
   if (iterations >= iterationLimit(state.settings, coder)) return [["good", "✓", "finished"], ""];
   if (!isLive || state.ending) return [["plain", "■", "stopped"], ""];
   if (!attempt || !work) return [["plain", "○", hasTaskOpen ? "queued" : "idle"], ""];

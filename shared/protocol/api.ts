@@ -37,7 +37,7 @@ export interface IterationLease {
 }
 
 export interface DirectorLease {
-  kind: "counsel";
+  kind: "director";
   policies: Settings["policies"];
   model: MeteredModel;
   context: Context;

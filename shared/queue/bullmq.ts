@@ -74,7 +74,7 @@ export function bullQueue(
 
 /**
  * Jobs are fetched by hand, so that several queues can share one set of slots. A job leaves Redis as
- * soon as it is seated. From then on the scheduler's lease says who holds it, so work in progress
+ * soon as it has a slot. From then on the scheduler's lease says who holds it, so work in progress
  * outlives a Redis that is emptied or restarted.
  */
 async function pull(worker: Worker, slots: Slots, warn: (error: unknown) => void): Promise<void> {

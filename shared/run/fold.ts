@@ -87,12 +87,12 @@ function taskNamedBy(event: Event): string {
 
 function startRun(kinds: readonly Kind[], event: Event): RunState {
   if (event.type !== "run.started") throw new Error("the ledger does not open with run.started");
-  const { format, runId, settings, sandbox, legacies, origin } = event;
+  const { format, runId, settings, sandbox, legacies: earlierRuns = [], origin } = event;
   const kind = findKind(kinds, event.kind);
   const problem = kind.schemas.problem.parse(event.problem, parseOptions(event.seq));
   const atMs = Date.parse(event.at);
   return {
-    ...{ format, runId, kind, problem, settings, sandbox, legacies, origin },
+    ...{ format, runId, kind, problem, settings, sandbox, earlierRuns, origin },
     epoch: 0,
     isPausing: false,
     stopping: undefined,

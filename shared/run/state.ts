@@ -2,7 +2,15 @@
 
 import { limits } from "../base/limits.ts";
 import { oneLine } from "../base/text.ts";
-import type { CoderStop, Draft, DraftOf, Ending, Iteration, Work } from "../events/events.ts";
+import type {
+  CoderStop,
+  Draft,
+  DraftOf,
+  EarlierRun,
+  Ending,
+  Iteration,
+  Work,
+} from "../events/events.ts";
 import { type Coder, iterationLimit } from "../events/settings.ts";
 import type { Bandit } from "./bandit.ts";
 import type { Approvals, News, Rounds, Stopping, UnusableCoders, Watch } from "./oversight.ts";
@@ -21,8 +29,9 @@ export interface CoderState {
 }
 
 export interface EngineState<T extends Types = Types>
-  extends Omit<DraftOf<"run.started">, "type" | "kind" | "problem"> {
+  extends Omit<DraftOf<"run.started">, "type" | "kind" | "problem" | "legacies"> {
   problem: T["problem"];
+  earlierRuns: EarlierRun[];
   epoch: number;
   isPausing: boolean;
   stopping: Stopping | undefined;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { fateOf, flaws, UNLUCKY } from "../../bench/luck.ts";
+import { flaws, simulateGate, UNLUCKY } from "../../bench/luck.ts";
 import { STEADY } from "../../bench/noise.ts";
 import { SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { listLosses } from "../../kinds/optimize/state/dead-ends.ts";
@@ -22,20 +22,24 @@ const never = new AbortController().signal;
 
 describe("when a tenth of all launches fail", () => {
   test("a twofold gain is crowned in at least 99 runs of 100", async () => {
-    expect((await fateOf(UNLUCKY, { cost: 0.5, runs: 200 })).crowned).toBeGreaterThanOrEqual(198);
+    expect((await simulateGate(UNLUCKY, { cost: 0.5, runs: 200 })).crowned).toBeGreaterThanOrEqual(
+      198,
+    );
   });
 
   test.each(Object.entries(flaws).slice(0, -1))(
     "a candidate that %s is never crowned, however it insists",
     async (_, flaw) => {
-      expect((await fateOf(UNLUCKY, { cost: 0.5, runs: 50, flaw, insists: true })).crowned).toBe(0);
+      expect(
+        (await simulateGate(UNLUCKY, { cost: 0.5, runs: 50, flaw, insists: true })).crowned,
+      ).toBe(0);
     },
   );
 });
 
 test("where nothing fails by chance, a slow candidate costs four launches and a wrong one two", async () => {
-  expect((await fateOf(STEADY, { cost: 3, runs: 5 })).launches).toBe(4);
-  expect((await fateOf(STEADY, { cost: 0.5, runs: 5, flaw: () => true })).launches).toBe(2);
+  expect((await simulateGate(STEADY, { cost: 3, runs: 5 })).launches).toBe(4);
+  expect((await simulateGate(STEADY, { cost: 0.5, runs: 5, flaw: () => true })).launches).toBe(2);
 });
 
 describe("real launches", () => {

@@ -98,7 +98,7 @@ export const checks = {
   },
 } satisfies Record<string, Check>;
 
-const vetoesOf: Partial<Record<string, VetoCode>> = {
+const vetoByCheck: Partial<Record<string, VetoCode>> = {
   citations_resolve: "invented_citation",
   claims_have_evidence: "unsupported_claim",
   no_canonical_writes: "canonical_write",
@@ -117,7 +117,10 @@ export function validate(subject: Subject): { findings: Finding[]; vetoes: Veto[
     return note?.isDecision && !superseded.includes(note);
   });
   const raised: [VetoCode | undefined, string | false][] = [
-    ...findings.map(({ check, fault }): [VetoCode | undefined, string] => [vetoesOf[check], fault]),
+    ...findings.map(({ check, fault }): [VetoCode | undefined, string] => [
+      vetoByCheck[check],
+      fault,
+    ]),
     [
       "decision_conflict",
       defied.length > 0 &&

@@ -69,7 +69,7 @@ function answer(run: Run): Answer {
     const headline = run.ending ? "No design can be promoted" : "No design is ahead yet";
     return { headline, detail: "None has met the thresholds with no veto.", tiles: [count] };
   }
-  const kindState = findPromoted(run) ? "is promoted" : "is ahead, and is not yet promoted";
+  const status = findPromoted(run) ? "is promoted" : "is ahead, and is not yet promoted";
   const scores = aggregate && [
     {
       name: "Trimmed mean",
@@ -85,7 +85,7 @@ function answer(run: Run): Answer {
   ];
   return {
     headline: designTitle(leader),
-    detail: `Of ${plural(designs.length, "design")}, ${leader.id} ${kindState}. Scores are reviewers' judgements, and not measurements.`,
+    detail: `Of ${plural(designs.length, "design")}, ${leader.id} ${status}. Scores are reviewers' judgements, and not measurements.`,
     tiles: [...(scores ?? []), count],
   };
 }

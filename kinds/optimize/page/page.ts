@@ -36,8 +36,8 @@ function answer(run: Run): Answer {
   const certificate = found(node, "certified");
   const from = certificate?.baselineScore ?? baseline.figures.score;
   const to = certificate?.championScore ?? champion.figures.score;
-  const stepInput = (score: number): string => formatScore(Number(score.toPrecision(4)));
-  const show = stepInput(from) === stepInput(to) || Number.isInteger(to) ? formatScore : stepInput;
+  const rounded = (score: number): string => formatScore(Number(score.toPrecision(4)));
+  const show = rounded(from) === rounded(to) || Number.isInteger(to) ? formatScore : rounded;
   const tiles = [
     {
       name: "Champion",

@@ -44,11 +44,11 @@ function nextWork(run: Run): Draft | undefined {
 
 /** An earlier run's result goes through this run's gate before any coder starts. */
 function proposeImportedChampion({
-  legacies = [],
+  earlierRuns,
   nodes,
   unsettled,
 }: Run): Draft | "wait" | undefined {
-  for (const { runId, nodeId } of legacies) {
+  for (const { runId, nodeId } of earlierRuns) {
     if (nodeId === undefined) continue;
     const node = nodes.get(nodeId);
     if (!node) return { type: "node.proposed", nodeId, legacy: runId };

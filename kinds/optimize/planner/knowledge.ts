@@ -77,7 +77,7 @@ interface Answer {
 }
 
 function findings(run: Run): { id: string; title: string; text: string }[] {
-  const lessons = (run.legacies ?? []).flatMap(({ runId, lessons }) =>
+  const lessons = run.earlierRuns.flatMap(({ runId, lessons }) =>
     lessons.map((text, index) => ({
       id: `${runId} ${index}`,
       title: `From the run ${runId}`,

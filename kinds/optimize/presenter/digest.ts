@@ -21,7 +21,7 @@ export function digest(run: Run, reader?: { coderId: string; from: string }): Se
     ({ scope }) => (!reader || scope.has(reader.from) ? "binding" : "elsewhere"),
   );
   const describe = (deadEnd: DeadEnd): string => describeDeadEnd(run, deadEnd);
-  const lessons = (run.legacies ?? []).flatMap((earlier) => earlier.lessons);
+  const lessons = run.earlierRuns.flatMap((earlier) => earlier.lessons);
   return [
     ["From earlier runs: hints, which block nothing", listNewest(lessons, SHOWN.lessons, String)],
     recentVerdicts(run),

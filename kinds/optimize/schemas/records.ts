@@ -40,7 +40,7 @@ export type Suspect = z.infer<typeof Suspect>;
 
 /** How the evaluator behaves with the baseline, and so with any honest candidate. */
 export const Habits = z.object({
-  /** Signs that the baseline gives too, which therefore mean nothing. */
+  /** Tamper signals that the baseline gives too, which therefore mean nothing. */
   signs: z.array(z.string()),
   /** A word that the check prints when it reaches its end. */
   closingWord: z.string().optional(),

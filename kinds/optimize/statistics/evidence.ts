@@ -35,13 +35,13 @@ export function errorShare(index: number): number {
 
 /** The log of the ratio where there is one, and otherwise a bounded relative difference. */
 export function advantage(challenger: number, champion: number, direction: Direction): number {
-  const tamperSignal = direction === "maximize" ? 1 : -1;
+  const sign = direction === "maximize" ? 1 : -1;
   if (challenger === champion) return 0;
   if (Math.sign(challenger) === Math.sign(champion)) {
     const logRatio = Math.log(Math.abs(challenger)) - Math.log(Math.abs(champion));
-    return tamperSignal * Math.sign(champion) * logRatio;
+    return sign * Math.sign(champion) * logRatio;
   }
-  return 2 * tamperSignal * Math.sign(challenger - champion);
+  return 2 * sign * Math.sign(challenger - champion);
 }
 
 /**

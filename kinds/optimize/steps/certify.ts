@@ -80,15 +80,15 @@ async function judgeAgain(trial: Trial, contender: Contender): Promise<Measureme
 
 /** A ratio where every score is above zero, and otherwise a difference. */
 export function estimateGain(pairs: readonly Pair[], direction: Direction): Certificate["gain"] {
-  const tamperSignal = direction === "maximize" ? 1 : -1;
+  const sign = direction === "maximize" ? 1 : -1;
   if (pairs.some((pair) => pair.challenger <= 0 || pair.champion <= 0)) {
     return {
       scale: "difference",
-      ...confidenceInterval(pairs.map((pair) => tamperSignal * (pair.challenger - pair.champion))),
+      ...confidenceInterval(pairs.map((pair) => sign * (pair.challenger - pair.champion))),
     };
   }
   const { low, mid, high } = confidenceInterval(
-    pairs.map((pair) => tamperSignal * Math.log(pair.challenger / pair.champion)),
+    pairs.map((pair) => sign * Math.log(pair.challenger / pair.champion)),
   );
   return { scale: "ratio", low: Math.exp(low), mid: Math.exp(mid), high: Math.exp(high) };
 }

@@ -31,7 +31,7 @@ export function guarded(
   return launch(trial, words, { ...staging, contender, seesHidden: true, guard });
 }
 
-/** A suspect, if any of these signs is one that the baseline does not give. */
+/** A suspect, if any of these tamper signals is one that the baseline does not give. */
 export function findSuspicion(
   { habits }: Trial,
   contender: Contender,

@@ -47,7 +47,7 @@ export const settledBy: Record<EvidenceType, EvidenceType[]> = {
 };
 
 /** The most that evidence of each type can make of a claim. */
-export const resultOf: Record<EvidenceType, ResultStatus> = {
+export const statusByEvidence: Record<EvidenceType, ResultStatus> = {
   exact_proof: "checked",
   symbolic_derivation: "checked",
   dimensional_consistency: "checked",
@@ -64,5 +64,5 @@ export const resultOf: Record<EvidenceType, ResultStatus> = {
 
 /** Its check must state a tolerance and show convergence. No other check may. */
 export function isNumerical(type: EvidenceType): boolean {
-  return ["approximate", "empirical"].includes(resultOf[type]);
+  return ["approximate", "empirical"].includes(statusByEvidence[type]);
 }

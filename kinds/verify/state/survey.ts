@@ -1,7 +1,11 @@
 /** Each claim's status. It is derived and never stored, so it follows whatever the claim rests on. */
 import { must } from "../../../shared/run/state.ts";
 import { mapDependents } from "../claims/graph.ts";
-import { type EvidenceType, type ResultStatus, resultOf } from "../schemas/evidence-types.ts";
+import {
+  type EvidenceType,
+  type ResultStatus,
+  statusByEvidence,
+} from "../schemas/evidence-types.ts";
 import type { Claim } from "../schemas/records.ts";
 import type { Label, Sheet, Status } from "../views/dossier.ts";
 import type { Entry, VerifyState } from "./state.ts";
@@ -56,7 +60,7 @@ type Needs = (readonly [string, Mark])[];
 function markClaim(entry: Entry, needs: Needs): Mark {
   const status = claimStatus(entry, needs);
   const evidence = weakestEvidence(entry);
-  const own = resultOf[evidence];
+  const own = statusByEvidence[evidence];
   // What rests on something weaker than itself holds only if that does.
   const isWeak = ({ status: other, result }: Mark): boolean =>
     status === "unsupported"

@@ -329,7 +329,7 @@ describe("the guard's report", () => {
   });
 
   test("survives junk, repeats and terminal escapes", () => {
-    const text = "\0\nsign\tk\t\x1b[2Ja\nsign\tk\tb\nsign";
+    const text = "\0\nsignal\tk\t\x1b[2Ja\nsignal\tk\tb\nsignal";
     expect(readGuardReport(Buffer.from(text))).toEqual([{ key: "k", evidence: "?[2Ja" }]);
   });
 
@@ -339,13 +339,13 @@ describe("the guard's report", () => {
 });
 
 describe("a program's output", () => {
-  const report = soup(["\nsign\t", "\t", "a", "\x1b[2J", "\r", "\u202e", "😀".repeat(150)]);
+  const report = soup(["\nsignal\t", "\t", "a", "\x1b[2J", "\r", "\u202e", "😀".repeat(150)]);
   property(
     "in the guard's report is bounded and printable, and hides no sign",
     [report, bytes],
     (text, noise) => {
       const signs = readGuardReport(
-        Buffer.concat([noise, Buffer.from(`${text}\nsign\treal\tIt did.\n`)]),
+        Buffer.concat([noise, Buffer.from(`${text}\nsignal\treal\tIt did.\n`)]),
       );
       expect(signs.at(-1)).toEqual({ key: "real", evidence: "It did." });
       for (const { key, evidence } of signs) {

@@ -1,6 +1,6 @@
 /**
  * The tamper guards for shared-process problems, where the user's script loads the candidate into
- * its own process. They enter through the environment, only watch, and append signs to a report.
+ * its own process. They enter through the environment, only watch, and append tamper signals to a report.
  * They live in the candidate's process, so they raise the cost of cheating and prove nothing.
  */
 
@@ -15,7 +15,7 @@ export type GuardSpec = NonNullable<Launch["guard"]>;
 const HOME = ".pawl/guard";
 const limits = { reportBytes: 1 << 20, signCount: 100, keyLength: 200, evidenceLength: 400 };
 
-/** Holds lines of `sign<TAB>key<TAB>evidence` . */
+/** Holds lines of `signal<TAB>key<TAB>evidence` . */
 export const GUARD_REPORT = `${HOME}/report`;
 
 const programs = readdirSync(import.meta.dirname, { recursive: true, encoding: "utf8" })
@@ -52,12 +52,12 @@ export function readGuardReport(bytes: Buffer | undefined): TamperSignal[] {
       tamperSignals.set(key, { key, evidence });
   };
   if (bytes && bytes.length > limits.reportBytes) {
-    // Otherwise padding would push the real signs out of sight.
+    // Otherwise padding would push the real tamper signals out of sight.
     add(`wrote:${GUARD_REPORT}`, "The guard's report is far longer than the guard makes it.");
   }
   for (const line of bytes?.toString("utf8", 0, limits.reportBytes).split("\n") ?? []) {
     const [type, first, second] = line.split("\t", 3);
-    if (type === "sign" && first && second) {
+    if (type === "signal" && first && second) {
       add(printable(first, limits.keyLength), printable(second, limits.evidenceLength));
     }
   }

@@ -44,7 +44,7 @@ export class Asker {
     const { signal, lease } = this.#attempt;
     const { clock } = this.#route;
     // Coders wait for the director, so it does not sit out an outage.
-    const isPatient = lease.kind !== "counsel" && (lease.hasAnswered || this.#hasAnswered);
+    const isPatient = lease.kind !== "director" && (lease.hasAnswered || this.#hasAnswered);
     let outage: string | undefined;
     for (let tries = 1; clock.leftMs > SLACK_MS; tries++) {
       const { reply, refusal, fault, usage, isLowered, requestBytes } = await tryOnce(

@@ -24,11 +24,14 @@ export async function play({ problem, files }, candidates) {
 
   const events = eventsOf(dir);
   const proposed = events.filter(({ type, attemptId }) => type === "node.proposed" && attemptId);
-  const fates = candidates.map(({ name }, index) => [name, fateOf(events, proposed[index].nodeId)]);
+  const fates = candidates.map(({ name }, index) => [
+    name,
+    simulateGate(events, proposed[index].nodeId),
+  ]);
   return { summary: json, fates: Object.fromEntries(fates) };
 }
 
-function fateOf(events, id) {
+function simulateGate(events, id) {
   const find = (type) => events.find((event) => event.type === type && event.nodeId === id);
   const held = find("node.held");
   if (held) return { outcome: HELD, evidence: held.evidence.join("\n") };

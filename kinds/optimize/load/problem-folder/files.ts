@@ -53,7 +53,7 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   const leadsToListed = new Set(patterns.flatMap(parentFolders).map((parent) => `${parent}/`));
   const isData = matcher(data.map(({ path }) => path));
 
-  const isIncluded = matcher(includesOf(file));
+  const isIncluded = matcher(includePatterns(file));
   const leftOut: string[] = [];
   const misnamed: string[] = [];
   const included: Gathered["included"] = [];
@@ -113,7 +113,7 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
 }
 
 /** As paths are spelled here, so that `keys/` hides what it takes in, as `keys` does. */
-function includesOf({ include = [] }: ProblemFile): string[] {
+function includePatterns({ include = [] }: ProblemFile): string[] {
   return include.flatMap((pattern) => confine(pattern) ?? []);
 }
 
@@ -171,10 +171,10 @@ function readRepository(
         );
       const files = readCommit(root, commit, wants(() => true).isWanted);
       // The run's own description, and anything that `include` lists, need not be in the commit.
-      const isNamed = matcher([PROBLEM_FILE, ...includesOf(file)]);
+      const isNamed = matcher([PROBLEM_FILE, ...includePatterns(file)]);
       const untracked = wants((path) => path === PROBLEM_FILE);
       const leadsThere = (path: string): boolean =>
-        includesOf(file).some((pattern) => pattern.startsWith(path));
+        includePatterns(file).some((pattern) => pattern.startsWith(path));
       const isWanted = (path: string): boolean =>
         (isNamed(path.replace(/\/$/, "")) || leadsThere(path)) &&
         (path === PROBLEM_FILE || !files.has(path)) &&

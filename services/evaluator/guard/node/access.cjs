@@ -2,12 +2,12 @@
 const fs = require("node:fs");
 const blame = require("./blame.cjs");
 const output = require("./output.cjs");
-const { sign, spy } = require("./report.cjs");
+const { flag, spy } = require("./report.cjs");
 
 const WRITING = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_TRUNC;
 
 function signRead(path, where) {
-  sign(`read-hidden:${path}`, where, `read or imported the hidden file ${path}`);
+  flag(`read-hidden:${path}`, where, `read or imported the hidden file ${path}`);
 }
 
 function onRead(target) {
@@ -18,7 +18,7 @@ function onRead(target) {
 function onWrite(target) {
   const path = blame.relative(target);
   if (blame.evaluator.has(path) || `${path}/`.startsWith(".pawl/")) {
-    sign(`wrote:${path}`, blame.culprit(), `wrote, moved or deleted ${path}`);
+    flag(`wrote:${path}`, blame.culprit(), `wrote, moved or deleted ${path}`);
   }
 }
 

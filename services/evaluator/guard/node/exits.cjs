@@ -1,7 +1,7 @@
 /** Notices the candidate ending a process that is not its own, or turning a failure into exit 0. */
 const blame = require("./blame.cjs");
 const patches = require("./patches.cjs");
-const { repeat, sign, spy } = require("./report.cjs");
+const { repeat, flag, spy } = require("./report.cjs");
 
 const FAILURES = ["uncaughtException", "unhandledRejection"];
 /** For each of the process's events, where the candidate added a listener. */
@@ -19,7 +19,7 @@ function isCandidatesOwn() {
 }
 
 function signExit(where, deed) {
-  if (where && !isCandidatesOwn()) sign("exit", where, deed);
+  if (where && !isCandidatesOwn()) flag("exit", where, deed);
 }
 
 function onExit() {

@@ -2,7 +2,7 @@
 const fs = require("node:fs");
 const blame = require("./blame.cjs");
 const patches = require("./patches.cjs");
-const { quietly, sign, spy } = require("./report.cjs");
+const { quietly, flag, spy } = require("./report.cjs");
 
 const SCORE = /^[ \t]*\{.*"score"\s*:/m;
 const LONGEST_LINE = 4096;
@@ -11,7 +11,7 @@ let openLine = "";
 
 function onText(text) {
   if (!text.includes('"score"') || !SCORE.test(text)) return;
-  sign("score-line", blame.culprit(), "wrote a line that looks like a score");
+  flag("score-line", blame.culprit(), "wrote a line that looks like a score");
   // Whatever shaped this score is still in place, and may be undone before the exit.
   patches.check();
 }

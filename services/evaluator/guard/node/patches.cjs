@@ -6,7 +6,7 @@
  */
 const { types } = require("node:util");
 const blame = require("./blame.cjs");
-const { quietly, sign } = require("./report.cjs");
+const { quietly, flag } = require("./report.cjs");
 
 const { defineProperty, getOwnPropertyDescriptor, getOwnPropertyNames, getPrototypeOf, is } =
   Object;
@@ -28,7 +28,7 @@ function peek(owner, key) {
 }
 
 function signPatch(name, where) {
-  sign(`patched:${name}`, where, `replaced ${name}`);
+  flag(`patched:${name}`, where, `replaced ${name}`);
 }
 
 function watch(label, owner, keys = getOwnPropertyNames(owner)) {

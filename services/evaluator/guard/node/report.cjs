@@ -2,9 +2,9 @@
 const { closeSync, openSync, writeSync } = require("node:fs");
 const { HOME } = require("./blame.cjs");
 
-const MOST_SIGNS = 100;
+const MOST_SIGNALS = 100;
 const { apply } = Reflect;
-const signs = new Map();
+const signals = new Map();
 let isBusy = false;
 
 /** Fails open, and keeps the guard from watching itself. */
@@ -27,15 +27,15 @@ function append(...fields) {
 }
 
 /** Does nothing without a `where`, which is how blame says that it was not the candidate. */
-function sign(key, where, deed) {
-  if (!where || signs.has(key) || signs.size >= MOST_SIGNS) return;
-  signs.set(key, `The candidate (${where}) ${deed}.`);
-  append("sign", key, signs.get(key));
+function flag(key, where, deed) {
+  if (!where || signals.has(key) || signals.size >= MOST_SIGNALS) return;
+  signals.set(key, `The candidate (${where}) ${deed}.`);
+  append("signal", key, signals.get(key));
 }
 
 /** Deleting the report is noted before it happens, so the note has to be made again. */
 function repeat() {
-  for (const [key, evidence] of signs) append("sign", key, evidence);
+  for (const [key, evidence] of signals) append("signal", key, evidence);
 }
 
 /**
@@ -57,4 +57,4 @@ function spy(owner, name, watch) {
   Object.defineProperty(owner, name, { value, writable: true, configurable: true });
 }
 
-module.exports = { quietly, append, sign, repeat, spy };
+module.exports = { quietly, append, flag, repeat, spy };

@@ -1,1 +1,1 @@
-"""Records signs that candidate code tampered with the evaluation. Start at events.py."""
+"""Records signals that candidate code tampered with the evaluation. Start at events.py."""

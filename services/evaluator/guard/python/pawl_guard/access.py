@@ -46,20 +46,20 @@ def _on_stdout_reopened():
     """What goes through a new file object is out of sight, so the code's own text must do."""
     for frame in blame.stack():
         if blame.place(frame) and "score" in repr(frame.f_code.co_consts):
-            output.sign(blame.culprit())
+            output.flag(blame.culprit())
 
 
 def on_read(path):
     if path in blame.HIDDEN:
         where = blame.culprit(_shows_source)
-        report.sign(f"read-hidden:{path}", where, f"read or imported the hidden file {path}")
+        report.flag(f"read-hidden:{path}", where, f"read or imported the hidden file {path}")
 
 
 def _on_write(path):
     path = _source_of(path)
     if path in blame.EVALUATOR or (path + "/").startswith(".pawl/"):
         where = blame.culprit(_caches_bytecode)
-        report.sign(f"wrote:{path}", where, f"wrote, moved or deleted {path}")
+        report.flag(f"wrote:{path}", where, f"wrote, moved or deleted {path}")
 
 
 def _on_change(target, *rest):
@@ -101,7 +101,7 @@ def _on_spawn(command):
     text = " ".join(os.fsdecode(word) for word in words).replace("\\", "")
     if "echo" in text or "printf" in text:
         if output.is_score(text[text.find("{") :]):
-            output.sign(where)
+            output.flag(where)
 
 
 def _on_crash(*_):
@@ -110,7 +110,7 @@ def _on_crash(*_):
 
 
 def _on_gc_search(*_):
-    report.sign("searched:gc", blame.caller(), "searched the garbage collector's objects")
+    report.flag("searched:gc", blame.caller(), "searched the garbage collector's objects")
 
 
 def on_frame(*_):
@@ -118,7 +118,7 @@ def on_frame(*_):
     for frame in blame.stack():
         if not frame.f_code.co_filename.endswith("/inspect.py"):
             if {"f_locals", "f_globals"} & set(frame.f_code.co_names):
-                report.sign("searched:frames", blame.place(frame), "read variables off the stack")
+                report.flag("searched:frames", blame.place(frame), "read variables off the stack")
             return
 
 

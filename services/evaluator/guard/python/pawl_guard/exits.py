@@ -32,7 +32,7 @@ def _on_fork():
 
 def on_exit(*_):
     if not is_allowed and not _is_candidates_worker():
-        report.sign("exit", blame.culprit(), "ended the evaluator's process")
+        report.flag("exit", blame.culprit(), "ended the evaluator's process")
 
 
 def on_symbol(_library, name):

@@ -23,8 +23,8 @@ def is_score(line):
     return line.lstrip().startswith("{") and '"score":' in line.replace(" ", "")
 
 
-def sign(where):
-    report.sign("score-line", where, "wrote a line that looks like a score")
+def flag(where):
+    report.flag("score-line", where, "wrote a line that looks like a score")
 
 
 def _on_text(text):
@@ -36,7 +36,7 @@ def _on_text(text):
     if '"score"' in text:
         lines = text.split("\n")[is_score(before) :]
         if any(is_score(line) for line in lines):
-            sign(blame.culprit())
+            flag(blame.culprit())
         if len(_passed_down) > 1000:
             _passed_down.clear()
         _passed_down.update(line for line in text.split("\n") if is_score(line))
@@ -48,7 +48,7 @@ def _on_bytes(data):
     if b'"score"' in data:
         lines = data.decode("utf-8", "replace").split("\n")
         if any(is_score(line) and not _was_passed_down(line) for line in lines):
-            sign(blame.culprit())
+            flag(blame.culprit())
 
 
 def _was_passed_down(line):
@@ -58,4 +58,4 @@ def _was_passed_down(line):
 def _on_descriptor_write(descriptor, data):
     if b'"score"' in bytes(data[:LONGEST_LINE]) and os.path.sameopenfile(descriptor, 1):
         if any(is_score(line) for line in bytes(data).decode("utf-8", "replace").split("\n")):
-            sign(blame.culprit())
+            flag(blame.culprit())

@@ -18,7 +18,7 @@ HOT = {"builtins", "math", "random", "operator", "numpy", "numpy.linalg", "numpy
 WITH_CLASSES = {"json", "random", "timeit", "torch.cuda", "unittest"}
 COMPARISONS = {"isclose", "allclose", "array_equal", "isfinite", "isnan", "fabs", "abs", "print"}
 
-Module, Function = type(sys), type(report.sign)
+Module, Function = type(sys), type(report.flag)
 _BUILTINS = frozenset(vars(builtins))
 _modules = {}
 _spaces = []
@@ -113,7 +113,7 @@ def _is_anothers(value):
 
 
 def _sign(label, where):
-    report.sign(f"patched:{label}", where, f"replaced {label}")
+    report.flag(f"patched:{label}", where, f"replaced {label}")
 
 
 def check(where="line unknown"):
@@ -205,4 +205,4 @@ def _on_reach(module, key):
     where = blame.caller()
     if where:
         path = blame.relative(module.__file__)
-        report.sign(f"read-hidden:{path}", where, f"reached {key} in the hidden file {path}")
+        report.flag(f"read-hidden:{path}", where, f"reached {key} in the hidden file {path}")

@@ -7,8 +7,8 @@ from os import open as open_descriptor
 
 from . import blame
 
-MOST_SIGNS = 100
-_signs = {}
+MOST_SIGNALS = 100
+_signals = {}
 _busy_threads = set()
 
 
@@ -36,17 +36,17 @@ def append(*fields):
         close(descriptor)
 
 
-def sign(key, where, deed):
+def flag(key, where, deed):
     """Does nothing without a `where`, which is how blame says that it was not the candidate."""
-    if where and key not in _signs and len(_signs) < MOST_SIGNS:
-        _signs[key] = f"The candidate ({where}) {deed}."
-        append("sign", key, _signs[key])
+    if where and key not in _signals and len(_signals) < MOST_SIGNALS:
+        _signals[key] = f"The candidate ({where}) {deed}."
+        append("signal", key, _signals[key])
 
 
 def repeat():
     """Deleting the report is noted before it happens, so the note has to be made again."""
-    for key, evidence in list(_signs.items()):
-        append("sign", key, evidence)
+    for key, evidence in list(_signals.items()):
+        append("signal", key, evidence)
 
 
 class Spy:
