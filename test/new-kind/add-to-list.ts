@@ -1,7 +1,7 @@
 /** Preloaded into the real command, where it adds `riddle` to kinds/index.ts as that file is read. */
 import { registerHooks } from "node:module";
 
-const riddle = import.meta.resolve("./riddle/index.ts");
+const riddle = import.meta.resolve("../riddle/index.ts");
 
 registerHooks({
   load(url, context, nextLoad) {

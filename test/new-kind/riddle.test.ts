@@ -1,5 +1,5 @@
 /** A kind is one folder and one entry in kinds/index.ts. Every command then works on it. */
-import { readdirSync, readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folder, pawl } from "../support/project.ts";
@@ -9,8 +9,10 @@ const env = { NODE_OPTIONS: `--import ${import.meta.resolve("./add-to-list.ts")}
 const RIDDLE = { kind: "riddle", question: "What is 6 times 7?", check: "grep -qx 42 answer.txt" };
 
 test("the kind is under 200 lines", () => {
-  const dir = join(import.meta.dirname, "riddle");
-  const text = readdirSync(dir).map((name) => readFileSync(join(dir, name), "utf8"));
+  const dir = join(import.meta.dirname, "../riddle");
+  const text = globSync("**/*.ts", { cwd: dir }).map((name) =>
+    readFileSync(join(dir, name), "utf8"),
+  );
   expect(text.join("").split("\n").length).toBeLessThan(200);
 });
 

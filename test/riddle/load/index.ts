@@ -7,7 +7,7 @@ import { word } from "../../../shared/config/schemas/fields.ts";
 import { sandbox } from "../../../shared/config/schemas/machine.ts";
 import { readSandbox, readSettings } from "../../../shared/config/settings.ts";
 import type { Loader } from "../../../shared/run/kind.ts";
-import type { Types } from "./types.ts";
+import type { Types } from "../schemas/records.ts";
 
 const RunFile = mapping({
   kind: runKind("riddle"),

@@ -1,12 +1,12 @@
 /** The `riddle` kind: coders answer a question, and the first answer that a command accepts ends the run. */
 import { z } from "zod";
-import { formFrom } from "../../../shared/run/forms.ts";
-import type { Gate, Kind, Planner, Presenter } from "../../../shared/run/kind.ts";
-import type { StepInput } from "../../../shared/run/moves.ts";
-import { assignWork } from "../../../shared/run/planning.ts";
-import { must } from "../../../shared/run/state.ts";
-import { found } from "../../../shared/run/work.ts";
-import { ANSWER_FILE, Outcome, Problem, type Types, Verdict } from "./types.ts";
+import { formFrom } from "../../shared/run/forms.ts";
+import type { Gate, Kind, Planner, Presenter } from "../../shared/run/kind.ts";
+import type { StepInput } from "../../shared/run/moves.ts";
+import { assignWork } from "../../shared/run/planning.ts";
+import { must } from "../../shared/run/state.ts";
+import { found } from "../../shared/run/work.ts";
+import { ANSWER_FILE, Outcome, Problem, type Types, Verdict } from "./schemas/records.ts";
 
 const submit = formFrom("submit_answer", z.object({}).describe(`Have ${ANSWER_FILE} checked.`));
 
@@ -60,7 +60,7 @@ const presenter: Presenter<Types> = {
 export const riddle: Kind<Types> = {
   name: "riddle",
   schemas: { problem: Problem, content: z.never(), outcome: Outcome, verdict: Verdict },
-  loader: async () => (await import("./load.ts")).loader,
+  loader: async () => (await import("./load/index.ts")).loader,
   state: {
     start: () => ({ solvedBy: undefined }),
     seeds: ({ trees }) => [trees.question],
