@@ -5,8 +5,7 @@ import { audit as auditRun } from "../../shared/ledger/audit.ts";
 import { isOwned } from "../../shared/ledger/directory.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import type { Result } from "../io/output.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 export async function audit(
   id: string,

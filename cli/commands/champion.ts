@@ -26,8 +26,7 @@ import { exportFiles, writeOne } from "../export/files.ts";
 import { exportPatch, makePatch, PATCH_NAME } from "../export/patch.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { readState } from "../io/summary.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 interface Options extends Where {
   export?: string;

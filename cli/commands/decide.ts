@@ -9,8 +9,7 @@ import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
 import type { Node } from "../../shared/run/work.ts";
 import { type Result, say } from "../io/output.ts";
 import { nextStep, refuseFork, summaryResult } from "../io/summary.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 import { promoteInto } from "./promote.ts";
 
 const POLL_MS = 100;

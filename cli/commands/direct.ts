@@ -5,8 +5,7 @@ import { InputError } from "../../shared/base/errors.ts";
 import type { Halt } from "../../shared/run/halt.ts";
 import { type Result, say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 import { readStatus } from "./inspect.ts";
 
 const STOP_WAIT_MS = 60_000;

@@ -11,8 +11,7 @@ import { Memory } from "../../shared/run/memory.ts";
 import { type Result, say } from "../io/output.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, readState, summaryResult } from "../io/summary.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 const DETAIL_CHARS = 140;
 

@@ -8,8 +8,7 @@ import { describeTools } from "../../shared/protocol/join.ts";
 import type { Result } from "../io/output.ts";
 import { pawl } from "../io/summary.ts";
 import { enclosingWorktree, Guest } from "../run/guest.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 interface Options extends Where {
   coder?: string;

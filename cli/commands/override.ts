@@ -9,8 +9,7 @@ import { isOfKind } from "../../shared/run/kind.ts";
 import { hasNoWorkLeft } from "../../shared/run/summary.ts";
 import { type Result, say } from "../io/output.ts";
 import { pawl, summaryResult } from "../io/summary.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 const POLL_MS = 100;
 

@@ -11,8 +11,7 @@ import { readRun } from "../../shared/page/follower.ts";
 import { pageAt, saveReport } from "../../shared/page/report.ts";
 import { type Result, say } from "../io/output.ts";
 import { stopOnSignal } from "../io/signals.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 
 export async function report(id: string, options: Where & { out?: string }): Promise<Result> {
   const run = await openRun(id, options);

@@ -30,8 +30,7 @@ import type { RemoteRun } from "../remote/remote-run.ts";
 import { handOver, isDetached, leaveToChild } from "../run/detach.ts";
 import { runEmbedded } from "../run/embedded.ts";
 import type { Where } from "../run/open.ts";
-import type { Ready } from "../run/preflight.ts";
-import { lacking, preflight } from "../run/preflight.ts";
+import { lacking, preflight, type Ready } from "../run/preflight.ts";
 import { missingKeys, refuseLostAddress } from "../run/providers.ts";
 import { start } from "../run/start.ts";
 

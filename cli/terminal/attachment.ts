@@ -9,8 +9,7 @@ import type { RunState } from "../../shared/run/kind.ts";
 import { describeProgress } from "../io/progress.ts";
 import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, summaryResult } from "../io/summary.ts";
-import type { Where } from "../run/open.ts";
-import { openRun } from "../run/open.ts";
+import { openRun, type Where } from "../run/open.ts";
 import { type Feed, openFeed } from "./feed.ts";
 import { type Glance, glanceAt } from "./glance.ts";
 

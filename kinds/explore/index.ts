@@ -12,10 +12,8 @@ import { refuseOverride } from "./planner/overrides.ts";
 import { renderDocuments } from "./presenter/documents.ts";
 import { computeMetrics } from "./presenter/record.ts";
 import { facts, headline, news, progress, tell } from "./presenter/result.ts";
-import type { Rejection } from "./schemas/records.ts";
-import { Content, Outcome, Problem, Verdict } from "./schemas/records.ts";
-import type { Types } from "./state/state.ts";
-import { foldState, startState } from "./state/state.ts";
+import { Content, Outcome, Problem, type Rejection, Verdict } from "./schemas/records.ts";
+import { foldState, startState, type Types } from "./state/state.ts";
 
 const planner: Planner<Types> = {
   next: (run) => assignWork(run, assign),

@@ -1,6 +1,5 @@
 /** The `verify` kind: a source is taken apart into claims, and the gate settles each one. */
-import type { Files, ReadBlob } from "../../shared/base/files.ts";
-import { textFile } from "../../shared/base/files.ts";
+import { type Files, type ReadBlob, textFile } from "../../shared/base/files.ts";
 import type { Gate, Kind } from "../../shared/run/kind.ts";
 import { assignWork } from "../../shared/run/planning.ts";
 import { feedback, nextMove, refuseOverride } from "./gate/gate.ts";

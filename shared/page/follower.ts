@@ -9,8 +9,7 @@ import { LedgerReader } from "../ledger/ledger.ts";
 import { advance, fold } from "../run/fold.ts";
 import { foldHistory, startHistory } from "../run/history.ts";
 import type { Kind, RunState } from "../run/kind.ts";
-import type { Reading } from "./view.ts";
-import { loadPage } from "./view.ts";
+import { loadPage, type Reading } from "./view.ts";
 
 export class Follower {
   readonly #kinds: readonly Kind[];

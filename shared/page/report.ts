@@ -8,8 +8,7 @@ import { LedgerReader } from "../ledger/ledger.ts";
 import { foldHistory, startHistory } from "../run/history.ts";
 import type { RunState } from "../run/kind.ts";
 import { renderPage } from "./page.ts";
-import type { Reading, Served } from "./view.ts";
-import { loadPage } from "./view.ts";
+import { loadPage, type Reading, type Served } from "./view.ts";
 
 export function pageAt(dir: string, reading: Reading, served?: Served): string {
   using ledger = new LedgerReader(runPaths(dir).database);

@@ -2,8 +2,7 @@
 
 import { html } from "../base/html.ts";
 import type { Decision } from "../events/events.ts";
-import type { RunState } from "../run/kind.ts";
-import { tellVerdict } from "../run/kind.ts";
+import { type RunState, tellVerdict } from "../run/kind.ts";
 import type * as view from "../run/view.ts";
 import type { Node, Types } from "../run/work.ts";
 import { facts } from "./widgets.ts";

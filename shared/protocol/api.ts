@@ -14,8 +14,7 @@ import {
 } from "../events/events.ts";
 import type { Coder, MeteredModel, Reviewer, Settings } from "../events/settings.ts";
 import { Job } from "../queue/queue.ts";
-import type { Context } from "../run/context.ts";
-import { FilledForm } from "../run/context.ts";
+import { type Context, FilledForm } from "../run/context.ts";
 import type { Refusal, StepInput } from "../run/moves.ts";
 
 /** The attempt has ended or been superseded. Its holder must stop: nothing it writes will count. */

@@ -5,8 +5,7 @@ import { sections } from "../base/text.ts";
 import type { Alarm, Iteration } from "../events/events.ts";
 import { findCoder } from "../events/settings.ts";
 import { coderConduct } from "./conduct.ts";
-import type { Context } from "./context.ts";
-import { withSections } from "./context.ts";
+import { type Context, withSections } from "./context.ts";
 import type { RunState } from "./kind.ts";
 
 export function coderContext(state: RunState, iteration: Iteration, read: ReadBlob): Context {

@@ -1,8 +1,7 @@
 /** What the watchdog counts of each coder. Its rules are in services/scheduler/stalls.ts. */
 
 import type { DraftOf, Event, Iteration } from "../events/events.ts";
-import type { RunState } from "./kind.ts";
-import { isGain } from "./kind.ts";
+import { isGain, type RunState } from "./kind.ts";
 import type { Conduct, Habit, Watch } from "./oversight.ts";
 import { must } from "./state.ts";
 import { type Attempt, attemptIteration } from "./work.ts";

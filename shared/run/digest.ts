@@ -1,9 +1,7 @@
 /** Where a run stands, for agents and for digest.md. Every section is bounded, however long the run. */
 
-import type { Section } from "../base/text.ts";
-import { fenced, listed, oneLine, plural } from "../base/text.ts";
-import type { Fact, RunState } from "./kind.ts";
-import { tellVerdict } from "./kind.ts";
+import { fenced, listed, oneLine, plural, type Section } from "../base/text.ts";
+import { type Fact, type RunState, tellVerdict } from "./kind.ts";
 import { coderState, must } from "./state.ts";
 import { attemptIteration } from "./work.ts";
 

@@ -1,11 +1,9 @@
 /** A run's state from its events. Each part of the state has its own fold, and this is their order. */
-import type { Draft, Event } from "../events/events.ts";
-import { parseOptions } from "../events/events.ts";
+import { type Draft, type Event, parseOptions } from "../events/events.ts";
 import { foldApprovals, startApprovals } from "./approvals.ts";
 import { foldBandit, startBandit } from "./bandit.ts";
 import { foldConduct, startWatch } from "./conduct.ts";
-import type { Kind, RunState, Subject } from "./kind.ts";
-import { findKind, gainIn } from "./kind.ts";
+import { findKind, gainIn, type Kind, type RunState, type Subject } from "./kind.ts";
 import { foldNews } from "./news.ts";
 import { foldRounds, startRounds } from "./rounds.ts";
 import { emptySpend } from "./spend.ts";

@@ -6,8 +6,7 @@
 import type { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import type { Files, ReadBlob } from "../base/files.ts";
-import type { Section } from "../base/text.ts";
-import { listed } from "../base/text.ts";
+import { listed, type Section } from "../base/text.ts";
 import type { UserFile } from "../config/json-schemas.ts";
 import type { LoadedRun, LoadOptions } from "../config/loaded-run.ts";
 import type { Source } from "../config/source.ts";
@@ -28,8 +27,7 @@ import type { Context, FilledForm } from "./context.ts";
 import type { Launcher } from "./launch.ts";
 import type { Checkpoint, Move, Received, Refusal, StepInput, Submission } from "./moves.ts";
 import type { Amount } from "./spend.ts";
-import type { EngineState } from "./state.ts";
-import { must } from "./state.ts";
+import { type EngineState, must } from "./state.ts";
 import type { KindPage } from "./view.ts";
 import type { Attempt, Node, Task, Types } from "./work.ts";
 

@@ -6,8 +6,7 @@ import type { UserFile } from "../config/json-schemas.ts";
 import type { LoadedRun, LoadOptions } from "../config/loaded-run.ts";
 import { choice } from "../config/schemas/fields.ts";
 import { Source } from "../config/source.ts";
-import type { Kind } from "./kind.ts";
-import { findKind } from "./kind.ts";
+import { findKind, type Kind } from "./kind.ts";
 
 export async function loadRun(
   kinds: readonly Kind[],

@@ -2,8 +2,7 @@
 
 import { DatabaseSync } from "node:sqlite";
 import { changesBetween, type Files, type ReadBlob } from "../base/files.ts";
-import type { RunState } from "./kind.ts";
-import { tellVerdict } from "./kind.ts";
+import { type RunState, tellVerdict } from "./kind.ts";
 import { seedNode } from "./state.ts";
 import type { Node } from "./work.ts";
 

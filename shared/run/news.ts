@@ -3,8 +3,7 @@
 import { plural } from "../base/text.ts";
 import type { Event } from "../events/events.ts";
 import type { Topic } from "../events/settings.ts";
-import type { RunState } from "./kind.ts";
-import { isGain } from "./kind.ts";
+import { isGain, type RunState } from "./kind.ts";
 import { must } from "./state.ts";
 
 export function foldNews(state: RunState, event: Event): void {

@@ -2,8 +2,7 @@
 
 import { random } from "../base/random.ts";
 import type { Draft, Iteration } from "../events/events.ts";
-import type { Coder, MeteredModel } from "../events/settings.ts";
-import { coderModels, modelName } from "../events/settings.ts";
+import { type Coder, coderModels, type MeteredModel, modelName } from "../events/settings.ts";
 import { play } from "./bandit.ts";
 import { coderConduct } from "./conduct.ts";
 import type { RunState } from "./kind.ts";

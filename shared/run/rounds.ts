@@ -1,7 +1,6 @@
 /** A run's iterations are counted in rounds, and a run ends when too many in a row bring no gain. */
 import type { DraftOf, Event } from "../events/events.ts";
-import type { RunState, Subject } from "./kind.ts";
-import { isGain } from "./kind.ts";
+import { isGain, type RunState, type Subject } from "./kind.ts";
 import type { Rounds } from "./oversight.ts";
 import { must } from "./state.ts";
 import { attemptIteration } from "./work.ts";

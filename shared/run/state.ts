@@ -15,8 +15,7 @@ import { type Coder, iterationLimit } from "../events/settings.ts";
 import type { Bandit } from "./bandit.ts";
 import type { Approvals, News, Rounds, Stopping, UnusableCoders, Watch } from "./oversight.ts";
 import type { Spend } from "./spend.ts";
-import type { Attempt, Node, Task, Types } from "./work.ts";
-import { attemptIteration } from "./work.ts";
+import { type Attempt, attemptIteration, type Node, type Task, type Types } from "./work.ts";
 
 export interface CoderState {
   iterations: number;

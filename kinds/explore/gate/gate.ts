@@ -7,18 +7,25 @@ import type { Launcher } from "../../../shared/run/launch.ts";
 import type { Move } from "../../../shared/run/moves.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
-import type { Feedback, StepResult } from "../schemas/records.ts";
 import {
   type Exercise,
+  type Feedback,
   type Problem,
   type Proposal,
   Role,
   type Step,
+  type StepResult,
   type Veto,
 } from "../schemas/records.ts";
 import { evaluate, vetoedFor } from "../state/aggregate.ts";
-import type { Node, Types } from "../state/state.ts";
-import { designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
+import {
+  designState,
+  findDesign,
+  findSnapshot,
+  type Node,
+  type Run,
+  type Types,
+} from "../state/state.ts";
 
 export interface StepInput {
   problem: Problem;

@@ -11,8 +11,7 @@ import { must } from "../../../shared/run/state.ts";
 import { DESIGN_FILE, readDesign } from "../schemas/design-file.ts";
 import { forms } from "../schemas/forms.ts";
 import type { Content } from "../schemas/records.ts";
-import type { Types } from "../state/state.ts";
-import { findSnapshot, type Run } from "../state/state.ts";
+import { findSnapshot, type Run, type Types } from "../state/state.ts";
 import { checks, type Subject, validate } from "./validator.ts";
 
 /** Written by the gate, so that the same files from two branches are two snapshots. */

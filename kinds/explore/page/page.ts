@@ -22,8 +22,15 @@ import { frontRunner } from "../planner/endings.ts";
 import { comparisonBlocks } from "../presenter/documents.ts";
 import { type Aggregate, Category, type Veto } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
-import type { Node, Types } from "../state/state.ts";
-import { type Design, designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  type Node,
+  type Run,
+  type Types,
+} from "../state/state.ts";
 
 const TOP_SCORE = 5;
 const MARKS: Record<string, Mark> = {

@@ -9,8 +9,14 @@ import { Role } from "../schemas/records.ts";
 import { ranked } from "../state/aggregate.ts";
 import { citedSources } from "../state/citations.ts";
 import { type Field, planners } from "../state/planners.ts";
-import type { Node } from "../state/state.ts";
-import { type Design, designState, findSnapshot, isStale, type Run } from "../state/state.ts";
+import {
+  type Design,
+  designState,
+  findSnapshot,
+  isStale,
+  type Node,
+  type Run,
+} from "../state/state.ts";
 
 /** What is kept back for one review: this many calls, each with this much to read and its whole output. */
 const REVIEW = { calls: 2, inputTokens: 12_000 };

@@ -19,8 +19,14 @@ import { forms } from "../schemas/forms.ts";
 import { Role } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
 import { readNoteText } from "../state/citations.ts";
-import type { Node, Types } from "../state/state.ts";
-import { type Design, findDesign, findSnapshot, type Run } from "../state/state.ts";
+import {
+  type Design,
+  findDesign,
+  findSnapshot,
+  type Node,
+  type Run,
+  type Types,
+} from "../state/state.ts";
 import { isOnBranch } from "./assign.ts";
 import { assignmentSections, capped, PART_BYTES, quoted, rejectedItems } from "./packet.ts";
 import { BRANCH, reviewerPrompt } from "./prompts.ts";

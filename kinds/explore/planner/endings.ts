@@ -5,8 +5,14 @@ import type { Ending } from "../../../shared/events/events.ts";
 import type { Checkpoint } from "../../../shared/run/moves.ts";
 import { isFree } from "../../../shared/run/state.ts";
 import { ranked } from "../state/aggregate.ts";
-import type { Design, Run, Types } from "../state/state.ts";
-import { designState, findDesign, findSnapshot } from "../state/state.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  type Run,
+  type Types,
+} from "../state/state.ts";
 import { assign, findPromoted, whyNoMore } from "./assign.ts";
 
 /** Time that runs out ends a run at once. It closes a little sooner, so as to put a design forward. */

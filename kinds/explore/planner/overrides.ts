@@ -2,8 +2,7 @@
 
 import { didYouMean, listed } from "../../../shared/base/text.ts";
 import type { Override } from "../../../shared/events/events.ts";
-import type { Run } from "../state/state.ts";
-import { designState, isDisputed } from "../state/state.ts";
+import { designState, isDisputed, type Run } from "../state/state.ts";
 import { findPromoted } from "./assign.ts";
 
 /** What only a person can know. Overrides act on the run, and records go into its metrics. */

@@ -22,8 +22,14 @@ import type { Promotion } from "../notes/promote.ts";
 import { Category, type Evidence, type Proposal } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
 import { citedSources, findNote } from "../state/citations.ts";
-import type { Node } from "../state/state.ts";
-import { type Design, designState, findDesign, findSnapshot, type Run } from "../state/state.ts";
+import {
+  type Design,
+  designState,
+  findDesign,
+  findSnapshot,
+  type Node,
+  type Run,
+} from "../state/state.ts";
 import { computeMetrics, listRejections, runRecord } from "./record.ts";
 import { facts } from "./result.ts";
 

@@ -7,8 +7,7 @@ import { must } from "../../../shared/run/state.ts";
 import { feedback } from "../gate/gate.ts";
 import { findPromoted } from "../planner/assign.ts";
 import type { Feedback } from "../schemas/records.ts";
-import type { Node } from "../state/state.ts";
-import { designState, findSnapshot, isDisputed, type Run } from "../state/state.ts";
+import { designState, findSnapshot, isDisputed, type Node, type Run } from "../state/state.ts";
 
 /** It holds no word of an agent's. */
 export function progress(run: Run, node: Node): string {

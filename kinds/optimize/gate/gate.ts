@@ -8,8 +8,14 @@ import type { Move } from "../../../shared/run/moves.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
-import type { Node, Types } from "../state/state.ts";
-import { findChampion, findResult, isRehearsal, type Run } from "../state/state.ts";
+import {
+  findChampion,
+  findResult,
+  isRehearsal,
+  type Node,
+  type Run,
+  type Types,
+} from "../state/state.ts";
 import { mayBeChance } from "../statistics/chance.ts";
 import { advantage } from "../statistics/evidence.ts";
 

@@ -1,7 +1,12 @@
 /** Candidates that are refused before any evaluation. */
 
-import type { ReadBlob } from "../../../shared/base/files.ts";
-import { confine, type Files, fromTree, toTree } from "../../../shared/base/files.ts";
+import {
+  confine,
+  type Files,
+  fromTree,
+  type ReadBlob,
+  toTree,
+} from "../../../shared/base/files.ts";
 import { inScope } from "../../../shared/base/scope.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
 import { findCoder } from "../../../shared/events/settings.ts";

@@ -10,8 +10,7 @@ import type { View } from "../../../shared/page/view.ts";
 import { badge, disclosure, formatCount, hint, type Mark } from "../../../shared/page/widgets.ts";
 import { found } from "../../../shared/run/work.ts";
 import { formatScore, verdictLine } from "../presenter/wording.ts";
-import type { Node, Types } from "../state/state.ts";
-import { findResult, type Run } from "../state/state.ts";
+import { findResult, type Node, type Run, type Types } from "../state/state.ts";
 
 const DETAILS = { count: 300, markupChars: 1_500_000, diffChars: 20_000, outputChars: 4_000 };
 const LINEAGE = { whole: 24, ancestors: 30, children: 3 };

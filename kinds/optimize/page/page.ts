@@ -12,8 +12,7 @@ import { found } from "../../../shared/run/work.ts";
 import { facts as factsOf, isConfirmed } from "../presenter/result.ts";
 import { formatGain, formatScore, nodeName } from "../presenter/wording.ts";
 import { evidenceConfidence } from "../state/dead-ends.ts";
-import type { Node, Types } from "../state/state.ts";
-import { findResult, type Run } from "../state/state.ts";
+import { findResult, type Node, type Run, type Types } from "../state/state.ts";
 import { candidates, lineage, linkTo } from "./candidates.ts";
 import { progress } from "./progress.ts";
 

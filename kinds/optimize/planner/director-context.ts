@@ -3,11 +3,9 @@
 import type { ReadBlob } from "../../../shared/base/files.ts";
 import { plural } from "../../../shared/base/text.ts";
 import type { DirectorCall } from "../../../shared/events/events.ts";
-import type { Context } from "../../../shared/run/context.ts";
-import { withSections } from "../../../shared/run/context.ts";
+import { type Context, withSections } from "../../../shared/run/context.ts";
 import { digest } from "../presenter/digest.ts";
-import type { Run } from "../state/state.ts";
-import { baselineNode, findResult } from "../state/state.ts";
+import { baselineNode, findResult, type Run } from "../state/state.ts";
 import { problemContext } from "./context.ts";
 
 const DIRECTOR = `You direct a fleet of agents that has stopped making progress on the problem below. You do not do the work yourself, and nobody will answer a question. Your last reply, with no tool call, is shown to every agent: keep it under 400 words and make it specific to this problem. query_knowledge searches everything that the run has tried.

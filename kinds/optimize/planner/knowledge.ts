@@ -9,8 +9,7 @@ import type { FilledForm, ToolSpec } from "../../../shared/run/context.ts";
 import { formFrom } from "../../../shared/run/forms.ts";
 import type { Knowledge } from "../../../shared/run/kind.ts";
 import { must, recordNote } from "../../../shared/run/state.ts";
-import type { Attempt } from "../../../shared/run/work.ts";
-import { attemptIteration } from "../../../shared/run/work.ts";
+import { type Attempt, attemptIteration } from "../../../shared/run/work.ts";
 import {
   describeBlockage,
   describeDeadEnd,

@@ -1,7 +1,6 @@
 /** Where the search stands, for coders, for the director and for digest.md. Every section is bounded. */
 
-import type { Section } from "../../../shared/base/text.ts";
-import { plural } from "../../../shared/base/text.ts";
+import { plural, type Section } from "../../../shared/base/text.ts";
 import {
   listNewest,
   recentNotes,

@@ -2,8 +2,7 @@
 
 import { describePlays } from "../../../shared/run/bandit.ts";
 import type { Presenter } from "../../../shared/run/kind.ts";
-import type { Types } from "../state/state.ts";
-import { findResult } from "../state/state.ts";
+import { findResult, type Types } from "../state/state.ts";
 import { digest, searchFacts } from "./digest.ts";
 import { news } from "./news.ts";
 import { facts, headline, summary } from "./result.ts";

@@ -1,14 +1,12 @@
 /** What the operator of an `optimize` run is told as it happens, beside verdicts. */
 
 import { listed, oneLine } from "../../../shared/base/text.ts";
-import type { Event, Rung } from "../../../shared/events/events.ts";
-import { parseOptions } from "../../../shared/events/events.ts";
+import { type Event, parseOptions, type Rung } from "../../../shared/events/events.ts";
 import { must } from "../../../shared/run/state.ts";
 import { attemptIteration } from "../../../shared/run/work.ts";
 import { isSealed } from "../schemas/problem.ts";
 import { Outcome } from "../schemas/records.ts";
-import type { Run } from "../state/state.ts";
-import { listFlakes } from "../state/state.ts";
+import { listFlakes, type Run } from "../state/state.ts";
 import { hasStoppedPredicting, predictor } from "../state/tiers.ts";
 import { flakeLine, formatScore, nodeName } from "./wording.ts";
 

@@ -4,8 +4,7 @@ import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { Hardware } from "../../../shared/devices/devices.ts";
 import type * as steps from "../../../shared/events/steps.ts";
-import type { Problem } from "./problem.ts";
-import { Entrypoint } from "./problem.ts";
+import { Entrypoint, type Problem } from "./problem.ts";
 
 const is = z.literal;
 

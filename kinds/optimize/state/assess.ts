@@ -3,8 +3,7 @@
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { mean } from "../statistics/evidence.ts";
-import type { Node } from "./state.ts";
-import { baselineNode, findChampion, type Run } from "./state.ts";
+import { baselineNode, findChampion, type Node, type Run } from "./state.ts";
 
 export interface Assessment {
   /**

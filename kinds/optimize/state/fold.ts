@@ -1,8 +1,7 @@
 /** How each event changes the state of an `optimize` run. */
 import type { Event } from "../../../shared/events/events.ts";
 import { foldBandit, startBandit } from "../../../shared/run/bandit.ts";
-import type { Subject } from "../../../shared/run/kind.ts";
-import { gainIn } from "../../../shared/run/kind.ts";
+import { gainIn, type Subject } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import { attemptTaskId, found } from "../../../shared/run/work.ts";
 import type { StepResult } from "../schemas/records.ts";
@@ -10,8 +9,7 @@ import { isFlaky, withTally } from "../statistics/chance.ts";
 import { measureJitter } from "../statistics/duel.ts";
 import { foldDeadEnds, startDeadEnds } from "./dead-ends.ts";
 import { foldIslands, startIslands } from "./islands.ts";
-import type { Node, OptimizeState, Run, Types } from "./state.ts";
-import { findChampion } from "./state.ts";
+import { findChampion, type Node, type OptimizeState, type Run, type Types } from "./state.ts";
 import { learnFromAuthority, spendRation, startTiers } from "./tiers.ts";
 
 /** Noise is pooled over the run's recent duels. */

@@ -4,8 +4,7 @@ import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { advantage } from "../statistics/evidence.ts";
 import { buildFeedback, judge, keptFigures, measure, summarizeReadings } from "./measure.ts";
-import type { Reading } from "./trial.ts";
-import { type Contender, fail, type Trial } from "./trial.ts";
+import { type Contender, fail, type Reading, type Trial } from "./trial.ts";
 
 const LAUNCHES = 10;
 const MOST_LOST = 5;

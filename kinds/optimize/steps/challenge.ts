@@ -19,8 +19,7 @@ import {
 } from "./measure.ts";
 import { retest } from "./retest.ts";
 import { clockSignals, findSuspicion } from "./suspicion.ts";
-import type { Reading } from "./trial.ts";
-import { type Contender, fail, loadContender, type Trial } from "./trial.ts";
+import { type Contender, fail, loadContender, type Reading, type Trial } from "./trial.ts";
 
 interface Fought {
   kind: "fought";

@@ -10,7 +10,6 @@ import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
 import { measureRemotely } from "./remote.ts";
 import { readExtras, readScore } from "./score.ts";
 import { extraScores, findSuspicion, guarded, scoreCounter } from "./suspicion.ts";
-import type { Reading } from "./trial.ts";
 import {
   type Contender,
   fail,
@@ -18,6 +17,7 @@ import {
   INPUT,
   launch,
   OUTPUT,
+  type Reading,
   type Trial,
   toFailure,
 } from "./trial.ts";

@@ -5,8 +5,7 @@ import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Figures, Habits, Step } from "../schemas/records.ts";
-import type { Node } from "../state/state.ts";
-import { baselineNode, findChampion, isRehearsal, type Run } from "../state/state.ts";
+import { baselineNode, findChampion, isRehearsal, type Node, type Run } from "../state/state.ts";
 import { advantage, errorShare, estimateNoise, type Noise } from "../statistics/evidence.ts";
 
 export interface Entry {

@@ -5,8 +5,7 @@ import type { Launched, TamperSignal } from "../../../shared/run/launch.ts";
 import type { Suspect } from "../schemas/records.ts";
 import { deviation, mean, median } from "../statistics/evidence.ts";
 import { lastLine } from "./score.ts";
-import type { Reading } from "./trial.ts";
-import { type Contender, launch, type Staging, type Trial } from "./trial.ts";
+import { type Contender, launch, type Reading, type Staging, type Trial } from "./trial.ts";
 
 const MOST_EVIDENCE = 8;
 

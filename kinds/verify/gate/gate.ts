@@ -6,8 +6,7 @@ import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { Move } from "../../../shared/run/moves.ts";
 import { found } from "../../../shared/run/work.ts";
 import type { Content, ControlFault, Feedback, List, Mode } from "../schemas/records.ts";
-import type { Node, Types } from "../state/state.ts";
-import { nodeContent, type Run } from "../state/state.ts";
+import { type Node, nodeContent, type Run, type Types } from "../state/state.ts";
 
 export const ROLES = ["refuter", "judge"] as const;
 

@@ -9,8 +9,7 @@ import { badge, facts, hint, hrefTo, type Mark, type Tone } from "../../../share
 import type { Answer, Section, Tile } from "../../../shared/run/view.ts";
 import { facts as factsOf } from "../presenter/result.ts";
 import { buildDossier } from "../presenter/sheets.ts";
-import type { Node, Types } from "../state/state.ts";
-import { nodeContent, type Run } from "../state/state.ts";
+import { type Node, nodeContent, type Run, type Types } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 import type { Sheet } from "../views/dossier.ts";
 import { describeEvidence, spaced, statusLabel, statusTone } from "../views/progress.ts";

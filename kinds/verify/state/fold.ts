@@ -3,12 +3,19 @@
 import type { Event, Iteration, Override } from "../../../shared/events/events.ts";
 import type { Subject } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
-import type { Attempt } from "../../../shared/run/work.ts";
-import { attemptIteration, found } from "../../../shared/run/work.ts";
+import { type Attempt, attemptIteration, found } from "../../../shared/run/work.ts";
 import { sortClaims } from "../claims/graph.ts";
 import type { List } from "../schemas/records.ts";
-import type { Job, Node, Run, Types, VerifyState } from "./state.ts";
-import { isFalseStart, newEntry, nodeContent } from "./state.ts";
+import {
+  isFalseStart,
+  type Job,
+  type Node,
+  newEntry,
+  nodeContent,
+  type Run,
+  type Types,
+  type VerifyState,
+} from "./state.ts";
 import { closeWave, endPacket, startWaves } from "./waves.ts";
 
 export function startState(): VerifyState {

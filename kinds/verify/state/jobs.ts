@@ -1,6 +1,5 @@
 /** Which coder can take which job. */
-import type { Coder } from "../../../shared/events/settings.ts";
-import { itemFor } from "../../../shared/events/settings.ts";
+import { type Coder, itemFor } from "../../../shared/events/settings.ts";
 import type { Entry, Job, Run } from "./state.ts";
 
 /** What a coder's `strategy` may list, to keep it to some jobs. */

@@ -1,14 +1,12 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
 
 import type { Logger } from "pino";
-import type { Files } from "../../../shared/base/files.ts";
-import { toTree } from "../../../shared/base/files.ts";
+import { type Files, toTree } from "../../../shared/base/files.ts";
 import type { Unusable } from "../../../shared/events/events.ts";
 import type { IterationLease, VerdictReport } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
 import { watchdogWarning } from "../../../shared/run/coder-context.ts";
-import type { FilledForm } from "../../../shared/run/context.ts";
-import { automaticForm } from "../../../shared/run/context.ts";
+import { automaticForm, type FilledForm } from "../../../shared/run/context.ts";
 import type { Presenter } from "../../../shared/run/kind.ts";
 import type { Refusal } from "../../../shared/run/moves.ts";
 import type { Tool } from "../toolbox/tool.ts";

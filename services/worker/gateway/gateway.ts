@@ -17,10 +17,10 @@ import { answerFault, connectionFault, type Fault, waitMsAfter } from "./faults.
 import type { Estimate } from "./input-counts.ts";
 import { meter, type Reading } from "./meter.ts";
 import { redact, redactor } from "./redact.ts";
-import type { Outgoing } from "./requests.ts";
 import {
   type Fields,
   leastOutputTokens,
+  type Outgoing,
   outputLimitField,
   paths,
   probeRequest,

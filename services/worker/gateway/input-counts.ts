@@ -4,8 +4,7 @@ import { z } from "zod";
 import { totalInputTokens, type Usage } from "../../../shared/base/money.ts";
 import { type Model, modelName } from "../../../shared/events/settings.ts";
 import { type Bound, boundByBytes, boundInput, type Counted, splitRequest } from "./input-bound.ts";
-import type { Outgoing } from "./requests.ts";
-import { countRequest, type Fields } from "./requests.ts";
+import { countRequest, type Fields, type Outgoing } from "./requests.ts";
 import type { Upstream } from "./upstream.ts";
 
 export interface Estimate extends Bound {

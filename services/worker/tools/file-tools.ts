@@ -11,8 +11,7 @@ import {
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { describeScope } from "../../../shared/base/scope.ts";
 import { fenced, keepEnd, keepStart } from "../../../shared/base/text.ts";
-import type { Context } from "../../../shared/run/context.ts";
-import { automaticForm } from "../../../shared/run/context.ts";
+import { automaticForm, type Context } from "../../../shared/run/context.ts";
 import type { Clock } from "../attempt/clock.ts";
 import type { Worktree } from "../attempt/worktree.ts";
 import { type Tool, tool } from "../toolbox/tool.ts";
