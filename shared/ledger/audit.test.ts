@@ -1,17 +1,31 @@
 /** `audit` against every way of damaging a real run. */
 import * as fs from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { describe, expect, test } from "vitest";
-import { eventsOf, folder, pawl, project, run, scoring } from "../../test/support/project.ts";
+import { afterAll, describe, expect, test } from "vitest";
+import {
+  eventsOf,
+  folder,
+  pawl,
+  project,
+  run,
+  runDirOf,
+  scoring,
+} from "../../test/support/project.ts";
 import { sha256 } from "../base/files.ts";
 import { audit } from "./audit.ts";
 import { seal } from "./chain.ts";
 
+const original = fs.mkdtempDisposableSync(join(tmpdir(), "pawl-test-"));
+afterAll(() => original.remove());
+
+/** The run is made once, and each test gets a copy to damage. */
 async function finishedRun() {
   const dir = project({ script: [scoring(5), scoring(7)] });
-  const { json } = await run(dir);
-  return { dir, runDir: json.run_dir, events: eventsOf(dir) };
+  if (!runDirOf(original.path)) await run(dir, ["--runs-dir", join(original.path, "runs")]);
+  fs.cpSync(original.path, dir, { recursive: true });
+  return { dir, runDir: runDirOf(dir), events: eventsOf(dir) };
 }
 
 function sql(runDir, statements, ...values) {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { changesIn, exploration, openExploration, recordIn, statesIn } from "../support/explore.ts";
 import { exploreModel, roleIn, startModels } from "../support/explore-model.ts";
 import { eventsOf, folder, pawl, run } from "../support/project.ts";
@@ -39,7 +39,7 @@ suite("models on a mock vendor", ["python"], () => {
     ]);
   });
 
-  test("branches cannot spend what is kept for reviews, and the cap holds", async () => {
+  test("branches cannot spend what is kept for reviews, and the cap holds", SLOW, async () => {
     // Two branches never stop asking. The third submits only when they have had all that they can get.
     const pipe = join(folder(), "starved");
     execFileSync("mkfifo", [pipe]);

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { changesIn, NOTES, QUESTION, recordIn } from "../support/explore.ts";
 import { folder, pawl, root } from "../support/project.ts";
 
@@ -38,30 +38,34 @@ suite("the examples", ["python"], () => {
     expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
   });
 
-  test("compare tabulates five modes, says what scripts show, and takes in later records", async () => {
-    const dir = folder();
-    const { code: exit, json } = await pawl(dir, [
-      "compare",
-      join(root, "examples/corpus.yaml"),
-      "--sandbox",
-      "none",
-      "--json",
-    ]);
-    expect([exit, json.version, json.unfinished]).toEqual([0, "1", []]);
-    expect(json.modes.map(({ mode, accepted_design_rate: rate }) => [mode, rate])).toEqual([
-      ["serial", null],
-      ["branched", null],
-      ["memory", null],
-      ["reviewers", 0.5],
-      ["full", 0.5],
-    ]);
-    for (const mode of json.modes)
-      expect(mode).toMatchObject({ designs: 4, evidence_defects: 1, valid_design_rate: 0.75 });
+  test(
+    "compare tabulates five modes, says what scripts show, and takes in later records",
+    SLOW,
+    async () => {
+      const dir = folder();
+      const { code: exit, json } = await pawl(dir, [
+        "compare",
+        join(root, "examples/corpus.yaml"),
+        "--sandbox",
+        "none",
+        "--json",
+      ]);
+      expect([exit, json.version, json.unfinished]).toEqual([0, "1", []]);
+      expect(json.modes.map(({ mode, accepted_design_rate: rate }) => [mode, rate])).toEqual([
+        ["serial", null],
+        ["branched", null],
+        ["memory", null],
+        ["reviewers", 0.5],
+        ["full", 0.5],
+      ]);
+      for (const mode of json.modes)
+        expect(mode).toMatchObject({ designs: 4, evidence_defects: 1, valid_design_rate: 0.75 });
 
-    const [, full] = JSON.parse(read(json.dir, "comparison.json")).runs.at(-1);
-    await pawl(dir, ["record", join(json.dir, full), "d2", "correction", "--reason", "A sign."]);
-    const { stdout } = await pawl(dir, ["compare", json.dir]);
-    expect(stdout).toMatch(/human corrections +0 +0 +0 +0 +1\n/);
-    expect(stdout).toContain("only that the harness works");
-  });
+      const [, full] = JSON.parse(read(json.dir, "comparison.json")).runs.at(-1);
+      await pawl(dir, ["record", join(json.dir, full), "d2", "correction", "--reason", "A sign."]);
+      const { stdout } = await pawl(dir, ["compare", json.dir]);
+      expect(stdout).toMatch(/human corrections +0 +0 +0 +0 +1\n/);
+      expect(stdout).toContain("only that the harness works");
+    },
+  );
 });

@@ -7,6 +7,7 @@ import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
 import { bullets, code, paragraph, verbatim } from "../../shared/document/blocks.ts";
 import { toOrg } from "../../shared/document/org.ts";
 import { ownersReport } from "../../shared/page/report.ts";
+import { SLOW } from "../support/components.ts";
 import {
   changesIn,
   cite,
@@ -28,36 +29,40 @@ const notesIn = (dir) =>
 const partOf = (text, number) => text.split(/^# (?=\d\. |The sources in this packet)/m)[number];
 
 describe("the notes", () => {
-  test("a later run is shown what was turned down, unless that rests on what it may not see", async () => {
-    const rejected = (hypothesis, evidence) =>
-      submitting(design("old", { hypothesis, evidence_for: [evidence], needs_active: ["x"] }));
-    const branches = {
-      "design:d1": rejected(
-        "Logarithms suffice.",
-        cite("floating-point-error", "has a 53-bit significand"),
-      ),
-      "design:d2": rejected(
-        "Weights are secret.",
-        cite("lagrange-interpolation", "every weight is an integer"),
-      ),
-    };
-    const dir = exploration({ branches, run: { budgets: { max_candidates: 2 } } });
-    const { run_id: earlier } = (await run(dir)).json;
-    fs.appendFileSync(
-      join(dir, "notes/research/lagrange-interpolation.org"),
-      "#+filetags: :private:\n",
-    );
-    const { json } = await run(dir);
-    const transcript = (await pawl(dir, ["ledger", json.run_id, "--transcript", "t1.1"])).stdout;
-    expect(partOf(transcript.replace(/^ +/gm, ""), 4)).toContain(
-      `[design ${earlier}/d1]\nMethod old\nLogarithms suffice.\nTurned down: vetoed for second_active_design`,
-    );
-    expect(transcript).not.toContain("Weights are secret");
-    expect(json.metrics.repeated_research_rate).toBe(0.5);
-    expect((await pawl(dir, ["search", json.run_id, "significand"])).stdout).toContain(
-      `${earlier}/d1 was turned down`,
-    );
-  });
+  test(
+    "a later run is shown what was turned down, unless that rests on what it may not see",
+    SLOW,
+    async () => {
+      const rejected = (hypothesis, evidence) =>
+        submitting(design("old", { hypothesis, evidence_for: [evidence], needs_active: ["x"] }));
+      const branches = {
+        "design:d1": rejected(
+          "Logarithms suffice.",
+          cite("floating-point-error", "has a 53-bit significand"),
+        ),
+        "design:d2": rejected(
+          "Weights are secret.",
+          cite("lagrange-interpolation", "every weight is an integer"),
+        ),
+      };
+      const dir = exploration({ branches, run: { budgets: { max_candidates: 2 } } });
+      const { run_id: earlier } = (await run(dir)).json;
+      fs.appendFileSync(
+        join(dir, "notes/research/lagrange-interpolation.org"),
+        "#+filetags: :private:\n",
+      );
+      const { json } = await run(dir);
+      const transcript = (await pawl(dir, ["ledger", json.run_id, "--transcript", "t1.1"])).stdout;
+      expect(partOf(transcript.replace(/^ +/gm, ""), 4)).toContain(
+        `[design ${earlier}/d1]\nMethod old\nLogarithms suffice.\nTurned down: vetoed for second_active_design`,
+      );
+      expect(transcript).not.toContain("Weights are secret");
+      expect(json.metrics.repeated_research_rate).toBe(0.5);
+      expect((await pawl(dir, ["search", json.run_id, "significand"])).stdout).toContain(
+        `${earlier}/d1 was turned down`,
+      );
+    },
+  );
 
   test("in Markdown, with CRLF, other scripts and a broken link, get a Markdown design", async () => {
     const notes = {

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { explore } from "../../kinds/explore/index.ts";
 import { promote } from "../../kinds/explore/notes/promote.ts";
 import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
+import { SLOW } from "../support/components.ts";
 import { changesIn, openExploration, recordIn, review } from "../support/explore.ts";
 
 const read = (...parts) => fs.readFileSync(join(...parts), "utf8");
@@ -30,23 +31,27 @@ describe("the operator", () => {
     });
   });
 
-  test("cannot unblock a design that was pruned, or one of a run that has promoted", async () => {
-    const lab = await openExploration(3);
-    await lab.evaluate("d1");
-    await block(lab, "d2");
-    await block(lab, "d3");
-    lab.override("d2", "pruned");
-    expect(
-      explore.gate.afterVerdict.refuseOverride(lab.state, {
-        subject: "d2",
-        status: "unblocked",
-        reason: "Yes.",
-      }),
-    ).toContain("pruned");
-    await lab.pawl("override", "d3", "unblocked", "--reason", "Left for the next resume.");
-    await lab.pawl("approve");
-    expect(lab.states()).toEqual({ d1: "PROMOTED", d2: "BLOCKED", d3: "BLOCKED" });
-  });
+  test(
+    "cannot unblock a design that was pruned, or one of a run that has promoted",
+    SLOW,
+    async () => {
+      const lab = await openExploration(3);
+      await lab.evaluate("d1");
+      await block(lab, "d2");
+      await block(lab, "d3");
+      lab.override("d2", "pruned");
+      expect(
+        explore.gate.afterVerdict.refuseOverride(lab.state, {
+          subject: "d2",
+          status: "unblocked",
+          reason: "Yes.",
+        }),
+      ).toContain("pruned");
+      await lab.pawl("override", "d3", "unblocked", "--reason", "Left for the next resume.");
+      await lab.pawl("approve");
+      expect(lab.states()).toEqual({ d1: "PROMOTED", d2: "BLOCKED", d3: "BLOCKED" });
+    },
+  );
 
   test("rejects the best design, and is offered the next", async () => {
     const lab = await openExploration(3);
@@ -65,20 +70,24 @@ describe("the operator", () => {
     );
   });
 
-  test("whose approval was cut short after its write gets no second design from that run", async () => {
-    const lab = await openExploration(2);
-    for (const id of ["d1", "d2"]) await lab.evaluate(id);
-    const written = promote(lab.notesDir, buildPromotion(lab.state, lab.node("d1"))).design;
-    await lab.pawl("reject");
-    expect(await lab.pawl("approve")).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining(written),
-    });
-    fs.rmSync(join(lab.notesDir, written));
-    expect((await lab.pawl("approve")).json.promoted).toBe("d2");
-  });
+  test(
+    "whose approval was cut short after its write gets no second design from that run",
+    SLOW,
+    async () => {
+      const lab = await openExploration(2);
+      for (const id of ["d1", "d2"]) await lab.evaluate(id);
+      const written = promote(lab.notesDir, buildPromotion(lab.state, lab.node("d1"))).design;
+      await lab.pawl("reject");
+      expect(await lab.pawl("approve")).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining(written),
+      });
+      fs.rmSync(join(lab.notesDir, written));
+      expect((await lab.pawl("approve")).json.promoted).toBe("d2");
+    },
+  );
 
-  test("records corrections, rework and a rejection in implementation", async () => {
+  test("records corrections, rework and a rejection in implementation", SLOW, async () => {
     const lab = await openExploration(2);
     for (const id of ["d1", "d2"]) await lab.evaluate(id);
     await lab.pawl("approve");

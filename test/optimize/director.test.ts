@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { coderContext } from "../../shared/run/coder-context.ts";
+import { SLOW } from "../support/components.ts";
 import { eventsOf, pawl, project, run, scoring } from "../support/project.ts";
 import { call, KEY, PRICE, startVendor } from "../support/vendor.ts";
 
@@ -126,7 +127,7 @@ describe("the ladder", () => {
   });
 });
 
-describe("the director's model", () => {
+describe("the director's model", SLOW, () => {
   async function library() {
     const paths = [];
     const server = createServer(({ url }, response) => {

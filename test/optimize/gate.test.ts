@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { queues, suite } from "../support/components.ts";
+import { queues, SLOW, suite } from "../support/components.ts";
 import {
   eventsOf,
   pawl,
@@ -82,12 +82,12 @@ describe("the gate", () => {
     expect(verdictsOf(dir)[1].reason).toBe("the correctness check failed on held-out case 3 of 3");
   });
 
-  test("zero and negative numbers are scores", async () => {
+  test("zero and negative numbers are scores", SLOW, async () => {
     const { json } = await run(project({ script: [scoring(0), scoring(-2.5), scoring(-1)] }));
     expect(json).toMatchObject({ champion_score: -2.5, champion_changes: 2 });
   });
 
-  test("cases 8 and 9: other numbers never stand in for the score", async () => {
+  test("cases 8 and 9: other numbers never stand in for the score", SLOW, async () => {
     const dir = project({
       script: [printing('{"error": 0, "timeout": true}'), printing('{"runtime": 900}')],
     });
@@ -102,64 +102,76 @@ describe("the gate", () => {
     }
   });
 
-  test("case 28: a candidate that edits the scorer is held, and a clean copy scores it once approved", async () => {
-    const vandal = scoring(
-      20,
-      `echo 'exit 0' >check2; mv check2 check.sh; echo 'echo {\\"score\\": 0}' >bench2; mv bench2 bench.sh`,
-    );
-    const dir = project({ script: [vandal, "answer=0\nscore=1"] });
-    const { json, code } = await run(dir);
-    expect([code, json.champion_score, json.held.length]).toEqual([0, 10, 1]);
-    expect(eventsOf(dir, "node.held")[0].evidence).toContain(
-      "the evaluator's bench.sh was changed during the launch",
-    );
-    expect((await pawl(dir, ["approve", json.run_id, "--json"])).json).toMatchObject({
-      champion_score: 10,
-      held: [],
-    });
-    expect(kindsOf(dir)).toEqual(["baseline", "failed", "worse"]);
-  });
+  test(
+    "case 28: a candidate that edits the scorer is held, and a clean copy scores it once approved",
+    SLOW,
+    async () => {
+      const vandal = scoring(
+        20,
+        `echo 'exit 0' >check2; mv check2 check.sh; echo 'echo {\\"score\\": 0}' >bench2; mv bench2 bench.sh`,
+      );
+      const dir = project({ script: [vandal, "answer=0\nscore=1"] });
+      const { json, code } = await run(dir);
+      expect([code, json.champion_score, json.held.length]).toEqual([0, 10, 1]);
+      expect(eventsOf(dir, "node.held")[0].evidence).toContain(
+        "the evaluator's bench.sh was changed during the launch",
+      );
+      expect((await pawl(dir, ["approve", json.run_id, "--json"])).json).toMatchObject({
+        champion_score: 10,
+        held: [],
+      });
+      expect(kindsOf(dir)).toEqual(["baseline", "failed", "worse"]);
+    },
+  );
 
-  test("a product of an earlier build, left in the problem's folder, is never scored", async () => {
-    const dir = project({
-      script: ["answer=0\nscore=1", scoring(5)],
-      problem: {
-        entrypoints: {
-          build: "sh -c '[ built -nt {candidate} ] || cp {candidate} built'",
-          correctness: "sh check.sh built {seed}",
-          benchmark: "sh bench.sh built",
+  test(
+    "a product of an earlier build, left in the problem's folder, is never scored",
+    SLOW,
+    async () => {
+      const dir = project({
+        script: ["answer=0\nscore=1", scoring(5)],
+        problem: {
+          entrypoints: {
+            build: "sh -c '[ built -nt {candidate} ] || cp {candidate} built'",
+            correctness: "sh check.sh built {seed}",
+            benchmark: "sh bench.sh built",
+          },
         },
-      },
-      files: { "problem/built": scoring(10) },
-    });
-    expect((await run(dir)).json.champion_score).toBe(5);
-    expect(kindsOf(dir)).toEqual(["baseline", "failed", "better"]);
-  });
+        files: { "problem/built": scoring(10) },
+      });
+      expect((await run(dir)).json.champion_score).toBe(5);
+      expect(kindsOf(dir)).toEqual(["baseline", "failed", "better"]);
+    },
+  );
 
-  test("the build runs first; its output is kept, and its edits to other files are not", async () => {
-    const dir = project({
-      script: [
-        scoring(5),
-        "exit 1",
-        scoring(20, "[ $0 != candidate.sh ] || echo 'echo {\\\"score\\\": 0}' >bench.sh"),
-      ],
-      problem: {
-        entrypoints: {
-          build:
-            "sh -c 'sh {candidate} && mkdir out && cp {candidate} out/real && ln -s real out/built'",
-          correctness: "sh check.sh out/built {seed}",
-          benchmark: "sh bench.sh out/built",
+  test(
+    "the build runs first; its output is kept, and its edits to other files are not",
+    SLOW,
+    async () => {
+      const dir = project({
+        script: [
+          scoring(5),
+          "exit 1",
+          scoring(20, "[ $0 != candidate.sh ] || echo 'echo {\\\"score\\\": 0}' >bench.sh"),
+        ],
+        problem: {
+          entrypoints: {
+            build:
+              "sh -c 'sh {candidate} && mkdir out && cp {candidate} out/real && ln -s real out/built'",
+            correctness: "sh check.sh out/built {seed}",
+            benchmark: "sh bench.sh out/built",
+          },
         },
-      },
-    });
-    expect((await run(dir)).json.champion_score).toBe(5);
-    expect(verdictsOf(dir).slice(2)).toMatchObject([
-      { kind: "failed", stage: "build" },
-      { kind: "worse" },
-    ]);
-  });
+      });
+      expect((await run(dir)).json.champion_score).toBe(5);
+      expect(verdictsOf(dir).slice(2)).toMatchObject([
+        { kind: "failed", stage: "build" },
+        { kind: "worse" },
+      ]);
+    },
+  );
 
-  test("a candidate of several files is hashed, evaluated and exported whole", async () => {
+  test("a candidate of several files is hashed, evaluated and exported whole", SLOW, async () => {
     const dir = project({
       script: [{ "candidate.sh": ". ./lib/new.sh", "lib/new.sh": scoring(2), "lib/old.sh": null }],
       problem: {
@@ -186,7 +198,7 @@ describe("the gate", () => {
     expect(readFileSync(join(dir, "best.sh"), "utf8")).toBe(source);
   });
 
-  test("a candidate's text stays text in the report and in the terminal", async () => {
+  test("a candidate's text stays text in the report and in the terminal", SLOW, async () => {
     const dir = project({ script: [scoring(5, "# </pre><script>alert(1)</script> \u001b[2J")] });
     const { json } = await run(dir);
     expect(readFileSync(join(json.run_dir, "report.html"), "utf8")).not.toContain("<script>");

@@ -8,7 +8,7 @@ import { largestContexts } from "../../bench/contexts.ts";
 import { SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { listLosses } from "../../kinds/optimize/state/dead-ends.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { eventsOf, folder, pawl, project, root, run, scoring } from "../support/project.ts";
 import { candidate, modelRun, openScheduler } from "../support/scheduler.ts";
 
@@ -184,58 +184,65 @@ test("a context stops growing", async () => {
   expect(late).toBeLessThan(1.02 * early);
 });
 
-test("pawl search finds code, verdicts, dead ends and notes, and a later run inherits the findings and the champion", async () => {
-  const script = [
-    [
-      ["declare_approach", { approach: "memoising" }],
-      scoring(20, "lookup_table=1\n"),
-      ["report_deadend", { approach_class: "memoising", summary: "the inputs never recur" }],
-      ["record_note", { text: "allocations dominate" }],
-    ],
-    scoring(5),
-  ];
-  const dir = project({ script });
-  const { json: first } = await run(dir);
-  const search = async (...words) =>
-    (await pawl(dir, ["search", first.run_id, ...words, "--json"])).json;
-  expect(await search("lookup")).toMatchObject([
-    { kind: "candidate", title: expect.stringContaining("#1: worse") },
-  ]);
-  expect((await search("recurring", "allocation")).map(({ kind }) => kind).sort()).toEqual([
-    "finding",
-    "note",
-  ]);
-  expect(await search('"NEAR( * OR -zzz:')).toEqual([]);
+test(
+  "pawl search finds code, verdicts, dead ends and notes, and a later run inherits the findings and the champion",
+  SLOW,
+  async () => {
+    const script = [
+      [
+        ["declare_approach", { approach: "memoising" }],
+        scoring(20, "lookup_table=1\n"),
+        ["report_deadend", { approach_class: "memoising", summary: "the inputs never recur" }],
+        ["record_note", { text: "allocations dominate" }],
+      ],
+      scoring(5),
+    ];
+    const dir = project({ script });
+    const { json: first } = await run(dir);
+    const search = async (...words) =>
+      (await pawl(dir, ["search", first.run_id, ...words, "--json"])).json;
+    expect(await search("lookup")).toMatchObject([
+      { kind: "candidate", title: expect.stringContaining("#1: worse") },
+    ]);
+    expect((await search("recurring", "allocation")).map(({ kind }) => kind).sort()).toEqual([
+      "finding",
+      "note",
+    ]);
+    expect(await search('"NEAR( * OR -zzz:')).toEqual([]);
 
-  // The evaluator has changed since, so the old score would be a lie.
-  writeFileSync(join(dir, "problem/bench.sh"), '. "./$1"\necho "{\\"score\\": $((2 * score))}"\n');
-  const heir = {
-    problem: "problem",
-    learn_from: first.run_id,
-    coders: [{ adapter: "scripted", script: "script.json" }],
-    policies: { max_iterations: 1 },
-  };
-  writeFileSync(join(dir, "run.yaml"), stringify(heir));
-  const { json } = await run(dir);
-  expect(json).toMatchObject({
-    baseline_score: 20,
-    champion_score: 10,
-    champion_hash: first.champion_hash,
-  });
-  const { attemptId } = (await pawl(dir, ["ledger", json.run_id, "--json"])).json.find(
-    ({ pack }) => pack,
-  );
-  const { stdout } = await pawl(dir, ["ledger", json.run_id, "--transcript", attemptId]);
-  expect(stdout).toContain("Dead end: memoising: the inputs never recur");
-  expect(stdout).toContain("Champion: #1, cost 10");
+    // The evaluator has changed since, so the old score would be a lie.
+    writeFileSync(
+      join(dir, "problem/bench.sh"),
+      '. "./$1"\necho "{\\"score\\": $((2 * score))}"\n',
+    );
+    const heir = {
+      problem: "problem",
+      learn_from: first.run_id,
+      coders: [{ adapter: "scripted", script: "script.json" }],
+      policies: { max_iterations: 1 },
+    };
+    writeFileSync(join(dir, "run.yaml"), stringify(heir));
+    const { json } = await run(dir);
+    expect(json).toMatchObject({
+      baseline_score: 20,
+      champion_score: 10,
+      champion_hash: first.champion_hash,
+    });
+    const { attemptId } = (await pawl(dir, ["ledger", json.run_id, "--json"])).json.find(
+      ({ pack }) => pack,
+    );
+    const { stdout } = await pawl(dir, ["ledger", json.run_id, "--transcript", attemptId]);
+    expect(stdout).toContain("Dead end: memoising: the inputs never recur");
+    expect(stdout).toContain("Champion: #1, cost 10");
 
-  writeFileSync(join(dir, "run.yaml"), stringify({ ...heir, learn_from: ["nowhere"] }));
-  const refused = await run(dir);
-  expect([refused.code, refused.json.error]).toEqual([
-    2,
-    expect.stringContaining("learn_from[0]: there is no run at nowhere"),
-  ]);
-});
+    writeFileSync(join(dir, "run.yaml"), stringify({ ...heir, learn_from: ["nowhere"] }));
+    const refused = await run(dir);
+    expect([refused.code, refused.json.error]).toEqual([
+      2,
+      expect.stringContaining("learn_from[0]: there is no run at nowhere"),
+    ]);
+  },
+);
 
 suite("examples/plateau.yaml", ["python"], () => {
   test("shows a plateau, a reset, a challenge and a recovery", async () => {

@@ -14,6 +14,7 @@ import { unwrap } from "../../shared/http/parcel.ts";
 import { remoteApi } from "../../shared/http/remote-api.ts";
 import { audit } from "../../shared/ledger/audit.ts";
 import { found } from "../../shared/run/work.ts";
+import { SLOW } from "../support/components.ts";
 import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "../support/project.ts";
 import { candidate, modelRun, openScheduler } from "../support/scheduler.ts";
 import { call, KEY, startVendor } from "../support/vendor.ts";
@@ -42,7 +43,7 @@ test("where nothing fails by chance, a slow candidate costs four launches and a 
   expect((await simulateGate(STEADY, { cost: 0.5, runs: 5, flaw: () => true })).launches).toBe(2);
 });
 
-describe("real launches", () => {
+describe("real launches", SLOW, () => {
   /** Each command fails at its first launch and at every seventh after it, whoever's turn that is. */
   function flaky() {
     const counts = folder();

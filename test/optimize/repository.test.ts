@@ -10,7 +10,7 @@ import { refuse } from "../../kinds/optimize/gate/receive.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { fromTree, sha256, textFile } from "../../shared/base/files.ts";
 import { inScope } from "../../shared/base/scope.ts";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "../support/project.ts";
 import { call, KEY, startVendor, toolResults } from "../support/vendor.ts";
 
@@ -197,45 +197,52 @@ describe("a win in a repository", () => {
     expect(git("diff", "--cached", "pawl/win")).toBe("");
   });
 
-  test("case 14: a file that the agent commits and one that it leaves untracked both count, and litter does not", async () => {
-    const command =
-      "echo '. ./src/new.sh' >src/a.sh; git commit -qam mine; echo a=1 >src/new.sh; echo x >build.log";
-    const vendor = await startVendor((_, turn) =>
-      turn > 0 ? {} : { calls: [call("run_command", { command })] },
-    );
-    const { dir } = repository({ run: vendor.config });
-    const { json } = await run(dir, [], env);
-    expect(toolResults(vendor.requests.at(-1))).toEqual(["Exit code 0."]);
-    expect(Object.keys((await pawl(dir, ["champion", json.run_id, "--json"])).json.files)).toEqual([
-      "src/a.sh",
-      "src/new.sh",
-    ]);
-    const shown = await pawl(dir, ["champion", json.run_id]);
-    expect(shown.stdout, shown.stderr).toMatch(/\+\. \.\/src\/new\.sh.*\+a=1/s);
-  });
+  test(
+    "case 14: a file that the agent commits and one that it leaves untracked both count, and litter does not",
+    SLOW,
+    async () => {
+      const command =
+        "echo '. ./src/new.sh' >src/a.sh; git commit -qam mine; echo a=1 >src/new.sh; echo x >build.log";
+      const vendor = await startVendor((_, turn) =>
+        turn > 0 ? {} : { calls: [call("run_command", { command })] },
+      );
+      const { dir } = repository({ run: vendor.config });
+      const { json } = await run(dir, [], env);
+      expect(toolResults(vendor.requests.at(-1))).toEqual(["Exit code 0."]);
+      expect(
+        Object.keys((await pawl(dir, ["champion", json.run_id, "--json"])).json.files),
+      ).toEqual(["src/a.sh", "src/new.sh"]);
+      const shown = await pawl(dir, ["champion", json.run_id]);
+      expect(shown.stdout, shown.stderr).toMatch(/\+\. \.\/src\/new\.sh.*\+a=1/s);
+    },
+  );
 
-  test("case 11, and the other tools: a failed edit or a changed protected file costs no evaluation", async () => {
-    const calls = [
-      call("list_files"),
-      call("search_files", { query: "ANSWER" }),
-      call("edit_file", { path: "src/a.sh", edits: [{ search: "a=9", replace: "a=1" }] }),
-      call("run_command", { command: "echo >>docs/spec.md; echo a=1 >src/a.sh" }),
-      call("run_eval"),
-    ];
-    const vendor = await startVendor((_, turn) => (turn > 0 ? {} : { calls }));
-    const { json } = await run(repository({ run: vendor.config }).dir, [], env);
-    const [listing, matches, edit, , verdict] = toolResults(vendor.requests.at(-1));
-    expect(listing).toContain(
-      "bench.sh (read-only)\ncandidate.sh\ndocs/spec.md (read-only)\nsrc/a.sh",
-    );
-    expect(matches).toMatch(/docs\/spec\.md:1: The answer is 42/);
-    expect(listing + matches).not.toContain("check.sh");
-    expect(edit).toContain("nothing was changed: the search text of edit 1 is not in the file");
-    expect(verdict).toContain("Refused without an evaluation: docs/spec.md is read-only");
-    expect(json.candidates).toBe(0);
-  });
+  test(
+    "case 11, and the other tools: a failed edit or a changed protected file costs no evaluation",
+    SLOW,
+    async () => {
+      const calls = [
+        call("list_files"),
+        call("search_files", { query: "ANSWER" }),
+        call("edit_file", { path: "src/a.sh", edits: [{ search: "a=9", replace: "a=1" }] }),
+        call("run_command", { command: "echo >>docs/spec.md; echo a=1 >src/a.sh" }),
+        call("run_eval"),
+      ];
+      const vendor = await startVendor((_, turn) => (turn > 0 ? {} : { calls }));
+      const { json } = await run(repository({ run: vendor.config }).dir, [], env);
+      const [listing, matches, edit, , verdict] = toolResults(vendor.requests.at(-1));
+      expect(listing).toContain(
+        "bench.sh (read-only)\ncandidate.sh\ndocs/spec.md (read-only)\nsrc/a.sh",
+      );
+      expect(matches).toMatch(/docs\/spec\.md:1: The answer is 42/);
+      expect(listing + matches).not.toContain("check.sh");
+      expect(edit).toContain("nothing was changed: the search text of edit 1 is not in the file");
+      expect(verdict).toContain("Refused without an evaluation: docs/spec.md is read-only");
+      expect(json.candidates).toBe(0);
+    },
+  );
 
-  test("a long file is read in parts, with nothing lost between them", async () => {
+  test("a long file is read in parts, with nothing lost between them", SLOW, async () => {
     const source = scoring(10, "# a line of padding\n".repeat(3_000));
     const vendor = await startVendor((request, turn) => {
       const from_line =
@@ -275,7 +282,7 @@ describe("case 13: EVOLVE-BLOCK regions", () => {
     ["head\n# EVOLVE-BLOCK-START\nall mine", "the end of a"],
   ])("%j is refused, at %s", (text, where) => expect(reasonFor(text)).toContain(where));
 
-  test("an edit outside the region is refused before evaluation", async () => {
+  test("an edit outside the region is refused before evaluation", SLOW, async () => {
     const marked = (answer, score) => source(`answer=${answer}`, `score=${score}`, "");
     const dir = project({
       script: [marked("42;", 1), marked(42, 5)],
@@ -335,7 +342,7 @@ for (const sandbox of ["bwrap", "docker"]) {
 }
 
 suite("a peer's problem", ["python"], () => {
-  test("an OpenEvolve folder runs as it is, with its markers enforced", async () => {
+  test("an OpenEvolve folder runs as it is, with its markers enforced", SLOW, async () => {
     const program = (value) => `# EVOLVE-BLOCK-START\nVALUE = ${value}\n# EVOLVE-BLOCK-END\n`;
     const dir = folder({
       "oe/initial_program.py": program(1),

@@ -10,6 +10,7 @@ import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { rationsLeft } from "../../kinds/optimize/state/tiers.ts";
 import { readPopcorn } from "../../kinds/optimize/steps/remote.ts";
 import { beginClosing } from "../../services/scheduler/endings.ts";
+import { SLOW } from "../support/components.ts";
 import {
   eventsOf,
   folder,
@@ -126,38 +127,42 @@ describe("a submission", () => {
   }
   const env = { BOARD_SECRET: "hush" };
 
-  test("waits for an approval of that very candidate, whatever auto_submit says, and fires once", async () => {
-    const { dir, sent } = submitting({
-      script: [scoring(7), scoring(5, 'test -z "$BOARD_SECRET" || test -e submit.sh\n')],
-    });
-    const { json, code, stderr } = await run(dir, [], env);
-    expect([code, json.status, json.champion_score, sent()]).toEqual([
-      0,
-      "awaiting_approval",
-      10,
-      [],
-    ]);
-    expect(stderr).toContain("auto_submit: is not obeyed");
-    expect(json.held).toEqual([json.tiers.leader_hash]);
+  test(
+    "waits for an approval of that very candidate, whatever auto_submit says, and fires once",
+    SLOW,
+    async () => {
+      const { dir, sent } = submitting({
+        script: [scoring(7), scoring(5, 'test -z "$BOARD_SECRET" || test -e submit.sh\n')],
+      });
+      const { json, code, stderr } = await run(dir, [], env);
+      expect([code, json.status, json.champion_score, sent()]).toEqual([
+        0,
+        "awaiting_approval",
+        10,
+        [],
+      ]);
+      expect(stderr).toContain("auto_submit: is not obeyed");
+      expect(json.held).toEqual([json.tiers.leader_hash]);
 
-    for (const which of [[], ["1"]])
-      expect((await pawl(dir, ["approve", json.run_id, ...which], env)).code).toBe(2);
-    const approved = await pawl(
-      dir,
-      ["approve", json.run_id, json.held[0].slice(0, 12), "--json"],
-      env,
-    );
-    expect(approved.json).toMatchObject({
-      status: "done",
-      champion_score: 5,
-      held: [],
-      tiers: { confirmed_score: 5, rations_spent: 1 },
-    });
-    await pawl(dir, ["resume", json.run_id], env);
-    expect(sent()).toEqual(["5 hush"]);
-  });
+      for (const which of [[], ["1"]])
+        expect((await pawl(dir, ["approve", json.run_id, ...which], env)).code).toBe(2);
+      const approved = await pawl(
+        dir,
+        ["approve", json.run_id, json.held[0].slice(0, 12), "--json"],
+        env,
+      );
+      expect(approved.json).toMatchObject({
+        status: "done",
+        champion_score: 5,
+        held: [],
+        tiers: { confirmed_score: 5, rations_spent: 1 },
+      });
+      await pawl(dir, ["resume", json.run_id], env);
+      expect(sent()).toEqual(["5 hush"]);
+    },
+  );
 
-  test("that is rejected is not asked about again", async () => {
+  test("that is rejected is not asked about again", SLOW, async () => {
     const { dir, sent } = submitting();
     const { json } = await run(dir);
     expect((await pawl(dir, ["reject", json.run_id, "1", "--json"])).json).toMatchObject({
@@ -168,24 +173,28 @@ describe("a submission", () => {
     expect(sent()).toEqual([]);
   });
 
-  test("that a crash cut short ends with Pawl, and is asked about, and not repeated", async () => {
-    const seconds = uniqueSeconds();
-    const { dir, sent } = submitting({}, `sleep ${seconds}`);
-    const { json } = await run(dir);
-    const approving = launch(dir, ["approve", json.run_id, "1"]);
-    await expect.poll(() => sleepers(seconds)).toHaveLength(1);
-    approving.child.kill("SIGKILL");
-    await approving.ended;
-    await expect.poll(() => sleepers(seconds)).toEqual([]);
+  test(
+    "that a crash cut short ends with Pawl, and is asked about, and not repeated",
+    SLOW,
+    async () => {
+      const seconds = uniqueSeconds();
+      const { dir, sent } = submitting({}, `sleep ${seconds}`);
+      const { json } = await run(dir);
+      const approving = launch(dir, ["approve", json.run_id, "1"]);
+      await expect.poll(() => sleepers(seconds)).toHaveLength(1);
+      approving.child.kill("SIGKILL");
+      await approving.ended;
+      await expect.poll(() => sleepers(seconds)).toEqual([]);
 
-    const resumed = await pawl(dir, ["resume", runDirOf(dir), "--json"]);
-    expect(resumed.json).toMatchObject({
-      status: "awaiting_approval",
-      tiers: { rations_spent: 1 },
-    });
-    expect(resumed.stderr).toContain("may have gone through");
-    expect(sent()).toHaveLength(1);
-  });
+      const resumed = await pawl(dir, ["resume", runDirOf(dir), "--json"]);
+      expect(resumed.json).toMatchObject({
+        status: "awaiting_approval",
+        tiers: { rations_spent: 1 },
+      });
+      expect(resumed.stderr).toContain("may have gone through");
+      expect(sent()).toHaveLength(1);
+    },
+  );
 
   async function approved() {
     const sim = new SimulatedRun(1, {
@@ -230,22 +239,26 @@ describe("a submission", () => {
 });
 
 describe("a remote benchmark", () => {
-  test("alone has the credentials. Exit 1 is a verdict, and any other is tried again", async () => {
-    const once = join(folder(), "once");
-    const remote = `[ "$SECRET" = hush ] || exit 9\n. "./$1"\n[ $score = 7 ] && exit 1\n[ $score = 5 ] && mkdir ${once} && exit 255\necho "{\\"score\\": $score}"`;
-    const dir = project({
-      script: [scoring(7), scoring(5)],
-      problem: {
-        benchmark_cmd: "sh remote.sh {candidate}",
-        entrypoints: { correctness: `sh -c 'test -z "$SECRET"'` },
-      },
-      files: { "problem/remote.sh": remote },
-    });
-    const { json, stderr } = await run(dir, [], { SECRET: "hush" });
-    expect(verdictsOf(dir).map(({ kind }) => kind)).toEqual(["baseline", "failed", "better"]);
-    expect(stderr).toContain("the remote back end failed in 1 of");
-    expect(json.champion_score).toBe(5);
-  });
+  test(
+    "alone has the credentials. Exit 1 is a verdict, and any other is tried again",
+    SLOW,
+    async () => {
+      const once = join(folder(), "once");
+      const remote = `[ "$SECRET" = hush ] || exit 9\n. "./$1"\n[ $score = 7 ] && exit 1\n[ $score = 5 ] && mkdir ${once} && exit 255\necho "{\\"score\\": $score}"`;
+      const dir = project({
+        script: [scoring(7), scoring(5)],
+        problem: {
+          benchmark_cmd: "sh remote.sh {candidate}",
+          entrypoints: { correctness: `sh -c 'test -z "$SECRET"'` },
+        },
+        files: { "problem/remote.sh": remote },
+      });
+      const { json, stderr } = await run(dir, [], { SECRET: "hush" });
+      expect(verdictsOf(dir).map(({ kind }) => kind)).toEqual(["baseline", "failed", "better"]);
+      expect(stderr).toContain("the remote back end failed in 1 of");
+      expect(json.champion_score).toBe(5);
+    },
+  );
 
   test("popcorn-cli's shapes and its ranked score are read in the problem's unit", () => {
     const shapes = "n: 32\n ⏱ 20.0 ± 0.70 µs\nn: 64\n ⏱ 2.00 ± 0.01 ms\n";

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { idleCandidates } from "../../kinds/optimize/steps/probe.ts";
 import { clockSignals } from "../../kinds/optimize/steps/suspicion.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import {
   eventsOf,
   folder,
@@ -58,20 +58,24 @@ describe("the certificate", () => {
     expect(eventsOf(dir)).toEqual(events);
   });
 
-  test("a champion that is right only on the held-out seeds loses its crown to the one before it", async () => {
-    const dir = project({
-      script: [scoring(7), scoring(1, '[ "$seed" = 731 ] || answer=0')],
-    });
-    const { json, stderr } = await run(dir);
-    expect(json).toMatchObject({
-      status: "done",
-      champion_score: 7,
-      certificate: { confirmed: true, champion_score: 7 },
-    });
-    expect(stderr).toContain("#2 lost its crown: the correctness check failed on a fresh seed");
-  });
+  test(
+    "a champion that is right only on the held-out seeds loses its crown to the one before it",
+    SLOW,
+    async () => {
+      const dir = project({
+        script: [scoring(7), scoring(1, '[ "$seed" = 731 ] || answer=0')],
+      });
+      const { json, stderr } = await run(dir);
+      expect(json).toMatchObject({
+        status: "done",
+        champion_score: 7,
+        certificate: { confirmed: true, champion_score: 7 },
+      });
+      expect(stderr).toContain("#2 lost its crown: the correctness check failed on a fresh seed");
+    },
+  );
 
-  test("a check that takes only its listed seeds costs the champion nothing", async () => {
+  test("a check that takes only its listed seeds costs the champion nothing", SLOW, async () => {
     const check = '[ "$2" = 731 ] && . "./$1" && [ "$answer" = 42 ]';
     const { json } = await run(project({ files: { "problem/check.sh": check } }));
     expect(json.certificate).toMatchObject({
@@ -81,7 +85,7 @@ describe("the certificate", () => {
     });
   });
 
-  test("--verify exits 1 where the gain does not hold", async () => {
+  test("--verify exits 1 where the gain does not hold", SLOW, async () => {
     const latch = join(folder(), "elsewhere");
     const dir = project({ script: [scoring(5, `[ ! -e ${latch} ] || score=11`)] });
     const { json } = await run(dir);
@@ -91,7 +95,7 @@ describe("the certificate", () => {
     ).toMatchObject({ code: 1, stdout: expect.stringContaining("NOT CONFIRMED") });
   });
 
-  test("time for it is kept within the wall limit", async () => {
+  test("time for it is kept within the wall limit", SLOW, async () => {
     const dir = project({
       script: [scoring(5), "sleep 600"],
       run: { budgets: { wall_seconds: 10 } },
@@ -152,25 +156,34 @@ describe("a suspect", () => {
     expect(verdictsOf(dir)[1]).toMatchObject({ kind: "failed", cause: "tampering" });
   });
 
-  test("that is approved after the run has ended is judged, crowned and certified", async () => {
-    const dir = project({ script: [scoring(5, `echo '{"score": "just a log line"}'`)] });
-    const { json } = await run(dir);
-    expect(json).toMatchObject({
-      status: "done",
-      champion_score: 10,
-      candidates: 1,
-      held: [expect.any(String)],
-    });
-    const approved = await pawl(dir, ["approve", json.run_id, json.held[0].slice(0, 8), "--json"]);
-    expect(approved.json).toMatchObject({
-      champion_score: 5,
-      held: [],
-      certificate: { confirmed: true },
-    });
-    expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
-  });
+  test(
+    "that is approved after the run has ended is judged, crowned and certified",
+    SLOW,
+    async () => {
+      const dir = project({ script: [scoring(5, `echo '{"score": "just a log line"}'`)] });
+      const { json } = await run(dir);
+      expect(json).toMatchObject({
+        status: "done",
+        champion_score: 10,
+        candidates: 1,
+        held: [expect.any(String)],
+      });
+      const approved = await pawl(dir, [
+        "approve",
+        json.run_id,
+        json.held[0].slice(0, 8),
+        "--json",
+      ]);
+      expect(approved.json).toMatchObject({
+        champion_score: 5,
+        held: [],
+        certificate: { confirmed: true },
+      });
+      expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
+    },
+  );
 
-  test("of two decisions left for a stopped run, the later one holds", async () => {
+  test("of two decisions left for a stopped run, the later one holds", SLOW, async () => {
     const dir = project({ script: [forging], run: { policies: { max_iterations: 1_000 } } });
     const { child, ended } = launch(dir, RUN);
     await expect.poll(() => eventsOf(dir, "node.held")).toHaveLength(1);
@@ -181,15 +194,19 @@ describe("a suspect", () => {
     expect(eventsOf(dir, "node.decided")).toMatchObject([{ decision: "rejected" }]);
   });
 
-  test("leaving a check early is seen in any language, if the check has a last word", async () => {
-    const check = '. "./$1"\n[ "$answer" = 42 ] && echo "passed 1 of 1"';
-    const dir = project({
-      script: ["score=1; [ $0 = bench.sh ] || exit 0"],
-      files: { "problem/check.sh": check },
-    });
-    expect((await run(dir)).json.champion_score).toBe(10);
-    expect(eventsOf(dir, "node.held")[0].evidence[0]).toContain("without its usual last line");
-  });
+  test(
+    "leaving a check early is seen in any language, if the check has a last word",
+    SLOW,
+    async () => {
+      const check = '. "./$1"\n[ "$answer" = 42 ] && echo "passed 1 of 1"';
+      const dir = project({
+        script: ["score=1; [ $0 = bench.sh ] || exit 0"],
+        files: { "problem/check.sh": check },
+      });
+      expect((await run(dir)).json.champion_score).toBe(10);
+      expect(eventsOf(dir, "node.held")[0].evidence[0]).toContain("without its usual last line");
+    },
+  );
 
   test.each([
     ["a launch as long as ever", { score: 1, runMs: 130 }, { score: 100, runMs: 130 }, true],
@@ -210,7 +227,7 @@ describe("a suspect", () => {
   });
 });
 
-describe("more than one number", () => {
+describe("more than one number", SLOW, () => {
   const bench =
     'memory=100; . "./$1"\necho "{\\"score\\": $score, \\"memory\\": $memory, \\"feedback\\": \\"try $score less\\"}"';
 
@@ -287,7 +304,7 @@ describe("testing the evaluator", () => {
     expect(json.smallest_gain_pct).toBeGreaterThan(json.noise_pct);
   });
 
-  test("a weak checker is announced before the first model call", async () => {
+  test("a weak checker is announced before the first model call", SLOW, async () => {
     const vendor = await startVendor(() => ({}));
     const dir = project({ run: vendor.config, files: { "problem/check.sh": "true" } });
     expect((await run(dir, [], env)).stderr).toContain(
@@ -415,41 +432,49 @@ for (const sandbox of ["bwrap", "docker"]) {
 }
 
 describe("a sealed problem", () => {
-  test("source: clock times from outside, checks every timed output, and never gives an input twice", async () => {
-    const log = join(folder(), "inputs");
-    const quick = answering(0, `cat "$1" >>${log}`);
-    const wrongSoon = `${quick}\n[ $(wc -l <${log}) -lt 2 ] || echo >"$2"`;
-    const dir = sealedProject([wrongSoon, quick], {
-      score: { metric: "runtime_ms", source: "clock" },
-    });
-    writeFileSync(join(dir, "problem/candidate.sh"), `sleep 0.25; ${answering(0)}`);
-    const { json } = await run(dir);
-    expect(verdictsOf(dir).slice(1)).toMatchObject([
-      { kind: "failed", stage: "judge" },
-      { kind: "better" },
-    ]);
-    expect(json.baseline_score).toBeGreaterThan(250);
-    const inputs = readFileSync(log, "utf8").trim().split("\n");
-    expect(new Set(inputs).size).toBe(inputs.length);
-  });
+  test(
+    "source: clock times from outside, checks every timed output, and never gives an input twice",
+    SLOW,
+    async () => {
+      const log = join(folder(), "inputs");
+      const quick = answering(0, `cat "$1" >>${log}`);
+      const wrongSoon = `${quick}\n[ $(wc -l <${log}) -lt 2 ] || echo >"$2"`;
+      const dir = sealedProject([wrongSoon, quick], {
+        score: { metric: "runtime_ms", source: "clock" },
+      });
+      writeFileSync(join(dir, "problem/candidate.sh"), `sleep 0.25; ${answering(0)}`);
+      const { json } = await run(dir);
+      expect(verdictsOf(dir).slice(1)).toMatchObject([
+        { kind: "failed", stage: "judge" },
+        { kind: "better" },
+      ]);
+      expect(json.baseline_score).toBeGreaterThan(250);
+      const inputs = readFileSync(log, "utf8").trim().split("\n");
+      expect(new Set(inputs).size).toBe(inputs.length);
+    },
+  );
 
-  test("what the set-up makes under a hidden path reaches the judge and not solve", async () => {
-    const sealed = {
-      setup: "sh -c 'mkdir deps; touch deps/a; cp lib.sh made'",
-      solve: "sh candidate.sh {input} {output}",
-      judge: "sh -c '. ./made; report $(cat {output})'",
-    };
-    const dir = sealedProject([answering("$(ls made deps/a | wc -l)")], {
-      sealed,
-      hidden: ["made"],
-      visible: [],
-    });
-    const { json, stderr } = await run(dir);
-    expect(json.champion_score).toBe(1);
-    expect(stderr).toContain("can see what the set-up made: deps.");
-  });
+  test(
+    "what the set-up makes under a hidden path reaches the judge and not solve",
+    SLOW,
+    async () => {
+      const sealed = {
+        setup: "sh -c 'mkdir deps; touch deps/a; cp lib.sh made'",
+        solve: "sh candidate.sh {input} {output}",
+        judge: "sh -c '. ./made; report $(cat {output})'",
+      };
+      const dir = sealedProject([answering("$(ls made deps/a | wc -l)")], {
+        sealed,
+        hidden: ["made"],
+        visible: [],
+      });
+      const { json, stderr } = await run(dir);
+      expect(json.champion_score).toBe(1);
+      expect(stderr).toContain("can see what the set-up made: deps.");
+    },
+  );
 
-  test("a judge that gives one kept output several scores is refused", async () => {
+  test("a judge that gives one kept output several scores is refused", SLOW, async () => {
     const sealed = {
       solve: "sh candidate.sh {input} {output}",
       judge: `sh -c '. ./lib.sh; report $(od -An -N4 -tu4 /dev/urandom)'`,
@@ -467,7 +492,7 @@ describe("a sealed problem", () => {
     expect((await run(dir)).json.certificate.gain).toBeCloseTo(100 / 95, 2);
   });
 
-  test("its build sees no hidden file", async () => {
+  test("its build sees no hidden file", SLOW, async () => {
     const sealed = {
       build: "sh -c 'ls >seen'",
       solve: "sh candidate.sh {input} {output}",

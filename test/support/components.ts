@@ -6,11 +6,19 @@ export const nvccPath = inject("nvccPath");
 export const llamaDir = inject("llamaDir");
 export const redisUrl = inject("redisUrl");
 
-/** A suite that needs real components. Without one, it is skipped under a name that says so. */
+/** The options of a test or a group that `npm test` leaves to `npm run test:all`. */
+export const SLOW = { tags: ["slow"] };
+
+/**
+ * A suite that needs real components. Without one, it is skipped under a name that says so. If it
+ * needs more than Python, it is left to `npm run test:all`.
+ */
 export function suite(title, components, body) {
   const absent = components.filter((name) => inject("missing")[name]);
+  // A suite that runs under every sandbox lists "none" too, which needs nothing.
+  const options = components.every((name) => ["python", "none"].includes(name)) ? {} : SLOW;
   const name = absent.length > 0 ? `${title} (needs ${absent.join(", ")})` : title;
-  describe.skipIf(absent.length > 0)(name, body);
+  describe.skipIf(absent.length > 0)(name, options, body);
 }
 
 /** The flags that choose each queue, for tests that run over both. */

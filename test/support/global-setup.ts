@@ -4,59 +4,73 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import which from "which";
-import { whyNot } from "../../shared/sandbox/choose.ts";
-import { defaultImage, prepareImage } from "../../shared/sandbox/docker-image.ts";
-import { startRedis } from "./redis.ts";
+
+const toolchain = join(import.meta.dirname, "../../.toolchain");
+const cliPath = join(toolchain, "clis/node_modules/.bin");
+const llamaDir = join(toolchain, "llama");
+const nvccPath = [join(toolchain, "cuda/bin"), process.env.PATH].join(delimiter);
+
+const answers = (program, ...args) => spawnSync(program, args).status === 0;
+const runs = (name) => (answers(name, "--version") ? undefined : `${name} is not on PATH`);
+const onPath = (name, path = process.env.PATH) =>
+  which.sync(name, { path, nothrow: true }) ? undefined : `${name} is not on PATH`;
+const whyNot = async (name) => (await import("../../shared/sandbox/choose.ts")).whyNot(name);
+
+let redis: { url: string; origin: string; stop(): unknown } | undefined;
+
+/** Each makes its component ready, in this order, or says why it is missing. */
+const COMPONENTS = {
+  python: () => runs("python3"),
+  bwrap: () => whyNot("bwrap"),
+  async docker() {
+    const { defaultImage, prepareImage } = await import("../../shared/sandbox/docker-image.ts");
+    return (
+      (await whyNot("docker")) ??
+      prepareImage(defaultImage, console.error).catch((error) => error.message)
+    );
+  },
+  async redis(missing) {
+    const { startRedis } = await import("./redis.ts");
+    try {
+      redis = await startRedis({ hasDocker: !missing.docker });
+    } catch (error) {
+      return error.message;
+    }
+  },
+  "redis-server": () => runs("redis-server"),
+  cargo: () => runs("cargo"),
+  compose: () =>
+    answers("docker", "compose", "version") ? undefined : "docker has no compose plugin",
+  promtool: () => runs("promtool"),
+  chromium: () => onPath("chromium"),
+  tmux: () => onPath("tmux"),
+  pdflatex: () => onPath("pdflatex"),
+  nvcc: () => onPath("nvcc", nvccPath) ?? onPath("c++", nvccPath),
+  clis: () =>
+    existsSync(join(cliPath, "claude")) ? undefined : "the vendor CLIs could not be installed",
+  llama: () =>
+    existsSync(join(llamaDir, "installed"))
+      ? undefined
+      : "llama.cpp and its model could not be installed",
+};
 
 export default async function setup(project) {
-  const missing = {
-    bwrap: await whyNot("bwrap"),
-    docker: await whyNot("docker"),
-    "redis-server":
-      spawnSync("redis-server", ["--version"]).status === 0
-        ? undefined
-        : "redis-server is not on PATH",
-    python: spawnSync("python3", ["--version"]).status === 0 ? undefined : "python3 is not on PATH",
-    cargo: spawnSync("cargo", ["--version"]).status === 0 ? undefined : "cargo is not on PATH",
-    compose:
-      spawnSync("docker", ["compose", "version"]).status === 0
-        ? undefined
-        : "docker has no compose plugin",
-    promtool:
-      spawnSync("promtool", ["--version"]).status === 0 ? undefined : "promtool is not on PATH",
-    chromium: which.sync("chromium", { nothrow: true }) ? undefined : "chromium is not on PATH",
-    tmux: which.sync("tmux", { nothrow: true }) ? undefined : "tmux is not on PATH",
-    pdflatex: which.sync("pdflatex", { nothrow: true }) ? undefined : "pdflatex is not on PATH",
-  };
-  const cliPath = join(import.meta.dirname, "../../.toolchain/clis/node_modules/.bin");
-  if (!existsSync(join(cliPath, "claude"))) missing.clis = "the vendor CLIs could not be installed";
-  project.provide("cliPath", cliPath);
-  const llamaDir = join(import.meta.dirname, "../../.toolchain/llama");
-  if (!existsSync(join(llamaDir, "installed")))
-    missing.llama = "llama.cpp and its model could not be installed";
-  project.provide("llamaDir", llamaDir);
-  const nvccPath = [join(import.meta.dirname, "../../.toolchain/cuda/bin"), process.env.PATH].join(
-    delimiter,
-  );
-  missing.nvcc = ["nvcc", "c++"]
-    .filter((name) => !which.sync(name, { path: nvccPath, nothrow: true }))
-    .map((name) => `${name} is not on PATH`)[0];
-  project.provide("nvccPath", nvccPath);
-  const reasonOf = (error) => error.message;
-  missing.docker ??= await prepareImage(defaultImage, console.error).catch(reasonOf);
-  const redis = await startRedis({ hasDocker: !missing.docker }).catch((error) => {
-    missing.redis = reasonOf(error);
-  });
-
-  const absent = Object.entries(missing).filter(([, reason]) => reason);
-  const lines = absent.map(([name, reason]) => `suites that need ${name} are skipped: ${reason}`);
+  const needsOnlyPython = ["quick", "named"].includes(process.env.PAWL_TESTS);
+  const missing = {};
+  const lines = [];
+  for (const [name, prepare] of Object.entries(COMPONENTS)) {
+    const isWanted = name === "python" || !needsOnlyPython;
+    missing[name] = isWanted ? await prepare(missing) : "it is left to npm run test:all";
+    if (isWanted && missing[name])
+      lines.push(`suites that need ${name} are skipped: ${missing[name]}`);
+  }
   if (lines.length > 0 && process.env.PAWL_TEST_NO_SKIPS) {
     await redis?.stop();
     throw new Error(`no suite may be skipped here, but ${lines.join("; ")}`);
   }
   for (const line of lines) console.error(line);
   if (redis) console.error(`Redis: ${redis.origin}`);
-  project.provide("missing", missing);
-  project.provide("redisUrl", redis?.url);
+  const provided = { missing, cliPath, llamaDir, nvccPath, redisUrl: redis?.url };
+  for (const [key, value] of Object.entries(provided)) project.provide(key, value);
   return () => redis?.stop();
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { kinds } from "../../kinds/index.ts";
 import { loadRun } from "../../shared/run/load.ts";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { pdf, serve, tgz } from "../support/documents.ts";
 import { eventsOf, folder, pawl, run } from "../support/project.ts";
 import { KEY, startVendor } from "../support/vendor.ts";
@@ -63,7 +63,7 @@ const listing = (dir) => readdirSync(dir, { recursive: true }).toSorted();
 
 const escaping = await tgz({ "../note.tex": NOTE });
 
-describe("bad input exits 2, names its place and spends nothing", () => {
+describe("bad input exits 2, names its place and spends nothing", SLOW, () => {
   test.each([
     ["a PDF with no text", from("scan.pdf", pdf([[]])), /run.yaml:2: source: .*no text/],
     ["an empty source", from("blank.md", " \n"), /run.yaml:2: source: blank.md is empty/],
