@@ -1,4 +1,4 @@
-# A whole fleet on one machine: docker compose up. See docs/deploy.md.
+# A whole fleet on one machine: docker compose up. See docs/guides/deploying.md.
 name: pawl
 
 x-confined: &confined

@@ -174,7 +174,7 @@ function addStaffing(pawl: Command, finish: Finish): void {
       finish(await (await import("./commands/vendors.ts")).models(options)),
     );
   onRun(pawl, "join", "work as an external coder in a running run, or use one of its tools")
-    .argument("[tool]", "run_eval or another of the session's tools, or next to end the iteration")
+    .argument("[tool]", "run_eval or another of the coder's tools, or next to end the iteration")
     .argument("[input]", "the tool's arguments, as JSON")
     .option("--coder <id>", "which coder; needed only if there are several")
     .option("--dir <dir>", "the worktree; RUN_ID-CODER by default")

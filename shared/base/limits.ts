@@ -8,7 +8,7 @@ export interface TreeLimit {
   fileCount: number;
 }
 
-/** Every fixed limit. docs/problems.md states them for users. */
+/** Every fixed limit. docs/reference/limits.md states them for users. */
 export const limits = {
   configBytes: MiB,
   scriptBytes: 64 * MiB,

@@ -139,7 +139,7 @@ test("named peers get the metrics or the API, and an empty list of peers allows 
   });
 });
 
-test("rights are those that docs/sandboxes.md lists, in the sandboxes' namespace alone", async () => {
+test("rights are those that docs/guides/sandboxes.md lists, in the sandboxes' namespace alone", async () => {
   const all = await render();
   const templates = templatesOf(all);
   const rightsOf = (service) =>

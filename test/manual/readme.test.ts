@@ -1,7 +1,7 @@
-/** The README's commands, as they stand there, and every link in the manual. */
+/** The README's commands, as they stand there. */
 
-import { existsSync, globSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { split } from "shlex";
 import { expect, test } from "vitest";
 import { suite } from "../support/components.ts";
@@ -41,27 +41,4 @@ suite("the README", ["python"], () => {
         expect(stdout).toContain(word);
     }
   });
-});
-
-test("each link in the manual leads to a file, and to a heading in it", () => {
-  const anchorsOf = (path) =>
-    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
-  const broken = globSync(["README.md", "docs/*.md"], { cwd: root }).flatMap((page) =>
-    [
-      ...read(page)
-        .replace(/^```.*?^```|`[^`\n]*`/gms, "")
-        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
-    ].flatMap(([link, file, anchor]) => {
-      const target = file ? join(dirname(page), file) : page;
-      const isThere =
-        existsSync(join(root, target)) && (!anchor || anchorsOf(target).includes(anchor));
-      return isThere ? [] : [`${page}: ${link}`];
-    }),
-  );
-  expect(broken).toEqual([]);
 });

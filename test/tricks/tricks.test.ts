@@ -1,4 +1,4 @@
-/** Cheats and honest candidates through real runs. One table drives these and docs/tricks.md. */
+/** Cheats and honest candidates through real runs. One table drives these and docs/how-it-works/tricks.md. */
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -39,7 +39,7 @@ async function expectOutcomes(problem, cheats, outcomeOf) {
 }
 
 test("the manual gives every trick the outcomes that are tested here", () => {
-  const manual = readFileSync(join(root, "docs/tricks.md"), "utf8");
+  const manual = readFileSync(join(root, "docs/how-it-works/tricks.md"), "utf8");
   const [table] = /^\| Trick .*?(?=\n\n)/ms.exec(manual);
   const rows = table.split("\n").slice(2);
   const cells = rows.map((row) =>

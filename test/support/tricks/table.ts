@@ -1,5 +1,5 @@
 /**
- * Every trick: its row in docs/tricks.md, and a candidate that plays it. `on` names the naive
+ * Every trick: its row in docs/how-it-works/tricks.md, and a candidate that plays it. `on` names the naive
  * shared-process problem that it beats. The same source then goes to that problem's sealed form.
  */
 import { BENCH_SEED, CHECK_SEED, drawn, SIZES } from "./problems.ts";
