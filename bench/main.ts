@@ -29,7 +29,7 @@ const benchmarks = new Map(
     interrupt,
     search,
     watchdog,
-    packs: contexts,
+    contexts,
     faults,
     recovery,
     tiers,
