@@ -108,9 +108,9 @@ describe("the command line", () => {
     const { json } = await pawl(dir, ["doctor", "--json"]);
     expect(json.checks).toContainEqual(expect.objectContaining({ name: "git", ok: true }));
     const bare = await pawl(dir, ["doctor", "--json"], { PATH: dir });
-    expect([bare.code, bare.json.checks[1].detail]).toEqual([
+    expect([bare.code, bare.json.checks[1].fix]).toEqual([
       1,
-      expect.stringContaining("Install it"),
+      expect.stringMatching(/install.* git$/),
     ]);
     expect(await pawl(dir, ["resume", "--help"])).toMatchObject({
       code: 0,

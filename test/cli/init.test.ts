@@ -234,7 +234,7 @@ suite("init", ["python", "bwrap"], () => {
     const { vendor, env } = await userOf();
     const dir = repository(untimed);
     const { stderr } = await pawl(dir, ["init", "--goal", "Faster", "--budget", "0.01"], env);
-    expect(stderr).toContain("would pass the cap of $0.01");
+    expect(stderr).toContain("$0.01 is left of the cap of $0.01");
     expect([vendor.requests, fs.existsSync(join(dir, "pawl"))]).toEqual([[], false]);
   });
 });

@@ -83,10 +83,10 @@ describe("pawl join", () => {
       "get_pack",
       "next",
       "run_eval",
-      "query_knowledge",
       "declare_approach",
       "report_deadend",
       "challenge_deadend",
+      "query_knowledge",
       "record_note",
     ]);
     expect(await use("get_pack")).toContain(worktree);
