@@ -33,7 +33,7 @@ export const commands: Command[] = [
   changing("approve", "[N]", "say yes to what awaits a decision"),
   changing("reject", "[N]", "say no to it; --reason TEXT"),
   changing("pause", "", "let the work under way finish, and start no more"),
-  changing("stop", "", "end the run once its open model calls have ended"),
+  changing("stop", "", "end the run once its open model calls have ended; --now"),
   { name: "resume", usage: "[RUN]", about: "go on with a run; --add-budget USD", act: resume },
   { name: "wait", usage: "", about: "wait for the run's end, in a script", act: wait },
   { name: "vendors", usage: "[NAMES]", about: "choose the vendors", act: vendors },

@@ -209,7 +209,7 @@ test("--detach fails in the foreground on bad input, and otherwise returns a run
   const twice = await pawl(dir, ["resume", json.run_id, "--detach"], env);
   expect(twice).toMatchObject({ code: 2, stderr: expect.stringContaining("another process") });
 
-  const { stdout } = await script(dir, ["/stop", "/resume", "/quit", "/stop"], [], env);
+  const { stdout } = await script(dir, ["/stop --now", "/resume", "/quit", "/stop --now"], [], env);
   expect(stdout).toMatch(/stopped: [\s\S]*Go on with: \/resume[\s\S]*was left running/);
   release();
   await expect
