@@ -20,7 +20,7 @@ export interface Context {
   forms: Form[];
   /** The kind's other tools, which its planner answers. */
   tools?: ToolSpec[];
-  /** The work, piece by piece, as a script would name it. */
+  /** The names under which a script lists its moves for this work. Without them, it plays those under `*`. */
   cues?: string[];
   /** Where it may read on the web, and whether it is kept from what other agents have found. */
   research?: Settings["research"];

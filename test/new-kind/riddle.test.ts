@@ -40,6 +40,15 @@ test("a run is planned, stopped short, resumed, solved, audited and reported", a
   expect(readFileSync(join(json.run_dir, "report.html"), "utf8")).toContain("<h1>Solved</h1>");
 });
 
+test('a script plays its moves under "*" for a kind that names no cues', async () => {
+  const dir = folder({
+    "run.yaml": { ...RIDDLE, coders: [{ adapter: "scripted", script: "script.json" }] },
+    "script.json": JSON.stringify({ "*": { "answer.txt": "42" } }),
+  });
+  const { json } = await pawl(dir, ["run", "run.yaml", "--sandbox", "none", "--json"], env);
+  expect(json.stop_reason).toBe("the riddle is solved");
+});
+
 test("a model gets the kind's prompt, its form and its verdicts", async () => {
   const answer = (content) => ({
     calls: [call("write_file", { path: "answer.txt", content }), call("submit_answer", {})],

@@ -50,7 +50,7 @@ function chooseScriptItems(
   const number = lease.kind === "iteration" ? lease.iteration.number : 1;
   const counted = cues ? undefined : script[Math.min(number, script.length) - 1];
   if (counted) return [{ item: counted }];
-  return (lease.context.cues ?? []).flatMap((cue) => {
+  return (lease.context.cues ?? ["*"]).flatMap((cue) => {
     const item = itemFor(agent, cue);
     return item ? [{ item, subject: cue.split(":")[1] }] : [];
   });
