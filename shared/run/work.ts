@@ -116,8 +116,8 @@ export function attemptIteration(attempt: Attempt | undefined): Iteration | unde
 export function found<Outcome extends Tagged, Tag extends Outcome["kind"]>(
   node: { results: StepResult<Outcome>[] },
   tag: Tag,
-): Extract<Outcome, { kind: Tag }> | undefined {
+): (Outcome & { kind: Tag }) | undefined {
   return node.results
     .map(({ outcome }) => outcome)
-    .findLast((outcome): outcome is Extract<Outcome, { kind: Tag }> => outcome.kind === tag);
+    .findLast((outcome): outcome is Outcome & { kind: Tag } => outcome.kind === tag);
 }
