@@ -5,7 +5,7 @@ import type { Event } from "../../shared/events/events.ts";
 import { modelFor, modelName } from "../../shared/events/settings.ts";
 import type { RunState } from "../../shared/run/kind.ts";
 import type { Attempt } from "../../shared/run/work.ts";
-import { say } from "./output.ts";
+import { lastSaidAtMs, say } from "./output.ts";
 
 /** With the tick, this keeps every gap under 30 seconds. */
 const QUIET_MS = 25_000;
@@ -58,9 +58,14 @@ export class Activity {
 /** For slow work outside a run, such as building an image or fetching a source. */
 export async function whileSaying<T>(what: string, work: Promise<T>): Promise<T> {
   const sinceMs = performance.now();
-  const report = (): void => say(`  … ${what} (${formatWait(performance.now() - sinceMs)})`);
-  using _timer = setInterval(report, QUIET_MS);
-  return await work;
+  const report = (): void => {
+    const nowMs = performance.now();
+    // Work that reports its own progress does so as often as this, and is given a tick to speak first.
+    const dueMs = Math.max(sinceMs, lastSaidAtMs() + TICK_MS) + QUIET_MS;
+    if (nowMs >= dueMs) say(`  … ${what} (${formatWait(nowMs - sinceMs)})`);
+  };
+  const timer = setInterval(report, TICK_MS);
+  return await work.finally(() => clearInterval(timer));
 }
 
 export function everyTick(act: () => void): Disposable {

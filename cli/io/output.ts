@@ -16,7 +16,14 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 
 let listener = (line: string): void => void process.stderr.write(`${line}\n`);
 
+let saidAtMs = Number.NEGATIVE_INFINITY;
+
+export function lastSaidAtMs(): number {
+  return saidAtMs;
+}
+
 export function say(line: string): void {
+  saidAtMs = performance.now();
   listener(printable(line));
 }
 
