@@ -44,7 +44,7 @@ export function reasonToStartNoMore(state: RunState): Ending | undefined {
   return { status: state.settings.policies.onStuck === "pause" ? "paused" : "done", reason };
 }
 
-/** How a run ends once no work is under way. One that is complete is so whatever else is true. */
+/** How a run ends once no work is under way. If its kind says that it is complete, no limit overrides that. */
 export function endingWhenIdle(state: RunState, windingDown: Ending | undefined): Ending {
   const own = state.isPausing ? undefined : state.kind.planner.conclude(state);
   if (own?.status === "done" || own?.status === "awaiting_approval") return own;
@@ -113,7 +113,7 @@ function outOfTime({ settings }: RunState): Ending {
   const seconds = (settings.budgets.wallMs ?? 0) / 1000;
   return {
     status: "budget_exhausted",
-    reason: `the run has used its ${seconds} s of wall time, but for any that it kept back to close in`,
+    reason: `the run has used its ${seconds} s of wall time, apart from any kept back for its closing steps`,
   };
 }
 

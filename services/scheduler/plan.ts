@@ -60,6 +60,7 @@ function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   return next ? [next] : endRun(state, withApproval(state, ending));
 }
 
+/** A model call whose attempt has ended will never report its cost, so it forfeits what it reserved. */
 function abandonedCall(state: RunState): Draft | undefined {
   for (const [callId, { attemptId }] of state.spend.open) {
     if (!state.attempts.has(attemptId)) return { type: "call.forfeited", callId };
@@ -67,6 +68,7 @@ function abandonedCall(state: RunState): Draft | undefined {
   return undefined;
 }
 
+/** Gives up a task that has lost as many attempts as its kind allows. */
 function lostTask(state: RunState): Draft | undefined {
   for (const { id, work, isLeased, faults, expiries } of state.tasks.values()) {
     const lost = faults.length + expiries;
@@ -104,7 +106,7 @@ function followUpStep(state: RunState): Draft | undefined {
     : undefined;
 }
 
-/** One at a time. A request that the kind no longer makes is withdrawn. */
+/** Only one approval or rationed step is open at a time. A request that the kind no longer makes is withdrawn. */
 function checkpointMove(state: RunState, nowMs: number): Draft | undefined {
   const { awaiting, count } = state.approvals;
   const wanted = state.kind.gate.afterVerdict?.checkpoint?.(state, nowMs);

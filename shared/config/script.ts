@@ -1,4 +1,7 @@
-/** A scripted coder's moves: a JSON array whose item i is iteration i or, in a run with no candidate, an object of cues. */
+/**
+ * A scripted agent's moves. They are a JSON array with an item for each iteration or, in a run of any
+ * kind but `optimize`, an object whose keys are cues that name pieces of work.
+ */
 import { z } from "zod";
 import { errorMessage, InputError, LimitError } from "../base/errors.ts";
 import { confine, type Files, sha256, tally } from "../base/files.ts";

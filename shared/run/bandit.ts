@@ -1,7 +1,8 @@
 /**
- * Chooses among options, such as a coder's models, by what they have gained for what they have cost. Each arm's gains
- * per dollar have a Gamma posterior, and the arm with the highest draw from it is played. Arms are
- * known by name, so a run that is resumed with other coders keeps what it has learnt.
+ * Chooses among options, such as a coder's models, by what they have gained for what they have cost.
+ * Each option is an arm, whose gains per dollar have a Gamma posterior, and the arm with the highest
+ * draw from it is played. Arms are known by name, so a run that is resumed with other coders keeps
+ * what it has learnt.
  */
 
 import { normal } from "../base/random.ts";
@@ -30,6 +31,7 @@ const FADE = 0.99;
 const LEAST_SHARE = 0.25;
 const LEAST_NANO_USD = 1;
 const NAME_CHARS = 60;
+
 export function startBandit(): Bandit {
   return { arms: new Map(), calls: new Map() };
 }

@@ -1,6 +1,7 @@
 /**
  * A kind of run, such as `optimize` or `verify`. It is a few small parts, each with one reader. Only
- * its loader does I/O: the rest is pure functions of the run's state.
+ * its loader reads files, and its steps run commands through a launcher that they are lent. The rest
+ * is pure functions of the run's state.
  */
 
 import type { z } from "zod";
@@ -160,7 +161,7 @@ export interface Reviews<T extends Types = Types> {
 export interface AfterVerdict<T extends Types = Types> {
   /** Extra work on a judged node, such as profiling a new champion, or certifying it once the run is closing. */
   followUp?(run: RunState<T>): Step<T["stepName"]> | undefined;
-  /** What is wanted now that is rationed, or that needs the operator's approval. */
+  /** A step that may run only so often, such as a leaderboard submission, or a request for the operator's approval. */
   checkpoint?(run: RunState<T>, nowMs: number): Checkpoint<T> | undefined;
   /** Whether the verdict may have been bad luck. If the node is submitted again, it is then judged once more. */
   isInDoubt?(run: RunState<T>, node: Node<T>): boolean;
@@ -189,7 +190,11 @@ export interface Presenter<T extends Types = Types> {
   page?(): Promise<KindPage<RunState<T>, Node<T>>>;
 }
 
-/** What the run's git history holds: the files of its best node, or documents that are written after each round. */
+/**
+ * What the run's git history holds: the files of its best node, or documents that are written into
+ * its directory after each round. One document must be results.md, to which commands send the reader.
+ * `subject` is the first line of the commit's message.
+ */
 export type Result<T extends Types = Types> =
   | { node(run: RunState<T>): Node<T> | undefined }
   | { documents(run: RunState<T>, read: ReadBlob): { subject: string; files: Files } };

@@ -26,7 +26,10 @@ export interface Refusal {
   isAnswer?: boolean | undefined;
 }
 
-/** To hold a node is to leave it, with this evidence, for a person to approve or reject. */
+/**
+ * What a node needs next: a step, one review or fetch, several reviews at once, or its verdict. To
+ * hold a node is to leave it, with this evidence, for a person to approve or reject.
+ */
 export type Move<T extends Types = Types> =
   | { step: Step<T["stepName"]> }
   | { work: Review | Fetch }

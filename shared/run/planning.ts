@@ -9,7 +9,7 @@ import type { RunState } from "./kind.ts";
 import { endedRound, roundsOfPatience } from "./rounds.ts";
 import { coderState, isFree, nextTask, seedNode } from "./state.ts";
 
-/** What a coder is to work on: a job, and the things that it is about. */
+/** What a coder is to work on. `strategy` names the job, and `packet` lists the ids that it is about. */
 export type Assignment = Pick<Iteration, "strategy" | "packet">;
 
 /** An iteration names the population that its nodes join. A run that keeps only one calls it this. */
@@ -22,6 +22,7 @@ export function assignWork<Run extends RunState>(
 ): Draft | undefined {
   const ended = endedRound(run);
   if (ended) {
+    // `ask` tells the operator that the run is stuck. Such a kind has no director to try anything first.
     const isLast = ended.reading !== "improving" && run.rounds.dry + 1 >= roundsOfPatience(run);
     return { ...ended, rung: isLast ? "ask" : undefined };
   }
@@ -48,7 +49,7 @@ export function drawsForNextTask({ settings, taskCount }: RunState): () => numbe
   return random(settings.search.seed, taskCount);
 }
 
-/** One of the models that this coder can still call. Any that is `preferred` comes before its own. */
+/** One of the models that this coder can still call. It is one of `preferred`, if any of those is usable. */
 export function chooseModel(
   run: RunState,
   coder: Coder,

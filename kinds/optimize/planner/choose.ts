@@ -39,7 +39,7 @@ export const strategies: Record<string, string> = {
 const FOUNDING_STRATEGY = "rethink";
 /** For a coder whose every strategy is a dead end from where it starts. Nothing blocks it. */
 const OWN_CHOICE = "an approach of your own choosing";
-/** Home has this many iterations to itself, and then at least a quarter of them. */
+/** The best parent's island gets all of its first so many iterations, and then at least a quarter. */
 const LOYAL_ITERATIONS = 8;
 const MOST_AWAY = 0.75;
 /** The rewrites that an island starts with. One alone is too often botched. */

@@ -46,7 +46,7 @@ export function judgeRound(run: Run): Draft | undefined {
   return { ...ended, rung: rungs[run.rounds.dry % rungs.length] };
 }
 
-/** What the latest round calls for. Coders wait while its words are being found. */
+/** Acts on the latest round's rung. Coders wait while the director's model writes its advice. */
 export function direct(run: Run, bestParent: Node): Draft | "wait" | undefined {
   const { rounds, steering, settings, tasks, kindState } = run;
   const steer = (text: string): Draft => ({

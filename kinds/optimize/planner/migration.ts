@@ -1,4 +1,7 @@
-/** How an island ends. One that will not catch up takes in the best parent, to cross with, and then gives way. */
+/**
+ * How an island ends. One that will not catch up is sent the run's best parent, and has a few
+ * iterations to combine it with its own best. A fresh island then takes its place.
+ */
 
 import type { Draft } from "../../../shared/events/events.ts";
 import {

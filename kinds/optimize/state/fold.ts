@@ -130,7 +130,8 @@ function rank(run: Run, node: Node): void {
     kindState.lead = undefined;
     return;
   }
-  // A lead's own lean was lucky as often as not, so its child need only stay ahead of the champion.
+  // The lead's measured advantage was partly luck, so a node built on it need only stay ahead of the
+  // champion to take its place.
   const toBeat = node.work?.from === kindState.lead?.node.id ? 0 : (kindState.lead?.lean ?? 0);
   if (isAgainstChampion && (verdict.lean ?? 0) > toBeat)
     kindState.lead = { node, lean: verdict.lean ?? 0 };

@@ -21,7 +21,7 @@ export interface OptimizeState {
   crownings: number;
   /** Champions that failed when they were launched again. */
   deposed: Map<string, Failure>;
-  /** Looks better than the champion, but too little to prove. Coders build on it. */
+  /** A node that looks better than the champion, by `lean`, which is too little to prove. Coders build on it. */
   lead: { node: Node; lean: number } | undefined;
   /** Duels begun. Each one, finished or not, spends a share of the error allowance. */
   duels: number;
@@ -73,7 +73,7 @@ export function listFlakes({ kindState, problem }: Run): Tally[] {
   return (kindState.tallies.get(problem.trees.baseline) ?? []).filter(isFlaky);
 }
 
-/** Every coder is a script. A run with no iterations is not one, but a validation. */
+/** A rehearsal is a run whose coders are all scripts. A run with no iterations is a validation instead. */
 export function isRehearsal({ settings: { coders, policies } }: Run): boolean {
   return policies.maxIterations !== 0 && coders.every(({ agent }) => agent.adapter === "scripted");
 }
