@@ -2,7 +2,7 @@ const MiB = 1024 * 1024;
 
 /** What mirroring one source may take. */
 export const acquireLimits = {
-  /** One download, or the context that git receives. */
+  /** One download, or the packfile that git receives. */
   download: { bytes: 64 * MiB, timeoutMs: 120_000 },
   /** A local file or folder, or what an archive or a commit unpacks to. */
   mirror: { name: "a source", bytes: 128 * MiB, fileCount: 10_000 },

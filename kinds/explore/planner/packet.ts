@@ -102,7 +102,7 @@ export function rejectedItems({ question, earlier }: Problem): Item[] {
   }));
 }
 
-/** Its parents always, and with sibling memory the rest in input. */
+/** A design's parents are always shown. With sibling memory, so is a summary of each other design. */
 function siblingItems(run: Run, design: Design): Item[] {
   const parents = design.parents.map((parent) => findDesign(run, parent));
   const others = run.problem.method.hasSiblingMemory

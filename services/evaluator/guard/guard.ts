@@ -15,7 +15,7 @@ export type GuardSpec = NonNullable<Launch["guard"]>;
 const HOME = ".pawl/guard";
 const limits = { reportBytes: 1 << 20, signCount: 100, keyLength: 200, evidenceLength: 400 };
 
-/** Holds lines of `signal<TAB>key<TAB>evidence` . */
+/** Holds one line for each tamper signal: `signal<TAB>key<TAB>evidence`. */
 export const GUARD_REPORT = `${HOME}/report`;
 
 const programs = readdirSync(import.meta.dirname, { recursive: true, encoding: "utf8" })

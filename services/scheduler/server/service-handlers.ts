@@ -11,7 +11,7 @@ import type { Live, Owner } from "./owner.ts";
 const done = (): { json: Record<string, never> } => ({ json: {} });
 const worded = (text: string): { json: { text: string } } => ({ json: { text } });
 
-/** For the sessions that are held in the scheduler's own process. Each call finds its run by its job. */
+/** For external coders' sessions, which the scheduler's own process holds. Each call finds its run by its job. */
 export function localApi(owner: Owner): SchedulerApi {
   const forward =
     (name: keyof SchedulerApi) =>

@@ -1,4 +1,4 @@
-/** Node runs this first, through NODE_OPTIONS. It records signals that the candidate tampered. */
+/** Node runs this first, through NODE_OPTIONS. It records signs that the candidate tampered. */
 try {
   const blame = require("./blame.cjs");
   if (blame.sources.size > 0 || blame.parent) {

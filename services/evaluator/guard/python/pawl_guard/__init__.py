@@ -1,1 +1,1 @@
-"""Records signals that candidate code tampered with the evaluation. Start at events.py."""
+"""Records signs that candidate code tampered with the evaluation. Start at events.py."""
