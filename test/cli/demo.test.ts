@@ -60,6 +60,7 @@ suite("the README's command", ["python"], () => {
         "stop_reason",
         "iterations",
         "total_cost_usd",
+        "doubtful_cost_usd",
         "watchdog_kills",
       ],
       ...[
@@ -71,6 +72,7 @@ suite("the README's command", ["python"], () => {
         "launches",
         "assurance",
         "certificate",
+        "flaky",
         "held",
         "total_tokens",
         "unmetered",

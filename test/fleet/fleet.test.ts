@@ -245,7 +245,7 @@ suite("a fleet", ["redis-server"], () => {
     await expect(
       callApi(holder, routes.readFiles, { ...job, tree: trees.evaluator }),
     ).rejects.toThrow("does not name");
-    await callApi(parts.address, routes.halt, { runId, how: "stop" });
+    await callApi(parts.address, routes.halt, { runId, how: "stop-now" });
     await ended(parts.address, runId);
   });
 
@@ -272,7 +272,7 @@ suite("a fleet", ["redis-server"], () => {
     await expect(upload({ settings: { ...settings, notify } })).rejects.toThrow(
       "outside any sandbox",
     );
-    await expect(upload({ kind: "other" })).rejects.toThrow("the request is not valid");
+    await expect(upload({ kind: "other" })).rejects.toThrow("there is no kind of run called");
     await expect(callApi(parts.address, routes.summary, { runId: "../runs" })).rejects.toThrow(
       "not valid",
     );
