@@ -68,7 +68,7 @@ function answer(run: Run): Answer {
   }
   const { gain, isExact, pairs } = certificate;
   const size = (value: number): string =>
-    gain.scale === "ratio" ? formatGain(value, direction) : formatScore(value);
+    gain.scale === "ratio" ? formatGain(value, direction, gain.mid) : formatScore(value);
   const sureness =
     gain.low !== gain.high
       ? `95% interval ${size(gain.low)} to ${size(gain.high)}, from ${plural(pairs.length, "fresh pair")} of launches`

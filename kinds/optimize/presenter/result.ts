@@ -142,7 +142,9 @@ export function facts(run: Run): Fact[] {
 export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
   const { gain, pairs, checkedSeeds, hardware, isExact } = certificate;
   const show = (value: number): string =>
-    gain.scale === "ratio" ? formatGain(value, run.problem.score.direction) : formatScore(value);
+    gain.scale === "ratio"
+      ? formatGain(value, run.problem.score.direction, gain.mid)
+      : formatScore(value);
   const interval =
     gain.low === gain.high
       ? isExact

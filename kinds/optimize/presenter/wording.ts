@@ -11,9 +11,16 @@ export function formatScore(score: number): string {
   return String(Number.isInteger(score) ? score : Number(score.toPrecision(7)));
 }
 
-/** `ratio` is above 1 for a gain, whichever way the score runs. */
-export function formatGain(ratio: number, direction: "minimize" | "maximize"): string {
-  if (ratio >= 2) return `${Number(ratio.toPrecision(3))}x`;
+/**
+ * `ratio` is above 1 for a gain, whichever way the score runs. A gain of 2x or more is a multiple and a
+ * smaller one a percentage. The ends of an interval take the unit of its `middle`.
+ */
+export function formatGain(
+  ratio: number,
+  direction: "minimize" | "maximize",
+  middle = ratio,
+): string {
+  if (middle >= 2) return `${Number(ratio.toPrecision(3))}x`;
   const fraction = direction === "maximize" ? ratio - 1 : 1 - 1 / ratio;
   return `${Number((100 * fraction).toPrecision(2))}%`;
 }
