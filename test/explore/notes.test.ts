@@ -142,7 +142,7 @@ describe("the notes", () => {
         { links: [promotion.id] },
       ]);
       expect(unfenced(lab.document("results.md"))).not.toMatch(/<img|(?<!\\)\[|^# Top/m);
-      const page = ownersReport(lab.runDir, lab.state, lab.run.head);
+      const page = await ownersReport(lab.runDir, lab.state, lab.run.head);
       expect(page).toContain("&#60;img");
       expect(page).not.toContain("<img");
     },

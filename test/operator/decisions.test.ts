@@ -44,7 +44,7 @@ describe("a rejection's reason", () => {
     const nodeId = "a".repeat(64);
     sim.commit({ type: "node.proposed", nodeId, attemptId: sim.begin().attemptId });
     const attemptId = nextAttemptId([...sim.state.tasks.values()].at(-1));
-    const outcome = { kind: "suspect", stage: "check", evidence: ["it read the clock"] };
+    const outcome = { kind: "suspect", stage: "correctness", evidence: ["it read the clock"] };
     sim.commit({ type: "attempt.started", attemptId, holder: "test" });
     sim.commit({
       type: "attempt.ended",

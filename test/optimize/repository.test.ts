@@ -237,7 +237,7 @@ describe("a win in a repository", () => {
       expect(matches).toMatch(/docs\/spec\.md:1: The answer is 42/);
       expect(listing + matches).not.toContain("check.sh");
       expect(edit).toContain("nothing was changed: the search text of edit 1 is not in the file");
-      expect(verdict).toContain("Refused without an evaluation: docs/spec.md is read-only");
+      expect(verdict).toContain("Refused before the gate: docs/spec.md is read-only");
       expect(json.candidates).toBe(0);
     },
   );
