@@ -65,7 +65,8 @@ test("a script that is killed again and again is stopped, and the run has stalle
 
 test("a vendor's outage is waited out, told once, and not held against the coder", async () => {
   const busy = (seconds) => ({ status: 503, headers: { "retry-after": seconds } });
-  const replies = [{}, ...Array(6).fill(busy("0")), {}, busy("600"), busy("600")];
+  const listing = { calls: [call("list_files")] };
+  const replies = [listing, {}, ...Array(6).fill(busy("0")), {}, busy("600"), busy("600")];
   const vendor = await startVendor(() => replies.shift() ?? {});
   const policies = { max_iterations: 3, iteration_timeout_seconds: 3 };
   const dir = project({ run: { ...vendor.config, policies } });
@@ -78,9 +79,8 @@ test("a vendor's outage is waited out, told once, and not held against the coder
 });
 
 test("a model that twice uses the whole iteration with nothing measured is killed", async () => {
-  const vendor = await startVendor(() =>
-    vendor.requests.length === 1 ? {} : new Promise(() => {}),
-  );
+  const wait = { calls: [call("run_command", { command: "sleep 600" })] };
+  const vendor = await startVendor(() => (vendor.requests.length === 1 ? {} : wait));
   const dir = project({
     run: { ...vendor.config, policies: { max_iterations: 3, iteration_timeout_seconds: 2 } },
   });

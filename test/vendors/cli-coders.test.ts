@@ -233,7 +233,7 @@ for (const sandbox of ["bwrap", "docker"]) {
     test("has the context, the tools as a command, and a gateway that takes only its token and only what can be metered", async () => {
       const vendor = await startVendor(() => ({}));
       const post = (token, extra) =>
-        `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{role: "system"}, {role: "user"}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
+        `node -e 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {method: "POST", headers: {authorization: "Bearer ${token}".replace("MINE", process.env.OPENAI_API_KEY)}, body: JSON.stringify({model: "dear", stream: true, messages: [{role: "user", content: "Hello."}], ${extra}})}).then(async (r) => console.log(r.status, (await r.text()).length > 0))'`;
       const script = [
         `grep -c 'Lower the score' "$1"`,
         edit(5).replace("; env", ""),
@@ -289,7 +289,7 @@ describe("a command as a coder", () => {
     "that retries %j for ever is stopped after %i calls, and is never shown the key",
     async (answer, calls, reason) => {
       const vendor = await startVendor(() => answer);
-      const ask = `const init = { method: "POST", headers: { "x-api-key": process.env.PAWL_TOKEN }, body: '{"stream": true, "messages": [{"role": "system"}, {"role": "user"}]}' };
+      const ask = `const init = { method: "POST", headers: { "x-api-key": process.env.PAWL_TOKEN }, body: '{"stream": true, "messages": [{"role": "user", "content": "Hello."}]}' };
       for (;;) fs.writeFileSync("candidate.sh", "#" + await (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", init)).text());`;
       const dir = commandRun(
         `node --input-type=module <<'END'\nimport fs from "node:fs";\n${ask}\nEND`,
