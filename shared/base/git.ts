@@ -20,7 +20,7 @@ export async function git(cwd: string, args: string[], input?: Buffer): Promise<
   });
   // A git that stops reading has failed, and says why on stderr.
   child.stdin.on("error", () => {}).end(input);
-  const [stdout, stderr, [exitCode]] = await Promise.all([
+  const [stdout, stderr, [exitCode, signal]] = await Promise.all([
     buffer(child.stdout),
     text(child.stderr),
     once(child, "close").catch((error: unknown) => {
@@ -28,6 +28,8 @@ export async function git(cwd: string, args: string[], input?: Buffer): Promise<
       throw new InputError("git is not on PATH. Pawl keeps each run's history in git: install it.");
     }),
   ]);
+  // Ctrl-C still reaches a child in the moment before it leaves the group, when it has done nothing.
+  if (signal === "SIGINT") return git(cwd, args, input);
   if (exitCode !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
   return stdout;
 }

@@ -268,7 +268,7 @@ describe("a stop", () => {
     if (how === "a second Ctrl-C") interrupt();
     else await pawl(dir, ["stop", runDirOf(dir), "--now"]);
     const { json } = await ended;
-    expect([json.status, json.doubtful_cost_usd]).toEqual(["stopped", json.total_cost_usd]);
+    expect(json).toMatchObject({ status: "stopped", doubtful_cost_usd: json.total_cost_usd });
     expect(eventsOf(dir, "call.forfeited")).toHaveLength(8);
   });
 });
