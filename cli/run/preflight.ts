@@ -20,6 +20,8 @@ import {
   prepareSandboxes,
   whyNot,
 } from "../../shared/sandbox/choose.ts";
+import type { Environment } from "../../shared/sandbox/environment.ts";
+import { withEnvironment } from "../../shared/sandbox/environment.ts";
 import type { ExecResult, Sandboxes, SandboxSpec } from "../../shared/sandbox/sandbox.ts";
 import { configDir } from "../../shared/vendors/keys.ts";
 import { say } from "../io/output.ts";
@@ -27,7 +29,7 @@ import { missingKeys } from "./providers.ts";
 
 type Run = Pick<RunState, "runId" | "kind" | "problem" | "settings" | "origin">;
 
-type Resources = Omit<SandboxSpec, "attemptId" | "files" | "lifetimeMs">;
+type Resources = Omit<SandboxSpec, "attemptId" | "files" | "lifetimeMs"> & { env?: Environment };
 
 export interface Ready {
   /** Labels this directory's sandboxes and queues, apart from those of any copy of it. */
@@ -62,7 +64,7 @@ export async function preflight(
   ];
   const needs = {
     ...sandboxNeeds(problem, settings),
-    programs: wanted.map(({ program }) => program),
+    programs: [...wanted.map(({ program }) => program), ...(problem.sandbox.hostPrograms ?? [])],
     concealed: [
       origin.problemDir,
       problem.repository?.root ?? origin.problemDir,
@@ -126,11 +128,13 @@ async function sandboxFor(
     asked !== "auto" ||
     choice.name !== nativeSandbox ||
     !problem.sandbox.packages ||
+    problem.sandbox.hostPrograms ||
     !needsPytest
   )
     return choice;
   const sandboxes = await prepareSandboxes(choice.name, owner, needs, say);
-  const ran = await probe(sandboxes, limits.sandbox, ["python3", "-c", "import pytest"]);
+  const resources = { ...limits.sandbox, env: problem.sandbox.env };
+  const ran = await probe(sandboxes, resources, ["python3", "-c", "import pytest"]);
   if (succeeded(ran) || (await whyNot("docker"))) return choice;
   return {
     name: "docker",
@@ -158,7 +162,10 @@ async function probe(
     lifetimeMs: PROBE_MS,
     ...resources,
   });
-  return await sandbox.exec(argv, { timeoutMs: PROBE_MS, signal: new AbortController().signal });
+  return await sandbox.exec(withEnvironment(resources.env, argv), {
+    timeoutMs: PROBE_MS,
+    signal: new AbortController().signal,
+  });
 }
 
 function succeeded({ ending }: ExecResult): boolean {

@@ -1,4 +1,5 @@
 /** The launcher that a recipe works with: real sandboxes, real randomness and this machine's clock. */
+
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
 import { LRUCache } from "lru-cache";
@@ -9,6 +10,7 @@ import { type Device, describeCards } from "../../shared/devices/devices.ts";
 import { findDeviceNode } from "../../shared/devices/smi.ts";
 import type { Launch, Launched, Launcher } from "../../shared/run/launch.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
+import { withEnvironment } from "../../shared/sandbox/environment.ts";
 import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";
@@ -85,7 +87,7 @@ async function guardBytecode(needs: LauncherNeeds, { guard, resources }: Launch)
   const hasPython =
     guard && [...guard.candidate, ...guard.evaluator].some((path) => path.endsWith(".py"));
   if (!hasPython) return new Map();
-  const key = `${needs.sandboxes.name} ${resources.image} ${resources.packages}`;
+  const key = `${needs.sandboxes.name} ${resources.image} ${resources.packages} ${resources.env?.PATH}`;
   const keep = { paths: (path: string) => path.endsWith(".pyc"), limit: limits.build };
   const compiled =
     bytecode.get(key) ??
@@ -98,7 +100,7 @@ async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promi
   const { sandboxes, runId, attemptId, signal, note, watch, files: readTree } = needs;
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
   const compiled = await guardBytecode(needs, spec);
-  const { timing, ...resources } = spec.resources;
+  const { timing, env, ...resources } = spec.resources;
   // A GPU's lock is its launch's turn, so that steps on different ones run side by side.
   const { cores, takesTurn } = place(
     lent.length > 0 ? undefined : timing,
@@ -137,7 +139,7 @@ async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promi
     readTree,
     ...resources,
   });
-  const ran = await sandbox.exec(argv, {
+  const ran = await sandbox.exec(withEnvironment(env, argv), {
     timeoutMs,
     signal,
     env: {

@@ -91,7 +91,7 @@ export function listUncommitted(folder: string, { prefix }: Checkout): string[] 
   return entries.map((entry) => entry.slice(3 + prefix.length));
 }
 
-/** The folder's files at a commit. Submodules are left out. */
+/** The folder's own files at a commit, and none of a submodule's. */
 export function readCommit(
   folder: string,
   commit: string,

@@ -58,5 +58,6 @@ export interface Resources
     SandboxSpec,
     "image" | "packages" | "memoryMb" | "diskMb" | "processCount" | "mounts"
   > {
+  env?: BaseProblem["sandbox"]["env"];
   timing?: BaseProblem["sandbox"]["timing"];
 }

@@ -33,10 +33,13 @@ function chooseQueue({ sandbox, remote }: Problem, { name }: Step): QueueName {
 
 function programs(problem: Problem): [string, string][] {
   const stages = problem.stages.map(({ command }) => ["stages", command] as const);
+  // The set-up may make programs of its own, in a folder that the problem puts on PATH.
+  const mayMakeOwn = problem.entrypoints.setup && problem.sandbox.env?.PATH?.includes("$PWD");
   return (
     [...Object.entries(problem.entrypoints), ...stages]
       .map(([name, words]): [string, string] => [name, expandCommand(problem, words)[0] ?? ""])
       .filter(([name]) => name !== "benchmark" || !problem.remote?.benchmark)
+      .filter(([name]) => name === "setup" || !mayMakeOwn)
       // A relative path is one of the problem's own files, or comes from its set-up or build.
       .filter(([, program]) => program.startsWith("/") || !program.includes("/"))
   );

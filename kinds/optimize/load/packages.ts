@@ -8,7 +8,7 @@ import {
   toTree,
 } from "../../../shared/base/files.ts";
 import { type PackagePlan, PLAN_FILE } from "../../../shared/sandbox/packages.ts";
-import { declaredIn, type Texts } from "./python-requirements.ts";
+import { declaredIn, type Texts } from "./python/requirements.ts";
 
 /** That of Python 3 in the default image. */
 const DEFAULT_MINOR = 11;

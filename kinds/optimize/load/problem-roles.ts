@@ -41,7 +41,7 @@ export function assignRoles(
   gathered: Gathered,
   commands: Commands,
 ): Roles {
-  const { files, own, included, secrets, unshared, isOpen, data } = gathered;
+  const { files, own, included, secrets, unshared, isOpen, data, submodules } = gathered;
   const paths = [...files.keys(), ...data.map(({ path }) => path)];
   const check = (
     key: "candidate" | "visible" | "hidden" | "protected",
@@ -92,6 +92,8 @@ export function assignRoles(
     ...scripts.map(({ script }) => script),
     ...own,
     ...links,
+    // A change there could not be exported as a commit of this repository's.
+    ...submodules.filter((folder) => !include.some(matcher([folder]))),
     // A coder's new file must not take the place of one that was left out.
     ...secrets.keys().map((path) => path.replace(/\/$/, "")),
     ...included.map(({ path }) => path),

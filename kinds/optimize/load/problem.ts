@@ -1,4 +1,5 @@
 /** Loads and checks a problem: its `problem.yaml`, or a peer's layout, and its files. */
+
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
@@ -10,6 +11,7 @@ import { Source } from "../../../shared/config/source.ts";
 import { DOCKERFILE, imageOfTree } from "../../../shared/sandbox/dockerfile.ts";
 import { PROBLEM_FILE, type Problem } from "../schemas/problem.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
+import { chooseEnvironment } from "./environment.ts";
 import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
 import { TASK_FILE } from "./gpu-mode/task.ts";
 import { packagesTree } from "./packages.ts";
@@ -46,7 +48,7 @@ export function loadProblem(
   folder: string,
   peerOptions: Partial<RunFile["peer"]> = {},
   /** The run file's own, which come before the problem's. */
-  machine: Partial<Pick<RunFile, "resources" | "image" | "limits">> = {},
+  machine: Partial<Pick<RunFile, "resources" | "image" | "limits" | "env">> = {},
 ): LoadedProblem {
   const path = join(folder, PROBLEM_FILE);
   const task =
@@ -62,7 +64,7 @@ export function loadProblem(
   source.noticeUnused(["correctness"], ["tolerance"]);
 
   const commands = parseCommands(source, file, peer !== undefined);
-  const gathered = task?.gathered ?? gatherFiles(source, file, folder);
+  const gathered = task?.gathered ?? gatherFiles(source, file, folder, commands.all);
   // A peer's folder is often a repository's root, but its evaluator is hidden all the same.
   const roles = assignRoles(
     source,
@@ -71,11 +73,21 @@ export function loadProblem(
     commands,
   );
   const { scope, candidate, isVisible } = roles;
+  const environment = chooseEnvironment({
+    root: gathered.root,
+    isRepository: gathered.isGit,
+    hasImage: Boolean(machine.image ?? file.image ?? file.eval_sandbox_image ?? file.dockerfile),
+    files: gathered.files,
+    candidate,
+    entrypoints: commands.entrypoints,
+    env: { ...file.env, ...machine.env },
+  });
   const evaluator = new Map([
     ...filterFiles(gathered.files, (name) => !candidate.has(name)),
     ...(peer?.files ?? []),
+    ...environment.links,
   ]);
-  const visible = filterFiles(evaluator, isVisible);
+  const visible = filterFiles(evaluator, (name) => isVisible(name) || environment.links.has(name));
   const hidden = filterFiles(evaluator, (name) => !visible.has(name));
   checkCommands(source, commands, { patterns: scope.include, candidate, hidden });
 
@@ -120,6 +132,8 @@ export function loadProblem(
     sandbox: {
       image,
       packages: packages?.hash,
+      env: environment.env,
+      hostPrograms: environment.hostPrograms,
       // CUDA and the libraries on it take gigabytes before they do anything.
       memoryMb:
         machine.limits?.memory_mb ??
@@ -140,7 +154,7 @@ export function loadProblem(
       commands.all.map(({ name, key }) => [name, source.where(name === "stages" ? [name] : key)]),
     ),
     strategies: file.strategies ?? [],
-    notices: [...(peer?.notices ?? []), ...source.notices],
+    notices: [...(peer?.notices ?? []), ...source.notices, ...environment.notices],
   };
 }
 

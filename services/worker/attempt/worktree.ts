@@ -21,6 +21,7 @@ import type { Job } from "../../../shared/queue/queue.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import type { Refusal } from "../../../shared/run/moves.ts";
 import { place } from "../../../shared/sandbox/cores.ts";
+import { withEnvironment } from "../../../shared/sandbox/environment.ts";
 import type {
   ExecOptions,
   ExecResult,
@@ -138,7 +139,8 @@ export class Worktree implements AsyncDisposable {
     tunnel?: ExecOptions["tunnel"],
   ): Promise<ExecResult> {
     const signal = stop ? AbortSignal.any([this.#needs.signal, stop]) : this.#needs.signal;
-    return (await this.#open()).exec(argv, { timeoutMs, signal, env: GIT_ENV, tunnel });
+    const words = withEnvironment(this.#needs.context.resources.env, argv);
+    return (await this.#open()).exec(words, { timeoutMs, signal, env: GIT_ENV, tunnel });
   }
 
   async apply(edits: Edits): Promise<void> {
@@ -179,7 +181,7 @@ export class Worktree implements AsyncDisposable {
   /** The sandbox lasts for the attempt. */
   #open(): Promise<Sandbox> {
     const { sandboxes, job, context, signal, readTree, repository } = this.#needs;
-    const { timing, ...resources } = context.resources;
+    const { timing, env: _, ...resources } = context.resources;
     const spec = {
       ...resources,
       runId: job.runId,

@@ -1,7 +1,7 @@
 /** What a problem runs on. A run file may say so too, since a peer's folder has no place for it. */
 import { z } from "zod";
 import { mapping } from "./explain.ts";
-import { count, list, number, optional, section, word } from "./fields.ts";
+import { count, list, number, optional, section, text, word } from "./fields.ts";
 
 const Resources = mapping({
   gpu: optional(
@@ -43,7 +43,12 @@ export const sandbox = {
 };
 export type SandboxKeys = z.infer<z.ZodObject<typeof sandbox>>;
 
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as TZ.");
+
 export const machine = {
+  env: optional(z.record(variableName, text)).describe(
+    "Environment variables for every command. $PWD in a value is the project's root.",
+  ),
   resources: section(Resources).describe("The GPUs that the problem needs."),
   ...sandbox,
 };

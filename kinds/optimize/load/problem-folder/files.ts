@@ -1,15 +1,8 @@
 /** Gathers a problem's files: its own folder's, and a repository's if it has one. */
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import {
-  listFiles,
-  listTracked,
-  listUncommitted,
-  readCheckout,
-  readCommit,
-  resolveCommit,
-} from "../../../../shared/base/checkout.ts";
-import { errorMessage, InputError } from "../../../../shared/base/errors.ts";
+import { listTracked } from "../../../../shared/base/checkout.ts";
 import { confine, type Files, matcher, parentFolders } from "../../../../shared/base/files.ts";
 import { ignoredBy, isReserved } from "../../../../shared/base/scope.ts";
 import { listed } from "../../../../shared/base/text.ts";
@@ -17,11 +10,20 @@ import type { Source } from "../../../../shared/config/source.ts";
 import type { Secret } from "../../../../shared/secrets/find.ts";
 import { hasSecretName } from "../../../../shared/secrets/names.ts";
 import { PROBLEM_FILE, type Problem } from "../../schemas/problem.ts";
-import { type Screened, screenFiles } from "./privacy.ts";
+import { listPointers } from "./large-files.ts";
+import type { NamedCommand } from "./needed.ts";
+import { findNamedFiles, isGeneratedModule } from "./needed.ts";
+import { includePatterns, type Screened, screenFiles } from "./privacy.ts";
+import { readRepository } from "./repository.ts";
 import type { ProblemFile } from "./schema.ts";
+import { listThrough } from "./submodules.ts";
 import { type Choice, readProblemFolder } from "./walk.ts";
 
 export interface Gathered {
+  /** The project's folder on this machine. */
+  root: string;
+  isGit: boolean;
+  submodules: string[];
   files: Files;
   /** The paths that came from the problem's folder, where the repository is elsewhere. */
   own: Set<string>;
@@ -40,7 +42,12 @@ export interface Gathered {
 export const TO_INCLUDE = `If a check needs such a file, list it under "include" in ${PROBLEM_FILE}.`;
 const LITTER = /(^|\/)(__pycache__\/|\.DS_Store$)/;
 
-export function gatherFiles(source: Source, file: ProblemFile, folder: string): Gathered {
+export function gatherFiles(
+  source: Source,
+  file: ProblemFile,
+  folder: string,
+  commands: NamedCommand[],
+): Gathered {
   const root = realpathSync(repositoryFolder(source, file, folder));
   const inner = relative(root, realpathSync(folder));
   const data = readDataMounts(source, file, [root, folder]);
@@ -51,6 +58,11 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   const patterns = named.flatMap((pattern) => confine(pattern) ?? []);
   const isListed = matcher(patterns);
   const leadsToListed = new Set(patterns.flatMap(parentFolders).map((parent) => `${parent}/`));
+  // Without `commit`, the project is the checkout as it stands.
+  const isCheckout = file.repository?.commit === undefined;
+  const needed = new Set(isCheckout ? findNamedFiles(root, commands) : []);
+  const leadsToNeeded = new Set([...needed].flatMap(parentFolders).map((parent) => `${parent}/`));
+  const generated = new Set<string>();
   const isData = matcher(data.map(({ path }) => path));
 
   const isIncluded = matcher(includePatterns(file));
@@ -71,24 +83,30 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
       if (isTracked(path) && !isSecret) return true;
       if (isIncluded(bare) && bare === path) included.push({ path, isSecret });
       if (isListed(bare) || leadsToListed.has(path)) return true;
-      if (!ignoresItself(join(root, path))) leftOut.push(path);
+      if (needed.has(path) || leadsToNeeded.has(path)) return true;
+      if (!isSecret && isGeneratedModule(root, path)) return Boolean(generated.add(path));
+      if (!isToolsFolder(join(root, path))) leftOut.push(path);
       return false;
     },
   });
 
   const isGit = file.repository !== undefined || existsSync(join(folder, ".git"));
-  const { files, repository } = isGit
+  const { files, repository, submodules } = isGit
     ? readRepository(source, file, root, (isTracked) => wants(isTracked, inner))
-    : { files: readProblemFolder(root, wants(notIgnoredIn(root))), repository: undefined };
+    : {
+        files: readProblemFolder(root, wants(notIgnoredIn(root))),
+        repository: undefined,
+        submodules: { present: [], absent: [] },
+      };
   const own =
     inner === ""
       ? new Map()
       : readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root)));
-  const isUntracked = file.repository?.commit ? () => false : untrackedIn(root, isGit);
+  const isUntracked = isCheckout ? untrackedIn(root, isGit, submodules.present) : () => false;
   const screened = screenFiles(
     new Map([...files, ...own]),
     file,
-    (path) => !own.has(path) && isUntracked(path),
+    (path) => !own.has(path) && !generated.has(path) && isUntracked(path),
   );
   const { secrets, suspect, includedSecrets, unshared } = screened;
   const uncommitted = (repository?.uncommitted ?? []).filter(
@@ -97,7 +115,11 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   if (uncommitted.length > 0)
     source.notice(["repository"], `includes the uncommitted changes to: ${listed(uncommitted)}`);
   noticeLeftOut(source, [...leftOut, ...suspect], misnamed, secrets);
+  noticeAbsent(source, submodules.absent, listPointers(files));
   return {
+    root,
+    isGit,
+    submodules: submodules.present,
     files: screened.files,
     own: new Set(own.keys().filter((path) => screened.files.has(path))),
     included: [...included, ...includedSecrets.map((path) => ({ path, isSecret: true }))],
@@ -112,15 +134,23 @@ export function gatherFiles(source: Source, file: ProblemFile, folder: string): 
   };
 }
 
-/** As paths are spelled here, so that `keys/` hides what it takes in, as `keys` does. */
-function includePatterns({ include = [] }: ProblemFile): string[] {
-  return include.flatMap((pattern) => confine(pattern) ?? []);
+/** A plain folder counts as part of the repository around it only if that tracks something in it. */
+function untrackedIn(
+  root: string,
+  isGit: boolean,
+  submodules: string[],
+): (path: string) => boolean {
+  const tracked = new Set(listThrough(root, submodules, listTracked));
+  return (path) => (isGit || tracked.size > 0) && !tracked.has(path);
 }
 
-/** A plain folder counts as part of the repository around it only if that tracks something in it. */
-function untrackedIn(root: string, isGit: boolean): (path: string) => boolean {
-  const tracked = new Set(listTracked(root));
-  return (path) => (isGit || tracked.size > 0) && !tracked.has(path);
+function noticeAbsent(source: Source, submodules: string[], pointers: string[]): void {
+  const say = (what: string, paths: string[], command: string): void => {
+    if (paths.length > 0)
+      source.notice([], `${what}: ${listed(paths)}. If a command needs one, run: ${command}`);
+  };
+  say("submodules that are not here", submodules, "git submodule update --init --recursive");
+  say("large files whose content is not here", pointers, "git lfs pull, or git annex get");
 }
 
 function noticeLeftOut(
@@ -148,73 +178,15 @@ function repositoryFolder(source: Source, { repository }: ProblemFile, folder: s
   );
 }
 
-function readRepository(
-  source: Source,
-  file: ProblemFile,
-  root: string,
-  wants: (isTracked: (path: string) => boolean) => Choice,
-): Pick<Gathered, "files" | "repository"> {
-  const key = ["repository"];
-  try {
-    const checkout = readCheckout(root);
-    const name = file.repository?.commit;
-    const commit = resolveCommit(root, name ?? "HEAD");
-    if (name && !commit)
-      throw source.fault([...key, "commit"], `the repository has no commit "${name}".`);
-
-    const uncommitted = listUncommitted(root, checkout);
-    if (name && commit) {
-      if (uncommitted.length > 0)
-        source.notice(
-          key,
-          `takes ${name}, and so none of the uncommitted changes to: ${listed(uncommitted)}`,
-        );
-      const files = readCommit(root, commit, wants(() => true).isWanted);
-      // The run's own description, and anything that `include` lists, need not be in the commit.
-      const isNamed = matcher([PROBLEM_FILE, ...includePatterns(file)]);
-      const untracked = wants((path) => path === PROBLEM_FILE);
-      const leadsThere = (path: string): boolean =>
-        includePatterns(file).some((pattern) => pattern.startsWith(path));
-      const isWanted = (path: string): boolean =>
-        (isNamed(path.replace(/\/$/, "")) || leadsThere(path)) &&
-        (path === PROBLEM_FILE || !files.has(path)) &&
-        untracked.isWanted(path);
-      const own = readProblemFolder(root, { isWanted, allowsAnyLink: true });
-      return {
-        files: new Map([...files, ...own]),
-        repository: { ...checkout, commit, uncommitted: [] },
-      };
-    }
-    const tracked = new Set(
-      listFiles(root).flatMap((path) => [
-        path,
-        `${path}/`,
-        ...parentFolders(path).map((parent) => `${parent}/`),
-      ]),
-    );
-    const files = readProblemFolder(root, {
-      ...wants((path) => tracked.has(path) || path === PROBLEM_FILE),
-      allowsAnyLink: true,
-    });
-    const taken = uncommitted.filter((path) => files.has(path) || !existsSync(join(root, path)));
-    return { files, repository: commit ? { ...checkout, commit, uncommitted: taken } : undefined };
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw source.fault(
-      key,
-      `${errorMessage(error)}. For a plain folder, remove this key and use "hidden".`,
-    );
-  }
-}
-
 function notIgnoredIn(folder: string): (path: string) => boolean {
   const path = join(folder, ".gitignore");
   const isIgnored = ignoredBy(existsSync(path) ? [[".gitignore", readFileSync(path, "utf8")]] : []);
   return (found) => found === PROBLEM_FILE || !isIgnored(found);
 }
 
-/** As a tool's own folder does: Pawl's runs, or pytest's cache. Nobody misses one. */
-function ignoresItself(folder: string): boolean {
+/** A virtualenv, or a folder that ignores itself, as Pawl's runs and pytest's cache do. Nobody misses one. */
+function isToolsFolder(folder: string): boolean {
+  if (existsSync(join(folder, "pyvenv.cfg"))) return true;
   const path = join(folder, ".gitignore");
   return existsSync(path) && statSync(path).isFile() && /^\*$/m.test(readFileSync(path, "utf8"));
 }

@@ -63,3 +63,8 @@ export function screenFiles(
   }
   return screened;
 }
+
+/** As paths are spelled here, so that `keys/` hides what it takes in, as `keys` does. */
+export function includePatterns({ include = [] }: ProblemFile): string[] {
+  return include.flatMap((pattern) => confine(pattern) ?? []);
+}

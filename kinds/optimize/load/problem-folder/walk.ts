@@ -16,8 +16,8 @@ import { limits } from "../../../../shared/base/limits.ts";
 import { displayPath } from "../../../../shared/base/user-files.ts";
 import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 
-/** A folder that holds all of one of these lists is a virtualenv or a run directory. */
-const LEFT_OUT_MARKERS = [["pyvenv.cfg"], ["ledger.db", "ledger.jsonl"]];
+/** A folder that holds all of one of these lists is a Python environment or a run directory. */
+const LEFT_OUT_MARKERS = [["pyvenv.cfg"], ["conda-meta"], ["ledger.db", "ledger.jsonl"]];
 
 export interface Choice {
   /** Asked about each file, and about each folder with a slash at its end. */

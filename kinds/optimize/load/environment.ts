@@ -1,0 +1,59 @@
+/** The variables and the host's environments with which a problem's commands run. */
+import { join } from "node:path";
+import type { File, Files } from "../../../shared/base/files.ts";
+import { literalValue } from "../../../shared/sandbox/environment.ts";
+import type { Problem } from "../schemas/problem.ts";
+import { findPythonEnvironment } from "./python/environment.ts";
+import { findImportRoots } from "./python/import-roots.ts";
+
+interface Project {
+  /** Its folder on this machine. */
+  root: string;
+  isRepository: boolean;
+  hasImage: boolean;
+  files: Files;
+  candidate: Files;
+  entrypoints: Problem["entrypoints"];
+  /** The variables that the user gave. */
+  env: Record<string, string>;
+}
+
+interface Environment extends Pick<Problem["sandbox"], "env" | "hostPrograms"> {
+  /** Stand in the workspace where the project's virtualenvs stand in the checkout. */
+  links: Files;
+  notices: string[];
+}
+
+const INSTALLS_PYTHON = /venv|virtualenv|\b(uv|poetry|pip3?|conda|mamba)\b/;
+
+export function chooseEnvironment(project: Project): Environment {
+  const { root, isRepository, hasImage, files, candidate, entrypoints } = project;
+  const { setup = [], ...others } = entrypoints;
+  const hasPython =
+    [...candidate.keys()].some((path) => /\.pyx?$/.test(path)) ||
+    /python|pytest/.test(Object.values(others).flat().join(" "));
+  const usesHost = hasPython && !hasImage && !INSTALLS_PYTHON.test(setup.join(" "));
+  const found = usesHost ? findPythonEnvironment(root) : undefined;
+  const { inProject = [], toActivate, editableRoots = [] } = found ?? {};
+
+  // They come before site-packages, so that an installed copy is never run in the candidate's place.
+  const ownRoots = isRepository && hasPython ? findImportRoots(candidate.keys(), files) : [];
+  const pythonPath = [
+    ...new Set([...ownRoots, ...editableRoots].map((folder) => join("$PWD", literalValue(folder)))),
+    ...(project.env.PYTHONPATH ? [project.env.PYTHONPATH] : []),
+  ];
+  const activated = toActivate && `${literalValue(toActivate)}/bin:${project.env.PATH ?? "$PATH"}`;
+  const env = {
+    ...project.env,
+    ...(pythonPath.length > 0 && { PYTHONPATH: pythonPath.join(":") }),
+    ...(activated && { PATH: activated }),
+  };
+  const folders = new Set([...inProject.map((name) => join(root, name)), toActivate ?? []].flat());
+  const linkTo = (name: string): File => ({ mode: "link", bytes: Buffer.from(join(root, name)) });
+  return {
+    env: Object.keys(env).length > 0 ? env : undefined,
+    hostPrograms: folders.size > 0 ? [...folders].map((each) => `${each}/bin/python`) : undefined,
+    links: new Map(inProject.map((name) => [name, linkTo(name)])),
+    notices: toActivate ? [`Python comes from the project's environment, ${toActivate}`] : [],
+  };
+}
