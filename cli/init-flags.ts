@@ -4,7 +4,8 @@ import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { commaList, dollars, wholeNumber } from "./io/arguments.ts";
 import type { Finish } from "./io/output.ts";
 
-const FILES = "the source files, or folders of them, that coders may change";
+const FILES =
+  "the source files, or folders of them, that coders may change; by default, the hot ones";
 const EXAMPLE = `
 Example:
   $ pawl optimize src/parse.py --check "pytest -q" --time "python bench.py" --budget 2`;
@@ -16,7 +17,8 @@ export function addInit(pawl: Command, finish: Finish): void {
       .description(description)
       .argument("[files...]", FILES)
       .option("--check <command>", "the tests; exit 0 means correct")
-      .option("--time <command>", "a fixed piece of work, timed from outside; it must exit 0")
+      .option("--time <command>", "the benchmark: a framework's suite, or a fixed piece of work")
+      .option("--cases <texts>", "count only the cases whose names hold one of these", commaList)
       .option("--build <command>", "runs once for each candidate, and is not timed")
       .option("--setup <command>", "installs dependencies, once, with a network")
       .option("--image <name>", "run in Docker, in this image")

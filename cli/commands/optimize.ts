@@ -1,19 +1,16 @@
 /** `optimize`: the run that `init` would set up, with its files kept only in the ledger. */
 
-import { mkdtempDisposableSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { TO_INCLUDE } from "../../kinds/optimize/load/problem-folder/files.ts";
-import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
-import { InputError } from "../../shared/base/errors.ts";
-import type { LoadedRun } from "../../shared/config/loaded-run.ts";
+import { listed } from "../../shared/base/text.ts";
 import { buildEvaluator } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
+import { namedByFlags } from "../init/flags.ts";
+import { loadScaffold } from "../init/load-scaffold.ts";
 import { readProject } from "../init/project.ts";
-import { chooseAgents } from "../init/scaffold.ts";
+import { chooseAgents } from "../init/staffing.ts";
 import { survey } from "../init/survey.ts";
-import { optimizeRun, projectProblem, RUN_FILE, type Scaffold } from "../init/templates.ts";
-import { writeScaffold } from "../init/write.ts";
+import { optimizeRun, projectProblem } from "../init/templates.ts";
+import { BaselineError } from "../io/blame.ts";
+import { isFitToTake } from "../io/ignored-files.ts";
 import { type Result, say } from "../io/output.ts";
 import { runLoaded } from "./run.ts";
 
@@ -26,37 +23,38 @@ const FLAGS: Record<string, string> = {
   benchmark: "--time",
 };
 
-/** This command reads no problem.yaml, not even one that `init` has written. */
-const TO_INCLUDE_BY_INIT =
-  'If a check needs such a file, give these arguments to "pawl init", list the file under "include" in pawl/problem.yaml, and use "pawl run pawl/run.yaml".';
+/** How often a run is started again with ignored files that its baseline turned out to need. */
+const MOST_RESTARTS = 4;
 
 export async function optimize(files: string[], flags: Flags): Promise<Result> {
   const root = process.cwd();
   const staffing = chooseAgents(flags, "optimize");
-  const project = readProject(root);
+  const project = readProject(root, namedByFlags(flags));
   const { candidate, check = "", time = "", ...found } = await survey(project, files, flags, false);
   const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
   say(`coders: ${staffing.models.join(", ")}, for at most $${staffing.budgetUsd}`);
-  const loaded = load({
-    ...optimizeRun(staffing),
-    ...projectProblem(project.name, root, candidate, evaluator, flags.install ?? true),
-  });
-  for (const notice of loaded.notices) say(`note: ${notice}`);
-  const places = Object.keys(loaded.places).map((name) => [name, FLAGS[name] ?? "--model"]);
-  return runLoaded({ ...loaded, problemDir: root, places: Object.fromEntries(places) }, flags);
-}
 
-function load(scaffold: Scaffold): LoadedRun {
-  using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-optimize-"));
-  const unplaced = (text: string): string =>
-    text
-      .replace(/^.*pawl-optimize-\w+\/\w+\.yaml:\d+: /gm, "")
-      .replaceAll(TO_INCLUDE, TO_INCLUDE_BY_INIT);
-  writeScaffold(scratch.path, scaffold);
-  try {
-    const loaded = loadRunFile(join(scratch.path, RUN_FILE));
-    return { ...loaded, notices: loaded.notices.map(unplaced) };
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(unplaced(error.message)) : error;
+  const ignored: string[] = [];
+  for (let restarts = 0; ; restarts++) {
+    const loaded = loadScaffold({
+      ...optimizeRun(staffing),
+      ...projectProblem(project.name, root, candidate, evaluator, flags.install ?? true, ignored),
+    });
+    for (const notice of loaded.notices) say(`note: ${notice}`);
+    const places = Object.keys(loaded.places).map((name) => [name, FLAGS[name] ?? "--model"]);
+    try {
+      return await runLoaded(
+        { ...loaded, problemDir: root, places: Object.fromEntries(places) },
+        flags,
+      );
+    } catch (error) {
+      const missed = error instanceof BaselineError ? error.missed : [];
+      const more = missed.filter((path) => !ignored.includes(path) && isFitToTake(root, path));
+      if (more.length === 0 || restarts === MOST_RESTARTS) throw error;
+      say(
+        `the baseline needs ${listed(more)}, which git ignores. Starting again with that, hidden from coders.`,
+      );
+      ignored.push(...more);
+    }
   }
 }

@@ -15,10 +15,10 @@ import type { RunState } from "../../shared/run/kind.ts";
 import { loadRun } from "../../shared/run/load.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { whileSaying } from "../io/activity.ts";
+import { blameInput } from "../io/blame.ts";
 import { type Result, say } from "../io/output.ts";
 import { reportProgress } from "../io/progress.ts";
 import {
-  blameInput,
   localPlace,
   nextStep,
   type Place,

@@ -13,6 +13,11 @@ export async function ask(question: string, flag: string, choices: string[] = []
   return (/^\d+$/.test(answer) && choices[Number(answer) - 1]) || answer;
 }
 
+/** What was typed in place of an offer. Empty if the offer is taken, as it is with no terminal. */
+export async function offer(question: string): Promise<string> {
+  return hasTerminal() ? readAnswer(`${question}\n> `) : "";
+}
+
 export async function confirm(question: string): Promise<boolean> {
   return hasTerminal() && /^y(es)?$/i.test(await readAnswer(`${question} [y/N] `));
 }

@@ -3,17 +3,17 @@ import { InputError } from "../../shared/base/errors.ts";
 import { confine, matcher } from "../../shared/base/files.ts";
 import { didYouMean } from "../../shared/base/text.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
-import { detectPackage } from "./detect.ts";
+import { readPackage } from "./languages/node.ts";
 import type { Project } from "./project.ts";
 
 const SOURCE = /\.(pyx?|[cm]?[jt]sx?|rs|go|c|cc|cpp|cxx|h|hpp|cu|f90|java|kt|rb|zig|swift|lua)$/;
 
 const isHarness = matcher([
-  "**/{test,tests,spec,__tests__,testdata,bench,benches,benchmark,benchmarks}",
+  "**/{test,tests,spec,__tests__,testdata,bench,benches,benchmark,benchmarks,jmh}",
   "**/{test,tests,bench,benchmark,conftest}.*",
   "**/{test,bench,benchmark}{_,-}*",
-  "**/*{_,.,-}{test,tests,spec,bench,benchmark}.*",
-  "**/{Makefile,Cargo.toml,package.json,pyproject.toml,go.mod,*.config.*}",
+  "**/*{_,.,-}{test,tests,unittest,spec,bench,benchmark}.*",
+  "**/{Makefile,Cargo.toml,package.json,pyproject.toml,go.mod,pom.xml,*.gradle*,*.config.*}",
 ]);
 
 const isIncidental = matcher([
@@ -80,7 +80,7 @@ export function chooseCandidateFiles(
 
 /** The files that these commands start, directly or through package.json. */
 function findEvaluatorScripts(project: Project, commands: string[]): Set<string> {
-  const declared = Object.entries(detectPackage(project).scripts ?? {})
+  const declared = Object.entries(readPackage(project).scripts ?? {})
     .filter(([name]) =>
       commands.some((line) => /^(npm|pnpm|yarn) /.test(line) && line.split(" ").includes(name)),
     )

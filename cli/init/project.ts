@@ -1,6 +1,9 @@
 /** The user's project, as detection sees it: the files that a run would freeze. */
-import { lstatSync, readFileSync } from "node:fs";
+
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import which from "which";
+import { findPythonEnvironment } from "../../kinds/optimize/load/python/environment.ts";
 import { listFiles, listTracked } from "../../shared/base/checkout.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import { isSource } from "../../shared/base/source-files.ts";
@@ -14,16 +17,22 @@ export interface Project {
   read(path: string): string;
   /** Whether a model may see it unasked: it is tracked or plainly source, and holds no secret. */
   isShareable(path: string): boolean;
+  /** One is active, or belongs to the project. */
+  hasPythonEnvironment: boolean;
+  hasProgram(name: string): boolean;
 }
 
 const SOURCE_BYTES = 1 << 20;
 
-export function readProject(root: string): Project {
+/** `named` are paths that the user's commands name, which count even if git ignores them. */
+export function readProject(root: string, named: string[] = []): Project {
   const sizes = new Map(
-    listProjectFiles(root).flatMap((path) => {
-      const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-      return stats?.isFile() && !hasSecretName(path) ? [[path, stats.size] as const] : [];
-    }),
+    [...listProjectFiles(root), ...named.filter((path) => existsSync(join(root, path)))].flatMap(
+      (path) => {
+        const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+        return stats?.isFile() && !hasSecretName(path) ? [[path, stats.size] as const] : [];
+      },
+    ),
   );
   const tracked = new Set(listTracked(root));
   return {
@@ -31,6 +40,8 @@ export function readProject(root: string): Project {
     isShareable: (path) =>
       (tracked.has(path) || isSource(path)) &&
       !holdsSecret(path, readFileSync(join(root, path)), { isSample: isSample(path) }),
+    hasPythonEnvironment: findPythonEnvironment(root).used !== undefined,
+    hasProgram: (name) => which.sync(name, { nothrow: true }) !== null,
     paths: [...sizes.keys()].toSorted(),
     read: (path) =>
       (sizes.get(path) ?? Infinity) > SOURCE_BYTES ? "" : readFileSync(join(root, path), "utf8"),

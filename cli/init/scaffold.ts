@@ -1,14 +1,16 @@
 /** Gathers the answers for each kind of run, and gives its files. */
+
 import { existsSync, readdirSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { InputError } from "../../shared/base/errors.ts";
 import { ask } from "./ask.ts";
 import { asDraft, refuseUnisolated } from "./confirm-draft.ts";
 import { buildEvaluator } from "./entrypoints.ts";
-import type { Flags, InitFlags } from "./flags.ts";
-import { chooseModels } from "./models.ts";
+import type { InitFlags } from "./flags.ts";
+import { namedByFlags } from "./flags.ts";
 import { readProject } from "./project.ts";
-import { checkFlags, survey } from "./survey.ts";
+import { chooseAgents } from "./staffing.ts";
+import { survey } from "./survey.ts";
 import {
   exploreRun,
   optimizeRun,
@@ -19,28 +21,11 @@ import {
   verifyRun,
 } from "./templates.ts";
 
-/** Reviews make the other two kinds dearer. */
-const BUDGET_USD = { optimize: 2, sealed: 2, verify: 5, explore: 5 };
-const ITERATIONS = 10;
-
 const OWN_FLAGS = {
-  optimize: ["check", "time", "build", "setup", "acceptDraft"],
+  optimize: ["check", "time", "cases", "build", "setup", "acceptDraft"],
   verify: ["source"],
   explore: ["question", "notes", "sourceNode"],
 } as const;
-
-export function chooseAgents(flags: Flags, kind: InitFlags["kind"]): Staffing {
-  checkFlags(flags);
-  return {
-    name: basename(process.cwd()) || "project",
-    models: chooseModels(flags.model),
-    budgetUsd: flags.budget ?? BUDGET_USD[kind],
-    iterations: flags.iterations ?? ITERATIONS,
-    maxOutputTokens: flags.maxOutputTokens,
-    goal: flags.goal,
-    image: flags.image,
-  };
-}
 
 export async function buildScaffold(files: string[], flags: InitFlags): Promise<Scaffold> {
   refuseStrays(files, flags);
@@ -76,7 +61,7 @@ async function scaffoldProblem(
   flags: InitFlags,
   staffing: Staffing,
 ): Promise<Scaffold> {
-  const project = readProject(process.cwd());
+  const project = readProject(process.cwd(), namedByFlags(flags));
   const found = await survey(project, files, flags, flags.goal !== undefined);
   const { candidate, check, time } = found;
   const repository = relative(resolve(flags.dir), ".");
@@ -86,7 +71,12 @@ async function scaffoldProblem(
     return projectProblem(project.name, repository, candidate, evaluator, install);
   }
   refuseUnisolated(flags);
-  const drafted = await (await import("./draft.ts")).draftEvaluator(project, found, staffing);
+  const drafted = await (await import("./draft.ts")).draftEvaluator(
+    project,
+    found,
+    staffing,
+    flags,
+  );
   return asDraft(projectProblem(project.name, repository, candidate, drafted, install));
 }
 

@@ -70,8 +70,9 @@ export function projectProblem(
   name: string,
   repository: string,
   candidate: string[],
-  { aim, entrypoints, stages, score, files }: Evaluator,
+  { aim, entrypoints, stages, score, env, files, hidden }: Evaluator,
   install: boolean,
+  ignored: string[] = [],
 ): Scaffold {
   const description = `${aim}\nThe code must behave as it does now, for any input.`;
   const parts: (Part | false)[] = [
@@ -82,22 +83,33 @@ export function projectProblem(
       { candidate },
     ],
     ["Each runs in a sandbox, in a fresh copy of the project, and must exit 0.", { entrypoints }],
+    Object.keys(files).length > 0 && [
+      "Scripts that those commands start.",
+      { visible: Object.keys(files) },
+    ],
+    Object.keys(env).length > 0 && ["For every command, and for coders' shells.", { env }],
+    ignored.length > 0 && [
+      "Git ignores these, and a command needs them.",
+      { include: ignored, hidden: [...ignored] },
+    ],
     stages.length > 0 && ["Further checks.", { stages }],
     entrypoints.correctness.includes("{seed}") && [
       "Held out from coders.",
       { correctness: { seeds: [4099, 52711] } },
     ],
-    [
-      score.source
-        ? 'The whole benchmark is timed from outside. Without "source", it must print {"score": 1.5}.'
-        : 'The benchmark\'s last line is the score, as {"score": 1.5}.',
-      { score },
-    ],
+    [describeScore(score), { score }],
     ["Under Docker, the project's declared dependencies are installed in the image.", { install }],
-    ["For each command.", { timeout_seconds: 300 }],
   ];
   const present = parts.filter((part) => part !== false);
-  return { ...yamlFile("problem.yaml", "problem", present), ...files };
+  return { ...yamlFile("problem.yaml", "problem", present), ...files, ...hidden };
+}
+
+function describeScore({ source, framework }: Evaluator["score"]): string {
+  if (framework)
+    return `The geometric mean of the cases that ${framework} reports. "cases" picks some.`;
+  return source
+    ? 'The whole benchmark is timed from outside. Without "source", it must print {"score": 1.5}.'
+    : 'The benchmark prints the score, as {"score": 1.5}.';
 }
 
 export function verifyRun(staffing: Staffing, source: string): Scaffold {

@@ -109,17 +109,6 @@ export function nextStep(state: RunState, { dir, args: run }: Place): string {
   return `Go on with: ${pawl} resume ${run}${status === "budget_exhausted" ? more : ""}`;
 }
 
-/** Throws if the run ended because one of the user's entrypoints failed on the user's own files. */
-export function blameInput({ ending, origin, problem, sandbox }: RunState): void {
-  if (!ending?.blame) return;
-  const fix = "Mend the command or the files that it was given; pawl validate checks them again.";
-  const ignored =
-    problem.repository && sandbox.used !== "docker"
-      ? ' Files that git ignores are left out. If one is needed, list it under "include" in problem.yaml, or try --sandbox docker, which installs the project.'
-      : "";
-  throw new InputError(`${origin.places[ending.blame]}: ${ending.reason}\n${fix}${ignored}`);
-}
-
 /** The fleet's run and a copy of it would each think that its approvals and rations were unspent. */
 export function refuseFork({ sandbox, problem, runId }: RunState): void {
   if (sandbox.asked !== "fleet" || !problem.remote?.authority) return;

@@ -1,4 +1,5 @@
 /** Has a model fill in one form, outside any run: through the gateway, and under a cap of its own. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Model } from "../../shared/events/settings.ts";
@@ -8,28 +9,31 @@ import type { Reply } from "./models/conversation.ts";
 import { openConversation } from "./models/open.ts";
 import { tryOnce } from "./models/try.ts";
 import { portableSchema } from "./toolbox/portable-schema.ts";
+import type { Toolbox } from "./toolbox/tool.ts";
 
 export interface FormRequest<T> {
   system: string;
   prompt: [stable: string, changing: string];
   /** Offered to the model as the tool `submit`. */
   form: z.ZodType<T>;
+  /** What it may use before it submits. */
+  tools: Toolbox;
   capNanoUsd: number;
 }
 
 export type Filled<T> = { nanoUsd: number } & ({ value: T } | { error: string });
 
-const limits = { tryCount: 3, outputTokens: 8_192, timeMs: 900_000, waitMs: 30_000 };
+const limits = { tryCount: 3, toolTurns: 20, outputTokens: 8_192, timeMs: 900_000, waitMs: 30_000 };
 
 export async function fillForm<T>(model: Model, request: FormRequest<T>): Promise<Filled<T>> {
-  const { system, prompt, form, capNanoUsd } = request;
+  const { system, prompt, form, tools, capNanoUsd } = request;
   const parameters = portableSchema(z.toJSONSchema(form, { io: "input" }));
   const agent = { ...model, maxOutputTokens: limits.outputTokens };
   const conversation = await openConversation({
     agent,
     system,
     prompt,
-    tools: [{ name: "submit", description: "Hand in your answer.", parameters }],
+    tools: [...tools.specs, { name: "submit", description: "Hand in your answer.", parameters }],
   });
   const route = cappedRoute(agent, {
     nanoUsd: capNanoUsd,
@@ -39,12 +43,20 @@ export async function fillForm<T>(model: Model, request: FormRequest<T>): Promis
   const spent = route.spentNanoUsd;
 
   let error = "";
-  for (let tries = 1; tries <= limits.tryCount; tries++) {
+  for (let [tries, toolTurns] = [1, 0]; tries <= limits.tryCount; tries++) {
     const { reply, refusal, fault } = await tryOnce(conversation, route);
     if (!reply) {
       error = refusal?.reason ?? fault?.message ?? "no reply";
       if (fault?.kind !== "passing" || tries === limits.tryCount) break;
       await sleep(Math.min(waitMsAfter(fault, tries), limits.waitMs));
+      continue;
+    }
+    if (isUsingTools(reply) && toolTurns++ < limits.toolTurns) {
+      const results: string[] = [];
+      for (const call of reply.toolCalls) results.push(await tools.use(call.name, call.arguments));
+      reply.answer(results);
+      // Only a failed call or a bad form uses up a try.
+      tries -= 1;
       continue;
     }
     const read = readForm(reply, form);
@@ -55,6 +67,12 @@ export async function fillForm<T>(model: Model, request: FormRequest<T>): Promis
     else conversation.tell(`${error}. Call submit, with a short answer.`);
   }
   return { error, nanoUsd: spent() };
+}
+
+function isUsingTools({ stop, toolCalls }: Reply): boolean {
+  return (
+    stop === "whole" && toolCalls.length > 0 && toolCalls.every(({ name }) => name !== "submit")
+  );
 }
 
 function readForm<T>(reply: Reply, form: z.ZodType<T>): { value: T } | { error: string } {

@@ -16,6 +16,7 @@ export const limits = {
   candidate: { name: "a candidate", bytes: 32 * MiB, fileCount: 10_000 },
   setup: { name: "the set-up's output", bytes: 512 * MiB, fileCount: 50_000 },
   exchange: { name: "a sealed input or output", bytes: 64 * MiB, fileCount: 1 },
+  results: { name: "a benchmark's results", bytes: 256 * MiB, fileCount: 20_000 },
   build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
   /** Unless the user sets others. */
   sandbox: { memoryMb: 4_096, diskMb: 8_192, processCount: 512 },

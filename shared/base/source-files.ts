@@ -6,6 +6,10 @@ const CODE =
 const BUILD_FILE =
   /(^|\/)((GNUm|[Mm])akefile|CMakeLists\.txt|Dockerfile|justfile|Cargo\.(toml|lock)|go\.(mod|sum)|package(-lock)?\.json|tsconfig\.json|pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini|requirements[\w.-]*\.txt|py\.typed|\.git(ignore|attributes))$/;
 
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
 /** Code, or a file that says how to build it. Settings, data and notes are neither. */
 export function isSource(path: string): boolean {
   return CODE.test(path) || BUILD_FILE.test(path);

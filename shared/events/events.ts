@@ -250,6 +250,8 @@ export const Draft = z.discriminatedUnion("type", [
     steering,
   }),
   z.object({ type: is("approach.declared"), attemptId, number: z.int(), approach: z.string() }),
+  /** The coder sees nothing more that is worth trying. */
+  z.object({ type: is("finish.declared"), attemptId, number: z.int(), reason: z.string() }),
   /** Something that the operator should know, such as a vendor's error. */
   z.object({ type: is("notice.given"), attemptId, number: z.int(), text: z.string() }),
   /** One message of a transcript, whose opening is the attempt's context. */

@@ -63,6 +63,7 @@ function eventSubject(draft: Draft): (string | number)[] {
     case "message.recorded":
     case "notice.given":
     case "approach.declared":
+    case "finish.declared":
     case "source.fetched":
       return [draft.attemptId, draft.number];
     case "node.repeated":

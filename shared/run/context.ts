@@ -16,6 +16,10 @@ export interface Context {
   exhibits?: { trees: [folder: string, tree: string][]; texts: [path: string, text: string][] };
   scope: Scope;
   resources: Resources;
+  /** Run in the worktree before the agent's first command, so that it finds the project built. */
+  build?: { argv: string[]; timeoutMs: number } | undefined;
+  /** The words to put before a command to profile it, and the command to use if the agent gives none. */
+  profiler?: { argv: string[]; usual: string[] | undefined } | undefined;
   /** The agent submits its work by filling in one of these. */
   forms: Form[];
   /** The kind's other tools, which its planner answers. */
@@ -32,6 +36,8 @@ export interface ToolSpec {
   description: string;
   /** A JSON Schema of its arguments. */
   parameters: Record<string, unknown>;
+  /** Once it has been used, the model is not called again in this iteration. */
+  endsTurn?: boolean;
 }
 
 /** A tool that submits the agent's work. Its arguments go to the gate with the agent's files. */

@@ -35,7 +35,7 @@ export interface Launch {
   keep?: { paths: Keep; limit: TreeLimit } | undefined;
   /** Watches for the candidate's files tampering with the evaluator's. */
   guard?: { candidate: string[]; evaluator: string[]; hidden: string[] };
-  onStdout?: (chunk: Buffer) => void;
+  onStdout?: ((chunk: Buffer) => void) | undefined;
 }
 
 /** Something that looks like tampering. `key` is the same whenever the same thing is seen. */

@@ -126,6 +126,7 @@ function foldWork(state: RunState, event: Event): void {
       attempt.entryCount += 1;
       break;
     }
+    case "finish.declared":
     case "message.recorded":
     case "notice.given":
     case "source.fetched":

@@ -30,7 +30,7 @@ const systemFolders = [
 
 /** The rest of /etc may hold secrets. */
 const systemSettings =
-  "/etc/{alternatives,ld.so.*,passwd,group,nsswitch.conf,hosts,localtime,os-release,fonts,ssl/openssl.cnf,java*,python*,perl,R}";
+  "/etc/{alternatives,ld.so.*,passwd,group,nsswitch.conf,hosts,localtime,os-release,fonts,ssl/openssl.cnf,java*,python*,perl,R,maven/m2.conf,maven/logging}";
 
 const networkSettings = "/etc/{resolv.conf,ssl/certs,ssl/cert.pem,pki/tls/certs,pki/ca-trust}";
 

@@ -14,7 +14,11 @@ export interface Toolchains {
   env: Record<string, string>;
 }
 
-const commonPrograms = "python3 node cc c++ gcc clang make cmake cargo go java nvcc".split(" ");
+/** A command may start any of these through a shell or a script, where Pawl cannot see it. */
+const commonPrograms = [
+  "python3 node cc c++ gcc clang make cmake cargo go java nvcc",
+  "uv poetry ninja mvn gradle hyperfine perf",
+].flatMap((names) => names.split(" "));
 const prefixParts =
   "{bin,sbin,lib,lib64,libexec,include,share,conf,boot,jmods,release,targets,nvvm,Cellar,opt,*-linux-gnu,pyvenv.cfg,go.env,VERSION}";
 const passedVariables = ["LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "JAVA_HOME", "CUDA_HOME"];

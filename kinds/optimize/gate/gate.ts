@@ -7,6 +7,7 @@ import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { Move } from "../../../shared/run/moves.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
+import { mayProfile } from "../profiler/profiler.ts";
 import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
 import {
   findChampion,
@@ -82,11 +83,16 @@ export function preparationStep(run: Run): Step | undefined {
   const node = findChampion(run)?.node;
   if (!node) return undefined;
   const isBaseline = node.id === run.problem.trees.baseline;
-  if (isBaseline && !isRehearsal(run) && !found(node, "probed"))
-    return { name: "probe", nodeId: node.id };
-  if (run.problem.entrypoints.profile && !found(node, "profiled"))
-    return { name: "profile", nodeId: node.id };
+  if (isBaseline && !found(node, "probed")) return { name: "probe", nodeId: node.id };
+  const isProfiled =
+    run.problem.entrypoints.profile ??
+    (!isRehearsal(run) && hasCoders(run) && mayProfile(run.problem));
+  if (isProfiled && !found(node, "profiled")) return { name: "profile", nodeId: node.id };
   return undefined;
+}
+
+function hasCoders({ settings }: Run): boolean {
+  return settings.policies.maxIterations !== 0;
 }
 
 /** A run that has crowned a candidate ends with a certificate for it. */
@@ -109,9 +115,17 @@ export function feedback(run: Run, node: Node): Feedback {
     isHeld: run.held.has(node),
     deposedFor: run.kindState.deposed.get(node.id)?.reason,
     rival: rival && { number: rival.number, score: rivalScore },
+    screening: screeningAdvantage(run, node),
     twin: twin && { number: twin.number },
     score: { metric, direction },
     isProxy: run.problem.remote?.authority !== undefined,
     output: latest?.feedback,
   };
+}
+
+function screeningAdvantage({ problem }: Run, node: Node): number | undefined {
+  const { figures, pairs = [] } = found(node, "dueled") ?? {};
+  const [first] = pairs;
+  if (figures || !first || first.challenger <= 0 || first.champion <= 0) return undefined;
+  return advantage(first.challenger, first.champion, problem.score.direction);
 }

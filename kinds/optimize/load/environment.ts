@@ -29,12 +29,12 @@ const INSTALLS_PYTHON = /venv|virtualenv|\b(uv|poetry|pip3?|conda|mamba)\b/;
 export function chooseEnvironment(project: Project): Environment {
   const { root, isRepository, hasImage, files, candidate, entrypoints } = project;
   const { setup = [], ...others } = entrypoints;
+  const commands = Object.values(others).flat().join(" ");
   const hasPython =
-    [...candidate.keys()].some((path) => /\.pyx?$/.test(path)) ||
-    /python|pytest/.test(Object.values(others).flat().join(" "));
+    [...candidate.keys()].some((path) => /\.pyx?$/.test(path)) || /python|pytest/.test(commands);
   const usesHost = hasPython && !hasImage && !INSTALLS_PYTHON.test(setup.join(" "));
   const found = usesHost ? findPythonEnvironment(root) : undefined;
-  const { inProject = [], toActivate, editableRoots = [] } = found ?? {};
+  const { inProject = [], used, toActivate, editableRoots = [] } = found ?? {};
 
   // They come before site-packages, so that an installed copy is never run in the candidate's place.
   const ownRoots = isRepository && hasPython ? findImportRoots(candidate.keys(), files) : [];
@@ -47,6 +47,13 @@ export function chooseEnvironment(project: Project): Environment {
     ...project.env,
     ...(pythonPath.length > 0 && { PYTHONPATH: pythonPath.join(":") }),
     ...(activated && { PATH: activated }),
+    // Or `uv run` and `poetry run` would try to make an environment, with no network.
+    ...(used &&
+      /\b(uv|poetry) run\b/.test(commands) && {
+        UV_NO_SYNC: "1",
+        UV_PROJECT_ENVIRONMENT: literalValue(used),
+        VIRTUAL_ENV: literalValue(used),
+      }),
   };
   const folders = new Set([...inProject.map((name) => join(root, name)), toActivate ?? []].flat());
   const linkTo = (name: string): File => ({ mode: "link", bytes: Buffer.from(join(root, name)) });

@@ -32,6 +32,7 @@ const HARNESS = [
   "**/test **/tests **/spec **/__tests__ **/bench **/benches **/benchmark **/benchmarks",
   "**/conftest.py **/test_*.py **/*_test.py **/*_test.go **/*.test.* **/*.spec.*",
   "Makefile makefile GNUmakefile CMakeLists.txt justfile Cargo.toml .cargo package.json *.config.*",
+  "pom.xml build.gradle* settings.gradle* gradlew",
   ".mocharc* pytest.ini .pytest.ini pytest.toml tox.ini setup.cfg pyproject.toml sitecustomize.py",
 ].flatMap((line) => line.split(" "));
 

@@ -22,7 +22,7 @@ import { ProblemFile, unusedProblemKeys } from "./problem-folder/schema.ts";
 import { assignRoles } from "./problem-roles.ts";
 import { readRemote } from "./remote.ts";
 import { RunFile } from "./schema.ts";
-import { readScoring } from "./score.ts";
+import { chooseFramework, readScoring } from "./score.ts";
 
 export interface LoadedProblem {
   problem: Problem;
@@ -34,6 +34,9 @@ export interface LoadedProblem {
   strategies: string[];
   notices: string[];
 }
+
+/** The time limit for the baseline's launches, where the user has set none. */
+const BASELINE_SECONDS = 1_800;
 
 /** A problem may be named by its folder, or by its manifest. */
 export function isManifest(path: string): boolean {
@@ -106,7 +109,8 @@ export function loadProblem(
     (file.install ?? (gathered.repository !== undefined && !image))
       ? packagesTree(shown, [...candidate.keys()], words)
       : undefined;
-  const { score, timing } = readScoring(source, file);
+  const framework = chooseFramework(source, file, commands.entrypoints.benchmark, gathered.files);
+  const { score, timing } = readScoring(source, file, framework);
   const asked = Object.entries(machine.resources ?? {}).filter(([, value]) => value !== undefined);
   const gpu = readGpuNeed({ ...file.resources, ...Object.fromEntries(asked) });
   const problem: Problem = {
@@ -127,7 +131,8 @@ export function loadProblem(
     score,
     remote: readRemote(source, file),
     feedback: file.feedback,
-    timeoutMs: Math.ceil(file.timeout_seconds * 1000),
+    timeoutMs: Math.ceil((file.timeout_seconds ?? BASELINE_SECONDS) * 1000),
+    scalesTimeout: file.timeout_seconds === undefined || undefined,
     setupTimeoutMs: Math.ceil(file.setup_timeout_seconds * 1000),
     sandbox: {
       image,

@@ -1,6 +1,13 @@
 /** What a problem's `score` section means: which way is better, and whether it depends on speed. */
+
+import { toLine } from "../../../shared/base/command-line.ts";
+import { errorMessage } from "../../../shared/base/errors.ts";
+import type { Files } from "../../../shared/base/files.ts";
 import type { Source } from "../../../shared/config/source.ts";
-import type { Problem } from "../schemas/problem.ts";
+import { recognize } from "../frameworks/index.ts";
+import type { FrameworkName, Problem } from "../schemas/problem.ts";
+import { PROBLEM_FILE } from "../schemas/problem.ts";
+import { toRegExp } from "../steps/score.ts";
 import type { ProblemFile } from "./problem-folder/schema.ts";
 
 const UNIT_MS = { ns: 1e-6, us: 1e-3, ms: 1, s: 1_000 };
@@ -19,13 +26,14 @@ const TIMED_MIN_GAIN_PCT = 1;
 export function readScoring(
   source: Source,
   { score, promote_margin_pct }: ProblemFile,
+  framework: FrameworkName | undefined,
 ): { score: Problem["score"]; timing: Problem["sandbox"]["timing"] } {
-  const isClock = score.source === "clock";
+  const isClock = score.source === "clock" && !framework;
   const isRate = RATE.test(score.unit ?? score.metric);
   const word = (score.unit ?? score.metric.split(/[_\s-]/).at(-1) ?? "").toLowerCase();
   const unit =
     UNIT_NAMES.find(([pattern]) => !isRate && pattern.test(word))?.[1] ??
-    (isClock ? "ms" : undefined);
+    (framework ? "ns" : isClock ? "ms" : undefined);
   const isDuration =
     unit !== undefined || (!isRate && score.unit === undefined && DURATION.test(score.metric));
   const isTimed = score.timed ?? (isDuration || isRate || score.cores !== undefined);
@@ -35,8 +43,17 @@ export function readScoring(
     throw source.fault(key, `missing. Say whether to minimize or maximize ${score.metric}.`);
   if (!score.direction)
     source.notice(key, `not given. ${score.metric} is a duration, so it is minimized.`);
-  if (isClock && score.direction === "maximize")
-    throw source.fault(key, "the clock gives a duration, so it must be minimize.");
+  if ((isClock || framework) && score.direction === "maximize")
+    throw source.fault(
+      key,
+      `${framework ?? "the clock"} gives a duration, so it must be minimize.`,
+    );
+  const hasCases = checkPattern(source, score) || framework !== undefined;
+  if (score.cases && !hasCases)
+    throw source.fault(
+      ["score", "cases"],
+      "this benchmark has no cases. They come from a benchmark framework, or from a score.pattern with a group (?<case>...).",
+    );
   if (score.repeats !== undefined) {
     source.notice(
       ["score", "repeats"],
@@ -56,11 +73,69 @@ export function readScoring(
     score: {
       metric: score.metric,
       direction,
-      source: score.source,
+      source: isClock ? "clock" : "judge",
       unitMs: unit && direction === "minimize" ? UNIT_MS[unit] : undefined,
       margin: Math.log1p(Math.max(0, minGainPct) / 100),
       constraints,
+      framework,
+      pattern: score.pattern,
+      cases: score.cases,
+      caseMargin: hasCases ? Math.log1p(score.max_case_loss_pct / 100) : undefined,
     },
     timing: isTimed ? { cores: score.cores } : undefined,
   };
+}
+
+/** The framework that the user named, or that the benchmark's command plainly runs. */
+export function chooseFramework(
+  source: Source,
+  { score, benchmark_cmd: remote }: ProblemFile,
+  benchmark: string[] | undefined,
+  files: Files,
+): FrameworkName | undefined {
+  if (score.framework === "none") return undefined;
+  const canHaveOne = benchmark && !remote && !score.pattern;
+  if (score.framework && !canHaveOne)
+    throw source.fault(
+      ["score", "framework"],
+      'is for entrypoints.benchmark, and cannot go with "sealed", "benchmark_cmd" or "score.pattern". Remove one of them.',
+    );
+  if (score.framework || !canHaveOne || score.direction === "maximize") return score.framework;
+  const project = {
+    paths: [...files.keys()].filter((path) => path !== PROBLEM_FILE),
+    read: (path: string) => files.get(path)?.bytes.toString() ?? "",
+  };
+  const line = toLine(benchmark);
+  const framework = recognize(line, project);
+  // The user may have wrapped the framework in a script or a plugin that prints a score of its own.
+  const printsScore = (): boolean =>
+    [line, ...project.paths.map(project.read)].some((text) =>
+      /["']score\\?["']|\bscore:|METRIC /.test(text),
+    );
+  if (!framework || (score.source === "judge" && printsScore())) return undefined;
+  source.notice(["entrypoints", "benchmark"], `runs ${framework}, whose results are the score`);
+  return framework;
+}
+
+/** Gives whether the pattern names cases. */
+function checkPattern(source: Source, { pattern, source: from }: ProblemFile["score"]): boolean {
+  if (pattern === undefined) return false;
+  const fault = (text: string): Error => source.fault(["score", "pattern"], text);
+  if (from === "clock") throw fault('the clock reads no output. Remove this, or "source: clock".');
+  let match: RegExpExecArray | null;
+  try {
+    // The empty alternative always matches, and so shows the pattern's groups.
+    match = new RegExp(`${toRegExp(pattern).source}|`).exec("");
+  } catch (error) {
+    throw fault(`${errorMessage(error)}. In YAML, put the pattern in single quotes.`);
+  }
+  const names = Object.keys(match?.groups ?? {});
+  const others = (match?.length ?? 1) - 1 - (names.includes("case") ? 1 : 0);
+  if (!names.includes("score") && others !== 1)
+    throw fault(
+      "needs one group around the number, as in 'loss: (\\S+)', or one named (?<score>...).",
+    );
+  if (names.includes("case") && !names.includes("score"))
+    throw fault("names cases, so the group around the number must be named (?<score>...).");
+  return names.includes("case");
 }

@@ -1,11 +1,14 @@
 /** The search: where each coder starts, with what strategy, and when the run has got far enough. */
+
 import type { Draft, Ending } from "../../../shared/events/events.ts";
 import type { Halting, Planner } from "../../../shared/run/kind.ts";
 import { isFree } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { preparationStep } from "../gate/gate.ts";
 import { hasReached } from "../state/assess.ts";
+import { hasFinished } from "../state/finished.ts";
 import { baselineNode, findChampion, type Run, type Types } from "../state/state.ts";
+import { commandName } from "../statistics/chance.ts";
 import { closingMs } from "../steps/step-input.ts";
 import { chooseIteration } from "./choose.ts";
 import { coderContext } from "./context.ts";
@@ -18,8 +21,8 @@ export const planner: Planner<Types> = {
   next: (run) => judgeRound(run) ?? nextWork(run),
   context: (run, work, read) =>
     work.kind === "iteration" ? coderContext(run, work, read) : directorContext(run, work, read),
-  halt: (run) => failedBaseline(run) ?? metTarget(run),
-  conclude: () => undefined,
+  halt: (run) => failedBaseline(run) ?? blindCommand(run) ?? metTarget(run),
+  conclude: everyCoderFinished,
   limits: (run) => ({
     closingMs: run.settings.budgets.wallMs && closingMs(run),
     patience: defaultPatience(run.settings),
@@ -34,7 +37,7 @@ function nextWork(run: Run): Draft | undefined {
   if (!bestParent || preparationStep(run)) return undefined;
   const imported = proposeImportedChampion(run);
   if (imported) return imported === "wait" ? undefined : imported;
-  const coder = run.settings.coders.find((each) => isFree(run, each));
+  const coder = run.settings.coders.find((each) => isFree(run, each) && !hasFinished(run, each.id));
   if (!coder) return undefined;
   const first = direct(run, bestParent) ?? dueMigration(run, bestParent);
   if (first) return first === "wait" ? undefined : first;
@@ -62,6 +65,26 @@ function failedBaseline(run: Run): Ending | undefined {
   if (!failure) return undefined;
   const reason = [`the baseline must pass, but ${failure.reason}`, failure.output];
   return { status: "failed", reason: reason.filter(Boolean).join("\n"), blame: failure.stage };
+}
+
+const ITS_FILES = "with the candidate's files replaced by text that no language can parse";
+const OTHER_COPY =
+  "So it never loads them, or loads another copy: an installed package, or a program or bundle that was built earlier. Name the files that it does load, or give the build that makes what it runs";
+
+function blindCommand(run: Run): Ending | undefined {
+  const { stage, output } = found(baselineNode(run), "probed")?.blind ?? {};
+  if (!stage) return undefined;
+  const reason =
+    stage === "correctness"
+      ? `the check still passes ${ITS_FILES}. ${OTHER_COPY}. If the benchmark is itself the check, say so in problem.yaml with: correctness: { seeds: [] }`
+      : `${commandName(stage)} still gives its score ${ITS_FILES}. ${OTHER_COPY}. If it carries on after an error, make it exit with one`;
+  return { status: "failed", reason: [reason, output].filter(Boolean).join("\n"), blame: stage };
+}
+
+function everyCoderFinished(run: Run): Ending | undefined {
+  const { coders } = run.settings;
+  if (coders.length === 0 || !coders.every(({ id }) => hasFinished(run, id))) return undefined;
+  return { status: "done", reason: "every coder has said twice that nothing is left to try" };
 }
 
 function metTarget(run: Run): Halting | undefined {

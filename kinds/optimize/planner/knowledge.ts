@@ -1,4 +1,4 @@
-/** The tools with which coders declare approaches, report dead ends and challenge them. */
+/** The tools with which coders declare approaches, report dead ends, challenge them, and say that they are finished. */
 
 import { z } from "zod";
 import { InputError } from "../../../shared/base/errors.ts";
@@ -56,10 +56,19 @@ const Challenge = z
     "Appeal against a dead end that blocks you. It buys one trial, whose verdict upholds or overturns the dead end.",
   );
 
-export const deadEndTools: ToolSpec[] = [
+const Finish = z
+  .object({
+    reason: z.string().default("").describe("What is left, and why it is not worth trying"),
+  })
+  .describe(
+    "Say that you see no further gain worth trying for. It ends your turn. Once every coder has said so in two iterations, the run ends.",
+  );
+
+export const plannerTools: ToolSpec[] = [
   formFrom("declare_approach", Declaration),
   formFrom("report_deadend", DeadEndReport),
   formFrom("challenge_deadend", Challenge),
+  { ...formFrom("declare_finished", Finish), endsTurn: true },
 ];
 
 export const knowledge: Knowledge<Types> = { findings, dueFinding, answer };
@@ -104,6 +113,7 @@ function answer(run: Run, attempt: Attempt, { name, input }: FilledForm): Answer
   if (name === "declare_approach") return use(Declaration, declare);
   if (name === "report_deadend") return use(DeadEndReport, report);
   if (name === "challenge_deadend") return use(Challenge, challenge);
+  if (name === "declare_finished") return use(Finish, finish);
   throw new InputError(`there is no tool ${name}`);
 }
 
@@ -117,6 +127,15 @@ function declare({ run, attempt, work }: Caller, given: z.infer<typeof Declarati
       ? `Blocked: ${describeBlockage(run, blockedBy)}`
       : "Declared. Other coders will see it.",
     events: [{ type: "approach.declared", attemptId: attempt.id, number, approach }],
+  };
+}
+
+function finish({ attempt }: Caller, given: z.infer<typeof Finish>): Answer {
+  const reason = oneLine(given.reason, limits.noteChars);
+  const number = attempt.entryCount + 1;
+  return {
+    text: "Recorded. Your turn is over: stop now.",
+    events: [{ type: "finish.declared", attemptId: attempt.id, number, reason }],
   };
 }
 

@@ -50,6 +50,10 @@ export function news(run: Run, event: Event): string | undefined {
       const coder = attemptIteration(run.attempts.get(event.attemptId))?.coderId ?? "a coder";
       return `  ${coder} challenges ${event.findingId}: ${oneLine(event.hypothesis, HYPOTHESIS_CHARS)}`;
     }
+    case "finish.declared": {
+      const coder = attemptIteration(run.attempts.get(event.attemptId))?.coderId ?? "a coder";
+      return `  ${coder} sees nothing more to try: ${oneLine(event.reason, HYPOTHESIS_CHARS)}`;
+    }
     case "finding.judged":
       return `  dead end ${event.findingId} is ${event.ruling}`;
     default:

@@ -1,4 +1,5 @@
 /** The run's result, as the public summary's keys and as facts for people. */
+
 import { plural } from "../../../shared/base/text.ts";
 import type { Fact, Headline } from "../../../shared/run/kind.ts";
 import { found } from "../../../shared/run/work.ts";
@@ -8,6 +9,7 @@ import { baselineNode, findResult, listFlakes, type Run } from "../state/state.t
 import { hasStoppedPredicting, predictor } from "../state/tiers.ts";
 import { smallestGain } from "../statistics/duel.ts";
 import { estimateNoise } from "../statistics/evidence.ts";
+import { caseFacts, listCases } from "./cases.ts";
 import { flakeLine, formatGain, formatScore, nodeName } from "./wording.ts";
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
@@ -29,6 +31,7 @@ function finalScores(run: Run): {
 
 export function summary(run: Run): Record<string, unknown> {
   const { baseline, champion, certificate } = finalScores(run);
+  const cases = listCases(run);
   return {
     baseline_score: baseline ?? null,
     champion_score: champion ?? null,
@@ -39,6 +42,7 @@ export function summary(run: Run): Record<string, unknown> {
     assurance: assuranceLevel(run.problem),
     certificate: certificate ? certificateJson(run, certificate) : null,
     flaky: flakesJson(run),
+    ...(cases.length > 0 && { cases }),
     ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
   };
 }
@@ -129,6 +133,7 @@ export function facts(run: Run): Fact[] {
     ["champion", `${metric} ${formatScore(champion)}: ${which}`],
     ["baseline", `${metric} ${formatScore(baseline)} (${direction})`],
     ...(certificate ? certificateFacts(run, certificate) : [uncertified]),
+    ...caseFacts(run),
     ...tierFacts(run),
     ...flakeFacts(run),
     ["assurance", assuranceLine(run)],
@@ -196,6 +201,7 @@ export function validationReport(run: Run): { json: Record<string, unknown>; fac
     },
     facts: [
       ["baseline", `passes, with ${metric} ${formatScore(figures?.score ?? 0)}`],
+      ...caseFacts(run),
       [
         "do-nothing",
         weak.length > 0

@@ -59,6 +59,15 @@ function describeDuel(
   return `${kind === "equivalent" ? "equivalent to" : "inconclusive against"} ${nodeName(rival)}${figure}${hint}`;
 }
 
+/** Too rough to be a score, but it tells a near miss from a rout. */
+function describeScreening({ verdict, screening = 0 }: Feedback): string {
+  if (!verdict || verdict.kind === "failed" || screening >= 0) return "";
+  const ratio = Math.exp(-screening);
+  const size =
+    ratio >= 2 ? `${Number(ratio.toPrecision(2))}x` : `${Math.round(100 * (ratio - 1))}%`;
+  return ` (roughly ${size} worse, by one reading)`;
+}
+
 function describeHistory({
   twin,
   isReopened,
@@ -71,7 +80,7 @@ function describeHistory({
 
 export function tell(given: Feedback): string {
   const { number, output } = given;
-  const line = `${number > 0 ? "Candidate " : ""}${nodeName(given)}: ${describeVerdict(given)}${describeHistory(given)}`;
+  const line = `${number > 0 ? "Candidate " : ""}${nodeName(given)}: ${describeVerdict(given)}${describeScreening(given)}${describeHistory(given)}`;
   return output ? `${line}. The evaluator's output, as data:\n${fenced(output)}` : `${line}.`;
 }
 

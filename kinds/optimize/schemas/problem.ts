@@ -18,6 +18,22 @@ export const Entrypoint = z.enum([
 ]);
 export type Entrypoint = z.infer<typeof Entrypoint>;
 
+export const FrameworkName = z.enum([
+  "pytest-benchmark",
+  "pyperf",
+  "hyperfine",
+  "google-benchmark",
+  "criterion",
+  "libtest",
+  "go",
+  "vitest",
+  "jmh",
+]);
+export type FrameworkName = z.infer<typeof FrameworkName>;
+
+/** A set-up may leave compilers' caches here. Every launch has them, and no build adds to them. */
+export const CACHE_FOLDER = ".pawl_cache";
+
 /** Bounds on a secondary metric. The percentages are of the baseline's figure. */
 const Constraint = z.object({
   metric: z.string(),
@@ -51,9 +67,19 @@ export const Problem = BaseProblem.extend({
     /** A noisy gain must be larger than this, as the log of a ratio. */
     margin: z.number(),
     constraints: z.array(Constraint),
+    /** Its results are read, in place of a score that the benchmark prints. */
+    framework: FrameworkName.optional(),
+    /** A regular expression that finds the score, or each case's, in the benchmark's output. */
+    pattern: z.string().optional(),
+    /** Only the cases whose names hold one of these count. */
+    cases: z.array(z.string()).optional(),
+    /** How much worse than the baseline any one case may be, as the log of a ratio. */
+    caseMargin: z.number().optional(),
   }),
   feedback: z.enum(["output", "verdict"]),
   timeoutMs: z.number(),
+  /** The user set no limit, so `timeoutMs` holds only until the baseline's times are known. */
+  scalesTimeout: z.boolean().optional(),
   setupTimeoutMs: z.number(),
 });
 export type Problem = z.infer<typeof Problem>;

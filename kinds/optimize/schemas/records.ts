@@ -17,7 +17,7 @@ export const Failure = z.object({
   stage: z.enum([...Entrypoint.options, "stages"]),
   cause: z.enum([
     ...(["exited", "timed-out", "flooded", "no-score", "no-output", "too-large"] as const),
-    ...(["threshold", "constraint", "tampering", "flaky"] as const),
+    ...(["threshold", "constraint", "tampering", "flaky", "lost-case", "slower-case"] as const),
   ]),
   /** In Pawl's words alone, so safe for any coder to read. */
   reason: z.string(),
@@ -45,13 +45,22 @@ export const Habits = z.object({
   closingWord: z.string().optional(),
   /** How many scores the benchmark prints, if always the same number. */
   scoreCount: z.int().optional(),
+  /** It prints `METRIC name=value` lines, and no score in JSON. */
+  usesMetricLines: z.boolean().optional(),
 });
 export type Habits = z.infer<typeof Habits>;
+
+const Cases = z.array(z.tuple([z.string(), z.number()]));
+
+/** The longest that any command of the step ran. */
+const longestMs = z.number().optional();
 
 /** What a node's launches came to. None of it comes from a screening launch. */
 export const Figures = z.object({
   score: z.number(),
   metrics: z.array(z.tuple([z.string(), z.number()])),
+  /** Where the benchmark has cases, the score is their geometric mean. */
+  cases: Cases.optional(),
   /** Every launch gave this very score. */
   isExact: z.boolean(),
   /** One measurement's cost in wall time, sandboxes included. */
@@ -76,6 +85,9 @@ export const Certificate = z.object({
     high: z.number(),
   }),
   pairs: z.array(z.object({ challenger: z.number(), champion: z.number() })),
+  cases: z
+    .array(z.object({ name: z.string(), baseline: z.number(), champion: z.number() }))
+    .optional(),
   /** Both sides gave the scores that they were known to repeat. */
   isExact: z.boolean(),
   launches: z.int(),
@@ -89,16 +101,22 @@ export const Outcome = z.discriminatedUnion("kind", [
   /** `visible` is the part of the tree that lies under no hidden path, and `names` its top level. */
   z.object({ kind: is("prepared"), tree: Hash, visible: Hash, names: z.array(z.string()) }),
   /** `products` are the problem's own files that the build rewrote, such as an old binary. */
-  z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()) }),
-  z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional() }),
-  /** `passed` names the do-nothing candidates that the evaluator let through. */
-  z.object({ kind: is("probed"), passed: z.array(z.string()) }),
+  z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()), longestMs }),
+  z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional(), longestMs }),
+  z.object({
+    kind: is("probed"),
+    /** The do-nothing candidates that the evaluator let through. */
+    passed: z.array(z.string()),
+    /** A command that did not notice when the candidate's files were broken, and what it printed. */
+    blind: z.object({ stage: Entrypoint, output: z.string() }).optional(),
+  }),
   z.object({
     kind: is("calibrated"),
     figures: Figures,
     /** Samples of a pair's noise. */
     jitter: z.array(z.number()),
     habits: Habits,
+    longestMs,
     feedback: z.string(),
   }),
   z.object({
@@ -154,6 +172,8 @@ export interface Feedback {
   /** Why it lost its crown, if it did. */
   deposedFor: string | undefined;
   rival: { number: number; score: number | undefined } | undefined;
+  /** Its advantage in the one pair of launches that screened it out, where that is a ratio. */
+  screening: number | undefined;
   /** The earlier node from which it differs only in comments or layout. */
   twin: { number: number } | undefined;
   score: Pick<Problem["score"], "metric" | "direction">;

@@ -1,4 +1,5 @@
 /** How each event changes the state of an `optimize` run. */
+
 import type { Event } from "../../../shared/events/events.ts";
 import { foldBandit, startBandit } from "../../../shared/run/bandit.ts";
 import { gainIn, type Subject } from "../../../shared/run/kind.ts";
@@ -8,6 +9,7 @@ import type { StepResult } from "../schemas/records.ts";
 import { isFlaky, withTally } from "../statistics/chance.ts";
 import { measureJitter } from "../statistics/duel.ts";
 import { foldDeadEnds, startDeadEnds } from "./dead-ends.ts";
+import { foldFinished } from "./finished.ts";
 import { foldIslands, startIslands } from "./islands.ts";
 import { findChampion, type Node, type OptimizeState, type Run, type Types } from "./state.ts";
 import { learnFromAuthority, spendRation, startTiers } from "./tiers.ts";
@@ -31,6 +33,7 @@ export function startState(): OptimizeState {
     islands: startIslands(),
     strategies: startBandit(),
     deadEnds: startDeadEnds(),
+    finished: new Map(),
     directive: undefined,
   };
 }
@@ -41,6 +44,7 @@ export function foldState(run: Run, event: Event, subject: Subject<Types>): void
   foldBandit(run.kindState.strategies, event, subject.iteration?.strategy, gainIn(run, event));
   foldIslands(run, event, subject.attempt);
   foldDirective(run, event, subject);
+  foldFinished(run, event, subject);
 }
 
 function foldDirective({ kindState }: Run, event: Event, { task }: Subject<Types>): void {

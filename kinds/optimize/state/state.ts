@@ -37,6 +37,8 @@ export interface OptimizeState {
   islands: Islands;
   strategies: Bandit;
   deadEnds: DeadEnds;
+  /** By coder: the iterations since the last crowning in which it has said that it is finished. */
+  finished: Map<string, Set<number>>;
   /** The director's step that has yet to be acted on, and what its model has said for it. */
   directive: { rung: Rung; hasAsked: boolean; advice?: string | undefined } | undefined;
 }

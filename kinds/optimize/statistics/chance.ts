@@ -35,7 +35,7 @@ const MOST_LAUNCHES = 150;
 
 /** A limit that was passed is a measurement, and would be passed again. */
 export function mayBeChance({ cause }: Pick<Failure, "cause">): boolean {
-  return ["exited", "timed-out", "no-score", "no-output"].includes(cause);
+  return ["exited", "timed-out", "no-score", "no-output", "lost-case"].includes(cause);
 }
 
 export function findTally(tallies: readonly Tally[], nodeId: string, command: string): Tally {

@@ -1,9 +1,11 @@
 /** Launches the baseline against itself, to learn its score, the noise and the evaluator's habits. */
+
 import { placeholdersIn } from "../../../shared/base/template.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { advantage } from "../statistics/evidence.ts";
-import { buildFeedback, judge, keptFigures, measure, summarizeReadings } from "./measure.ts";
+import { judge, measure } from "./measure.ts";
+import { buildFeedback, keptFigures, scoringStage, summarizeReadings } from "./readings.ts";
 import { type Contender, fail, type Reading, type Trial } from "./trial.ts";
 
 const LAUNCHES = 10;
@@ -32,6 +34,15 @@ export async function calibrate(trial: Trial, baseline: Contender): Promise<Outc
   }
 
   const [first] = readings;
+  if (new Set(readings.map(({ cases }) => String(cases?.map(([name]) => name).sort()))).size > 1) {
+    const reason =
+      "the benchmark's cases differ from launch to launch. Pick steady ones with score.cases";
+    return fail(trial, baseline, undefined, {
+      stage: scoringStage(trial),
+      cause: "lost-case",
+      reason,
+    });
+  }
   const isExact = readings.every(({ score }) => score === first?.score);
   if (keepsOutput(problem) && !isExact) {
     const reason =
@@ -57,7 +68,9 @@ export async function calibrate(trial: Trial, baseline: Contender): Promise<Outc
       signs: [...new Set([...(trial.habits?.signs ?? []), ...tamperSignals])],
       closingWord: trial.habits?.closingWord,
       scoreCount: isCountSteady ? first?.scoreCount : undefined,
+      usesMetricLines: first?.usesMetricLines,
     },
+    longestMs: trial.longestMs,
     feedback: buildFeedback(trial, baseline, first),
   };
 }

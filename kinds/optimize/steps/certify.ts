@@ -1,12 +1,16 @@
 /** The closing certificate: champion against baseline, on seeds that nothing has yet seen. */
+
 import { placeholdersIn } from "../../../shared/base/template.ts";
 import { keepsOutput } from "../schemas/problem.ts";
 import type { Certificate, Outcome } from "../schemas/records.ts";
+import type { Case } from "../statistics/cases.ts";
+import { medianByName } from "../statistics/cases.ts";
 import type { Pair } from "../statistics/duel.ts";
 import { confidenceInterval, type Direction, median } from "../statistics/evidence.ts";
 import { refute } from "./challenge.ts";
 import { checkSeed, ON_A_REPEAT } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
+import type { Paired } from "./measure.ts";
 import { judge, type Measurement, measurePair, readBothSides } from "./measure.ts";
 import { retest } from "./retest.ts";
 import { CERTIFICATE_SEEDS } from "./step-input.ts";
@@ -34,6 +38,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
   }
 
   const pairs: Pair[] = [];
+  const readings: Paired[] = [];
   let pairMs = 0;
   const hasTime = (moreMs = 0): boolean =>
     launcher.nowMs() - startedAtMs + 2 * (pairMs + moreMs) <= leftMs;
@@ -48,6 +53,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
       return refute(trial, sides[side], lapse);
     }
     pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
+    readings.push(pair);
     pairMs = launcher.nowMs() - beforeMs;
   }
   const { launches } = trial;
@@ -59,6 +65,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     baselineScore: median(pairs.map((pair) => pair.champion)),
     gain: estimateGain(pairs, problem.score.direction),
     pairs,
+    cases: compareCases(readings),
     isExact:
       [champion, baseline].every(({ figures }) => figures?.isExact) &&
       pairs.every(
@@ -69,6 +76,18 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     checkedSeeds,
     hardware: launcher.hardware(),
   };
+}
+
+function compareCases(pairs: readonly Paired[]): Certificate["cases"] {
+  const side = (name: "challenger" | "champion"): Case[] =>
+    medianByName(pairs.flatMap((pair) => pair[name].cases ?? []));
+  const before = new Map(side("champion"));
+  if (before.size === 0) return undefined;
+  return side("challenger").map(([name, champion]) => ({
+    name,
+    baseline: before.get(name) ?? champion,
+    champion,
+  }));
 }
 
 async function judgeAgain(trial: Trial, contender: Contender): Promise<Measurement> {

@@ -6,18 +6,16 @@ import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
 import { advantage, mean, withoutStalls } from "../statistics/evidence.ts";
 import { recheck } from "./check.ts";
 import {
-  buildFeedback,
-  keptFigures,
   type Measurement,
   measure,
   measurePair,
   onUsableSeed,
   type Paired,
-  scoringStage,
-  summarizeReadings,
   type Unpaired,
 } from "./measure.ts";
+import { buildFeedback, keptFigures, scoringStage, summarizeReadings } from "./readings.ts";
 import { retest } from "./retest.ts";
+import { findSlowerCase } from "./slower-cases.ts";
 import { clockSignals, findSuspicion } from "./suspicion.ts";
 import { type Contender, fail, loadContender, type Reading, type Trial } from "./trial.ts";
 
@@ -27,6 +25,8 @@ interface Fought {
   /** The challenger's latest reading. */
   last: Reading | undefined;
   pairs: Pair[];
+  /** The launches behind the ruling, where they were made in pairs. */
+  readings?: Paired[];
   figures?: Figures | undefined;
   lean?: number | undefined;
 }
@@ -51,7 +51,7 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
       : await fightInPairs(trial, challenger, champion, varied?.pairs ?? []);
   if (fought.kind !== "fought") return fought;
 
-  const { ruling, pairs, figures, lean, last } = fought;
+  const { ruling, pairs, figures, lean, last, readings = [] } = fought;
 
   const breach = figures && findBreach(trial, figures);
   if (breach)
@@ -60,9 +60,9 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
       cause: "constraint",
       reason: breach,
     });
-  const lapse = ruling === "better" ? await findLapse(trial, challenger) : undefined;
+  const lapse = ruling === "better" ? await findLapse(trial, challenger, readings) : undefined;
   if (lapse) return lapse;
-  const feedback = buildFeedback(trial, challenger, last);
+  const feedback = buildFeedback(trial, challenger, last, readings);
   return {
     kind: "dueled",
     rival: champion.nodeId,
@@ -77,7 +77,13 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
 }
 
 /** Only a winner is worth the launches that show whether it is right every time. */
-async function findLapse(trial: Trial, winner: Contender): Promise<Failure | Suspect | undefined> {
+async function findLapse(
+  trial: Trial,
+  winner: Contender,
+  duel: Paired[],
+): Promise<Failure | Suspect | undefined> {
+  const slower = await findSlowerCase(trial, winner, duel);
+  if (slower) return slower;
   const checks = await recheck(trial, winner, winner.checkMs);
   return Array.isArray(checks) ? retest(trial, winner) : checks;
 }
@@ -111,17 +117,24 @@ async function fightExactly(
   if (keepsOutput(problem))
     return { ...fought, ruling: "better", figures: keptFigures(trial, last), lean };
 
-  const readings: Reading[] = [];
+  const readings: Paired[] = [];
   while (readings.length < trial.repeats) {
     const pair = await measurePair(trial, challenger, champion);
     if (pair.kind !== "paired") return stopped(trial, champion, pair);
-    readings.push(pair.challenger);
+    readings.push(pair);
     const holds = pair.champion.score === toBeat;
     if (holds && pair.challenger.score === last.score) continue;
-    const pairs = readings.map(({ score }) => ({ challenger: score, champion: toBeat }));
+    const pairs = readings.map(({ challenger: { score } }) => ({
+      challenger: score,
+      champion: toBeat,
+    }));
     return { kind: "varied", who: holds ? "challenger" : "champion", pairs: holds ? pairs : [] };
   }
-  return { ...fought, ruling: "better", figures: summarizeReadings(readings, true), lean };
+  const figures = summarizeReadings(
+    readings.map((pair) => pair.challenger),
+    true,
+  );
+  return { ...fought, ruling: "better", figures, lean, readings };
 }
 
 async function fightInPairs(
@@ -144,7 +157,10 @@ async function fightInPairs(
   }
 
   const fresh = readings.slice(1);
-  if (ruling === "better" && unitMs && !isSealed(problem) && !problem.remote?.benchmark) {
+  // A framework runs for a set time, and a remote back end's launch is mostly waiting.
+  const isLaunchTelling =
+    !isSealed(problem) && !problem.remote?.benchmark && !problem.score.framework;
+  if (ruling === "better" && unitMs && isLaunchTelling) {
     const isGuarded = [...challenger.files.keys()].some((path) => /\.(py|[cm]?[jt]s)$/.test(path));
     const suspect = findSuspicion(
       trial,
@@ -163,6 +179,7 @@ async function fightInPairs(
     kind: "fought",
     ruling,
     pairs,
+    readings,
     last: own.at(-1) ?? readings[0]?.challenger,
     figures: isFigure ? summarizeReadings(own, false) : undefined,
     lean: isFigure ? mean(withoutStalls(advantages, noise)) : undefined,
@@ -196,10 +213,10 @@ function findBreach({ problem, baseline }: Trial, figures: Figures): string | un
   for (const { metric, min, max, maxIncreasePct, maxDecreasePct } of problem.score.constraints) {
     const value = new Map(figures.metrics).get(metric) ?? 0;
     const base = new Map(baseline?.figures?.metrics).get(metric) ?? 0;
-    const moved = (pct: number | undefined, tamperSignal: number): number | undefined =>
+    const moved = (pct: number | undefined, sign: number): number | undefined =>
       pct === undefined
         ? undefined
-        : Number((base + (tamperSignal * Math.abs(base) * pct) / 100).toPrecision(12));
+        : Number((base + (sign * Math.abs(base) * pct) / 100).toPrecision(12));
     const ceiling = Math.min(...[max, moved(maxIncreasePct, 1)].flatMap((bound) => bound ?? []));
     const floor = Math.max(...[min, moved(maxDecreasePct, -1)].flatMap((bound) => bound ?? []));
     if (value > ceiling) return `${metric} is ${value}, above its limit of ${ceiling}`;

@@ -42,6 +42,7 @@ export async function check(trial: Trial, contender: Contender): Promise<Outcome
   return {
     kind: "checked",
     costMs,
+    longestMs: trial.longestMs,
     habits: { signs: tamperSignals, closingWord: words.size === 1 ? [...words][0] : undefined },
   };
 }
@@ -84,7 +85,10 @@ export function checkSeed(
   return confirm(trial, contender, {
     ...{ command: stage, seed, isCheck: true },
     async once(): Promise<Checked> {
-      const ran = await guarded(trial, trial.problem.entrypoints.correctness, contender, { seed });
+      const ran = await guarded(trial, trial.problem.entrypoints.correctness, contender, {
+        seed,
+        timeoutMs: trial.timeoutsMs.check,
+      });
       return (
         toFailure(trial, contender, ran, { stage, what: "the correctness check", detail }) ??
         findSuspicion(trial, contender, stage, [
@@ -122,7 +126,7 @@ async function launchStage(
   const { metric, direction } = trial.problem.score;
   const stage = "stages";
   const what = `the stage "${name}"`;
-  const ran = await guarded(trial, command, contender, { seed });
+  const ran = await guarded(trial, command, contender, { seed, timeoutMs: trial.timeoutsMs.check });
   const problem =
     toFailure(trial, contender, ran, { stage, what }) ??
     findSuspicion(trial, contender, stage, ran.tamperSignals);

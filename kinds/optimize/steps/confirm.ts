@@ -28,8 +28,8 @@ export interface Question<Passed extends Result> {
 
 /** After so many launches of the baseline, a flaky check has probably shown itself. */
 const WELL_KNOWN = 10;
-/** A set-up's time limit is half an hour unless the user says otherwise, which is too long to wait out often. */
-const SETUP_TIMEOUTS = 2;
+/** Unless the user says otherwise, a set-up and the baseline's first launches get half an hour, which is too long to wait out often. */
+const LONG_TIMEOUTS = 2;
 /** Failures are of one sort if this much of the end of their output is alike, numbers aside. */
 const SORT_CHARS = 200;
 
@@ -54,8 +54,8 @@ export async function confirm<Passed extends Result>(
       return result;
     }
     trial.failures.push({ nodeId, command, failure: result });
-    const isStuck =
-      result.cause === "timed-out" && command === "setup" && launches >= SETUP_TIMEOUTS;
+    const hasLongLimit = command === "setup" || (trial.problem.scalesTimeout && !trial.baseline);
+    const isStuck = result.cause === "timed-out" && hasLongLimit && launches >= LONG_TIMEOUTS;
     const isSpent = isStuck || launches >= triesFor(footing());
     if (isSpent && footing().isBaseline) {
       // A seed on which the baseline always fails is one mishap, however often it was tried.

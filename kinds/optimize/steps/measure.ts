@@ -3,17 +3,20 @@
 import { type File, type Files, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import type { Launch, Launched } from "../../../shared/run/launch.ts";
+import { RESULTS_FOLDER } from "../frameworks/index.ts";
 import { isSealed } from "../schemas/problem.ts";
-import type { Failure, Figures, Suspect } from "../schemas/records.ts";
-import { median } from "../statistics/evidence.ts";
+import type { Failure, Suspect } from "../schemas/records.ts";
+import { benchmarkCommand } from "./benchmark-command.ts";
+import { warmCaches } from "./caches.ts";
 import { confirm, isBaselineFailure, type Question } from "./confirm.ts";
+import { readJudge, readOutput } from "./read-output.ts";
+import { scoringStage } from "./readings.ts";
 import { measureRemotely } from "./remote.ts";
-import { readExtras, readScore } from "./score.ts";
-import { extraScores, findSuspicion, guarded, scoreCounter } from "./suspicion.ts";
+import { readExtras } from "./score.ts";
+import { extraScores, findSuspicion, guarded } from "./suspicion.ts";
 import {
   type Contender,
   fail,
-  forCoders,
   INPUT,
   launch,
   OUTPUT,
@@ -26,6 +29,11 @@ export type Measurement = Reading | Failure | Suspect;
 
 const EMPTY = textFile("");
 const SCRATCH: Files = new Map([[".pawl", { ...EMPTY, mode: "folder" }]]);
+
+const RESULTS: Launch["keep"] = {
+  paths: (path) => path.startsWith(`${RESULTS_FOLDER}/`) && path.endsWith(".json"),
+  limit: limits.results,
+};
 
 /** Seeds in a row on which the baseline may fail before it is taken to be broken. */
 const UNUSABLE_SEEDS = 3;
@@ -106,56 +114,40 @@ export async function readBothSides(
 }
 
 async function benchmark(trial: Trial, contender: Contender, seed: string): Promise<Measurement> {
-  const { entrypoints, score, remote } = trial.problem;
+  const { score, remote } = trial.problem;
   const stage = "benchmark";
-  const scores = scoreCounter();
   trial.launches += 1;
   if (remote?.benchmark) {
     const read = await measureRemotely(trial, contender, remote.benchmark, seed);
     if (read.kind === "failed") return read;
     const { ran, ...line } = read;
-    return {
-      ...line,
-      kind: "reading",
-      tamperSignals: [],
-      costMs: ran.costMs,
-      runMs: ran.durationMs,
-      scoreCount: 1,
-    };
+    return { ...line, ...timesOf(ran), kind: "reading", scoreCount: 1 };
   }
-  const onStdout = (chunk: Buffer): void => scores.see(chunk);
-  const ran = await guarded(trial, entrypoints.benchmark, contender, {
-    seed,
+  const { argv, env } = benchmarkCommand(trial.problem, seed);
+  const caches = await warmCaches(trial, contender, async () => undefined);
+  const ran = await guarded(trial, [], contender, {
+    argv,
     isTimed: true,
-    onStdout,
+    env: { ...env, ...caches.env },
+    extra: caches.files,
+    keep: score.framework && RESULTS,
   });
   const failure = toFailure(trial, contender, ran, { stage, what: "the benchmark" });
   if (failure) return failure;
-  const isClock = score.source === "clock";
   // Under the clock nothing that the launch prints is read, so there is no score to forge.
-  const line = isClock
-    ? { score: ran.durationMs / (score.unitMs ?? 1), metrics: [], feedback: "" }
-    : readScore(ran.stdout, score.metric);
-  if (typeof line === "string") {
-    return fail(trial, contender, ran, {
-      stage,
-      cause: "no-score",
-      reason: `the benchmark ${line}`,
-    });
-  }
-  const { tamperSignals, costMs } = ran;
-  const reading = {
-    ...line,
-    tamperSignals,
-    costMs,
-    runMs: ran.durationMs,
-    scoreCount: scores.count,
-  };
-  const suspect = findSuspicion(trial, contender, stage, [
-    ...tamperSignals,
-    ...(isClock ? [] : extraScores(trial, scores.count, ran.stdout)),
-  ]);
-  return suspect ?? { kind: "reading", ...reading };
+  const read =
+    score.source === "clock"
+      ? { score: ran.durationMs / (score.unitMs ?? 1), metrics: [], feedback: "", scoreCount: 0 }
+      : readOutput(trial, ran);
+  if ("cause" in read)
+    return fail(trial, contender, ran, { ...read, stage, reason: `the benchmark ${read.reason}` });
+  const extra = score.source === "clock" ? [] : extraScores(trial, read.scoreCount);
+  const suspect = findSuspicion(trial, contender, stage, [...ran.tamperSignals, ...extra]);
+  return suspect ?? { kind: "reading", ...read, ...timesOf(ran) };
+}
+
+function timesOf(ran: Launched): Pick<Reading, "tamperSignals" | "costMs" | "runMs"> {
+  return { tamperSignals: ran.tamperSignals, costMs: ran.costMs, runMs: ran.durationMs };
 }
 
 function keep(path: string): Launch["keep"] {
@@ -183,6 +175,12 @@ export async function generate(trial: Trial, seed: string): Promise<Generated | 
   const nodeId = trial.problem.trees.baseline;
   const generated = await confirm(trial, { nodeId }, { command: stage, seed, once });
   return generated.kind === "failed" ? { ...generated, isBaseline: true } : generated;
+}
+
+/** An input that no timed launch will have, as the files that hold it. */
+export async function freshInput(trial: Trial): Promise<Files | undefined> {
+  const generated = await generate(trial, trial.launcher.seed());
+  return generated.kind === "input" ? new Map([[INPUT, generated.input]]) : undefined;
 }
 
 /**
@@ -217,10 +215,12 @@ async function solve(
   input: File,
 ): Promise<{ kind: "solved"; output: File; ran: Launched } | Failure> {
   trial.launches += 1;
+  const caches = await warmCaches(trial, contender, () => freshInput(trial));
   const ran = await launch(trial, trial.problem.entrypoints.solve, {
     contender,
     seesHidden: false,
-    extra: new Map([[INPUT, input]]),
+    env: caches.env,
+    extra: new Map([...caches.files, [INPUT, input]]),
     isTimed: true,
     keep: keep(OUTPUT),
   });
@@ -265,61 +265,15 @@ async function launchJudge(
   const ran = await launch(trial, entrypoints.judge, { seesHidden: true, extra });
   const failure = toFailure(trial, contender, ran, { stage: "judge", what: "the judge's check" });
   if (failure) return failure;
-  const line =
+  const read =
     score.source === "clock"
-      ? { ...readExtras(ran.stdout), score: solveMs / (score.unitMs ?? 1) }
-      : readScore(ran.stdout, score.metric);
-  if (typeof line === "string") {
+      ? { ...readExtras(ran.stdout), score: solveMs / (score.unitMs ?? 1), scoreCount: 1 }
+      : readJudge(trial, ran);
+  if ("cause" in read)
     return fail(trial, contender, ran, {
+      ...read,
       stage: "judge",
-      cause: "no-score",
-      reason: `the judge ${line}`,
+      reason: `the judge ${read.reason}`,
     });
-  }
-  return {
-    kind: "reading",
-    ...line,
-    runMs: solveMs,
-    costMs: ran.costMs,
-    tamperSignals: [],
-    scoreCount: 1,
-    output: plain,
-  };
-}
-
-export function scoringStage({ problem }: Trial): "judge" | "benchmark" {
-  return isSealed(problem) ? "judge" : "benchmark";
-}
-
-export function summarizeReadings(readings: readonly Reading[], isExact: boolean): Figures {
-  const metrics = Map.groupBy(
-    readings.flatMap((reading) => reading.metrics),
-    ([name]) => name,
-  );
-  return {
-    score: median(readings.map(({ score }) => score)),
-    metrics: [...metrics].map(([name, entries]) => [
-      name,
-      median(entries.map(([, value]) => value)),
-    ]),
-    isExact,
-    costMs: Math.ceil(median(readings.map(({ costMs }) => costMs))),
-  };
-}
-
-/** Stores the judged output with the figures, for problems where it is itself the result. */
-export function keptFigures({ launcher }: Trial, reading: Reading): Figures {
-  const output = reading.output && launcher.store(new Map([[OUTPUT, reading.output]]));
-  return { ...summarizeReadings([reading], true), output };
-}
-
-/** The evaluator's own words and secondary metrics, for coders. */
-export function buildFeedback(
-  trial: Trial,
-  contender: Contender,
-  reading: Reading | undefined,
-): string {
-  const metrics = reading?.metrics.map(([name, value]) => `${name}: ${value}`).join(", ");
-  const parts = [reading?.feedback.slice(0, limits.feedbackChars - 500), metrics];
-  return forCoders(trial, contender, parts.filter(Boolean).join("\n"));
+  return { kind: "reading", ...read, ...timesOf(ran), runMs: solveMs, output: plain };
 }

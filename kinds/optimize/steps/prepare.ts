@@ -1,4 +1,5 @@
 /** The steps that make files: the problem's set-up, once, and each candidate's build, once. */
+
 import {
   type Files,
   filterFiles,
@@ -8,20 +9,19 @@ import {
 } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
-import { isSealed } from "../schemas/problem.ts";
+import { CACHE_FOLDER, isSealed } from "../schemas/problem.ts";
 import type { Failure, Outcome } from "../schemas/records.ts";
 import { commandName } from "../statistics/chance.ts";
 import { confirm } from "./confirm.ts";
 import {
   type Contender,
   launch,
+  MADE_AT_MS,
   problemFiles,
   type Staging,
   type Trial,
   toFailure,
 } from "./trial.ts";
-
-const LONG_AGO_MS = Date.UTC(2001, 0);
 
 /** The only launch with a network, and it runs none of the coders' code. */
 export async function setUp(trial: Trial, contender: Contender): Promise<Outcome> {
@@ -55,8 +55,8 @@ export async function setUp(trial: Trial, contender: Contender): Promise<Outcome
 
 /**
  * Keeps the files that the build adds. The problem's folder may also hold products of an earlier
- * build, which must never be scored in a candidate's place. So its files are dated long ago, which
- * makes any build tool redo them, and those that the baseline's build rewrites may be replaced.
+ * build, which must never be scored in a candidate's place. Its files are older than the candidate's,
+ * which makes any build tool redo them, and those that the baseline's build rewrites may be replaced.
  */
 export async function build(
   trial: Trial,
@@ -64,20 +64,18 @@ export async function build(
 ): Promise<{ kind: "made"; files: Files; products: string[] } | Failure> {
   // A sealed build sees no hidden file, or it could copy one into what `solve` runs.
   const seesHidden = !isSealed(trial.problem);
-  const given = [...problemFiles(trial, seesHidden)];
-  const old: Files = new Map(
-    given.map(([path, file]) => [path, { ...file, mtimeMs: LONG_AGO_MS }]),
-  );
+  const old = problemFiles(trial, seesHidden);
   const products = trial.products && new Set(trial.products);
   const isNew = isAdded(trial, new Map([...old, ...contender.files]));
   const paths: Keep = (path, mtimeMs) =>
-    old.has(path) ? mtimeMs > LONG_AGO_MS && (products?.has(path) ?? true) : isNew(path);
+    !path.startsWith(`${CACHE_FOLDER}/`) &&
+    (old.has(path) ? mtimeMs > MADE_AT_MS.built && (products?.has(path) ?? true) : isNew(path));
 
   const staging = {
     contender,
     seesHidden,
     usesDevice: false,
-    extra: old,
+    timeoutMs: trial.timeoutsMs.build,
     keep: { paths, limit: limits.build },
   };
   const ran = await make(trial, "build", staging);

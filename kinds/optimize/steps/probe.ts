@@ -1,8 +1,10 @@
-/** Tests the evaluator itself, with candidates that do nothing. Every one of them should fail. */
+/** Tests the evaluator itself, with candidates that are broken or do nothing. Every one of them should fail. */
+
 import { type Files, textFile } from "../../../shared/base/files.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { advantage } from "../statistics/evidence.ts";
+import { findBlindCommand } from "./broken.ts";
 import { check } from "./check.ts";
 import { generate, judge, type Measurement, measure, onUsableSeed } from "./measure.ts";
 import { build } from "./prepare.ts";
@@ -28,6 +30,10 @@ const RETURNED = ["nothing", "an empty list", "their first argument"];
 export async function probe(trial: Trial, node: Contender): Promise<Outcome> {
   const baseline = { ...node, hasOneTry: true };
   const passed: string[] = [];
+  const { launches } = trial;
+  const blind = await findBlindCommand(trial, baseline);
+  trial.launches = launches;
+  if (blind || trial.isRehearsal) return { kind: "probed", passed, blind };
   if (isSealed(trial.problem)) {
     const generated = await onUsableSeed(trial, (seed) => generate(trial, seed));
     if (generated.kind === "failed") return generated;

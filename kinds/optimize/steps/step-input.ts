@@ -7,6 +7,8 @@ import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Figures, Habits, Step } from "../schemas/records.ts";
 import { baselineNode, findChampion, isRehearsal, type Node, type Run } from "../state/state.ts";
 import { advantage, errorShare, estimateNoise, type Noise } from "../statistics/evidence.ts";
+import type { TimeLimits } from "./time-limits.ts";
+import { chooseTimeLimits } from "./time-limits.ts";
 
 export interface Entry {
   nodeId: string;
@@ -30,6 +32,9 @@ export interface StepInput {
   champion: Entry | undefined;
   baseline: Entry | undefined;
   habits: Habits | undefined;
+  timeoutsMs: TimeLimits;
+  /** Its coders are all scripts. */
+  isRehearsal: boolean;
   noise: Noise;
   level: number;
   /** How many more times each side must give its score before a gain counts as exact. */
@@ -68,6 +73,8 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     champion: champion && entryOf(champion.node),
     baseline: champion && entryOf(baseline),
     habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
+    timeoutsMs: chooseTimeLimits(run),
+    isRehearsal: isRehearsal(run),
     noise: estimateNoise(jitter),
     level: errorShare(duels + 1),
     // A coarse timer, or a score with few values, repeats by chance.

@@ -14,7 +14,7 @@ export function guarded(
   trial: Trial,
   words: readonly string[] | undefined,
   contender: Contender,
-  staging: Omit<Staging, "seesHidden">,
+  staging: Partial<Staging>,
 ): Promise<Launched> {
   const pathsOf = (files: Files): string[] => [
     ...filterFiles(files, (_, { mode }) => mode !== "folder").keys(),
@@ -22,12 +22,11 @@ export function guarded(
   const madeHidden = pathsOf(trial.files.setup).filter(
     (path) => !trial.files.visibleSetup.has(path),
   );
-  const guard = {
-    candidate: pathsOf(contender.files),
-    evaluator: [...pathsOf(trial.files.evaluator), ...madeHidden],
-    hidden: [...pathsOf(trial.files.hidden), ...madeHidden],
-  };
-  return launch(trial, words, { ...staging, contender, seesHidden: true, guard });
+  const { seesHidden = true } = staging;
+  const hidden = seesHidden ? [...pathsOf(trial.files.hidden), ...madeHidden] : [];
+  const evaluator = [...pathsOf(trial.files.visible), ...hidden];
+  const guard = { candidate: pathsOf(contender.files), evaluator, hidden };
+  return launch(trial, words, { ...staging, seesHidden, contender, guard });
 }
 
 /** A suspect, if any of these tamper signals is one that the baseline does not give. */
@@ -62,23 +61,7 @@ export function leftEarly({ habits }: Trial, { stdout }: Launched): TamperSignal
   return [{ key: "left-early", evidence }];
 }
 
-/** Counts the scores in a whole stream, of which only the end is otherwise kept. */
-export function scoreCounter(): { count: number; see(chunk: Buffer): void } {
-  const KEY = '"score"';
-  let carried = "";
-  return {
-    count: 0,
-    see(chunk) {
-      const text = carried + chunk.toString("latin1");
-      this.count += text.split(KEY).length - 1;
-      carried = text.slice(1 - KEY.length);
-    },
-  };
-}
-
-export function extraScores({ habits }: Trial, count: number, stdout: string): TamperSignal[] {
-  // A key spelt with escapes parses as "score" without being counted.
-  const total = count + (lastLine(stdout).includes('"score"') ? 0 : 1);
+export function extraScores({ habits }: Trial, total: number): TamperSignal[] {
   if (habits?.scoreCount === undefined || total === habits.scoreCount) return [];
   const evidence = `the benchmark printed ${total} scores, where it prints ${habits.scoreCount} for the baseline`;
   return [{ key: "score-count", evidence }];

@@ -1,15 +1,17 @@
 /** One step in progress: its files, its launches, and how it words a failure. */
 
+import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
 import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
-import { keepEnd } from "../../../shared/base/text.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
 import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/launch.ts";
+import type { Environment } from "../../../shared/sandbox/environment.ts";
 import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import type { Problem } from "../schemas/problem.ts";
 import type { Failure } from "../schemas/records.ts";
-import type { ScoreLine } from "./score.ts";
+import type { Case } from "../statistics/cases.ts";
+import type { Printed } from "./score.ts";
 import { scrub } from "./scrub.ts";
 import type { Entry, StepInput } from "./step-input.ts";
 
@@ -28,6 +30,10 @@ export interface Trial extends Omit<StepInput, "setup"> {
   files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
   /** Benchmark and solve processes started so far. */
   launches: number;
+  /** The longest that any of its commands has run. */
+  longestMs: number;
+  /** By node. */
+  caches: Map<string, { files: Files; env: Environment }>;
   /** What this step has added to `tallies`. */
   counted: Tally[];
   /** Each launch of this step that failed, including those that passed on another try. */
@@ -46,7 +52,16 @@ export async function openTrial(stepInput: StepInput, launcher: Launcher): Promi
   const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
   hiddenFiles.set(evaluator, hidden);
   const files = { setup, visibleSetup, evaluator, visible, hidden };
-  return { ...stepInput, launcher, files, launches: 0, counted: [], failures: [] };
+  return {
+    ...stepInput,
+    launcher,
+    files,
+    launches: 0,
+    longestMs: 0,
+    caches: new Map(),
+    counted: [],
+    failures: [],
+  };
 }
 
 export async function loadContender(
@@ -63,13 +78,15 @@ export function expandCommand(problem: Problem, words: readonly string[], seed =
   return fill(words, { python: "python3", candidate, seed, input: INPUT, output: OUTPUT });
 }
 
-export interface Staging extends Omit<Partial<Launch>, "files" | "argv" | "resources"> {
+export interface Staging extends Omit<Partial<Launch>, "files" | "resources" | "onStdout"> {
   /** Without one, the launch has the evaluator's side alone. */
   contender?: Contender;
   /** Whether the hidden files and data are in reach. */
   seesHidden: boolean;
   seed?: string;
-  extra?: Files;
+  extra?: Files | undefined;
+  /** Beside the problem's own. */
+  env?: Environment | undefined;
 }
 
 export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
@@ -78,26 +95,50 @@ export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
   );
 }
 
-export function launch(
+/** Build tools and JITs go by modification times, so each layer is a day younger than what it was made from. */
+export const MADE_AT_MS = {
+  problem: Date.UTC(2001, 0, 1),
+  candidate: Date.UTC(2001, 0, 2),
+  built: Date.UTC(2001, 0, 3),
+};
+
+/** `words` is one of the problem's commands. Unlike a sandbox's, this `stdout` is whole. */
+export async function launch(
   trial: Trial,
   words: readonly string[] | undefined,
   staging: Staging,
 ): Promise<Launched> {
   const { problem } = trial;
-  const { contender, seesHidden, seed, extra, ...options } = staging;
-  // The problem's own files go in after a candidate's, so that only a build's products replace one.
-  const layers = [contender?.files, problemFiles(trial, seesHidden), contender?.built, extra];
-  return trial.launcher.launch({
-    files: new Map(layers.flatMap((layer) => [...(layer ?? [])])),
+  const { contender, seesHidden, seed, extra, env, ...options } = staging;
+  const { setup, build } = problem.entrypoints;
+  const dated = (files: Files | undefined, mtimeMs: number): [string, File][] =>
+    [...(files ?? [])].map(([path, file]) => [
+      path,
+      setup || build || problem.sandbox.timing ? { ...file, mtimeMs } : file,
+    ]);
+  const chunks: Buffer[] = [];
+  const ran = await trial.launcher.launch({
+    // The problem's own files go in after a candidate's, so that only a build's products replace one.
+    files: new Map([
+      ...dated(contender?.files, MADE_AT_MS.candidate),
+      ...dated(problemFiles(trial, seesHidden), MADE_AT_MS.problem),
+      ...dated(contender?.built, MADE_AT_MS.built),
+      ...(extra ?? []),
+    ]),
     argv: expandCommand(problem, words ?? [], seed),
-    timeoutMs: problem.timeoutMs,
+    timeoutMs: trial.timeoutsMs.measure,
     resources: {
       ...problem.sandbox,
+      env: { ...problem.sandbox.env, ...env },
       mounts: problem.data.filter((data) => seesHidden || data.isVisible),
     },
     usesDevice: contender !== undefined,
+    // What a set-up prints may hold credentials, which are removed only from the sandbox's own copy.
+    onStdout: options.hasNetwork ? undefined : (chunk) => chunks.push(chunk),
     ...options,
   });
+  trial.longestMs = Math.max(trial.longestMs, ran.durationMs);
+  return chunks.length > 0 ? { ...ran, stdout: Buffer.concat(chunks).toString() } : ran;
 }
 
 export function succeeded({ ending }: ExecResult): boolean {
@@ -129,15 +170,15 @@ export function fail(
   trial: Trial,
   contender: Contender | undefined,
   ran: Launched | undefined,
-  failure: Pick<Failure, "stage" | "cause" | "reason">,
+  { detail, ...failure }: Pick<Failure, "stage" | "cause" | "reason"> & { detail?: string },
 ): Failure {
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];
-  const streams = [ran?.stdout.trim(), ran?.stderr.trim()].flatMap((text) => text || []);
+  const streams = [ran?.stdout.trim(), ran?.stderr.trim(), detail].flatMap((text) => text || []);
   const tamperSignals = (ran?.tamperSignals ?? []).filter(
     ({ key }) => trial.habits && !trial.habits.signs.includes(key),
   );
-  const output = [...streams.map((text) => keepEnd(text, limits.feedbackChars)), ...exit];
+  const output = [...streams.map((text) => failureExcerpt(text, limits.feedbackChars)), ...exit];
   const feedback = [...streams.map((text) => forCoders(trial, contender, text)), ...exit];
   return {
     kind: "failed",
@@ -154,23 +195,24 @@ export function forCoders(
   { problem, files }: Trial,
   contender: Contender | undefined,
   text: string,
+  chars: number = limits.feedbackChars,
 ): string {
   if (problem.feedback === "verdict" || text === "") return "";
   const known = new Map([...files.visible, ...(contender?.files ?? [])]);
   // Scrubbed before it is cut to size, or the cut could leave half of a hidden line unrecognised.
-  const tail = text.slice(-4 * limits.feedbackChars);
-  return keepEnd(
-    scrub(tail, { known, hidden: files.hidden, seeds: problem.seeds }),
-    limits.feedbackChars,
+  const rough = failureExcerpt(text, 8 * chars).replace(
+    /^(\[\d+ earlier characters cut\]\n).{0,120}/m,
+    "$1",
   );
+  return failureExcerpt(scrub(rough, { known, hidden: files.hidden, seeds: problem.seeds }), chars);
 }
 
-export interface Reading extends ScoreLine {
+export interface Reading extends Printed {
   kind: "reading";
   /** The launch by an outside clock. */
   runMs: number;
   costMs: number;
   tamperSignals: TamperSignal[];
-  scoreCount: number;
+  cases?: Case[];
   output?: File;
 }

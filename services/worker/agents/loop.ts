@@ -59,6 +59,9 @@ export async function runLoop(
     await api.record(job, "tools", JSON.stringify(results));
     reply.answer(results);
     hasUsedTool ||= !results.every(isMalformedCall);
+    const isFinal = (result: string, index: number): boolean =>
+      tools.endsTurn(reply.toolCalls[index]?.name ?? "") && !isMalformedCall(result);
+    if (results.some(isFinal)) return { kind: "over", lastWords: reply.text };
     callsLeft -= results.length;
     if (tokens + results.join("").length / CHARS_PER_TOKEN > roomTokens)
       return {

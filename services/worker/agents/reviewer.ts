@@ -50,7 +50,7 @@ function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
   const tools = toolbox([...fileTools, ...forms], { attempt });
   let callsLeft = lease.policies.maxToolCalls;
   return {
-    specs: tools.specs,
+    ...tools,
     isGiven: () => isGiven,
     async use(name, json) {
       const answer = await tools.use(name, json);

@@ -32,6 +32,7 @@ import type {
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
 export const LIFETIME_MS = 24 * 3_600_000;
 const REMOVE_MS = 30_000;
+const LONG_AGO_MS = Date.UTC(2001, 0);
 
 /** An agent with a shell may commit, and git insists on a name. */
 const GIT_ENV = Object.fromEntries(
@@ -65,6 +66,9 @@ export class Worktree implements AsyncDisposable {
   readonly #isInScope: (path: string) => boolean;
   readonly #isIgnored: (path: string) => boolean;
   #sandbox: Promise<Sandbox> | undefined;
+  #building: Promise<void> | undefined;
+  /** The files that the build made or rewrote. */
+  readonly #built = new Set<string>();
   #unopened: Map<string, File> | undefined;
 
   constructor(needs: Needs) {
@@ -78,8 +82,13 @@ export class Worktree implements AsyncDisposable {
   }
 
   get #files(): Map<string, File> {
+    if (this.#unopened) return this.#unopened;
     const { setup, visible, from } = this.#needs;
-    this.#unopened ??= new Map([...setup, ...visible, ...from]);
+    // As at the gate, what the set-up made must look older than the candidate that it was made from.
+    const old = [...setup, ...visible].map(
+      ([path, file]) => [path, { ...file, mtimeMs: LONG_AGO_MS }] as const,
+    );
+    this.#unopened = new Map([...old, ...from]);
     return this.#unopened;
   }
 
@@ -94,9 +103,15 @@ export class Worktree implements AsyncDisposable {
   /** Made by git, by the set-up or by a build, and so of no interest in a listing. */
   isGenerated(path: string): boolean {
     const { from, visible, setup, context } = this.#needs;
-    if (from.has(path) || visible.has(path)) return false;
+    if (from.has(path) || (visible.has(path) && !isReserved(path))) return false;
     const isData = context.resources.mounts?.some((mount) => mount.path === path) ?? false;
-    return isReserved(path) || setup.has(path) || isData || this.#isIgnored(path);
+    return (
+      isReserved(path) ||
+      setup.has(path) ||
+      this.#built.has(path) ||
+      isData ||
+      this.#isIgnored(path)
+    );
   }
 
   /** For a coder whose worktree is on its own disk. */
@@ -143,6 +158,28 @@ export class Worktree implements AsyncDisposable {
     return (await this.#open()).exec(words, { timeoutMs, signal, env: GIT_ENV, tunnel });
   }
 
+  /** Runs the context's build, once. One that fails is left for the agent to find. */
+  build(): Promise<void> {
+    this.#building ??= this.#runBuild();
+    return this.#building;
+  }
+
+  async #runBuild(): Promise<void> {
+    const { build } = this.#needs.context;
+    if (!build) return;
+    const before = await this.#modificationTimes();
+    await this.exec(build.argv, build.timeoutMs);
+    for (const [path, mtimeMs] of await this.#modificationTimes())
+      if (before.get(path) !== mtimeMs) this.#built.add(path);
+  }
+
+  async #modificationTimes(): Promise<Map<string, number>> {
+    const times = new Map<string, number>();
+    const note = (path: string, mtimeMs: number): boolean => !times.set(path, mtimeMs);
+    await (await this.#open()).read(note, limits.problem);
+    return times;
+  }
+
   async apply(edits: Edits): Promise<void> {
     const removed = edits.flatMap(([path, text]) => (text === null ? [path] : []));
     if (removed.length > 0) await this.exec(["rm", "-rf", "--", ...removed], REMOVE_MS);
@@ -156,7 +193,10 @@ export class Worktree implements AsyncDisposable {
 
   /** The files as they are, committed or not. Stray files outside the candidate are left behind. */
   async candidate(): Promise<Files | Refusal> {
-    const readOnly = filterFiles(this.#needs.visible, (_, { mode }) => mode !== "folder");
+    const readOnly = filterFiles(
+      this.#needs.visible,
+      (path, { mode }) => mode !== "folder" && !this.#built.has(path),
+    );
     try {
       const found = readOnly.size > 0 ? await this.read((path) => readOnly.has(path)) : readOnly;
       const [altered] = changedFiles(found, readOnly).keys();

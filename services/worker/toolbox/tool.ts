@@ -19,6 +19,7 @@ export interface Tool<Context> extends ToolSpec {
 
 export interface Toolbox {
   specs: ToolSpec[];
+  endsTurn(name: string): boolean;
   /** A model's mistake comes back as text for it to read. A fault of ours is thrown. */
   use(name: string, json: string): Promise<string>;
 }
@@ -59,6 +60,7 @@ export function toolbox<Context>(tools: Tool<Context>[], context: Context): Tool
       description,
       parameters: portableSchema(parameters),
     })),
+    endsTurn: (name) => tools.some((each) => each.name === name && each.endsTurn),
     async use(name, json) {
       const found = tools.find((each) => each.name === name);
       if (!found) return `Error: the tools are ${names.join(", ")}.${didYouMean(name, names)}`;

@@ -10,13 +10,14 @@ import {
 } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { describeScope } from "../../../shared/base/scope.ts";
-import { fenced, keepEnd, keepStart } from "../../../shared/base/text.ts";
+import { fenced, keepStart } from "../../../shared/base/text.ts";
 import { automaticForm, type Context } from "../../../shared/run/context.ts";
 import type { Clock } from "../attempt/clock.ts";
 import type { Worktree } from "../attempt/worktree.ts";
 import { type Tool, tool } from "../toolbox/tool.ts";
 import { rewritten } from "./line-endings.ts";
 import { applyAll } from "./replace.ts";
+import { runCommand } from "./shell-tools.ts";
 
 type Attempt = { worktree: Worktree; clock: Clock; lease: { context: Context } };
 
@@ -113,33 +114,7 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
     },
   ),
 
-  tool(
-    "run_command",
-    "Run a shell command in your worktree, to build, test, move or delete files. There is no network, and nothing that it starts outlives it.",
-    {
-      command: z
-        .string()
-        .max(100_000)
-        .regex(/^[^\0]*$/),
-      timeout_seconds: z.number().positive().max(600).default(60),
-    },
-    async ({ attempt: { worktree, clock } }, input) => {
-      if (clock.leftMs <= 0) return "Error: the iteration's time has run out, so it was not run.";
-      const { ending, stdout, stderr } = await worktree.exec(
-        ["sh", "-c", input.command],
-        Math.ceil(Math.min(input.timeout_seconds * 1000, clock.leftMs + 1)),
-      );
-      const how = {
-        exited: "Exit code",
-        "timed-out": "Timed out",
-        flooded: "Ended for printing too much",
-      }[ending.kind];
-      const output = [stdout, stderr]
-        .filter(Boolean)
-        .map((text) => fenced(keepEnd(text, LISTING_CHARS)));
-      return [`${how}${ending.kind === "exited" ? ` ${ending.code}` : ""}.`, ...output].join("\n");
-    },
-  ),
+  runCommand,
 ];
 
 /** Source in UTF-8 may hold a NUL, and can still be edited safely. */

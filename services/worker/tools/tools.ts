@@ -1,9 +1,11 @@
 /** The tools that a coder has. They reach its worktree and the API, and nothing else. */
+
 import type { FilledForm, ToolSpec } from "../../../shared/run/context.ts";
 import type { AgentSession } from "../attempt/session.ts";
 import { type Tool, type Toolbox, toolbox } from "../toolbox/tool.ts";
 import { fileTools } from "./file-tools.ts";
 import { queryKnowledge, recordNote } from "./knowledge-tools.ts";
+import { profileTools } from "./shell-tools.ts";
 
 /** An agent that has file tools of its own needs only these. */
 export function runTools(session: AgentSession): Toolbox {
@@ -11,7 +13,8 @@ export function runTools(session: AgentSession): Toolbox {
 }
 
 export function coderTools(session: AgentSession): Toolbox {
-  return toolbox([...fileTools, ...toolsOfRun(session)], session);
+  const profiling = profileTools(session.attempt.lease.context);
+  return toolbox([...fileTools, ...profiling, ...toolsOfRun(session)], session);
 }
 
 function toolsOfRun(session: AgentSession): Tool<AgentSession>[] {

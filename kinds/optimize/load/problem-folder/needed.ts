@@ -1,7 +1,8 @@
 /** The files that a project's commands plainly need, and that are taken although git ignores them. */
+
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { confine } from "../../../../shared/base/files.ts";
+import { pathsIn } from "../../../../shared/base/command-line.ts";
 import { isSource } from "../../../../shared/base/source-files.ts";
 import { hasSecretName } from "../../../../shared/secrets/names.ts";
 
@@ -20,11 +21,6 @@ export function findNamedFiles(root: string, commands: NamedCommand[]): string[]
     .filter((path) => !hasSecretName(path) && !/(^|\/)(node_modules|site-packages)\//.test(path))
     .filter((path) => !makesFiles || isSource(path))
     .filter((path) => existsSync(join(root, path)) && lstatSync(join(root, path)).isFile());
-}
-
-/** Whatever in a command's word could be a path inside the project. */
-export function pathsIn(word: string): string[] {
-  return [word, ...word.split(/[\s'"=:;&|<>()]+/)].flatMap((part) => (part && confine(part)) || []);
 }
 
 /** What installing a Python package leaves among its sources: its version, and its compiled modules. */

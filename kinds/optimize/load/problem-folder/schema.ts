@@ -1,4 +1,5 @@
 /** `problem.yaml`, as users may write it. It is a superset of Chi's. */
+
 import { z } from "zod";
 import { mapping } from "../../../../shared/config/schemas/explain.ts";
 import {
@@ -18,6 +19,7 @@ import {
   word,
 } from "../../../../shared/config/schemas/fields.ts";
 import { machine } from "../../../../shared/config/schemas/machine.ts";
+import { FrameworkName } from "../../schemas/problem.ts";
 
 const seed = word.refine((digits) => /^-?\d+$/.test(digits), { error: "must be a whole number." });
 const percent = number(z.number().nonnegative());
@@ -43,10 +45,10 @@ const Entrypoints = mapping({
     "The command that checks a candidate. Exit 0 means correct.",
   ),
   benchmark: optional(word).describe(
-    'The command that scores a candidate. Its last line is JSON, such as {"score": 1.5}.',
+    'The command that scores a candidate. It prints a line such as {"score": 1.5}, or runs a benchmark framework.',
   ),
   profile: optional(word).describe(
-    "A command that profiles each champion. Coders are shown the start of its output.",
+    "A command that profiles each champion, in place of Pawl's own profiler. Coders are shown the start of its output.",
   ),
 });
 
@@ -61,7 +63,7 @@ const Sealed = mapping({
   generate: optional(word).describe("A command that writes {input} from a fresh, secret {seed}."),
   solve: word.describe("The command that runs the candidate on {input} to write {output}."),
   judge: word.describe(
-    "The command that reads {input} and {output}. Exit 0 means correct, and its last line has the score.",
+    "The command that reads {input} and {output}. Exit 0 means correct, and it prints the score.",
   ),
 });
 
@@ -80,6 +82,20 @@ const Score = mapping({
   source: choice(["judge", "clock"])
     .default("judge")
     .describe("With clock, the whole solve or benchmark process is timed from outside."),
+  framework: optional(choice([...FrameworkName.options, "none"])).describe(
+    "The benchmark framework whose results are the score. By default, recognized from the command.",
+  ),
+  pattern: optional(word).describe(
+    "A regular expression whose group is the score in the benchmark's output. A group (?<case>...) names cases.",
+  ),
+  cases: optional(list(word)).describe(
+    "Only the cases whose names hold one of these texts count. By default, all do.",
+  ),
+  max_case_loss_pct: percent
+    .default(25)
+    .describe(
+      "A candidate with one case that is proved this much worse than the baseline's is rejected.",
+    ),
   unit: optional(word).describe(
     "ns, us, ms or s make the score a duration. By default, from the metric's name.",
   ),
@@ -171,7 +187,9 @@ export const ProblemFile = mapping({
   feedback: choice(["output", "verdict"])
     .default("output")
     .describe("verdict withholds every launch's output from coders."),
-  timeout_seconds: seconds.default(60).describe("The time limit for each launch."),
+  timeout_seconds: optional(seconds).describe(
+    "The time limit for each launch. By default, it follows the baseline's times.",
+  ),
   setup_timeout_seconds: seconds.default(1_800).describe("The time limit for the setup command."),
   ...machine,
   dockerfile: optional(word).describe("In place of image: a path among the problem's files."),

@@ -8,7 +8,9 @@ import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 export interface PythonEnvironment {
   /** The environments that lie in the project's root, by name. Commands may name any of them. */
   inProject: string[];
-  /** The folder of the one to put on PATH. Undefined if the user's own PATH has it, or there is none. */
+  /** The folder of the one that `python` is to mean. */
+  used: string | undefined;
+  /** The same, unless the user's own PATH already has it. */
   toActivate: string | undefined;
   /** The project's folders that it imports from, by editable installs. Empty stands for the root. */
   editableRoots: string[];
@@ -23,9 +25,10 @@ export function findPythonEnvironment(root: string): PythonEnvironment {
   const own = (): string | undefined =>
     name ? join(root, name) : (poetryEnvironment(root) ?? condaEnvironment(root));
   const toActivate = active ? undefined : own();
-  const used = [active ?? toActivate ?? [], inProject.map((each) => join(root, each))].flat();
-  const editableRoots = used.flatMap((folder) => readEditableRoots(folder, root));
-  return { inProject, toActivate, editableRoots: [...new Set(editableRoots)] };
+  const used = active ?? toActivate;
+  const all = [used ?? [], inProject.map((each) => join(root, each))].flat();
+  const editableRoots = all.flatMap((folder) => readEditableRoots(folder, root));
+  return { inProject, used, toActivate, editableRoots: [...new Set(editableRoots)] };
 }
 
 function isEnvironment(folder: string): boolean {

@@ -41,6 +41,7 @@ export async function runCli(
   const relay = agent.model && new Relay(agent.model, session.attempt);
 
   const toolServer = createToolServer(serverFor(session, token, relay));
+  await session.attempt.clock.pauseFor(worktree.build());
   const recipe = recipeFor(agent, token, `${await worktree.root()}/${PROMPT}`);
   await worktree.write(
     filesFor(

@@ -6,6 +6,9 @@ from . import blame, output, report
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
 STDOUT = (1, "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+# What this launch leaves in a JIT's cache is given to later launches.
+IS_WARMING = "PAWL_WARMING" in os.environ
+COMPILERS = ("/numba/", "/triton/", "/torch/_inductor/", "/torch/_dynamo/", "/jax/_src/", "/cupy/cuda/")
 _last_candidate_read = None
 _is_showing_crash = False
 _texts = {}
@@ -19,6 +22,16 @@ def _shows_source(code):
 
 def _caches_bytecode(code):
     return "importlib._bootstrap" in code.co_filename or "/_pytest/" in code.co_filename
+
+
+def _compiles(code):
+    is_library = blame.origin(code)[0] is None
+    return is_library and any(part in code.co_filename for part in COMPILERS)
+
+
+def _may_fill_cache():
+    if IS_WARMING:
+        report.flag("used-cache", blame.culprit(_compiles), "could have put something in a cache")
 
 
 def _source_of(path):
@@ -56,6 +69,8 @@ def on_read(path):
 
 
 def _on_write(path):
+    if path.endswith((".nbi", ".nbc")) or (path + "/").startswith(".pawl/jit/"):
+        return _may_fill_cache()
     path = _source_of(path)
     if path in blame.EVALUATOR or (path + "/").startswith(".pawl/"):
         where = blame.culprit(_caches_bytecode)
@@ -93,6 +108,7 @@ def _on_link(source, target, *_):
 
 def _on_spawn(command):
     """Tells a guarded child who started it. Any other child is judged by its command line."""
+    _may_fill_cache()
     where = blame.culprit()
     if not where:
         return os.unsetenv(blame.PARENT_VARIABLE)

@@ -1,0 +1,42 @@
+import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
+import type { Project } from "../project.ts";
+import { NOTHING, type Tooling } from "./tooling.ts";
+
+const CLASSPATH = `${CACHE_FOLDER}/classpath`;
+
+export function java(project: Project): Tooling {
+  const { paths, read } = project;
+  const hasJmh = paths.some((path) => /\.(java|kt)$/.test(path) && /@Benchmark\b/.test(read(path)));
+  if (paths.includes("pom.xml")) return maven(project, hasJmh);
+  const build = read("build.gradle") || read("build.gradle.kts");
+  return build ? gradle(project, hasJmh && /champeau(\.gradle)?\.jmh/.test(build)) : NOTHING;
+}
+
+/** Both tools fetch what a task needs only as it runs, so the set-up runs the tests once, whatever their result. */
+function maven({ read }: Project, hasJmh: boolean): Tooling {
+  const isTimed = hasJmh && read("pom.xml").includes("jmh-core");
+  // The jars' paths are kept relative, since each sandbox may be somewhere else.
+  const listJars = `mvn -B -q dependency:build-classpath -Dmdep.outputFile=${CLASSPATH} -Dmdep.localRepoProperty=${CACHE_FOLDER}/maven`;
+  const command = `java -cp "target/test-classes:target/classes:$(cat ${CLASSPATH})" org.openjdk.jmh.Main`;
+  return {
+    setup: `mvn -B -q test -Dmaven.test.failure.ignore${isTimed ? ` && ${listJars}` : ""} && mvn -B -q clean`,
+    build: "mvn -B -q -o test-compile",
+    check: "mvn -B -q -o test",
+    benchmarks: isTimed ? [{ command, isSelfTimed: true }] : [],
+    env: { MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven` },
+  };
+}
+
+function gradle({ paths, hasProgram }: Project, isTimed: boolean): Tooling {
+  // The wrapper would put all of Gradle into the cache, which every launch gets.
+  const program = paths.includes("gradlew") && !hasProgram("gradle") ? "./gradlew" : "gradle";
+  const start = `${program} --no-daemon --no-build-cache -q`;
+  const tasks = isTimed ? "testClasses jmhJar" : "testClasses";
+  return {
+    setup: `${start} ${tasks} && (${start} test; ${start} clean)`,
+    build: `${start} --offline ${tasks}`,
+    check: `${start} --offline test`,
+    benchmarks: isTimed ? [{ command: "java -jar build/libs/*-jmh.jar", isSelfTimed: true }] : [],
+    env: { GRADLE_USER_HOME: `$PWD/${CACHE_FOLDER}/gradle` },
+  };
+}

@@ -1,0 +1,92 @@
+/** What a coder's shell has of the gate's: the commands that it may know, the build and the profiler. */
+import { pathsIn, toLine } from "../../../shared/base/command-line.ts";
+import { fromTree, matcher, type ReadBlob } from "../../../shared/base/files.ts";
+import { fenced } from "../../../shared/base/text.ts";
+import type { Context } from "../../../shared/run/context.ts";
+import { withEnvironment } from "../../../shared/sandbox/environment.ts";
+import { mayProfile, profilerCommand, profilerScripts } from "../profiler/profiler.ts";
+import { isSealed, type Problem } from "../schemas/problem.ts";
+import type { Run } from "../state/state.ts";
+import { benchmarkCommand } from "../steps/benchmark-command.ts";
+import { chooseTimeLimits } from "../steps/time-limits.ts";
+import { expandCommand } from "../steps/trial.ts";
+
+export interface Shell extends Pick<Context, "build" | "profiler" | "exhibits"> {
+  /** For the prompt. */
+  description: string;
+}
+
+/** The gate's own seeds are held out, so a coder's commands get this one. */
+const SEED = "1";
+
+export function describeShell(run: Run, read: ReadBlob): Shell {
+  const { problem } = run;
+  const { build, correctness, benchmark, solve } = problem.entrypoints;
+  const candidate = [...fromTree(problem.trees.baseline, read).keys()];
+  const isShown = mayShow(problem, candidate, read);
+  const limits = chooseTimeLimits(run);
+  const describe = (title: string, words: string[] | undefined, limitMs: number): string[] => {
+    if (!words) return [];
+    const heading = `${title}, in at most ${limitMs / 1000} s`;
+    if (!isShown(words)) return [`${heading}: a command that is hidden from you.`];
+    return [`${heading}:\n${fenced(toLine(expandCommand(problem, words, SEED)))}`];
+  };
+
+  const profiler = mayProfile(problem) ? profilerCommand(candidate) : undefined;
+  const timed = benchmarkCommand(problem, SEED);
+  const builds = build && isShown(build);
+  const lines = [
+    "The gate runs these in a fresh copy of the project, with no network. Your shell has the same environment.",
+    ...describe("It builds", build, limits.build),
+    ...describe("It checks", problem.seeds.length > 0 ? correctness : undefined, limits.check),
+    ...problem.stages.flatMap(({ command }) => describe("It also checks", command, limits.check)),
+    ...describe("It measures", problem.remote?.benchmark ? undefined : benchmark, limits.measure),
+    ...describe("It runs your program, whose output a hidden judge scores", solve, limits.measure),
+    builds && "The build is run before your first command. Run it again after later edits.",
+    profiler &&
+      `To profile a command, use the profile tool, or put this before it: ${toLine(profiler)}`,
+  ];
+  return {
+    description: lines.filter(Boolean).join("\n"),
+    build: builds ? { argv: expandCommand(problem, build), timeoutMs: limits.build } : undefined,
+    profiler: profiler && {
+      argv: profiler,
+      usual: benchmark && isShown(benchmark) ? withEnvironment(timed.env, timed.argv) : undefined,
+    },
+    exhibits: profiler && { trees: [], texts: profilerScripts() },
+  };
+}
+
+/**
+ * A command that names a hidden file would fail in the coder's shell, and might give it away. Outside a
+ * repository, one that judges may hold the test itself, so it must name a file that coders can read.
+ */
+function mayShow(
+  problem: Problem,
+  candidate: string[],
+  read: ReadBlob,
+): (words: string[]) => boolean {
+  const { trees, entrypoints, repository, data } = problem;
+  const visible = fromTree(trees.visible, read);
+  const hidden = new Set(
+    [...fromTree(trees.evaluator, read).keys()].filter((path) => !visible.has(path)),
+  );
+  for (const { path, isVisible } of data) if (!isVisible) hidden.add(path);
+  const isUnderHidden = matcher(problem.hidden.filter((pattern) => pattern !== "."));
+  const isKnown = (path: string): boolean => visible.has(path) || candidate.includes(path);
+  return (words) => {
+    if (words === entrypoints.solve || (words === entrypoints.build && isSealed(problem)))
+      return true;
+    const paths = words
+      .flatMap(pathsIn)
+      .flatMap((path) => [path, `${path.replaceAll(".", "/")}.py`]);
+    if (paths.some((path) => hidden.has(path) || (isUnderHidden(path) && !isKnown(path))))
+      return false;
+    if (problem.feedback === "verdict" && words !== entrypoints.build) return false;
+    return (
+      repository !== undefined ||
+      words === entrypoints.build ||
+      paths.some((path) => visible.has(path))
+    );
+  };
+}

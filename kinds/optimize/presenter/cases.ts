@@ -1,0 +1,47 @@
+/** Each case of the benchmark, before and after. */
+import type { Fact } from "../../../shared/run/kind.ts";
+import { found } from "../../../shared/run/work.ts";
+import { findResult, type Run } from "../state/state.ts";
+import { advantage } from "../statistics/evidence.ts";
+import { formatScore } from "./wording.ts";
+
+interface CaseResult {
+  name: string;
+  baseline: number;
+  champion: number;
+}
+
+const UNITS: [name: string, ms: number][] = [
+  ["s", 1e3],
+  ["ms", 1],
+  ["µs", 1e-3],
+  ["ns", 1e-6],
+];
+
+/** The certificate's were measured side by side, so they stand in for the earlier ones. */
+export function listCases(run: Run): CaseResult[] {
+  const result = findResult(run);
+  const certified = result && found(result.node, "certified")?.cases;
+  const now = new Map(result?.figures.cases);
+  const original = run.kindState.crowns[0]?.figures.cases ?? [];
+  return (
+    certified ??
+    original.map(([name, baseline]) => ({ name, baseline, champion: now.get(name) ?? baseline }))
+  );
+}
+
+export function caseFacts(run: Run): Fact[] {
+  const { unitMs, direction } = run.problem.score;
+  const show = (value: number): string => {
+    if (!unitMs) return formatScore(Number(value.toPrecision(4)));
+    const [unit, ms] = UNITS.find(([, least]) => value * unitMs >= least) ?? ["ns", 1e-6];
+    return `${Number(((value * unitMs) / ms).toPrecision(3))} ${unit}`;
+  };
+  const lines = listCases(run).map(({ name, baseline, champion }) => {
+    if (champion === baseline) return `${name}: ${show(baseline)}`;
+    const gain = advantage(champion, baseline, direction);
+    const size = `${Math.exp(Math.abs(gain)).toPrecision(3)}x ${gain > 0 ? "better" : "worse"}`;
+    return `${name}: ${show(baseline)} → ${show(champion)} (${size})`;
+  });
+  return lines.map((line, index) => [`case ${index + 1}`, line]);
+}

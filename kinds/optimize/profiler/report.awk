@@ -1,0 +1,33 @@
+# Sums the samples by function, by line and by file, and prints the largest shares of each.
+BEGIN { FS = "\t" }
+{
+  total += $1
+  functions[substr($4, 1, 80) " (" ($2 == "" ? "no source line in the project" : $2) ")"] += $1
+  if ($2 != "") { lines[$2 ":" $3] += $1; files[$2] += $1 }
+}
+END {
+  if (!total) { print "The profiler took no samples." > "/dev/stderr"; exit 1 }
+  print "Shares of all sampled time. Time in a library is charged to the project's line that called it."
+  show("By function:", functions, 10, 0)
+  show("By line:", lines, 12, 1)
+  show("By file:", files, 8, 0)
+}
+function show(title, weights, most, quotes,    shown, key, best) {
+  for (shown = 0; shown < most; shown++) {
+    best = ""
+    for (key in weights) if (best == "" || weights[key] > weights[best]) best = key
+    if (best == "" || weights[best] < total / 500) return
+    if (!shown) print title
+    printf "%5.1f%%  %s%s\n", 100 * weights[best] / total, best, (quotes ? "  " source(best) : "")
+    delete weights[best]
+  }
+}
+function source(place,    file, wanted, text) {
+  match(place, /:[0-9]+$/)
+  file = "./" substr(place, 1, RSTART - 1)
+  wanted = substr(place, RSTART + 1) + 0
+  while (wanted-- > 0 && (getline text < file) > 0) {}
+  close(file)
+  sub(/^[ \t]+/, "", text)
+  return substr(text, 1, 70)
+}

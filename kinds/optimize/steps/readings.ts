@@ -1,0 +1,73 @@
+/** What a step's readings come to: figures for the ledger, and words for coders. */
+
+import { limits } from "../../../shared/base/limits.ts";
+import { plural } from "../../../shared/base/text.ts";
+import { isSealed } from "../schemas/problem.ts";
+import type { Figures } from "../schemas/records.ts";
+import { lossByCase, medianByName } from "../statistics/cases.ts";
+import { median } from "../statistics/evidence.ts";
+import type { Contender, Reading, Trial } from "./trial.ts";
+import { forCoders, OUTPUT } from "./trial.ts";
+
+export function scoringStage({ problem }: Trial): "judge" | "benchmark" {
+  return isSealed(problem) ? "judge" : "benchmark";
+}
+
+export function summarizeReadings(readings: readonly Reading[], isExact: boolean): Figures {
+  const cases = medianByName(readings.flatMap((reading) => reading.cases ?? []));
+  return {
+    score: median(readings.map(({ score }) => score)),
+    metrics: medianByName(readings.flatMap((reading) => reading.metrics)),
+    ...(cases.length > 0 && { cases }),
+    isExact,
+    costMs: Math.ceil(median(readings.map(({ costMs }) => costMs))),
+  };
+}
+
+/** Stores the judged output with the figures, for problems where it is itself the result. */
+export function keptFigures({ launcher }: Trial, reading: Reading): Figures {
+  const output = reading.output && launcher.store(new Map([[OUTPUT, reading.output]]));
+  return { ...summarizeReadings([reading], true), output };
+}
+
+/** The evaluator's own words and secondary metrics, for coders. */
+export function buildFeedback(
+  trial: Trial,
+  contender: Contender,
+  reading: Reading | undefined,
+  pairs: readonly { challenger: Reading; champion: Reading }[] = [],
+): string {
+  const metrics = reading?.metrics.map(([name, value]) => `${name}: ${value}`).join(", ");
+  const parts = [
+    reading?.feedback.slice(0, limits.feedbackChars - 500),
+    metrics,
+    compareCases(trial, pairs),
+  ];
+  return forCoders(trial, contender, parts.filter(Boolean).join("\n"));
+}
+
+const SHOWN_CASES = 12;
+
+/** The cases that moved most. */
+function compareCases(
+  { problem }: Trial,
+  pairs: readonly { challenger: Reading; champion: Reading }[],
+): string {
+  const losses = medianByName(
+    pairs.flatMap(({ challenger, champion }) =>
+      lossByCase(challenger.cases ?? [], champion.cases ?? [], problem.score.direction),
+    ),
+  );
+  if (losses.length < 2) return "";
+  const lines = losses
+    .toSorted(([, a], [, b]) => Math.abs(b) - Math.abs(a))
+    .slice(0, SHOWN_CASES)
+    .map(
+      ([name, loss]) =>
+        `${Math.exp(Math.abs(loss)).toPrecision(3)}x ${loss > 0 ? "worse" : "better"}: ${name.slice(-100)}`,
+    );
+  return [
+    `By case, against the champion, in ${plural(pairs.length, "pair")} of launches:`,
+    ...lines,
+  ].join("\n");
+}
