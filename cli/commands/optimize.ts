@@ -34,11 +34,11 @@ export async function optimize(files: string[], flags: Flags): Promise<Result> {
   const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
   say(`coders: ${staffing.models.join(", ")}, for at most $${staffing.budgetUsd}`);
 
-  const ignored: string[] = [];
+  const { ignored } = evaluator;
   for (let restarts = 0; ; restarts++) {
     const loaded = loadScaffold({
       ...optimizeRun(staffing),
-      ...projectProblem(project.name, root, candidate, evaluator, flags.install ?? true, ignored),
+      ...projectProblem(project.name, root, candidate, evaluator, flags.install ?? true),
     });
     for (const notice of loaded.notices) say(`note: ${notice}`);
     const places = Object.keys(loaded.places).map((name) => [name, FLAGS[name] ?? "--model"]);

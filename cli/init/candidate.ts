@@ -8,7 +8,7 @@ import type { Project } from "./project.ts";
 
 const SOURCE = /\.(pyx?|[cm]?[jt]sx?|rs|go|c|cc|cpp|cxx|h|hpp|cu|f90|java|kt|rb|zig|swift|lua)$/;
 
-const isHarness = matcher([
+export const isHarness = matcher([
   "**/{test,tests,spec,__tests__,testdata,bench,benches,benchmark,benchmarks,jmh}",
   "**/{test,tests,bench,benchmark,conftest}.*",
   "**/{test,bench,benchmark}{_,-}*",

@@ -128,6 +128,7 @@ function evaluatorFrom(project: Project, found: Survey, draft: Draft): Evaluator
     ],
     score: draft.score ?? CLOCK,
     env: own.env,
+    ignored: own.ignored,
     files: own.files,
     hidden: { [check]: draft.check, [benchmark]: draft.benchmark },
   };

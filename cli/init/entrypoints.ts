@@ -23,6 +23,8 @@ export interface Commands extends Omit<Tooling, "benchmarks"> {
   check: string;
   time: string;
   cases?: string[] | undefined;
+  /** Files that git ignores, and that the commands need. */
+  ignored?: string[];
 }
 
 export interface Evaluator {
@@ -43,6 +45,7 @@ export interface Evaluator {
     cases?: string[] | undefined;
   };
   env: Environment;
+  ignored: string[];
   /** Scripts that are laid over the project. Coders may read them, but not those that are `hidden`. */
   files: Record<string, string>;
   hidden?: Record<string, string>;
@@ -106,6 +109,7 @@ export function buildEvaluator(
     score: framework
       ? { metric: "time_ns", direction: "minimize", framework, cases }
       : { ...CLOCK, cases },
+    ignored: commands.ignored ?? [],
     env: { ...commands.env, ...(isGo && GO_ENV), ...(cachesCargo && CARGO_ENV) },
     files: Object.fromEntries(Object.entries({ ...commands.files, ...SCRIPTS }).filter(isUsed)),
   };

@@ -2,11 +2,14 @@
 
 import { isAbsolute, relative } from "node:path";
 import { recognize } from "../../kinds/optimize/frameworks/index.ts";
+import { pathsIn } from "../../shared/base/command-line.ts";
 import { InputError } from "../../shared/base/errors.ts";
+import { isCode } from "../../shared/base/source-files.ts";
 import { listed } from "../../shared/base/text.ts";
+import { findMentionedFiles } from "../io/ignored-files.ts";
 import { say, table } from "../io/output.ts";
 import { ask } from "./ask.ts";
-import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
+import { chooseCandidateFiles, findSourceFiles, isHarness } from "./candidate.ts";
 import { detect } from "./detect.ts";
 import type { Survey } from "./entrypoints.ts";
 import { compiledFirst } from "./entrypoints.ts";
@@ -43,6 +46,7 @@ export async function survey(
     say(`note: whatever "${time}" compiles is timed too. --build can do that beforehand.`);
   const rows = Object.entries({
     files: listed(candidate),
+    "also taken": listed(found.ignored ?? []),
     setup,
     build,
     check,
@@ -82,6 +86,10 @@ async function settle(
   const candidate = changeable([check, time].flatMap((command) => command ?? []));
   if (candidate.length === 0)
     throw new InputError("the project has no source but its tests and benchmark. Name the files.");
+  const started = pathsIn(`${check} ${time}`);
+  const judging = project.paths.filter(
+    (path) => isCode(path) && (isHarness(path) || started.includes(path)),
+  );
   const forBenchmark = benchmarks.find(({ command }) => command === time)?.build;
   return {
     ...found,
@@ -91,6 +99,10 @@ async function settle(
     check,
     time,
     cases: flags.cases,
+    ignored: findMentionedFiles(
+      process.cwd(),
+      judging.map((path) => [path, project.read(path)]),
+    ),
   };
 }
 

@@ -70,9 +70,8 @@ export function projectProblem(
   name: string,
   repository: string,
   candidate: string[],
-  { aim, entrypoints, stages, score, env, files, hidden }: Evaluator,
+  { aim, entrypoints, stages, score, env, files, hidden, ignored }: Evaluator,
   install: boolean,
-  ignored: string[] = [],
 ): Scaffold {
   const description = `${aim}\nThe code must behave as it does now, for any input.`;
   const parts: (Part | false)[] = [

@@ -1,21 +1,24 @@
 /** The files that git ignores, which a failing command turns out to need. */
-import { globSync, lstatSync, readFileSync } from "node:fs";
+
+import { existsSync, globSync, lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isInRepository, userGit } from "../../shared/base/checkout.ts";
+import { confine, matcher } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
+import { isCode } from "../../shared/base/source-files.ts";
 import { holdsSecret } from "../../shared/secrets/find.ts";
 import { hasSecretName, hintsAtSecret } from "../../shared/secrets/names.ts";
 
 const MISSING =
   /no such file|not found|cannot find|can't open|could not|does not exist|ENOENT|no module named|cannot import|missing/i;
 const MADE_BY_TOOLS = /(^|\/)(node_modules|__pycache__|runs|\.?venv|\.[^/]*cache|\.git)(\/|$)/;
+const BUILT = /(^|\/)(build|dist|target|out)\//;
 
 /** The ignored files and folders that the output names, on a line that says that something is missing. */
 export function findMissedFiles(root: string, output: string): string[] {
   const complaints = output.split("\n").filter((line) => MISSING.test(line));
   if (complaints.length === 0 || !isInRepository(root)) return [];
   const text = complaints.join("\n");
-  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   const isNamed = (path: string): boolean => {
     const { base, name, ext } = posix.parse(path);
     const asFile = `(^|[\\s'"/])${RegExp.escape(base)}([\\s'"/:,]|$)`;
@@ -24,10 +27,7 @@ export function findMissedFiles(root: string, output: string): string[] {
       text,
     );
   };
-  const ignored = userGit(root, listing).toString().split("\0").filter(Boolean);
-  return ignored
-    .map((path) => path.replace(/\/$/, ""))
-    .filter((path) => !MADE_BY_TOOLS.test(path) && isNamed(path));
+  return listIgnored(root).filter((path) => !MADE_BY_TOOLS.test(path) && isNamed(path));
 }
 
 /** Candidates' code could read it, so what may be a secret is taken only on the user's own word. */
@@ -48,4 +48,37 @@ export function isFitToTake(root: string, path: string): boolean {
       !/(^|[/_.-])(config|settings|local)[_.-]/i.test(each) &&
       !holdsSecret(each, readFileSync(join(root, each)), { isSample: false }),
   );
+}
+
+/**
+ * The ignored data files whose paths these sources spell out. A benchmark or a test may carry on
+ * without one, and then no failure would show that it was missed.
+ */
+export function findMentionedFiles(
+  root: string,
+  sources: [path: string, text: string][],
+): string[] {
+  const mentioned = sources.flatMap(([source, text]) =>
+    [...text.matchAll(/["']([\w.-]+(?:\/[\w.-]+)+|[\w-]+\.\w+)["']/g)].flatMap(([, path = ""]) =>
+      [path, posix.join(posix.dirname(source), path)].flatMap((each) => confine(each) ?? []),
+    ),
+  );
+  const present = [...new Set(mentioned)].filter(
+    (path) =>
+      !isCode(path) &&
+      !MADE_BY_TOOLS.test(path) &&
+      !BUILT.test(path) &&
+      existsSync(join(root, path)) &&
+      lstatSync(join(root, path)).isFile(),
+  );
+  if (present.length === 0) return [];
+  const ignored = listIgnored(root);
+  return present.filter((path) => matcher(ignored)(path) && isFitToTake(root, path));
+}
+
+/** A folder that is ignored whole stands for its files. */
+function listIgnored(root: string): string[] {
+  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  const paths = userGit(root, listing).toString().split("\0").filter(Boolean);
+  return paths.map((path) => path.replace(/\/$/, ""));
 }
