@@ -18,7 +18,7 @@ export const isHarness = matcher([
 
 const isIncidental = matcher([
   "**/{doc,docs,example,examples,scripts,vendor,node_modules,dist,build,target,.*}",
-  "**/{setup.py,noxfile.py,build.rs,*.d.ts}",
+  "**/{setup.py,noxfile.py,tasks.py,build.rs,*.d.ts}",
 ]);
 
 const RUNNER = /(^|\/)(python[\d.]*|pytest|node|tsx|mocha|sh|bash|ruby|lua)$/;

@@ -59,7 +59,7 @@ function findCheck({ paths, read }: Project): string | undefined {
     (name) =>
       tests.some((path) => path.startsWith(`${name}/`)) && !paths.includes(`${name}/__init__.py`),
   );
-  const runner = isUnittest ? `unittest${folder ? ` discover -s ${folder}` : ""}` : "pytest -q";
+  const runner = isUnittest ? `unittest${folder ? ` discover -s ${folder}` : ""}` : "pytest -q -x";
   return tests.length > 0 ? `python3 -m ${runner}` : undefined;
 }
 
