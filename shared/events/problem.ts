@@ -50,6 +50,7 @@ export const BaseProblem = z.object({
     memoryMb: z.int(),
     diskMb: z.int().optional(),
     processCount: z.int(),
+    usesSanitizer: z.boolean().optional(),
     gpu: GpuNeed.optional(),
     /** Present when the score depends on speed. */
     timing: z.object({ cores: z.int().optional() }).optional(),

@@ -56,7 +56,7 @@ export interface Launched extends ExecResult {
 export interface Resources
   extends Pick<
     SandboxSpec,
-    "image" | "packages" | "memoryMb" | "diskMb" | "processCount" | "mounts"
+    "image" | "packages" | "memoryMb" | "diskMb" | "processCount" | "usesSanitizer" | "mounts"
   > {
   env?: BaseProblem["sandbox"]["env"];
   timing?: BaseProblem["sandbox"]["timing"];

@@ -92,7 +92,7 @@ export function bwrapSandboxes(
         [prlimit, `--nproc=${spec.processCount}`, "--core=0"],
         // The kernel stops one large file or allocation at once, where a meter would be too late.
         [`--fsize=${fileSizeLimit(spec, freeBytesAt(place.scratch))}`],
-        spec.memoryMb > 0 ? [`--data=${spec.memoryMb * 2 ** 20}`] : [],
+        spec.memoryMb > 0 && !spec.usesSanitizer ? [`--data=${spec.memoryMb * 2 ** 20}`] : [],
         ["--", ...argv],
       ].flat(),
     env: toolchains.env,

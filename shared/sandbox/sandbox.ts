@@ -61,6 +61,8 @@ export interface SandboxSpec {
   /** How much its commands may write, if not the usual amount. */
   diskMb?: number | undefined;
   processCount: number;
+  /** Its programs reserve terabytes of addresses that they never fill, so only memory in use may count. */
+  usesSanitizer?: boolean | undefined;
   /** The host's cores that its commands may use. A pod is on another host, and ignores this. */
   cores?: number[] | undefined;
   /** GPUs of the host. `node` is the one under /dev. */

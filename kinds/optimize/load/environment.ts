@@ -18,13 +18,15 @@ interface Project {
   env: Record<string, string>;
 }
 
-interface Environment extends Pick<Problem["sandbox"], "env" | "hostPrograms"> {
+interface Environment extends Pick<Problem["sandbox"], "env" | "hostPrograms" | "usesSanitizer"> {
   /** Stand in the workspace where the project's virtualenvs stand in the checkout. */
   links: Files;
   notices: string[];
 }
 
 const INSTALLS_PYTHON = /venv|virtualenv|\b(uv|poetry|pip3?|conda|mamba)\b/;
+const SANITIZER = /sanitizer?=|\s-race\b/;
+const BUILD_FILE = /(^|\/)(GNUm|[Mm])akefile$|CMakeLists\.txt$|meson\.build$|\.(cmake|mk|sh)$/;
 
 export function chooseEnvironment(project: Project): Environment {
   const { root, isRepository, hasImage, files, candidate, entrypoints } = project;
@@ -60,7 +62,13 @@ export function chooseEnvironment(project: Project): Environment {
   return {
     env: Object.keys(env).length > 0 ? env : undefined,
     hostPrograms: folders.size > 0 ? [...folders].map((each) => `${each}/bin/python`) : undefined,
+    usesSanitizer: usesSanitizer(commands, files) || undefined,
     links: new Map(inProject.map((name) => [name, linkTo(name)])),
     notices: toActivate ? [`Python comes from the project's environment, ${toActivate}`] : [],
   };
+}
+
+function usesSanitizer(commands: string, files: Files): boolean {
+  const builds = [...files].filter(([path]) => BUILD_FILE.test(path));
+  return SANITIZER.test(commands) || builds.some(([, { bytes }]) => SANITIZER.test(`${bytes}`));
 }

@@ -139,6 +139,7 @@ export function loadProblem(
       packages: packages?.hash,
       env: environment.env,
       hostPrograms: environment.hostPrograms,
+      usesSanitizer: environment.usesSanitizer,
       // CUDA and the libraries on it take gigabytes before they do anything.
       memoryMb:
         machine.limits?.memory_mb ??
