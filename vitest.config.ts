@@ -21,6 +21,7 @@ const SLOW_FOLDERS = [
   "gpu",
   "manual",
   "pages",
+  "projects",
   "sandboxes",
   "scheduler",
   "tricks",

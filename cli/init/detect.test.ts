@@ -1,17 +1,15 @@
 import { execFileSync } from "node:child_process";
-import * as fs from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { recognize } from "../../kinds/optimize/frameworks/index.ts";
 import { fill } from "../../shared/base/template.ts";
 import { parseCommand } from "../../shared/config/command.ts";
 import { resolveModel } from "../../shared/config/models.ts";
 import { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { Source } from "../../shared/config/source.ts";
-import { folder } from "../../test/support/project.ts";
 import { node, python, rust } from "../../test/support/repositories.ts";
 import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
 import { detect } from "./detect.ts";
-import { buildEvaluator, compiledFirst, importable, toEntrypoint } from "./entrypoints.ts";
+import { compiledFirst, toEntrypoint } from "./entrypoints.ts";
 import { pickModels } from "./models.ts";
 
 const inMemory = (files) => ({
@@ -19,21 +17,23 @@ const inMemory = (files) => ({
   paths: Object.keys(files),
   read: (path) => files[path] ?? "",
   isShareable: () => true,
+  hasPythonEnvironment: false,
+  hasProgram: () => true,
 });
 
 describe("detection", () => {
   const found = (files) => {
     const project = inMemory(files);
-    const { benchmarks, ...rest } = detect(project, findSourceFiles(project));
-    const time = benchmarks.filter((each) => !each.isSelfTimed).map((each) => each.command);
-    return { ...rest, time };
+    const { benchmarks, setup, build, check } = detect(project, findSourceFiles(project));
+    const isRead = ({ command, isSelfTimed }) => !isSelfTimed || recognize(command, project);
+    return { setup, build, check, time: benchmarks.filter(isRead).map((each) => each.command) };
   };
 
   test.each([
     [
       "pytest",
-      { "a.py": "", "test_a.py": "def test_a(): ...", "benchmarks/run.py": "" },
-      { check: "python3 -m pytest -q", time: ["python3 benchmarks/run.py"] },
+      { "a.py": "", "test_a.py": "def test_a(): ...", "benchmarks/run.py": "", "benchmarks/install_deps.py": "" },
+      { check: "python3 -m pytest -q -x", time: ["python3 benchmarks/run.py"] },
     ],
     [
       "unittest",
@@ -57,6 +57,36 @@ describe("detection", () => {
         time: ["npm run -s perf"],
       },
     ],
+    [
+      "npm, whose install script is no benchmark",
+      { "a.js": "", "package.json": JSON.stringify({ scripts: { "bench:install": "x", "bench:deps": "npm install --prefix bench", "bench:run": "node go.js" } }) },
+      { time: ["node go.js"] },
+    ],
+    [
+      "pnpm, at the project's version",
+      { "a.js": "", "pnpm-workspace.yaml": "", "package.json": '{"packageManager": "pnpm@9.1.0+sha1"}' },
+      { setup: expect.stringMatching(/pnpm@9\.1\.0 && pnpm install/), time: [] },
+    ],
+    [
+      "uv, with pytest-benchmark",
+      { "a.py": "", "uv.lock": "", "test_a.py": "def test_a(benchmark): ..." },
+      {
+        setup: expect.stringContaining("uv sync --frozen"),
+        check: "python3 -m pytest -q -x --benchmark-disable",
+        time: ["python3 -m pytest -q test_a.py --benchmark-only"],
+      },
+    ],
+    ["Poetry", { "a.py": "", "poetry.lock": "" }, { setup: expect.stringContaining("poetry install"), time: [] }],
+    [
+      "Gradle, with its JMH plugin",
+      { "A.java": "", "src/jmh/B.java": "@Benchmark", "build.gradle": 'id "me.champeau.jmh"' },
+      {
+        setup: expect.any(String),
+        build: expect.stringMatching(/--offline testClasses jmhJar$/),
+        check: expect.stringMatching(/^gradle .*--offline test$/),
+        time: ["java -jar build/libs/*-jmh.jar"],
+      },
+    ],
     ["a broken package.json", { "a.js": "", "package.json": "{" }, { time: [] }],
     [
       "benchmark.js, which runs for a set time",
@@ -65,18 +95,18 @@ describe("detection", () => {
     ],
     ["cargo", rust, { check: "cargo test", time: ["cargo bench --bench speed"] }],
     [
-      "criterion, likewise",
+      "criterion",
       {
         ...rust,
         "Cargo.toml": '[dev-dependencies]\ncriterion = "0.5"\n',
         "benches/speed.rs": "use criterion::Criterion;",
       },
-      { setup: expect.stringContaining("cargo vendor"), check: "cargo test", time: [] },
+      { setup: "sh pawl_cargo_vendor.sh", check: "cargo test", time: ["cargo bench --bench speed"] },
     ],
     [
       "go",
       { "go.mod": "module a", "x/a.go": "", "x/a_test.go": "func BenchmarkA(b *testing.B) {}" },
-      { check: "go test ./...", time: ["go test -run=NONE -bench=. -benchtime=1000x ./x"] },
+      { check: "go test ./...", time: ["go test -run=NONE -bench=. ./x"] },
     ],
     [
       "make",
@@ -119,20 +149,6 @@ describe("detection", () => {
     });
   });
 
-  test("Go's cache is filled once, used by the check and the build, and kept by no build", () => {
-    const commands = { check: "go test ./...", time: "go run ./speed" };
-    const { entrypoints, files } = buildEvaluator(inMemory({}), ["a.go"], commands);
-    const go = '#!/bin/sh\nmkdir -p "$GOCACHE" && cd "$GOCACHE" && echo "$@" >> log && cat log\n';
-    const cwd = folder({ ...files, go });
-    fs.chmodSync(join(cwd, "go"), 0o755);
-    const env = { PATH: `${cwd}:${process.env.PATH}` };
-    const printed = [entrypoints.setup, entrypoints.correctness, entrypoints.build].map((line) =>
-      execFileSync("sh", ["-c", line], { cwd, env, encoding: "utf8" }),
-    );
-    expect(printed.at(-1)).toBe("test -run=NONE ./...\ntest ./...\nbuild -o pawl-timed ./speed\n");
-    expect(fs.readdirSync(cwd)).toEqual(["go", ...Object.keys(files)]);
-  });
-
   test.each([`echo '{a}' "b  c"`, `A=1 sh -c 'echo $A' && echo "it's {}" | cat`])(
     "%s means what it does at a shell",
     (line) => {
@@ -141,30 +157,6 @@ describe("detection", () => {
       expect(execFileSync(program, args)).toEqual(execFileSync("sh", ["-c", line]));
     },
   );
-
-  test("Python's path is added to, since the guard is on it", () => {
-    expect(importable("pytest -q", ["src/a.py"])).toBe(
-      'export PYTHONPATH="$PYTHONPATH":"$PWD":"$PWD"/src; python3 -m pytest -q',
-    );
-  });
-
-  test.each([
-    ["lib/sums/core.py", "python3 check.py"],
-    ["api/sums/core.py", "python3 check.py"],
-    ["sums/core.py", "cd tests && python3 ../check.py"],
-  ])("%s is imported by %s, and not an installed copy", (module, command) => {
-    const files = {
-      [module]: "print('candidate')",
-      [module.replace("core", "__init__")]: "",
-      "api/setup.py": "",
-      "tests/empty": "",
-      "check.py": "import sys\nsys.path[:1] = []\nsys.path.append(sys.argv[1])\nimport sums.core",
-    };
-    const installed = folder({ "sums/__init__.py": "", "sums/core.py": "print('installed')" });
-    const line = importable(`${command} ${installed}`, [module], Object.keys(files));
-    const options = { cwd: folder(files), env: { ...process.env, PYTHONPATH: "/guard" } };
-    expect(String(execFileSync("sh", ["-c", line], options))).toBe("candidate\n");
-  });
 
   test("models follow the user's picks, else the keys at hand, and each has a price", () => {
     const config = UserConfig.parse({});

@@ -1,6 +1,6 @@
 /** `init` and `optimize` on small projects that know nothing of Pawl. */
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
@@ -12,41 +12,10 @@ import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
 import { listUserFiles } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import { folder, pawl, root } from "../support/project.ts";
-import { node, python, RUST_TESTS, rust } from "../support/repositories.ts";
-import { call, KEY, PRICE, startVendor, toolResults } from "../support/vendor.ts";
-
-const git = (dir, ...args) =>
-  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
-    cwd: dir,
-    encoding: "utf8",
-  });
-
-function repository(files) {
-  const dir = folder(files);
-  git(dir, "init", "-q");
-  git(dir, "add", ".");
-  git(dir, "commit", "-qm", "Start");
-  return dir;
-}
+import { git, node, python, RUST_TESTS, repository, rust, userOf, writing } from "../support/repositories.ts";
+import { call, toolResults } from "../support/vendor.ts";
 
 const read = (dir, path) => fs.readFileSync(join(dir, path), "utf8");
-
-/** A user whose only vendor is the mock. */
-async function userOf(answer = () => ({ content: "Done." })) {
-  const vendor = await startVendor(answer);
-  const { providers } = vendor.config;
-  const config = { providers, prices: { "mock/coder": PRICE }, enabled: ["mock"] };
-  const env = { PAWL_CONFIG_DIR: folder({ "config.yaml": config }), MOCK_KEY: KEY };
-  return { vendor, env };
-}
-
-/** A coder that evaluates each of these versions of a file in turn. */
-const writing =
-  (path, ...versions) =>
-  (_, turn) =>
-    turn < versions.length
-      ? { calls: [call("write_file", { path, content: versions[turn] }), call("run_eval")] }
-      : { content: "Done." };
 
 const userFiles = await listUserFiles(kinds);
 const accepts = (name, value) =>
@@ -228,6 +197,24 @@ suite("init", ["python", "bwrap"], () => {
     expect(json, stderr).toMatchObject({ baseline_score: source.length, sandbox: "bwrap" });
     expect(vendor.requests).toHaveLength(2);
     expect(parse(read(dir, "pawl/problem.yaml")).entrypoints.correctness).toContain("unittest");
+  });
+
+  test("the model that drafts can read and run the code, and must vary its inputs", async () => {
+    const fixed = { ...draft, score: undefined, benchmark: "from sums import total\ntotal(9)\n" };
+    const looking = [
+      call("read_file", { path: "tests/test_sums.py" }),
+      call("read_file", { path: "notes.txt" }),
+      call("run_command", { command: "python3 -c 'import sums; print(sums.total(4))'; cat notes.txt" }),
+    ];
+    const turns = [looking, [call("submit", fixed)], [call("submit", draft)]];
+    const { vendor, env } = await userOf((_, turn) => ({ calls: turns[turn] }));
+    const dir = repository(untimed);
+    fs.writeFileSync(join(dir, "notes.txt"), "private words");
+    const { stderr } = await pawl(dir, ["init", "--goal", "Faster"], env);
+    expect(stderr).toContain("--accept-draft");
+    const told = toolResults(vendor.requests.at(-1)).join();
+    expect(told).toMatch(/assertEqual.*no such file.*\n10\n.*from the seed/s);
+    expect(told).not.toContain("private words");
   });
 
   test("a draft that could pass its cap is never asked for", async () => {

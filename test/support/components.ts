@@ -4,6 +4,8 @@ export const cliPath = inject("cliPath");
 /** PATH, with the tests' own nvcc first if it is installed. */
 export const nvccPath = inject("nvccPath");
 export const llamaDir = inject("llamaDir");
+/** A virtualenv with pytest-benchmark, pyperf and numba. */
+export const benchmarkPython = inject("benchmarkPython");
 export const redisUrl = inject("redisUrl");
 
 /** The options of a test or a group that `npm test` leaves to `npm run test:all`. */

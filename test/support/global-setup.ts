@@ -8,6 +8,7 @@ import which from "which";
 const toolchain = join(import.meta.dirname, "../../.toolchain");
 const cliPath = join(toolchain, "clis/node_modules/.bin");
 const llamaDir = join(toolchain, "llama");
+const benchmarkPython = join(toolchain, "benchmarks");
 const nvccPath = [join(toolchain, "cuda/bin"), process.env.PATH].join(delimiter);
 
 const answers = (program, ...args) => spawnSync(program, args).status === 0;
@@ -39,6 +40,21 @@ const COMPONENTS = {
   },
   "redis-server": () => runs("redis-server"),
   cargo: () => runs("cargo"),
+  cmake: () => runs("cmake") ?? runs("cc"),
+  go: () => onPath("go"),
+  maven: () => onPath("mvn") ?? onPath("javac"),
+  hyperfine: () => runs("hyperfine"),
+  "google-benchmark": () =>
+    answers("c++", "-E", "-include", "benchmark/benchmark.h", "-xc++", "/dev/null")
+      ? undefined
+      : "c++ does not find Google Benchmark",
+  perf: () =>
+    answers("perf", "stat", "-e", "cpu-clock:u", "true") ? undefined : "perf is absent or not allowed",
+  npm: () => onPath("npm"),
+  "benchmark-python": () =>
+    existsSync(join(benchmarkPython, "installed"))
+      ? undefined
+      : "pytest-benchmark, pyperf and numba could not be installed",
   compose: () =>
     answers("docker", "compose", "version") ? undefined : "docker has no compose plugin",
   promtool: () => runs("promtool"),
@@ -70,7 +86,7 @@ export default async function setup(project) {
   }
   for (const line of lines) console.error(line);
   if (redis) console.error(`Redis: ${redis.origin}`);
-  const provided = { missing, cliPath, llamaDir, nvccPath, redisUrl: redis?.url };
+  const provided = { missing, benchmarkPython, cliPath, llamaDir, nvccPath, redisUrl: redis?.url };
   for (const [key, value] of Object.entries(provided)) project.provide(key, value);
   return () => redis?.stop();
 }

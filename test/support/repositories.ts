@@ -1,4 +1,8 @@
-/** Small repositories in each language that `pawl init` knows. */
+/** Small repositories in each language that `pawl init` knows, and a user who runs Pawl on them. */
+
+import { execFileSync } from "node:child_process";
+import { folder } from "./project.ts";
+import { call, KEY, PRICE, startVendor } from "./vendor.ts";
 
 export const python = {
   "src/sums.py":
@@ -25,3 +29,35 @@ export const rust = {
   "src/lib.rs": `pub fn total(n: u64) -> u64 {\n    std::thread::sleep(std::time::Duration::from_millis(n / 6));\n    (1..=n).sum()\n}\n${RUST_TESTS}`,
   "benches/speed.rs": 'fn main() {\n    println!("{}", sums::total(1000));\n}\n',
 };
+
+export const git = (dir, ...args) =>
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+    cwd: dir,
+    encoding: "utf8",
+  });
+
+export function repository(files) {
+  const dir = folder(files);
+  git(dir, "init", "-q");
+  git(dir, "add", ".");
+  git(dir, "commit", "-qm", "Start");
+  return dir;
+}
+
+/** A user whose only vendor is the mock. */
+export async function userOf(answer = () => ({ content: "Done." })) {
+  const vendor = await startVendor(answer);
+  const { providers } = vendor.config;
+  const config = { providers, prices: { "mock/coder": PRICE }, enabled: ["mock"] };
+  const env = { PAWL_CONFIG_DIR: folder({ "config.yaml": config }), MOCK_KEY: KEY };
+  return { vendor, env };
+}
+
+/** A coder that evaluates each of these versions of a file in turn. */
+export const writing =
+  (path, ...versions) =>
+  (_, turn) =>
+    turn < versions.length
+      ? { calls: [call("write_file", { path, content: versions[turn] }), call("run_eval")] }
+      : { content: "Done." };
+

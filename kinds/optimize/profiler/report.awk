@@ -1,13 +1,17 @@
-# Sums the samples by function, by line and by file, and prints the largest shares of each.
+# Sums the samples by function, by line and by file, and prints the largest shares of each. A sample
+# with no function was taken where nothing of the project was running.
 BEGIN { FS = "\t" }
+$4 == "" { outside += $1; next }
 {
   total += $1
   functions[substr($4, 1, 80) " (" ($2 == "" ? "no source line in the project" : $2) ")"] += $1
   if ($2 != "") { lines[$2 ":" $3] += $1; files[$2] += $1 }
 }
 END {
-  if (!total) { print "The profiler took no samples." > "/dev/stderr"; exit 1 }
-  print "Shares of all sampled time. Time in a library is charged to the project's line that called it."
+  if (!total) { print "The profiler took no samples in the project." > "/dev/stderr"; exit 1 }
+  print "Time in a library is charged to the project's line that called it."
+  if (outside > total / 20)
+    printf "Left out: %.0f%% of all the time, which went to start-up and tools.\n", 100 * outside / (outside + total)
   show("By function:", functions, 10, 0)
   show("By line:", lines, 12, 1)
   show("By file:", files, 8, 0)

@@ -38,7 +38,7 @@ function describe(node, parents, maps) {
   while (own && !projectPath(own.callFrame.url)) own = parents.get(own.id);
   if (!own) {
     const isCollector = node.callFrame.functionName === "(garbage collector)";
-    return `${node.hitCount}\t\t\t${isCollector ? "garbage collection" : "start-up and tools"}\n`;
+    return `${node.hitCount}\t\t\t${isCollector ? "garbage collection" : ""}\n`;
   }
   const { url, scriptId, functionName, lineNumber } = own.callFrame;
   const whole = [{ line: lineNumber + 1, ticks: node.hitCount }];

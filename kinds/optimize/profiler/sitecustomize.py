@@ -34,7 +34,7 @@ def _place(frame):
             line = frame.f_lineno or code.co_firstlineno
             return f"{path}\t{line}\t{getattr(code, 'co_qualname', code.co_name)}"
         frame = frame.f_back
-    return "\t\tstart-up and tools"
+    return "\t\t"
 
 
 def _save():

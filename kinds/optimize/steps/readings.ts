@@ -1,7 +1,7 @@
 /** What a step's readings come to: figures for the ledger, and words for coders. */
 
 import { limits } from "../../../shared/base/limits.ts";
-import { plural } from "../../../shared/base/text.ts";
+import { listed, plural } from "../../../shared/base/text.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Figures } from "../schemas/records.ts";
 import { lossByCase, medianByName } from "../statistics/cases.ts";
@@ -47,6 +47,17 @@ export function buildFeedback(
 }
 
 const SHOWN_CASES = 12;
+const NAME_CHARS = 100;
+
+function nameCases(reading: Reading | undefined): string {
+  const names = (reading?.cases ?? []).map(([name]) => shorten(name));
+  return names.length > 0 ? `The cases that count: ${listed(names, SHOWN_CASES)}` : "";
+}
+
+/** A name starts with its file and its group, and ends with what tells it from the others. */
+function shorten(name: string): string {
+  return name.length > NAME_CHARS ? `…${name.slice(-NAME_CHARS).toWellFormed()}` : name;
+}
 
 /** The cases that moved most. */
 function compareCases(
@@ -64,7 +75,7 @@ function compareCases(
     .slice(0, SHOWN_CASES)
     .map(
       ([name, loss]) =>
-        `${Math.exp(Math.abs(loss)).toPrecision(3)}x ${loss > 0 ? "worse" : "better"}: ${name.slice(-100)}`,
+        `${Math.exp(Math.abs(loss)).toPrecision(3)}x ${loss > 0 ? "worse" : "better"}: ${shorten(name)}`,
     );
   return [
     `By case, against the champion, in ${plural(pairs.length, "pair")} of launches:`,

@@ -9,10 +9,13 @@ describe("reading a score", () => {
     ['{"score": 1}\r\n{"score": -0.25}\r\n', -0.25],
     ['{"score": 0}', 0],
     ['{"score": "2e3"}', 2000],
+    ['{"score": 1}\n[pool] closed\n{"level": "info"}', 1],
+    ["METRIC other=1\nMETRIC cost = 2.5e1\r\nbye", 25],
+    ['METRIC cost=9\n{"score": 3}', 3],
   ])("%j is %d", (stdout, score) => expect(readScore(stdout, "cost").score).toBe(score));
 
   test.each([
-    ...["", "3", "[3]", "null", '{"score": 1}\nbye', '{"__proto__": {"score": 1}}'],
+    ...["", "3", "[3]", "null", '{"score": 1}\n{"score": NaN}\nbye', "METRIC other=1", "METRIC cost=1\nMETRIC cost=nan", '{"__proto__": {"score": 1}}'],
     ...["NaN", "Infinity", "1e999", "null", "true", '""', '"NaN"', '"0x10"', "[1]"].map(
       (value) => `{"score": ${value}}`,
     ),
