@@ -4,7 +4,7 @@ import { chooseTimeLimits } from "../../kinds/optimize/steps/time-limits.ts";
 import { readState } from "../../cli/io/summary.ts";
 import { SLOW } from "../support/components.ts";
 import { project, run, runDirOf, scoring, verdictsOf } from "../support/project.ts";
-import { startVendor } from "../support/vendor.ts";
+import { KEY, startVendor } from "../support/vendor.ts";
 
 const withCases = (a, b) => `answer=42\na=${a}\nb=${b}\n`;
 
@@ -33,7 +33,7 @@ test.each([
 ])("a %s command that runs another copy is refused before any call", async (key, files, message) => {
   const vendor = await startVendor(() => ({ content: "Done." }));
   const dir = project({ run: vendor.config, files: { "problem/installed.sh": scoring(10), ...files } });
-  const { code, stderr } = await run(dir, [], vendor.env);
+  const { code, stderr } = await run(dir, [], { MOCK_KEY: KEY });
   expect([code, vendor.requests]).toEqual([2, []]);
   expect(stderr).toContain(`entrypoints.${key}`);
   expect(stderr).toMatch(message);

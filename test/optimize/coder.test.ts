@@ -1,7 +1,7 @@
 /** What a coder is given, beside the code. */
 import { expect, test } from "vitest";
 import { eventsOf, project, run, scoring } from "../support/project.ts";
-import { call, startVendor, toolResults } from "../support/vendor.ts";
+import { call, KEY, startVendor, toolResults } from "../support/vendor.ts";
 
 const submitting = (content) => [call("write_file", { path: "candidate.sh", content }), call("run_eval")];
 const promptOf = ({ messages }) => JSON.stringify(messages.slice(0, 2));
@@ -22,7 +22,7 @@ test("its shell has the problem's variables and build, and it is told only the c
     },
     files: { "problem/built.sh": "answer=stale" },
   });
-  const { json } = await run(dir, [], vendor.env);
+  const { json } = await run(dir, [], { MOCK_KEY: KEY });
   const prompt = promptOf(vendor.requests[0]);
   expect(prompt).toContain("sh check.sh built.sh 1");
   expect(prompt).not.toMatch(/bench\.sh|731/);
@@ -35,7 +35,7 @@ test("it sees what an earlier candidate changed, and a run ends when it has twic
   const replies = [submitting(scoring(20)), finish, submitting(scoring(5)), finish, finish];
   const vendor = await startVendor(() => ({ calls: replies.shift() ?? [] }));
   const dir = project({ run: { ...vendor.config, policies: { max_iterations: 9 } } });
-  const { json } = await run(dir, [], vendor.env);
+  const { json } = await run(dir, [], { MOCK_KEY: KEY });
   // The crowning in the second iteration cancels what was said in the first.
   expect(json).toMatchObject({ status: "done", iterations: 3, champion_score: 5, certificate: { confirmed: true } });
   expect(json.stop_reason).toContain("nothing is left to try");

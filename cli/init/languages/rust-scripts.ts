@@ -1,4 +1,5 @@
 /** Scripts that build a Rust project's benchmark, and keep its tests out of a candidate's reach. */
+import { limits } from "../../../shared/base/limits.ts";
 import { TIMED } from "./tooling.ts";
 
 export const INLINE_TESTS = "pawl_inline_tests.sh";
@@ -53,7 +54,10 @@ cargo test --no-run --workspace
 "$@"
 rm -f ${TIMED} ${TIMED}.*
 find "$CARGO_TARGET_DIR"/*/deps "$CARGO_TARGET_DIR"/*/examples -type f -perm -u+x ! -name '*.so' ! -name '*.dylib' -delete 2>/dev/null
-[ "$(du -sm "$CARGO_TARGET_DIR" | cut -f1)" -lt 380 ] || rm -rf "$CARGO_TARGET_DIR"
+# A set-up's output has a limit, and the tests' cache is the one that is quicker to make again.
+for cache in "$CARGO_TARGET_DIR/debug" "$CARGO_TARGET_DIR"; do
+  [ "$(du -sml . | cut -f1)" -lt ${limits.setup.bytes / 2 ** 20} ] || rm -rf "$cache"
+done
 `;
 
 export const CARGO_BUILD = "pawl_cargo_build.sh";

@@ -15,7 +15,7 @@ case $language in
   node) NODE_OPTIONS="$NODE_OPTIONS --require \"$here/sampler.cjs\"" "$@" ;;
   native)
     if perf record -q -e cpu-clock:u -o "$data" true; then
-      perf record -q -e cpu-clock:u -F 499 -g -o "$data" -- "$@"
+      perf record -q -e cpu-clock:u -F 499 -g --user-callchains -o "$data" -- "$@"
     else
       echo "Native code is profiled with perf. Install it, and set kernel.perf_event_paranoid to 2 or less."
       false

@@ -44,19 +44,26 @@ export async function findBlindCommand(trial: Trial, baseline: Contender): Promi
 /** A build that fails has noticed, but the commands after it may still be running some other copy. */
 async function breakCandidate(trial: Trial, baseline: Contender): Promise<Contender> {
   const code = filterFiles(baseline.files, isCode);
-  const spoil = (files: Files): Files =>
-    new Map([...files].map(([path, { mode }]) => [path, { ...BROKEN, mode }]));
   const files = new Map([...baseline.files, ...spoil(code.size > 0 ? code : baseline.files)]);
   const broken = { ...baseline, files, built: new Map(), hasOneTry: true };
   if (!trial.problem.entrypoints.build) return broken;
   const made = await build(trial, broken);
   if (made.kind === "made") return { ...broken, built: made.files };
-  const products = new Set(trial.products);
-  const stale = filterFiles(
-    baseline.built,
-    (path, { mode }) => products.has(path) && mode !== "link",
+  const products = filterFiles(baseline.built, (_, { mode }) => mode !== "link");
+  return { ...broken, built: spoil(products) };
+}
+
+/**
+ * Code that cannot load a library often falls back on another way, and would seem not to use it. An ELF
+ * library that is cut short is accepted, and crashes the program.
+ */
+function spoil(files: Files): Files {
+  return new Map(
+    [...files].map(([path, { mode, bytes }]) => {
+      const isLibrary = /\.(so|node)$/.test(path) && bytes.toString("latin1", 0, 4) === "\x7fELF";
+      return [path, { mode, bytes: isLibrary ? bytes.subarray(0, 4_096) : BROKEN.bytes }];
+    }),
   );
-  return { ...broken, built: spoil(stale) };
 }
 
 /**

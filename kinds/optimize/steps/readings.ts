@@ -41,7 +41,7 @@ export function buildFeedback(
   const parts = [
     reading?.feedback.slice(0, limits.feedbackChars - 500),
     metrics,
-    compareCases(trial, pairs),
+    pairs.length > 0 ? compareCases(trial, pairs) : nameCases(reading),
   ];
   return forCoders(trial, contender, parts.filter(Boolean).join("\n"));
 }

@@ -184,9 +184,9 @@ function notIgnoredIn(folder: string): (path: string) => boolean {
   return (found) => found === PROBLEM_FILE || !isIgnored(found);
 }
 
-/** A virtualenv, or a folder that ignores itself, as Pawl's runs and pytest's cache do. Nobody misses one. */
+/** An installer's own folder, or one that ignores itself, as Pawl's runs and pytest's cache do. Nobody misses one. */
 function isToolsFolder(folder: string): boolean {
-  if (existsSync(join(folder, "pyvenv.cfg"))) return true;
+  if (folder.endsWith(".egg-info/") || existsSync(join(folder, "pyvenv.cfg"))) return true;
   const path = join(folder, ".gitignore");
   return existsSync(path) && statSync(path).isFile() && /^\*$/m.test(readFileSync(path, "utf8"));
 }
