@@ -48,6 +48,14 @@ suite("a project", ["python", "bwrap"], () => {
     expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("Git ignores token.txt")]);
   });
 
+  test("a check that looks at every file finds none of Pawl's", async () => {
+    const { env } = await userOf();
+    const stray = "find . -name node_modules -prune -o -type f -print | grep -E 'json|yaml|cjs'";
+    const check = `python3 -c 'import sums' && ! (${stray})`;
+    const { json, stderr } = await pawl(repository({ ...python, "bench.py": "import sums" }), [...OPTIMIZE, "--check", check], env);
+    expect(json.baseline_score, stderr).toEqual(expect.any(Number));
+  });
+
   test("with many files, coders get the hot ones, a profile, and a tool that profiles their edit", async () => {
     const cold = Array.from({ length: 12 }, (_, index) => [`src/cold${index}.py`, "A = 1\n"]);
     const edited = "import time\n\ndef nap():\n    time.sleep(0.5)\n\ndef total(n):\n    nap()\n    return 0\n";

@@ -23,7 +23,8 @@ function maven({ read }: Project, hasJmh: boolean): Tooling {
     build: "mvn -B -q -o test-compile",
     check: "mvn -B -q -o test",
     benchmarks: isTimed ? [{ command, isSelfTimed: true }] : [],
-    env: { MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven` },
+    // The plugins that look for a licence in every file would find none in the cache.
+    env: { MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven -Drat.skip -Dlicense.skip` },
   };
 }
 

@@ -14,7 +14,7 @@ if [ "$1" = fetch ]; then
     uv pip install -q --python python3 --target "$tools" "$@"
 else
   rm -rf "$tools/lib"
-  PYTHONPATH=$tools python3 setup.py -q build_ext --inplace --force --build-temp "$tools/temp" --build-lib "$tools/lib" || exit
+  CPPFLAGS="$CPPFLAGS -g" PYTHONPATH=$tools python3 setup.py -q build_ext --inplace --force --build-temp "$tools/temp" --build-lib "$tools/lib" || exit
   # Where an extension is optional, setup.py succeeds without it, and would leave the old one in use.
   find "$tools/lib" -name '*.so' | grep -q .
 fi

@@ -12,7 +12,7 @@ data=$PAWL_PROFILE_SAMPLES/perf
 
 case $language in
   python) PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH} "$@" ;;
-  node) NODE_OPTIONS="$NODE_OPTIONS --require \"$here/sampler.cjs\"" "$@" ;;
+  node) NODE_OPTIONS="$NODE_OPTIONS --require \"$here/sampler\"" "$@" ;;
   native)
     if perf record -q -e cpu-clock:u -o "$data" true; then
       perf record -q -e cpu-clock:u -F 499 -g --user-callchains -o "$data" -- "$@"

@@ -12,7 +12,8 @@ import type { Launch, TamperSignal } from "../../../shared/run/launch.ts";
 /** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
 export type GuardSpec = NonNullable<Launch["guard"]>;
 
-const HOME = ".pawl/guard";
+/** Linters and formatters pass over a folder of this name, so a check that runs one does not fail on the guard. */
+const HOME = ".pawl/node_modules";
 const limits = { reportBytes: 1 << 20, signCount: 100, keyLength: 200, evidenceLength: 400 };
 
 /** Holds one line for each tamper signal: `signal<TAB>key<TAB>evidence`. */

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { listTracked } from "../../../../shared/base/checkout.ts";
-import { confine, type Files, matcher, parentFolders } from "../../../../shared/base/files.ts";
+import { confine, type Files, filterFiles, matcher, parentFolders } from "../../../../shared/base/files.ts";
 import { ignoredBy, isReserved } from "../../../../shared/base/scope.ts";
 import { listed } from "../../../../shared/base/text.ts";
 import type { Source } from "../../../../shared/config/source.ts";
@@ -101,7 +101,7 @@ export function gatherFiles(
   const own =
     inner === ""
       ? new Map()
-      : readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root)));
+      : withoutRunFiles(readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root))));
   const isUntracked = isCheckout ? untrackedIn(root, isGit, submodules.present) : () => false;
   const screened = screenFiles(
     new Map([...files, ...own]),
@@ -132,6 +132,17 @@ export function gatherFiles(
     repository: repository && { ...repository, uncommitted },
     data,
   };
+}
+
+/**
+ * A problem's files are laid over the project, whose check may hold every file to its own format.
+ * Those that `pawl init` wrote for Pawl to read are put aside, as one file that no tool knows.
+ */
+function withoutRunFiles(own: Files): Files {
+  const problem = own.get(PROBLEM_FILE);
+  if (!problem || !own.has("problem.schema.json")) return own;
+  const isForPawl = matcher([PROBLEM_FILE, "run.yaml", "{problem,optimize}.schema.json"]);
+  return new Map([...filterFiles(own, (path) => !isForPawl(path)), [".pawl/problem", problem]]);
 }
 
 /** A plain folder counts as part of the repository around it only if that tracks something in it. */

@@ -1,5 +1,6 @@
 /** Decides which of a problem's files stay on this machine, and which stay out of coders' view. */
 import { confine, type File, type Files, matcher } from "../../../../shared/base/files.ts";
+import { isReserved } from "../../../../shared/base/scope.ts";
 import { isSource } from "../../../../shared/base/source-files.ts";
 import { isSample, type Secret, secretIn } from "../../../../shared/secrets/find.ts";
 import { hasSecretName, hintsAtSecret } from "../../../../shared/secrets/names.ts";
@@ -50,7 +51,7 @@ export function screenFiles(
     const isStray = hasContent && isUntracked(path) && !isSource(path);
     const isUnnamed =
       isStray && ![isIncluded, isHidden, isShown].some((is) => is(path)) && !outright.has(path);
-    const isRead = path !== PROBLEM_FILE && !hasSecretName(path);
+    const isRead = path !== PROBLEM_FILE && !isReserved(path) && !hasSecretName(path);
     const secret = isRead && secretIn(path, file.bytes, { isSample: !isStray && isSample(path) });
     if (secret && !isIncluded(path)) screened.secrets.set(path, secret);
     else if (isUnnamed && hintsAtSecret(path)) screened.suspect.push(path);
