@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { fromTree, blobReader } from "../../../shared/base/files.ts";
@@ -40,6 +40,13 @@ test("a virtualenv in the project is put on PATH and linked, unless another is a
   expect(String(fromTree(problem.trees.visible, blobReader(blobs)).get(".venv").bytes)).toBe(`${dir}/.venv`);
   vi.stubEnv("VIRTUAL_ENV", folder());
   expect(loadProblem(dir).problem.sandbox.env.PATH).toBeUndefined();
+});
+
+test("a virtualenv that is committed, or that leads elsewhere, is not shown to the sandbox", () => {
+  expect(loadProblem(project("a.py", environmentAt("env/"))).problem.sandbox.hostPrograms).toBeUndefined();
+  const dir = project("a.py", { ".gitignore": ".venv", ...environmentAt(".venv/") });
+  symlinkSync(folder(), join(dir, ".venv/lib"));
+  expect(loadProblem(dir).problem.sandbox.hostPrograms).toBeUndefined();
 });
 
 test("a set-up that makes its own virtualenv gets none of this machine's", () => {

@@ -1,7 +1,7 @@
 /** What a coder's shell has of the gate's: the commands that it may know, the build and the profiler. */
 import { pathsIn, toLine } from "../../../shared/base/command-line.ts";
 import { fromTree, matcher, type ReadBlob } from "../../../shared/base/files.ts";
-import { fenced } from "../../../shared/base/text.ts";
+import { fenced, keepStart } from "../../../shared/base/text.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import { withEnvironment } from "../../../shared/sandbox/environment.ts";
 import { mayProfile, profilerCommand, profilerScripts } from "../profiler/profiler.ts";
@@ -18,6 +18,8 @@ export interface Shell extends Pick<Context, "build" | "profiler" | "exhibits"> 
 
 /** The gate's own seeds are held out, so a coder's commands get this one. */
 const SEED = "1";
+const COMMAND_CHARS = 1_000;
+const SHOWN_STAGES = 5;
 
 export function describeShell(run: Run, read: ReadBlob): Shell {
   const { problem } = run;
@@ -29,7 +31,7 @@ export function describeShell(run: Run, read: ReadBlob): Shell {
     if (!words) return [];
     const heading = `${title}, in at most ${limitMs / 1000} s`;
     if (!isShown(words)) return [`${heading}: a command that is hidden from you.`];
-    return [`${heading}:\n${fenced(toLine(expandCommand(problem, words, SEED)))}`];
+    return [`${heading}:\n${fenced(keepStart(toLine(expandCommand(problem, words, SEED)), COMMAND_CHARS))}`];
   };
 
   const profiler = mayProfile(problem) ? profilerCommand(candidate) : undefined;
@@ -39,12 +41,12 @@ export function describeShell(run: Run, read: ReadBlob): Shell {
     "The gate runs these in a fresh copy of the project, with no network. Your shell has the same environment.",
     ...describe("It builds", build, limits.build),
     ...describe("It checks", problem.seeds.length > 0 ? correctness : undefined, limits.check),
-    ...problem.stages.flatMap(({ command }) => describe("It also checks", command, limits.check)),
+    ...problem.stages.slice(0, SHOWN_STAGES).flatMap(({ command }) => describe("It also checks", command, limits.check)),
     ...describe("It measures", problem.remote?.benchmark ? undefined : benchmark, limits.measure),
     ...describe("It runs your program, whose output a hidden judge scores", solve, limits.measure),
-    builds && "The build is run before your first command. Run it again after later edits.",
+    builds && "If your shell is Pawl's, the build is run before your first command. Run it again after later edits.",
     profiler &&
-      `To profile a command, use the profile tool, or put this before it: ${toLine(profiler)}`,
+      `To profile a command, put this before it: ${toLine(profiler)}`,
   ];
   return {
     description: lines.filter(Boolean).join("\n"),

@@ -21,7 +21,7 @@ export type Read = Printed & { cases?: Case[] };
 export interface Unread {
   cause: Failure["cause"];
   reason: string;
-  detail?: string;
+  detail?: string | undefined;
 }
 
 type Known = Pick<StepInput, "problem" | "baseline" | "habits">;
@@ -29,7 +29,7 @@ type Known = Pick<StepInput, "problem" | "baseline" | "habits">;
 const NAME_CHARS = 200;
 
 export function readOutput(known: Known, { stdout, stderr, kept }: Output): Read | Unread {
-  const { framework, pattern, metric, unitMs = 1e-6 } = known.problem.score;
+  const { framework, pattern, metric, cases, unitMs = 1e-6 } = known.problem.score;
   if (framework) {
     const timings = readFramework(framework, stdout, kept);
     if (timings.length > 0)
@@ -38,7 +38,8 @@ export function readOutput(known: Known, { stdout, stderr, kept }: Output): Read
         timings.map(([name, ns]) => [name, ns / (unitMs * 1e6)]),
       );
     const reason = `left no results of ${framework}. If a script starts ${framework}, have it pass its arguments on, or give that command itself`;
-    return { cause: "no-score", reason };
+    const detail = cases && `Or no case has one of these in its name: ${listed(cases)}`;
+    return { cause: "no-score", reason, detail };
   }
   if (pattern === undefined) {
     const usesMetricLines = known.baseline && known.habits?.usesMetricLines === true;

@@ -170,7 +170,7 @@ export function fail(
   trial: Trial,
   contender: Contender | undefined,
   ran: Launched | undefined,
-  { detail, ...failure }: Pick<Failure, "stage" | "cause" | "reason"> & { detail?: string },
+  { detail, ...failure }: Pick<Failure, "stage" | "cause" | "reason"> & { detail?: string | undefined },
 ): Failure {
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, globSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
+import { listTracked } from "../../../../shared/base/checkout.ts";
 import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 
 export interface PythonEnvironment {
@@ -19,7 +20,7 @@ export interface PythonEnvironment {
 const USUAL_NAMES = [".venv", "venv", "env", ".conda"];
 
 export function findPythonEnvironment(root: string): PythonEnvironment {
-  const inProject = readdirSync(root).filter((name) => isEnvironment(join(root, name)));
+  const inProject = readdirSync(root).filter((name) => isUsersOwn(join(root, name)));
   const active = activeEnvironment();
   const name = USUAL_NAMES.find((each) => inProject.includes(each)) ?? inProject[0];
   const own = (): string | undefined =>
@@ -34,6 +35,16 @@ export function findPythonEnvironment(root: string): PythonEnvironment {
 function isEnvironment(folder: string): boolean {
   const isMarked = ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)));
   return isMarked && existsSync(join(folder, "bin/python"));
+}
+
+/**
+ * An environment's folders are shown to the sandbox. One that came with somebody else's project could
+ * lead to any folder on this machine.
+ */
+function isUsersOwn(folder: string): boolean {
+  if (!isEnvironment(folder) || listTracked(folder).length > 0) return false;
+  const parts = readdirSync(folder).map((name) => join(folder, name)).filter((path) => existsSync(path));
+  return parts.every((path) => isWithin(realpathSync(folder), realpathSync(path)));
 }
 
 /** Conda's `base` is active in every shell, so it says nothing about this project. */
