@@ -15,9 +15,7 @@ import type { Attempt } from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
 import { describeBlockage, findAppeal, hasTrial } from "../state/dead-ends.ts";
 import type { Run, Types } from "../state/state.ts";
-
-const START = "EVOLVE-BLOCK-START";
-const END = "EVOLVE-BLOCK-END";
+import { describeEditsOutside, hasBlock } from "./blocks.ts";
 
 export function receive(
   run: Run,
@@ -47,31 +45,14 @@ export function refuse(problem: Problem, files: Files, baseline: Files): string 
     if (mode === "link") return `${path} is a link, and a candidate may hold only regular files`;
   }
   for (const [path, { bytes }] of baseline) {
-    if (!bytes.includes(START)) continue;
-    const before = fixedLines(bytes.toString());
-    const after = fixedLines(files.get(path)?.bytes.toString() ?? "");
-    const index = [...before, undefined].findIndex((line, at) => line?.text !== after[at]?.text);
-    if (index < 0) continue;
-    const where = after[index] ? `line ${after[index].number} of ${path}` : `the end of ${path}`;
-    return `only the lines between ${START} and ${END} may change, and ${where} is outside them`;
+    if (!hasBlock(bytes)) continue;
+    const after = files.get(path)?.bytes.toString();
+    const fault = describeEditsOutside(path, bytes.toString(), after);
+    if (fault) return fault;
   }
   return undefined;
 }
 
-/** The lines outside the blocks, markers included. Blank lines and trailing spaces do not count. */
-function fixedLines(source: string): { text: string; number: number }[] {
-  const isMarker = (line: string, marker: string): boolean =>
-    line.includes(marker) && !/[\p{L}\p{N}]/u.test(line.slice(0, line.indexOf(marker)));
-  let isInside = false;
-  return source.split(/\r\n?|\n/).flatMap((line, index) => {
-    if (isMarker(line, END)) isInside = false;
-    const text = line.replace(/^\uFEFF/, "").trimEnd();
-    const isFixed = !isInside && text !== "";
-    if (isMarker(line, START)) isInside = true;
-    return isFixed ? [{ text, number: index + 1 }] : [];
-  });
-}
-
 export function hasBlocks(files: Files): boolean {
-  return [...files.values()].some(({ bytes }) => bytes.includes(START));
+  return [...files.values()].some(({ bytes }) => hasBlock(bytes));
 }
