@@ -15,6 +15,8 @@ import { chooseEnvironment } from "./environment.ts";
 import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
 import { TASK_FILE } from "./gpu-mode/task.ts";
 import { packagesTree } from "./packages.ts";
+import { CORAL_FILE } from "./peers/coral.ts";
+import { isRunnerFile, type Options as PeerOptions } from "./peers/peer.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers/peers.ts";
 import { gatherFiles } from "./problem-folder/files.ts";
 import { readGpuNeed } from "./problem-folder/resources.ts";
@@ -40,7 +42,7 @@ const BASELINE_SECONDS = 1_800;
 
 /** A problem may be named by its folder, or by its manifest. */
 export function isManifest(path: string): boolean {
-  return [PROBLEM_FILE, TASK_FILE].includes(basename(path));
+  return [PROBLEM_FILE, TASK_FILE, CORAL_FILE].includes(basename(path));
 }
 
 export function isProblem(folder: string): boolean {
@@ -49,7 +51,7 @@ export function isProblem(folder: string): boolean {
 
 export function loadProblem(
   folder: string,
-  peerOptions: Partial<RunFile["peer"]> = {},
+  peerOptions: PeerOptions = {},
   /** The run file's own, which come before the problem's. */
   machine: Partial<Pick<RunFile, "resources" | "image" | "limits" | "env">> = {},
 ): LoadedProblem {
@@ -61,13 +63,17 @@ export function loadProblem(
   const peer = existsSync(path) ? undefined : (task ?? loadPeerProblem(folder, peerOptions));
   const source = peer ? new Source(folder, stringify(peer.problem)) : new Source(path);
   const file = source.parse(ProblemFile, (key) =>
-    Object.hasOwn(RunFile.shape, key) ? " It belongs at the top of the run file." : undefined,
+    key === "setup"
+      ? ' It belongs under "entrypoints".'
+      : Object.hasOwn(RunFile.shape, key)
+        ? " It belongs at the top of the run file."
+        : undefined,
   );
   source.noticeUnused([], unusedProblemKeys);
   source.noticeUnused(["correctness"], ["tolerance"]);
 
   const commands = parseCommands(source, file, peer !== undefined);
-  const gathered = task?.gathered ?? gatherFiles(source, file, folder, commands.all);
+  const gathered = task?.gathered ?? gatherFiles(source, file, folder, commands.all, peer?.mounts);
   // A peer's folder is often a repository's root, but its evaluator is hidden all the same.
   const roles = assignRoles(
     source,
@@ -90,7 +96,10 @@ export function loadProblem(
     ...(peer?.files ?? []),
     ...environment.links,
   ]);
-  const visible = filterFiles(evaluator, (name) => isVisible(name) || environment.links.has(name));
+  const visible = filterFiles(
+    evaluator,
+    (name) => (isVisible(name) && !isRunnerFile(name)) || environment.links.has(name),
+  );
   const hidden = filterFiles(evaluator, (name) => !visible.has(name));
   checkCommands(source, commands, { patterns: scope.include, candidate, hidden });
 

@@ -10,6 +10,8 @@ import { readSettings } from "../../../shared/config/settings.ts";
 import { locate, Source } from "../../../shared/config/source.ts";
 import type { Settings } from "../../../shared/events/settings.ts";
 import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../schemas/problem.ts";
+import { readPeerOptions } from "./peer-options.ts";
+import { PEER_LAYOUTS } from "./peers/peers.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
 import { ProblemFile } from "./problem-folder/schema.ts";
 import { RunFile } from "./schema.ts";
@@ -29,7 +31,8 @@ export function loadRunFile(
         : undefined,
   );
   const problemDir = problemFolder(source, locate(source, ["problem"], file.problem));
-  const { candidate, strategies, ...loaded } = loadProblem(problemDir, file.peer, file);
+  const peer = readPeerOptions(source, file, problemDir);
+  const { candidate, strategies, ...loaded } = loadProblem(problemDir, peer, file);
   const { catalogue, entries, blobs, ...staff } = readCoders(source, file, { candidate });
   const coders = staff.coders.map((coder) =>
     strategies.length > 0 ? { ...coder, strategies } : coder,
@@ -58,7 +61,11 @@ export function loadRunFile(
     settings,
     blobs: [...loaded.blobs, ...blobs],
     notices: [...source.notices, ...loaded.notices],
-    places: { ...loaded.places, ...keyPlaces(source, file, entries, [director]) },
+    places: {
+      ...loaded.places,
+      ...(file.setup && { setup: source.where(["setup"]) }),
+      ...keyPlaces(source, file, entries, [director]),
+    },
     learnFrom: (file.learn_from ?? []).map((run, index) => ({
       where: source.where(["learn_from", index]),
       run,
@@ -105,6 +112,6 @@ function problemFolder(source: Source, found: string): string {
   if (isProblem(folder)) return folder;
   throw source.fault(
     ["problem"],
-    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE} or a task.yml, or an OpenEvolve or ShinkaEvolve example.`,
+    `${displayPath(folder)} must be a folder with a ${PROBLEM_FILE} or a task.yml, or with one of these: ${PEER_LAYOUTS}.`,
   );
 }

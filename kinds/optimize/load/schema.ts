@@ -18,11 +18,7 @@ import {
   word,
 } from "../../../shared/config/schemas/fields.ts";
 import { machine } from "../../../shared/config/schemas/machine.ts";
-
-const Peer = mapping({
-  config: optional(path).describe("Its configuration file, if not the usual one."),
-  metric: optional(word).describe("Which of its evaluator's metrics is the score."),
-});
+import { DataKeys, PeerKeys } from "./peers/schema.ts";
 
 const Search = mapping({
   policy: choice(["islands", "greedy", "independent"])
@@ -46,7 +42,15 @@ export const RunFile = mapping({
     "Earlier runs, whose findings and champions this one starts with.",
   ),
   ...machine,
-  peer: section(Peer).describe("For an OpenEvolve or ShinkaEvolve folder."),
+  peer: section(PeerKeys).describe(
+    "For a peer's folder: one of OpenEvolve, ShinkaEvolve, CORAL or autoresearch.",
+  ),
+  setup: optional(word).describe(
+    "For a peer's folder, a command that installs dependencies. It runs once, with a network.",
+  ),
+  data: optional(list(shorthand("from", DataKeys))).describe(
+    "For a peer's folder, large files or folders from anywhere, mounted read-only and not frozen.",
+  ),
   ...common,
   policies: policiesWith(30, {
     compare_by: choice(["syntax", "bytes"])

@@ -12,7 +12,8 @@ import {
   section,
   text,
 } from "../../../../shared/config/schemas/fields.ts";
-import { type Format, readConfig, type Settings } from "./format.ts";
+import { readConfig } from "./config.ts";
+import type { Format, Settings } from "./evolve.ts";
 
 const Config = z.object({
   prompt: section(z.object({ system_message: optional(text) })),
@@ -29,7 +30,7 @@ const Config = z.object({
 
 export const openEvolve: Format = {
   name: "OpenEvolve",
-  evaluator: "evaluator.py",
+  evaluator: "evaluator",
   seed: "initial_program",
   configPrefix: "config",
   runner: "run_openevolve.py",
@@ -37,10 +38,10 @@ export const openEvolve: Format = {
   read,
 };
 
-function read(folder: string, configPath: string | undefined): Settings {
+function read(folder: string, configPath: string | undefined, script = "evaluator.py"): Settings {
   const { prompt, evaluator } = readConfig(configPath, Config);
   const thresholds = evaluator.cascade_thresholds ?? [0.5, 0.75];
-  const source = readFileSync(join(folder, openEvolve.evaluator), "utf8");
+  const source = readFileSync(join(folder, script), "utf8");
   const stages = new Set(evaluator.cascade_evaluation ? source.match(/evaluate_stage[123]/g) : []);
   const noModel = "evaluator.use_llm_feedback: has no effect, since no model scores a candidate";
   return {

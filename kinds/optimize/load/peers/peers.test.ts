@@ -1,10 +1,8 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { split } from "shlex";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../../../shared/base/errors.ts";
 import { suite } from "../../../../test/support/components.ts";
+import { benchmark } from "../../../../test/support/peers.ts";
 import { folder } from "../../../../test/support/project.ts";
 import { isPeerProblem, loadPeerProblem } from "./peers.ts";
 
@@ -13,29 +11,51 @@ const openEvolve = (evaluator = "", files = {}) =>
 const shinka = (evaluate = "", files = {}) =>
   folder({ "evaluate.py": evaluate, "initial.py": "def play(seed): return seed * 2\n", ...files });
 
-/** Runs the problem's benchmark in its folder, as a launch would. */
-function benchmark(dir, options = {}, env = {}) {
-  const { problem, files } = loadPeerProblem(dir, options);
-  for (const [path, file] of files) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), file.bytes);
-  }
-  const [, ...args] = split(problem.entrypoints.benchmark).map((word) =>
-    word === "{candidate}" ? problem.candidate : word,
-  );
-  const settings = { cwd: dir, encoding: "utf8", env: { ...process.env, ...env } };
-  const { status, stdout, stderr } = spawnSync("python3", args, settings);
-  expect(stdout).toMatch(status === 0 ? /^.+\n$/ : /^$/);
-  const reason = status === 0 ? undefined : stderr.trimEnd().split("\n").at(-1);
-  return { line: status === 0 ? JSON.parse(stdout) : undefined, reason, stderr };
-}
-
 describe("reading a peer's folder", () => {
-  test("takes both an evaluator and a program", () => {
+  test("asks for the program if there is only an evaluator", () => {
     const half = folder({ "evaluator.py": "" });
-    const folders = [openEvolve(), shinka(), half, join(half, "absent")];
-    expect(folders.map(isPeerProblem)).toEqual([true, true, false, false]);
-    expect(() => loadPeerProblem(half, {})).toThrow(/initial_program\.<ext>/);
+    const folders = [openEvolve(), shinka(), half, folder({ "a.py": "" }), join(half, "absent")];
+    expect(folders.map(isPeerProblem)).toEqual([true, true, true, false, false]);
+    expect(() => loadPeerProblem(half, {})).toThrow(/no initial_program\.<ext>.*\{program: PATH\}/);
+  });
+
+  test.each([
+    [["init_program.py", "init_notes.txt"], "init_program.py"],
+    [["initial_program/main.c", "initial_input.txt"], "initial_program"],
+    [["initial_prompt.txt", "initial_prompt_dataset.yaml"], "initial_prompt.txt"],
+    [["initial_program.rs", "init.py"], "initial_program.rs"],
+  ])("finds the program among %j", (names, program) => {
+    const files = Object.fromEntries([...names, "evaluator_stub.py"].map((name) => [name, ""]));
+    expect(loadPeerProblem(folder(files), {}).problem.candidate).toBe(program);
+  });
+
+  test.each([
+    [{ program: ["initial_progam.py"] }, /not in this folder. Did you mean.*initial_program.py/],
+    [{ program: ["../other.py"] }, /not in this folder/],
+    [{ program: ["evaluator.py"] }, /would let coders rewrite evaluator.py/],
+    [{ program: ["initial_program.py", "b.py"] }, /takes one program/],
+    [{ pack: "b.py:join" }, /no "def join" in b.py/],
+  ])("refuses the choice %j", (options, message) => {
+    const load = () => loadPeerProblem(openEvolve("", { "b.py": "" }), options);
+    expect(load).toThrow(InputError);
+    expect(load).toThrow(message);
+  });
+
+  test("does not guess between the tasks in a folder of configs", () => {
+    const config = (text) => ({ prompt: { system_message: text } });
+    const one = { "configs/a.yaml": config("Fit a.") };
+    expect(loadPeerProblem(openEvolve("", one), {}).problem.description).toBe("Fit a.");
+    const dir = openEvolve("", { ...one, "configs/b.yaml": config("Fit b.") });
+    expect(() => loadPeerProblem(dir, {})).toThrow("peer: {config: configs/a.yaml}");
+    expect(loadPeerProblem(dir, { config: "configs/b.yaml" }).problem.description).toBe("Fit b.");
+  });
+
+  test("reads a quoted value whose lines are not indented, as Python does", () => {
+    const config = 'prompt:\n  system_message: "Go\nmuch\n\n  higher."\nevaluator: { timeout: 7 }';
+    expect(loadPeerProblem(openEvolve("", { "config.yaml": config }), {}).problem).toMatchObject({
+      description: "Go much\nhigher.",
+      timeout_seconds: 7,
+    });
   });
 
   test("says which config it chose, and takes another when asked", () => {
@@ -66,7 +86,8 @@ describe("reading a peer's folder", () => {
 
   test("refuses to guess between two programs", () => {
     const dir = folder({ "evaluate.py": "", "initial.go": "", "initial.jl": "" });
-    expect(() => loadPeerProblem(dir, {})).toThrow(/initial.go and initial.jl/);
+    expect(() => loadPeerProblem(dir, {})).toThrow(/initial.go and initial.jl.*peer: \{program/);
+    expect(loadPeerProblem(dir, { program: ["initial.jl"] }).problem.candidate).toBe("initial.jl");
   });
 
   test.each([
@@ -112,6 +133,21 @@ def evaluate(path):
   subprocess.run([sys.executable, "-c", "import mine, openevolve.evaluation_result"], check=True)
   return {"combined_score": 1}`);
     expect(benchmark(dir, {}, { PYTHONPATH: folder({ "mine.py": "" }) }).line.score).toBe(1);
+  });
+
+  test("gets a folder as the text that its launch script would write, or else as a path", () => {
+    const files = {
+      "evaluator.py": `import os
+def evaluate(path):
+  return {"combined_score": -1 if os.path.isdir(path) else int(open(path).read())}`,
+      "initial_program/a.txt": "4",
+      "initial_program/b.txt": "2",
+      "utils/text.py": `def join(dir): return "".join(open(f"{dir}/{n}.txt").read() for n in "ab")`,
+    };
+    const script = { "start.py": "exit(1)\nseed.write_text(join(str(initial_program_dir)))" };
+    expect(benchmark(folder({ ...files, ...script })).line.score).toBe(42);
+    expect(benchmark(folder(files), { pack: "utils/text.py:join" }).line.score).toBe(42);
+    expect(benchmark(folder(files)).line.score).toBe(-1);
   });
 
   const staged = (second, evaluator) =>

@@ -5,7 +5,8 @@ import { z } from "zod";
 import { limits } from "../../../../shared/base/limits.ts";
 import { displayPath, readText } from "../../../../shared/base/user-files.ts";
 import { optional, text } from "../../../../shared/config/schemas/fields.ts";
-import { type Format, readConfig, type Settings } from "./format.ts";
+import { readConfig } from "./config.ts";
+import type { Format, Settings } from "./evolve.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -21,7 +22,7 @@ const Config = z.object({ evo: Evo, evo_config: Evo, job: Job, job_config: Job }
 
 export const shinkaEvolve: Format = {
   name: "ShinkaEvolve",
-  evaluator: "evaluate.py",
+  evaluator: "evaluate",
   seed: "initial",
   configPrefix: "shinka",
   runner: "run_shinka.py",

@@ -47,10 +47,11 @@ export function gatherFiles(
   file: ProblemFile,
   folder: string,
   commands: NamedCommand[],
+  mounts: Gathered["data"] = [],
 ): Gathered {
   const root = realpathSync(repositoryFolder(source, file, folder));
   const inner = relative(root, realpathSync(folder));
-  const data = readDataMounts(source, file, [root, folder]);
+  const data = [...readDataMounts(source, file, [root, folder]), ...mounts];
   const named = [
     ...(file.include ?? []),
     ...[...(file.candidate ?? []), ...(file.visible ?? [])].filter(isFileIn(root)),

@@ -1,13 +1,17 @@
-"""What both runners share: a stdout that carries the score line and nothing else."""
+"""What the runners share, above all a stdout that carries the score line and nothing else."""
 
 from __future__ import annotations
 
+import argparse
+import importlib.util
 import json
 import math
 import numbers
 import os
 import sys
+import tempfile
 import traceback
+from types import ModuleType
 from typing import Any, Callable, NamedTuple, NoReturn
 
 FEEDBACK_BYTES = 8_000
@@ -52,6 +56,37 @@ def fail(reason: str) -> NoReturn:
     os.write(2, f"\n{clip(' '.join(reason.split()), 1_000)}\n".encode())
     # No exit handler or stray thread may print after the reason.
     os._exit(1)
+
+
+def load_module(name: str, path: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, os.path.abspath(path))
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def evolve_parser(description: str) -> argparse.ArgumentParser:
+    """The arguments of a runner that gives one program to one evaluator."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("candidate")
+    parser.add_argument("--evaluator", required=True)
+    parser.add_argument("--metric", required=True)
+    parser.add_argument("--pack", metavar="FILE:FUNCTION")
+    return parser
+
+
+def program_path(options: argparse.Namespace) -> str:
+    """The candidate's path, or that of the one text which the problem's own function makes of it."""
+    path = os.path.abspath(options.candidate)
+    if not options.pack:
+        return path
+    file, _, function = options.pack.rpartition(":")
+    text = getattr(load_module("pawl_pack", file), function)(path)
+    if not isinstance(text, str):
+        raise Rejected(f"{options.pack} returned {type(text).__name__}, not the program's text")
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt", delete=False) as packed:
+        packed.write(text)
+    return packed.name
 
 
 def is_number(value: Any) -> bool:

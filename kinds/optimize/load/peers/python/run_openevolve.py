@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import argparse
-import importlib.util
-import os
 import sys
 from types import ModuleType
 from typing import Any, Callable
 
 from openevolve.evaluation_result import EvaluationResult
-from pawl_launch import Outcome, Rejected, feedback, is_number, launch, main_metric
+from pawl_launch import (
+    Outcome,
+    Rejected,
+    evolve_parser,
+    feedback,
+    is_number,
+    launch,
+    load_module,
+    main_metric,
+    program_path,
+)
 
 
 def evaluate(options: argparse.Namespace) -> Outcome:
-    evaluator = load_evaluator()
-    program = os.path.abspath(options.candidate)
+    evaluator = load_module("evaluation_module", options.evaluator)
+    program = program_path(options)
     if options.cascade is not None and hasattr(evaluator, "evaluate_stage1"):
         thresholds = [float(word) for word in options.cascade.split(",") if word]
         result = cascade(evaluator, program, thresholds)
@@ -30,14 +38,6 @@ def evaluate(options: argparse.Namespace) -> Outcome:
         raise Rejected(failure)
     others = {name: value for name, value in metrics.items() if name != options.metric}
     return Outcome(main_metric(options.metric, metrics), others, {**remarks, **artifacts})
-
-
-def load_evaluator() -> ModuleType:
-    path = os.path.abspath("evaluator.py")
-    spec = importlib.util.spec_from_file_location("evaluation_module", path)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def call(stage: Callable[[str], Any], program: str) -> EvaluationResult:
@@ -94,9 +94,7 @@ def failure_in(metrics: dict[str, Any], main: str) -> str | None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("candidate")
-    parser.add_argument("--metric", required=True)
+    parser = evolve_parser(__doc__)
     parser.add_argument("--cascade", metavar="THRESHOLDS")
     parser.add_argument("--no-artifacts", action="store_true")
     arguments = parser.parse_args()

@@ -10,13 +10,14 @@ import sys
 import tempfile
 from typing import Any
 
-from pawl_launch import Outcome, Rejected, feedback, launch, main_metric
+from pawl_launch import Outcome, Rejected, evolve_parser, feedback, launch, main_metric, program_path
 
 
 def evaluate(options: argparse.Namespace) -> Outcome:
     with tempfile.TemporaryDirectory() as results:
-        program = os.path.abspath(options.candidate)
-        run_script(["--program_path", program, "--results_dir", results, *options.extra])
+        program = program_path(options)
+        arguments = ["--program_path", program, "--results_dir", results, *options.extra]
+        run_script(options.evaluator, arguments)
         verdict = read_result(results, "correct.json")
         if not verdict.get("correct"):
             if os.path.exists(os.path.join(results, "metrics.json")):
@@ -30,9 +31,9 @@ def evaluate(options: argparse.Namespace) -> Outcome:
     return Outcome(score, others, notes_in(metrics))
 
 
-def run_script(arguments: list[str]) -> None:
+def run_script(script: str, arguments: list[str]) -> None:
     """In this process, so that the results are read before a candidate's exit handlers run."""
-    sys.argv = [os.path.abspath("evaluate.py"), *arguments]
+    sys.argv = [os.path.abspath(script), *arguments]
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
     except SystemExit as stop:
@@ -67,9 +68,7 @@ def notes_in(metrics: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("candidate")
-    parser.add_argument("--metric", required=True)
+    parser = evolve_parser(__doc__)
     parser.add_argument("--pass", dest="extra", action="append", default=[], metavar="WORD")
     parsed = parser.parse_args()
     launch(lambda: evaluate(parsed))

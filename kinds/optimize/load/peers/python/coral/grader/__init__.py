@@ -1,0 +1,3 @@
+from .task_grader import TaskGrader
+
+__all__ = ["TaskGrader"]
