@@ -5,7 +5,7 @@ import { buildEvaluator } from "../init/entrypoints.ts";
 import type { Flags } from "../init/flags.ts";
 import { namedByFlags } from "../init/flags.ts";
 import { loadScaffold } from "../init/load-scaffold.ts";
-import { readProject } from "../init/project.ts";
+import { readProject } from "../init/project/project.ts";
 import { chooseAgents } from "../init/staffing.ts";
 import { survey } from "../init/survey.ts";
 import { optimizeRun, projectProblem } from "../init/templates.ts";

@@ -13,7 +13,7 @@ import {
   openTrial,
   type Trial,
 } from "../../kinds/optimize/steps/trial.ts";
-import { createLauncher } from "../../services/evaluator/launcher.ts";
+import { createLauncher } from "../../services/evaluator/main.ts";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { blobReader, fromTree } from "../../shared/base/files.ts";
@@ -24,7 +24,7 @@ import type { Survey } from "./entrypoints.ts";
 import { buildEvaluator } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
 import { loadScaffold } from "./load-scaffold.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "./project/project.ts";
 import { chooseAgents } from "./staffing.ts";
 import { optimizeRun, projectProblem } from "./templates.ts";
 

@@ -3,8 +3,8 @@ import { InputError } from "../../shared/base/errors.ts";
 import { confine, matcher } from "../../shared/base/files.ts";
 import { didYouMean } from "../../shared/base/text.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
-import { readPackage } from "./languages/node.ts";
-import type { Project } from "./project.ts";
+import { readPackage } from "./project/node.ts";
+import type { Project } from "./project/project.ts";
 
 const SOURCE = /\.(pyx?|[cm]?[jt]sx?|rs|go|c|cc|cpp|cxx|h|hpp|cu|f90|java|kt|rb|zig|swift|lua)$/;
 

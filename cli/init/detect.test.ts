@@ -8,9 +8,9 @@ import { UserConfig } from "../../shared/config/schemas/catalogue.ts";
 import { Source } from "../../shared/config/source.ts";
 import { node, python, rust } from "../../test/support/repositories.ts";
 import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
-import { detect } from "./detect.ts";
 import { compiledFirst, toEntrypoint } from "./entrypoints.ts";
 import { pickModels } from "./models.ts";
+import { detect } from "./project/detect.ts";
 
 const inMemory = (files) => ({
   name: "p",
@@ -32,7 +32,12 @@ describe("detection", () => {
   test.each([
     [
       "pytest",
-      { "a.py": "", "test_a.py": "def test_a(): ...", "benchmarks/run.py": "", "benchmarks/install_deps.py": "" },
+      {
+        "a.py": "",
+        "test_a.py": "def test_a(): ...",
+        "benchmarks/run.py": "",
+        "benchmarks/install_deps.py": "",
+      },
       { check: "python3 -m pytest -q -x", time: ["python3 benchmarks/run.py"] },
     ],
     [
@@ -59,12 +64,25 @@ describe("detection", () => {
     ],
     [
       "npm, whose install script is no benchmark",
-      { "a.js": "", "package.json": JSON.stringify({ scripts: { "bench:install": "x", "bench:deps": "npm install --prefix bench", "bench:run": "node go.js" } }) },
+      {
+        "a.js": "",
+        "package.json": JSON.stringify({
+          scripts: {
+            "bench:install": "x",
+            "bench:deps": "npm install --prefix bench",
+            "bench:run": "node go.js",
+          },
+        }),
+      },
       { time: ["node go.js"] },
     ],
     [
       "pnpm, at the project's version",
-      { "a.js": "", "pnpm-workspace.yaml": "", "package.json": '{"packageManager": "pnpm@9.1.0+sha1"}' },
+      {
+        "a.js": "",
+        "pnpm-workspace.yaml": "",
+        "package.json": '{"packageManager": "pnpm@9.1.0+sha1"}',
+      },
       { setup: expect.stringMatching(/pnpm@9\.1\.0 && pnpm install/), time: [] },
     ],
     [
@@ -76,7 +94,11 @@ describe("detection", () => {
         time: ["python3 -m pytest -q test_a.py --benchmark-only"],
       },
     ],
-    ["Poetry", { "a.py": "", "poetry.lock": "" }, { setup: expect.stringContaining("poetry install"), time: [] }],
+    [
+      "Poetry",
+      { "a.py": "", "poetry.lock": "" },
+      { setup: expect.stringContaining("poetry install"), time: [] },
+    ],
     [
       "Gradle, with its JMH plugin",
       { "A.java": "", "src/jmh/B.java": "@Benchmark", "build.gradle": 'id "me.champeau.jmh"' },
@@ -101,7 +123,11 @@ describe("detection", () => {
         "Cargo.toml": '[dev-dependencies]\ncriterion = "0.5"\n',
         "benches/speed.rs": "use criterion::Criterion;",
       },
-      { setup: "sh pawl_cargo_vendor.sh", check: "cargo test", time: ["cargo bench --bench speed"] },
+      {
+        setup: "sh pawl_cargo_vendor.sh",
+        check: "cargo test",
+        time: ["cargo bench --bench speed"],
+      },
     ],
     [
       "go",

@@ -15,7 +15,7 @@ import { draftingTools } from "./drafting-tools.ts";
 import type { Survey } from "./entrypoints.ts";
 import { buildEvaluator, CLOCK, type Evaluator, toEntrypoint } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "./project/project.ts";
 import type { Staffing } from "./templates.ts";
 
 const limits = { capUsd: 0.5, sourceChars: 20_000, testChars: 4_000, listingChars: 3_000 };

@@ -1,14 +1,14 @@
 /** What the model that drafts an evaluator may do: read the project's files, and run its code in a sandbox. */
 import { z } from "zod";
 import { launch } from "../../kinds/optimize/steps/trial.ts";
-import { type Toolbox, tool, toolbox } from "../../services/worker/toolbox/tool.ts";
+import { type Toolbox, tool, toolbox } from "../../services/worker/main.ts";
 import { failureExcerpt } from "../../shared/base/failure-excerpt.ts";
 import { confine } from "../../shared/base/files.ts";
 import { fenced, keepStart } from "../../shared/base/text.ts";
 import { type BuiltProject, buildProject } from "./built-project.ts";
 import type { Survey } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "./project/project.ts";
 
 const limits = { fileChars: 20_000, outputChars: 4_000, timeoutMs: 120_000 };
 

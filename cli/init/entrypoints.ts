@@ -2,9 +2,10 @@
 import { quote } from "shlex";
 import { recognize } from "../../kinds/optimize/frameworks/index.ts";
 import type { FrameworkName } from "../../kinds/optimize/schemas/problem.ts";
-import type { Environment } from "../../shared/sandbox/environment.ts";
-import { GO_CACHE, GO_CACHE_SCRIPT, GO_ENV } from "./languages/go.ts";
-import { CARGO_ENV } from "./languages/rust.ts";
+import type { Environment } from "../../shared/base/environment.ts";
+import { GO_CACHE, GO_CACHE_SCRIPT, GO_ENV } from "./project/go.ts";
+import type { Project } from "./project/project.ts";
+import { CARGO_ENV } from "./project/rust.ts";
 import {
   CARGO_BUILD,
   CARGO_BUILD_SCRIPT,
@@ -14,9 +15,8 @@ import {
   CARGO_TEST_SCRIPT,
   INLINE_TESTS,
   INLINE_TESTS_SCRIPT,
-} from "./languages/rust-scripts.ts";
-import { inTurn, TIMED, type Tooling } from "./languages/tooling.ts";
-import type { Project } from "./project.ts";
+} from "./project/rust-scripts.ts";
+import { inTurn, TIMED, type Tooling } from "./project/tooling.ts";
 
 /** Shell commands, and what they need. */
 export interface Commands extends Omit<Tooling, "benchmarks"> {

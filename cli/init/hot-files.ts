@@ -1,13 +1,14 @@
 /** Profiles a project's benchmark, to find which of its many source files are worth changing. */
-import { readHotFiles } from "../../kinds/optimize/profiler/profiler.ts";
+
 import { profile } from "../../kinds/optimize/steps/profile.ts";
+import { readHotFiles } from "../../kinds/optimize/steps/profiler.ts";
 import { whileSaying } from "../io/activity.ts";
 import { say } from "../io/output.ts";
 import { offer } from "./ask.ts";
 import { buildProject } from "./built-project.ts";
 import type { Survey } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "./project/project.ts";
 
 /** Of the time that is spent in the source files. */
 const LEAST_SHARE = 0.03;

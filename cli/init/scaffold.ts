@@ -8,7 +8,7 @@ import { asDraft, refuseUnisolated } from "./confirm-draft.ts";
 import { buildEvaluator } from "./entrypoints.ts";
 import type { InitFlags } from "./flags.ts";
 import { namedByFlags } from "./flags.ts";
-import { readProject } from "./project.ts";
+import { readProject } from "./project/project.ts";
 import { chooseAgents } from "./staffing.ts";
 import { survey } from "./survey.ts";
 import {

@@ -10,12 +10,12 @@ import { findMentionedFiles } from "../io/ignored-files.ts";
 import { say, table } from "../io/output.ts";
 import { ask } from "./ask.ts";
 import { chooseCandidateFiles, findSourceFiles, isHarness } from "./candidate.ts";
-import { detect } from "./detect.ts";
 import type { Survey } from "./entrypoints.ts";
 import { compiledFirst } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
-import { type Benchmark, inTurn } from "./languages/tooling.ts";
-import type { Project } from "./project.ts";
+import { detect } from "./project/detect.ts";
+import type { Project } from "./project/project.ts";
+import { type Benchmark, inTurn } from "./project/tooling.ts";
 
 /** With more source files than this, a profile says which of them matter. */
 const MOST_UNASKED_FILES = 12;

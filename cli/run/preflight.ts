@@ -3,6 +3,8 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
+import type { Environment } from "../../shared/base/environment.ts";
+import { withEnvironment } from "../../shared/base/environment.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { fromTree, type ReadBlob, sha256 } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
@@ -20,8 +22,6 @@ import {
   prepareSandboxes,
   whyNot,
 } from "../../shared/sandbox/choose.ts";
-import type { Environment } from "../../shared/sandbox/environment.ts";
-import { withEnvironment } from "../../shared/sandbox/environment.ts";
 import type { ExecResult, Sandboxes, SandboxSpec } from "../../shared/sandbox/sandbox.ts";
 import { configDir } from "../../shared/vendors/keys.ts";
 import { say } from "../io/output.ts";

@@ -3,6 +3,7 @@
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
 import { LRUCache } from "lru-cache";
+import { withEnvironment } from "../../shared/base/environment.ts";
 import { LimitError } from "../../shared/base/errors.ts";
 import { type Files, toTree } from "../../shared/base/files.ts";
 import { formatBytes, limits } from "../../shared/base/limits.ts";
@@ -10,7 +11,6 @@ import { type Device, describeCards } from "../../shared/devices/devices.ts";
 import { findDeviceNode } from "../../shared/devices/smi.ts";
 import type { Launch, Launched, Launcher } from "../../shared/run/launch.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
-import { withEnvironment } from "../../shared/sandbox/environment.ts";
 import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import type { DeviceWatch } from "./device-watch.ts";

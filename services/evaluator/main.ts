@@ -7,6 +7,7 @@ import { evaluator } from "./evaluator.ts";
 import { type GpuService, serveGpuQueues } from "./gpu-queues.ts";
 
 export { runStep } from "./evaluator.ts";
+export { createLauncher } from "./launcher.ts";
 
 export interface EvaluatorOptions extends Partial<Omit<Intake, "queueNames">> {
   /** Whether it runs remote back ends' commands, which no sandbox confines. */

@@ -6,6 +6,8 @@ import type { Filled, FormRequest } from "./fill-form.ts";
 import { apis } from "./models/open.ts";
 import { type WorkerParts, worker } from "./worker.ts";
 
+export { type Toolbox, tool, toolbox } from "./toolbox/tool.ts";
+
 export function startWorker(
   parts: WorkerParts,
   intake: Intake,

@@ -43,7 +43,7 @@ export const BaseProblem = z.object({
     image: z.string().optional(),
     /** The tree from which Docker installs the project's dependencies on top of the image. */
     packages: Hash.optional(),
-    /** Variables for every command. shared/sandbox/environment.ts says how values are read. */
+    /** Variables for every command. shared/base/environment.ts says how values are read. */
     env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
     /** Programs of this machine's that are not on its PATH, such as the Python of a project's virtualenv. */
     hostPrograms: z.array(z.string()).optional(),

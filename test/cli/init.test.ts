@@ -12,7 +12,16 @@ import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
 import { listUserFiles } from "../../shared/run/load.ts";
 import { suite } from "../support/components.ts";
 import { folder, pawl, root } from "../support/project.ts";
-import { git, node, python, RUST_TESTS, repository, rust, userOf, writing } from "../support/repositories.ts";
+import {
+  git,
+  node,
+  python,
+  RUST_TESTS,
+  repository,
+  rust,
+  userOf,
+  writing,
+} from "../support/repositories.ts";
 import { call, toolResults } from "../support/vendor.ts";
 
 const read = (dir, path) => fs.readFileSync(join(dir, path), "utf8");
@@ -204,7 +213,9 @@ suite("init", ["python", "bwrap"], () => {
     const looking = [
       call("read_file", { path: "tests/test_sums.py" }),
       call("read_file", { path: "notes.txt" }),
-      call("run_command", { command: "python3 -c 'import sums; print(sums.total(4))'; cat notes.txt" }),
+      call("run_command", {
+        command: "python3 -c 'import sums; print(sums.total(4))'; cat notes.txt",
+      }),
     ];
     const turns = [looking, [call("submit", fixed)], [call("submit", draft)]];
     const { vendor, env } = await userOf((_, turn) => ({ calls: turns[turn] }));

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { chooseCandidateFiles } from "../../cli/init/candidate.ts";
-import { readProject } from "../../cli/init/project.ts";
+import { readProject } from "../../cli/init/project/project.ts";
 import { loadProblem } from "../../kinds/optimize/load/problem.ts";
 import { blobReader, fromTree } from "../../shared/base/files.ts";
 import { inScope } from "../../shared/base/scope.ts";

@@ -1,7 +1,7 @@
 /** What the gate demands of a benchmark and a check, and what it makes of a benchmark's cases. */
 import { expect, test } from "vitest";
-import { chooseTimeLimits } from "../../kinds/optimize/steps/time-limits.ts";
 import { readState } from "../../cli/io/summary.ts";
+import { chooseTimeLimits } from "../../kinds/optimize/steps/time-limits.ts";
 import { SLOW } from "../support/components.ts";
 import { project, run, runDirOf, scoring, verdictsOf } from "../support/project.ts";
 import { KEY, startVendor } from "../support/vendor.ts";
@@ -11,7 +11,13 @@ const withCases = (a, b) => `answer=42\na=${a}\nb=${b}\n`;
 test("cases: one that is lost or sacrificed blocks the crown, and all are reported", async () => {
   const dir = project({
     script: [withCases(1, ""), withCases(1, 20), withCases(2, 12), withCases(0.1, 14)],
-    problem: { score: { metric: "cost", direction: "minimize", pattern: "^(?<case>\\w+) took (?<score>\\S+)" } },
+    problem: {
+      score: {
+        metric: "cost",
+        direction: "minimize",
+        pattern: "^(?<case>\\w+) took (?<score>\\S+)",
+      },
+    },
     files: {
       "problem/candidate.sh": withCases(10, 10),
       "problem/bench.sh": '. "./$1"\necho "first took $a"\necho "second took $b"\n',
@@ -28,16 +34,30 @@ test("cases: one that is lost or sacrificed blocks the crown, and all are report
 });
 
 test.each([
-  ["correctness", { "problem/check.sh": ". ./installed.sh\necho all is well" }, /check still passes.*all is well/s],
-  ["benchmark", { "problem/bench.sh": '. ./installed.sh\necho "{\\"score\\": $score}"' }, /still gives its score/],
-])("a %s command that runs another copy is refused before any call", async (key, files, message) => {
-  const vendor = await startVendor(() => ({ content: "Done." }));
-  const dir = project({ run: vendor.config, files: { "problem/installed.sh": scoring(10), ...files } });
-  const { code, stderr } = await run(dir, [], { MOCK_KEY: KEY });
-  expect([code, vendor.requests]).toEqual([2, []]);
-  expect(stderr).toContain(`entrypoints.${key}`);
-  expect(stderr).toMatch(message);
-});
+  [
+    "correctness",
+    { "problem/check.sh": ". ./installed.sh\necho all is well" },
+    /check still passes.*all is well/s,
+  ],
+  [
+    "benchmark",
+    { "problem/bench.sh": '. ./installed.sh\necho "{\\"score\\": $score}"' },
+    /still gives its score/,
+  ],
+])(
+  "a %s command that runs another copy is refused before any call",
+  async (key, files, message) => {
+    const vendor = await startVendor(() => ({ content: "Done." }));
+    const dir = project({
+      run: vendor.config,
+      files: { "problem/installed.sh": scoring(10), ...files },
+    });
+    const { code, stderr } = await run(dir, [], { MOCK_KEY: KEY });
+    expect([code, vendor.requests]).toEqual([2, []]);
+    expect(stderr).toContain(`entrypoints.${key}`);
+    expect(stderr).toMatch(message);
+  },
+);
 
 test("a build that fails on broken files does not hide a benchmark that ignores its product", async () => {
   const entrypoints = {
@@ -45,7 +65,9 @@ test("a build that fails on broken files does not hide a benchmark that ignores 
     correctness: "sh check.sh built.sh {seed}",
     benchmark: "sh bench.sh installed.sh",
   };
-  const { code, stderr } = await run(project({ problem: { entrypoints }, files: { "problem/installed.sh": scoring(10) } }));
+  const { code, stderr } = await run(
+    project({ problem: { entrypoints }, files: { "problem/installed.sh": scoring(10) } }),
+  );
   expect([code, stderr]).toEqual([2, expect.stringContaining("entrypoints.benchmark")]);
 });
 

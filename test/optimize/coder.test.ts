@@ -3,11 +3,17 @@ import { expect, test } from "vitest";
 import { eventsOf, project, run, scoring } from "../support/project.ts";
 import { call, KEY, startVendor, toolResults } from "../support/vendor.ts";
 
-const submitting = (content) => [call("write_file", { path: "candidate.sh", content }), call("run_eval")];
+const submitting = (content) => [
+  call("write_file", { path: "candidate.sh", content }),
+  call("run_eval"),
+];
 const promptOf = ({ messages }) => JSON.stringify(messages.slice(0, 2));
 
 test("its shell has the problem's variables and build, and it is told only the commands that it may see", async () => {
-  const turns = [[call("run_command", { command: "echo $FLAVOUR; sh check.sh built.sh 1" })], submitting(scoring(5))];
+  const turns = [
+    [call("run_command", { command: "echo $FLAVOUR; sh check.sh built.sh 1" })],
+    submitting(scoring(5)),
+  ];
   const vendor = await startVendor((_, turn) => ({ calls: turns[turn] ?? [] }));
   const dir = project({
     run: vendor.config,
@@ -37,8 +43,15 @@ test("it sees what an earlier candidate changed, and a run ends when it has twic
   const dir = project({ run: { ...vendor.config, policies: { max_iterations: 9 } } });
   const { json } = await run(dir, [], { MOCK_KEY: KEY });
   // The crowning in the second iteration cancels what was said in the first.
-  expect(json).toMatchObject({ status: "done", iterations: 3, champion_score: 5, certificate: { confirmed: true } });
+  expect(json).toMatchObject({
+    status: "done",
+    iterations: 3,
+    champion_score: 5,
+    certificate: { confirmed: true },
+  });
   expect(json.stop_reason).toContain("nothing is left to try");
   expect([vendor.requests.length, eventsOf(dir, "finish.declared").length]).toEqual([5, 3]);
-  expect(promptOf(vendor.requests[2])).toMatch(/worse than the baseline: cost 20.*-score=10\\n\+score=20/);
+  expect(promptOf(vendor.requests[2])).toMatch(
+    /worse than the baseline: cost 20.*-score=10\\n\+score=20/,
+  );
 });

@@ -4,28 +4,39 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { buildEvaluator } from "../../cli/init/entrypoints.ts";
-import { detect } from "../../cli/init/detect.ts";
+import { detect } from "../../cli/init/project/detect.ts";
 import { recognize, withResults } from "../../kinds/optimize/frameworks/index.ts";
-import { profilerScripts } from "../../kinds/optimize/profiler/profiler.ts";
+import { profilerScripts } from "../../kinds/optimize/load/profiler/scripts.ts";
 import { readOutput } from "../../kinds/optimize/steps/read-output.ts";
+import { withEnvironment } from "../../shared/base/environment.ts";
 import { readFolder } from "../../shared/base/folder.ts";
 import { limits } from "../../shared/base/limits.ts";
-import { withEnvironment } from "../../shared/sandbox/environment.ts";
 import { benchmarkPython, suite } from "../support/components.ts";
 import { folder, root } from "../support/project.ts";
 
-const PATH = [join(benchmarkPython, "bin"), join(root, "node_modules/.bin"), process.env.PATH].join(delimiter);
+const PATH = [join(benchmarkPython, "bin"), join(root, "node_modules/.bin"), process.env.PATH].join(
+  delimiter,
+);
 
 async function shell(cwd, line, variables) {
   const [program, ...args] = withEnvironment(variables, ["sh", "-c", line]);
-  const env = Object.fromEntries(Object.entries({ ...process.env, PATH }).filter(([name]) => !name.startsWith("VITEST")));
+  const env = Object.fromEntries(
+    Object.entries({ ...process.env, PATH }).filter(([name]) => !name.startsWith("VITEST")),
+  );
   return promisify(execFile)(program, args, { cwd, env });
 }
 
-const projectOf = (files) => ({ paths: Object.keys(files), read: (path) => files[path] ?? "", hasProgram: () => true });
+const projectOf = (files) => ({
+  paths: Object.keys(files),
+  read: (path) => files[path] ?? "",
+  hasProgram: () => true,
+});
 
 /** A sleep is never short, so these bounds test the reader's units and not the machine's speed. */
-async function expectCases(framework, { files, prepare = "true", command, names, picked = [], env }) {
+async function expectCases(
+  framework,
+  { files, prepare = "true", command, names, picked = [], env },
+) {
   expect(recognize(command, projectOf(files))).toBe(framework);
   const dir = folder(files);
   await shell(dir, prepare, env);
@@ -44,7 +55,8 @@ suite("Python's frameworks", ["benchmark-python"], () => {
     expectCases("pytest-benchmark", {
       files: {
         "run.sh": "python3 -m pytest -q\n",
-        "test_a.py": "import time\ndef test_nap(benchmark): benchmark(time.sleep, 0.005)\ndef test_quick(benchmark): benchmark(abs, 1)\ndef test_other(benchmark): assert False\n",
+        "test_a.py":
+          "import time\ndef test_nap(benchmark): benchmark(time.sleep, 0.005)\ndef test_quick(benchmark): benchmark(abs, 1)\ndef test_other(benchmark): assert False\n",
       },
       command: "sh run.sh",
       picked: ["nap", "quick"],
@@ -53,7 +65,10 @@ suite("Python's frameworks", ["benchmark-python"], () => {
 
   test("pyperf's runner", () =>
     expectCases("pyperf", {
-      files: { "b.py": "import pyperf, time\nr = pyperf.Runner()\nr.bench_func('nap', time.sleep, 0.005)\nr.bench_func('quick', abs, 1)\n" },
+      files: {
+        "b.py":
+          "import pyperf, time\nr = pyperf.Runner()\nr.bench_func('nap', time.sleep, 0.005)\nr.bench_func('quick', abs, 1)\n",
+      },
       command: "python3 b.py",
       names: ["nap", "quick"],
     }));
@@ -97,13 +112,16 @@ BENCHMARK_MAIN();`,
 });
 
 suite("Rust's frameworks", ["cargo"], () => {
-  const manifest = (more) => `[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n[profile.bench]\nopt-level = 0\n${more}`;
+  const manifest = (more) =>
+    `[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n[profile.bench]\nopt-level = 0\n${more}`;
   const nap = "std::thread::sleep(std::time::Duration::from_millis(5))";
 
   test("criterion", () =>
     expectCases("criterion", {
       files: {
-        "Cargo.toml": manifest('[dev-dependencies]\ncriterion = { version = "0.7", default-features = false, features = ["cargo_bench_support"] }\n[[bench]]\nname = "speed"\nharness = false\n'),
+        "Cargo.toml": manifest(
+          '[dev-dependencies]\ncriterion = { version = "0.7", default-features = false, features = ["cargo_bench_support"] }\n[[bench]]\nname = "speed"\nharness = false\n',
+        ),
         "src/lib.rs": "",
         "benches/speed.rs": `fn all(c: &mut criterion::Criterion) {
   c.benchmark_group("a b").bench_function("nap", |b| b.iter(|| ${nap}));
@@ -148,7 +166,10 @@ func BenchmarkOther(b *testing.B) { b.Fatal() }`,
     }));
 
   test("the root package is compiled off the clock", () => {
-    const commands = { check: "go test ./...", time: detect(projectOf(files), ["a.go"]).benchmarks[0].command };
+    const commands = {
+      check: "go test ./...",
+      time: detect(projectOf(files), ["a.go"]).benchmarks[0].command,
+    };
     expect(buildEvaluator(projectOf(files), ["a.go"], commands)).toMatchObject({
       entrypoints: { build: "go test -c -o ./pawl-timed ." },
       score: { framework: "go" },
@@ -185,7 +206,8 @@ suite("vitest bench", ["npm"], () => {
 });
 
 suite("JMH", ["maven"], () => {
-  const dependency = (name) => `<dependency><groupId>org.openjdk.jmh</groupId><artifactId>${name}</artifactId><version>1.37</version></dependency>`;
+  const dependency = (name) =>
+    `<dependency><groupId>org.openjdk.jmh</groupId><artifactId>${name}</artifactId><version>1.37</version></dependency>`;
 
   test("as it is detected in a Maven project, for throughput and with parameters", () => {
     const files = {
@@ -202,15 +224,31 @@ import org.openjdk.jmh.annotations.*;
     };
     const { setup, build, benchmarks, env } = detect(projectOf(files), ["A.java"]);
     const names = ["a.Speed.nap ms=5", "a.Speed.quick ms=5"];
-    return expectCases("jmh", { files, env, prepare: `${setup} && ${build}`, command: benchmarks[0].command, names });
+    return expectCases("jmh", {
+      files,
+      env,
+      prepare: `${setup} && ${build}`,
+      command: benchmarks[0].command,
+      names,
+    });
   });
 });
 
 suite("the profiler", ["perf"], () => {
   test("charges native code's time to its function and its line", async () => {
-    const source = "volatile long sum;\n__attribute__((noinline)) void spin(void) {\n  for (long at = 0; at < 300000000; at++) sum += at;\n}\nint main(void) { spin(); }\n";
-    const dir = folder({ "spin.c": source, ...Object.fromEntries(profilerScripts()) });
-    const { stdout } = await shell(dir, "cc -O1 -g spin.c && sh .pawl/profiler/run.sh native ./a.out");
-    expect(stdout).toMatch(/By function:\n.*% {2}spin \(spin\.c\)\n(.*\n)*By line:\n.*spin\.c:3 {2}for \(long/);
+    const source =
+      "volatile long sum;\n__attribute__((noinline)) void spin(void) {\n  for (long at = 0; at < 300000000; at++) sum += at;\n}\nint main(void) { spin(); }\n";
+    const scripts = [...profilerScripts()].map(([name, { bytes }]) => [
+      `.pawl/profiler/${name}`,
+      bytes,
+    ]);
+    const dir = folder({ "spin.c": source, ...Object.fromEntries(scripts) });
+    const { stdout } = await shell(
+      dir,
+      "cc -O1 -g spin.c && sh .pawl/profiler/run.sh native ./a.out",
+    );
+    expect(stdout).toMatch(
+      /By function:\n.*% {2}spin \(spin\.c\)\n(.*\n)*By line:\n.*spin\.c:3 {2}for \(long/,
+    );
   });
 });

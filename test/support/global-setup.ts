@@ -49,7 +49,9 @@ const COMPONENTS = {
       ? undefined
       : "c++ does not find Google Benchmark",
   perf: () =>
-    answers("perf", "stat", "-e", "cpu-clock:u", "true") ? undefined : "perf is absent or not allowed",
+    answers("perf", "stat", "-e", "cpu-clock:u", "true")
+      ? undefined
+      : "perf is absent or not allowed",
   npm: () => onPath("npm"),
   "benchmark-python": () =>
     existsSync(join(benchmarkPython, "installed"))

@@ -60,4 +60,3 @@ export const writing =
     turn < versions.length
       ? { calls: [call("write_file", { path, content: versions[turn] }), call("run_eval")] }
       : { content: "Done." };
-

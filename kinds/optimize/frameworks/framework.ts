@@ -1,7 +1,7 @@
 /** What Pawl knows of one benchmark framework: how to spot it, how to run it, and how to read it. */
 import type { z } from "zod";
+import type { Environment } from "../../../shared/base/environment.ts";
 import type { Files } from "../../../shared/base/files.ts";
-import type { Environment } from "../../../shared/sandbox/environment.ts";
 
 export interface Framework {
   isRunBy(use: Use): boolean;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { literalValue } from "../../../shared/sandbox/environment.ts";
+import { literalValue } from "../../../shared/base/environment.ts";
 import {
   anyOf,
   type Framework,

@@ -1,5 +1,5 @@
 /** The benchmark frameworks whose own results Pawl reads. */
-import type { Environment } from "../../../shared/sandbox/environment.ts";
+import type { Environment } from "../../../shared/base/environment.ts";
 import type { FrameworkName } from "../schemas/problem.ts";
 import { criterion } from "./criterion.ts";
 import type { Framework, ProjectTexts } from "./framework.ts";

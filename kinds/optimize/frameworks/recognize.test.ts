@@ -31,5 +31,7 @@ test.each([
   ["java -jar target/benchmarks.jar", "jmh"],
   ["go test ./...", undefined],
 ])("%s runs %s", (line, name) => {
-  expect(recognize(line, { paths: Object.keys(files), read: (path) => files[path] ?? "" })).toBe(name);
+  expect(recognize(line, { paths: Object.keys(files), read: (path) => files[path] ?? "" })).toBe(
+    name,
+  );
 });

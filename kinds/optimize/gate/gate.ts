@@ -7,7 +7,6 @@ import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { Move } from "../../../shared/run/moves.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
-import { mayProfile } from "../profiler/profiler.ts";
 import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
 import {
   findChampion,
@@ -86,7 +85,7 @@ export function preparationStep(run: Run): Step | undefined {
   if (isBaseline && !found(node, "probed")) return { name: "probe", nodeId: node.id };
   const isProfiled =
     run.problem.entrypoints.profile ??
-    (!isRehearsal(run) && hasCoders(run) && mayProfile(run.problem));
+    (!isRehearsal(run) && hasCoders(run) && run.problem.trees.profiler);
   if (isProfiled && !found(node, "profiled")) return { name: "profile", nodeId: node.id };
   return undefined;
 }

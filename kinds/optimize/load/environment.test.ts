@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { fromTree, blobReader } from "../../../shared/base/files.ts";
-import { withEnvironment } from "../../../shared/sandbox/environment.ts";
+import { withEnvironment } from "../../../shared/base/environment.ts";
+import { blobReader, fromTree } from "../../../shared/base/files.ts";
 import { folder } from "../../../test/support/project.ts";
 import { repository } from "../../../test/support/repositories.ts";
 import { loadProblem } from "./problem.ts";
@@ -15,7 +15,12 @@ afterEach(() => vi.unstubAllEnvs());
 
 const entrypoints = { correctness: "{python} check.py", benchmark: "{python} check.py" };
 const project = (candidate, files, keys = {}) =>
-  repository({ "problem.yaml": { candidate, entrypoints, ...keys }, "check.py": "", [candidate]: "", ...files });
+  repository({
+    "problem.yaml": { candidate, entrypoints, ...keys },
+    "check.py": "",
+    [candidate]: "",
+    ...files,
+  });
 const environmentAt = (path) => ({ [`${path}pyvenv.cfg`]: "", [`${path}bin/python`]: "" });
 
 test.each([
@@ -25,11 +30,20 @@ test.each([
   ["code/sums/core.py", { "setup.cfg": "package_dir =\n    = code\n" }],
   ["sums/core.py", {}],
 ])("%s is imported, and not an installed copy (%#)", (module, more) => {
-  const files = { [module]: "print('candidate')", [module.replace("core", "__init__")]: "", ...more };
+  const files = {
+    [module]: "print('candidate')",
+    [module.replace("core", "__init__")]: "",
+    ...more,
+  };
   const cwd = project(module, files);
   const installed = folder({ "sums/__init__.py": "", "sums/core.py": "print('installed')" });
   const script = `import sys; sys.path[:1] = []; sys.path.append("${installed}"); import sums.core`;
-  const [program, ...args] = withEnvironment(loadProblem(cwd).problem.sandbox.env, ["python3", "-B", "-c", script]);
+  const [program, ...args] = withEnvironment(loadProblem(cwd).problem.sandbox.env, [
+    "python3",
+    "-B",
+    "-c",
+    script,
+  ]);
   expect(String(execFileSync(program, args, { cwd }))).toBe("candidate\n");
 });
 
@@ -37,13 +51,17 @@ test("a virtualenv in the project is put on PATH and linked, unless another is a
   const dir = project("a.py", { ".gitignore": ".venv", ...environmentAt(".venv/") });
   const { problem, blobs } = loadProblem(dir);
   expect(problem.sandbox.env.PATH).toBe(`${dir}/.venv/bin:$PATH`);
-  expect(String(fromTree(problem.trees.visible, blobReader(blobs)).get(".venv").bytes)).toBe(`${dir}/.venv`);
+  expect(String(fromTree(problem.trees.visible, blobReader(blobs)).get(".venv").bytes)).toBe(
+    `${dir}/.venv`,
+  );
   vi.stubEnv("VIRTUAL_ENV", folder());
   expect(loadProblem(dir).problem.sandbox.env.PATH).toBeUndefined();
 });
 
 test("a virtualenv that is committed, or that leads elsewhere, is not shown to the sandbox", () => {
-  expect(loadProblem(project("a.py", environmentAt("env/"))).problem.sandbox.hostPrograms).toBeUndefined();
+  expect(
+    loadProblem(project("a.py", environmentAt("env/"))).problem.sandbox.hostPrograms,
+  ).toBeUndefined();
   const dir = project("a.py", { ".gitignore": ".venv", ...environmentAt(".venv/") });
   symlinkSync(folder(), join(dir, ".venv/lib"));
   expect(loadProblem(dir).problem.sandbox.hostPrograms).toBeUndefined();
@@ -67,12 +85,21 @@ test("an editable install of another of the project's packages is imported from 
 });
 
 test("Poetry is asked for its environment, and conda's is found by its name", () => {
-  const home = folder({ ...environmentAt("poetry/"), "envs/sums/conda-meta/history": "", "envs/sums/bin/python": "", "bin/poetry": '#!/bin/sh\necho "$HOME/poetry"' });
-  execFileSync("sh", ["-c", 'mkdir .conda && echo "$PWD/envs/sums" > .conda/environments.txt'], { cwd: home });
+  const home = folder({
+    ...environmentAt("poetry/"),
+    "envs/sums/conda-meta/history": "",
+    "envs/sums/bin/python": "",
+    "bin/poetry": '#!/bin/sh\necho "$HOME/poetry"',
+  });
+  execFileSync("sh", ["-c", 'mkdir .conda && echo "$PWD/envs/sums" > .conda/environments.txt'], {
+    cwd: home,
+  });
   chmodSync(join(home, "bin/poetry"), 0o755);
   vi.stubEnv("HOME", home);
   vi.stubEnv("PATH", `${home}/bin:${process.env.PATH}`);
   const programsWith = (files) => loadProblem(project("a.py", files)).problem.sandbox.hostPrograms;
   expect(programsWith({ "poetry.lock": "" })).toEqual([`${home}/poetry/bin/python`]);
-  expect(programsWith({ "environment.yml": "name: sums\r\n" })).toEqual([`${home}/envs/sums/bin/python`]);
+  expect(programsWith({ "environment.yml": "name: sums\r\n" })).toEqual([
+    `${home}/envs/sums/bin/python`,
+  ]);
 });

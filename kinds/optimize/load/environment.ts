@@ -1,7 +1,7 @@
 /** The variables and the host's environments with which a problem's commands run. */
 import { join } from "node:path";
+import { literalValue } from "../../../shared/base/environment.ts";
 import type { File, Files } from "../../../shared/base/files.ts";
-import { literalValue } from "../../../shared/sandbox/environment.ts";
 import type { Problem } from "../schemas/problem.ts";
 import { findPythonEnvironment } from "./python/environment.ts";
 import { findImportRoots } from "./python/import-roots.ts";

@@ -22,6 +22,7 @@ import { gatherFiles } from "./problem-folder/files.ts";
 import { readGpuNeed } from "./problem-folder/resources.ts";
 import { ProblemFile, unusedProblemKeys } from "./problem-folder/schema.ts";
 import { assignRoles } from "./problem-roles.ts";
+import { profilerScripts } from "./profiler/scripts.ts";
 import { readRemote } from "./remote.ts";
 import { RunFile } from "./schema.ts";
 import { chooseFramework, readScoring } from "./score.ts";
@@ -122,6 +123,8 @@ export function loadProblem(
   const { score, timing } = readScoring(source, file, framework);
   const asked = Object.entries(machine.resources ?? {}).filter(([, value]) => value !== undefined);
   const gpu = readGpuNeed({ ...file.resources, ...Object.fromEntries(asked) });
+  const isProfiled = timing && !gpu && !file.benchmark_cmd && file.feedback === "output";
+  const profiler = isProfiled ? toTree(profilerScripts()) : undefined;
   const problem: Problem = {
     name: file.name ?? basename(folder),
     description: file.description?.trim() ?? "",
@@ -131,6 +134,7 @@ export function loadProblem(
       baseline: trees.baseline.hash,
       evaluator: trees.evaluator.hash,
       visible: trees.visible.hash,
+      profiler: profiler?.hash,
     },
     data: gathered.data.map((data) => ({ ...data, isVisible: isVisible(data.path) })),
     repository: gathered.repository,
@@ -163,7 +167,9 @@ export function loadProblem(
   };
   return {
     problem,
-    blobs: [...Object.values(trees), context, packages].flatMap((tree) => tree?.blobs ?? []),
+    blobs: [...Object.values(trees), context, packages, profiler].flatMap(
+      (tree) => tree?.blobs ?? [],
+    ),
     candidate,
     places: Object.fromEntries(
       commands.all.map(({ name, key }) => [name, source.where(name === "stages" ? [name] : key)]),

@@ -1,13 +1,13 @@
 /** What a coder's shell has of the gate's: the commands that it may know, the build and the profiler. */
 import { pathsIn, toLine } from "../../../shared/base/command-line.ts";
+import { withEnvironment } from "../../../shared/base/environment.ts";
 import { fromTree, matcher, type ReadBlob } from "../../../shared/base/files.ts";
 import { fenced, keepStart } from "../../../shared/base/text.ts";
 import type { Context } from "../../../shared/run/context.ts";
-import { withEnvironment } from "../../../shared/sandbox/environment.ts";
-import { mayProfile, profilerCommand, profilerScripts } from "../profiler/profiler.ts";
 import { isSealed, type Problem } from "../schemas/problem.ts";
 import type { Run } from "../state/state.ts";
 import { benchmarkCommand } from "../steps/benchmark-command.ts";
+import { PROFILER_FOLDER, profilerCommand } from "../steps/profiler.ts";
 import { chooseTimeLimits } from "../steps/time-limits.ts";
 import { expandCommand } from "../steps/trial.ts";
 
@@ -31,22 +31,27 @@ export function describeShell(run: Run, read: ReadBlob): Shell {
     if (!words) return [];
     const heading = `${title}, in at most ${limitMs / 1000} s`;
     if (!isShown(words)) return [`${heading}: a command that is hidden from you.`];
-    return [`${heading}:\n${fenced(keepStart(toLine(expandCommand(problem, words, SEED)), COMMAND_CHARS))}`];
+    return [
+      `${heading}:\n${fenced(keepStart(toLine(expandCommand(problem, words, SEED)), COMMAND_CHARS))}`,
+    ];
   };
 
-  const profiler = mayProfile(problem) ? profilerCommand(candidate) : undefined;
+  const scripts = problem.trees.profiler;
+  const profiler = scripts ? profilerCommand(candidate) : undefined;
   const timed = benchmarkCommand(problem, SEED);
   const builds = build && isShown(build);
   const lines = [
     "The gate runs these in a fresh copy of the project, with no network. Your shell has the same environment.",
     ...describe("It builds", build, limits.build),
     ...describe("It checks", problem.seeds.length > 0 ? correctness : undefined, limits.check),
-    ...problem.stages.slice(0, SHOWN_STAGES).flatMap(({ command }) => describe("It also checks", command, limits.check)),
+    ...problem.stages
+      .slice(0, SHOWN_STAGES)
+      .flatMap(({ command }) => describe("It also checks", command, limits.check)),
     ...describe("It measures", problem.remote?.benchmark ? undefined : benchmark, limits.measure),
     ...describe("It runs your program, whose output a hidden judge scores", solve, limits.measure),
-    builds && "If your shell is Pawl's, the build is run before your first command. Run it again after later edits.",
-    profiler &&
-      `To profile a command, put this before it: ${toLine(profiler)}`,
+    builds &&
+      "If your shell is Pawl's, the build is run before your first command. Run it again after later edits.",
+    profiler && `To profile a command, put this before it: ${toLine(profiler)}`,
   ];
   return {
     description: lines.filter(Boolean).join("\n"),
@@ -55,7 +60,7 @@ export function describeShell(run: Run, read: ReadBlob): Shell {
       argv: profiler,
       usual: benchmark && isShown(benchmark) ? withEnvironment(timed.env, timed.argv) : undefined,
     },
-    exhibits: profiler && { trees: [], texts: profilerScripts() },
+    exhibits: scripts && profiler ? { trees: [[PROFILER_FOLDER, scripts]], texts: [] } : undefined,
   };
 }
 

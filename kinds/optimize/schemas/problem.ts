@@ -50,8 +50,11 @@ export const Problem = BaseProblem.extend({
   scope: Scope,
   /** What the set-up makes under these files, folders and globs is hidden too. */
   hidden: z.array(z.string()),
-  /** `evaluator` is every file outside the candidate, and `visible` the part that coders see. */
-  trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash }),
+  /**
+   * `evaluator` is every file outside the candidate, and `visible` the part that coders see. A problem
+   * whose score is time on this machine's processor has a `profiler`.
+   */
+  trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash, profiler: Hash.optional() }),
   entrypoints: z.partialRecord(Entrypoint, Command),
   /** Cheap tests that a candidate must pass, in order, before it is measured. */
   stages: z.array(

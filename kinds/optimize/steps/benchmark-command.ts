@@ -1,6 +1,6 @@
 /** The command that runs a candidate for its score, with whatever its framework must be told. */
 import { toLine } from "../../../shared/base/command-line.ts";
-import type { Environment } from "../../../shared/sandbox/environment.ts";
+import type { Environment } from "../../../shared/base/environment.ts";
 import { withResults } from "../frameworks/index.ts";
 import type { Problem } from "../schemas/problem.ts";
 import { expandCommand } from "./trial.ts";

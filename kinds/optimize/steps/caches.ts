@@ -2,9 +2,10 @@
  * Compilers' caches, filled off the clock and given to a contender's timed launches. Nothing that a
  * timed launch writes is kept, so each starts from the same caches.
  */
+
+import type { Environment } from "../../../shared/base/environment.ts";
 import { type Files, filterFiles, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
-import type { Environment } from "../../../shared/sandbox/environment.ts";
 import { isSealed } from "../schemas/problem.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
 import { guarded } from "./suspicion.ts";
@@ -51,7 +52,7 @@ export async function warmCaches(
   return caches;
 }
 
-export function usesJit(files: Files): boolean {
+function usesJit(files: Files): boolean {
   return [...files].some(([path, { bytes }]) => path.endsWith(".py") && USES_JIT.test(`${bytes}`));
 }
 

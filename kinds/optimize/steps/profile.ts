@@ -1,10 +1,8 @@
-/** Where a champion spends its time. A profile is only advice, so one that fails costs it nothing. */
-import { textFile } from "../../../shared/base/files.ts";
-import { profilerCommand, profilerScripts } from "../profiler/profiler.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
 import { freshInput } from "./measure.ts";
+import { PROFILER_FOLDER, profilerCommand } from "./profiler.ts";
 import { type Contender, forCoders, launch, type Staging, succeeded, type Trial } from "./trial.ts";
 
 const PROFILE_CHARS = 3_500;
@@ -21,7 +19,7 @@ export async function profile(
     seesHidden: !isSealed(problem),
   };
   const { profile: words } = problem.entrypoints;
-  const own = words ? staging : withOwnProfiler(trial, contender, staging);
+  const own = words ? staging : await withOwnProfiler(trial, contender, staging);
   if (!own) return { kind: "profiled", text: "" };
   const ran = await launch(trial, words, own);
   if (!succeeded(ran))
@@ -32,15 +30,18 @@ export async function profile(
   return { kind: "profiled", text: forCoders(trial, contender, start, 2 * PROFILE_CHARS) };
 }
 
-function withOwnProfiler(
+async function withOwnProfiler(
   trial: Trial,
   contender: Contender,
   staging: Staging,
-): Staging | undefined {
+): Promise<Staging | undefined> {
   const profiler = profilerCommand([...contender.files.keys()]);
-  if (!profiler) return undefined;
+  const tree = trial.problem.trees.profiler;
+  if (!profiler || !tree) return undefined;
   const { argv, env } = benchmarkCommand(trial.problem, staging.seed ?? "");
-  const scripts = profilerScripts().map(([path, text]) => [path, textFile(text)] as const);
+  const scripts = [...(await trial.launcher.files(tree))].map(
+    ([name, file]) => [`${PROFILER_FOLDER}/${name}`, file] as const,
+  );
   return {
     ...staging,
     env,

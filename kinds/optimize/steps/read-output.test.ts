@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { readJudge, readOutput } from "./read-output.ts";
 
-const known = (score = {}, more = {}) => ({ problem: { score: { metric: "ms", ...score } }, ...more });
+const known = (score = {}, more = {}) => ({
+  problem: { score: { metric: "ms", ...score } },
+  ...more,
+});
 const printed = (stdout, stderr = "") => ({ stdout, stderr, kept: new Map() });
 
 test("a candidate cannot outbid a METRIC line with JSON, nor the other way round", () => {
@@ -21,7 +24,9 @@ test("every score is counted, however it is spelt, so that an extra one shows", 
 
 test("a judge's log may follow its score, but may not quote another", () => {
   expect(readJudge(known(), printed('{"score": 2}\nchecked')).score).toBe(2);
-  expect(readJudge(known(), printed('{"score": 2}\nname:\n{"score": 99}\nend')).cause).toBe("no-score");
+  expect(readJudge(known(), printed('{"score": 2}\nname:\n{"score": 99}\nend')).cause).toBe(
+    "no-score",
+  );
 });
 
 test.each([
@@ -37,17 +42,33 @@ test.each([
 
 describe("cases", () => {
   const pattern = "^(?<case>\\w+): (?<score>\\S+)";
-  const baseline = { figures: { cases: [["a", 1], ["b", 1]] } };
+  const baseline = {
+    figures: {
+      cases: [
+        ["a", 1],
+        ["b", 1],
+      ],
+    },
+  };
 
   test("the score is the geometric mean of those that are picked", () => {
-    const read = readOutput(known({ pattern, cases: ["big"] }), printed("big1: 2\nsmall: 5\nbig2: 8"));
+    const read = readOutput(
+      known({ pattern, cases: ["big"] }),
+      printed("big1: 2\nsmall: 5\nbig2: 8"),
+    );
     expect(read.score).toBeCloseTo(4);
-    expect(read.cases).toEqual([["big1", 2], ["big2", 8]]);
+    expect(read.cases).toEqual([
+      ["big1", 2],
+      ["big2", 8],
+    ]);
   });
 
   test("a pick that matches nothing lists what there is", () => {
     const read = readOutput(known({ pattern, cases: ["a", "zz"] }), printed("a: 2\nb: 5"));
-    expect(read).toMatchObject({ reason: expect.stringContaining('"zz"'), detail: "Its cases: a, b" });
+    expect(read).toMatchObject({
+      reason: expect.stringContaining('"zz"'),
+      detail: "Its cases: a, b",
+    });
   });
 
   test.each(["a: 1", "a: 1\nb: 0", "a: 1\nb: NaN"])("%j has lost one", (stdout) => {
@@ -56,11 +77,14 @@ describe("cases", () => {
   });
 
   test("a new one does not enter the mean", () => {
-    expect(readOutput(known({ pattern }, { baseline }), printed("a: 1\nb: 1\nc: 1e-9")).score).toBe(1);
+    expect(readOutput(known({ pattern }, { baseline }), printed("a: 1\nb: 1\nc: 1e-9")).score).toBe(
+      1,
+    );
   });
 
   test("Go's are named without their cores, and with their packages if there are several", () => {
-    const stdout = "pkg: x\nBenchmarkA/n-4-8 \t 10\t 5.5 ns/op\npkg: y\nBenchmarkA-8 \tchatter\n 10\t 7 ns/op\t 3 B/op";
+    const stdout =
+      "pkg: x\nBenchmarkA/n-4-8 \t 10\t 5.5 ns/op\npkg: y\nBenchmarkA-8 \tchatter\n 10\t 7 ns/op\t 3 B/op";
     expect(readOutput(known({ framework: "go" }), printed(stdout)).cases).toEqual([
       ["x.BenchmarkA/n-4", 5.5],
       ["y.BenchmarkA", 7],

@@ -15,7 +15,16 @@ describe("reading a score", () => {
   ])("%j is %d", (stdout, score) => expect(readScore(stdout, "cost").score).toBe(score));
 
   test.each([
-    ...["", "3", "[3]", "null", '{"score": 1}\n{"score": NaN}\nbye', "METRIC other=1", "METRIC cost=1\nMETRIC cost=nan", '{"__proto__": {"score": 1}}'],
+    ...[
+      "",
+      "3",
+      "[3]",
+      "null",
+      '{"score": 1}\n{"score": NaN}\nbye',
+      "METRIC other=1",
+      "METRIC cost=1\nMETRIC cost=nan",
+      '{"__proto__": {"score": 1}}',
+    ],
     ...["NaN", "Infinity", "1e999", "null", "true", '""', '"NaN"', '"0x10"', "[1]"].map(
       (value) => `{"score": ${value}}`,
     ),

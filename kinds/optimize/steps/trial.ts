@@ -1,12 +1,12 @@
 /** One step in progress: its files, its launches, and how it words a failure. */
 
+import type { Environment } from "../../../shared/base/environment.ts";
 import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
 import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
 import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/launch.ts";
-import type { Environment } from "../../../shared/sandbox/environment.ts";
 import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import type { Problem } from "../schemas/problem.ts";
 import type { Failure } from "../schemas/records.ts";
@@ -170,7 +170,10 @@ export function fail(
   trial: Trial,
   contender: Contender | undefined,
   ran: Launched | undefined,
-  { detail, ...failure }: Pick<Failure, "stage" | "cause" | "reason"> & { detail?: string | undefined },
+  {
+    detail,
+    ...failure
+  }: Pick<Failure, "stage" | "cause" | "reason"> & { detail?: string | undefined },
 ): Failure {
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];

@@ -3,6 +3,7 @@
  * command is to run in it, and from then on is in the coder's own sandbox.
  */
 
+import { withEnvironment } from "../../../shared/base/environment.ts";
 import { LimitError } from "../../../shared/base/errors.ts";
 import {
   changedFiles,
@@ -21,7 +22,6 @@ import type { Job } from "../../../shared/queue/queue.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import type { Refusal } from "../../../shared/run/moves.ts";
 import { place } from "../../../shared/sandbox/cores.ts";
-import { withEnvironment } from "../../../shared/sandbox/environment.ts";
 import type {
   ExecOptions,
   ExecResult,

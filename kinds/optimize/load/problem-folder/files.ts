@@ -3,7 +3,13 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { listTracked } from "../../../../shared/base/checkout.ts";
-import { confine, type Files, filterFiles, matcher, parentFolders } from "../../../../shared/base/files.ts";
+import {
+  confine,
+  type Files,
+  filterFiles,
+  matcher,
+  parentFolders,
+} from "../../../../shared/base/files.ts";
 import { ignoredBy, isReserved } from "../../../../shared/base/scope.ts";
 import { listed } from "../../../../shared/base/text.ts";
 import type { Source } from "../../../../shared/config/source.ts";
@@ -102,7 +108,9 @@ export function gatherFiles(
   const own =
     inner === ""
       ? new Map()
-      : withoutRunFiles(readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root))));
+      : withoutRunFiles(
+          readProblemFolder(folder, wants(notIgnoredIn(folder), relative(folder, root))),
+        );
   const isUntracked = isCheckout ? untrackedIn(root, isGit, submodules.present) : () => false;
   const screened = screenFiles(
     new Map([...files, ...own]),

@@ -19,9 +19,16 @@ function load(dir, keys = {}) {
   write(dir, { "problem.yaml": stringify({ ...keys, entrypoints }) });
   const { problem, blobs, notices } = loadProblem(dir);
   const texts = (tree) =>
-    Object.fromEntries([...fromTree(tree, blobReader(blobs))].map(([path, { bytes }]) => [path, `${bytes}`]));
+    Object.fromEntries(
+      [...fromTree(tree, blobReader(blobs))].map(([path, { bytes }]) => [path, `${bytes}`]),
+    );
   const { baseline, evaluator, visible } = problem.trees;
-  return { candidate: texts(baseline), evaluator: texts(evaluator), visible: texts(visible), notices: notices.join() };
+  return {
+    candidate: texts(baseline),
+    evaluator: texts(evaluator),
+    visible: texts(visible),
+    notices: notices.join(),
+  };
 }
 
 const own = { "a.sh": "", "b.py": "" };
@@ -33,9 +40,22 @@ describe("submodules", () => {
       git(dir, "commit", "-qm", "Add");
       return dir;
     };
-    const middle = add(repository({ "data.txt": "pinned" }), repository({ "deep.txt": "deep" }), "inner");
+    const middle = add(
+      repository({ "data.txt": "pinned" }),
+      repository({ "deep.txt": "deep" }),
+      "inner",
+    );
     const dir = add(repository(own), middle, "vendor");
-    git(dir, "-c", "protocol.file.allow=always", "submodule", "update", "-q", "--init", "--recursive");
+    git(
+      dir,
+      "-c",
+      "protocol.file.allow=always",
+      "submodule",
+      "update",
+      "-q",
+      "--init",
+      "--recursive",
+    );
     write(dir, { "vendor/data.txt": "moved on" });
     git(join(dir, "vendor"), "commit", "-qam", "Move");
     return dir;
@@ -44,10 +64,16 @@ describe("submodules", () => {
   test("are taken as they stand, or as a commit pins them, and are read-only", () => {
     const dir = nested();
     const now = load(dir);
-    expect(now.visible).toMatchObject({ "vendor/data.txt": "moved on", "vendor/inner/deep.txt": "deep" });
+    expect(now.visible).toMatchObject({
+      "vendor/data.txt": "moved on",
+      "vendor/inner/deep.txt": "deep",
+    });
     expect(Object.keys(now.candidate).join()).not.toContain("vendor");
     const pinned = load(dir, { repository: { commit: "HEAD" } });
-    expect(pinned.visible).toMatchObject({ "vendor/data.txt": "pinned", "vendor/inner/deep.txt": "deep" });
+    expect(pinned.visible).toMatchObject({
+      "vendor/data.txt": "pinned",
+      "vendor/inner/deep.txt": "deep",
+    });
   });
 
   test("one that is not checked out is named, with the command that fetches it", () => {
@@ -71,14 +97,24 @@ test("Git LFS and git-annex pointers give way to the content under .git", () => 
   git(dir, "commit", "-qm", "Annex");
   for (const keys of [{}, { repository: { commit: "HEAD" } }]) {
     const { visible, notices } = load(dir, { candidate: "b.py", ...keys });
-    expect(visible).toMatchObject({ "big.bin": "large", "annex.bin": "annexed", "sly.bin": ".git/annex/objects/../../config" });
+    expect(visible).toMatchObject({
+      "big.bin": "large",
+      "annex.bin": "annexed",
+      "sly.bin": ".git/annex/objects/../../config",
+    });
     expect(notices).toMatch(/not here: far\.bin\..*git lfs pull/);
   }
 });
 
 test("of the ignored files, those that a command names and a package's generated modules are taken", () => {
-  const dir = repository({ ...own, "pkg/__init__.py": "", "pkg/pure.py": "", ".gitignore": "local/\n*.so\n_version.py\n.env\nother.py" });
-  const names = "local/bench.py local/in.csv local/more.py pkg/_version.py pkg/fast.cpython-311.so pkg/pure.so pkg/other.py .env";
+  const dir = repository({
+    ...own,
+    "pkg/__init__.py": "",
+    "pkg/pure.py": "",
+    ".gitignore": "local/\n*.so\n_version.py\n.env\nother.py",
+  });
+  const names =
+    "local/bench.py local/in.csv local/more.py pkg/_version.py pkg/fast.cpython-311.so pkg/pure.so pkg/other.py .env";
   write(dir, Object.fromEntries(names.split(" ").map((name) => [name, "x"])));
   const entrypoints = { benchmark: "python3 local/bench.py --input=local/in.csv" };
   const { evaluator, visible } = load(dir, { candidate: "b.py", entrypoints });

@@ -43,7 +43,9 @@ function isEnvironment(folder: string): boolean {
  */
 function isUsersOwn(folder: string): boolean {
   if (!isEnvironment(folder) || listTracked(folder).length > 0) return false;
-  const parts = readdirSync(folder).map((name) => join(folder, name)).filter((path) => existsSync(path));
+  const parts = readdirSync(folder)
+    .map((name) => join(folder, name))
+    .filter((path) => existsSync(path));
   return parts.every((path) => isWithin(realpathSync(folder), realpathSync(path)));
 }
 

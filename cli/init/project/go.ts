@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { NOTHING, PLAIN_NAME, type Tooling } from "./tooling.ts";
 
 export const GO_ENV = { GOCACHE: `$PWD/${CACHE_FOLDER}/go` };

@@ -1,5 +1,5 @@
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { CARGO_VENDOR, CARGO_VENDOR_SCRIPT } from "./rust-scripts.ts";
 import { type Benchmark, NOTHING, SELF_TIMED, type Tooling } from "./tooling.ts";
 

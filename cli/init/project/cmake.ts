@@ -1,5 +1,5 @@
 import { findGoogleBenchmarks } from "../../../kinds/optimize/frameworks/google-benchmark.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { NOTHING, type Tooling } from "./tooling.ts";
 
 const CMAKE = "pawl_cmake.sh";

@@ -3,12 +3,12 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import which from "which";
-import { findPythonEnvironment } from "../../kinds/optimize/load/python/environment.ts";
-import { listFiles, listTracked } from "../../shared/base/checkout.ts";
-import { errorMessage, InputError } from "../../shared/base/errors.ts";
-import { isSource } from "../../shared/base/source-files.ts";
-import { holdsSecret, isSample } from "../../shared/secrets/find.ts";
-import { hasSecretName } from "../../shared/secrets/names.ts";
+import { findPythonEnvironment } from "../../../kinds/optimize/load/python/environment.ts";
+import { listFiles, listTracked } from "../../../shared/base/checkout.ts";
+import { errorMessage, InputError } from "../../../shared/base/errors.ts";
+import { isSource } from "../../../shared/base/source-files.ts";
+import { holdsSecret, isSample } from "../../../shared/secrets/find.ts";
+import { hasSecretName } from "../../../shared/secrets/names.ts";
 
 export interface Project {
   name: string;

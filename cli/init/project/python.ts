@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import { BENCHMARK_TEST } from "../../../kinds/optimize/frameworks/pytest-benchmark.ts";
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { findScripts, inTurn, PLAIN_NAME, type Tooling } from "./tooling.ts";
 
 const EXTENSIONS = "pawl_extensions.sh";

@@ -1,13 +1,13 @@
 /** Finds a project's tests and benchmarks. Pure: it reads files, and runs none. */
-import { cmake } from "./languages/cmake.ts";
-import { go } from "./languages/go.ts";
-import { java } from "./languages/java.ts";
-import { make } from "./languages/make.ts";
-import { node } from "./languages/node.ts";
-import { python } from "./languages/python.ts";
-import { rust } from "./languages/rust.ts";
-import { NOTHING, type Tooling } from "./languages/tooling.ts";
+import { cmake } from "./cmake.ts";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { make } from "./make.ts";
+import { node } from "./node.ts";
 import type { Project } from "./project.ts";
+import { python } from "./python.ts";
+import { rust } from "./rust.ts";
+import { NOTHING, type Tooling } from "./tooling.ts";
 
 const languages: [RegExp, (project: Project, candidate: string[]) => Tooling][] = [
   [/\.pyx?$/, python],

@@ -1,5 +1,5 @@
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { type Benchmark, CHORE, findScripts, SELF_TIMED, type Tooling } from "./tooling.ts";
 
 interface Package {

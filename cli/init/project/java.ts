@@ -1,5 +1,5 @@
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import { NOTHING, type Tooling } from "./tooling.ts";
 
 const CLASSPATH = `${CACHE_FOLDER}/classpath`;

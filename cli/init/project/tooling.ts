@@ -1,6 +1,6 @@
 /** What is found out about a project in one language, and the search for its benchmark scripts. */
-import type { Environment } from "../../../shared/sandbox/environment.ts";
-import type { Project } from "../project.ts";
+import type { Environment } from "../../../shared/base/environment.ts";
+import type { Project } from "./project.ts";
 
 export interface Benchmark {
   command: string;

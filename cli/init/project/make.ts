@@ -1,7 +1,7 @@
 /** Projects that are built with make, or with nothing but a compiler. */
 
 import { posix } from "node:path";
-import type { Project } from "../project.ts";
+import type { Project } from "./project.ts";
 import type { Benchmark, Tooling } from "./tooling.ts";
 import { findBenchmarkFiles, PLAIN_NAME, SELF_TIMED, TIMED } from "./tooling.ts";
 
