@@ -2,6 +2,7 @@
 
 import type { Environment } from "../../../shared/base/environment.ts";
 import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
+import { stripVTControlCharacters as withoutColours } from "node:util";
 import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
@@ -177,7 +178,7 @@ export function fail(
 ): Failure {
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];
-  const streams = [ran?.stdout.trim(), ran?.stderr.trim(), detail].flatMap((text) => text || []);
+  const streams = [ran?.stdout.trim(), ran?.stderr.trim(), detail].flatMap((text) => (text ? withoutColours(text) : []));
   const tamperSignals = (ran?.tamperSignals ?? []).filter(
     ({ key }) => trial.habits && !trial.habits.signs.includes(key),
   );
@@ -202,8 +203,9 @@ export function forCoders(
 ): string {
   if (problem.feedback === "verdict" || text === "") return "";
   const known = new Map([...files.visible, ...(contender?.files ?? [])]);
-  // Scrubbed before it is cut to size, or the cut could leave half of a hidden line unrecognised.
-  const rough = failureExcerpt(text, 8 * chars).replace(
+  // Colours inside a hidden line, or a cut through it, would keep it from being recognised. So the
+  // text is scrubbed before it is cut to size, and loses the broken line at a first, rough cut.
+  const rough = failureExcerpt(withoutColours(text), 8 * chars).replace(
     /^(\[\d+ earlier characters cut\]\n).{0,120}/m,
     "$1",
   );

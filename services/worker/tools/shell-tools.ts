@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
-import { fenced } from "../../../shared/base/text.ts";
+import { fenced, printable } from "../../../shared/base/text.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import type { Clock } from "../attempt/clock.ts";
 import type { Worktree } from "../attempt/worktree.ts";
@@ -56,6 +56,6 @@ async function run({ worktree, clock }: Attempt, argv: string[], seconds: number
   }[ending.kind];
   const output = [stdout, stderr]
     .filter(Boolean)
-    .map((text) => fenced(failureExcerpt(text, OUTPUT_CHARS)));
+    .map((text) => fenced(failureExcerpt(printable(text), OUTPUT_CHARS)));
   return [`${how}${ending.kind === "exited" ? ` ${ending.code}` : ""}.`, ...output].join("\n");
 }

@@ -9,7 +9,7 @@ $4 == "" { outside += $1; next }
 }
 END {
   if (!total) { print "The profiler took no samples in the project." > "/dev/stderr"; exit 1 }
-  print "Time in a library is charged to the project's line that called it."
+  print "Time in a library is charged to the project's line that called it, where that is known."
   if (outside > total / 20)
     printf "Left out: %.0f%% of all the time, which went to start-up and tools.\n", 100 * outside / (outside + total)
   show("By function:", functions, 10, 0)

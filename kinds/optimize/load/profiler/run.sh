@@ -23,7 +23,7 @@ case $language in
 esac >"$log" 2>&1 || { tail -n 20 "$log" >&2; exit 1; }
 
 if [ "$language" = native ]; then
-  perf script -i "$data" -F ip,sym,srcline --inline --full-source-path --max-stack 4 2>/dev/null |
+  perf script -i "$data" -F ip,sym,srcline --inline --full-source-path --max-stack 24 2>/dev/null |
     awk -f "$here/perf.awk" >"$PAWL_PROFILE_SAMPLES/perf.tsv"
 fi
 cat "$PAWL_PROFILE_SAMPLES"/*.tsv 2>/dev/null | awk -f "$here/report.awk"
