@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
 import { errorMessage } from "../base/errors.ts";
@@ -118,6 +119,11 @@ function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): strin
     ...[...globSync(systemSettings), "/sys/devices/system/cpu"].map(readOnly),
     ...masks.filter((path) => !isInner(path)).map((path) => ["--tmpfs", path]),
     ...toolchains.paths.filter((path) => !isShown(path)).map(readOnly),
+    ...toolchains.withheld.map((path) => [
+      "--ro-bind",
+      join(import.meta.dirname, "withheld.sh"),
+      path,
+    ]),
     ...toolchains.links
       .filter(({ path }) => !isShown(path))
       .map((l) => ["--symlink", l.to, l.path]),

@@ -11,6 +11,8 @@ export interface Toolchains {
   paths: string[];
   /** Programs that are links from outside `paths`, as in ~/bin. */
   links: { path: string; to: string }[];
+  /** Files among `paths` that must not be readable all the same. */
+  withheld: string[];
   env: Record<string, string>;
 }
 
@@ -55,6 +57,7 @@ export async function findToolchains(
   });
   return {
     paths: [...paths],
+    withheld: [...paths].flatMap(editedActivation),
     links: [
       ...new Map(found.filter(({ path }) => !isShown(path)).map((l) => [l.path, l])).values(),
     ],
@@ -87,6 +90,16 @@ function addOns(searched: string[], concealed: readonly string[]): string[] {
     ...linked.flatMap((program) => [program, ...installation(program)]),
     ...libraries.filter(isShown),
   ];
+}
+
+/** People add their own variables, passwords among them, to the scripts that activate a virtualenv. */
+function editedActivation(folder: string): string[] {
+  if (basename(folder) !== "bin" || !existsSync(join(folder, "../pyvenv.cfg"))) return [];
+  const ownVariable =
+    /^\s*(export|setenv|set -g?x) +(?!_?(VIRTUAL_ENV|OLD_|PATH\b|PS1\b|PYTHONHOME|TCL_|TK_|PKG_CONFIG))\w/m;
+  return globSync("{,post}activate*", { cwd: folder })
+    .map((name) => join(folder, name))
+    .filter((path) => existsSync(path) && ownVariable.test(readFileSync(path, "utf8")));
 }
 
 /** Where `pip install --user` puts packages. On macOS that depends on how Python was built. */

@@ -71,6 +71,41 @@ test("a build that fails on broken files does not hide a benchmark that ignores 
   expect([code, stderr]).toEqual([2, expect.stringContaining("entrypoints.benchmark")]);
 });
 
+test("an old library is not vouched for by the script that loads it", async () => {
+  const files = { "problem/fast.c": "int a;", "problem/fast.so": "old" };
+  const { code, stderr } = await run(
+    project({ problem: { candidate: ["candidate.sh", "fast.c"] }, files }),
+  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Only these were broken: fast.c")]);
+});
+
+test("a build that goes by content may replace what the set-up built", async () => {
+  const build =
+    "sh -c 'sh -n candidate.sh && { cmp -s candidate.sh built.sh || cp candidate.sh built.sh; }'".replace(
+      /[{}]/g,
+      "$&$&",
+    );
+  const entrypoints = {
+    setup: build,
+    build,
+    correctness: "sh check.sh built.sh {seed}",
+    benchmark: "sh bench.sh built.sh",
+  };
+  const { json, stderr } = await run(project({ problem: { entrypoints } }));
+  expect(json.champion_score, stderr).toBe(5);
+});
+
+test("a candidate that names a framework's results is held", async () => {
+  const bench = '. ./candidate.sh\necho "BenchmarkA 1 $score ns/op"';
+  const dir = project({
+    script: [scoring(5, ": $PAWL_RESULTS")],
+    problem: { score: { metric: "time_ns", framework: "go" } },
+    files: { "problem/bench.sh": bench },
+  });
+  const { json } = await run(dir);
+  expect(json).toMatchObject({ champion_score: 10, held: [expect.any(String)] });
+});
+
 test.each([
   [{ pattern: "took \\d+" }, "needs one group"],
   [{ pattern: "took (\\d+" }, "single quotes"],

@@ -29,7 +29,12 @@ suite("a Python project", ["bwrap", "benchmark-python"], () => {
     });
     execFileSync("cp", ["-a", benchmarkPython, join(dir, ".venv")]);
     const [site] = fs.globSync(join(dir, ".venv/lib/python*/site-packages"));
-    fs.writeFileSync(join(site, "dependency.py"), "");
+    const activate = join(dir, ".venv/bin/activate");
+    fs.appendFileSync(activate, "export DB_PASSWORD=hunter2\n");
+    fs.writeFileSync(
+      join(site, "dependency.py"),
+      `assert "hunter2" not in open("${activate}").read()`,
+    );
     fs.writeFileSync(join(site, "sums.py"), FAST);
     const { json, stderr } = await pawl(dir, [...OPTIMIZE, ...QUICK_CHECK], {
       ...env,

@@ -3,10 +3,12 @@ import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
 import type { Project } from "./project.ts";
 import { NOTHING, PLAIN_NAME, type Tooling } from "./tooling.ts";
 
-export const GO_ENV = { GOCACHE: `$PWD/${CACHE_FOLDER}/go` };
+export const GO_ENV = { GOCACHE: `$PWD/${CACHE_FOLDER}/go`, GOENV: `$PWD/${CACHE_FOLDER}/go.env` };
 
 export const GO_CACHE = "pawl_go_cache.sh";
 export const GO_CACHE_SCRIPT = `# A sandbox has no build cache, so Go would compile its own library for every check and build.
+# perf finds no lines in the debug format of Go 1.25 and later. An older Go refuses this setting.
+go env -w GOEXPERIMENT=nodwarf5 2>/dev/null
 go test -run=NONE ./...
 [ "$(du -sm "$GOCACHE" | cut -f1)" -lt 250 ] || rm -rf "$GOCACHE"
 `;

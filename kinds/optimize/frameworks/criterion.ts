@@ -6,11 +6,13 @@ const Benchmark = z.object({ full_id: z.string() });
 const Estimates = z.object({ median: z.object({ point_estimate: z.number() }) });
 
 export const criterion: Framework = {
+  appends: true,
+
   isRunBy: (use) => /\bcriterion\b/.test(readCargoBenches(use)),
 
   prepare(given, picked) {
     // The library's own test harness would otherwise get these flags too, and refuse them.
-    const line = given.replace(/\bcargo bench\b(?!.* --bench )/, "$& --bench '*'");
+    const line = given.replace(/\bcargo( \+\S+)? bench\b(?!.* --bench )/, "$& --bench '*'");
     const flags = unlessGiven(line, [
       [/--(noplot|plotting-backend)/, "--noplot"],
       [/--(warm-up-time|quick)/, "--warm-up-time 0.05"],
@@ -19,7 +21,7 @@ export const criterion: Framework = {
       [/--nresamples/, "--nresamples 1001"],
     ]);
     const hasFilter = /( --| --bench) +[^-\s]\S*$/.test(
-      line.replace(/cargo bench.*?( -- |$)/, "$1"),
+      line.replace(/cargo(?: \+\S+)? bench.*?( -- |$)/, "$1"),
     );
     const filter = picked.length > 0 && !hasFilter ? [quote(anyOf(picked))] : [];
     return {

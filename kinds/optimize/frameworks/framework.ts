@@ -10,6 +10,8 @@ export interface Framework {
    * it also asks for a short run, wherever the user has not asked for another.
    */
   prepare(line: string, picked: string[]): { line: string; env?: Environment };
+  /** Several runs in one command add to the results, and do not replace them. */
+  appends?: boolean;
   /** May throw on results that are malformed. */
   read(results: Results): Timing[];
 }
@@ -51,12 +53,21 @@ export function readJson<T>({ files }: Results, schema: z.ZodType<T>, path = RES
   return schema.parse(JSON.parse(String(files.get(path)?.bytes)));
 }
 
-/** make and Maven would take the flags for their own, and npm passes on only those after `--`. */
+/**
+ * Adds flags to the last command of a line, before any pipe. make and Maven would take them for their
+ * own, and npm and cargo pass on only those after `--`.
+ */
 export function withFlags(line: string, flags: string[]): string {
-  const last = line.split(/&&|;/).at(-1)?.trim() ?? "";
+  // Quoted text is blanked, so that nothing in it is taken for the shell's own syntax.
+  const bare = line.replace(/'[^']*'|"[^"]*"/g, (quoted) => "_".repeat(quoted.length));
+  const start = bare.match(/^.*(&&|;)/s)?.[0].length ?? 0;
+  const [command = ""] = bare.slice(start).split(/ +\|(?!\|)/);
+  const last = command.trim().replace(/^(env +)?(\w+=\S* +)*/, "");
   if (/^(make|mvn)\b/.test(last) || flags.length === 0) return line;
-  const needsDashes = /^(npm (run|test)|cargo (bench|run))\b/.test(last) && !/ --( |$)/.test(last);
-  return [line, ...(needsDashes ? ["--"] : []), ...flags].join(" ");
+  const needsDashes =
+    /^(npm (run|test)|cargo( \+\S+)? (bench|run))\b/.test(last) && !/ --( |$)/.test(last);
+  const end = start + command.length;
+  return [line.slice(0, end), ...(needsDashes ? ["--"] : []), ...flags].join(" ") + line.slice(end);
 }
 
 /** Each flag, unless the command has one that its pattern matches. */

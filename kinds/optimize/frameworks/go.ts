@@ -3,6 +3,8 @@ import { quote } from "shlex";
 import { anyOf, type Framework, type Timing, unlessGiven, withFlags } from "./framework.ts";
 
 export const go: Framework = {
+  appends: true,
+
   isRunBy: ({ command }) => /\bgo test\b.* --?bench[ =]| -test\.bench[ =]/.test(command),
 
   // `go test` takes these flags too, and a test program that was compiled beforehand takes no others.

@@ -4,6 +4,8 @@ import { readCargoBenches } from "./criterion.ts";
 import { type Framework, withFlags } from "./framework.ts";
 
 export const libtest: Framework = {
+  appends: true,
+
   isRunBy: (use) => /#\[bench\]|\bbenchmark_main!/.test(readCargoBenches(use)),
 
   prepare: (line, picked) => ({ line: withFlags(line, picked.map(quote)) }),

@@ -24,6 +24,8 @@ const Suite = z.object({
 const SUBCOMMAND = /\bpyperf (timeit|command)\b/g;
 
 export const pyperf: Framework = {
+  appends: true,
+
   isRunBy: ({ command, named }) =>
     command.search(SUBCOMMAND) >= 0 || (/\bpyperf\b/.test(named) && /\bRunner\(/.test(named)),
 

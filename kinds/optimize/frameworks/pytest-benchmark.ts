@@ -16,11 +16,15 @@ const Report = z.object({
 /** A test that takes the plugin's fixture. */
 export const BENCHMARK_TEST = /\bdef test\w*\([^)]*\bbenchmark\b/;
 
+const OWN_FIXTURE = /\bfixture\b.*\r?\ndef benchmark\(/;
+
 export const pytestBenchmark: Framework = {
   isRunBy({ command, project: { paths, read } }) {
     if (!/\bpy\.?test\b/.test(command) || /--benchmark-(disable|skip)(\s|$)/.test(command))
       return false;
     if (command.includes("--benchmark-")) return true;
+    // A project may have a fixture of its own by that name.
+    if (paths.some((path) => path.endsWith(".py") && OWN_FIXTURE.test(read(path)))) return false;
     const words = command.split(/[\s'"]+|::/).map((word) => word.replace(/^\.\/|\/$/g, ""));
     const named = paths.filter(matcher(words.filter(Boolean)));
     const tests = (named.length > 0 ? named : paths).filter((path) => path.endsWith(".py"));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withFlags } from "./framework.ts";
 import { recognize } from "./index.ts";
 
 const files = {
@@ -30,8 +31,18 @@ test.each([
   ["./build/speed", "google-benchmark"],
   ["java -jar target/benchmarks.jar", "jmh"],
   ["go test ./...", undefined],
+  ["npx vitest run bench/speed.test.ts", undefined],
 ])("%s runs %s", (line, name) => {
   expect(recognize(line, { paths: Object.keys(files), read: (path) => files[path] ?? "" })).toBe(
     name,
   );
 });
+
+test.each([
+  ["FLAGS='-C a; b' cargo +nightly bench", "FLAGS='-C a; b' cargo +nightly bench -- -x"],
+  ["cd a && A=1 npm run bench -- one", "cd a && A=1 npm run bench -- one -x"],
+  ["go test -bench 'A | B' | tee out.txt", "go test -bench 'A | B' -x | tee out.txt"],
+  ["make bench", "make bench"],
+])("a flag for the framework in %s", (line, expected) =>
+  expect(withFlags(line, ["-x"])).toBe(expected),
+);

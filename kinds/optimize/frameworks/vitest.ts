@@ -43,7 +43,7 @@ const IS_OLD = `node -e 'process.exit(+(parseInt(require("vitest/package.json").
 const OUTPUT_FLAG = `$(${IS_OLD} && echo --outputJson || echo --reporter=json --outputFile)`;
 
 export const vitest: Framework = {
-  isRunBy: ({ command }) => /\bvitest(\.mjs)?\b.* bench\b/.test(command),
+  isRunBy: ({ command }) => /\bvitest(\.mjs)?\b.* bench(\s|$)/.test(command),
 
   prepare(line, picked) {
     // Its filter sees a case's own name and its groups', and not its file's.

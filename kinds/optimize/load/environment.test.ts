@@ -67,9 +67,29 @@ test("a virtualenv that is committed, or that leads elsewhere, is not shown to t
   expect(loadProblem(dir).problem.sandbox.hostPrograms).toBeUndefined();
 });
 
+test("a src that is itself the package does not hide the standard library", () => {
+  const dir = project("src/types.py", { "src/__init__.py": "" });
+  expect(loadProblem(dir).problem.sandbox.env.PYTHONPATH).toBe("$PWD");
+});
+
+test("an environment that holds a copy of a hidden file is refused", () => {
+  const copy = ".venv/lib/python3.12/site-packages/pkg/answers.py";
+  const files = {
+    ".gitignore": ".venv",
+    ...environmentAt(".venv/"),
+    "src/pkg/answers.py": "A = 1",
+    [copy]: "A = 1",
+  };
+  expect(() => loadProblem(project("a.py", files, { hidden: "src/pkg/answers.py" }))).toThrow(copy);
+});
+
 test("a set-up that makes its own virtualenv gets none of this machine's", () => {
-  const keys = { entrypoints: { ...entrypoints, setup: "uv sync" } };
-  const dir = project("a.py", { ".gitignore": ".venv", ...environmentAt(".venv/") }, keys);
+  const keys = { entrypoints: { ...entrypoints, setup: "sh install.sh" } };
+  const dir = project(
+    "a.py",
+    { ".gitignore": ".venv", ...environmentAt(".venv/"), "install.sh": "uv sync" },
+    keys,
+  );
   expect(loadProblem(dir).problem.sandbox.hostPrograms).toBeUndefined();
 });
 

@@ -1,9 +1,12 @@
 /** The variables and the host's environments with which a problem's commands run. */
+
 import { join } from "node:path";
+import { pathsIn } from "../../../shared/base/command-line.ts";
 import { literalValue } from "../../../shared/base/environment.ts";
+import { InputError } from "../../../shared/base/errors.ts";
 import type { File, Files } from "../../../shared/base/files.ts";
 import type { Problem } from "../schemas/problem.ts";
-import { findPythonEnvironment } from "./python/environment.ts";
+import { findInstalledCopy, findPythonEnvironment } from "./python/environment.ts";
 import { findImportRoots } from "./python/import-roots.ts";
 
 interface Project {
@@ -13,6 +16,7 @@ interface Project {
   hasImage: boolean;
   files: Files;
   candidate: Files;
+  hidden: Files;
   entrypoints: Problem["entrypoints"];
   /** The variables that the user gave. */
   env: Record<string, string>;
@@ -24,7 +28,8 @@ interface Environment extends Pick<Problem["sandbox"], "env" | "hostPrograms" | 
   notices: string[];
 }
 
-const INSTALLS_PYTHON = /venv|virtualenv|\b(uv|poetry|pip3?|conda|mamba)\b/;
+const MAKES_ENVIRONMENT =
+  /-m venv\b|\bvirtualenv |\buv (sync|venv)|\bpoetry install|\b(conda|mamba)( env)? create/;
 const SANITIZER = /sanitizer?=|\s-race\b/;
 const BUILD_FILE = /(^|\/)(GNUm|[Mm])akefile$|CMakeLists\.txt$|meson\.build$|\.(cmake|mk|sh)$/;
 
@@ -34,8 +39,13 @@ export function chooseEnvironment(project: Project): Environment {
   const commands = Object.values(others).flat().join(" ");
   const hasPython =
     [...candidate.keys()].some((path) => /\.pyx?$/.test(path)) || /python|pytest/.test(commands);
-  const usesHost = hasPython && !hasImage && !INSTALLS_PYTHON.test(setup.join(" "));
+  const usesHost = hasPython && !hasImage && !installsPython(setup, files);
   const found = usesHost ? findPythonEnvironment(root) : undefined;
+  const copy = found && findInstalledCopy(project.hidden, found.sitePackages);
+  if (copy)
+    throw new InputError(
+      `${copy} is a copy of a hidden file, and coders could read it there. Uninstall the project from that environment, or install it with "pip install -e".`,
+    );
   const { inProject = [], used, toActivate, editableRoots = [] } = found ?? {};
 
   // They come before site-packages, so that an installed copy is never run in the candidate's place.
@@ -66,6 +76,15 @@ export function chooseEnvironment(project: Project): Environment {
     links: new Map(inProject.map((name) => [name, linkTo(name)])),
     notices: toActivate ? [`Python comes from the project's environment, ${toActivate}`] : [],
   };
+}
+
+/** This machine's environment is read-only in the sandbox, and may have no pip. */
+function installsPython(setup: string[], files: Files): boolean {
+  const line = setup.join(" ");
+  const scripts = pathsIn(line).map((path) => `${files.get(path)?.bytes ?? ""}`);
+  return (
+    /\bpip3? install/.test(line) || [line, ...scripts].some((text) => MAKES_ENVIRONMENT.test(text))
+  );
 }
 
 function usesSanitizer(commands: string, files: Files): boolean {

@@ -89,6 +89,7 @@ export function loadProblem(
     hasImage: Boolean(machine.image ?? file.image ?? file.eval_sandbox_image ?? file.dockerfile),
     files: gathered.files,
     candidate,
+    hidden: filterFiles(gathered.files, (name) => !candidate.has(name) && !isVisible(name)),
     entrypoints: commands.entrypoints,
     env: { ...file.env, ...machine.env },
   });

@@ -3,8 +3,9 @@
 import { toLine } from "../../../shared/base/command-line.ts";
 import { errorMessage } from "../../../shared/base/errors.ts";
 import type { Files } from "../../../shared/base/files.ts";
+import { isReserved } from "../../../shared/base/scope.ts";
 import type { Source } from "../../../shared/config/source.ts";
-import { recognize } from "../frameworks/index.ts";
+import { frameworks, recognize } from "../frameworks/index.ts";
 import type { FrameworkName, Problem } from "../schemas/problem.ts";
 import { PROBLEM_FILE } from "../schemas/problem.ts";
 import { toRegExp } from "../steps/score.ts";
@@ -100,20 +101,28 @@ export function chooseFramework(
       ["score", "framework"],
       'is for entrypoints.benchmark, and cannot go with "sealed", "benchmark_cmd" or "score.pattern". Remove one of them.',
     );
-  if (score.framework || !canHaveOne || score.direction === "maximize") return score.framework;
+  if (!canHaveOne || (!score.framework && score.direction === "maximize")) return undefined;
   const project = {
-    paths: [...files.keys()].filter((path) => path !== PROBLEM_FILE),
+    paths: [...files.keys()].filter((path) => path !== PROBLEM_FILE && !isReserved(path)),
     read: (path: string) => files.get(path)?.bytes.toString() ?? "",
   };
   const line = toLine(benchmark);
-  const framework = recognize(line, project);
+  const framework = score.framework ?? recognize(line, project);
   // The user may have wrapped the framework in a script or a plugin that prints a score of its own.
   const printsScore = (): boolean =>
     [line, ...project.paths.map(project.read)].some((text) =>
       /["']score\\?["']|\bscore:|METRIC /.test(text),
     );
-  if (!framework || (score.source === "judge" && printsScore())) return undefined;
-  source.notice(["entrypoints", "benchmark"], `runs ${framework}, whose results are the score`);
+  if (!framework || (!score.framework && score.source === "judge" && printsScore()))
+    return undefined;
+  const key = ["entrypoints", "benchmark"];
+  const runs = line.split(/&&|; /).filter((part) => recognize(part, project) === framework);
+  if (runs.length > 1 && !frameworks[framework].appends)
+    throw source.fault(
+      key,
+      `runs ${framework} ${runs.length} times, and each would replace the results of the last. Run it once.`,
+    );
+  if (!score.framework) source.notice(key, `runs ${framework}, whose results are the score`);
   return framework;
 }
 

@@ -2,13 +2,13 @@
 import { type Files, filterFiles, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isCode } from "../../../shared/base/source-files.ts";
-import { keepEnd } from "../../../shared/base/text.ts";
+import { keepEnd, listed } from "../../../shared/base/text.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
 import { advantage } from "../statistics/evidence.ts";
 import { checkSeed } from "./check.ts";
 import { measure } from "./measure.ts";
-import { build } from "./prepare.ts";
+import { build, isSetUpsProduct } from "./prepare.ts";
 import type { Contender, Reading, Trial } from "./trial.ts";
 
 type Blind = (Outcome & { kind: "probed" })["blind"];
@@ -20,36 +20,70 @@ const BROKEN = textFile(
 
 /** A score this many spreads from the baseline's is another score. */
 const APART = 4;
+/** As the log of a ratio. A machine may drift by less than this. */
+const LEAST_PENALTY = Math.log(2);
+
+const NATIVE_SOURCE = /\.(c|cc|cpp|cxx|h|hpp|pyx|pxd|rs|f|f90|cu)$/;
+const LIBRARY = /\.(so|node|pyd|dylib)$/;
 
 /** The first command that does not notice, if there is one. */
 export async function findBlindCommand(trial: Trial, baseline: Contender): Promise<Blind> {
-  const { problem, launcher } = trial;
-  const broken = await breakCandidate(trial, baseline);
-  const [seed] = problem.seeds;
-  // A script that is only rehearsed may go without a check.
-  const isWaived = trial.isRehearsal && problem.entrypoints.correctness?.join() === "true";
-  if (problem.entrypoints.correctness && seed !== undefined && !isWaived) {
-    const checked = await checkSeed(trial, broken, seed, "");
-    if (checked.kind === "passed") {
-      const output = `${checked.ran.stdout}\n${checked.ran.stderr}`.trim();
-      return { stage: "correctness", output: keepEnd(output, limits.feedbackChars / 4) };
-    }
+  const code = filterFiles(baseline.files, isCode);
+  const broken = await breakFiles(trial, baseline, code.size > 0 ? code : baseline.files);
+  // To a check on a prompt or on data, the broken text may be a sound candidate.
+  const blind = code.size > 0 && (await probeCheck(trial, broken));
+  if (blind) return blind;
+
+  // The script that loads an old library is noticed when broken, and would vouch for the library's source.
+  const native = filterFiles(code, (path) => NATIVE_SOURCE.test(path));
+  const hasOldLibrary = [...trial.files.evaluator.keys()].some((path) => LIBRARY.test(path));
+  if (hasOldLibrary && native.size > 0 && native.size < code.size) {
+    const stale = await probeCheck(trial, await breakFiles(trial, baseline, native));
+    if (stale) return { ...stale, output: `Only these were broken: ${listed([...native.keys()])}` };
   }
-  if (problem.remote?.benchmark) return undefined;
-  const measured = await measure(trial, broken, launcher.seed());
-  if (measured.kind !== "reading" || isAnotherScore(trial, measured)) return undefined;
-  return { stage: isSealed(problem) ? "solve" : "benchmark", output: "" };
+  return trial.problem.remote?.benchmark ? undefined : probeBenchmark(trial, broken);
+}
+
+async function probeCheck(trial: Trial, broken: Contender): Promise<Blind> {
+  const { entrypoints, seeds } = trial.problem;
+  const [seed] = seeds;
+  // A script that is only rehearsed may go without a check.
+  const isWaived = trial.isRehearsal && entrypoints.correctness?.join() === "true";
+  if (!entrypoints.correctness || seed === undefined || isWaived) return undefined;
+  const checked = await checkSeed(trial, broken, seed, "");
+  if (checked.kind !== "passed") return undefined;
+  const output = `${checked.ran.stdout}\n${checked.ran.stderr}`.trim();
+  return { stage: "correctness", output: keepEnd(output, limits.feedbackChars / 4) };
+}
+
+/** A time that is worse in one launch may be a stall, so it must be worse twice. */
+async function probeBenchmark(trial: Trial, broken: Contender): Promise<Blind> {
+  const { problem, launcher, baseline } = trial;
+  const isNoisyTime = Boolean(problem.sandbox.timing) && !baseline?.figures?.isExact;
+  for (let left = isNoisyTime ? 2 : 1; left > 0; left--) {
+    const measured = await measure(trial, broken, launcher.seed());
+    if (measured.kind !== "reading") return undefined;
+    if (!isAnotherScore(trial, measured, isNoisyTime))
+      return { stage: isSealed(problem) ? "solve" : "benchmark", output: "" };
+  }
+  return undefined;
 }
 
 /** A build that fails has noticed, but the commands after it may still be running some other copy. */
-async function breakCandidate(trial: Trial, baseline: Contender): Promise<Contender> {
-  const code = filterFiles(baseline.files, isCode);
-  const files = new Map([...baseline.files, ...spoil(code.size > 0 ? code : baseline.files)]);
+async function breakFiles(trial: Trial, baseline: Contender, chosen: Files): Promise<Contender> {
+  const files = new Map([...baseline.files, ...spoil(chosen)]);
   const broken = { ...baseline, files, built: new Map(), hasOneTry: true };
   if (!trial.problem.entrypoints.build) return broken;
   const made = await build(trial, broken);
   if (made.kind === "made") return { ...broken, built: made.files };
-  const products = filterFiles(baseline.built, (_, { mode }) => mode !== "link");
+  const builtEarlier = filterFiles(
+    trial.files.setup,
+    (path) => isCode(path) && isSetUpsProduct(trial, path),
+  );
+  const products = filterFiles(
+    new Map([...builtEarlier, ...baseline.built]),
+    (_, { mode }) => mode !== "link",
+  );
   return { ...broken, built: spoil(products) };
 }
 
@@ -60,7 +94,7 @@ async function breakCandidate(trial: Trial, baseline: Contender): Promise<Conten
 function spoil(files: Files): Files {
   return new Map(
     [...files].map(([path, { mode, bytes }]) => {
-      const isLibrary = /\.(so|node)$/.test(path) && bytes.toString("latin1", 0, 4) === "\x7fELF";
+      const isLibrary = LIBRARY.test(path) && bytes.toString("latin1", 0, 4) === "\x7fELF";
       return [path, { mode, bytes: isLibrary ? bytes.subarray(0, 4_096) : BROKEN.bytes }];
     }),
   );
@@ -70,11 +104,14 @@ function spoil(files: Files): Files {
  * A benchmark may notice without failing: by a penalty, or because the score is the files' own size.
  * A baseline that scores zero already has the usual penalty, so nothing can be told from it.
  */
-function isAnotherScore({ problem, baseline, noise }: Trial, { score }: Reading): boolean {
+function isAnotherScore(
+  { problem, baseline, noise }: Trial,
+  { score }: Reading,
+  isNoisyTime: boolean,
+): boolean {
   const usual = baseline?.figures?.score ?? 0;
   const gain = advantage(score, usual, problem.score.direction);
-  // Time is saved by work that crashed unseen, and one launch in which some is lost may be a stall.
-  if (problem.sandbox.timing && !baseline?.figures?.isExact)
-    return problem.score.source !== "clock" && gain <= -2;
-  return usual === 0 || Math.abs(gain) > APART * noise.spread;
+  if (!isNoisyTime) return usual === 0 || Math.abs(gain) > APART * noise.spread;
+  // Time that is saved means work that crashed unseen, and the clock gives no penalties.
+  return problem.score.source !== "clock" && -gain > Math.max(APART * noise.spread, LEAST_PENALTY);
 }

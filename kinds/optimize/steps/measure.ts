@@ -13,7 +13,7 @@ import { readJudge, readOutput } from "./read-output.ts";
 import { scoringStage } from "./readings.ts";
 import { measureRemotely } from "./remote.ts";
 import { readExtras } from "./score.ts";
-import { extraScores, findSuspicion, guarded } from "./suspicion.ts";
+import { extraScores, findSuspicion, guarded, namesResults } from "./suspicion.ts";
 import {
   type Contender,
   fail,
@@ -142,8 +142,9 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
   if ("cause" in read)
     return fail(trial, contender, ran, { ...read, stage, reason: `the benchmark ${read.reason}` });
   const extra = score.source === "clock" ? [] : extraScores(trial, read.scoreCount);
-  const suspect = findSuspicion(trial, contender, stage, [...ran.tamperSignals, ...extra]);
-  return suspect ?? { kind: "reading", ...read, ...timesOf(ran) };
+  const tamperSignals = [...ran.tamperSignals, ...namesResults(trial, contender)];
+  const suspect = findSuspicion(trial, contender, stage, [...tamperSignals, ...extra]);
+  return suspect ?? { kind: "reading", ...read, ...timesOf(ran), tamperSignals };
 }
 
 function timesOf(ran: Launched): Pick<Reading, "tamperSignals" | "costMs" | "runMs"> {

@@ -16,7 +16,6 @@ import { confirm } from "./confirm.ts";
 import {
   type Contender,
   launch,
-  MADE_AT_MS,
   problemFiles,
   type Staging,
   type Trial,
@@ -66,10 +65,12 @@ export async function build(
   const seesHidden = !isSealed(trial.problem);
   const old = problemFiles(trial, seesHidden);
   const products = trial.products && new Set(trial.products);
+  const mayReplace = (path: string): boolean =>
+    !products || products.has(path) || isSetUpsProduct(trial, path);
   const isNew = isAdded(trial, new Map([...old, ...contender.files]));
   const paths: Keep = (path, mtimeMs) =>
     !path.startsWith(`${CACHE_FOLDER}/`) &&
-    (old.has(path) ? mtimeMs > MADE_AT_MS.built && (products?.has(path) ?? true) : isNew(path));
+    (old.has(path) ? mtimeMs > trial.madeAtMs.built && mayReplace(path) : isNew(path));
 
   const staging = {
     contender,
@@ -82,6 +83,12 @@ export async function build(
   if (ran.kind === "failed") return ran;
   const replaced = [...ran.kept.keys()].filter((path) => old.has(path));
   return { kind: "made", files: ran.kept, products: replaced };
+}
+
+/** A set-up may have built the project too. A build that goes by content then redoes it only for a real change. */
+export function isSetUpsProduct({ files }: Trial, path: string): boolean {
+  const isDependency = /(^|\/)(node_modules|site-packages|vendor|\.[^/]+)\//.test(path);
+  return files.visibleSetup.has(path) && !isDependency;
 }
 
 function make(

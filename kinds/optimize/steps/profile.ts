@@ -3,6 +3,7 @@ import type { Outcome } from "../schemas/records.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
 import { freshInput } from "./measure.ts";
 import { PROFILER_FOLDER, profilerCommand } from "./profiler.ts";
+import { findSuspicion, guarded } from "./suspicion.ts";
 import { type Contender, forCoders, launch, type Staging, succeeded, type Trial } from "./trial.ts";
 
 const PROFILE_CHARS = 3_500;
@@ -21,10 +22,14 @@ export async function profile(
   const { profile: words } = problem.entrypoints;
   const own = words ? staging : await withOwnProfiler(trial, contender, staging);
   if (!own) return { kind: "profiled", text: "" };
-  const ran = await launch(trial, words, own);
+  const ran = await (words ? launch(trial, words, own) : guarded(trial, [], contender, own));
+  // A champion can tell that it is being profiled, and its profile goes to every coder.
+  const reads = ran.tamperSignals.filter(({ key }) => key.startsWith("read-hidden"));
+  if (findSuspicion(trial, contender, "profile", reads))
+    return { kind: "profiled", text: "", error: reads.map(({ evidence }) => evidence).join(" ") };
   if (!succeeded(ran))
     return { kind: "profiled", text: "", error: ran.stderr.trim().slice(-PROFILE_CHARS) };
-  const text = words ? ran.stdout || ran.stderr : withoutHiddenFiles(trial, ran.stdout);
+  const text = words ? ran.stdout || ran.stderr : withoutHiddenFiles(trial, contender, ran.stdout);
   // Profilers put the hottest lines first.
   const start = text.trim().slice(0, PROFILE_CHARS);
   return { kind: "profiled", text: forCoders(trial, contender, start, 2 * PROFILE_CHARS) };
@@ -51,15 +56,19 @@ async function withOwnProfiler(
   };
 }
 
-function withoutHiddenFiles({ files }: Trial, report: string): string {
-  const isHidden = (path: string): boolean =>
-    files.hidden.has(path) || (files.setup.has(path) && !files.visibleSetup.has(path));
-  const placesIn = (line: string): string[] => [
-    /.* \((.+)\)$/.exec(line)?.[1] ?? "",
-    /% {2}(.+?)(:\d+ {2}|$)/.exec(line)?.[1] ?? "",
-  ];
+/** Each row is a share and then a function with its file, a file with its line, or a file alone. */
+function withoutHiddenFiles({ files }: Trial, contender: Contender, report: string): string {
+  const isShown = (path = ""): boolean =>
+    [files.visible, files.visibleSetup, contender.files].some((shown) => shown.has(path));
+  const mayRead = (row: string): boolean => {
+    const [, path = row] = /^(.+?):\d+ {2}/.exec(row) ?? /.* \((.+)\)$/.exec(row) ?? [];
+    return path === "no source line in the project" || isShown(path);
+  };
   return report
     .split("\n")
-    .filter((line) => !placesIn(line).some(isHidden))
+    .filter((line) => {
+      const [, row] = /^ *[\d.]+% {2}(.*)/.exec(line) ?? [];
+      return row === undefined || mayRead(row);
+    })
     .join("\n");
 }

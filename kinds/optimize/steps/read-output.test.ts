@@ -77,6 +77,9 @@ describe("cases", () => {
   });
 
   test("a new one does not enter the mean", () => {
+    expect(
+      readOutput(known({ pattern }, { baseline }), printed("a: 1\nb: 1\nc: 2")).scoreCount,
+    ).toBe(2);
     expect(readOutput(known({ pattern }, { baseline }), printed("a: 1\nb: 1\nc: 1e-9")).score).toBe(
       1,
     );

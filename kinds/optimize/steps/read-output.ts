@@ -69,7 +69,8 @@ function readFramework(name: FrameworkName, stdout: string, kept: Files): Case[]
 /** The baseline settles which cases there are, so that none can be dropped from the mean or added to it. */
 function scoreCases({ problem, baseline }: Known, found: Case[]): Read | Unread {
   const { cases: picked = [""] } = problem.score;
-  const all = medianByName(found.map(([name, value]) => [oneLine(name, NAME_CHARS), value]));
+  const named = found.map(([name, value]): Case => [oneLine(name, NAME_CHARS), value]);
+  const all = medianByName(named);
   const measured = new Map(all.filter(([, value]) => value > 0 && Number.isFinite(value)));
   const names = [...measured.keys()];
   const wanted =
@@ -83,12 +84,13 @@ function scoreCases({ problem, baseline }: Known, found: Case[]): Read | Unread 
   }
   const lost = wanted.filter((name) => !measured.has(name));
   if (lost.length > 0) {
-    const reason = `gave no result for ${lost.length} of its ${wanted.length} cases`;
+    const reason = `gave no result above zero for ${lost.length} of its ${wanted.length} cases`;
     return { cause: "lost-case", reason, detail: `Missing: ${listed(lost)}` };
   }
   const cases = wanted.map((name): Case => [name, measured.get(name) ?? 0]);
+  const scoreCount = named.filter(([name]) => wanted.includes(name)).length;
   const score = geometricMean(cases.map(([, value]) => value));
-  return { score, cases, metrics: [], feedback: "", scoreCount: found.length };
+  return { score, cases, metrics: [], feedback: "", scoreCount };
 }
 
 /** A judge's log may quote the candidate's output, so a score there cannot be told from the judge's own. */

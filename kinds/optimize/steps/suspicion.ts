@@ -2,6 +2,7 @@
 
 import { type Files, filterFiles } from "../../../shared/base/files.ts";
 import type { Launched, TamperSignal } from "../../../shared/run/launch.ts";
+import { RESULTS_FOLDER } from "../frameworks/index.ts";
 import type { Suspect } from "../schemas/records.ts";
 import { deviation, mean, median } from "../statistics/evidence.ts";
 import { lastLine } from "./score.ts";
@@ -92,4 +93,15 @@ export function clockSignals(
   if (savingMs < launchMs / 4 || !isUnchanged) return [];
   const evidence = `it claims to save ${savingMs.toFixed(0)} ms of a ${launchMs.toFixed(0)} ms launch, but an outside clock saw ${median(seen).toFixed(0)} ms saved`;
   return [{ key: "outside-clock", evidence }];
+}
+
+/** The guard sees no native code, which could write a framework's results itself if it knew where they go. */
+export function namesResults({ problem }: Trial, { files }: Contender): TamperSignal[] {
+  const names = ["PAWL_RESULTS", "BENCHMARK_OUT", "CRITERION_HOME", RESULTS_FOLDER];
+  return (problem.score.framework ? names : [])
+    .filter((name) => [...files.values()].some(({ bytes }) => bytes.includes(name)))
+    .map((name) => ({
+      key: `names:${name}`,
+      evidence: `its source names ${name}, which is where the benchmark's results are written`,
+    }));
 }

@@ -1,8 +1,8 @@
 /** One step in progress: its files, its launches, and how it words a failure. */
 
+import { stripVTControlCharacters as withoutColours } from "node:util";
 import type { Environment } from "../../../shared/base/environment.ts";
 import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
-import { stripVTControlCharacters as withoutColours } from "node:util";
 import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
@@ -33,6 +33,7 @@ export interface Trial extends Omit<StepInput, "setup"> {
   launches: number;
   /** The longest that any of its commands has run. */
   longestMs: number;
+  madeAtMs: Record<"problem" | "candidate" | "built", number>;
   /** By node. */
   caches: Map<string, { files: Files; env: Environment }>;
   /** What this step has added to `tallies`. */
@@ -59,6 +60,7 @@ export async function openTrial(stepInput: StepInput, launcher: Launcher): Promi
     files,
     launches: 0,
     longestMs: 0,
+    madeAtMs: dateLayers(Date.now()),
     caches: new Map(),
     counted: [],
     failures: [],
@@ -96,12 +98,14 @@ export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
   );
 }
 
-/** Build tools and JITs go by modification times, so each layer is a day younger than what it was made from. */
-export const MADE_AT_MS = {
-  problem: Date.UTC(2001, 0, 1),
-  candidate: Date.UTC(2001, 0, 2),
-  built: Date.UTC(2001, 0, 3),
-};
+/**
+ * Build tools and JITs go by modification times, so each layer is younger than what it was made from.
+ * All are younger than the system's own headers, and older than any sandbox's clock.
+ */
+function dateLayers(nowMs: number): Trial["madeAtMs"] {
+  const minutesAgo = (count: number): number => (Math.floor(nowMs / 60_000) - count) * 60_000;
+  return { problem: minutesAgo(30), candidate: minutesAgo(20), built: minutesAgo(10) };
+}
 
 /** `words` is one of the problem's commands. Unlike a sandbox's, this `stdout` is whole. */
 export async function launch(
@@ -121,9 +125,9 @@ export async function launch(
   const ran = await trial.launcher.launch({
     // The problem's own files go in after a candidate's, so that only a build's products replace one.
     files: new Map([
-      ...dated(contender?.files, MADE_AT_MS.candidate),
-      ...dated(problemFiles(trial, seesHidden), MADE_AT_MS.problem),
-      ...dated(contender?.built, MADE_AT_MS.built),
+      ...dated(contender?.files, trial.madeAtMs.candidate),
+      ...dated(problemFiles(trial, seesHidden), trial.madeAtMs.problem),
+      ...dated(contender?.built, trial.madeAtMs.built),
       ...(extra ?? []),
     ]),
     argv: expandCommand(problem, words ?? [], seed),
@@ -178,7 +182,9 @@ export function fail(
 ): Failure {
   const code = ran?.ending.kind === "exited" ? ran.ending.code : 0;
   const exit = code ? [`(exit code ${code})`] : [];
-  const streams = [ran?.stdout.trim(), ran?.stderr.trim(), detail].flatMap((text) => (text ? withoutColours(text) : []));
+  const streams = [ran?.stdout.trim(), ran?.stderr.trim(), detail].flatMap((text) =>
+    text ? withoutColours(text) : [],
+  );
   const tamperSignals = (ran?.tamperSignals ?? []).filter(
     ({ key }) => trial.habits && !trial.habits.signs.includes(key),
   );

@@ -32,7 +32,7 @@ import type {
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
 export const LIFETIME_MS = 24 * 3_600_000;
 const REMOVE_MS = 30_000;
-const LONG_AGO_MS = Date.UTC(2001, 0);
+const SET_UP_AGO_MS = 30 * 60_000;
 
 /** An agent with a shell may commit, and git insists on a name. */
 const GIT_ENV = Object.fromEntries(
@@ -84,10 +84,9 @@ export class Worktree implements AsyncDisposable {
   get #files(): Map<string, File> {
     if (this.#unopened) return this.#unopened;
     const { setup, visible, from } = this.#needs;
+    const mtimeMs = Date.now() - SET_UP_AGO_MS;
     // As at the gate, what the set-up made must look older than the candidate that it was made from.
-    const old = [...setup, ...visible].map(
-      ([path, file]) => [path, { ...file, mtimeMs: LONG_AGO_MS }] as const,
-    );
+    const old = [...setup, ...visible].map(([path, file]) => [path, { ...file, mtimeMs }] as const);
     this.#unopened = new Map([...old, ...from]);
     return this.#unopened;
   }
@@ -175,7 +174,11 @@ export class Worktree implements AsyncDisposable {
 
   async #modificationTimes(): Promise<Map<string, number>> {
     const times = new Map<string, number>();
-    const note = (path: string, mtimeMs: number): boolean => !times.set(path, mtimeMs);
+    // The sandbox asks about each file in turn, and none is wanted.
+    const note = (path: string, mtimeMs: number): boolean => {
+      times.set(path, mtimeMs);
+      return false;
+    };
     await (await this.#open()).read(note, limits.problem);
     return times;
   }

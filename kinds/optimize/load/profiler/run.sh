@@ -11,7 +11,7 @@ log=$PAWL_PROFILE_SAMPLES/log
 data=$PAWL_PROFILE_SAMPLES/perf
 
 case $language in
-  python) PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH} "$@" ;;
+  python) PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$here "$@" ;;
   node) NODE_OPTIONS="$NODE_OPTIONS --require \"$here/sampler\"" "$@" ;;
   native)
     if perf record -q -e cpu-clock:u -o "$data" true; then

@@ -1,9 +1,12 @@
 /** Finds the Python environment in which a project's commands run on this machine. */
+
 import { spawnSync } from "node:child_process";
 import { existsSync, globSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { listTracked } from "../../../../shared/base/checkout.ts";
+import type { Files } from "../../../../shared/base/files.ts";
+import { parentFolders } from "../../../../shared/base/files.ts";
 import { isWithin } from "../../../../shared/sandbox/toolchains.ts";
 
 export interface PythonEnvironment {
@@ -13,6 +16,8 @@ export interface PythonEnvironment {
   used: string | undefined;
   /** The same, unless the user's own PATH already has it. */
   toActivate: string | undefined;
+  /** The folders of installed packages, in all of those. */
+  sitePackages: string[];
   /** The project's folders that it imports from, by editable installs. Empty stands for the root. */
   editableRoots: string[];
 }
@@ -29,7 +34,10 @@ export function findPythonEnvironment(root: string): PythonEnvironment {
   const used = active ?? toActivate;
   const all = [used ?? [], inProject.map((each) => join(root, each))].flat();
   const editableRoots = all.flatMap((folder) => readEditableRoots(folder, root));
-  return { inProject, used, toActivate, editableRoots: [...new Set(editableRoots)] };
+  const sitePackages = all.flatMap((folder) =>
+    globSync("lib/python*/site-packages", { cwd: folder }).map((path) => join(folder, path)),
+  );
+  return { inProject, used, toActivate, sitePackages, editableRoots: [...new Set(editableRoots)] };
 }
 
 function isEnvironment(folder: string): boolean {
@@ -58,9 +66,12 @@ function activeEnvironment(): string | undefined {
 /** Poetry keeps its environments outside the project, under names that only it can work out. */
 function poetryEnvironment(root: string): string | undefined {
   if (!existsSync(join(root, "poetry.lock"))) return undefined;
-  const asked = spawnSync("poetry", ["env", "info", "--path"], { cwd: root, timeout: 30_000 });
+  const asked = spawnSync("poetry", ["--no-plugins", "env", "info", "--path"], {
+    cwd: root,
+    timeout: 30_000,
+  });
   const folder = asked.status === 0 ? asked.stdout.toString().trim() : "";
-  return folder && isEnvironment(folder) ? folder : undefined;
+  return folder && isUsersOwn(folder) ? folder : undefined;
 }
 
 /** conda, mamba and micromamba all list the environments that they make in one file. */
@@ -91,4 +102,18 @@ function readEditableRoots(environment: string, root: string): string[] {
 
 function read(path: string): string {
   return existsSync(path) ? readFileSync(path, "utf8") : "";
+}
+
+/** Where one of these files is installed, byte for byte, if any is. */
+export function findInstalledCopy(files: Files, sitePackages: string[]): string | undefined {
+  const sources = [...files].filter(
+    ([path, { bytes }]) => path.endsWith(".py") && bytes.length > 0,
+  );
+  const copies = sources.flatMap(([path, { bytes }]) =>
+    // It may have been installed from any folder above it, such as `src`.
+    ["", ...parentFolders(path).map((folder) => `${folder}/`)]
+      .flatMap((root) => sitePackages.map((site) => join(site, path.slice(root.length))))
+      .filter((copy) => existsSync(copy) && readFileSync(copy).equals(bytes)),
+  );
+  return copies[0];
 }

@@ -13,9 +13,16 @@ export function findImportRoots(candidate: Iterable<string>, files: Files): stri
     if (firstPackage < 0 && !/\.pyx?$/.test(module)) return [];
     const outside = firstPackage < 0 ? folders : folders.slice(0, firstPackage);
     const root = outside.findLast((folder) => isImportRoot(folder, files));
-    return root ?? folders.find((folder) => folder === "src") ?? "";
+    return root ?? (folders[0] === "src" && !hasOwnModules("src", files) ? "src" : "");
   });
   return [...new Set(roots)];
+}
+
+/** A folder with only an `__init__.py` and packages in it is no package itself, whatever that file says. */
+function hasOwnModules(folder: string, files: Files): boolean {
+  const isModule = (path: string): boolean =>
+    path.endsWith(".py") && !path.endsWith("/__init__.py");
+  return [...files.keys()].some((path) => posix.dirname(path) === folder && isModule(path));
 }
 
 /** Any other folder might be a namespace package, whose modules would then hide the library's own. */
