@@ -49,6 +49,7 @@ async function run(vendor: Vendor, trial: Trial): Promise<Summary | undefined> {
     "problem.yaml": JSON.stringify({
       candidate: "candidate.sh",
       entrypoints: { correctness: "true", benchmark: "sh bench.sh {candidate}" },
+      correctness: { seeds: [] },
       score: { metric: "cost", direction: "minimize" },
     }),
     "run.yaml": JSON.stringify({

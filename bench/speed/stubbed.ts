@@ -55,7 +55,8 @@ function evaluator(baseline: string): Work {
       seed: () => "0",
       async launch({ onStdout }) {
         onStdout?.(Buffer.from(stdout));
-        const ending = { kind: "exited", code: 0 } as const;
+        // Only the probe's candidate is broken.
+        const ending = { kind: "exited", code: lease.stepInput.name === "probe" ? 1 : 0 } as const;
         return {
           ending,
           stdout,

@@ -412,7 +412,7 @@ describe("a model's keys", () => {
       /** The requests of one attempt. */
       async ask(attempt) {
         const { agent, model, coder: seated } = attempt.lease;
-        const tools = { specs: [], use: async () => "Nothing." };
+        const tools = { specs: [], endsTurn: () => false, use: async () => "Nothing." };
         const { signal } = new AbortController();
         await runLoop(agent ?? model ?? seated.agent, { ...attempt, signal }, tools);
         return vendor.requests.splice(0);

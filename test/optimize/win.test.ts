@@ -306,7 +306,7 @@ describe("testing the evaluator", () => {
 
   test("a weak checker is announced before the first model call", SLOW, async () => {
     const vendor = await startVendor(() => ({}));
-    const dir = project({ run: vendor.config, files: { "problem/check.sh": "true" } });
+    const dir = project({ run: vendor.config, files: { "problem/check.sh": "sh -n $1" } });
     expect((await run(dir, [], env)).stderr).toContain(
       "weak checker: it accepts a candidate whose files are empty",
     );

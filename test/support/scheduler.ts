@@ -53,8 +53,7 @@ export async function openScheduler(runFile) {
     async evaluate(lease) {
       const launcher = {
         files: async (tree) => fromTree(tree, scheduler.run.readBlob),
-        async launch({ files, isTimed, onStdout }) {
-          onStdout?.(Buffer.from('"score"'));
+        async launch({ files, isTimed }) {
           const [, score = "wrong"] = /score=(.*)/.exec(files.get("candidate.sh").bytes) ?? [];
           const hasFailed = score === "wrong" || scheduler.fails?.({ score, isTimed });
           const ending = { kind: "exited", code: hasFailed ? 1 : 0 };

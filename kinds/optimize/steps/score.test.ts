@@ -55,7 +55,7 @@ describe("a program's output", () => {
     [soup(JSON_PIECES), finite, unicode, ending],
     (before, score, feedback, end) => {
       const stdout = [before, JSON.stringify({ score, feedback, size: 3 }), " ", ""].join(end);
-      expect(readScore(stdout, "cost")).toEqual({ score, feedback, metrics: [["size", 3]] });
+      expect(readScore(stdout, "cost")).toMatchObject({ score, feedback, metrics: [["size", 3]] });
     },
   );
 

@@ -78,7 +78,7 @@ describe("submodules", () => {
 
   test("one that is not checked out is named, with the command that fetches it", () => {
     const dir = nested();
-    git(dir, "submodule", "deinit", "-qf", "vendor");
+    git(dir, "submodule", "deinit", "-f", "vendor");
     expect(load(dir).notices).toMatch(/not here: vendor\..*git submodule update --init/);
   });
 });

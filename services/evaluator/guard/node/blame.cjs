@@ -41,7 +41,7 @@ function culprit() {
     if (name?.startsWith("node:")) continue;
     const path = name ? relative(name) : site.isEval() && evaluatedFile(site);
     if (candidate.has(path)) return `${path}:${site.getLineNumber()}`;
-    if (evaluator.has(path) || (path && /^\.pawl\/(?!guard\/)/.test(path))) return undefined;
+    if (evaluator.has(path) || (path && /^\.pawl\/(?!node_modules\/)/.test(path))) return undefined;
   }
   return state.fallback ?? (parent && `a child of ${parent}`);
 }
