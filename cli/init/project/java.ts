@@ -1,8 +1,12 @@
 import { CACHE_FOLDER } from "../../../kinds/optimize/schemas/problem.ts";
+import { limits } from "../../../shared/base/limits.ts";
 import type { Project } from "./project.ts";
 import { NOTHING, type Tooling } from "./tooling.ts";
 
 const CLASSPATH = `${CACHE_FOLDER}/classpath`;
+
+/** A JVM sizes its heap by the whole machine's memory, and would then pass the sandbox's limit. */
+const JVM_ENV = { JAVA_TOOL_OPTIONS: `-XX:MaxRAM=${limits.sandbox.memoryMb}m -XX:MaxRAMPercentage=40` };
 
 export function java(project: Project): Tooling {
   const { paths, read } = project;
@@ -12,19 +16,19 @@ export function java(project: Project): Tooling {
   return build ? gradle(project, hasJmh && /champeau(\.gradle)?\.jmh/.test(build)) : NOTHING;
 }
 
-/** Both tools fetch what a task needs only as it runs, so the set-up runs the tests once, whatever their result. */
+/** Both tools fetch what a task needs only as it runs, so the set-up starts the tests, whatever their result. */
 function maven({ read }: Project, hasJmh: boolean): Tooling {
   const isTimed = hasJmh && read("pom.xml").includes("jmh-core");
   // The jars' paths are kept relative, since each sandbox may be somewhere else.
   const listJars = `mvn -B -q dependency:build-classpath -Dmdep.outputFile=${CLASSPATH} -Dmdep.localRepoProperty=${CACHE_FOLDER}/maven`;
   const command = `java -cp "target/test-classes:target/classes:$(cat ${CLASSPATH})" org.openjdk.jmh.Main`;
   return {
-    setup: `mvn -B -q test -Dmaven.test.failure.ignore${isTimed ? ` && ${listJars}` : ""} && mvn -B -q clean`,
+    setup: `mvn -B -q test-compile && mvn -B -q --fail-never test -Dsurefire.timeout=1${isTimed ? ` && ${listJars}` : ""} && mvn -B -q clean`,
     build: "mvn -B -q -o test-compile",
     check: "mvn -B -q -o test",
     benchmarks: isTimed ? [{ command, isSelfTimed: true }] : [],
     // The plugins that look for a licence in every file would find none in the cache.
-    env: { MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven -Drat.skip -Dlicense.skip` },
+    env: { ...JVM_ENV, MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven -Drat.skip -Dlicense.skip` },
   };
 }
 
@@ -38,6 +42,6 @@ function gradle({ paths, hasProgram }: Project, isTimed: boolean): Tooling {
     build: `${start} --offline ${tasks}`,
     check: `${start} --offline test`,
     benchmarks: isTimed ? [{ command: "java -jar build/libs/*-jmh.jar", isSelfTimed: true }] : [],
-    env: { GRADLE_USER_HOME: `$PWD/${CACHE_FOLDER}/gradle` },
+    env: { ...JVM_ENV, GRADLE_USER_HOME: `$PWD/${CACHE_FOLDER}/gradle` },
   };
 }
