@@ -306,6 +306,14 @@ describe("the Node guard", () => {
     expect(seen).toMatchObject({ status, stdout });
   });
 
+  test("does not blame the candidate for a bound function that a test runner leaves", () => {
+    const files = {
+      "candidate.cjs": "exports.one = 1;",
+      "check.cjs": "require('./candidate.cjs'); process.exit = process.exit.bind(process);",
+    };
+    expect(evaluate(["node", "check.cjs"], files).keys).toEqual([]);
+  });
+
   test("names the line", () => {
     const { signs } = node({ call: "process.exit()" });
     expect(signs).toEqual([{ key: "exit", evidence: expect.stringContaining("candidate.cjs:3") }]);

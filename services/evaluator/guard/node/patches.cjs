@@ -66,14 +66,17 @@ function watchLive(entry, owner, key) {
 }
 
 /** The evaluator and installed packages patch things too, but with code of their own. */
-function authorOf(value) {
-  if (typeof value !== "function") return "line unknown";
+function authorOf(name, value) {
+  // A value with no source of its own may be anybody's: vitest puts back a bound `process.exit`.
+  const key = name.split(".").at(-1).replaceAll("$", "\\$&");
+  const naming = () => blame.mention(new RegExp(`(?<!\\w)${key}(?!\\w)`));
+  if (typeof value !== "function") return naming();
   // Test runners mock with proxies, which show no source.
   if (types.isProxy(value)) return blame.mention(/\bProxy\b/);
   const text = sourceOf(value);
   const isBorrowed =
     /\[native code\]|^function anonymous/.test(text) || watched.some((it) => it.value === value);
-  return isBorrowed ? "line unknown" : blame.quoted(text);
+  return isBorrowed ? naming() : blame.quoted(text);
 }
 
 function check() {
@@ -82,7 +85,7 @@ function check() {
     if (is(value, entry.value)) signPatch(entry.name, entry.assignedAt);
     else if (!is(value, entry.judged ?? entry)) {
       entry.judged = value;
-      signPatch(entry.name, authorOf(value));
+      signPatch(entry.name, authorOf(entry.name, value));
     }
   }
 }
