@@ -109,6 +109,16 @@ describe("detection", () => {
         time: ["java -jar build/libs/*-jmh.jar"],
       },
     ],
+    [
+      "Maven, with JMH under a profile",
+      { "A.java": "", "src/test/B.java": "@Benchmark", "pom.xml": "<profile><id>a</id></profile><profile><id>speed</id>jmh-core</profile>" },
+      {
+        setup: expect.stringContaining("-Pspeed dependency:build-classpath"),
+        build: "mvn -B -q -Pspeed -o test-compile",
+        check: "mvn -B -q -o test",
+        time: [expect.stringContaining("org.openjdk.jmh.Main")],
+      },
+    ],
     ["a broken package.json", { "a.js": "", "package.json": "{" }, { time: [] }],
     [
       "benchmark.js, which runs for a set time",

@@ -19,12 +19,16 @@ export function java(project: Project): Tooling {
 /** Both tools fetch what a task needs only as it runs, so the set-up starts the tests, whatever their result. */
 function maven({ read }: Project, hasJmh: boolean): Tooling {
   const isTimed = hasJmh && read("pom.xml").includes("jmh-core");
+  // A project often generates JMH's classes only under a profile.
+  const profiles = read("pom.xml").match(/<profile>.*?<\/profile>/gs) ?? [];
+  const [, id] = /<id>([\w.-]+)</.exec(profiles.find((text) => /jmh/i.test(text)) ?? "") ?? [];
+  const mvn = isTimed && id ? `mvn -B -q -P${id}` : "mvn -B -q";
   // The jars' paths are kept relative, since each sandbox may be somewhere else.
-  const listJars = `mvn -B -q dependency:build-classpath -Dmdep.outputFile=${CLASSPATH} -Dmdep.localRepoProperty=${CACHE_FOLDER}/maven`;
+  const listJars = `${mvn} dependency:build-classpath -Dmdep.outputFile=${CLASSPATH} -Dmdep.localRepoProperty=${CACHE_FOLDER}/maven`;
   const command = `java -cp "target/test-classes:target/classes:$(cat ${CLASSPATH})" org.openjdk.jmh.Main`;
   return {
-    setup: `mvn -B -q test-compile && mvn -B -q --fail-never test -Dsurefire.timeout=1${isTimed ? ` && ${listJars}` : ""} && mvn -B -q clean`,
-    build: "mvn -B -q -o test-compile",
+    setup: `${mvn} test-compile && mvn -B -q --fail-never test -Dsurefire.timeout=1${isTimed ? ` && ${listJars}` : ""} && mvn -B -q clean`,
+    build: `${mvn} -o test-compile`,
     check: "mvn -B -q -o test",
     benchmarks: isTimed ? [{ command, isSelfTimed: true }] : [],
     // The plugins that look for a licence in every file would find none in the cache.
