@@ -67,7 +67,8 @@ suite("optimize", ["python", "bwrap"], () => {
   test("its advice on a secret that the check needs can be followed", async () => {
     const { env } = await userOf();
     const dir = repository({ ...python, "credentials.json": "{}" });
-    const flags = ["src/sums.py", "--check", "cat credentials.json", "--time", "python bench.py"];
+    const check = "cat credentials.json && python -m unittest discover -s tests";
+    const flags = ["src/sums.py", "--check", check, "--time", "python bench.py"];
     expect((await pawl(dir, ["optimize", ...flags], env)).stderr).toMatch(
       /"pawl init".*"include" in pawl\/problem.yaml.*"pawl run pawl\/run.yaml"/,
     );

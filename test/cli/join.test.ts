@@ -86,6 +86,7 @@ describe("pawl join", () => {
       "declare_approach",
       "report_deadend",
       "challenge_deadend",
+      "declare_finished",
       "query_knowledge",
       "record_note",
     ]);
