@@ -45,7 +45,7 @@ const COMPONENTS = {
   maven: () => onPath("mvn") ?? onPath("javac"),
   hyperfine: () => runs("hyperfine"),
   "google-benchmark": () =>
-    answers("c++", "-E", "-include", "benchmark/benchmark.h", "-xc++", "/dev/null")
+    answers("c++", "-MM", "-include", "benchmark/benchmark.h", "-xc++", "/dev/null")
       ? undefined
       : "c++ does not find Google Benchmark",
   perf: () =>
