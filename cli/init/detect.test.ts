@@ -111,7 +111,11 @@ describe("detection", () => {
     ],
     [
       "Maven, with JMH under a profile",
-      { "A.java": "", "src/test/B.java": "@Benchmark", "pom.xml": "<profile><id>a</id></profile><profile><id>speed</id>jmh-core</profile>" },
+      {
+        "A.java": "",
+        "src/test/B.java": "@Benchmark",
+        "pom.xml": "<profile><id>a</id></profile><profile><id>speed</id>jmh-core</profile>",
+      },
       {
         setup: expect.stringContaining("-Pspeed dependency:build-classpath"),
         build: "mvn -B -q -Pspeed -o test-compile",

@@ -3,7 +3,12 @@ import { unisolatedSandboxes } from "../../shared/sandbox/none.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { vendors } from "../../shared/vendors/vendors.ts";
 
-export const host: Sandboxes = unisolatedSandboxes("remote", { paths: [], links: [], withheld: [], env: {} });
+export const host: Sandboxes = unisolatedSandboxes("remote", {
+  paths: [],
+  links: [],
+  withheld: [],
+  env: {},
+});
 
 /** All of the environment but Pawl's own secrets. */
 export function hostEnv(): Record<string, string> {

@@ -74,7 +74,11 @@ test("a build that fails on broken files does not hide a benchmark that ignores 
 test("an old library is not vouched for by the script that loads it", async () => {
   const files = { "problem/fast.c": "int a;", "problem/fast.so": "old" };
   const { code, stderr } = await run(
-    project({ script: [{ "fast.c": "" }], problem: { candidate: ["candidate.sh", "fast.c"] }, files }),
+    project({
+      script: [{ "fast.c": "" }],
+      problem: { candidate: ["candidate.sh", "fast.c"] },
+      files,
+    }),
   );
   expect([code, stderr]).toEqual([2, expect.stringContaining("Only these were broken: fast.c")]);
 });

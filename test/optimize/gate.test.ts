@@ -97,7 +97,7 @@ describe("the gate", () => {
         kind: "failed",
         stage: "benchmark",
         cause: "no-score",
-        reason: expect.stringMatching(/no "score" key.*cost/),
+        reason: expect.stringMatching(/gave no score.*cost/),
       });
     }
   });

@@ -120,7 +120,10 @@ exec "$@"`;
 
   test("validate says that a check is flaky, and how often it fails", async () => {
     const { files, of } = flaky();
-    const entrypoints = { correctness: of("check", "sh check.sh {candidate}"), benchmark: "sh bench.sh {candidate}" };
+    const entrypoints = {
+      correctness: of("check", "sh check.sh {candidate}"),
+      benchmark: "sh bench.sh {candidate}",
+    };
     const dir = project({ problem: { entrypoints }, files });
     const { json } = await pawl(dir, ["validate", "problem", "--json", "--sandbox", "none"]);
     expect(json.flaky).toEqual([{ command: "correctness", failures: 3, launches: 16 }]);

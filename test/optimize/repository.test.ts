@@ -54,7 +54,10 @@ function repository({ problem, files, ...options } = {}) {
 function frozen(dir) {
   const { problem, blobs, notices } = loadRunFile(join(dir, "run.yaml"));
   const read = (hash) => blobs.find((blob) => sha256(blob) === hash);
-  const trees = ["baseline", "evaluator", "visible"].map((name) => [name, fromTree(problem.trees[name], read)]);
+  const trees = ["baseline", "evaluator", "visible"].map((name) => [
+    name,
+    fromTree(problem.trees[name], read),
+  ]);
   return { ...Object.fromEntries(trees), notices: notices.join("\n") };
 }
 

@@ -249,7 +249,7 @@ describe("a remote benchmark", () => {
         script: [scoring(7), scoring(5)],
         problem: {
           benchmark_cmd: "sh remote.sh {candidate}",
-          entrypoints: { correctness: `sh -c 'test -z "$SECRET"'` },
+          entrypoints: { correctness: `sh -c '. ./candidate.sh && test -z "$SECRET"'` },
         },
         files: { "problem/remote.sh": remote },
       });

@@ -6,7 +6,9 @@ import { NOTHING, type Tooling } from "./tooling.ts";
 const CLASSPATH = `${CACHE_FOLDER}/classpath`;
 
 /** A JVM sizes its heap by the whole machine's memory, and would then pass the sandbox's limit. */
-const JVM_ENV = { JAVA_TOOL_OPTIONS: `-XX:MaxRAM=${limits.sandbox.memoryMb}m -XX:MaxRAMPercentage=40` };
+const JVM_ENV = {
+  JAVA_TOOL_OPTIONS: `-XX:MaxRAM=${limits.sandbox.memoryMb}m -XX:MaxRAMPercentage=40`,
+};
 
 export function java(project: Project): Tooling {
   const { paths, read } = project;
@@ -32,7 +34,10 @@ function maven({ read }: Project, hasJmh: boolean): Tooling {
     check: "mvn -B -q -o test",
     benchmarks: isTimed ? [{ command, isSelfTimed: true }] : [],
     // The plugins that look for a licence in every file would find none in the cache.
-    env: { ...JVM_ENV, MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven -Drat.skip -Dlicense.skip` },
+    env: {
+      ...JVM_ENV,
+      MAVEN_OPTS: `-Dmaven.repo.local=$PWD/${CACHE_FOLDER}/maven -Drat.skip -Dlicense.skip`,
+    },
   };
 }
 

@@ -26,9 +26,9 @@ export const pytestBenchmark: Framework = {
     // A project may have a fixture of its own by that name.
     if (paths.some((path) => path.endsWith(".py") && OWN_FIXTURE.test(read(path)))) return false;
     const words = command.split(/[\s'"]+|::/).map((word) => word.replace(/^\.\/|\/$/g, ""));
-    const named = paths.filter(matcher(words.filter(Boolean)));
-    const tests = (named.length > 0 ? named : paths).filter((path) => path.endsWith(".py"));
-    return tests.some((path) => BENCHMARK_TEST.test(read(path)));
+    const modules = paths.filter((path) => path.endsWith(".py"));
+    const named = modules.filter(matcher(words.filter(Boolean)));
+    return (named.length > 0 ? named : modules).some((path) => BENCHMARK_TEST.test(read(path)));
   },
 
   // pytest reads this variable before its command line, so the user's own flags win.
