@@ -9,8 +9,9 @@ import type { Node, Run } from "../kinds/optimize/state/state.ts";
 import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
 import { errorMessage } from "../shared/base/errors.ts";
-import { blobReader, sha256, textFile, toTree } from "../shared/base/files.ts";
+import { sha256, textFile } from "../shared/base/files.ts";
 import { normal, random } from "../shared/base/random.ts";
+import { blobReader, toTree } from "../shared/base/trees.ts";
 import type { Draft, Event, Iteration } from "../shared/events/events.ts";
 import type { Coder, Settings } from "../shared/events/settings.ts";
 import { fold, replay } from "../shared/run/fold.ts";
@@ -18,6 +19,7 @@ import { isOfKind, type RunState } from "../shared/run/kind.ts";
 import type { Launched, Launcher } from "../shared/run/launch.ts";
 import { must } from "../shared/run/state.ts";
 import { nextAttemptId, type Task } from "../shared/run/work.ts";
+import { findFile } from "../shared/sandbox/layers.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */
@@ -104,9 +106,17 @@ export class SimulatedRun {
     this.#launcher = {
       files: async (tree) =>
         new Map(this.#costs.has(tree) ? [["cost", textFile(`${this.#costs.get(tree)}`)]] : []),
-      launch: async ({ files, argv, isTimed = false, isOnHost, onStdout }): Promise<Launched> => {
+      launch: async ({
+        layers = [],
+        files,
+        argv,
+        isTimed = false,
+        isOnHost,
+        onStdout,
+      }): Promise<Launched> => {
         this.launchCount += 1;
-        const costs = files.get(isOnHost ? ".pawl/candidate/cost" : "cost")?.bytes;
+        const costs = (isOnHost ? files.get(".pawl/candidate/cost") : findFile(layers, "cost"))
+          ?.bytes;
         const [cost = 0, trueCost = 0, flaw = -1] = `${costs}`.split(" ").map(Number);
         const here = isTimed ? time(cost) : 0;
         const score = isOnHost ? trueCost * Math.exp((authority?.noise ?? 0) * normal(draw)) : here;
@@ -131,6 +141,7 @@ export class SimulatedRun {
         };
       },
       store: () => sha256(""),
+      storeArtifact: async () => sha256(""),
       seed: () => String(Math.floor(draw() * 2 ** 31)),
       nowMs: () => 0,
       hardware: () => ({ cpu: "simulated", cores: 1, memoryMb: 0, os: "", sandbox: "" }),

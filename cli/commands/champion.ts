@@ -9,13 +9,12 @@ import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
-  changesBetween,
   decodeEditable,
   type Files,
-  fromTree,
   type ReadBlob,
   textFile,
 } from "../../shared/base/files.ts";
+import { changesBetween, fromTree } from "../../shared/base/trees.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { isOfKind } from "../../shared/run/kind.ts";

@@ -40,9 +40,10 @@ export function exportBranch(
     files: taken,
   };
   const committer = userGit(root, ["var", "GIT_COMMITTER_IDENT"]).toString().trim();
-  const commits = [...(taken.size > 0 ? [base] : []), { message, removed, files: gained }].map(
-    (each, index) =>
-      commitStream({ ...each, ref, committer, parent: index === 0 ? commit : undefined }),
+  const commits = [...(taken.size > 0 ? [base] : []), { message, removed, files: gained }].flatMap(
+    (each, index) => [
+      ...commitStream({ ...each, ref, committer, parent: index === 0 ? commit : undefined }),
+    ],
   );
   userGit(root, ["fast-import", "--quiet", "--done"], Buffer.concat([...commits, DONE]));
 

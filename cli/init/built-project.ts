@@ -1,4 +1,5 @@
 /** The project as the gate would have it, set up and built, for looking at before any run exists. */
+
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,11 +13,13 @@ import {
   loadContender,
   openTrial,
   type Trial,
+  withBuild,
 } from "../../kinds/optimize/steps/trial.ts";
 import { createLauncher } from "../../services/evaluator/main.ts";
 import { ownRun } from "../../services/scheduler/main.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { blobReader, fromTree } from "../../shared/base/files.ts";
+import type { Files } from "../../shared/base/files.ts";
+import { blobReader, openTree, treeHash } from "../../shared/base/trees.ts";
 import { isOfKind } from "../../shared/run/kind.ts";
 import { say } from "../io/output.ts";
 import { start } from "../run/start.ts";
@@ -53,12 +56,19 @@ export async function buildProject(
   const { state } = owned;
   if (!isOfKind(state, optimize)) throw new Error("a project is an optimize problem");
 
+  const read = blobReader(loaded.blobs);
+  const made = new Map<string, Files>();
   const launcher = createLauncher({
     sandboxes: ready.sandboxes,
     attemptId: "look",
     signal: new AbortController().signal,
     note: say,
-    files: async (tree) => fromTree(tree, blobReader([...loaded.blobs, ...launcher.stored.flat()])),
+    files: async (tree) => made.get(tree) ?? openTree(tree, read),
+    async storeArtifact(files) {
+      const tree = treeHash(files);
+      made.set(tree, files);
+      return tree;
+    },
   });
   const { entrypoints, trees } = state.problem;
   const input = buildStepInput(state, { name: "setup", nodeId: trees.baseline }, undefined);
@@ -67,9 +77,9 @@ export async function buildProject(
   const setup = entrypoints.setup && (await setUp(bare, baseline));
   if (setup?.kind === "failed") throw refusal(setup);
   const trial = setup?.kind === "prepared" ? await openTrial({ ...input, setup }, launcher) : bare;
-  const made = entrypoints.build && (await build(trial, baseline));
-  if (made?.kind === "failed") throw refusal(made);
-  return { trial, baseline: { ...baseline, built: made?.files ?? baseline.built } };
+  const built = entrypoints.build && (await build(trial, baseline));
+  if (built?.kind === "failed") throw refusal(built);
+  return { trial, baseline: built ? withBuild(baseline, built.files) : baseline };
 }
 
 function refusal({ stage, reason, output }: Failure): InputError {

@@ -5,14 +5,8 @@ import { refuse } from "../../kinds/optimize/gate/receive.ts";
 import { optimize } from "../../kinds/optimize/index.ts";
 import { findResult } from "../../kinds/optimize/state/state.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import {
-  blobReader,
-  changesBetween,
-  type Files,
-  fromTree,
-  type ReadBlob,
-  toTree,
-} from "../../shared/base/files.ts";
+import type { Files, ReadBlob } from "../../shared/base/files.ts";
+import { blobReader, changesBetween, fromTree, toTree, treeHash } from "../../shared/base/trees.ts";
 import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import type { EarlierRun } from "../../shared/events/events.ts";
 import { findRun, runPaths } from "../../shared/ledger/directory.ts";
@@ -65,7 +59,7 @@ function inherit(loaded: LoadedRun, earlier: RunState, read: ReadBlob): Files | 
   const seed = fromTree(problem.trees.baseline, blobReader(loaded.blobs));
   const { before, after } = changesBetween(seedNode(earlier).id, result.id, read);
   const files = new Map([...[...seed].filter(([path]) => !before.has(path)), ...after]);
-  if (toTree(files).hash === problem.trees.baseline) return "its champion is this run's baseline";
+  if (treeHash(files) === problem.trees.baseline) return "its champion is this run's baseline";
   const refusal = refuse(problem, files, seed);
   return refusal ? `its champion does not fit this problem: ${refusal}` : files;
 }

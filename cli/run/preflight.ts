@@ -6,8 +6,9 @@ import { optimize } from "../../kinds/optimize/index.ts";
 import type { Environment } from "../../shared/base/environment.ts";
 import { withEnvironment } from "../../shared/base/environment.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { fromTree, type ReadBlob, sha256 } from "../../shared/base/files.ts";
+import { type ReadBlob, sha256 } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
+import { openTree } from "../../shared/base/trees.ts";
 import { describeCards, describeNeed, satisfies } from "../../shared/devices/devices.ts";
 import { readDevices } from "../../shared/devices/smi.ts";
 import type { SandboxChoice } from "../../shared/events/events.ts";
@@ -96,7 +97,7 @@ export async function preflight(
         ...problem.sandbox,
         image,
         mounts: problem.data,
-        readTree: async (tree) => fromTree(tree, read),
+        readTree: async (tree) => openTree(tree, read),
       },
       group.map(({ program }) => program),
     );

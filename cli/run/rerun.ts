@@ -1,11 +1,11 @@
-/** Gate steps again, here and now, from a ledger alone. Nothing is written. */
+/** Gate steps again, here and now, from a run's directory alone. Nothing is written. */
 
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { runStep } from "../../services/evaluator/main.ts";
-import { fromTree, type ReadBlob } from "../../shared/base/files.ts";
-import { TreeCache } from "../../shared/base/tree-cache.ts";
+import type { ReadBlob } from "../../shared/base/files.ts";
 import type { Step } from "../../shared/events/steps.ts";
+import { Artifacts } from "../../shared/ledger/artifacts.ts";
 import type { RunState } from "../../shared/run/kind.ts";
 import type { Types } from "../../shared/run/work.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
@@ -35,15 +35,19 @@ export async function openRerun<T extends Types>(
     ),
   );
   const stop = stopOnSignal();
-  const trees = new TreeCache();
+  const artifacts = new Artifacts(dir, read, { readOnly: true });
   return {
     async step(step) {
       const running = runStep(run.kind, run.kind.gate.stepInput(run, step, undefined), {
         ...{ sandboxes, attemptId: "verify", signal: stop.signal, note: say },
-        files: (tree) => trees.get(tree, async () => fromTree(tree, read)),
+        files: async (tree) => artifacts.openTree(tree),
+        storeArtifact: () => Promise.reject(new Error("a step that is run again stores nothing")),
       });
       return (await whileSaying(`running ${step.name}`, running)).result.outcome;
     },
-    [Symbol.dispose]: () => stop[Symbol.dispose](),
+    [Symbol.dispose]() {
+      using _artifacts = artifacts;
+      stop[Symbol.dispose]();
+    },
   };
 }

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { kinds } from "../../kinds/index.ts";
 import { createRun } from "../../services/scheduler/main.ts";
 import { errorMessage, hasCode, InputError } from "../../shared/base/errors.ts";
-import { blobReader } from "../../shared/base/files.ts";
+import { blobReader } from "../../shared/base/trees.ts";
 import type { LoadedRun } from "../../shared/config/loaded-run.ts";
 import { newRunId } from "../../shared/ledger/directory.ts";
 import { findKind } from "../../shared/run/kind.ts";

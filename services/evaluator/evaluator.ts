@@ -1,6 +1,5 @@
 /** The evaluator runs one step of the gate on the archived bytes. It calls no model. */
 
-import { TreeCache } from "../../shared/base/tree-cache.ts";
 import { parseGpuQueue } from "../../shared/devices/devices.ts";
 import type { StepResult } from "../../shared/events/steps.ts";
 import type { Work } from "../../shared/protocol/lease.ts";
@@ -14,14 +13,14 @@ import { createLauncher, type LauncherNeeds } from "./launcher.ts";
 import { withRetries } from "./retries.ts";
 
 export function evaluator({ kinds, api, sandboxes }: Parts, pool: DevicePool): Work {
-  const trees = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind !== "step") throw new Error("an evaluator was given an agent's task");
     const needs: LauncherNeeds = {
       ...{ sandboxes, signal, runId: job.runId, attemptId: job.attemptId },
       // A lease that was lost meanwhile aborts the step by itself.
       note: (text) => void api.notice(job, text).catch(() => {}),
-      files: (tree) => trees.get(tree, () => api.readFiles(job, tree)),
+      files: (tree) => api.readFiles(job, tree),
+      storeArtifact: (files) => api.storeArtifact(job, files),
     };
     const { result, blobs } = await runStep(
       findKind(kinds, lease.runKind),
@@ -45,7 +44,7 @@ export async function runStep<T extends Types>(
   );
   using loan = need && (await pool.lend(need, needs.signal));
   const watch = loan && new DeviceWatch(pool, loan.devices, needs.signal, needs.note);
-  const launcher = createLauncher({ ...needs, watch });
+  using launcher = createLauncher({ ...needs, watch });
   // A step on a device that has failed must give the device up, and start over on another.
   const launch = watch ? launcher.launch : withRetries(launcher.launch, needs);
   const result = await gate.execute(stepInput, { ...launcher, launch });

@@ -3,18 +3,23 @@
 import { randomInt } from "node:crypto";
 import * as os from "node:os";
 import { LRUCache } from "lru-cache";
+import { BlobStore } from "../../shared/base/blob-store.ts";
 import { withEnvironment } from "../../shared/base/environment.ts";
 import { LimitError } from "../../shared/base/errors.ts";
-import { type Files, toTree } from "../../shared/base/files.ts";
+import type { Files } from "../../shared/base/files.ts";
 import { formatBytes, limits } from "../../shared/base/limits.ts";
+import { toTree, treeHash } from "../../shared/base/trees.ts";
 import { type Device, describeCards } from "../../shared/devices/devices.ts";
 import { findDeviceNode } from "../../shared/devices/smi.ts";
-import type { Launch, Launched, Launcher } from "../../shared/run/launch.ts";
+import type { EvaluatorPaths, Launch, Launched, Launcher } from "../../shared/run/launch.ts";
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
-import { type RegistryAccess, registryAccess } from "../../shared/sandbox/registries.ts";
+import type { Layer } from "../../shared/sandbox/layers.ts";
+import { dated, LAYER_DATES } from "../../shared/sandbox/layers.ts";
+import { registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { withoutCredentials } from "./credentials.ts";
 import type { DeviceWatch } from "./device-watch.ts";
-import { compilation, guardEnv, guardFiles } from "./guard/guard.ts";
+import { candidateListing, compilation, guardEnv, guardFiles } from "./guard/guard.ts";
 import { host, hostEnv, tethered } from "./host.ts";
 import { collectSignals } from "./tamper-signals.ts";
 
@@ -22,8 +27,10 @@ import { collectSignals } from "./tamper-signals.ts";
 const HANDLING_MS = 120_000;
 const COMPILE_MS = 30_000;
 const bytecode = new LRUCache<string, Files>({ max: 64 });
+const guardLayers = new WeakMap<EvaluatorPaths, Map<Files, Layer>>();
+const NO_FILES: Files = new Map();
 
-export interface LauncherNeeds extends Pick<Launcher, "files"> {
+export interface LauncherNeeds extends Pick<Launcher, "files" | "storeArtifact"> {
   sandboxes: Sandboxes;
   runId?: string;
   attemptId: string;
@@ -34,11 +41,27 @@ export interface LauncherNeeds extends Pick<Launcher, "files"> {
   watch?: DeviceWatch | undefined;
 }
 
-export function createLauncher(needs: LauncherNeeds): Launcher & { stored: Buffer[][] } {
+/** `spool` holds the large files that launches have left. */
+type Needs = LauncherNeeds & { spool: () => BlobStore };
+
+/** Disposing of it deletes the large files that its launches have left. */
+export function createLauncher(
+  given: LauncherNeeds,
+): Launcher & Disposable & { stored: Buffer[][] } {
   const stored: Buffer[][] = [];
+  let spool: BlobStore | undefined;
+  const needs: Needs = {
+    ...given,
+    spool() {
+      spool ??= new BlobStore();
+      return spool;
+    },
+  };
   return {
     stored,
     files: needs.files,
+    storeArtifact: needs.storeArtifact,
+    [Symbol.dispose]: () => spool?.[Symbol.dispose](),
     launch(spec) {
       const { watch } = needs;
       if (spec.isOnHost)
@@ -67,11 +90,7 @@ export function createLauncher(needs: LauncherNeeds): Launcher & { stored: Buffe
 }
 
 /** A launch that had company is made again, and the recipe sees nothing of it. */
-async function launchAlone(
-  needs: LauncherNeeds,
-  watch: DeviceWatch,
-  spec: Launch,
-): Promise<Launched> {
+async function launchAlone(needs: Needs, watch: DeviceWatch, spec: Launch): Promise<Launched> {
   const isOurChild = !["docker", "pod"].includes(needs.sandboxes.name);
   const { ran, printed } = await watch.alone(async () => {
     const chunks: Buffer[] = [];
@@ -82,13 +101,31 @@ async function launchAlone(
   return ran;
 }
 
+/** The launch's layers, with the guard's on top of the lasting ones. */
+async function withGuard(
+  needs: Needs,
+  { guard, layers = [], resources }: Launch,
+): Promise<readonly Layer[]> {
+  if (!guard) return layers;
+  const isPython = (path: string): boolean => path.endsWith(".py");
+  const hasPython = guard.candidate.some(isPython) || guard.evaluator.hasPython;
+  const compiled = hasPython ? await compileGuard(needs, resources) : NO_FILES;
+  const known = guardLayers.get(guard.evaluator) ?? new Map<Files, Layer>();
+  guardLayers.set(guard.evaluator, known);
+  const layer =
+    known.get(compiled) ?? toLayer(new Map([...guardFiles(guard.evaluator), ...compiled]));
+  known.set(compiled, layer);
+  return layers.toSpliced(layers.findLastIndex(({ isLasting }) => isLasting) + 1, 0, layer);
+}
+
+function toLayer(files: Files): Layer {
+  return { files, hash: treeHash(files), mtimeMs: LAYER_DATES.problem, isLasting: true };
+}
+
 /** Python would take as long to compile the guard as to start, so that is done once for each image. */
-async function guardBytecode(needs: LauncherNeeds, { guard, resources }: Launch): Promise<Files> {
-  const hasPython =
-    guard && [...guard.candidate, ...guard.evaluator].some((path) => path.endsWith(".py"));
-  if (!hasPython) return new Map();
+async function compileGuard(needs: Needs, resources: Launch["resources"]): Promise<Files> {
   const key = `${needs.sandboxes.name} ${resources.image} ${resources.packages} ${resources.env?.PATH}`;
-  const keep = { paths: (path: string) => path.endsWith(".pyc"), limit: limits.build };
+  const keep = { paths: (path: string) => path.endsWith(".pyc"), limit: limits.caches };
   const compiled =
     bytecode.get(key) ??
     (await launch(needs, { ...compilation, resources, keep, timeoutMs: COMPILE_MS }, [])).kept;
@@ -96,10 +133,10 @@ async function guardBytecode(needs: LauncherNeeds, { guard, resources }: Launch)
   return compiled;
 }
 
-async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promise<Launched> {
+async function launch(needs: Needs, spec: Launch, lent: Device[]): Promise<Launched> {
   const { sandboxes, runId, attemptId, signal, note, watch, files: readTree } = needs;
   const { argv, timeoutMs, guard, hasNetwork, onStdout } = spec;
-  const compiled = await guardBytecode(needs, spec);
+  const layers = await withGuard(needs, spec);
   const { timing, env, ...resources } = spec.resources;
   // A GPU's lock is its launch's turn, so that steps on different ones run side by side.
   const { cores, takesTurn } = place(
@@ -122,14 +159,14 @@ async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promi
   const registries = hasNetwork ? await registryAccess() : undefined;
   const files = new Map([
     ...spec.files,
-    ...(guard ? guardFiles(guard) : []),
-    ...compiled,
+    ...(guard ? candidateListing(guard.candidate) : []),
     ...(registries?.files ?? []),
   ]);
   const lifetimeMs = timeoutMs + HANDLING_MS;
   await using sandbox = await sandboxes.open({
     runId,
     attemptId,
+    layers,
     files,
     lifetimeMs,
     cores,
@@ -154,33 +191,28 @@ async function launch(needs: LauncherNeeds, spec: Launch, lent: Device[]): Promi
   turn.dispose();
 
   const succeeded = ran.ending.kind === "exited" && ran.ending.code === 0;
-  const kept = await bringBack(sandbox, succeeded ? spec.keep : undefined);
-  const tamperSignals = guard ? await collectSignals(sandbox, spec.files, guard) : [];
+  const kept = await bringBack(needs, sandbox, succeeded ? spec.keep : undefined);
+  const tamperSignals = guard
+    ? await collectSignals(sandbox, [...layers, dated(files)], guard.evaluator)
+    : [];
   const launched = { ...ran, ...kept, tamperSignals, costMs: performance.now() - startedAtMs };
   return registries ? withoutCredentials(launched, registries) : launched;
 }
 
-/** What a set-up prints and writes goes into the ledger, and from there to coders. */
-function withoutCredentials(ran: Launched, { redact }: RegistryAccess): Launched {
-  const kept = [...ran.kept].map(([path, file]) => {
-    // Latin-1 gives back every byte as it was, whatever the file holds.
-    const text = file.bytes.toString("latin1");
-    const redacted = redact(text);
-    return [
-      path,
-      redacted === text ? file : { ...file, bytes: Buffer.from(redacted, "latin1") },
-    ] as const;
-  });
-  return { ...ran, stdout: redact(ran.stdout), stderr: redact(ran.stderr), kept: new Map(kept) };
-}
-
 async function bringBack(
+  { spool }: Needs,
   sandbox: Sandbox,
   keep: Launch["keep"],
-): Promise<Pick<Launched, "kept" | "excess">> {
+): Promise<Pick<Launched, "kept" | "touched" | "excess">> {
   if (!keep) return { kept: new Map() };
   try {
-    return { kept: await sandbox.read(keep.paths, keep.limit) };
+    const store = keep.mayBeLarge ? spool() : undefined;
+    const { files, touched } = await sandbox.changes({
+      keep: keep.paths,
+      limit: keep.limit,
+      store,
+    });
+    return { kept: files, touched };
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
     // The error names a file, and its name is the candidate's to choose.

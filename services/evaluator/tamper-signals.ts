@@ -1,11 +1,12 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/base/errors.ts";
-import type { Files } from "../../shared/base/files.ts";
-import type { TamperSignal } from "../../shared/run/launch.ts";
+import { fileSize, isSameFile } from "../../shared/base/files.ts";
+import type { EvaluatorPaths, TamperSignal } from "../../shared/run/launch.ts";
+import { findFile, type Layer } from "../../shared/sandbox/layers.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
-import { GUARD_REPORT, type GuardSpec, readGuardReport } from "./guard/guard.ts";
+import { GUARD_REPORT, readGuardReport } from "./guard/guard.ts";
 
-/** Scripts are small and few. Reading back a whole data set after every launch would cost too much. */
+/** Scripts are small and few. Reading back a whole data set after a launch would cost too much. */
 const WATCHED = { fileCount: 200, fileBytes: 256 * 1024 };
 const READ_LIMIT = {
   name: "the evaluator's files",
@@ -15,27 +16,28 @@ const READ_LIMIT = {
 
 export async function collectSignals(
   sandbox: Sandbox,
-  given: Files,
-  guard: GuardSpec,
+  given: readonly Layer[],
+  { all }: EvaluatorPaths,
 ): Promise<TamperSignal[]> {
-  const small = [...new Set([...guard.hidden, ...guard.evaluator])].filter(
-    (path) => (given.get(path)?.bytes.length ?? 0) <= WATCHED.fileBytes,
-  );
-  const watched = new Set(small.slice(0, WATCHED.fileCount));
-  let found: Files;
-  try {
-    found = await sandbox.read((path) => path === GUARD_REPORT || watched.has(path), READ_LIMIT);
-  } catch (error) {
+  const watched = new Set<string>();
+  const watch = (path: string): boolean => {
+    const file = all.has(path) && watched.size < WATCHED.fileCount && findFile(given, path);
+    if (file && fileSize(file) <= WATCHED.fileBytes) watched.add(path);
+    return watched.has(path);
+  };
+  const keep = (path: string): boolean => path === GUARD_REPORT || watch(path);
+  const changes = await sandbox.changes({ keep, limit: READ_LIMIT }).catch((error: unknown) => {
     if (!(error instanceof LimitError)) throw error;
+  });
+  if (!changes)
     return [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }];
-  }
-  const tamperSignals = readGuardReport(found.get(GUARD_REPORT)?.bytes);
-  const changed = [...watched]
-    .filter((path) => !found.get(path)?.bytes.equals(given.get(path)?.bytes ?? Buffer.alloc(0)))
+  const reported = readGuardReport(changes.files.get(GUARD_REPORT)?.bytes);
+  const changed = [...changes.touched]
+    .filter((path) => watch(path) && !isSameFile(changes.files.get(path), findFile(given, path)))
     .map((path) => ({
       key: `wrote:${path}`,
       evidence: `the evaluator's ${path} was changed during the launch`,
     }))
-    .filter(({ key }) => !tamperSignals.some((tamperSignal) => tamperSignal.key === key));
-  return [...tamperSignals, ...changed];
+    .filter(({ key }) => !reported.some((tamperSignal) => tamperSignal.key === key));
+  return [...reported, ...changed];
 }

@@ -1,7 +1,9 @@
 /** Anchors the chain in git. A commit costs far more than an event, so each one covers many. */
 
-import { fromTree } from "../../shared/base/files.ts";
+import type { Files } from "../../shared/base/files.ts";
+import { changedFiles } from "../../shared/base/files.ts";
 import { writeFolder } from "../../shared/base/folder.ts";
+import { openTree } from "../../shared/base/trees.ts";
 import type { Event } from "../../shared/events/events.ts";
 import { anchor } from "../../shared/ledger/history.ts";
 import { resultDocuments, resultNode } from "../../shared/run/summary.ts";
@@ -47,10 +49,13 @@ export class Anchors implements AsyncDisposable {
     const subject = isNews
       ? state.kind.presenter.progress(state, node).trim()
       : `Anchor ${head.length} events`;
-    const files = node ? fromTree(node.id, readBlob) : new Map();
+    const before = this.#last.result;
+    const tree = node ? openTree(node.id, readBlob) : new Map();
     const documents = resultDocuments(state, readBlob);
     if (documents) writeFolder(dir, documents.files);
-    const commit = { head, subject, files, ...documents, isFirst: false };
+    const content =
+      documents ?? (before ? asChanges(openTree(before, readBlob), tree) : { files: tree });
+    const commit = { head, subject, ...content, isFirst: false };
     this.#last = { atMs: performance.now(), length: head.length, result: node?.id };
     this.#writing = this.#writing.then(() => anchor(dir, commit));
     return this.#writing;
@@ -61,4 +66,9 @@ export class Anchors implements AsyncDisposable {
     this.#run.listeners.delete(this.#afterRound);
     await Promise.allSettled([this.#writing]);
   }
+}
+
+function asChanges(before: Files, after: Files): { files: Files; removed: string[] } {
+  const removed = [...before.keys()].filter((path) => !after.has(path));
+  return { files: changedFiles(before, after), removed };
 }

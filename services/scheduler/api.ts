@@ -2,8 +2,11 @@
 
 import { addAbortListener } from "node:events";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
-import { fromTree, sha256 } from "../../shared/base/files.ts";
+import { filterFiles, sha256 } from "../../shared/base/files.ts";
+import { toManifest } from "../../shared/base/trees.ts";
 import type { Alarm, Draft } from "../../shared/events/events.ts";
+import { unpackBlobs } from "../../shared/http/parcel.ts";
+import type { UploadApi } from "../../shared/protocol/api.ts";
 import { LeaseLost, type SchedulerApi, type WatchApi } from "../../shared/protocol/api.ts";
 import type { Job } from "../../shared/queue/queue.ts";
 import { coderConduct } from "../../shared/run/conduct.ts";
@@ -25,7 +28,7 @@ import type { OwnedRun } from "./owned-run.ts";
 import { propose } from "./proposals.ts";
 import { answer } from "./requests.ts";
 
-export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & WatchApi {
+export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & UploadApi & WatchApi {
   const { state } = run;
   const heardMs = new WeakMap<Attempt, number>();
   // Attempts that outlived the last scheduler have a whole lease in which to speak again.
@@ -36,6 +39,12 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
   const fence = (job: Job): Attempt => {
     const attempt = find(job);
     if (!attempt) throw new LeaseLost(`attempt ${job.attemptId} is not live`);
+    return attempt;
+  };
+  const fenceStep = (job: Job): Attempt => {
+    const attempt = fence(job);
+    if (attempt.task.work.kind !== "step")
+      throw new InputError("only an evaluator stores artifacts");
     return attempt;
   };
 
@@ -103,7 +112,24 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Wat
         run.commit([ended, ...stopped, ...down, ...closing], blobs);
       }),
     readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
-    readFiles: async (job, tree) => fromTree(checkReadable(run, fence(job), tree), run.readBlob),
+    readFiles: async (job, tree) => run.artifacts.openTree(checkReadable(run, fence(job), tree)),
+    async storeArtifact(job, files) {
+      const manifest = toManifest(files);
+      const lacking = await run.artifacts.expect(fenceStep(job).id, manifest);
+      await run.artifacts.store.addFiles(filterFiles(files, (path) => lacking.has(path)));
+      run.artifacts.sync();
+      return sha256(manifest);
+    },
+    async offerArtifact(job, manifest) {
+      const lacking = await run.artifacts.expect(fenceStep(job).id, manifest);
+      run.artifacts.sync();
+      return [...lacking.keys()];
+    },
+    async fillArtifact(job, archive) {
+      fenceStep(job);
+      await unpackBlobs(archive, run.artifacts.store);
+      run.artifacts.sync();
+    },
 
     propose: async (job, files, options) =>
       fence(job) && propose(run, () => fence(job), files, options),

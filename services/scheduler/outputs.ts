@@ -31,7 +31,17 @@ export class Outputs implements AsyncDisposable {
     if (ids && ids !== this.#undecided) await writeReport(this.#run);
     this.#undecided = ids;
     this.#anchors.dropIfDue(nowMs);
+    this.#pruneArtifacts();
     void this.#notifier.send();
+  }
+
+  #pruneArtifacts(): void {
+    const { artifacts, state } = this.#run;
+    let needed: Set<string> | undefined;
+    artifacts.prune((attemptId, tree) => {
+      needed ??= new Set(state.kind.gate.artifacts?.(state));
+      return needed.has(tree) || state.attempts.has(attemptId);
+    });
   }
 
   anchor(): Promise<void> {
@@ -40,6 +50,7 @@ export class Outputs implements AsyncDisposable {
 
   /** For a run that has ended. */
   async complete(): Promise<void> {
+    this.#pruneArtifacts();
     writeDigest(this.#run);
     // Whoever is told of the end must find a report.
     if (this.#run.state.untold.length > 0) await writeReport(this.#run);

@@ -1,7 +1,9 @@
 /** A run that this process alone writes. Every change goes through `commit`. */
+
 import { addAbortListener } from "node:events";
 import { LRUCache } from "lru-cache";
 import type { Draft, Event } from "../../shared/events/events.ts";
+import { Artifacts } from "../../shared/ledger/artifacts.ts";
 import type { Head } from "../../shared/ledger/chain.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
 import type { Ledger } from "../../shared/ledger/ledger.ts";
@@ -24,6 +26,7 @@ export class OwnedRun {
   readonly state: RunState;
   readonly readBlob: Ledger["readBlob"];
   readonly memory: Memory;
+  readonly artifacts: Artifacts;
   /** Each sees every event, once it is durable. */
   readonly listeners = new Set<(event: Event) => void>();
   readonly #ledger: Ledger;
@@ -45,6 +48,7 @@ export class OwnedRun {
     });
     this.readBlob = (hash) => recent.memo(hash);
     this.memory = new Memory(state, ledger.readBlob);
+    this.artifacts = new Artifacts(dir, this.readBlob);
     this.#ledger = ledger;
     this.#mirror = runPaths(dir).mirror;
     this.#now = now;

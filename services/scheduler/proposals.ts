@@ -1,8 +1,9 @@
 /** A proposal's way into the ledger. */
 
 import { LimitError } from "../../shared/base/errors.ts";
-import { type Files, fromTree, sha256, tally, toTree } from "../../shared/base/files.ts";
+import { type Files, fileSize, sha256, tally } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
+import { openTree, toTree } from "../../shared/base/trees.ts";
 import type { Proposal, ProposalOptions } from "../../shared/protocol/api.ts";
 import { readRecords } from "../../shared/run/fold.ts";
 import type { RunState } from "../../shared/run/kind.ts";
@@ -28,7 +29,8 @@ export async function propose(
   if (!work) return { refused: "only a coder proposes" };
   const refused = tooLarge(given);
   if (refused) return { refused };
-  const sent = toTree(given);
+  const stored = openTree(work.from, run.readBlob);
+  const sent = toTree(given, stored);
   const request = sha256(JSON.stringify([number, sent.hash, form]));
   const answered = attempt.answers.get(request);
   if (answered) return answered;
@@ -39,11 +41,11 @@ export async function propose(
   );
   if ("refused" in received) return received;
   const { files, content } = received;
-  const accepted = { request, content, tree: files === given ? sent : toTree(files) };
+  const accepted = { request, content, tree: files === given ? sent : toTree(files, stored) };
   // Content was checked against the state as it is now, so nothing may come between that and its write.
   const isBySyntax = !content && state.settings.policies.compareBy === "syntax";
   if (!isBySyntax) return record(run, fence(), accepted);
-  const shape = await hashShape(files, fromTree(seedNode(state).id, run.readBlob));
+  const shape = await hashShape(files, openTree(seedNode(state).id, run.readBlob));
   return run.grouped(() => record(run, fence(), { ...accepted, shape }));
 }
 
@@ -92,7 +94,7 @@ function tooMany({ nodes, unsettled }: RunState, { proposals }: Attempt): string
 function tooLarge(files: Files): string | undefined {
   const count = tally(limits.candidate);
   try {
-    for (const [path, { bytes }] of files) count(path, bytes.length);
+    for (const [path, file] of files) count(path, fileSize(file));
     return undefined;
   } catch (error) {
     if (error instanceof LimitError) return error.message;

@@ -2,7 +2,7 @@
 
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fromTree } from "../../shared/base/files.ts";
+import { openTree } from "../../shared/base/trees.ts";
 import { type DraftOf, FORMAT_VERSION, parseOptions } from "../../shared/events/events.ts";
 import { audit } from "../../shared/ledger/audit.ts";
 import { lockRun, makeRunsDir, PRIVATE_FOLDER, runPaths } from "../../shared/ledger/directory.ts";
@@ -44,7 +44,7 @@ export async function createRun(
         for (const nodeId of seeds) append({ type: "node.proposed", nodeId });
       });
       appendMirror(paths.mirror, lines);
-      const files = new Map(seeds.flatMap((seed) => [...fromTree(seed, ledger.readBlob)]));
+      const files = new Map(seeds.flatMap((seed) => [...openTree(seed, ledger.readBlob)]));
       const documents = resultDocuments(replay(kinds, ledger.events()), ledger.readBlob);
       await anchor(staging, {
         head: ledger.head,
@@ -87,6 +87,7 @@ export async function ownRun(
   const run = new OwnedRun(dir, ledger, state, now);
   clearInbox(run);
   held.use(run.memory);
+  held.use(run.artifacts);
   const owned = held.move();
   return Object.assign(run, { [Symbol.dispose]: () => owned.dispose() });
 }

@@ -8,6 +8,8 @@ import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.
 import type { Work } from "../../shared/protocol/lease.ts";
 import type { Parts } from "../../shared/protocol/service.ts";
 import { findKind } from "../../shared/run/kind.ts";
+import type { Layer } from "../../shared/sandbox/layers.ts";
+import { LAYER_DATES } from "../../shared/sandbox/layers.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";
@@ -22,7 +24,7 @@ export type WorkerParts = Omit<Parts, "sandboxes"> & { sandboxes: Pick<Sandboxes
 
 /** `held` names the keys and other credentials that this worker may use. */
 export function worker({ kinds, api, sandboxes, log }: WorkerParts, held: readonly string[]): Work {
-  const cache = new TreeCache();
+  const repositories = new TreeCache();
   return async (lease, job, signal) => {
     if (lease.kind === "step") throw new Error("a worker was given a gate step");
     refuseUnheld(lease, held);
@@ -31,16 +33,18 @@ export function worker({ kinds, api, sandboxes, log }: WorkerParts, held: readon
     if (lease.kind === "fetch")
       return (await import("./research/mirror.ts")).mirror({ api, job, lease, signal });
     const { context } = lease;
-    const readTree = (tree: string): Promise<Files> =>
-      cache.get(tree, () => api.readFiles(job, tree));
-    const { visible, from, setup } = await readWorktreeFiles(context, readTree);
-    const repository = (): Promise<Files> =>
-      cache.get(sha256(JSON.stringify([context.trees, context.exhibits])), () =>
-        makeRepository(new Map([...visible, ...from])),
-      );
+    const readTree = (tree: string): Promise<Files> => api.readFiles(job, tree);
+    const files = await readWorktreeFiles(context, readTree);
+    const repository = async (): Promise<Layer> => {
+      const hash = sha256(JSON.stringify([context.trees, context.exhibits]));
+      const tracked = [...files.readOnly.map((layer) => layer.files), files.from];
+      const make = (): Promise<Files> =>
+        makeRepository(new Map(tracked.flatMap((each) => [...each])));
+      return { files: await repositories.get(hash, make), hash, mtimeMs: LAYER_DATES.candidate };
+    };
     await using worktree = new Worktree({
       ...{ sandboxes, job, context, signal },
-      ...{ visible, from, setup, repository, readTree },
+      ...{ ...files, repository, readTree },
     });
     const clock = new Clock(lease.policies.iterationMs);
     if (lease.kind === "review") return await review({ api, job, lease, worktree, clock, signal });

@@ -1,10 +1,10 @@
-/** File trees: as bytes (`Files`), and as the ledger holds them (a manifest of blob hashes). */
+/** Files by path, and the paths themselves. trees.ts has the form in which they are stored. */
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { InputError, LimitError } from "./errors.ts";
+import { LimitError } from "./errors.ts";
 import { formatBytes, type TreeLimit } from "./limits.ts";
 
 export const Mode = z.enum(["file", "executable", "link", "folder"]);
@@ -12,9 +12,37 @@ export const Mode = z.enum(["file", "executable", "link", "folder"]);
 export interface File {
   /** A link's bytes are its target. A folder is listed only when empty, and has no bytes. */
   mode: z.infer<typeof Mode>;
-  bytes: Buffer;
-  /** The modification time to give it in a sandbox. It is no part of a tree. */
-  mtimeMs?: number;
+  readonly bytes: Buffer;
+}
+
+/** Where the bytes of stored files are, by hash. */
+export interface BlobSource {
+  size(hash: string): number;
+  /** In order. No part need be in memory for longer than its turn. */
+  parts(hash: string): Iterable<Buffer>;
+}
+
+/** A file whose bytes are read each time that they are asked for, so that a tree of any size can be listed. */
+export class StoredFile implements File {
+  readonly mode: File["mode"];
+  readonly hash: string;
+  readonly source: BlobSource;
+  #size: number | undefined;
+
+  constructor(mode: File["mode"], hash: string, source: BlobSource) {
+    this.mode = mode;
+    this.hash = hash;
+    this.source = source;
+  }
+
+  get bytes(): Buffer {
+    return Buffer.concat([...this.source.parts(this.hash)]);
+  }
+
+  get size(): number {
+    this.#size ??= this.source.size(this.hash);
+    return this.#size;
+  }
 }
 
 /** Keyed by relative, normalised, slash-separated paths. */
@@ -24,11 +52,28 @@ export type Keep = (path: string, mtimeMs: number) => boolean;
 export type ReadBlob = (hash: string) => Buffer;
 
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
-const Manifest = z.array(z.tuple([z.string(), Mode, Hash]));
-type Rows = z.infer<typeof Manifest>;
 
 export function sha256(data: string | Uint8Array): string {
   return hash("sha256", data);
+}
+
+export function fileHash(file: File): string {
+  return file instanceof StoredFile ? file.hash : sha256(file.bytes);
+}
+
+export function fileSize(file: File): number {
+  return file instanceof StoredFile ? file.size : file.bytes.length;
+}
+
+export function fileParts(file: File): Iterable<Buffer> {
+  return file instanceof StoredFile ? file.source.parts(file.hash) : [file.bytes];
+}
+
+/** No stored file is read. */
+export function isSameFile(one: File | undefined, other: File | undefined): boolean {
+  if (!one || !other || one.mode !== other.mode) return false;
+  const isStored = one instanceof StoredFile || other instanceof StoredFile;
+  return isStored ? fileHash(one) === fileHash(other) : one.bytes.equals(other.bytes);
 }
 
 export function textFile(text: string): File {
@@ -51,58 +96,7 @@ export function filterFiles(files: Files, keep: (path: string, file: File) => bo
 
 /** The files of `after` that are new, or differ from those of `before`. */
 export function changedFiles(before: Files, after: Files): Files {
-  return filterFiles(after, (path, { mode, bytes }) => {
-    const old = before.get(path);
-    return old?.mode !== mode || !old.bytes.equals(bytes);
-  });
-}
-
-/** A tree's hash is its manifest's, so it covers every path, mode and byte. */
-export function toTree(files: Files): { hash: string; blobs: Buffer[] } {
-  const entries = [...files].toSorted(([a], [b]) => (a < b ? -1 : 1));
-  const rows = entries.map(([path, file]) => [path, file.mode, sha256(file.bytes)]);
-  const manifest = Buffer.from(JSON.stringify(rows));
-  return { hash: sha256(manifest), blobs: [manifest, ...entries.map(([, file]) => file.bytes)] };
-}
-
-export function fromTree(tree: string, read: ReadBlob): Files {
-  return rowsToFiles(readTreeRows(tree, read), read);
-}
-
-/** Reads from blobs that are in hand. They are hashed only if one is asked for. */
-export function blobReader(blobs: readonly Buffer[]): ReadBlob {
-  let byHash: Map<string, Buffer> | undefined;
-  return (wanted) => {
-    byHash ??= new Map(blobs.map((blob) => [sha256(blob), blob]));
-    const blob = byHash.get(wanted);
-    if (!blob) throw new InputError(`the blob ${wanted} was not sent`);
-    return blob;
-  };
-}
-
-/** The files in which two trees differ, as each has them. No other file is read. */
-export function changesBetween(
-  before: string,
-  after: string,
-  read: ReadBlob,
-): { before: Files; after: Files } {
-  const [old, now] = [readTreeRows(before, read), readTreeRows(after, read)];
-  const onlyIn = (rows: Rows, others: Rows): Files => {
-    const known = new Set(others.map(String));
-    return rowsToFiles(
-      rows.filter((row) => !known.has(String(row))),
-      read,
-    );
-  };
-  return { before: onlyIn(old, now), after: onlyIn(now, old) };
-}
-
-function readTreeRows(tree: string, read: ReadBlob): Rows {
-  return Manifest.parse(JSON.parse(read(tree).toString()));
-}
-
-function rowsToFiles(rows: Rows, read: ReadBlob): Files {
-  return new Map(rows.map(([path, mode, blob]) => [path, { mode, bytes: read(blob) }]));
+  return filterFiles(after, (path, file) => !isSameFile(before.get(path), file));
 }
 
 /** The normal form of a path, or undefined if it leaves its root or no file system could hold it. */
@@ -118,6 +112,28 @@ export function confine(path: string): string | undefined {
 export function parentFolders(path: string): string[] {
   const parts = path.split("/");
   return parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+}
+
+const folderSets = new WeakMap<Files, ReadonlySet<string>>();
+
+/** Every folder that holds one of the files, or is listed as empty. It is worked out once. */
+export function listFolders(files: Files): ReadonlySet<string> {
+  const known = folderSets.get(files);
+  if (known) return known;
+  const folders = new Set<string>();
+  for (const [path, { mode }] of files) {
+    if (mode === "folder") folders.add(path);
+    if (!folders.has(posix.dirname(path)))
+      for (const each of parentFolders(path)) folders.add(each);
+  }
+  folderSets.set(files, folders);
+  return folders;
+}
+
+/** Whether a file could be put at this path with none of these files giving way to it. */
+export function isClearOf(files: Files, path: string): boolean {
+  const mayHold = (parent: string): boolean => (files.get(parent)?.mode ?? "folder") === "folder";
+  return !files.has(path) && !listFolders(files).has(path) && parentFolders(path).every(mayHold);
 }
 
 /** Matches a path against files, folders and globs. A name always matches itself literally. */

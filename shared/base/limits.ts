@@ -1,5 +1,6 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
+const GiB = 1024 * MiB;
 
 export interface TreeLimit {
   /** What is being limited, as a message would name it. */
@@ -12,12 +13,13 @@ export interface TreeLimit {
 export const limits = {
   configBytes: MiB,
   scriptBytes: 64 * MiB,
-  problem: { name: "a problem", bytes: 256 * MiB, fileCount: 20_000 },
+  problem: { name: "a problem", bytes: GiB, fileCount: 200_000 },
   candidate: { name: "a candidate", bytes: 32 * MiB, fileCount: 10_000 },
-  setup: { name: "the set-up's output", bytes: 512 * MiB, fileCount: 50_000 },
+  setup: { name: "the set-up's output", bytes: 5 * GiB, fileCount: 500_000 },
   exchange: { name: "a sealed input or output", bytes: 64 * MiB, fileCount: 1 },
   results: { name: "a benchmark's results", bytes: 256 * MiB, fileCount: 20_000 },
-  build: { name: "a build's output", bytes: 256 * MiB, fileCount: 20_000 },
+  build: { name: "a build's output", bytes: 5 * GiB, fileCount: 200_000 },
+  caches: { name: "a compiler's caches", bytes: 256 * MiB, fileCount: 20_000 },
   /** Unless the user sets others. */
   sandbox: { memoryMb: 4_096, diskMb: 8_192, processCount: 512 },
   /** A command that prints more than this is ended. */
@@ -39,7 +41,7 @@ export const limits = {
   faultsPerTask: 4,
   /** A lost holder says less about the task, since a fleet loses processes all the time. */
   expiriesPerTask: 12,
-  /** A request to a fleet's scheduler. An upload has room for a set-up's output. */
+  /** A request to a fleet's scheduler. An upload holds a whole problem. */
   request: { bytes: 8 * MiB, uploadBytes: 640 * MiB },
   /** Source past these sizes is compared by its bytes, since parsing holds up the scheduler. */
   syntax: { fileBytes: 256 * KiB, candidateBytes: MiB },
@@ -48,5 +50,6 @@ export const limits = {
 } as const;
 
 export function formatBytes(bytes: number): string {
+  if (bytes >= GiB) return `${bytes / GiB} GiB`;
   return bytes >= MiB ? `${bytes / MiB} MiB` : `${bytes / KiB} KiB`;
 }

@@ -1,11 +1,13 @@
 /** Calls to a scheduler's HTTP API. */
+
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { errorMessage, InputError } from "../base/errors.ts";
 import { formatBytes } from "../base/limits.ts";
 import { LeaseLost } from "../protocol/api.ts";
-import { type Parcel, unwrap, wrap } from "./parcel.ts";
+import { type Parcel, TAR, unwrap, wrap } from "./parcel.ts";
 import { bodyLimit, pathParameters, type Route } from "./routes.ts";
 
 /** The scheduler is down, restarting or cut off. Whether it did what was asked is not known. */
@@ -18,6 +20,10 @@ export interface Address {
 
 export interface CallOptions {
   blobs?: readonly Buffer[] | undefined;
+  /** The body, for a route that takes an upload. It is made anew for each try. */
+  upload?: () => Readable;
+  /** Reads the answer, for a route that gives an archive. */
+  download?: (archive: AsyncIterable<Buffer>) => Promise<void>;
   signal?: AbortSignal | undefined;
   /** For the answer's first byte. The default outlasts a route that waits, and 0 is no limit. */
   timeoutMs?: number;
@@ -35,14 +41,15 @@ export async function call<Input extends z.ZodObject, Output extends z.ZodType>(
   input: z.input<Input>,
   options: CallOptions = {},
 ): Promise<Parcel<z.output<Output>> & { blobs: Buffer[] }> {
-  const { signal, patienceMs = 0 } = options;
+  const { signal, download, patienceMs = 0 } = options;
   let failingSinceMs: number | undefined;
   for (;;) {
     try {
       const { statusCode, headers, body } = await send(address, route, input, options);
-      const { json, blobs } = await unwrap(headers["content-type"], body).catch(
-        unreachable(address),
-      );
+      const reading =
+        download?.(body).then(() => ({ json: {}, blobs: [] })) ??
+        unwrap(headers["content-type"], body);
+      const { json, blobs } = await reading.catch(unreachable(address));
       if (statusCode !== 202) return { json: route.output.parse(json), blobs };
       failingSinceMs = undefined;
     } catch (error) {
@@ -60,7 +67,7 @@ export async function send(
   address: Address,
   route: Route,
   input: Record<string, unknown>,
-  { blobs, signal, timeoutMs = TIMEOUT_MS }: CallOptions = {},
+  { blobs, upload, signal, timeoutMs = TIMEOUT_MS }: CallOptions = {},
 ): Promise<Dispatcher.ResponseData> {
   const { method } = route;
   const path = route.path.replace(/\{(\w+)\}/g, (_, name) =>
@@ -72,15 +79,18 @@ export async function send(
         name in route.input.shape && value !== undefined && !pathParameters(route).includes(name),
     ),
   );
-  const body = method === "POST" ? await wrap({ json: rest, blobs }) : undefined;
+  const body = method === "POST" && !upload ? await wrap({ json: rest, blobs }) : undefined;
   if (body && body.bytes.length > bodyLimit(route))
     throw new InputError(
       `a request to a scheduler may hold at most ${formatBytes(bodyLimit(route))}.`,
     );
   const response = await request(address.url + path, {
     ...{ method, dispatcher, signal, headersTimeout: timeoutMs },
-    ...(body ? { body: body.bytes } : { query: rest }),
-    headers: { authorization: `Bearer ${address.token}`, "content-type": body?.type },
+    ...(method === "POST" ? { body: upload?.() ?? body?.bytes } : { query: rest }),
+    headers: {
+      authorization: `Bearer ${address.token}`,
+      "content-type": upload ? TAR : body?.type,
+    },
   }).catch(unreachable(address));
   const { statusCode } = response;
   if (statusCode < 300) return response;

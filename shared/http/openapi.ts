@@ -60,6 +60,7 @@ function operation(operationId: string, route: Route): openapi.ZodOpenApiOperati
     ...(hasBody && {
       requestBody: { required: true, content: content(rest, carries === "request") },
     }),
+    ...(carries === "upload" && { requestBody: { required: true, content: { [TAR]: {} } } }),
     responses: {
       200: {
         description: "Done",

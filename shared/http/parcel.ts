@@ -1,8 +1,12 @@
 /** A body: JSON alone, or a tar archive of that JSON and then some blobs. No name in it is ever a path. */
-import type { Readable } from "node:stream";
+
+import { Readable } from "node:stream";
 import { buffer, json as readJson } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { extract, pack } from "tar-stream";
+import type { BlobStore } from "../base/blob-store.ts";
+import type { File } from "../base/files.ts";
+import { fileHash, fileParts, fileSize } from "../base/files.ts";
 
 export const TAR = "application/x-tar";
 export const JSON_TYPE = "application/json";
@@ -30,6 +34,25 @@ export async function unwrap(
   const parts: Buffer[] = [];
   await eachEntry(body, async (_, bytes) => void parts.push(await buffer(bytes)));
   return { json: JSON.parse(`${parts.shift()}`), blobs: parts };
+}
+
+/** The files' bytes alone, as an archive that is made as it is read. */
+export function packBlobs(files: Iterable<File>): Readable {
+  const distinct = new Map([...files].map((file) => [fileHash(file), file]));
+  const archive = pack();
+  const fill = async (): Promise<void> => {
+    for (const [name, file] of distinct) {
+      const entry = archive.entry({ name, size: fileSize(file) });
+      await pipeline(fileParts(file), entry as unknown as NodeJS.WritableStream);
+    }
+    archive.finalize();
+  };
+  fill().catch((error: Error) => archive.destroy(error));
+  return Readable.from(archive as AsyncIterable<Buffer>, { objectMode: false });
+}
+
+export function unpackBlobs(archive: AsyncIterable<Buffer>, store: BlobStore): Promise<void> {
+  return eachEntry(archive, async (_, bytes) => void (await store.add(bytes)));
 }
 
 export async function eachEntry(

@@ -1,10 +1,17 @@
 /** The scheduler's API as a fleet's other services have it. Each job names the scheduler to call. */
+
+import type { Readable } from "node:stream";
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { blobReader, fromTree, toTree } from "../base/files.ts";
+import type { Files } from "../base/files.ts";
+import { sha256 } from "../base/files.ts";
+import { TreeCache } from "../base/tree-cache.ts";
+import { toManifest, toTree } from "../base/trees.ts";
 import { LeaseLost, type SchedulerApi, type WatchApi } from "../protocol/api.ts";
 import type { Job } from "../queue/queue.ts";
+import { BlobCache } from "./blob-cache.ts";
 import { type Address, type CallOptions, call, Unreachable } from "./client.ts";
+import { packBlobs, unpackBlobs } from "./parcel.ts";
 import { type Route, routes } from "./routes.ts";
 
 /**
@@ -13,6 +20,7 @@ import { type Route, routes } from "./routes.ts";
  */
 const PATIENCE_MS = 60_000;
 const PROMPT_MS = 5_000;
+const PATHS_IN_A_CALL = 5_000;
 
 export function remoteApi(serviceToken: string, closing: AbortSignal): SchedulerApi {
   const tokens = new WeakMap<Job, string>();
@@ -33,6 +41,21 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     } catch (error) {
       throw error instanceof Unreachable ? new LeaseLost(error.message) : error;
     }
+  };
+  const [cache, trees] = [new BlobCache(), new TreeCache()];
+  const download = async (job: Job, tree: string): Promise<Files> => {
+    const { blobs } = await held(routes.readManifest, job, { tree });
+    const { files, lacking } = cache.open(Buffer.concat(blobs));
+    const all = [...lacking.keys()];
+    const options: CallOptions = { download: (archive) => unpackBlobs(archive, cache.store) };
+    for (let at = 0; at < all.length; at += PATHS_IN_A_CALL)
+      await held(
+        routes.readFiles,
+        job,
+        { tree, paths: all.slice(at, at + PATHS_IN_A_CALL) },
+        options,
+      );
+    return files;
   };
   return {
     async claim(job, holder) {
@@ -59,10 +82,24 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
       void (await held(routes.finish, job, finish, { blobs })),
     readBlob: async (job, hash) =>
       Buffer.concat((await held(routes.readBlob, job, { hash })).blobs),
-    readFiles: async (job, tree) =>
-      fromTree(tree, blobReader((await held(routes.readFiles, job, { tree })).blobs)),
+    readFiles: (job, tree) => trees.get(tree, () => download(job, tree)),
+    async storeArtifact(job, made) {
+      const manifest = toManifest(made);
+      const { json } = await held(routes.offerArtifact, job, {}, { blobs: [manifest] });
+      const upload = (): Readable => packBlobs(json.paths.flatMap((path) => made.get(path) ?? []));
+      await held(routes.fillArtifact, job, {}, { upload, timeoutMs: 0 });
+      // This evaluator may well be the one that launches it next.
+      await trees.get(sha256(manifest), async () => {
+        const { files } = cache.open(manifest);
+        await cache.store.addFiles(made);
+        return files;
+      });
+      return sha256(manifest);
+    },
     async propose(job, files, options) {
-      const { hash: tree, blobs } = toTree(files);
+      const from = options?.from;
+      const start = from ? await trees.get(from, () => download(job, from)) : undefined;
+      const { hash: tree, blobs } = toTree(files, start);
       return (await held(routes.propose, job, { tree, ...options }, { blobs })).json;
     },
     awaitVerdict: async (job, nodeId, signal) =>

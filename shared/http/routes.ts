@@ -42,8 +42,8 @@ export interface Route<
   summary: string;
   input: Input;
   output: Output;
-  /** Which way blobs travel beside the JSON, if any do. An `archive` has no JSON. */
-  carries?: "request" | "response" | "archive";
+  /** Which way blobs travel beside the JSON, if any do. An `archive` comes back, and an `upload` goes in, as a stream with no JSON. */
+  carries?: "request" | "response" | "archive" | "upload";
   /** It may answer 202 after a while, to be asked again. */
   waits?: true;
 }
@@ -235,16 +235,33 @@ export const serviceRoutes = {
     output: nothing,
     carries: "response",
   }),
-  readFiles: route(
+  readManifest: route(
     `GET ${ATTEMPT}/trees/{tree}`,
     "attempt",
-    "Read a file tree that the lease names",
+    "Read the manifest of a file tree that the lease names",
+    { input: { ...job, tree: Hash }, output: nothing, carries: "response" },
+  ),
+  readFiles: route(
+    `POST ${ATTEMPT}/trees/{tree}/blobs`,
+    "attempt",
+    "Read some of that tree's files",
     {
-      input: { ...job, tree: Hash },
+      input: { ...job, tree: Hash, paths: z.array(z.string()) },
       output: nothing,
-      carries: "response",
+      carries: "archive",
     },
   ),
+  offerArtifact: route(
+    `POST ${ATTEMPT}/artifacts`,
+    "attempt",
+    "Send the manifest of what a step has made, and learn which of its files the run lacks",
+    { input: job, output: z.object({ paths: z.array(z.string()) }), carries: "request" },
+  ),
+  fillArtifact: route(`POST ${ATTEMPT}/artifacts/blobs`, "attempt", "Send those files' bytes", {
+    input: job,
+    output: nothing,
+    carries: "upload",
+  }),
   propose: route(`POST ${ATTEMPT}/proposals`, "attempt", "Propose a file tree", {
     input: { ...job, tree: Hash, ...ProposalOptions.shape },
     output: z.union([

@@ -9,6 +9,8 @@ import { didYouMean } from "../base/text.ts";
 const fileNames = {
   database: "ledger.db",
   mirror: "ledger.jsonl",
+  /** What the set-up and the builds have made. */
+  artifacts: "artifacts.db",
   steering: "steering.md",
   /** Chandra's name for it. It is read too. */
   steer: "STEER.md",
@@ -33,7 +35,9 @@ const fileNames = {
 export const HISTORY_BUNDLE = "history.bundle";
 export const archivedFiles: string[] = [
   HISTORY_BUNDLE,
-  ...(["database", "mirror", "steering", "digest", "report"] as const).map((key) => fileNames[key]),
+  ...(["database", "mirror", "artifacts", "steering", "digest", "report"] as const).map(
+    (key) => fileNames[key],
+  ),
 ];
 
 export function runPaths(runDir: string): typeof fileNames {

@@ -19,11 +19,11 @@ export function unlockHistory(runDir: string): void {
 
 export async function anchor(
   runDir: string,
-  commit: { head: Head; subject: string; files: Files; isFirst: boolean },
+  commit: { head: Head; subject: string; files: Files; removed?: string[]; isFirst: boolean },
 ): Promise<void> {
-  const { head, subject, files, isFirst } = commit;
+  const { head, subject, ...content } = commit;
   const message = `${subject}\n\nLedger-Length: ${head.length}\nLedger-Head: ${head.hash}\n`;
-  await commitFiles(runDir, { message, files, isFirst, atMs: Date.now() });
+  await commitFiles(runDir, { message, ...content, atMs: Date.now() });
 }
 
 export async function bundleHistory(runDir: string, bundle: string): Promise<void> {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { blobReader, textFile, toTree } from "../base/files.ts";
+import { textFile } from "../base/files.ts";
+import { blobReader, toTree } from "../base/trees.ts";
 import { renderDiff } from "./diff.ts";
 
 test("a diff shows hidden characters, and says what it leaves out", () => {

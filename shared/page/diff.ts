@@ -1,8 +1,9 @@
 /** The change from one file tree to another, line by line. */
 import { structuredPatch } from "diff";
-import { changesBetween, type File, type ReadBlob } from "../base/files.ts";
+import type { File, ReadBlob } from "../base/files.ts";
 import { type Html, html } from "../base/html.ts";
 import { keepStart, plural } from "../base/text.ts";
+import { changesBetween } from "../base/trees.ts";
 import { hint } from "./widgets.ts";
 
 /** Past this many changed lines a comparison is slow, and the file is shown as replaced. */

@@ -1,7 +1,8 @@
 /** The scheduler's API: all that the other services know of a run. */
 
+import type { Readable } from "node:stream";
 import { z } from "zod";
-import type { Files } from "../base/files.ts";
+import { type Files, Hash } from "../base/files.ts";
 import { NanoUsd, Usage } from "../base/money.ts";
 import {
   Alarm,
@@ -87,6 +88,9 @@ export type VerdictReport = z.infer<typeof VerdictReport>;
 
 export const ProposalOptions = z.object({
   form: FilledForm.optional(),
+  from: Hash.optional().describe(
+    "A tree that the lease names. Files that are as it has them are not sent.",
+  ),
   number: z
     .int()
     .optional()
@@ -177,7 +181,10 @@ export interface SchedulerApi {
   finish(job: Job, finish: Finish): Promise<void>;
   /** An agent's attempt may read only what its lease names. */
   readBlob(job: Job, hash: string): Promise<Buffer>;
+  /** The files' bytes are read when they are asked for, and not kept in memory. */
   readFiles(job: Job, tree: string): Promise<Files>;
+  /** Keeps what a gate step has made among the run's artifacts, and resolves with its tree. */
+  storeArtifact(job: Job, files: Files): Promise<string>;
 
   propose(job: Job, files: Files, options?: ProposalOptions): Promise<Proposal | Refusal>;
   /** Waits for the node to be settled or held. */
@@ -196,6 +203,13 @@ export interface SchedulerApi {
   reserve(job: Job, call: CallRequest, signal: AbortSignal): Promise<CallAnswer>;
   /** Not fenced, since money spent by a superseded attempt is still spent. */
   settle(job: Job, callId: string, report: CallReport): Promise<void>;
+}
+
+/** `storeArtifact` in two steps, for an evaluator that has to send the files. */
+export interface UploadApi {
+  /** Resolves with the paths whose bytes the run lacks. */
+  offerArtifact(job: Job, manifest: Buffer): Promise<string[]>;
+  fillArtifact(job: Job, archive: Readable): Promise<void>;
 }
 
 /** The watchdog's part of it. */

@@ -146,6 +146,8 @@ export interface Gate<T extends Types = Types, Input extends StepInput = StepInp
   /** The programs that the sandbox must provide, each with the key of the run file that names it. */
   programs(problem: T["problem"]): [key: string, program: string][];
 
+  /** For a gate whose steps store artifacts: the trees among them that may still be launched. */
+  artifacts?(run: RunState<T>): string[];
   /** For a gate that asks agents to review a node. */
   reviews?: Reviews<T>;
   /** For a gate that has more to do on nodes that it has judged. */

@@ -13,14 +13,15 @@ export interface Launcher {
   launch(launch: Launch): Promise<Launched>;
   /** Stores files in the ledger with the step's result, and returns their tree. */
   store(files: Files): string;
+  /** The same for files that may be large, which are kept only while the gate lists their tree as needed. */
+  storeArtifact(files: Files): Promise<string>;
   /** A fresh secret: a random integer below 2^31. */
   seed(): string;
   nowMs(): number;
   hardware(): Hardware;
 }
 
-export interface Launch {
-  files: Files;
+export interface Launch extends Pick<SandboxSpec, "layers" | "files"> {
   argv: string[];
   timeoutMs: number;
   resources: Resources;
@@ -31,11 +32,21 @@ export interface Launch {
   usesDevice?: boolean;
   /** It runs in no sandbox, with the operator's credentials. Never for code that an agent wrote. */
   isOnHost?: boolean;
-  /** The files to bring back out, if the command succeeds. */
-  keep?: { paths: Keep; limit: TreeLimit } | undefined;
+  /**
+   * The files to bring back out, if the command succeeds. One that is still as a layer has it may be left out.
+   * Those that `mayBeLarge` are kept on disk, until the step ends.
+   */
+  keep?: { paths: Keep; limit: TreeLimit; mayBeLarge?: boolean } | undefined;
   /** Watches for the candidate's files tampering with the evaluator's. */
-  guard?: { candidate: string[]; evaluator: string[]; hidden: string[] };
+  guard?: { candidate: string[]; evaluator: EvaluatorPaths };
   onStdout?: ((chunk: Buffer) => void) | undefined;
+}
+
+/** A launcher prepares its guard once for each such object. `hidden` is a part of `all`. */
+export interface EvaluatorPaths {
+  all: ReadonlySet<string>;
+  hidden: readonly string[];
+  hasPython: boolean;
 }
 
 /** Something that looks like tampering. `key` is the same whenever the same thing is seen. */
@@ -46,6 +57,8 @@ export interface TamperSignal {
 
 export interface Launched extends ExecResult {
   kept: Files;
+  /** With `keep`: the paths that may no longer be as the layers had them. */
+  touched?: ReadonlySet<string>;
   /** Set, with nothing kept, if the files to keep were past their limit. */
   excess?: string;
   tamperSignals: TamperSignal[];

@@ -1,7 +1,8 @@
 /** Full-text search over a run. The index is built from the ledger when it is asked, and never stored. */
 
 import { DatabaseSync } from "node:sqlite";
-import { changesBetween, type Files, type ReadBlob } from "../base/files.ts";
+import type { Files, ReadBlob } from "../base/files.ts";
+import { changesBetween } from "../base/trees.ts";
 import { type RunState, tellVerdict } from "./kind.ts";
 import { seedNode } from "./state.ts";
 import type { Node } from "./work.ts";

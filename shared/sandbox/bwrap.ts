@@ -1,4 +1,5 @@
 /** bubblewrap: fresh namespaces that show the host's toolchains, read-only, and little else. */
+
 import { execFile } from "node:child_process";
 import { existsSync, globSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
@@ -14,8 +15,9 @@ import {
   type Obstacle,
   readMachine,
 } from "./fixes.ts";
-import { freeBytesAt, namespaceMemory } from "./host-usage.ts";
+import { freeBytesAt } from "./host-usage.ts";
 import { localSandboxes } from "./local.ts";
+import type { Place } from "./local-commands.ts";
 import { canMark } from "./process-tree.ts";
 import { mountPoint, type Sandboxes, type SandboxSpec, WORKSPACE } from "./sandbox.ts";
 import { isWithin, type Toolchains } from "./toolchains.ts";
@@ -77,7 +79,6 @@ export function bwrapSandboxes(
       endsDetachedChildren: true,
     },
     hasOwnRoot: true,
-    memory: namespaceMemory,
     wrap: (argv, place, spec) =>
       [
         [bwrap, ...isolation, "--proc", "/proc", "--dev", "/dev", "--bind", place.scratch, "/tmp"],
@@ -89,7 +90,8 @@ export function bwrapSandboxes(
           source,
           mountPoint(index),
         ]),
-        ["--bind", place.workspace, WORKSPACE, "--chdir", WORKSPACE, "--remount-ro", "/"],
+        workspaceView(place),
+        ["--chdir", WORKSPACE, "--remount-ro", "/"],
         [prlimit, `--nproc=${spec.processCount}`, "--core=0"],
         // The kernel stops one large file or allocation at once, where a meter would be too late.
         [`--fsize=${fileSizeLimit(spec, freeBytesAt(place.scratch))}`],
@@ -98,6 +100,12 @@ export function bwrapSandboxes(
       ].flat(),
     env: toolchains.env,
   });
+}
+
+function workspaceView({ workspace, overlay }: Place): string[] {
+  if (!overlay) return ["--bind", workspace, WORKSPACE];
+  const layers = overlay.layers.flatMap((folder) => ["--overlay-src", folder]);
+  return [...layers, "--overlay", workspace, overlay.work, WORKSPACE];
 }
 
 function viewOfHost(toolchains: Toolchains, concealed: readonly string[]): string[] {

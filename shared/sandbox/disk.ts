@@ -2,8 +2,9 @@
  * Keeps a sandbox from filling the disk that the run and the other sandboxes need. A command that
  * writes too much fails as any other may, and what it wrote is deleted.
  */
-import type { Files } from "../base/files.ts";
+
 import { limits } from "../base/limits.ts";
+import { findLayer } from "./layers.ts";
 import type { ExecOptions, ExecResult, SandboxSpec } from "./sandbox.ts";
 import { endedFor, type Meter } from "./supervise.ts";
 
@@ -21,6 +22,8 @@ export interface DiskUse {
 
 export interface Disk {
   everyMs: number;
+  /** How much of what it measures was put there by Pawl. */
+  givenBytes: number;
   /**
    * It may skip a costly measurement, and give undefined, if `isTooMuch` cannot be true. Unless
    * `isThorough`, it may go by an estimate in deciding that.
@@ -49,15 +52,10 @@ export function fileSizeLimit(spec: SandboxSpec, freeBytes: number): number {
   return Math.floor(allowedBytes(spec, 0, freeBytes)) + 2 * MiB;
 }
 
-export function totalBytes(files: Files): number {
-  return files.values().reduce((sum, { bytes }) => sum + bytes.length, 0);
-}
-
 export class DiskLimit implements Meter {
   readonly everyMs: number;
   readonly #spec: SandboxSpec;
   readonly #disk: Disk;
-  readonly #givenBytes: number;
   /** What the last clearing could not delete. A command may still run, so as to delete that itself. */
   #leftBytes = 0;
   #commandCount = 0;
@@ -66,14 +64,14 @@ export class DiskLimit implements Meter {
     this.everyMs = disk.everyMs;
     this.#spec = spec;
     this.#disk = disk;
-    this.#givenBytes = totalBytes(spec.files);
   }
 
   async excess(isThorough = false): Promise<string | undefined> {
+    const { givenBytes } = this.#disk;
     const allowed = ({ heldBytes, freeBytes }: DiskUse): number =>
-      allowedBytes(this.#spec, heldBytes - this.#givenBytes, freeBytes);
+      allowedBytes(this.#spec, heldBytes - givenBytes, freeBytes);
     const isTooMuch = (use: DiskUse): boolean =>
-      use.heldBytes > Math.max(this.#givenBytes + allowed(use), this.#leftBytes + MiB);
+      use.heldBytes > Math.max(givenBytes + allowed(use), this.#leftBytes + MiB);
     const use = await this.#disk.measure(isTooMuch, isThorough);
     if (!use || !isTooMuch(use)) return undefined;
     return `writing more than ${Math.floor(allowed(use) / MiB)} MiB to disk. Its temporary files and its large new ones are deleted`;
@@ -86,11 +84,12 @@ export class DiskLimit implements Meter {
     if (!excess) return ran;
     const { scratch, run, measure } = this.#disk;
     await run(["find", scratch, "-mindepth", "1", "-delete"]);
+    const { files, layers = [] } = this.#spec;
     const large = await run(["find", ".", "-type", "f", "-size", "+1024k", "-print0"]);
     const made = large.stdout
       .split("\0")
       .filter((path) => path.startsWith("./") && !path.startsWith("./.git/"))
-      .filter((path) => !this.#spec.files.has(path.slice(2)));
+      .filter((path) => !files.has(path.slice(2)) && !findLayer(layers, path.slice(2)));
     await run(["rm", "-f", "--", ...made]);
     this.#leftBytes = (await measure(() => true, true))?.heldBytes ?? 0;
     return ran.overuse ? ran : endedFor(excess, ran);

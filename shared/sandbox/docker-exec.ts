@@ -1,6 +1,7 @@
 /** Commands in a running container, and the measuring of what they write. */
+
 import { PassThrough } from "node:stream";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
@@ -8,14 +9,13 @@ import { z } from "zod";
 import { hasCode } from "../base/errors.ts";
 import { assignments, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
 import { CHORE, type Disk, DiskLimit } from "./disk.ts";
-import {
-  type Ending,
-  type ExecOptions,
-  type Sandbox,
-  type SandboxSpec,
-  WORKSPACE,
-} from "./sandbox.ts";
+import type { Layer } from "./layers.ts";
+import { totalBytes } from "./layers.ts";
+import type { ExecResult } from "./sandbox.ts";
+import { type Ending, type ExecOptions, type SandboxSpec, WORKSPACE } from "./sandbox.ts";
 import { type Command, type Meter, runCommand } from "./supervise.ts";
+import { toTar } from "./tar.ts";
+import { WAITING_SHELL, WaitingShell } from "./waiting-shell.ts";
 
 const SWEEP_MS = 5_000;
 /** The engine adds up the container's files each time that it is asked. */
@@ -23,21 +23,61 @@ const MEASURE_MS = 1_000;
 
 const Size = z.object({ SizeRw: z.number().default(0) });
 
-export function commandsIn(container: Docker.Container, spec: SandboxSpec): Sandbox["exec"] {
-  const run = (argv: readonly string[], options: ExecOptions, meters: Meter[] = []) =>
-    runCommand(
-      (words, hasStdin) => start(container, words, hasStdin, options),
-      argv,
-      options,
-      meters,
-    );
-  const disk = new DiskLimit(spec, {
-    everyMs: MEASURE_MS,
-    measure: (isTooMuch) => measure(container, isTooMuch),
-    scratch: "/tmp",
-    run: (argv) => run(argv, CHORE),
-  });
-  return async (argv, options) => disk.settle(await run(argv, options, [disk]));
+/** Past this, the engine takes files in more quickly than a shell does. */
+const SHELL_BYTES = 4 * 2 ** 20;
+const HAS_TAR = "{ command -v head && command -v tar; } >/dev/null";
+
+/**
+ * Each call to the engine takes longer than a small evaluator runs. So a shell is started ahead, which takes
+ * in the last few files and then becomes the first command.
+ */
+export class DockerCommands {
+  readonly #container: Docker.Container;
+  readonly #disk: DiskLimit;
+  #waiting: { shell: WaitingShell; hasTar: boolean } | undefined;
+
+  constructor(container: Docker.Container, spec: SandboxSpec, givenBytes: number) {
+    this.#container = container;
+    this.#disk = new DiskLimit(spec, {
+      everyMs: MEASURE_MS,
+      givenBytes,
+      measure: (isTooMuch) => measure(container, isTooMuch),
+      scratch: "/tmp",
+      run: (argv) => this.#run(argv, CHORE, []),
+    });
+  }
+
+  async prepare(): Promise<void> {
+    const shell = await WaitingShell.from(await start(this.#container, WAITING_SHELL, true));
+    this.#waiting = { shell, hasTar: await shell.ask(HAS_TAR) };
+  }
+
+  async write(layers: readonly Layer[]): Promise<void> {
+    const { shell, hasTar } = this.#waiting ?? {};
+    if (shell && hasTar && totalBytes(layers) <= SHELL_BYTES) {
+      const archive = await buffer(toTar(layers, { root: "", uid: UID }));
+      const unpack = `head -c ${archive.length} | { tar -xf -; status=$?; cat; exit $status; } >/dev/null 2>&1`;
+      if (await shell.ask(unpack, archive)) return;
+    }
+    const archive = toTar(layers, { root: WORKSPACE.slice(1), uid: UID });
+    await this.#container.putArchive(archive, { path: "/" });
+  }
+
+  async exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult> {
+    return this.#disk.settle(await this.#run(argv, options, [this.#disk]));
+  }
+
+  #run(argv: readonly string[], options: ExecOptions, meters: Meter[]): Promise<ExecResult> {
+    const { env = {}, timeoutMs } = options;
+    const script = runThenSweep(timeoutMs);
+    const launch = (words: readonly string[], hasStdin: boolean): Command | Promise<Command> => {
+      const shell = this.#waiting?.shell;
+      const command = shell?.hasEnded === false && shell.run(script, words, env, hasStdin);
+      this.#waiting = undefined;
+      return command || start(this.#container, ["sh", "-c", script, "sh", ...words], hasStdin, env);
+    };
+    return runCommand(launch, argv, options, meters);
+  }
 }
 
 async function measure(
@@ -62,10 +102,10 @@ async function start(
   container: Docker.Container,
   argv: readonly string[],
   hasStdin: boolean,
-  { env, timeoutMs }: ExecOptions,
+  env: ExecOptions["env"] = {},
 ): Promise<Command> {
   const execution = await container.exec({
-    Cmd: ["sh", "-c", runThenSweep(timeoutMs), "sh", ...argv],
+    Cmd: [...argv],
     Env: assignments(env),
     User: `${UID}:${UID}`,
     WorkingDir: WORKSPACE,

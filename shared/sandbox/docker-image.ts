@@ -1,8 +1,8 @@
 /** Gets an image onto the engine: the default and a problem's own are built, any other is pulled. */
+
 import { addAbortListener } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
 import { errorMessage, InputError } from "../base/errors.ts";
@@ -10,6 +10,7 @@ import { type Files, sha256, textFile } from "../base/files.ts";
 import { keepEnd } from "../base/text.ts";
 import { connect, detectAbilities, fromContainer } from "./docker-engine.ts";
 import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
+import { dated } from "./layers.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
 
@@ -110,7 +111,7 @@ async function build(
     /^((https?|no)_proxy|(HTTPS?|NO)_PROXY)$/.test(name),
   );
   const buildargs = fromContainer(await detectAbilities(docker), Object.fromEntries(proxies));
-  const archive = Readable.from([await toTar(context, ".", 0)]);
+  const archive = toTar([dated(context)], { root: "." });
   return docker.buildImage(archive, { ...options, buildargs });
 }
 

@@ -66,7 +66,7 @@ async function install(
   const terms = { ...ROOM, image: base, hasNetwork: true, lifetimeMs: INSTALL_MS };
   const { sandbox, container } = await open({ runId, attemptId, files, ...terms });
   await using _sandbox = sandbox;
-  await container.putArchive(await toTar(new Map(), VIRTUALENV.slice(1), UID), { path: "/" });
+  await container.putArchive(toTar([], { root: VIRTUALENV.slice(1), uid: UID }), { path: "/" });
   const installed = await installPython(sandbox, python, files, image !== undefined);
   if (!installed) return false;
   for (const failure of installed.failures) say(`note: the run goes on without: ${failure}`);

@@ -1,14 +1,20 @@
 /** Docker: one container for each sandbox, sharing no path with the host but data. */
+
 import type { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { errorMessage } from "../base/errors.ts";
-import { assignments, containerLabels, foundBy, launchEnv, UID } from "./container.ts";
+import type { Files } from "../base/files.ts";
+import type { Wanted } from "../base/folder.ts";
+import { assignments, containerLabels, foundBy, launchEnv } from "./container.ts";
 import { fileSizeLimit } from "./disk.ts";
+import { changesFromImage } from "./docker-changes.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { type Abilities, connect, detectAbilities, fromContainer } from "./docker-engine.ts";
-import { commandsIn } from "./docker-exec.ts";
+import { DockerCommands } from "./docker-exec.ts";
 import { defaultImage, errorStatus, prepareImage, unlessAborted } from "./docker-image.ts";
+import { LayerImages } from "./docker-layers.ts";
 import { type Builder, imageWithPackages } from "./docker-packages.ts";
+import { changesByReading, splitLayers, totalBytes } from "./layers.ts";
 import {
   type FoundSandbox,
   mountPoint,
@@ -18,13 +24,14 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
-import { fromTar, toTar } from "./tar.ts";
+import { fromTar } from "./tar.ts";
 
 interface Engine {
   docker: Docker;
   abilities: Abilities;
   owner: string;
   checkedData: Set<string>;
+  layerImages: LayerImages;
   say(line: string): void;
 }
 
@@ -35,7 +42,8 @@ export async function dockerSandboxes(
 ): Promise<Sandboxes> {
   const docker = await connect();
   const abilities = await detectAbilities(docker);
-  const engine = { docker, abilities, owner, say, checkedData: new Set<string>() };
+  const layerImages = new LayerImages(docker, owner);
+  const engine = { docker, abilities, owner, say, layerImages, checkedData: new Set<string>() };
   const { limitsMemory, limitsProcesses } = abilities;
   if (!limitsMemory || !limitsProcesses)
     say('note: this Docker engine cannot limit memory or processes. "pawl doctor" says more.');
@@ -87,34 +95,46 @@ export async function dockerSandboxes(
 }
 
 async function openContainer(engine: Engine, spec: SandboxSpec): ReturnType<Builder["open"]> {
-  const { docker, abilities, owner, say, checkedData } = engine;
-  const create = (): Promise<Docker.Container> =>
-    docker.createContainer(containerOptions(owner, spec, abilities));
+  const { docker, abilities, owner, say, checkedData, layerImages } = engine;
+  const { layers = [], image: base = defaultImage } = spec;
+  const { shared, copied } = splitLayers(layers, ({ isLasting }) => isLasting);
+  const create = async (): Promise<Docker.Container> => {
+    const image = await layerImages.stack(base, shared, spec);
+    return docker.createContainer(containerOptions(owner, { ...spec, image }, abilities));
+  };
   const container = await create()
     .catch(async (error: unknown) => {
       if (errorStatus(error) !== 404) throw error;
-      await prepareImage(spec.image ?? defaultImage, say, spec);
+      layerImages.forget();
+      await prepareImage(base, say, spec);
       return create();
     })
     .catch((error: unknown) => {
       throw explainMissingData(error, spec.mounts);
     });
-  const exec = commandsIn(container, spec);
+  const own = withDataLinks(spec, mountPoint);
+  const commands = new DockerCommands(container, spec, totalBytes([...copied, own]));
+  const readAll = async (wanted: Wanted): Promise<Files> =>
+    fromTar((await container.getArchive({ path: WORKSPACE })) as Readable, wanted);
   const sandbox: Sandbox = {
     workspace: WORKSPACE,
     exec: (argv, { env = {}, ...options }) =>
-      exec(argv, { ...options, env: spec.hasNetwork ? fromContainer(abilities, env) : env }),
-    async write(files) {
-      await container.putArchive(await toTar(files, WORKSPACE.slice(1), UID), { path: "/" });
-    },
-    read: async (keep, limit) =>
-      fromTar((await container.getArchive({ path: WORKSPACE })) as Readable, keep, limit),
+      commands.exec(argv, {
+        ...options,
+        env: spec.hasNetwork ? fromContainer(abilities, env) : env,
+      }),
+    write: (more) => commands.write(more),
+    changes: (wanted) =>
+      shared.length > 0
+        ? changesFromImage(container, { shared, copied, openedAtMs: own.mtimeMs }, wanted)
+        : changesByReading(layers, wanted.keep, (keep) => readAll({ ...wanted, keep })),
     [Symbol.asyncDispose]: () => remove(container),
   };
   try {
-    await sandbox.write(withDataLinks(spec, mountPoint));
+    await sandbox.write([...copied, own]);
     await container.start();
     await checkData(container, spec.mounts, checkedData);
+    await commands.prepare();
   } catch (error) {
     await remove(container);
     throw error;

@@ -6,7 +6,7 @@ import { execFile } from "node:child_process";
 import { readdirSync, statfsSync } from "node:fs";
 import { hasCode } from "../base/errors.ts";
 import { type Disk, MiB } from "./disk.ts";
-import { findMarked, moment, readProc } from "./process-tree.ts";
+import { readProc } from "./process-tree.ts";
 import type { Meter } from "./supervise.ts";
 
 const EVERY_MS = 50;
@@ -51,26 +51,23 @@ function sizeOfFolder(root: string): Promise<number> {
   });
 }
 
-/** The memory of all the processes in a bubblewrap sandbox, and of its files in /dev/shm. */
-export function namespaceMemory(memoryMb: number, mark: string): Meter {
-  const since = moment();
-  let first: number | undefined;
+/**
+ * The memory of all the processes in a bubblewrap sandbox, and of its files in /dev/shm. A process can
+ * shed its mark, but the /proc of the sandbox's first process still lists it.
+ */
+export function namespaceMemory(memoryMb: number, firstPid: number): Meter {
   return {
     everyMs: 2 * EVERY_MS,
-    async excess() {
-      // A process can shed its mark, but the /proc of the sandbox's first process still lists it.
-      first ??= findMarked(mark, since).find((pid) =>
-        /^NSpid:.*\d\t1$/m.test(readProc(String(pid), "status")),
-      );
-      const isOver = first !== undefined && holdsMore(`${first}/root`, memoryMb * MiB);
-      return isOver ? `using more than ${memoryMb} MiB of memory` : undefined;
-    },
+    excess: async () =>
+      holdsMore(`${firstPid}/root`, memoryMb * MiB)
+        ? `using more than ${memoryMb} MiB of memory`
+        : undefined,
   };
 }
 
 function holdsMore(root: string, limitBytes: number): boolean {
   try {
-    // Until bubblewrap has changed its root, this would be the host's own /proc.
+    // Once the sandbox has ended, its id may go to a process that has the host's own /proc.
     if (readProc(`${root}/proc/self`, "status")) return false;
     const pids = readdirSync(`/proc/${root}/proc`).filter((name) => Number(name) > 0);
     const { blocks, bfree, bsize } = statfsSync(`/proc/${root}/dev`);
@@ -84,7 +81,7 @@ function holdsMore(root: string, limitBytes: number): boolean {
       total("smaps_rollup", "Pss_Anon|SwapPss", "Pss_Shmem") > limitBytes
     );
   } catch (error) {
-    // The sandbox has not yet started, or has just ended.
+    // The sandbox has just ended.
     if (hasCode(error, "ENOENT", "ESRCH", "EACCES")) return false;
     throw error;
   }

@@ -1,9 +1,11 @@
 /** Installs a project's Python packages in a sandbox, which then becomes the project's image. */
+
 import { InputError } from "../base/errors.ts";
 import { type Files, filterFiles, textFile } from "../base/files.ts";
 import { limits } from "../base/limits.ts";
 import { ignoredBy, isReserved } from "../base/scope.ts";
 import { keepEnd } from "../base/text.ts";
+import { dated } from "./layers.ts";
 import type { PythonPlan } from "./packages.ts";
 import { registryAccess } from "./registries.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -43,7 +45,7 @@ export async function installPython(
   isUsersImage: boolean,
 ): Promise<Installed | undefined> {
   const access = await registryAccess();
-  await sandbox.write(new Map([...access.files, [PINS, textFile(plan.pins.join("\n"))]]));
+  await sandbox.write([dated(new Map([...access.files, [PINS, textFile(plan.pins.join("\n"))]]))]);
   const run = async (argv: string[]): Promise<{ isOk: boolean; output: string }> => {
     const { ending, stdout, stderr } = await sandbox.exec(argv, {
       timeoutMs: INSTALL_MS,
@@ -83,11 +85,12 @@ export async function installPython(
     );
   }
 
-  const made = await sandbox.read(isWorthKeeping(files, plan), limits.setup);
+  const keep = isWorthKeeping(files, plan);
+  const { files: made } = await sandbox.changes({ keep, limit: limits.setup });
   await must(
     `${SHOW_IMAGE_PACKAGES} && find . /tmp -mindepth 1 -maxdepth 1 -user "$(id -u)" -exec rm -rf {} +`,
   );
-  await sandbox.write(made);
+  await sandbox.write([dated(made)]);
   return { path: `${VIRTUALENV}/bin:${await must('echo "$PATH"')}`, failures };
 }
 

@@ -1,17 +1,20 @@
 /** What the sandboxes on this host share: a private folder on the host, and a marked process tree. */
 
-import { lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { accessSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { sha256 } from "../base/files.ts";
-import { readFolder, removeFolder, writeFolder } from "../base/folder.ts";
-import { taskset } from "./cores.ts";
-import { CHORE, DiskLimit, totalBytes } from "./disk.ts";
-import { folderMeter, freeBytesAt } from "./host-usage.ts";
-import { killMarked, newMark, selfLimiting } from "./process-tree.ts";
+import { removeFolder } from "../base/folder.ts";
+import { limits } from "../base/limits.ts";
+import { CHORE } from "./disk.ts";
+import type { Layer } from "./layers.ts";
+import { dated, isLarge, totalBytes } from "./layers.ts";
+import type { Confinement } from "./local-commands.ts";
+import { LocalCommands } from "./local-commands.ts";
+import { overlayWorkspace } from "./overlay-workspace.ts";
+import { killMarked, newMark } from "./process-tree.ts";
+import { reusedWorkspace } from "./reused-workspace.ts";
 import {
-  type ExecOptions,
-  type ExecResult,
   type FoundSandbox,
   mountPoint,
   type Sandbox,
@@ -20,36 +23,16 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
-import { start } from "./spawn.ts";
-import { type Command, type Meter, runCommand } from "./supervise.ts";
-
-export interface Place {
-  workspace: string;
-  /** Serves as the home and temporary directories. */
-  scratch: string;
-}
-
-export interface Confinement extends Pick<Sandboxes, "name" | "guarantees"> {
-  /** Whether commands find their files at /workspace, /tmp and /data, and not where the host has them. */
-  hasOwnRoot?: boolean;
-  /** The host's command line that runs `argv` confined. */
-  wrap(
-    argv: readonly string[],
-    place: Place,
-    spec: SandboxSpec,
-    hasTunnel: boolean,
-  ): readonly string[] | Promise<readonly string[]>;
-  env: Record<string, string>;
-  /** Watches the memory of one command, whose processes carry `mark`. */
-  memory?(memoryMb: number, mark: string): Meter;
-}
-
-const FULL_BELOW_BYTES = 64 * 1024;
+import type { Workspace } from "./workspace.ts";
+import { copiedWorkspace } from "./workspace.ts";
 
 /** A folder's name says all that an orphan's reaper needs: `pawl-<owner's hash>_<run>_<attempt>_<mark>`. */
 export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
   const prefix = `pawl-${sha256(owner).slice(0, 12)}_`;
   const { hasOwnRoot } = confinement;
+  let canOverlay: Promise<boolean> | boolean | undefined;
+  const openWith = (make: MakeWorkspace, spec: SandboxSpec): Promise<Sandbox> =>
+    openIn(prefix, confinement, make, spec);
   const list = async (): Promise<FoundSandbox[]> =>
     readdirSync(tmpdir()).flatMap((id) => {
       if (!id.startsWith(prefix)) return [];
@@ -67,72 +50,75 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
       removeFolder(join(tmpdir(), id));
     },
     async open(spec): Promise<Sandbox> {
-      const mark = newMark();
-      // On macOS the temporary folder is behind a link, and commands know it by its real path.
-      const root = join(
-        realpathSync(tmpdir()),
-        `${prefix}${spec.runId ?? ""}_${spec.attemptId}_${mark}`,
-      );
-      const place = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
-      try {
-        for (const folder of [root, ...Object.values(place)]) mkdirSync(folder, { mode: 0o700 });
-        writeFolder(
-          place.workspace,
-          withDataLinks(spec, (index, source) => (hasOwnRoot ? mountPoint(index) : source)),
-        );
-      } catch (error) {
-        removeFolder(root);
-        throw error;
-      }
-      return {
-        workspace: hasOwnRoot ? WORKSPACE : place.workspace,
-        exec: commandsIn(place, spec, mark, confinement),
-        write: async (files) => writeFolder(place.workspace, files),
-        read: async (keep, limit) => readFolder(place.workspace, keep, limit),
-        [Symbol.asyncDispose]: async () => removeFolder(root),
-      };
+      const { layers = [] } = spec;
+      if (!layers.some(isLarge)) return openWith(copiedWorkspace, spec);
+      canOverlay ??= hasOwnRoot
+        ? triesOverlay(spec, (each) => openWith(overlayWorkspace, each))
+        : false;
+      if ((await canOverlay) && layers.some((layer) => layer.hash && isLarge(layer)))
+        return openWith(overlayWorkspace, spec);
+      // A process that outlived its command could still change a file that it holds open.
+      const isReusable = confinement.guarantees.endsDetachedChildren;
+      return openWith(isReusable ? reusedWorkspace : copiedWorkspace, spec);
     },
   };
 }
 
-function commandsIn(
-  place: Place,
-  spec: SandboxSpec,
-  mark: string,
+type MakeWorkspace = (folder: string, layers: readonly Layer[]) => Promise<Workspace>;
+
+async function openIn(
+  prefix: string,
   confinement: Confinement,
-): Sandbox["exec"] {
-  const pin = spec.cores ? [`${taskset}`, "--cpu-list", spec.cores.join(",")] : [];
-  const scratch = confinement.hasOwnRoot ? "/tmp" : place.scratch;
-  const run = (
-    argv: readonly string[],
-    options: ExecOptions,
-    meters: Meter[],
-  ): Promise<ExecResult> => {
-    const env = { ...confinement.env, HOME: scratch, TMPDIR: scratch, ...options.env };
-    const launch = async (words: readonly string[], hasStdin: boolean): Promise<Command> => {
-      const confined = [...pin, ...(await confinement.wrap(words, place, spec, hasStdin))];
-      const how = { cwd: place.workspace, env, mark, hasStdin };
-      return start(selfLimiting(confined, options.timeoutMs), how);
-    };
-    return runCommand(launch, argv, options, meters);
+  makeWorkspace: MakeWorkspace,
+  spec: SandboxSpec,
+): Promise<Sandbox> {
+  const { hasOwnRoot } = confinement;
+  const mark = newMark();
+  // On macOS the temporary folder is behind a link, and commands know it by its real path.
+  const name = `${prefix}${spec.runId ?? ""}_${spec.attemptId}_${mark}`;
+  const root = join(realpathSync(tmpdir()), name);
+  const folders = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
+  await using parts = new AsyncDisposableStack();
+  parts.defer(() => removeFolder(root));
+  for (const folder of [root, folders.scratch]) mkdirSync(folder, { mode: 0o700 });
+  const workspace = parts.use(await makeWorkspace(folders.workspace, spec.layers ?? []));
+  const place = { ...folders, overlay: workspace.overlay };
+  const givenBytes = workspace.givenBytes + totalBytes([dated(spec.files)]);
+  const commands = parts.use(new LocalCommands(place, { spec, mark, confinement, givenBytes }));
+  await commands.prepare();
+  await workspace.write([
+    withDataLinks(spec, (index, source) => (hasOwnRoot ? mountPoint(index) : source)),
+  ]);
+  const owned = parts.move();
+  return {
+    workspace: hasOwnRoot ? WORKSPACE : place.workspace,
+    exec: (argv, options) => commands.exec(argv, options),
+    async write(layers) {
+      // An overlay would take the files even after its folder had been removed.
+      accessSync(place.workspace);
+      await workspace.write(layers);
+    },
+    changes: workspace.changes,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
-  const disk = confinement.guarantees.limitsDisk
-    ? new DiskLimit(spec, {
-        ...folderMeter(dirname(place.workspace), totalBytes(spec.files)),
-        scratch,
-        run: (argv) => run(argv, CHORE, []),
-      })
-    : undefined;
-  return async (argv, options) => {
-    const memory = spec.memoryMb > 0 ? confinement.memory?.(spec.memoryMb, mark) : undefined;
-    const meters = [disk, memory].filter((meter) => meter !== undefined);
-    const ran = await run(argv, options, meters);
-    const settled = (await disk?.settle(ran)) ?? ran;
-    const { ending, overuse } = settled;
-    // A command that failed on a disk that something else has filled says nothing about the candidate.
-    const hasFailed = ending.kind === "exited" && ending.code !== 0 && !overuse;
-    if (hasFailed && freeBytesAt(place.workspace) < FULL_BELOW_BYTES)
-      throw new Error(`ENOSPC: no space left on device, in ${tmpdir()}`);
-    return settled;
-  };
+}
+
+/** An overlay takes bubblewrap 0.11, Linux 5.11 and a file system that suits it, so one is simply tried. */
+async function triesOverlay(
+  { runId, attemptId }: SandboxSpec,
+  open: (spec: SandboxSpec) => Promise<Sandbox>,
+): Promise<boolean> {
+  const large = { mode: "file", bytes: Buffer.alloc(3 * 2 ** 20) } as const;
+  const files = new Map([["folder/file", large]]);
+  try {
+    await using sandbox = await open({
+      ...{ ...limits.sandbox, runId, attemptId, lifetimeMs: CHORE.timeoutMs },
+      ...{ layers: [{ files, hash: "trial", mtimeMs: 0 }], files: new Map() },
+    });
+    const { ending } = await sandbox.exec(["sh", "-c", "rm -r folder && mkdir folder"], CHORE);
+    const { touched } = await sandbox.changes({ keep: () => false, limit: limits.exchange });
+    return ending.kind === "exited" && ending.code === 0 && touched.has("folder/file");
+  } catch {
+    return false;
+  }
 }

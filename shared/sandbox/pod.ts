@@ -1,12 +1,16 @@
 /** Kubernetes: one pod for each sandbox. Commands and files all travel over `exec`. */
+
+import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { join as shellLine } from "shlex";
 import { errorMessage } from "../base/errors.ts";
-import type { Files, Keep } from "../base/files.ts";
-import type { TreeLimit } from "../base/limits.ts";
+import type { Wanted } from "../base/folder.ts";
 import { type Cluster, connectCluster } from "./cluster.ts";
 import { assignments, foundBy, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
+import type { Changes, Layer } from "./layers.ts";
+import { changesByReading, dated } from "./layers.ts";
 import type { Execution } from "./pod-exec.ts";
 import { ownerLabels, type PodState, podManifest, readPodState, START_MS } from "./pod-manifest.ts";
 import type { PodOptions } from "./pod-options.ts";
@@ -68,13 +72,14 @@ export function podSandboxes(owner: string, options: PodOptions): Sandboxes {
       if ((await list()).some((found) => found.id === id)) await cluster.delete(id);
     },
     async open(spec): Promise<Sandbox> {
+      const { layers = [] } = spec;
       const manifest = podManifest(owner, spec, options);
       await cluster.create(manifest);
       await using stack = new AsyncDisposableStack();
-      const pod = stack.use(new Pod(cluster, `${manifest.metadata?.name}`));
+      const pod = stack.use(new Pod(cluster, `${manifest.metadata?.name}`, layers));
       await pod.awaitRunning(spec.signal);
       await pod.noteStartTime();
-      await pod.write(spec.files);
+      await pod.write([...layers, dated(spec.files)]);
       stack.move();
       return pod;
     },
@@ -85,10 +90,12 @@ class Pod implements Sandbox {
   readonly workspace = WORKSPACE;
   readonly #cluster: Cluster;
   readonly #name: string;
+  readonly #layers: readonly Layer[];
   #restartCount = 0;
   #startTime = "";
 
-  constructor(cluster: Cluster, name: string) {
+  constructor(cluster: Cluster, name: string, layers: readonly Layer[]) {
+    this.#layers = layers;
     this.#cluster = cluster;
     this.#name = name;
   }
@@ -97,19 +104,21 @@ class Pod implements Sandbox {
     return runCommand((words, hasStdin) => this.#start(words, hasStdin, options), argv, options);
   }
 
-  async write(files: Files): Promise<void> {
-    if (files.size === 0) return;
-    const archive = await toTar(files, "", UID);
-    await this.#transfer(
-      `head -c ${archive.length} | tar -xf - -C ${WORKSPACE}`,
-      0,
-      async ({ stdin }) => stdin.write(archive),
+  async write(layers: readonly Layer[]): Promise<void> {
+    if (layers.every(({ files }) => files.size === 0)) return;
+    const archive = (): Readable => toTar(layers, { root: "", uid: UID });
+    // tar may read on past an archive's end, so it is given no more. Nothing is held to learn the length.
+    const length = await archive().reduce((sum, chunk: Buffer) => sum + chunk.length, 0);
+    await this.#transfer(`head -c ${length} | tar -xf - -C ${WORKSPACE}`, 0, ({ stdin }) =>
+      pipeline(archive(), stdin, { end: false }),
     );
   }
 
-  read(keep: Keep, limit: TreeLimit): Promise<Files> {
+  changes(wanted: Wanted): Promise<Changes> {
     // tar exits 1 if a file changed meanwhile, as it may under a CLI that is still at work.
-    return this.#transfer(PACK, 1, ({ stdout }) => fromTar(stdout, keep, limit));
+    return changesByReading(this.#layers, wanted.keep, (keep) =>
+      this.#transfer(PACK, 1, ({ stdout }) => fromTar(stdout, { ...wanted, keep })),
+    );
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -66,7 +66,14 @@ export function kill(pid: number): void {
   }
 }
 
-export function findMarked(mark: string, since: Moment | undefined): number[] {
+/** The first process of the PID namespace that the marked ones have made, by its id on the host. */
+export function findNamespaceInit(mark: string, since: Moment): number | undefined {
+  return findMarked(mark, since).find((pid) =>
+    /^NSpid:.*\d\t1$/m.test(readProc(`${pid}`, "status")),
+  );
+}
+
+function findMarked(mark: string, since: Moment | undefined): number[] {
   const line = new RegExp(`^Max file locks +\\S+ +${mark} `, "m");
   const names = readdirSync("/proc");
   const now = moment();

@@ -1,7 +1,10 @@
 /** The sandbox seam. test/support/sandbox-contract.ts holds every implementation to these promises. */
+
 import type { Duplex } from "node:stream";
-import type { Files, Keep } from "../base/files.ts";
-import type { TreeLimit } from "../base/limits.ts";
+import type { Files } from "../base/files.ts";
+import type { Wanted } from "../base/folder.ts";
+import type { Changes, Layer } from "./layers.ts";
+import { dated } from "./layers.ts";
 
 export const sandboxNames = ["docker", "pod", "bwrap", "seatbelt", "none"] as const;
 export type SandboxName = (typeof sandboxNames)[number];
@@ -49,6 +52,9 @@ export interface Guarantees {
 export interface SandboxSpec {
   runId?: string | undefined;
   attemptId: string;
+  /** From the lowest up. No command can change one for another sandbox. */
+  layers?: readonly Layer[] | undefined;
+  /** They go over the layers, and are dated now. */
   files: Files;
   /** A container's or a pod's image. The other sandboxes have the host's toolchains instead. */
   image?: string | undefined;
@@ -87,9 +93,10 @@ export interface Sandbox extends AsyncDisposable {
    * or the sandbox itself failed.
    */
   exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult>;
-  write(files: Files): Promise<void>;
-  /** The workspace's files that `keep` accepts. Follows no link; throws LimitError past `limit`. */
-  read(keep: Keep, limit: TreeLimit): Promise<Files>;
+  /** Copies these over what is there. */
+  write(layers: readonly Layer[]): Promise<void>;
+  /** How the workspace differs from its layers. It follows no link. */
+  changes(wanted: Wanted): Promise<Changes>;
 }
 
 export interface ExecOptions {
@@ -131,10 +138,10 @@ export function mountPoint(index: number): string {
 export function withDataLinks(
   spec: SandboxSpec,
   targetOf: (index: number, source: string) => string,
-): Files {
+): Layer {
   const links = (spec.mounts ?? []).map(
     ({ path, source }, index) =>
       [path, { mode: "link", bytes: Buffer.from(targetOf(index, source)) }] as const,
   );
-  return new Map([...spec.files, ...links]);
+  return dated(new Map([...spec.files, ...links]));
 }

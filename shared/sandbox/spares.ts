@@ -2,12 +2,13 @@
  * Opens the next launch's sandbox ahead, and removes the last one's afterwards. A spare has run
  * nothing, and is used once. The work falls beside other launches, so it is not for timed problems.
  */
+
 import { LRUCache } from "lru-cache";
-import { type Files, filterFiles, sha256 } from "../base/files.ts";
+import type { Layer } from "./layers.ts";
+import { dated, isLarge, layerKey } from "./layers.ts";
 import type { Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
 
 interface Spare {
-  files: Files;
   openedAtMs: number;
   sandbox: Promise<Sandbox | undefined>;
 }
@@ -41,7 +42,8 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
     const attemptId = `spare${++count}`;
     held.add(attemptId);
     const lifetimeMs = spec.lifetimeMs + KEEP_MS;
-    const sandbox = sandboxes.open({ ...spec, attemptId, lifetimeMs, signal: closing.signal }).then(
+    const terms = { ...lastingPart(spec), attemptId, lifetimeMs, signal: closing.signal };
+    const sandbox = sandboxes.open(terms).then(
       (opened): Sandbox => ({
         ...sandboxMethods(opened),
         async [Symbol.asyncDispose]() {
@@ -51,14 +53,13 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
       }),
       () => void held.delete(attemptId),
     );
-    spares.set(sort, { files: spec.files, openedAtMs: Date.now(), sandbox });
+    spares.set(sort, { openedAtMs: Date.now(), sandbox });
   };
 
   /** A spare that is too old, or has died while it waited, is passed over. */
-  const fill = async (spare: Spare, { files }: SandboxSpec): Promise<Sandbox | undefined> => {
+  const fill = async (spare: Spare, spec: SandboxSpec): Promise<Sandbox | undefined> => {
     const sandbox = Date.now() - spare.openedAtMs < KEEP_MS ? await spare.sandbox : undefined;
-    const others = filterFiles(files, (path, file) => file !== spare.files.get(path));
-    const isFilled = await sandbox?.write(others).then(
+    const isFilled = await sandbox?.write([...ownLayers(spec), dated(spec.files)]).then(
       () => true,
       () => false,
     );
@@ -69,7 +70,8 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
     ...sandboxes,
     list: async () => (await sandboxes.list()).filter(({ attemptId }) => !held.has(attemptId)),
     async open(spec) {
-      if (spec.hasNetwork || spec.devices?.length) return sandboxes.open(spec);
+      if (spec.hasNetwork || spec.devices?.length || ownLayers(spec).some(isLarge))
+        return sandboxes.open(spec);
       const sort = specKey(spec);
       const spare = spares.get(sort);
       spares.set(sort, false);
@@ -100,14 +102,23 @@ function sandboxMethods(sandbox: Sandbox): Omit<Sandbox, typeof Symbol.asyncDisp
   return {
     workspace: sandbox.workspace,
     exec: (argv, options) => sandbox.exec(argv, options),
-    write: (files) => sandbox.write(files),
-    read: (keep, limit) => sandbox.read(keep, limit),
+    write: (layers) => sandbox.write(layers),
+    changes: (wanted) => sandbox.changes(wanted),
   };
 }
 
-/** Launches of one sort differ only in their files' bytes, so none of a spare's own files is left over. */
-function specKey({ files, attemptId: _, signal: _signal, ...terms }: SandboxSpec): string {
-  return sha256(JSON.stringify([terms, [...files].map(([path, { mode }]) => [path, mode])]));
+/** A spare holds the problem's layers. The rest are copied in when its launch comes. */
+function lastingPart(spec: SandboxSpec): SandboxSpec {
+  return { ...spec, layers: spec.layers?.filter(({ isLasting }) => isLasting), files: new Map() };
+}
+
+function ownLayers({ layers = [] }: SandboxSpec): Layer[] {
+  return layers.filter(({ isLasting }) => !isLasting);
+}
+
+function specKey(spec: SandboxSpec): string {
+  const { layers, attemptId: _, signal: _signal, ...terms } = lastingPart(spec);
+  return JSON.stringify([terms, layers?.map(layerKey)]);
 }
 
 class Chores {

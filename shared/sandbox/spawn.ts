@@ -2,6 +2,7 @@
  * Starts a marked command on the host. Node forks its whole heap for each child, which can take as
  * long as a small evaluator runs and stops every service meanwhile. So an idle shell does it instead.
  */
+
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
@@ -14,6 +15,7 @@ import { finished } from "node:stream/promises";
 import which from "which";
 import { canMark, kill, killMarked, marked, moment } from "./process-tree.ts";
 import type { Command } from "./supervise.ts";
+import { isPlainName, quote } from "./waiting-shell.ts";
 
 export interface Start {
   cwd: string;
@@ -25,15 +27,14 @@ export interface Start {
 const bash = which.sync("bash", { nothrow: true });
 const idle = new Set<Shell>();
 
-/** `$1` is a folder for its two named pipes. It answers each command with a line, and ends when Pawl does. */
+/** `$1` is a folder for its three named pipes. It answers each command with a line, and ends when Pawl does. */
 const SHELL = `trap 'cd /; rm -rf "$1"' EXIT
-mkfifo "$1/out" "$1/err" && echo ready || exit
+mkfifo "$1/in" "$1/out" "$1/err" && echo ready || exit
 export -n PATH PWD OLDPWD
 while read -r size && read -r -N "$size" command; do eval "$command"; done`;
 
 export async function start(argv: readonly string[], how: Start): Promise<Command> {
-  const hasPlainNames = Object.keys(how.env).every((name) => /^[a-z_]\w*$/i.test(name));
-  if (!canMark || !bash || how.hasStdin || !hasPlainNames) return fork(argv, how);
+  if (!canMark || !bash || !Object.keys(how.env).every(isPlainName)) return fork(argv, how);
   const [shell = new Shell(bash)] = idle;
   if (!idle.delete(shell)) await shell.answer();
   return shell.run(argv, how);
@@ -81,11 +82,13 @@ class Shell {
     return value;
   }
 
-  run(argv: readonly string[], { cwd, env, mark }: Start): Command {
+  run(argv: readonly string[], { cwd, env, mark, hasStdin }: Start): Command {
     const variables = Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)};`);
-    const exec = `exec ${argv.map(quote).join(" ")} </dev/null >"$1/out" 2>"$1/err"`;
+    const input = hasStdin ? '"$1/in"' : "/dev/null";
+    const exec = `exec ${argv.map(quote).join(" ")} <${input} >"$1/out" 2>"$1/err"`;
     const line = `cd ${quote(cwd)} && { (ulimit -x ${mark}; ${variables.join("")} ${exec}); echo $?; } || echo`;
     const [stdout, stderr] = [this.#open("out"), this.#open("err")];
+    const stdin = hasStdin ? this.#open("in") : undefined;
     const since = moment();
     this.#child.stdin.write(`${Buffer.byteLength(line)}\n${line}`);
     const exited = this.answer().then((code) =>
@@ -95,6 +98,7 @@ class Shell {
       // A command that has only just been started may not carry its mark yet.
       if (ending?.kind !== "exited") this.#end();
       await killMarked(mark, since);
+      stdin?.destroy();
       if (ending?.kind !== "exited") return;
       // A pipe that some process still holds would carry its words into the next command's output.
       Promise.all([finished(stdout), finished(stderr)]).then(
@@ -102,15 +106,20 @@ class Shell {
         () => this.#end(),
       );
     };
-    return { stdin: undefined, stdout, stderr, exited, killTree };
+    return { stdin, stdout, stderr, exited, killTree };
   }
 
   /** The last command may have changed the pipe's mode. */
-  #open(name: string): Readable {
+  #open(name: "in" | "out" | "err"): Socket {
     const path = join(this.#folder, name);
     chmodSync(path, 0o600);
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    return new Socket({ fd, readable: true, writable: false });
+    const writable = name === "in";
+    // A pipe that has no reader yet cannot be opened for writing alone.
+    const fd = openSync(
+      path,
+      (writable ? constants.O_RDWR : constants.O_RDONLY) | constants.O_NONBLOCK,
+    );
+    return new Socket({ fd, readable: !writable, writable });
   }
 
   #end(): void {
@@ -123,9 +132,4 @@ class Shell {
     idle.delete(this);
     rmSync(this.#folder, { recursive: true, force: true });
   }
-}
-
-function quote(word: string): string {
-  if (word.includes("\0")) throw new Error("a command cannot hold a null byte");
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

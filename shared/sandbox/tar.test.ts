@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { describe, expect } from "vitest";
@@ -34,10 +35,16 @@ describe("an archive", () => {
     "of a sandbox gives back its files, in any chunks, up to the limit",
     [filesOf(fc.oneof(file, link)), sizes],
     async (files, lengths) => {
-      const chunks = chunksOf(await toTar(files, "work", 1), lengths);
+      const chunks = chunksOf(
+        await buffer(toTar([{ files, mtimeMs: 0 }], { root: "work" })),
+        lengths,
+      );
       const total = files.values().reduce((sum, each) => sum + each.bytes.length, 0);
       const read = (most) =>
-        fromTar(Readable.from(chunks), () => true, { name: "it", bytes: most, fileCount: 3 });
+        fromTar(Readable.from(chunks), {
+          keep: () => true,
+          limit: { name: "it", bytes: most, fileCount: 3 },
+        });
       expect(shown(await read(total))).toEqual(shown(files));
       if (total > 0) await expect(read(total - 1)).rejects.toThrow(LimitError);
     },
@@ -47,7 +54,7 @@ describe("an archive", () => {
     "of a source gives back its files, and if cut short no part of one",
     [filesOf(file), fc.nat()],
     async (files, cut) => {
-      const tar = await toTar(files, "", 1);
+      const tar = await buffer(toTar([{ files, mtimeMs: 0 }], { root: "" }));
       expect(shown(await untar("a", await inflate("a", gzipSync(tar))))).toEqual(shown(files));
       const some = (await unlessRefused(() => untar("a", tar.subarray(0, cut % tar.length)))) ?? [];
       expect(shown(some)).toEqual(shown(files).slice(0, some.size ?? 0));

@@ -1,34 +1,66 @@
 /** `Files` as tar archives, which is how they enter and leave a container. */
-import type { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
-import { extract, pack } from "tar-stream";
-import { type File, type Files, type Keep, parentFolders, tally } from "../base/files.ts";
-import { toFileMode } from "../base/folder.ts";
-import type { TreeLimit } from "../base/limits.ts";
 
-/** Everything goes under `root`, owned by `uid`. With "" for a root, the archive has no entry for it. */
-export function toTar(files: Files, root: string, uid: number): Promise<Buffer> {
+import { Readable, type Writable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { extract, type Header, pack } from "tar-stream";
+import {
+  type File,
+  type Files,
+  fileParts,
+  fileSize,
+  listFolders,
+  StoredFile,
+  tally,
+} from "../base/files.ts";
+import type { Wanted } from "../base/folder.ts";
+import { toFileMode } from "../base/folder.ts";
+import type { Layer } from "./layers.ts";
+import { findLayer } from "./layers.ts";
+
+interface Packing {
+  /** Everything goes under it. With "", the archive has no entry for it. */
+  root: string;
+  uid?: number;
+}
+
+/** One file is read at a time, as the archive itself is read. */
+export function toTar(layers: readonly Layer[], { root, uid = 0 }: Packing): Readable {
   const archive = pack();
-  const owner = { uid, gid: uid };
   const prefix = root && `${root}/`;
-  const folders = [...files].flatMap(([path, file]) =>
-    parentFolders(file.mode === "folder" ? `${prefix}${path}/` : prefix + path),
-  );
-  for (const name of new Set(root ? [root, ...folders] : folders)) {
-    archive.entry({ name, type: "directory", mode: 0o755, ...owner });
-  }
-  for (const [path, { mode, bytes, mtimeMs = Date.now() }] of files) {
-    const header = { name: prefix + path, mtime: new Date(mtimeMs), ...owner };
-    if (mode === "link") archive.entry({ ...header, type: "symlink", linkname: bytes.toString() });
-    if (mode === "file") archive.entry({ ...header, mode: 0o644 }, bytes);
-    if (mode === "executable") archive.entry({ ...header, mode: 0o755 }, bytes);
-  }
-  archive.finalize();
-  return buffer(archive as AsyncIterable<Buffer>);
+  const add = (
+    header: Partial<Header> & { name: string },
+    parts: Iterable<Buffer> = [],
+  ): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const whole = { uid, gid: uid, ...header };
+      const entry = archive.entry(whole, (error) => (error ? reject(error) : resolve()));
+      if (header.type === "file") pipeline(parts, entry as unknown as Writable).catch(reject);
+    });
+  const fill = async (): Promise<void> => {
+    const folders = [...new Set(layers.flatMap(({ files }) => [...listFolders(files)]))]
+      .map((path) => prefix + path)
+      .sort();
+    for (const name of root ? [root, ...folders] : folders)
+      await add({ name, type: "directory", mode: 0o755 });
+    for (const layer of layers) {
+      for (const [path, file] of layer.files) {
+        if (file.mode === "folder" || findLayer(layers, path) !== layer) continue;
+        const about = { name: prefix + path, mtime: new Date(layer.mtimeMs) };
+        const mode = file.mode === "executable" ? 0o755 : 0o644;
+        if (file.mode === "link")
+          await add({ ...about, type: "symlink", linkname: `${file.bytes}` });
+        else await add({ ...about, type: "file", mode, size: fileSize(file) }, fileParts(file));
+      }
+    }
+    archive.finalize();
+  };
+  fill().catch((error: Error) => archive.destroy(error));
+  return Readable.from(archive as AsyncIterable<Buffer>, { objectMode: false });
 }
 
 /** Reads an archive of one folder, with paths relative to that folder. */
-export async function fromTar(source: Readable, keep: Keep, limit: TreeLimit): Promise<Files> {
+export async function fromTar(source: Readable, { keep, limit, store }: Wanted): Promise<Files> {
   const files = new Map<string, File>();
   const count = tally(limit);
   const relative = (name: string): string => name.slice(name.indexOf("/") + 1);
@@ -40,10 +72,13 @@ export async function fromTar(source: Readable, keep: Keep, limit: TreeLimit): P
       const path = relative(name);
       if (type === "file" && keep(path, mtime.getTime())) {
         count(path, size);
-        files.set(path, {
-          mode: toFileMode(mode),
-          bytes: await buffer(entry as AsyncIterable<Buffer>),
-        });
+        const parts = entry as AsyncIterable<Buffer>;
+        files.set(
+          path,
+          store
+            ? new StoredFile(toFileMode(mode), await store.add(parts), store)
+            : { mode: toFileMode(mode), bytes: await buffer(parts) },
+        );
         continue;
       }
       entry.resume();
@@ -52,7 +87,7 @@ export async function fromTar(source: Readable, keep: Keep, limit: TreeLimit): P
       const file: File | undefined =
         type === "symlink" ? { mode: "link", bytes: Buffer.from(linkname) } : twin;
       if (!file || !keep(path, mtime.getTime())) continue;
-      count(path, file.bytes.length);
+      count(path, fileSize(file));
       files.set(path, file);
     }
   } finally {

@@ -11,7 +11,8 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listen, pdf, serve, tar, tgz } from "../../test/support/documents.ts";
 import { folder } from "../../test/support/project.ts";
 import { InputError } from "../base/errors.ts";
-import { sha256, toTree } from "../base/files.ts";
+import { sha256 } from "../base/files.ts";
+import { toTree } from "../base/trees.ts";
 import { acquire } from "./acquire.ts";
 import { readPdfs } from "./pdf.ts";
 
@@ -168,7 +169,7 @@ describe("a folder", () => {
     fs.symlinkSync(join(outside, "private.md"), join(dir, "link.md"));
     const { files, texts, provenance } = await asOperator(dir);
     expect([files.size, texts]).toEqual([2, ["9.md", "10.md"]]);
-    expect(provenance).toMatchObject({ via: "folder", sha256: toTree(files).hash });
+    expect(provenance).toMatchObject({ via: "folder", sha256: treeHash(files) });
   });
 
   test("may be an earlier mirror, but may not pass other text off as a page's", async () => {

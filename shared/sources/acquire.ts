@@ -1,8 +1,10 @@
 /** Mirrors a source: its bytes, its prose and where they came from. */
+
 import { statSync } from "node:fs";
 import { errorMessage, hasCode, InputError, LimitError } from "../base/errors.ts";
-import { type Files, sha256, toTree } from "../base/files.ts";
+import { type Files, sha256 } from "../base/files.ts";
 import { listed } from "../base/text.ts";
+import { treeHash } from "../base/trees.ts";
 import type { Provenance } from "../events/events.ts";
 import { parseSource } from "../web/allow-list.ts";
 import { fetchArxiv } from "./arxiv.ts";
@@ -90,7 +92,7 @@ async function fetchOriginals(locator: Locator, options: AcquireOptions): Promis
       const path = findLocal(locator.path, options.folder);
       if (statSync(path).isDirectory()) {
         const { files, untracked } = readLocalFolder(path);
-        return { files, untracked, origin: { via: "folder", sha256: toTree(files).hash } };
+        return { files, untracked, origin: { via: "folder", sha256: treeHash(files) } };
       }
       const { files, bytes } = await readLocalFile(path);
       return { files, origin: { via: "file", sha256: sha256(bytes) } };
@@ -121,7 +123,7 @@ async function fetchOriginals(locator: Locator, options: AcquireOptions): Promis
       const url = place.kind === "url" ? { url: place.url.href } : {};
       return {
         files,
-        origin: { via: "repository", ...url, commit, sha256: toTree(files).hash },
+        origin: { via: "repository", ...url, commit, sha256: treeHash(files) },
         prose: { isCode: true },
       };
     }

@@ -15,7 +15,7 @@ import {
   readGuardReport,
 } from "../../services/evaluator/guard/guard.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { blobReader, fromTree } from "../../shared/base/files.ts";
+import { blobReader, fromTree } from "../../shared/base/trees.ts";
 import { suite } from "../support/components.ts";
 import { eventsOf, folder, pawl, root, verdictsOf } from "../support/project.ts";
 

@@ -9,7 +9,7 @@ import { STEADY } from "../../bench/noise.ts";
 import { SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { listLosses } from "../../kinds/optimize/state/dead-ends.ts";
 import { errorShare } from "../../kinds/optimize/statistics/evidence.ts";
-import { blobReader, fromTree } from "../../shared/base/files.ts";
+import { blobReader, fromTree } from "../../shared/base/trees.ts";
 import { unwrap } from "../../shared/http/parcel.ts";
 import { remoteApi } from "../../shared/http/remote-api.ts";
 import { audit } from "../../shared/ledger/audit.ts";

@@ -79,10 +79,10 @@ for (const name of ["none", "bwrap", "docker"]) {
       onTestFinished(() => sandboxes[Symbol.asyncDispose]());
       const same = filesOf({ same: "0" });
       const launch = async (attemptId, texts) => {
-        const files = new Map([...same, ...filesOf(texts)]);
         await using sandbox = await sandboxes.open({
           attemptId,
-          files,
+          layers: [{ files: same, hash: "same", mtimeMs: 0, isLasting: true }],
+          files: filesOf(texts),
           lifetimeMs: 300_000,
           ...resources,
         });
@@ -95,12 +95,13 @@ for (const name of ["none", "bwrap", "docker"]) {
       ]);
       await expect.poll(() => opened).toContain("spare1");
       expect(await launch("t3.1", { own: "3" })).toBe("30");
+      await expect.poll(() => opened).toContain("spare2");
       expect(await launch("t4.1", { other: "4" })).toBe("40");
-      expect(opened.filter((id) => id.startsWith("t"))).toEqual(["t1.1", "t2.1", "t4.1"]);
+      expect(opened.filter((id) => id.startsWith("t"))).toEqual(["t1.1", "t2.1"]);
 
       const labels = async (of) => (await of.list()).map(({ attemptId }) => attemptId);
-      await expect.poll(() => opened).toContain("spare2");
-      await expect.poll(() => labels(real)).toEqual(["spare2"]);
+      await expect.poll(() => opened).toContain("spare3");
+      await expect.poll(() => labels(real)).toEqual(["spare3"]);
       expect(await labels(sandboxes)).toEqual([]);
       for (const { id } of await real.list()) await real.remove(id);
       expect(await launch("t5.1", { own: "5" })).toBe("50");
@@ -120,7 +121,7 @@ suite("the Python guard", ["python"], () => {
     const { stderr, tamperSignals: signs } = await launcher.launch({
       files: filesOf({ "bench.py": "import mine", "mine.py": "import time; time.time = int" }),
       argv: ["python3", "-v", "bench.py"],
-      guard: { candidate: ["mine.py"], evaluator: ["bench.py"], hidden: [] },
+      guard: { candidate: ["mine.py"], evaluator: { all: new Set(["bench.py"]), hidden: [] } },
       ...{ timeoutMs: 60_000, resources },
     });
     expect(stderr).toMatch(/code object from '.*pawl_guard\/__pycache__\/patches\./);

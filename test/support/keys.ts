@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
-import { fromTree, textFile, toTree } from "../../shared/base/files.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { fromTree, toTree } from "../../shared/base/trees.ts";
 import { project } from "./project.ts";
 import { modelRun, openScheduler } from "./scheduler.ts";
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { split } from "shlex";
 import { expect } from "vitest";
 import { loadPeerProblem } from "../../kinds/optimize/load/peers/peers.ts";
-import { blobReader, fromTree } from "../../shared/base/files.ts";
+import { blobReader, fromTree } from "../../shared/base/trees.ts";
 
 /** Runs the problem's benchmark in its folder, as a launch would. */
 export function benchmark(dir, options = {}, env = {}) {

@@ -9,9 +9,13 @@ import { LimitError } from "../../shared/base/errors.ts";
 import { textFile } from "../../shared/base/files.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { fleetSandboxes, prepareSandboxes } from "../../shared/sandbox/choose.ts";
+import { withUntouched } from "../../shared/sandbox/layers.ts";
 import { folder, sleepers as hostSleepers, uniqueSeconds } from "./project.ts";
 
 const everything = () => true;
+const asLayer = (files) => [{ files: new Map(Object.entries(files)), mtimeMs: Date.now() }];
+const readAll = async (sandbox, limit = limits.candidate) =>
+  (await sandbox.changes({ keep: everything, limit })).files;
 
 export async function open(
   name,
@@ -19,18 +23,29 @@ export async function open(
 ) {
   const needs = { hasModelCoders: false, images: [undefined], programs: [], concealed };
   const sandboxes = await prepareSandboxes(name, owner, needs, () => {});
-  const sandbox = await sandboxes.open({
-    attemptId: "t1.1",
-    files: new Map(Object.entries(files)),
-    memoryMb: 1024,
-    processCount: 128,
-    lifetimeMs: 300_000,
-    ...spec,
-  });
-  onTestFinished(() => sandbox[Symbol.asyncDispose]());
+  const reopen = async (changes) => {
+    const opened = await sandboxes.open({
+      attemptId: "t1.1",
+      files: new Map(Object.entries(files)),
+      memoryMb: 1024,
+      processCount: 128,
+      lifetimeMs: 300_000,
+      ...spec,
+      ...changes,
+    });
+    onTestFinished(() => opened[Symbol.asyncDispose]());
+    return opened;
+  };
+  const sandbox = await reopen({});
   const exec = (argv, options) =>
     sandbox.exec(argv, { timeoutMs: 60_000, signal: new AbortController().signal, ...options });
-  return { sandboxes, sandbox, exec, sh: (script, options) => exec(["sh", "-c", script], options) };
+  return {
+    sandboxes,
+    sandbox,
+    reopen,
+    exec,
+    sh: (script, options) => exec(["sh", "-c", script], options),
+  };
 }
 
 /** Starts a child that leaves its session, drops its environment, ignores SIGTERM and holds stdout. */
@@ -161,8 +176,8 @@ export function sandboxContract(name, sleepers = hostSleepers) {
       files: { ...files, out: { mode: "folder", bytes: Buffer.alloc(0) } },
     });
     await exec(["./run"]);
-    await sandbox.write(new Map([["later", textFile("x")]]));
-    expect(Object.fromEntries(await sandbox.read(everything, limits.candidate))).toEqual({
+    await sandbox.write(asLayer({ later: textFile("x") }));
+    expect(Object.fromEntries(await readAll(sandbox))).toEqual({
       ...files,
       later: textFile("x"),
       "out/new": textFile("made\n"),
@@ -170,23 +185,74 @@ export function sandboxContract(name, sleepers = hostSleepers) {
       link: { mode: "link", bytes: Buffer.from("empty") },
     });
     const tight = { name: "it", bytes: 1024, fileCount: 2 };
-    await expect(sandbox.read(everything, tight)).rejects.toThrow(LimitError);
+    await expect(readAll(sandbox, tight)).rejects.toThrow(LimitError);
   });
 
   test("a link planted in the workspace is never followed on the host", async () => {
     const host = folder({ secret: "hush" });
     const { sandbox, sh } = await open(name);
     await sh(`ln -s ${host}/secret file; ln -s ${host} dir; mkfifo pipe`);
-    const found = await sandbox.read(everything, limits.candidate);
+    const found = await readAll(sandbox);
     expect([...found.values()].map(({ mode }) => mode)).toEqual(["link", "link"]);
-    await sandbox.write(
-      new Map([
-        ["file", textFile("x")],
-        ["dir/new", textFile("x")],
-      ]),
-    );
+    await sandbox.write(asLayer({ file: textFile("x"), "dir/new": textFile("x") }));
     expect(readFileSync(join(host, "secret"), "utf8")).toBe("hush");
     expect(existsSync(join(host, "new"))).toBe(false);
+  });
+
+  test("large layers stack, are shared without carrying anything over, and show what changed", async () => {
+    const many = Array.from({ length: 150 }, (_, index) => [
+      `deps/${index % 3}/${index}`,
+      textFile("dep"),
+    ]);
+    const layerOf = (files, mtimeMs, isLasting) => ({
+      files: new Map(files),
+      hash: randomUUID(),
+      mtimeMs,
+      isLasting,
+    });
+    const layers = [
+      layerOf([...many, ["shadowed", textFile("low")], ["edited", textFile("old")]], 1e12, true),
+      layerOf(
+        [
+          ["shadowed", textFile("high")],
+          ["src/own", textFile("own")],
+        ],
+        1.1e12,
+        false,
+      ),
+    ];
+    const first = await open(name, { layers, files: { top: textFile("top") } });
+    const { stdout } = await first.sh(
+      "cat shadowed src/own top deps/2/2; stat -c ' %Y' deps/0/0 src/own",
+    );
+    expect(stdout).toBe("highowntopdep 1000000000\n 1100000000\n");
+    await first.sh(
+      "echo new >edited; rm deps/1/1 src/own; rm -r deps/2; mkdir deps/2; echo x >deps/2/x; echo y >deps/y; chmod 700 deps/0",
+    );
+    const wanted = { keep: everything, limit: limits.candidate };
+    const changes = await first.sandbox.changes(wanted);
+    expect([changes.touched.has("deps/1/4"), changes.touched.has("deps/2/2")]).toEqual([
+      false,
+      true,
+    ]);
+    const seen = [...withUntouched(layers, changes, wanted)].map(([path, { bytes }]) => [
+      path,
+      `${bytes}`,
+    ]);
+    const left = many.filter(([path]) => path !== "deps/1/1" && !path.startsWith("deps/2/"));
+    expect(Object.fromEntries(seen)).toEqual({
+      ...Object.fromEntries(left.map(([path]) => [path, "dep"])),
+      ...{ shadowed: "high", top: "top", edited: "new\n", "deps/2/x": "x\n", "deps/y": "y\n" },
+    });
+    await first.sandbox[Symbol.asyncDispose]();
+
+    const second = await first.reopen({ layers: layers.slice(0, 1), files: new Map() });
+    const look = "cat edited shadowed; ls -A . deps; find deps -type f | wc -l; stat -c %a deps/0";
+    const ran = await second.exec(["sh", "-c", look], {
+      timeoutMs: 60_000,
+      signal: new AbortController().signal,
+    });
+    expect(ran.stdout).toBe("oldlow.:\ndeps\nedited\nshadowed\n\ndeps:\n0\n1\n2\n150\n755\n");
   });
 
   test("cases 1 and 3: a timeout ends a busy tree that ignores SIGTERM, and the next command runs", async () => {

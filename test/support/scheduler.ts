@@ -7,7 +7,8 @@ import { optimize } from "../../kinds/optimize/index.ts";
 import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
-import { fromTree, textFile } from "../../shared/base/files.ts";
+import { textFile } from "../../shared/base/files.ts";
+import { fromTree } from "../../shared/base/trees.ts";
 import { nextAttemptId } from "../../shared/run/work.ts";
 import { project, scoring } from "./project.ts";
 

@@ -2,8 +2,9 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { errorMessage } from "../../../shared/base/errors.ts";
-import { type Files, type ReadBlob, textFile, toTree } from "../../../shared/base/files.ts";
+import { type Files, type ReadBlob, textFile } from "../../../shared/base/files.ts";
 import { fenced } from "../../../shared/base/text.ts";
+import { treeHash } from "../../../shared/base/trees.ts";
 import { fillIn } from "../../../shared/run/forms.ts";
 import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
 import { strayIn } from "../../../shared/run/received.ts";
@@ -29,7 +30,7 @@ export function receive(
     const stamp = textFile(JSON.stringify([design.id, work.coderId, work.number, more]));
     const all = new Map([...own, [STAMP_FILE, stamp]]);
     // An attempt that takes over from a lost one may hand in the same again, and gets its verdict.
-    const isSecond = design.submittedIn === work && !run.nodes.has(toTree(all).hash);
+    const isSecond = design.submittedIn === work && !run.nodes.has(treeHash(all));
     return isSecond
       ? { refused: `${design.id} has been submitted. Reply without a tool call` }
       : { files: all, content };

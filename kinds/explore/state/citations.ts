@@ -1,6 +1,7 @@
 /** What a branch may cite, and whether a quotation really stands there. */
-import { type Files, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import type { Files, ReadBlob } from "../../../shared/base/files.ts";
 import { decodeText } from "../../../shared/base/text.ts";
+import { fromTree } from "../../../shared/base/trees.ts";
 import type { Note } from "../notes/note.ts";
 import type { Evidence, Problem, Proposal } from "../schemas/records.ts";
 import type { Run } from "./state.ts";

@@ -1,6 +1,6 @@
 /**
  * A node's way through the gate: build, check, then a duel with the champion. The baseline is set up
- * and calibrated instead. Each move follows from the results so far, so any of them can be resumed.
+ * and measured instead. Each move follows from the results so far, so any of them can be resumed.
  */
 
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
@@ -9,15 +9,24 @@ import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
 import {
+  baselineNode,
   findChampion,
   findResult,
+  hasCoders,
   isRehearsal,
+  lacksCheck,
   type Node,
   type Run,
   type Types,
 } from "../state/state.ts";
 import { mayBeChance } from "../statistics/chance.ts";
 import { advantage } from "../statistics/evidence.ts";
+import { RECHECK_MS } from "../steps/step-input.ts";
+
+/** About what a winner's duel takes. */
+const DUEL_LAUNCHES = 20;
+/** Coders wait for a profile only if a launch is quicker than this. */
+const PROFILE_WAIT_MS = 10_000;
 
 export function nextMove(run: Run, node: Node): Move<Types> {
   const last = node.results.at(-1)?.outcome;
@@ -36,17 +45,49 @@ export function nextMove(run: Run, node: Node): Move<Types> {
   }
   if (last?.kind === "calibrated")
     return { verdict: { kind: "baseline", score: last.figures.score } };
-  const verdict = last?.kind === "dueled" && duelVerdict(run, last);
-  return verdict ? { verdict } : { step: { name: nextStep(run, node), nodeId: node.id } };
+  const duel = found(node, "dueled");
+  const verdict = duel && duelVerdict(run, duel);
+  if (!verdict) return { step: { name: nextStep(run, node), nodeId: node.id } };
+  const name = stepAfterDuel(run, node, verdict);
+  return name ? { step: { name, nodeId: node.id } } : { verdict };
 }
 
-function nextStep({ problem }: Run, node: Node): Step["name"] {
-  const { setup, build, correctness } = problem.entrypoints;
+function nextStep(run: Run, node: Node): Step["name"] {
+  const { problem } = run;
+  const { setup, build } = problem.entrypoints;
   const isBaseline = node.id === problem.trees.baseline;
   if (isBaseline && setup && !found(node, "prepared")) return "setup";
   if (build && !found(node, "built")) return "build";
-  if ((correctness || problem.stages.length > 0) && !found(node, "checked")) return "check";
+  if (lacksCheck(run, node) && !duelsFirst(run)) return "check";
   return isBaseline ? "calibrate" : "duel";
+}
+
+/** No champion rests on an incremental build, which may hold what an earlier candidate left. */
+function stepAfterDuel(run: Run, node: Node, { kind }: Verdict): Step["name"] | undefined {
+  if (kind === "better" && found(node, "built")?.isIncremental) return "build";
+  return kind !== "worse" && lacksCheck(run, node) ? "check" : undefined;
+}
+
+/** Most candidates lose, and a slow test suite takes longer to say nothing of that than a whole duel does. */
+function duelsFirst(run: Run): boolean {
+  const checkMs = found(baselineNode(run), "checked")?.costMs ?? 0;
+  const launchMs = findChampion(run)?.figures.costMs ?? Number.POSITIVE_INFINITY;
+  return checkMs > RECHECK_MS.real && checkMs > DUEL_LAUNCHES * launchMs && !run.problem.remote;
+}
+
+/** The trees of the set-up, and the builds of the nodes that may yet be launched. */
+export function neededArtifacts(run: Run): string[] {
+  const { crowns, deposed } = run.kindState;
+  const { tree, visible } = found(baselineNode(run), "prepared") ?? {};
+  const nodes = [
+    ...crowns.map(({ node }) => node),
+    ...deposed.keys().map((id) => must(run.nodes, id)),
+    ...run.unsettled,
+    ...run.held,
+  ];
+  return [tree, visible, ...nodes.map((node) => found(node, "built")?.tree)].flatMap(
+    (each) => each ?? [],
+  );
 }
 
 /** Undefined if the champion has changed in a way that calls for another duel. */
@@ -77,8 +118,14 @@ export function followUp(run: Run): Step | undefined {
   return run.closing ? certificateStep(run) : preparationStep(run);
 }
 
-/** A step that the champion needs before coders build on it. */
-export function preparationStep(run: Run): Step | undefined {
+export function mustCodersWait(run: Run): boolean {
+  const name = preparationStep(run)?.name;
+  const launchMs = findChampion(run)?.figures.costMs ?? 0;
+  return name === "probe" || (name === "profile" && launchMs < PROFILE_WAIT_MS);
+}
+
+/** A step that the champion needs for coders to build on it. */
+function preparationStep(run: Run): Step | undefined {
   const node = findChampion(run)?.node;
   if (!node) return undefined;
   const isBaseline = node.id === run.problem.trees.baseline;
@@ -88,10 +135,6 @@ export function preparationStep(run: Run): Step | undefined {
     (!isRehearsal(run) && hasCoders(run) && run.problem.trees.profiler);
   if (isProfiled && !found(node, "profiled")) return { name: "profile", nodeId: node.id };
   return undefined;
-}
-
-function hasCoders({ settings }: Run): boolean {
-  return settings.policies.maxIterations !== 0;
 }
 
 /** A run that has crowned a candidate ends with a certificate for it. */

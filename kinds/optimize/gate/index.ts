@@ -10,7 +10,7 @@ import { checkpoint } from "../state/tiers.ts";
 import { execute } from "../steps/recipe.ts";
 import { buildStepInput, type StepInput } from "../steps/step-input.ts";
 import { expandCommand } from "../steps/trial.ts";
-import { feedback, followUp, isInDoubt, nextMove } from "./gate.ts";
+import { feedback, followUp, isInDoubt, neededArtifacts, nextMove } from "./gate.ts";
 import { receive } from "./receive.ts";
 
 export const gate: Gate<Types, StepInput> = {
@@ -21,6 +21,7 @@ export const gate: Gate<Types, StepInput> = {
   execute,
   queue: chooseQueue,
   programs,
+  artifacts: neededArtifacts,
   afterVerdict: { followUp, checkpoint, isInDoubt },
 };
 

@@ -1,13 +1,8 @@
 /** Candidates that are refused before any evaluation. */
 
-import {
-  confine,
-  type Files,
-  fromTree,
-  type ReadBlob,
-  toTree,
-} from "../../../shared/base/files.ts";
+import { changedFiles, confine, type Files, type ReadBlob } from "../../../shared/base/files.ts";
 import { inScope } from "../../../shared/base/scope.ts";
+import { openTree, treeHash } from "../../../shared/base/trees.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
 import { findCoder } from "../../../shared/events/settings.ts";
 import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
@@ -22,7 +17,7 @@ export function receive(
   { attempt, work, files }: Submission,
   read: ReadBlob,
 ): Received<Types> | Refusal {
-  const baseline = fromTree(run.problem.trees.baseline, read);
+  const baseline = openTree(run.problem.trees.baseline, read);
   const refused = refuse(run.problem, files, baseline) ?? whyBlocked(run, attempt, work, files);
   return refused ? { refused } : { files };
 }
@@ -32,7 +27,7 @@ function whyBlocked(run: Run, attempt: Attempt, work: Iteration, files: Files): 
   const { blockedBy } = appeal;
   if (!blockedBy || blockedBy.overturnedBy || hasTrial(appeal)) return undefined;
   // A repeat is let through, since its verdict may be part of the dead end's own evidence.
-  const isRepeat = run.nodes.has(toTree(files).hash);
+  const isRepeat = run.nodes.has(treeHash(files));
   const isScripted = findCoder(run.settings, work.coderId)?.agent.adapter === "scripted";
   return isRepeat || isScripted ? undefined : describeBlockage(run, blockedBy);
 }
@@ -40,11 +35,11 @@ function whyBlocked(run: Run, attempt: Attempt, work: Iteration, files: Files): 
 export function refuse(problem: Problem, files: Files, baseline: Files): string | undefined {
   if (files.size === 0) return "the candidate has no files";
   const isCandidate = inScope(problem.scope);
-  for (const [path, { mode }] of files) {
+  for (const [path, { mode }] of changedFiles(baseline, files)) {
     if (confine(path) !== path || !isCandidate(path)) return `${path} is not part of the candidate`;
     if (mode === "link") return `${path} is a link, and a candidate may hold only regular files`;
   }
-  for (const [path, { bytes }] of baseline) {
+  for (const [path, { bytes }] of changedFiles(files, baseline)) {
     if (!hasBlock(bytes)) continue;
     const after = files.get(path)?.bytes.toString();
     const fault = describeEditsOutside(path, bytes.toString(), after);
@@ -53,6 +48,13 @@ export function refuse(problem: Problem, files: Files, baseline: Files): string 
   return undefined;
 }
 
+const withBlocks = new WeakMap<Files, boolean>();
+
 export function hasBlocks(files: Files): boolean {
-  return [...files.values()].some(({ bytes }) => hasBlock(bytes));
+  if (!withBlocks.has(files))
+    withBlocks.set(
+      files,
+      files.values().some(({ bytes }) => hasBlock(bytes)),
+    );
+  return withBlocks.get(files) === true;
 }

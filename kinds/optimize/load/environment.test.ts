@@ -3,7 +3,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { withEnvironment } from "../../../shared/base/environment.ts";
-import { blobReader, fromTree } from "../../../shared/base/files.ts";
+import { blobReader, fromTree } from "../../../shared/base/trees.ts";
 import { folder } from "../../../test/support/project.ts";
 import { repository } from "../../../test/support/repositories.ts";
 import { loadProblem } from "./problem.ts";

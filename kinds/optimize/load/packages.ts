@@ -1,12 +1,8 @@
 /** Decides what Docker is to install for a project, from the files that coders may see. Pure. */
+
 import { posix } from "node:path";
-import {
-  type Files,
-  filterFiles,
-  parentFolders,
-  textFile,
-  toTree,
-} from "../../../shared/base/files.ts";
+import { type Files, filterFiles, parentFolders, textFile } from "../../../shared/base/files.ts";
+import { toTree, treeHash } from "../../../shared/base/trees.ts";
 import { type PackagePlan, PLAN_FILE } from "../../../shared/sandbox/packages.ts";
 import { declaredIn, type Texts } from "./python/requirements.ts";
 
@@ -74,7 +70,7 @@ export function planPackages(
       pins: declared.flatMap(({ pins }) => pins),
       indexes: declared.flatMap(({ indexes }) => indexes),
       keepsCompiled,
-      inputs: toTree(inputs).hash,
+      inputs: treeHash(inputs),
     },
   };
 }

@@ -3,10 +3,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
-import { confine, type Files, filterFiles, toTree } from "../../../shared/base/files.ts";
+import { confine, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { placeholdersIn } from "../../../shared/base/template.ts";
 import { didYouMean } from "../../../shared/base/text.ts";
+import { toTree } from "../../../shared/base/trees.ts";
 import { Source } from "../../../shared/config/source.ts";
 import { DOCKERFILE, imageOfTree } from "../../../shared/sandbox/dockerfile.ts";
 import { PROBLEM_FILE, type Problem } from "../schemas/problem.ts";

@@ -3,16 +3,16 @@
 import { z } from "zod";
 import {
   changedFiles,
-  changesBetween,
   decodeEditable,
   type Files,
+  fileSize,
   filterFiles,
-  fromTree,
   type ReadBlob,
 } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { describeScope } from "../../../shared/base/scope.ts";
 import { fenced, keepStart, type Section, sections } from "../../../shared/base/text.ts";
+import { changesBetween, openTree } from "../../../shared/base/trees.ts";
 import { describeNeed } from "../../../shared/devices/devices.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
 import { type Context, type Form, withSections } from "../../../shared/run/context.ts";
@@ -22,7 +22,14 @@ import { found } from "../../../shared/run/work.ts";
 import { hasBlocks } from "../gate/receive.ts";
 import { digest } from "../presenter/digest.ts";
 import { flakeLine, formatScore, nodeName, verdictLine } from "../presenter/wording.ts";
-import { baselineNode, findChampion, listFlakes, type Node, type Run } from "../state/state.ts";
+import {
+  baselineNode,
+  findChampion,
+  isKnownToRepeat,
+  listFlakes,
+  type Node,
+  type Run,
+} from "../state/state.ts";
 import { smallestGain } from "../statistics/duel.ts";
 import { estimateNoise } from "../statistics/evidence.ts";
 import { readHotFiles } from "../steps/profiler.ts";
@@ -85,12 +92,13 @@ export function problemContext(
 ): Context {
   const { problem } = run;
   const from = must(run.nodes, iteration.from);
-  const files = fromTree(from.id, read);
-  const changed = changedFiles(fromTree(problem.trees.baseline, read), files);
+  const files = openTree(from.id, read);
+  const baseline = openTree(problem.trees.baseline, read);
+  const changed = changedFiles(baseline, files);
   const mounts = problem.data.filter((data) => data.isVisible);
   const visible = [
     ...mounts.map((data) => data.path),
-    ...fromTree(problem.trees.visible, read).keys(),
+    ...openTree(problem.trees.visible, read).keys(),
   ];
   const { description, ...shell } = describeShell(run, read);
   const partner = iteration.with === undefined ? undefined : must(run.nodes, iteration.with);
@@ -105,15 +113,16 @@ export function problemContext(
       `Problem: ${problem.name}`,
       keepStart(problem.description, DESCRIPTION_CHARS) || "(no description)",
     ],
-    ["Goal", goal(run, files)],
+    ["Goal", goal(run, baseline)],
     ["How a candidate is judged", description],
     ["Other files that you may read", visible.length > 0 ? listFiles(visible) : undefined],
+    [
+      "The files that you start from, which you need not read again",
+      showFiles(new Map([...changed, ...hot, ...files]), limits.contextSourceChars, changed),
+    ],
   ];
   const changing: Section[] = [
-    [
-      heading(run, from),
-      showFiles(new Map([...changed, ...hot, ...files]), limits.contextSourceChars),
-    ],
+    [heading(run, from), "Its files are those above."],
     ["Where the champion spends its time", profile && fenced(profile)],
     [
       `Another island's best: ${partner && describeNode(run, partner)}`,
@@ -195,26 +204,32 @@ function heading(run: Run, from: Node): string {
 }
 
 function bar(run: Run): string {
-  if (findChampion(run)?.figures.isExact) return "Any gain over the champion counts.";
-  const percent = 100 * smallestGain(estimateNoise(run.kindState.jitter), run.problem.score.margin);
+  if (isKnownToRepeat(run)) return "Any gain over the champion counts.";
+  const noise = estimateNoise(run.kindState.jitter);
+  if (noise.weight === 0)
+    return "It is not yet known how much scores vary between launches. A gain counts only if it is clearly larger than that.";
+  const percent = 100 * smallestGain(noise, run.problem.score.margin);
   return `Scores are noisy: a gain under about ${Math.ceil(percent)}% cannot be proved by itself.`;
 }
 
-/** Whole files while they fit, and the names of the rest. */
-function showFiles(files: Files, chars: number): string {
+/**
+ * Whole files while they fit, and the names of the rest. Those in `changed` go last, so that a vendor's
+ * cache still holds the others when the champion changes.
+ */
+function showFiles(files: Files, chars: number, changed: Files = files): string {
   let room = chars;
-  const shown: string[] = [];
-  const unshown: string[] = [];
-  for (const [path, { bytes }] of files) {
-    const cost = bytes.length + path.length + 16;
-    if (cost > room || bytes.includes(0)) unshown.push(path);
-    else {
-      room -= cost;
-      shown.push(`${JSON.stringify(path)}\n${fenced(decodeEditable(bytes))}`);
-    }
+  const shown = new Map<string, string>();
+  for (const [path, file] of files) {
+    const cost = fileSize(file) + path.length + 16;
+    const bytes = cost <= room ? file.bytes : undefined;
+    if (!bytes || bytes.includes(0)) continue;
+    room -= cost;
+    shown.set(path, `${JSON.stringify(path)}\n${fenced(decodeEditable(bytes))}`);
   }
-  if (unshown.length > 0) shown.push(`Too large to show here:\n${listFiles(unshown)}`);
-  return shown.join("\n\n");
+  const order = [...shown.keys()].sort().sort((a, b) => +changed.has(a) - +changed.has(b));
+  const unshown = [...files.keys()].filter((path) => !shown.has(path));
+  const rest = unshown.length > 0 ? [`Too large to show here:\n${listFiles(unshown)}`] : [];
+  return [...order.map((path) => shown.get(path)), ...rest].join("\n\n");
 }
 
 function listFiles(paths: string[]): string {

@@ -1,12 +1,8 @@
 /** What the latest candidates changed, so that a coder repeats no loser and can borrow from a near miss. */
 import { structuredPatch } from "diff";
-import {
-  changesBetween,
-  decodeEditable,
-  type File,
-  type ReadBlob,
-} from "../../../shared/base/files.ts";
+import { decodeEditable, type File, type ReadBlob } from "../../../shared/base/files.ts";
 import { fenced, keepStart, type Section } from "../../../shared/base/text.ts";
+import { changesBetween } from "../../../shared/base/trees.ts";
 import { nodeName, verdictLine } from "../presenter/wording.ts";
 import type { Node, Run } from "../state/state.ts";
 

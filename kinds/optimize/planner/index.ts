@@ -4,7 +4,7 @@ import type { Draft, Ending } from "../../../shared/events/events.ts";
 import type { Halting, Planner } from "../../../shared/run/kind.ts";
 import { isFree } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
-import { preparationStep } from "../gate/gate.ts";
+import { mustCodersWait } from "../gate/gate.ts";
 import { hasReached } from "../state/assess.ts";
 import { hasFinished } from "../state/finished.ts";
 import { baselineNode, findChampion, type Run, type Types } from "../state/state.ts";
@@ -34,7 +34,7 @@ export const planner: Planner<Types> = {
 function nextWork(run: Run): Draft | undefined {
   // There is no champion until the baseline has a score, so nothing is spent before then.
   const bestParent = (run.kindState.lead ?? findChampion(run))?.node;
-  if (!bestParent || preparationStep(run)) return undefined;
+  if (!bestParent || mustCodersWait(run)) return undefined;
   const imported = proposeImportedChampion(run);
   if (imported) return imported === "wait" ? undefined : imported;
   const coder = run.settings.coders.find((each) => isFree(run, each) && !hasFinished(run, each.id));

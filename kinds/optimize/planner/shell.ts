@@ -1,8 +1,10 @@
 /** What a coder's shell has of the gate's: the commands that it may know, the build and the profiler. */
+
 import { pathsIn, toLine } from "../../../shared/base/command-line.ts";
 import { withEnvironment } from "../../../shared/base/environment.ts";
-import { fromTree, matcher, type ReadBlob } from "../../../shared/base/files.ts";
+import { matcher, type ReadBlob } from "../../../shared/base/files.ts";
 import { fenced, keepStart } from "../../../shared/base/text.ts";
+import { openTree } from "../../../shared/base/trees.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import { isSealed, type Problem } from "../schemas/problem.ts";
 import type { Run } from "../state/state.ts";
@@ -24,7 +26,7 @@ const SHOWN_STAGES = 5;
 export function describeShell(run: Run, read: ReadBlob): Shell {
   const { problem } = run;
   const { build, correctness, benchmark, solve } = problem.entrypoints;
-  const candidate = [...fromTree(problem.trees.baseline, read).keys()];
+  const candidate = [...openTree(problem.trees.baseline, read).keys()];
   const isShown = mayShow(problem, candidate, read);
   const limits = chooseTimeLimits(run);
   const describe = (title: string, words: string[] | undefined, limitMs: number): string[] => {
@@ -74,11 +76,11 @@ function mayShow(
   read: ReadBlob,
 ): (words: string[]) => boolean {
   const { trees, entrypoints, repository, data } = problem;
-  const visible = fromTree(trees.visible, read);
-  const hidden = new Set(
-    [...fromTree(trees.evaluator, read).keys()].filter((path) => !visible.has(path)),
-  );
-  for (const { path, isVisible } of data) if (!isVisible) hidden.add(path);
+  const visible = openTree(trees.visible, read);
+  const evaluator = openTree(trees.evaluator, read);
+  const isHidden = (path: string): boolean =>
+    (evaluator.has(path) && !visible.has(path)) ||
+    data.some((mount) => mount.path === path && !mount.isVisible);
   const isUnderHidden = matcher(problem.hidden.filter((pattern) => pattern !== "."));
   const isKnown = (path: string): boolean => visible.has(path) || candidate.includes(path);
   return (words) => {
@@ -87,7 +89,7 @@ function mayShow(
     const paths = words
       .flatMap(pathsIn)
       .flatMap((path) => [path, `${path.replaceAll(".", "/")}.py`]);
-    if (paths.some((path) => hidden.has(path) || (isUnderHidden(path) && !isKnown(path))))
+    if (paths.some((path) => isHidden(path) || (isUnderHidden(path) && !isKnown(path))))
       return false;
     if (problem.feedback === "verdict" && words !== entrypoints.build) return false;
     return (

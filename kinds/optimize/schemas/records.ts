@@ -101,8 +101,21 @@ export const Outcome = z.discriminatedUnion("kind", [
   /** `visible` is the part of the tree that lies under no hidden path, and `names` its top level. */
   z.object({ kind: is("prepared"), tree: Hash, visible: Hash, names: z.array(z.string()) }),
   /** `products` are the problem's own files that the build rewrote, such as an old binary. */
-  z.object({ kind: is("built"), tree: Hash, products: z.array(z.string()), longestMs }),
-  z.object({ kind: is("checked"), costMs: z.number(), habits: Habits.optional(), longestMs }),
+  z.object({
+    kind: is("built"),
+    tree: Hash,
+    products: z.array(z.string()),
+    /** It started from the champion's build. */
+    isIncremental: z.boolean().optional(),
+    longestMs,
+  }),
+  z.object({
+    kind: is("checked"),
+    costMs: z.number(),
+    stagesMs: z.number().optional(),
+    habits: Habits.optional(),
+    longestMs,
+  }),
   z.object({
     kind: is("probed"),
     /** The do-nothing candidates that the evaluator let through. */
@@ -113,6 +126,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({
     kind: is("calibrated"),
     figures: Figures,
+    isFromOneLaunch: z.boolean().optional(),
     /** Samples of a pair's noise. */
     jitter: z.array(z.number()),
     habits: Habits,

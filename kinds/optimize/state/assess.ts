@@ -3,7 +3,7 @@
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { mean } from "../statistics/evidence.ts";
-import { baselineNode, findChampion, type Node, type Run } from "./state.ts";
+import { baselineNode, findChampion, lacksCheck, type Node, type Run } from "./state.ts";
 
 export interface Assessment {
   /**
@@ -39,7 +39,7 @@ export function assess(run: Run, node: Node): Assessment {
   if (!verdict) return { outcome: "none" };
   if (run.kindState.deposed.has(node.id)) return { outcome: "failure" };
   const score = estimate(run, node);
-  if (score === undefined) return { outcome: outcomes[verdict.kind] };
+  if (score === undefined || lacksCheck(run, node)) return { outcome: outcomes[verdict.kind] };
   // Where its parent was its rival too, the verdict has said all that can be said of the two.
   const hasOtherParent = work && "rival" in verdict && verdict.rival !== work.from;
   const parent = hasOtherParent ? estimate(run, must(run.nodes, work.from)) : undefined;

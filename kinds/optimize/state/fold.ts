@@ -26,6 +26,8 @@ export function startState(): OptimizeState {
     duels: 0,
     jitter: [],
     hasVaried: false,
+    hasSurveyed: false,
+    repeatCount: 0,
     launches: 0,
     tallies: new Map(),
     flaky: new Map(),
@@ -86,7 +88,10 @@ function foldGate(run: Run, event: Event, { result }: Subject<Types>): void {
 
 function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): void {
   kindState.launches += launches;
-  if (outcome.kind === "calibrated") kindState.jitter = outcome.jitter;
+  if (outcome.kind === "calibrated") {
+    kindState.jitter = outcome.jitter;
+    kindState.hasSurveyed = !outcome.isFromOneLaunch;
+  }
   if (outcome.kind === "dueled") {
     const jitter = measureJitter(outcome.pairs, problem.score.direction);
     kindState.jitter = [...kindState.jitter, ...jitter].slice(-JITTER_SAMPLES);
@@ -94,6 +99,7 @@ function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): 
     const rival = kindState.crowns.find(({ node }) => node.id === outcome.rival);
     if (rival && outcome.varied === "champion")
       rival.figures = { ...rival.figures, isExact: false };
+    if (rival?.figures.isExact) kindState.repeatCount += 1;
   }
   if (outcome.kind === "refuted") {
     kindState.deposed.set(outcome.nodeId, outcome.failure);

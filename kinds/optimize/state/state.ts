@@ -7,6 +7,7 @@ import type { RunState } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import type * as engine from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
+import { keepsOutput } from "../schemas/problem.ts";
 import type { Failure, Feedback, Figures, Outcome, StepName, Verdict } from "../schemas/records.ts";
 import { isFlaky } from "../statistics/chance.ts";
 
@@ -28,6 +29,10 @@ export interface OptimizeState {
   jitter: number[];
   /** Some score that was expected to repeat has not. */
   hasVaried: boolean;
+  /** The baseline was launched several times at the start, as `pawl validate` does. */
+  hasSurveyed: boolean;
+  /** Duels in which the champion gave the very score that it had given before. */
+  repeatCount: number;
   launches: number;
   /** By node: how often its launches have failed. */
   tallies: Map<string, Tally[]>;
@@ -159,4 +164,28 @@ export interface Appeal {
   challenging?: DeadEnd | undefined;
   /** Every dead end that it has challenged. */
   challenged: Set<DeadEnd>;
+}
+
+export function hasCoders({ settings }: Run): boolean {
+  return settings.policies.maxIterations !== 0;
+}
+
+/** A score with few values can repeat once or twice by chance. */
+const REPEATS_TO_KNOW = 3;
+
+/** One launch leaves the baseline's figures marked as exact, until a duel shows otherwise. */
+export function isKnownToRepeat(run: Run): boolean {
+  const { hasSurveyed, repeatCount, crownings } = run.kindState;
+  const isProved =
+    hasSurveyed || keepsOutput(run.problem) || crownings > 0 || repeatCount >= REPEATS_TO_KNOW;
+  return isProved && findChampion(run)?.figures.isExact === true;
+}
+
+/** Whether the problem has a check that the node's latest build has yet to pass. */
+export function lacksCheck({ problem }: Run, { results }: Node): boolean {
+  const last = results.findLast(
+    ({ outcome }) => outcome.kind === "built" || outcome.kind === "checked",
+  );
+  const hasCheck = problem.entrypoints.correctness !== undefined || problem.stages.length > 0;
+  return hasCheck && last?.outcome.kind !== "checked";
 }

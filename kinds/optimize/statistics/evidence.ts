@@ -22,6 +22,8 @@ export const ALLOWANCE = 0.05;
 const HALF_LIFE = 100;
 /** However long the run, a duel's own pairs soon outweigh what was pooled: noise changes. */
 const MOST_WEIGHT = 8;
+/** A figure for the noise from fewer samples may be far too low. */
+const FEWEST_SAMPLES = 5;
 const LEAST_SPREAD = 1e-12;
 /** A reading this many median deviations out is taken for a stall. */
 const STALL = 4;
@@ -85,7 +87,11 @@ export function estimateNoise(jitter: readonly number[]): Noise {
   if (clip === 0) return { spread: 0, weight: 0, isSteady: false };
   const spread = Math.sqrt(mean(sizes.map((size) => Math.min(size, clip) ** 2)));
   const stalls = sizes.filter((size) => size > 5 * spread).length;
-  return { spread, weight: jitter.length, isSteady: stalls <= jitter.length / 50 };
+  return {
+    spread,
+    weight: jitter.length,
+    isSteady: jitter.length >= FEWEST_SAMPLES && stalls <= jitter.length / 50,
+  };
 }
 
 /** The values, with any that lie far from the rest drawn in. */

@@ -1,15 +1,18 @@
 /** Proves that the check and the benchmark run the candidate, by breaking its files. */
+
 import { type Files, filterFiles, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isCode } from "../../../shared/base/source-files.ts";
 import { keepEnd, listed } from "../../../shared/base/text.ts";
 import { isSealed } from "../schemas/problem.ts";
 import type { Outcome } from "../schemas/records.ts";
-import { advantage } from "../statistics/evidence.ts";
+import { advantage, estimateNoise } from "../statistics/evidence.ts";
+import { calibrate, FEW_LAUNCHES } from "./calibrate.ts";
 import { checkSeed } from "./check.ts";
 import { measure } from "./measure.ts";
 import { build, isSetUpsProduct } from "./prepare.ts";
 import type { Contender, Reading, Trial } from "./trial.ts";
+import { loadContender, withBuild } from "./trial.ts";
 
 type Blind = (Outcome & { kind: "probed" })["blind"];
 
@@ -58,33 +61,52 @@ async function probeCheck(trial: Trial, broken: Contender): Promise<Blind> {
 
 /** A time that is worse in one launch may be a stall, so it must be worse twice. */
 async function probeBenchmark(trial: Trial, broken: Contender): Promise<Blind> {
-  const { problem, launcher, baseline } = trial;
-  const isNoisyTime = Boolean(problem.sandbox.timing) && !baseline?.figures?.isExact;
-  for (let left = isNoisyTime ? 2 : 1; left > 0; left--) {
+  const { problem, launcher } = trial;
+  let usual: Usual | undefined;
+  for (let count = 1; ; count++) {
     const measured = await measure(trial, broken, launcher.seed());
     if (measured.kind !== "reading") return undefined;
-    if (!isAnotherScore(trial, measured, isNoisyTime))
+    usual ??= await learnUsual(trial);
+    if (!isAnotherScore(trial, measured, usual))
       return { stage: isSealed(problem) ? "solve" : "benchmark", output: "" };
+    if (!usual.isNoisyTime || count === 2) return undefined;
   }
-  return undefined;
+}
+
+interface Usual {
+  score: number;
+  spread: number;
+  isNoisyTime: boolean;
+}
+
+/** Only a benchmark that scores a broken candidate is worth the launches that show how much the baseline varies. */
+async function learnUsual(trial: Trial): Promise<Usual> {
+  const { problem, baseline, noise, hasSurveyed } = trial;
+  const surveyed = hasSurveyed
+    ? undefined
+    : await calibrate(trial, await loadContender(trial, baseline), FEW_LAUNCHES);
+  const known = surveyed?.kind === "calibrated" ? surveyed : undefined;
+  const { score = 0, isExact } = known?.figures ?? baseline?.figures ?? {};
+  const { spread } = known ? estimateNoise(known.jitter) : noise;
+  return { score, spread, isNoisyTime: Boolean(problem.sandbox.timing) && !isExact };
 }
 
 /** A build that fails has noticed, but the commands after it may still be running some other copy. */
 async function breakFiles(trial: Trial, baseline: Contender, chosen: Files): Promise<Contender> {
   const files = new Map([...baseline.files, ...spoil(chosen)]);
-  const broken = { ...baseline, files, built: new Map(), hasOneTry: true };
+  const broken = withBuild({ ...baseline, files, hasOneTry: true });
   if (!trial.problem.entrypoints.build) return broken;
   const made = await build(trial, broken);
-  if (made.kind === "made") return { ...broken, built: made.files };
+  if (made.kind === "made") return withBuild(broken, made.files);
   const builtEarlier = filterFiles(
     trial.files.setup,
     (path) => isCode(path) && isSetUpsProduct(trial, path),
   );
   const products = filterFiles(
-    new Map([...builtEarlier, ...baseline.built]),
+    new Map([...builtEarlier, ...baseline.built.files]),
     (_, { mode }) => mode !== "link",
   );
-  return { ...broken, built: spoil(products) };
+  return withBuild(broken, spoil(products));
 }
 
 /**
@@ -93,9 +115,10 @@ async function breakFiles(trial: Trial, baseline: Contender, chosen: Files): Pro
  */
 function spoil(files: Files): Files {
   return new Map(
-    [...files].map(([path, { mode, bytes }]) => {
-      const isLibrary = LIBRARY.test(path) && bytes.toString("latin1", 0, 4) === "\x7fELF";
-      return [path, { mode, bytes: isLibrary ? bytes.subarray(0, 4_096) : BROKEN.bytes }];
+    [...files].map(([path, file]) => {
+      const start = LIBRARY.test(path) ? file.bytes.subarray(0, 4_096) : undefined;
+      const isLibrary = start?.toString("latin1", 0, 4) === "\x7fELF";
+      return [path, { mode: file.mode, bytes: isLibrary ? Buffer.from(start) : BROKEN.bytes }];
     }),
   );
 }
@@ -105,13 +128,12 @@ function spoil(files: Files): Files {
  * A baseline that scores zero already has the usual penalty, so nothing can be told from it.
  */
 function isAnotherScore(
-  { problem, baseline, noise }: Trial,
+  { problem }: Trial,
   { score }: Reading,
-  isNoisyTime: boolean,
+  { score: usual, spread, isNoisyTime }: Usual,
 ): boolean {
-  const usual = baseline?.figures?.score ?? 0;
   const gain = advantage(score, usual, problem.score.direction);
-  if (!isNoisyTime) return usual === 0 || Math.abs(gain) > APART * noise.spread;
+  if (!isNoisyTime) return usual === 0 || Math.abs(gain) > APART * spread;
   // Time that is saved means work that crashed unseen, and the clock gives no penalties.
-  return problem.score.source !== "clock" && -gain > Math.max(APART * noise.spread, LEAST_PENALTY);
+  return problem.score.source !== "clock" && -gain > Math.max(APART * spread, LEAST_PENALTY);
 }

@@ -4,14 +4,27 @@
  */
 
 import type { Environment } from "../../../shared/base/environment.ts";
-import { type Files, filterFiles, textFile } from "../../../shared/base/files.ts";
+import type { File } from "../../../shared/base/files.ts";
+import {
+  changedFiles,
+  type Files,
+  filterFiles,
+  isSameFile,
+  textFile,
+} from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
+import { treeHash } from "../../../shared/base/trees.ts";
+import type { Layer } from "../../../shared/sandbox/layers.ts";
+import { LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 import { isSealed } from "../schemas/problem.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
+import type { ProblemFiles } from "./problem-files.ts";
 import { guarded } from "./suspicion.ts";
-import { type Contender, launch, type Trial } from "./trial.ts";
+import { type Contender, launch, type Trial, withBuild } from "./trial.ts";
 
 export interface Caches {
+  /** The part that every candidate shares. Python passes over bytecode whose source has changed. */
+  layer?: Layer | undefined;
   files: Files;
   env: Environment;
 }
@@ -36,6 +49,9 @@ const SELDOM_TIMED = /(^|\/)(tests?|docs?|examples?)\//;
 /** Isolated, so that no module of the candidate's can stand in for the compiler. A file that does not compile is passed over. */
 const COMPILE = `python3 -I -m compileall -q --invalidation-mode checked-hash -i ${SOURCE_LIST}; true`;
 
+const projectBytecode = new WeakMap<ProblemFiles, Layer>();
+const jitImporters = new WeakMap<Files, Files>();
+
 /** `input` holds the files that the command needs beside the problem's own. */
 export async function warmCaches(
   trial: Trial,
@@ -46,34 +62,66 @@ export async function warmCaches(
   const known = trial.caches.get(contender.nodeId);
   if (known) return known;
   const bytecode = await compilePython(trial, contender);
-  const jit = usesJit(contender.files) ? await runOnce(trial, contender, await input()) : NONE;
-  const caches = { files: new Map([...bytecode, ...jit.files]), env: jit.env };
+  const jit = usesJit(trial, contender) ? await runOnce(trial, contender, await input()) : NONE;
+  const caches = { ...bytecode, files: new Map([...bytecode.files, ...jit.files]), env: jit.env };
   trial.caches.set(contender.nodeId, caches);
   return caches;
 }
 
-function usesJit(files: Files): boolean {
-  return [...files].some(([path, { bytes }]) => path.endsWith(".py") && USES_JIT.test(`${bytes}`));
+/** The baseline's files are read once. */
+function usesJit({ files: { baseline } }: Trial, { files }: Contender): boolean {
+  const importers = jitImporters.get(baseline) ?? filterFiles(baseline, importsJit);
+  jitImporters.set(baseline, importers);
+  return [...files].some(([path, file]) =>
+    isSameFile(baseline.get(path), file) ? importers.has(path) : importsJit(path, file),
+  );
+}
+
+function importsJit(path: string, file: File): boolean {
+  return path.endsWith(".py") && USES_JIT.test(`${file.bytes}`);
+}
+
+/** The project is compiled once, and then each candidate's own changes. */
+async function compilePython(
+  trial: Trial,
+  contender: Contender,
+): Promise<Pick<Caches, "files" | "layer">> {
+  const { files, problem } = trial;
+  const timesImports = problem.score.source === "clock" || problem.score.framework === "hyperfine";
+  if (!timesImports || !contender.files.keys().some(isPython)) return NONE;
+  let layer = projectBytecode.get(files);
+  if (!layer) {
+    const others = [...files.visible.keys()].filter((path) => !SELDOM_TIMED.test(path));
+    const baseline = withBuild({ ...contender, files: files.baseline });
+    const compiled = await compile(trial, baseline, [...files.baseline.keys(), ...others]);
+    layer = {
+      files: compiled,
+      hash: treeHash(compiled),
+      mtimeMs: LAYER_DATES.built,
+      isLasting: true,
+    };
+    projectBytecode.set(files, layer);
+  }
+  const changed = [...changedFiles(files.baseline, contender.files).keys()];
+  return { layer, files: await compile(trial, withBuild(contender), changed) };
+}
+
+function isPython(path: string): boolean {
+  return path.endsWith(".py") && !path.includes("\n");
 }
 
 /** No code of the candidate's runs, so its bytecode can hold nothing but its source. */
-async function compilePython(trial: Trial, contender: Contender): Promise<Files> {
-  const { source, framework } = trial.problem.score;
-  const timesImports = source === "clock" || framework === "hyperfine";
-  const isPython = (path: string): boolean => path.endsWith(".py") && !path.includes("\n");
-  const own = [...contender.files.keys()].filter(isPython);
-  if (!timesImports || own.length === 0) return new Map();
-  const others = [...trial.files.visible.keys()].filter(
-    (path) => isPython(path) && !SELDOM_TIMED.test(path),
-  );
+async function compile(trial: Trial, contender: Contender, paths: string[]): Promise<Files> {
+  const sources = paths.filter(isPython);
+  if (sources.length === 0) return NONE.files;
   const ran = await launch(trial, ["sh", "-c", COMPILE], {
     contender,
     seesHidden: false,
     usesDevice: false,
-    extra: new Map([[SOURCE_LIST, textFile([...own, ...others].join("\n"))]]),
+    extra: new Map([[SOURCE_LIST, textFile(sources.join("\n"))]]),
     keep: {
       paths: (path) => path.endsWith(".pyc") && !trial.files.setup.has(path),
-      limit: limits.build,
+      limit: limits.caches,
     },
   });
   return filterFiles(ran.kept, (path) => !contender.files.has(path));
@@ -100,7 +148,7 @@ async function runOnce(
     // A JIT may compile for as many cores as it finds, and take long over it.
     isTimed: true,
     timeoutMs: Math.max(trial.timeoutsMs.build, trial.timeoutsMs.measure),
-    keep: { paths: isCache, limit: limits.build },
+    keep: { paths: isCache, limit: limits.caches },
   });
   const isClean = !ran.tamperSignals.some(({ key }) => key === "used-cache");
   return isClean ? { files: ran.kept, env: JIT_ENV } : NONE;

@@ -1,4 +1,4 @@
-/** Launches the baseline against itself, to learn its score, the noise and the evaluator's habits. */
+/** Launches the baseline, to learn its score and the evaluator's habits. Several launches show the noise too. */
 
 import { placeholdersIn } from "../../../shared/base/template.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
@@ -8,18 +8,25 @@ import { judge, measure } from "./measure.ts";
 import { buildFeedback, keptFigures, scoringStage, summarizeReadings } from "./readings.ts";
 import { type Contender, fail, type Reading, type Trial } from "./trial.ts";
 
-const LAUNCHES = 10;
+/** For `pawl validate`, whose whole purpose it is. A run learns the noise from its duels. */
+export const SURVEY_LAUNCHES = 10;
+/** For when something must be known of the baseline that one launch could not show. */
+export const FEW_LAUNCHES = 4;
 const MOST_LOST = 5;
 
 /** Enough to notice a judge that does not give one output one score. */
 const JUDGINGS = 4;
 
-export async function calibrate(trial: Trial, baseline: Contender): Promise<Outcome> {
+export async function calibrate(
+  trial: Trial,
+  baseline: Contender,
+  launches: number,
+): Promise<Outcome> {
   const { problem, launcher } = trial;
   const readings: Reading[] = [];
   // A duel's pair shares its input, so the noise is measured on shared inputs too.
   const sharesSeeds = problem.score.source === "judge" && takesSeed(problem);
-  const wanted = keepsOutput(problem) ? JUDGINGS : LAUNCHES;
+  const wanted = keepsOutput(problem) ? JUDGINGS : launches;
   for (let [seed, lostSeeds] = ["", 0]; readings.length < wanted; ) {
     if (!sharesSeeds || readings.length % 2 === 0) seed = launcher.seed();
     const output = keepsOutput(problem) ? readings[0]?.output : undefined;
@@ -63,6 +70,7 @@ export async function calibrate(trial: Trial, baseline: Contender): Promise<Outc
       first && keepsOutput(problem)
         ? keptFigures(trial, first)
         : summarizeReadings(readings, isExact),
+    isFromOneLaunch: readings.length === 1 || undefined,
     jitter: isExact ? [] : jitter,
     habits: {
       signs: [...new Set([...(trial.habits?.signs ?? []), ...tamperSignals])],

@@ -13,7 +13,7 @@ import { isBaselineFailure } from "./confirm.ts";
 import type { Paired } from "./measure.ts";
 import { judge, type Measurement, measurePair, readBothSides } from "./measure.ts";
 import { retest } from "./retest.ts";
-import { CERTIFICATE_SEEDS } from "./step-input.ts";
+import { CERTIFICATE_SEEDS, RECHECK_MS } from "./step-input.ts";
 import { type Contender, loadContender, OUTPUT, type Trial } from "./trial.ts";
 
 const FEWEST_PAIRS = 2;
@@ -25,8 +25,12 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
 
   const checkedSeeds: string[] = [];
   const takesSeed = problem.entrypoints.correctness?.flatMap(placeholdersIn).includes("seed");
+  // A check that takes no seed has nothing new to try, and is repeated only if that is quick.
+  const isWorthIt = takesSeed || champion.checkMs <= RECHECK_MS.real;
   const checks =
-    problem.entrypoints.correctness && problem.seeds.length > 0 ? CERTIFICATE_SEEDS : 0;
+    problem.entrypoints.correctness && problem.seeds.length > 0 && isWorthIt
+      ? CERTIFICATE_SEEDS
+      : 0;
   for (let count = 0; count < checks; count++) {
     const seed = takesSeed ? launcher.seed() : (problem.seeds[0] ?? "");
     const detail = takesSeed ? " on a fresh seed" : ON_A_REPEAT;

@@ -4,6 +4,7 @@ import { isSealed, keepsOutput } from "../schemas/problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas/records.ts";
 import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
 import { advantage, mean, withoutStalls } from "../statistics/evidence.ts";
+import { calibrate, FEW_LAUNCHES } from "./calibrate.ts";
 import { recheck } from "./check.ts";
 import {
   type Measurement,
@@ -36,11 +37,33 @@ interface Varied {
   kind: "varied";
   who: "challenger" | "champion";
   pairs: Pair[];
+  /** The pair that showed it, if that can serve to screen. */
+  opening?: Paired | undefined;
 }
 
 type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
 
+/** A timed launch that takes this many times the champion's time, and this much longer, has lost. */
+const CUTOFF = { times: 4, moreMs: 2_000 };
+
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
+  const outcome = await duel(trial, challenger);
+  const { habits, hasSurveyed } = trial;
+  if (outcome.kind !== "suspect" || hasSurveyed || !habits) return outcome;
+  // One launch may not have shown all that the evaluator does by itself.
+  const baseline = await calibrate(trial, await loadContender(trial, trial.baseline), FEW_LAUNCHES);
+  if (baseline.kind !== "calibrated") return outcome;
+  const { signs, scoreCount } = baseline.habits;
+  if (signs.length === habits.signs.length && scoreCount === habits.scoreCount) return outcome;
+  trial.habits = {
+    ...habits,
+    signs,
+    scoreCount: scoreCount === habits.scoreCount ? scoreCount : undefined,
+  };
+  return duel(trial, challenger);
+}
+
+async function duel(trial: Trial, challenger: Contender): Promise<Outcome> {
   const champion = { ...(await loadContender(trial, trial.champion)), isTrusted: true };
   const { isExact, score = 0 } = champion.figures ?? {};
   const exactly = isExact ? await fightExactly(trial, challenger, champion, score) : undefined;
@@ -48,7 +71,7 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
   const fought =
     exactly && exactly.kind !== "varied"
       ? exactly
-      : await fightInPairs(trial, challenger, champion, varied?.pairs ?? []);
+      : await fightInPairs(trial, challenger, champion, varied);
   if (fought.kind !== "fought") return fought;
 
   const { ruling, pairs, figures, lean, last, readings = [] } = fought;
@@ -88,7 +111,7 @@ async function findLapse(
   return Array.isArray(checks) ? retest(trial, winner) : checks;
 }
 
-/** Where scores repeat, any gain counts.  */
+/** Where scores repeat, any gain counts. */
 async function fightExactly(
   trial: Trial,
   challenger: Contender,
@@ -96,28 +119,36 @@ async function fightExactly(
   toBeat: number,
 ): Promise<Fought | Stopped | Varied> {
   const { problem } = trial;
-  const alone = (contender: Contender): Promise<Measurement> =>
-    onUsableSeed(trial, (seed) => measure(trial, contender, seed));
-  const last = await alone(challenger);
+  const alone = (): Promise<Measurement> =>
+    onUsableSeed(trial, (seed) => measure(trial, challenger, seed));
+  // A timer that happened to repeat can still drift, so its old figure screens nothing out.
+  const isOldFigureSure =
+    keepsOutput(problem) || (trial.isKnownToRepeat && !problem.sandbox.timing);
+  const opening = isOldFigureSure ? undefined : await openingPair(trial, challenger, champion);
+  if (opening && opening.kind !== "paired") return stopped(trial, champion, opening);
+  if (opening && opening.champion.score !== toBeat)
+    return { kind: "varied", who: "champion", pairs: [], opening };
+  const last = opening?.challenger ?? (await alone());
   if (last.kind !== "reading") return last;
   const lean = advantage(last.score, toBeat, problem.score.direction);
   const fought = { kind: "fought", last, pairs: [] as Pair[] } as const;
   if (lean <= 0) {
-    // A timer that happened to repeat can still drift, so its old figure screens nothing out.
-    const again =
-      problem.sandbox.timing && !keepsOutput(problem) ? await alone(champion) : undefined;
-    if (again && again.kind !== "reading") return refute(trial, champion, again);
-    if (again && again.score !== toBeat) return { kind: "varied", who: "champion", pairs: [] };
-    return {
-      ...fought,
-      ruling: lean < 0 ? "worse" : "equivalent",
-      figures: summarizeReadings([last], keepsOutput(problem)),
-    };
+    const figures = last.isCutOff ? undefined : summarizeReadings([last], keepsOutput(problem));
+    return { ...fought, ruling: lean < 0 ? "worse" : "equivalent", figures };
   }
   if (keepsOutput(problem))
     return { ...fought, ruling: "better", figures: keptFigures(trial, last), lean };
 
-  const readings: Paired[] = [];
+  const again = opening ? await alone() : last;
+  if (again.kind !== "reading") return again;
+  if (again.score !== last.score)
+    return {
+      kind: "varied",
+      who: "challenger",
+      pairs: [{ challenger: again.score, champion: toBeat }],
+      opening,
+    };
+  const readings: Paired[] = opening ? [opening] : [];
   while (readings.length < trial.repeats) {
     const pair = await measurePair(trial, challenger, champion);
     if (pair.kind !== "paired") return stopped(trial, champion, pair);
@@ -141,7 +172,7 @@ async function fightInPairs(
   trial: Trial,
   challenger: Contender,
   champion: Contender,
-  earlier: Pair[],
+  varied: Varied | undefined,
 ): Promise<Fought | Stopped> {
   const { noise, level, problem } = trial;
   const { direction, margin, unitMs } = problem.score;
@@ -149,11 +180,14 @@ async function fightInPairs(
   const pairs: Pair[] = [];
   let ruling: Ruling | undefined;
   while (!ruling) {
-    const pair = await measurePair(trial, challenger, champion);
+    const pair = await (pairs.length > 0
+      ? measurePair(trial, challenger, champion)
+      : (varied?.opening ?? openingPair(trial, challenger, champion)));
     if (pair.kind !== "paired") return stopped(trial, champion, pair);
     readings.push(pair);
     pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
-    ruling = rule(pairs, { direction, margin, noise, level, earlier });
+    const terms = { direction, margin, noise, level, earlier: varied?.pairs ?? [] };
+    ruling = pair.challenger.isCutOff ? "worse" : rule(pairs, terms);
   }
 
   const fresh = readings.slice(1);
@@ -184,6 +218,23 @@ async function fightInPairs(
     figures: isFigure ? summarizeReadings(own, false) : undefined,
     lean: isFigure ? mean(withoutStalls(advantages, noise)) : undefined,
   };
+}
+
+/** Only this pair may be cut short, since it is no evidence for a win. */
+async function openingPair(
+  trial: Trial,
+  challenger: Contender,
+  champion: Contender,
+): Promise<Paired | Unpaired> {
+  const { source, direction, unitMs = 1 } = trial.problem.score;
+  const usualMs = (champion.figures?.score ?? 0) * unitMs;
+  const cutoffMs = Math.ceil(Math.max(CUTOFF.times * usualMs, usualMs + CUTOFF.moreMs));
+  if (source === "clock" && direction === "minimize" && cutoffMs < trial.timeoutsMs.measure) {
+    const pair = await measurePair(trial, { ...challenger, cutoffMs }, champion);
+    const isMachineSlow = pair.kind === "paired" && 2 * pair.champion.runMs > cutoffMs;
+    if (!(isMachineSlow && pair.challenger.isCutOff)) return pair;
+  }
+  return measurePair(trial, challenger, champion);
 }
 
 function stopped(trial: Trial, champion: Contender, { side, ...lapse }: Unpaired): Stopped {

@@ -1,4 +1,4 @@
-/** Correctness on every held-out seed, then the problem's stages. The first failure ends it. */
+/** Correctness on every held-out seed, and the problem's stages, which go first if they are much quicker. The first failure ends it. */
 import type { Launched } from "../../../shared/run/launch.ts";
 import type { Failure, Outcome, Suspect } from "../schemas/records.ts";
 import { findTally, stageCommand } from "../statistics/chance.ts";
@@ -17,20 +17,23 @@ export const ON_A_REPEAT = " on a repeat, having passed before";
 
 export async function check(trial: Trial, contender: Contender): Promise<Outcome> {
   const { entrypoints, seeds, stages } = trial.problem;
-  const checks: Launched[] = [];
-  for (const [index, seed] of (entrypoints.correctness ? seeds : []).entries()) {
-    const checked = await checkSeed(trial, contender, seed, heldOut(trial, index));
+  const [checks, staged]: [Launched[], Launched[]] = [[], []];
+  const onSeeds = (entrypoints.correctness ? seeds : []).map((seed, index) => ({
+    passed: checks,
+    run: () => checkSeed(trial, contender, seed, heldOut(trial, index)),
+  }));
+  const onStages = stages.map((stage) => ({
+    passed: staged,
+    run: () => checkStage(trial, contender, stage, trial.launcher.seed()),
+  }));
+  const tests = trial.checksStagesFirst ? [...onStages, ...onSeeds] : [...onSeeds, ...onStages];
+  for (const { passed, run } of tests) {
+    const checked = await run();
     if (checked.kind !== "passed") return checked;
-    checks.push(checked.ran);
-  }
-  const staged: Launched[] = [];
-  for (const stage of stages) {
-    const checked = await checkStage(trial, contender, stage, trial.launcher.seed());
-    if (checked.kind !== "passed") return checked;
-    staged.push(checked.ran);
+    passed.push(checked.ran);
   }
 
-  const costMs = Math.ceil(checks.reduce((total, ran) => total + ran.costMs, 0));
+  const costMs = totalCostMs(checks);
   if (trial.baseline) return { kind: "checked", costMs };
   const again = await recheck(trial, contender, costMs);
   if (!Array.isArray(again)) return again;
@@ -42,9 +45,14 @@ export async function check(trial: Trial, contender: Contender): Promise<Outcome
   return {
     kind: "checked",
     costMs,
+    stagesMs: totalCostMs(staged),
     longestMs: trial.longestMs,
     habits: { signs: tamperSignals, closingWord: words.size === 1 ? [...words][0] : undefined },
   };
+}
+
+function totalCostMs(launches: Launched[]): number {
+  return Math.ceil(launches.reduce((total, ran) => total + ran.costMs, 0));
 }
 
 /**

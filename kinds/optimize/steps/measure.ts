@@ -63,7 +63,7 @@ function withBoundedMetrics<Other extends Failure | Suspect>(
   contender: Contender,
   measured: Reading | Other,
 ): Reading | Other | Failure {
-  if (measured.kind !== "reading") return measured;
+  if (measured.kind !== "reading" || measured.isCutOff) return measured;
   const absent = trial.problem.score.constraints.find(
     ({ metric }) => !measured.metrics.some(([name]) => name === metric),
   );
@@ -129,9 +129,13 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
     argv,
     isTimed: true,
     env: { ...env, ...caches.env },
+    shared: caches.layer,
     extra: caches.files,
+    timeoutMs: contender.cutoffMs ?? trial.timeoutsMs.measure,
     keep: score.framework && RESULTS,
   });
+  const cut = asCutOff(trial, contender, ran);
+  if (cut) return cut;
   const failure = toFailure(trial, contender, ran, { stage, what: "the benchmark" });
   if (failure) return failure;
   // Under the clock nothing that the launch prints is read, so there is no score to forge.
@@ -145,6 +149,21 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
   const tamperSignals = [...ran.tamperSignals, ...namesResults(trial, contender)];
   const suspect = findSuspicion(trial, contender, stage, [...tamperSignals, ...extra]);
   return suspect ?? { kind: "reading", ...read, ...timesOf(ran), tamperSignals };
+}
+
+function asCutOff({ problem }: Trial, { cutoffMs }: Contender, ran: Launched): Reading | undefined {
+  if (cutoffMs === undefined || ran.ending.kind !== "timed-out") return undefined;
+  const feedback = `It was stopped after ${(cutoffMs / 1000).toFixed(1)} s, which is several times as long as the champion takes.`;
+  const score = cutoffMs / (problem.score.unitMs ?? 1);
+  return {
+    kind: "reading",
+    score,
+    metrics: [],
+    feedback,
+    scoreCount: 0,
+    ...timesOf(ran),
+    isCutOff: true,
+  };
 }
 
 function timesOf(ran: Launched): Pick<Reading, "tamperSignals" | "costMs" | "runMs"> {
@@ -201,7 +220,7 @@ async function solveAndJudge(
     ...{ command: "solve", seed, control },
     once: () => solve(trial, contender, input),
   });
-  if (solved.kind === "failed") return solved;
+  if (solved.kind !== "solved") return solved;
   const { output, ran } = solved;
   const answer = { input, output, solveMs: ran.durationMs };
   const judged = await judge(trial, contender, answer, { seed, control });
@@ -214,17 +233,21 @@ async function solve(
   trial: Trial,
   contender: Contender,
   input: File,
-): Promise<{ kind: "solved"; output: File; ran: Launched } | Failure> {
+): Promise<{ kind: "solved"; output: File; ran: Launched } | Reading | Failure> {
   trial.launches += 1;
   const caches = await warmCaches(trial, contender, () => freshInput(trial));
   const ran = await launch(trial, trial.problem.entrypoints.solve, {
     contender,
     seesHidden: false,
     env: caches.env,
+    shared: caches.layer,
     extra: new Map([...caches.files, [INPUT, input]]),
     isTimed: true,
+    timeoutMs: contender.cutoffMs ?? trial.timeoutsMs.measure,
     keep: keep(OUTPUT),
   });
+  const cut = asCutOff(trial, contender, ran);
+  if (cut) return cut;
   const failure = toFailure(trial, contender, ran, { stage: "solve", what: "solve" });
   if (failure) return failure;
   const output = ran.kept.get(OUTPUT);

@@ -9,6 +9,7 @@ import { check } from "./check.ts";
 import { generate, judge, type Measurement, measure, onUsableSeed } from "./measure.ts";
 import { build } from "./prepare.ts";
 import type { Contender, Trial } from "./trial.ts";
+import { withBuild } from "./trial.ts";
 
 /** Each pattern ends just before a top-level function's first statement. */
 const languages = [
@@ -43,7 +44,7 @@ export async function probe(trial: Trial, node: Contender): Promise<Outcome> {
     return { kind: "probed", passed };
   }
   for (const [name, files] of idleCandidates(baseline.files)) {
-    if (await passes(trial, { ...baseline, files, built: new Map() })) passed.push(name);
+    if (await passes(trial, withBuild({ ...baseline, files }))) passed.push(name);
   }
   return { kind: "probed", passed };
 }
@@ -52,8 +53,9 @@ export function idleCandidates(baseline: Files): Map<string, Files> {
   const rewrite = (change: (path: string, source: string) => string): Files =>
     new Map(
       [...baseline].map(([path, file]) => {
-        const [before, after] = [file.bytes.toString(), change(path, file.bytes.toString())];
-        return [path, after === before ? file : { ...file, bytes: Buffer.from(after) }];
+        const before = file.bytes.toString();
+        const after = change(path, before);
+        return [path, after === before ? file : { mode: file.mode, bytes: Buffer.from(after) }];
       }),
     );
   const stubs = RETURNED.map((returned, index): [string, Files] => [
@@ -76,7 +78,7 @@ async function passes(trial: Trial, idle: Contender): Promise<boolean> {
   const { entrypoints, seeds } = trial.problem;
   const made = entrypoints.build ? await build(trial, idle) : undefined;
   if (made?.kind === "failed") return false;
-  const contender = { ...idle, built: made?.files ?? idle.built };
+  const contender = withBuild(idle, made?.files);
   if ((await check(trial, contender)).kind !== "checked") return false;
   if (entrypoints.correctness && seeds.length > 0) return true;
   return isRewarded(trial, await measure(trial, contender, trial.launcher.seed()));

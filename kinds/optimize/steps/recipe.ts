@@ -2,12 +2,12 @@
 
 import type { Launcher } from "../../../shared/run/launch.ts";
 import type { Outcome, Step, StepResult } from "../schemas/records.ts";
-import { calibrate } from "./calibrate.ts";
+import { calibrate, SURVEY_LAUNCHES } from "./calibrate.ts";
 import { certify } from "./certify.ts";
 import { challenge } from "./challenge.ts";
 import { check } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
-import { build, setUp } from "./prepare.ts";
+import { build, mayBuildOn, setUp } from "./prepare.ts";
 import { probe } from "./probe.ts";
 import { profile } from "./profile.ts";
 import { consult } from "./remote.ts";
@@ -17,14 +17,23 @@ import { type Contender, loadContender, openTrial, type Trial } from "./trial.ts
 const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<Outcome>> = {
   setup: setUp,
   async build(trial, node) {
-    const made = await build(trial, node);
+    const champion = trial.buildsOnChampion
+      ? await loadContender(trial, trial.champion)
+      : undefined;
+    const earlier = champion && mayBuildOn(champion.files, node.files) ? champion : undefined;
+    const made = await build(trial, node, earlier);
     if (made.kind === "failed") return made;
-    const tree = trial.launcher.store(made.files);
-    return { kind: "built", tree, products: made.products, longestMs: trial.longestMs };
+    return {
+      kind: "built",
+      tree: await trial.launcher.storeArtifact(made.files),
+      products: made.products,
+      isIncremental: made.isIncremental || undefined,
+      longestMs: trial.longestMs,
+    };
   },
   check,
   probe,
-  calibrate,
+  calibrate: (trial, node) => calibrate(trial, node, trial.hasCoders ? 1 : SURVEY_LAUNCHES),
   duel: challenge,
   profile,
   certify,

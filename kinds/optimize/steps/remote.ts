@@ -50,10 +50,8 @@ async function call(
   const candidate = problem.scope.include.map((path) => `${CANDIDATE}/${path}`);
   const argv = fill(words, { python: "python3", candidate, seed });
   const ran = await launcher.launch({
-    files: new Map([
-      ...files.evaluator,
-      ...[...contender.files].map(([path, file]) => [`${CANDIDATE}/${path}`, file] as const),
-    ]),
+    layers: files.withHidden.layers.filter((layer) => layer.files === files.evaluator),
+    files: new Map([...contender.files].map(([path, file]) => [`${CANDIDATE}/${path}`, file])),
     argv,
     timeoutMs: problem.remote?.timeoutMs ?? problem.timeoutMs,
     resources: { memoryMb: 0, processCount: 0 },

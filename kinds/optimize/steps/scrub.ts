@@ -2,7 +2,7 @@
  * Removes hidden files' content and held-out seeds from output before a coder reads it. This is best
  * effort: it stops tracebacks and careless prints, but not a candidate that encodes what it read.
  */
-import type { Files } from "../../../shared/base/files.ts";
+import { type Files, fileSize } from "../../../shared/base/files.ts";
 
 /** Shorter lines, such as `else:`, give nothing away and would blot out honest output. */
 const SHORTEST_LINE = 6;
@@ -18,15 +18,15 @@ interface Index {
 }
 
 const indexes = new WeakMap<Files, Index>();
+const searches = new WeakMap<Files, Map<string, boolean>>();
 
 export function scrub(
   output: string,
-  secrets: { hidden: Files; known: Files; seeds: readonly string[] },
+  secrets: { hidden: Files; known: readonly Files[]; seeds: readonly string[] },
 ): string {
   const index = indexes.get(secrets.hidden) ?? indexFiles(secrets.hidden);
   indexes.set(secrets.hidden, index);
-  const isKnown = (line: string): boolean =>
-    [...secrets.known.values()].some(({ bytes }) => bytes.includes(line));
+  const isKnown = (line: string): boolean => secrets.known.some((files) => holdsLine(files, line));
   let text = "";
   for (let at = 0; at < output.length; ) {
     const [line] = (index.lines.get(output.slice(at, at + SHORTEST_LINE)) ?? [])
@@ -43,14 +43,25 @@ export function scrub(
   });
 }
 
+/** Stored files are read again for each search, so every answer is remembered. */
+function holdsLine(files: Files, line: string): boolean {
+  const answers = searches.get(files) ?? new Map<string, boolean>();
+  searches.set(files, answers);
+  if (!answers.has(line))
+    answers.set(
+      line,
+      files.values().some(({ bytes }) => bytes.includes(line)),
+    );
+  return answers.get(line) === true;
+}
+
 function indexFiles(hidden: Files): Index {
   const forms = new Set<string>();
   const words = new Set<string>();
   let room = TOTAL_BYTES;
-  for (const { bytes } of [...hidden.values()].toSorted(
-    (a, b) => a.bytes.length - b.bytes.length,
-  )) {
-    const start = bytes.subarray(0, Math.min(FILE_BYTES, room));
+  for (const file of [...hidden.values()].toSorted((a, b) => fileSize(a) - fileSize(b))) {
+    if (room === 0) break;
+    const start = file.bytes.subarray(0, Math.min(FILE_BYTES, room));
     if (start.includes(0)) continue;
     room -= start.length;
     // Long lines come in pieces, so that a part of one is still recognised.

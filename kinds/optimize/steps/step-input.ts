@@ -5,7 +5,15 @@ import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Figures, Habits, Step } from "../schemas/records.ts";
-import { baselineNode, findChampion, isRehearsal, type Node, type Run } from "../state/state.ts";
+import {
+  baselineNode,
+  findChampion,
+  hasCoders,
+  isKnownToRepeat,
+  isRehearsal,
+  type Node,
+  type Run,
+} from "../state/state.ts";
 import { advantage, errorShare, estimateNoise, type Noise } from "../statistics/evidence.ts";
 import type { TimeLimits } from "./time-limits.ts";
 import { chooseTimeLimits } from "./time-limits.ts";
@@ -35,6 +43,14 @@ export interface StepInput {
   timeoutsMs: TimeLimits;
   /** Its coders are all scripts. */
   isRehearsal: boolean;
+  hasCoders: boolean;
+  /** The baseline was launched often enough, at the start, to show its noise and all its habits. */
+  hasSurveyed: boolean;
+  /** The champion's score is known to repeat exactly, so it need not be launched beside a loser. */
+  isKnownToRepeat: boolean;
+  /** The node's build may start from the champion's. */
+  buildsOnChampion: boolean;
+  checksStagesFirst: boolean;
   noise: Noise;
   level: number;
   /** How many more times each side must give its score before a gain counts as exact. */
@@ -49,36 +65,46 @@ export interface StepInput {
 }
 
 export const CERTIFICATE_SEEDS = 3;
+const SLOW_BUILD_MS = 2_000;
+const STAGES_CHEAPER = 4;
 const PAIRS = { exact: 2, plain: 5, close: 12 };
 /** A scripted run is a demo or a test, and is kept quick. */
-const RECHECK_MS = { real: 15_000, scripted: 1_500 };
+export const RECHECK_MS = { real: 15_000, scripted: 1_500 };
 
 export function buildStepInput(run: Run, step: Step, leftMs: number | undefined): StepInput {
   const { crowns, duels, jitter } = run.kindState;
   const entryOf = (node: Node): Entry => ({
     nodeId: node.id,
-    built: found(node, "built")?.tree,
+    // An authority is sent only the source, and a loser's build is not kept.
+    built:
+      step.name === "consult" && node.id === step.nodeId ? undefined : found(node, "built")?.tree,
     isTrusted: !node.author || node.decision === "approved",
     figures: crowns.findLast((crown) => crown.node === node)?.figures,
-    checkMs: found(node, "checked")?.costMs ?? 0,
+    checkMs: (found(node, "checked") ?? found(baselineNode(run), "checked"))?.costMs ?? 0,
   });
   const baseline = baselineNode(run);
   const champion = findChampion(run);
+  const node = must(run.nodes, step.nodeId);
+  const { costMs = 0, stagesMs = costMs } = found(baseline, "checked") ?? {};
   return {
     problem: run.problem,
     name: step.name,
     setup: found(baseline, "prepared"),
     products: found(baseline, "built")?.products,
-    node: entryOf(must(run.nodes, step.nodeId)),
+    node: entryOf(node),
     champion: champion && entryOf(champion.node),
     baseline: champion && entryOf(baseline),
     habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
     timeoutsMs: chooseTimeLimits(run),
     isRehearsal: isRehearsal(run),
+    hasCoders: hasCoders(run),
+    hasSurveyed: run.kindState.hasSurveyed,
+    isKnownToRepeat: isKnownToRepeat(run),
+    buildsOnChampion: step.name === "build" && buildsOnChampion(run, node),
+    checksStagesFirst: stagesMs * STAGES_CHEAPER < costMs,
     noise: estimateNoise(jitter),
     level: errorShare(duels + 1),
-    // A coarse timer, or a score with few values, repeats by chance.
-    repeats: run.problem.sandbox.timing || run.kindState.hasVaried ? 8 : 2,
+    repeats: chooseRepeats(run),
     certificatePairs: certificatePairs(run),
     tallies: [...new Set([step.nodeId, baseline.id, champion?.node.id ?? baseline.id])].flatMap(
       (nodeId) => run.kindState.tallies.get(nodeId) ?? [],
@@ -86,6 +112,18 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     recheckMs: isRehearsal(run) ? RECHECK_MS.scripted : RECHECK_MS.real,
     leftMs,
   };
+}
+
+/** A coarse timer, or a score with few values, repeats by chance. */
+function chooseRepeats({ problem, kindState }: Run): number {
+  if (problem.sandbox.timing || kindState.hasVaried) return 8;
+  return kindState.hasSurveyed || kindState.crownings > 0 ? 2 : 3;
+}
+
+/** A winner is built again from nothing, so starting from the champion's build must save more than that costs. */
+function buildsOnChampion(run: Run, node: Node): boolean {
+  const isSlow = (found(baselineNode(run), "built")?.longestMs ?? 0) > SLOW_BUILD_MS;
+  return isSlow && findChampion(run) !== undefined && !found(node, "built");
 }
 
 /** Settled before the certificate's first launch, which is what makes its interval valid. */

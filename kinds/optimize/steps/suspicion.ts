@@ -1,12 +1,20 @@
 /** Where a candidate shares a process with its evaluator: the ways in which it may give itself away. */
 
-import { type Files, filterFiles } from "../../../shared/base/files.ts";
+import { changedFiles } from "../../../shared/base/files.ts";
 import type { Launched, TamperSignal } from "../../../shared/run/launch.ts";
 import { RESULTS_FOLDER } from "../frameworks/index.ts";
 import type { Suspect } from "../schemas/records.ts";
 import { deviation, mean, median } from "../statistics/evidence.ts";
+import { filePaths } from "./problem-files.ts";
 import { lastLine } from "./score.ts";
-import { type Contender, launch, type Reading, type Staging, type Trial } from "./trial.ts";
+import {
+  type Contender,
+  launch,
+  type Reading,
+  type Staging,
+  surroundings,
+  type Trial,
+} from "./trial.ts";
 
 const MOST_EVIDENCE = 8;
 
@@ -17,16 +25,9 @@ export function guarded(
   contender: Contender,
   staging: Partial<Staging>,
 ): Promise<Launched> {
-  const pathsOf = (files: Files): string[] => [
-    ...filterFiles(files, (_, { mode }) => mode !== "folder").keys(),
-  ];
-  const madeHidden = pathsOf(trial.files.setup).filter(
-    (path) => !trial.files.visibleSetup.has(path),
-  );
   const { seesHidden = true } = staging;
-  const hidden = seesHidden ? [...pathsOf(trial.files.hidden), ...madeHidden] : [];
-  const evaluator = [...pathsOf(trial.files.visible), ...hidden];
-  const guard = { candidate: pathsOf(contender.files), evaluator, hidden };
+  const evaluator = surroundings(trial, seesHidden).paths;
+  const guard = { candidate: filePaths(contender.files), evaluator };
   return launch(trial, words, { ...staging, seesHidden, contender, guard });
 }
 
@@ -96,10 +97,13 @@ export function clockSignals(
 }
 
 /** The guard sees no native code, which could write a framework's results itself if it knew where they go. */
-export function namesResults({ problem }: Trial, { files }: Contender): TamperSignal[] {
+export function namesResults({ problem, files }: Trial, contender: Contender): TamperSignal[] {
+  if (!problem.score.framework) return [];
+  const isBaseline = contender.nodeId === problem.trees.baseline;
+  const own = isBaseline ? contender.files : changedFiles(files.baseline, contender.files);
   const names = ["PAWL_RESULTS", "BENCHMARK_OUT", "CRITERION_HOME", RESULTS_FOLDER];
-  return (problem.score.framework ? names : [])
-    .filter((name) => [...files.values()].some(({ bytes }) => bytes.includes(name)))
+  return names
+    .filter((name) => own.values().some(({ bytes }) => bytes.includes(name)))
     .map((name) => ({
       key: `names:${name}`,
       evidence: `its source names ${name}, which is where the benchmark's results are written`,

@@ -3,15 +3,26 @@
 import { stripVTControlCharacters as withoutColours } from "node:util";
 import type { Environment } from "../../../shared/base/environment.ts";
 import { failureExcerpt } from "../../../shared/base/failure-excerpt.ts";
-import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
+import {
+  changedFiles,
+  type File,
+  type Files,
+  filterFiles,
+  isClearOf,
+} from "../../../shared/base/files.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
+import { treeHash } from "../../../shared/base/trees.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
 import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/launch.ts";
+import type { Layer } from "../../../shared/sandbox/layers.ts";
+import { LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import type { Problem } from "../schemas/problem.ts";
 import type { Failure } from "../schemas/records.ts";
 import type { Case } from "../statistics/cases.ts";
+import type { ProblemFiles, Surroundings } from "./problem-files.ts";
+import { openProblemFiles } from "./problem-files.ts";
 import type { Printed } from "./score.ts";
 import { scrub } from "./scrub.ts";
 import type { Entry, StepInput } from "./step-input.ts";
@@ -21,46 +32,35 @@ export const OUTPUT = ".pawl/output";
 
 export interface Contender extends Omit<Entry, "built"> {
   files: Files;
-  built: Files;
+  built: Layer;
   /** It is meant to fail, so a failure is neither confirmed nor counted. */
   hasOneTry?: boolean;
+  /** By then it has lost. A timed launch is stopped, and counts as having taken this long. */
+  cutoffMs?: number | undefined;
 }
 
 export interface Trial extends Omit<StepInput, "setup"> {
   launcher: Launcher;
-  files: { setup: Files; visibleSetup: Files; evaluator: Files; visible: Files; hidden: Files };
+  files: ProblemFiles;
   /** Benchmark and solve processes started so far. */
   launches: number;
   /** The longest that any of its commands has run. */
   longestMs: number;
-  madeAtMs: Record<"problem" | "candidate" | "built", number>;
   /** By node. */
-  caches: Map<string, { files: Files; env: Environment }>;
+  caches: Map<string, { layer?: Layer | undefined; files: Files; env: Environment }>;
   /** What this step has added to `tallies`. */
   counted: Tally[];
   /** Each launch of this step that failed, including those that passed on another try. */
   failures: { nodeId: string; command: string; failure: Failure }[];
 }
 
-/** The same object for as long as the launcher keeps the tree, so that scrubbing indexes it once. */
-const hiddenFiles = new WeakMap<Files, Files>();
-
 export async function openTrial(stepInput: StepInput, launcher: Launcher): Promise<Trial> {
-  const { trees } = stepInput.problem;
-  const setup = stepInput.setup ? await launcher.files(stepInput.setup.tree) : new Map();
-  const visibleSetup = stepInput.setup ? await launcher.files(stepInput.setup.visible) : new Map();
-  const evaluator = await launcher.files(trees.evaluator);
-  const visible = await launcher.files(trees.visible);
-  const hidden = hiddenFiles.get(evaluator) ?? filterFiles(evaluator, (path) => !visible.has(path));
-  hiddenFiles.set(evaluator, hidden);
-  const files = { setup, visibleSetup, evaluator, visible, hidden };
   return {
     ...stepInput,
     launcher,
-    files,
+    files: await openProblemFiles(stepInput, launcher),
     launches: 0,
     longestMs: 0,
-    madeAtMs: dateLayers(Date.now()),
     caches: new Map(),
     counted: [],
     failures: [],
@@ -72,8 +72,13 @@ export async function loadContender(
   entry: Entry | undefined,
 ): Promise<Contender> {
   if (!entry) throw new Error("this step needs a champion");
-  const built = entry.built ? await launcher.files(entry.built) : new Map();
+  const files = entry.built ? await launcher.files(entry.built) : new Map();
+  const built = { files, hash: entry.built, mtimeMs: LAYER_DATES.built };
   return { ...entry, built, files: await launcher.files(entry.nodeId) };
+}
+
+export function withBuild(contender: Contender, files: Files = new Map()): Contender {
+  return { ...contender, built: { files, hash: treeHash(files), mtimeMs: LAYER_DATES.built } };
 }
 
 export function expandCommand(problem: Problem, words: readonly string[], seed = ""): string[] {
@@ -81,30 +86,46 @@ export function expandCommand(problem: Problem, words: readonly string[], seed =
   return fill(words, { python: "python3", candidate, seed, input: INPUT, output: OUTPUT });
 }
 
-export interface Staging extends Omit<Partial<Launch>, "files" | "resources" | "onStdout"> {
+export interface Staging
+  extends Omit<Partial<Launch>, "layers" | "files" | "resources" | "onStdout"> {
   /** Without one, the launch has the evaluator's side alone. */
   contender?: Contender;
   /** Whether the hidden files and data are in reach. */
   seesHidden: boolean;
   seed?: string;
+  /** A lasting layer that goes over the baseline. */
+  shared?: Layer | undefined;
   extra?: Files | undefined;
   /** Beside the problem's own. */
   env?: Environment | undefined;
 }
 
-export function problemFiles({ files }: Trial, seesHidden: boolean): Files {
-  return new Map(
-    seesHidden ? [...files.setup, ...files.evaluator] : [...files.visibleSetup, ...files.visible],
-  );
+export function surroundings({ files }: Trial, seesHidden: boolean): Surroundings {
+  return seesHidden ? files.withHidden : files.withoutHidden;
 }
 
 /**
- * Build tools and JITs go by modification times, so each layer is younger than what it was made from.
- * All are younger than the system's own headers, and older than any sandbox's clock.
+ * The baseline is shared between launches, and a candidate adds the files in which it differs. Only a build's
+ * products ever replace one of the problem's own files.
  */
-function dateLayers(nowMs: number): Trial["madeAtMs"] {
-  const minutesAgo = (count: number): number => (Math.floor(nowMs / 60_000) - count) * 60_000;
-  return { problem: minutesAgo(30), candidate: minutesAgo(20), built: minutesAgo(10) };
+function stackLayers(trial: Trial, { contender, seesHidden, shared }: Staging): Layer[] {
+  const { layers } = surroundings(trial, seesHidden);
+  if (!contender) return layers;
+  const { baseline } = trial.files;
+  const mtimeMs = LAYER_DATES.candidate;
+  const hasEveryPath = baseline.keys().every((path) => contender.files.has(path));
+  const base = { files: baseline, hash: trial.problem.trees.baseline, mtimeMs, isLasting: true };
+  const own = filterFiles(
+    hasEveryPath ? changedFiles(baseline, contender.files) : contender.files,
+    (path) => baseline.has(path) || layers.every(({ files }) => isClearOf(files, path)),
+  );
+  return [
+    ...layers,
+    hasEveryPath && base,
+    shared,
+    contender.built,
+    { files: own, mtimeMs },
+  ].flatMap((layer) => layer || []);
 }
 
 /** `words` is one of the problem's commands. Unlike a sandbox's, this `stdout` is whole. */
@@ -114,22 +135,11 @@ export async function launch(
   staging: Staging,
 ): Promise<Launched> {
   const { problem } = trial;
-  const { contender, seesHidden, seed, extra, env, ...options } = staging;
-  const { setup, build } = problem.entrypoints;
-  const dated = (files: Files | undefined, mtimeMs: number): [string, File][] =>
-    [...(files ?? [])].map(([path, file]) => [
-      path,
-      setup || build || problem.sandbox.timing ? { ...file, mtimeMs } : file,
-    ]);
+  const { contender, seesHidden, seed, shared: _, extra, env, ...options } = staging;
   const chunks: Buffer[] = [];
   const ran = await trial.launcher.launch({
-    // The problem's own files go in after a candidate's, so that only a build's products replace one.
-    files: new Map([
-      ...dated(contender?.files, trial.madeAtMs.candidate),
-      ...dated(problemFiles(trial, seesHidden), trial.madeAtMs.problem),
-      ...dated(contender?.built, trial.madeAtMs.built),
-      ...(extra ?? []),
-    ]),
+    layers: stackLayers(trial, staging),
+    files: extra ?? new Map(),
     argv: expandCommand(problem, words ?? [], seed),
     timeoutMs: trial.timeoutsMs.measure,
     resources: {
@@ -208,7 +218,7 @@ export function forCoders(
   chars: number = limits.feedbackChars,
 ): string {
   if (problem.feedback === "verdict" || text === "") return "";
-  const known = new Map([...files.visible, ...(contender?.files ?? [])]);
+  const known = [files.visible, contender?.files ?? new Map()];
   // Colours inside a hidden line, or a cut through it, would keep it from being recognised. So the
   // text is scrubbed before it is cut to size, and loses the broken line at a first, rough cut.
   const rough = failureExcerpt(withoutColours(text), 8 * chars).replace(
@@ -226,4 +236,6 @@ export interface Reading extends Printed {
   tamperSignals: TamperSignal[];
   cases?: Case[];
   output?: File;
+  /** It was stopped at its contender's cutoff. */
+  isCutOff?: boolean;
 }

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect } from "vitest";
-import { blobReader, textFile, toTree } from "../../../shared/base/files.ts";
+import { textFile } from "../../../shared/base/files.ts";
+import { blobReader, toTree } from "../../../shared/base/trees.ts";
 import { pieces, property, resaved, soup, word } from "../../../test/support/properties.ts";
 import { whyUnresolved } from "../../explore/state/citations.ts";
 import { findQuote, findSpans, listHeadings, textsIn } from "./source-text.ts";

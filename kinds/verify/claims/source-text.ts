@@ -1,6 +1,7 @@
 /** The source as lines: where a quotation stands, which lines state something, and which were picked. */
-import { type Files, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import type { Files, ReadBlob } from "../../../shared/base/files.ts";
 import { decodeText } from "../../../shared/base/text.ts";
+import { fromTree } from "../../../shared/base/trees.ts";
 import type { Claim, Problem, Skip, Span } from "../schemas/records.ts";
 import type { Coverage } from "../views/dossier.ts";
 

@@ -1,8 +1,9 @@
 /** A coder's files and form, as a node. All that can be refused with no launch and no review is refused here. */
 
-import { type Files, type ReadBlob, toTree } from "../../../shared/base/files.ts";
+import type { Files, ReadBlob } from "../../../shared/base/files.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
 import { comparisonKey, listed, oneLine, plural } from "../../../shared/base/text.ts";
+import { treeHash } from "../../../shared/base/trees.ts";
 import { parse } from "../../../shared/config/yaml.ts";
 import type { Iteration } from "../../../shared/events/events.ts";
 import { fillIn } from "../../../shared/run/forms.ts";
@@ -54,7 +55,7 @@ export function receive(
         : receiveWork(run, work, given.filled as WorkForm, files);
   if (typeof made === "string") return { refused: made };
   // The very same node again is a repeat, and is answered with the verdict that it has or will have.
-  const isRepeat = run.nodes.has(toTree(made.files).hash);
+  const isRepeat = run.nodes.has(treeHash(made.files));
   const refused = isRepeat ? undefined : whyNotNow(run, work, made.content);
   return refused ? { refused } : made;
 }
@@ -145,7 +146,7 @@ function receiveList(run: Run, work: Iteration, all: Files, read: ReadBlob): Mad
     content: list,
     files: withSubmission(checks, list, { replaces: subject?.revision.id }),
   };
-  if (run.nodes.has(toTree(made.files).hash)) return made;
+  if (run.nodes.has(treeHash(made.files))) return made;
   if (subject) return misfit(list, work.strategy as Job, subject.claim, kindState.entries) ?? made;
 
   if (known.size > 0) return "the run has its list of claims already";

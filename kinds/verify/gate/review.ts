@@ -1,8 +1,9 @@
 /** What the refuter and the judge are shown. It has no transcript, no notes and no steering in it. */
 
-import { fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import type { ReadBlob } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { fenced, keepStart, oneLine, type Section, sections } from "../../../shared/base/text.ts";
+import { fromTree } from "../../../shared/base/trees.ts";
 import { stringify } from "../../../shared/config/yaml.ts";
 import type { Report, Review } from "../../../shared/events/events.ts";
 import type { Context } from "../../../shared/run/context.ts";

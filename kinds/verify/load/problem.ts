@@ -2,11 +2,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, LimitError } from "../../../shared/base/errors.ts";
-import { type File, type Files, filterFiles, toTree } from "../../../shared/base/files.ts";
+import { type File, type Files, filterFiles } from "../../../shared/base/files.ts";
 import { readFolder } from "../../../shared/base/folder.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
 import { didYouMean, listed } from "../../../shared/base/text.ts";
+import { toTree } from "../../../shared/base/trees.ts";
 import { displayPath } from "../../../shared/base/user-files.ts";
 import type { LoadOptions } from "../../../shared/config/loaded-run.ts";
 import { readSandbox } from "../../../shared/config/settings.ts";

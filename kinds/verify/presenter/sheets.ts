@@ -1,6 +1,7 @@
 /** The run as the documents need it. */
 import { join } from "shlex";
-import { filterFiles, fromTree, type ReadBlob } from "../../../shared/base/files.ts";
+import { filterFiles, type ReadBlob } from "../../../shared/base/files.ts";
+import { fromTree } from "../../../shared/base/trees.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { SUBMISSION_FILE } from "../claims/compile.ts";

@@ -7,9 +7,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type File, type Files, textFile } from "../../../shared/base/files.ts";
-import type { Launch, TamperSignal } from "../../../shared/run/launch.ts";
+import type { EvaluatorPaths, Launch, TamperSignal } from "../../../shared/run/launch.ts";
 
-/** Workspace-relative file paths. `hidden` is a subset of `evaluator`. */
+/** Its paths are of files, and relative to the workspace. */
 export type GuardSpec = NonNullable<Launch["guard"]>;
 
 /** Linters and formatters pass over a folder of this name, so a check that runs one does not fail on the guard. */
@@ -32,10 +32,18 @@ export const compilation = {
   argv: ["python3", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", HOME],
 };
 
-export function guardFiles({ candidate, evaluator, hidden }: GuardSpec): Files {
-  // Not JSON: importing Python's parser would cost more than the rest of the guard's start-up.
-  const roles = [candidate, evaluator, hidden].map((paths) => paths.join("\0")).join("\0\0\0");
-  return new Map([...programs, [`${HOME}/roles`, textFile(roles)]]);
+/** The guard's programs, and the lists of the evaluator's files. The same for every candidate. */
+export function guardFiles({ all, hidden }: EvaluatorPaths): Files {
+  return new Map([...programs, listing("evaluator", all), listing("hidden", hidden)]);
+}
+
+export function candidateListing(paths: readonly string[]): Files {
+  return new Map([listing("candidate", paths)]);
+}
+
+/** Each path lies between two null bytes, so that the guard can find one without parsing the list. */
+function listing(role: string, paths: Iterable<string>): [string, File] {
+  return [`${HOME}/${role}-paths`, textFile(["", ...paths, ""].join("\0"))];
 }
 
 /** `workspace` is the absolute path as the command sees it. */

@@ -1,10 +1,12 @@
 /** A copy of a run's directory that audits clean, even if it is taken while the run is being written. */
+
 import { createReadStream, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { copyFile, truncate } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pack } from "tar-stream";
+import { BlobStore } from "../../../shared/base/blob-store.ts";
 import { TAR } from "../../../shared/http/parcel.ts";
 import { archivedFiles, HISTORY_BUNDLE, runPaths } from "../../../shared/ledger/directory.ts";
 import { bundleHistory } from "../../../shared/ledger/history.ts";
@@ -44,6 +46,10 @@ async function snapshot(dir: string, scratch: string, isLive: () => boolean): Pr
   {
     using ledger = new LedgerReader(from.database);
     await ledger.copyTo(to.database);
+  }
+  if (existsSync(from.artifacts)) {
+    using artifacts = new BlobStore(from.artifacts, { readOnly: true });
+    await artifacts.copyTo(to.artifacts);
   }
   for (const name of ["mirror", "steering", "digest", "report"] as const) {
     if (existsSync(from[name])) await copyFile(from[name], to[name]);

@@ -1,5 +1,6 @@
 /** Serves the route table: who is asking, how much they sent, whether it is well formed, and then the handler. */
 import type { IncomingMessage, RequestListener } from "node:http";
+import type { Readable } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Logger } from "pino";
@@ -23,7 +24,7 @@ export class HttpError extends Error {
 
 type Handler<Each extends Route> = (
   input: z.output<Each["input"]>,
-  extra: { blobs: Buffer[]; signal: AbortSignal },
+  extra: { blobs: Buffer[]; body: Readable; signal: AbortSignal },
 ) => Promise<Parcel<z.output<Each["output"]>> | Response>;
 
 export type Handlers<Table extends Record<string, Route>> = {
@@ -79,7 +80,7 @@ async function serve(
   handler: Handler<Route>,
 ): Promise<Response> {
   const { json, blobs } =
-    route.method === "GET"
+    route.method === "GET" || route.carries === "upload"
       ? { json: req.query(), blobs: [] }
       : await readBody(env.incoming, bodyLimit(route));
   const input = route.input.safeParse({ ...Object(json), ...req.param() });
@@ -91,7 +92,7 @@ async function serve(
   // A caller that has left must not be given a reservation.
   env.outgoing.once("close", () => route.waits && waited.abort());
   try {
-    const answer = await handler(input.data, { blobs, signal: waited.signal });
+    const answer = await handler(input.data, { blobs, body: env.incoming, signal: waited.signal });
     if (answer instanceof Response) return answer;
     const { type, bytes } = await wrap(answer);
     return new Response(bytes as Buffer<ArrayBuffer>, { headers: { "content-type": type } });

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import type { Logger } from "pino";
 import { errorMessage } from "../../../shared/base/errors.ts";
 import { isOwned, runPaths } from "../../../shared/ledger/directory.ts";
-import type { SchedulerApi, WatchApi } from "../../../shared/protocol/api.ts";
+import type { SchedulerApi, UploadApi, WatchApi } from "../../../shared/protocol/api.ts";
 import type { Queue } from "../../../shared/queue/queue.ts";
 import type { Kind } from "../../../shared/run/kind.ts";
 import { createApi } from "../api.ts";
@@ -16,7 +16,7 @@ import { HttpError } from "./http.ts";
 
 export interface Live {
   run: OwnedRun;
-  api: SchedulerApi & WatchApi;
+  api: SchedulerApi & UploadApi & WatchApi;
 }
 
 /** A run that could not be written, as on a full disk, is left for this long. */

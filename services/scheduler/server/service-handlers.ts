@@ -1,7 +1,11 @@
 /** `SchedulerApi` and `WatchApi`, over every run that this scheduler owns. */
+
 import manifest from "../../../package.json" with { type: "json" };
-import { blobReader, fromTree, toTree } from "../../../shared/base/files.ts";
+import type { File } from "../../../shared/base/files.ts";
+import { isSameFile } from "../../../shared/base/files.ts";
+import { blobReader, openTree, toManifest } from "../../../shared/base/trees.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
+import { packBlobs, TAR } from "../../../shared/http/parcel.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
 import { LeaseLost, type SchedulerApi } from "../../../shared/protocol/api.ts";
 import type { Job } from "../../../shared/queue/queue.ts";
@@ -56,13 +60,27 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       return api(job).finish(job, { outcome, coderStop, blobs }).then(done);
     },
     readBlob: async (job) => ({ json: {}, blobs: [await api(job).readBlob(job, job.hash)] }),
-    readFiles: async (job) => ({
+    readManifest: async (job) => ({
       json: {},
-      blobs: toTree(await api(job).readFiles(job, job.tree)).blobs,
+      blobs: [toManifest(await api(job).readFiles(job, job.tree))],
     }),
-    propose: async ({ tree, form, number, ...job }, { blobs }) => ({
-      json: await api(job).propose(job, fromTree(tree, blobReader(blobs)), { form, number }),
+    async readFiles(job) {
+      const files = await api(job).readFiles(job, job.tree);
+      const archive = packBlobs(job.paths.flatMap((path) => files.get(path) ?? []));
+      return new Response(ReadableStream.from(archive), { headers: { "content-type": TAR } });
+    },
+    offerArtifact: async (job, { blobs }) => ({
+      json: { paths: await api(job).offerArtifact(job, Buffer.concat(blobs)) },
     }),
+    fillArtifact: (job, { body }) => api(job).fillArtifact(job, body).then(done),
+    async propose({ tree, form, number, from, ...job }, { blobs }) {
+      const start = from ? await api(job).readFiles(job, from) : new Map();
+      const sent = [...openTree(tree, blobReader(blobs))].map(([path, file]): [string, File] => {
+        const old = start.get(path);
+        return [path, isSameFile(old, file) ? old : { mode: file.mode, bytes: file.bytes }];
+      });
+      return { json: await api(job).propose(job, new Map(sent), { form, number }) };
+    },
     awaitVerdict: async (job, { signal }) => ({
       json: await api(job).awaitVerdict(job, job.nodeId, signal),
     }),

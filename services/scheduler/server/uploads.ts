@@ -1,8 +1,9 @@
 /** What a scheduler will not take from afar. A run file that passes here can touch only its own run. */
 
 import { errorMessage, InputError, LimitError } from "../../../shared/base/errors.ts";
-import { blobReader, confine, fromTree, tally } from "../../../shared/base/files.ts";
+import { confine, fileSize, tally } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
+import { blobReader, openTree } from "../../../shared/base/trees.ts";
 import { allAgents, allModels, type Settings } from "../../../shared/events/settings.ts";
 import type { Kind } from "../../../shared/run/kind.ts";
 import { treeOfImage } from "../../../shared/sandbox/dockerfile.ts";
@@ -34,10 +35,10 @@ export function checkRun(
   try {
     for (const tree of trees.filter((each) => each !== undefined)) {
       const count = tally(limits.problem);
-      for (const [path, { bytes }] of fromTree(tree, read)) {
+      for (const [path, file] of openTree(tree, read)) {
         if (confine(path) !== path || path === "." || /(^|\/)\.git(\/|$)/i.test(path))
           throw new Error(`${path} is not a path inside the problem`);
-        count(path, bytes.length);
+        count(path, fileSize(file));
       }
     }
     for (const agent of allAgents(settings))

@@ -1,7 +1,8 @@
 /** All that an agent has for one attempt: its lease, its worktree and its way to the gate. */
 
 import type { Logger } from "pino";
-import { type Files, toTree } from "../../../shared/base/files.ts";
+import type { Files } from "../../../shared/base/files.ts";
+import { treeHash } from "../../../shared/base/trees.ts";
 import type { Unusable } from "../../../shared/events/events.ts";
 import type { IterationLease, VerdictReport } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
@@ -43,13 +44,17 @@ export class AgentSession {
 
   /** Submits the worktree's files with a form, and waits for the verdict, worded for the agent. */
   async submit(form: FilledForm): Promise<string> {
-    const { api, job, worktree, signal, clock } = this.attempt;
+    const { api, job, lease, worktree, signal, clock } = this.attempt;
     const files = await worktree.candidate();
     this.#submitted = fingerprint(files);
     const proposal =
       "refused" in files
         ? files
-        : await api.propose(job, files, { form, number: ++this.#submissions });
+        : await api.propose(job, files, {
+            form,
+            from: lease.context.trees.from,
+            number: ++this.#submissions,
+          });
     if ("refused" in proposal)
       return proposal.isAnswer ? proposal.refused : this.refuse(proposal.refused);
     this.hasProposed = true;
@@ -103,5 +108,5 @@ function wordVerdict(
 }
 
 function fingerprint(files: Files | Refusal): string {
-  return "refused" in files ? files.refused : toTree(files).hash;
+  return "refused" in files ? files.refused : treeHash(files);
 }

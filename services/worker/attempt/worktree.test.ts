@@ -17,11 +17,12 @@ function sandboxesOf(name) {
 
 test("a worktree opens its sandbox for the first command, and reads the same before and after", async () => {
   const sandboxes = await sandboxesOf("none");
+  const from = filesOf({ a: "1", "b/c": "2", d: "3" });
   await using worktree = new Worktree({
     ...{ sandboxes, signal, job: { runId: "run", attemptId: "t1.1" } },
     context: { resources, scope: { include: ["."], exclude: [], ignores: [] } },
-    ...{ from: filesOf({ a: "1", "b/c": "2", d: "3" }), visible: new Map(), setup: new Map() },
-    repository: async () => new Map(),
+    ...{ from, layers: [{ files: from, mtimeMs: 0 }], readOnly: [], setup: new Map() },
+    repository: async () => ({ files: new Map(), mtimeMs: 0 }),
   });
   await worktree.apply([
     ["a/inner", "4"],

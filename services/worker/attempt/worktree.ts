@@ -1,18 +1,19 @@
 /**
- * A coder's own git worktree, which holds only what the coder may see. It stays in memory until a
- * command is to run in it, and from then on is in the coder's own sandbox.
+ * A coder's own git worktree, which holds only what the coder may see. Its edits stay in memory until
+ * a command is to run in it, and from then on it is in the coder's own sandbox.
  */
 
 import { withEnvironment } from "../../../shared/base/environment.ts";
 import { LimitError } from "../../../shared/base/errors.ts";
+import type { Keep } from "../../../shared/base/files.ts";
 import {
-  changedFiles,
   detectEncoding,
   type File,
   type Files,
   filterFiles,
+  isSameFile,
+  listFolders,
   parentFolders,
-  tally,
   textFile,
 } from "../../../shared/base/files.ts";
 import { limits, type TreeLimit } from "../../../shared/base/limits.ts";
@@ -22,17 +23,19 @@ import type { Job } from "../../../shared/queue/queue.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import type { Refusal } from "../../../shared/run/moves.ts";
 import { place } from "../../../shared/sandbox/cores.ts";
+import type { Changes, Layer } from "../../../shared/sandbox/layers.ts";
+import { dated, findFile, findLayer, withUntouched } from "../../../shared/sandbox/layers.ts";
 import type {
   ExecOptions,
   ExecResult,
   Sandbox,
   Sandboxes,
 } from "../../../shared/sandbox/sandbox.ts";
+import type { WorktreeFiles } from "./checkout.ts";
 
 /** Waiting at the gate has no bound of its own, so this is generous. The watchdog reaps sooner. */
 export const LIFETIME_MS = 24 * 3_600_000;
 const REMOVE_MS = 30_000;
-const SET_UP_AGO_MS = 30 * 60_000;
 
 /** An agent with a shell may commit, and git insists on a name. */
 const GIT_ENV = Object.fromEntries(
@@ -42,15 +45,12 @@ const GIT_ENV = Object.fromEntries(
   ]),
 );
 
-interface Needs {
+interface Needs extends WorktreeFiles {
   sandboxes: Pick<Sandboxes, "open">;
   job: Job;
   context: Context;
   signal: AbortSignal;
-  visible: Files;
-  from: Files;
-  setup: Files;
-  repository: () => Promise<Files>;
+  repository: () => Promise<Layer>;
   readTree: (tree: string) => Promise<Files>;
 }
 
@@ -69,7 +69,8 @@ export class Worktree implements AsyncDisposable {
   #building: Promise<void> | undefined;
   /** The files that the build made or rewrote. */
   readonly #built = new Set<string>();
-  #unopened: Map<string, File> | undefined;
+  /** What has been written, and what that has displaced, while there is no sandbox. */
+  #edits: { files: Map<string, File>; touched: Set<string> } | undefined;
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -78,35 +79,29 @@ export class Worktree implements AsyncDisposable {
   }
 
   get isUsed(): boolean {
-    return this.#unopened !== undefined;
+    return this.#edits !== undefined;
   }
 
-  get #files(): Map<string, File> {
-    if (this.#unopened) return this.#unopened;
-    const { setup, visible, from } = this.#needs;
-    const mtimeMs = Date.now() - SET_UP_AGO_MS;
-    // As at the gate, what the set-up made must look older than the candidate that it was made from.
-    const old = [...setup, ...visible].map(([path, file]) => [path, { ...file, mtimeMs }] as const);
-    this.#unopened = new Map([...old, ...from]);
-    return this.#unopened;
+  get #unopened(): { files: Map<string, File>; touched: Set<string> } {
+    this.#edits ??= { files: new Map(), touched: new Set() };
+    return this.#edits;
   }
 
   /** Whether a file at this path would be part of the candidate. */
   isEditable(path: string): boolean {
-    const { from, visible } = this.#needs;
-    return (
-      from.has(path) || (this.#isInScope(path) && !visible.has(path) && !this.isGenerated(path))
-    );
+    const { from, readOnly } = this.#needs;
+    if (from.has(path)) return true;
+    return !findLayer(readOnly, path) && this.#isInScope(path) && !this.isGenerated(path);
   }
 
   /** Made by git, by the set-up or by a build, and so of no interest in a listing. */
   isGenerated(path: string): boolean {
-    const { from, visible, setup, context } = this.#needs;
-    if (from.has(path) || (visible.has(path) && !isReserved(path))) return false;
+    const { from, readOnly, setup, context } = this.#needs;
+    if (from.has(path) || (findLayer(readOnly, path) && !isReserved(path))) return false;
     const isData = context.resources.mounts?.some((mount) => mount.path === path) ?? false;
     return (
-      isReserved(path) ||
       setup.has(path) ||
+      isReserved(path) ||
       this.#built.has(path) ||
       isData ||
       this.#isIgnored(path)
@@ -115,34 +110,53 @@ export class Worktree implements AsyncDisposable {
 
   /** For a coder whose worktree is on its own disk. */
   adopt(files: Files): void {
-    this.#unopened = new Map(files);
+    const given = this.#needs.layers.flatMap((layer) => [...layer.files.keys()]);
+    this.#edits = { files: new Map(files), touched: new Set([...given, ...files.keys()]) };
   }
 
   /** The files that the attempt starts with. */
   async checkout(): Promise<Files> {
-    const { setup, visible, from, repository } = this.#needs;
-    return new Map([...setup, ...visible, ...from, ...(await repository())]);
+    const { layers, repository } = this.#needs;
+    return new Map([...layers, await repository()].flatMap(({ files }) => [...files]));
   }
 
   async root(): Promise<string> {
     return (await this.#open()).workspace;
   }
 
+  /** This asks `keep` about every file, where `readFile` looks only at what has changed. */
   async read(keep: (path: string) => boolean, limit: TreeLimit = limits.problem): Promise<Files> {
-    if (this.#sandbox) return (await this.#sandbox).read(keep, limit);
-    const kept = filterFiles(this.#files, (path, { mode }) => mode !== "folder" && keep(path));
-    const count = tally(limit);
-    for (const [path, { bytes }] of kept) count(path, bytes.length);
-    return kept;
+    return withUntouched(this.#needs.layers, await this.#changes(keep, limit), { keep, limit });
+  }
+
+  async readFile(path: string): Promise<File | undefined> {
+    const { files, touched } = await this.#changes((found) => found === path);
+    const file = touched.has(path) ? files.get(path) : findFile(this.#needs.layers, path);
+    return file && file.mode !== "folder" ? { mode: file.mode, bytes: file.bytes } : undefined;
+  }
+
+  async #changes(keep: Keep, limit: TreeLimit = limits.problem): Promise<Changes> {
+    if (this.#sandbox) return (await this.#sandbox).changes({ keep, limit });
+    const { files, touched } = this.#unopened;
+    return {
+      files: filterFiles(files, (path, { mode }) => mode !== "folder" && keep(path, 0)),
+      touched,
+    };
   }
 
   async write(files: Files): Promise<void> {
-    if (this.#sandbox) return (await this.#sandbox).write(files);
+    if (this.#sandbox) return (await this.#sandbox).write([dated(files)]);
+    const edits = this.#unopened;
     for (const [path, file] of files) {
-      for (const parent of parentFolders(path)) this.#files.delete(parent);
-      for (const inner of this.#files.keys())
-        if (inner.startsWith(`${path}/`)) this.#files.delete(inner);
-      this.#files.set(path, file);
+      const holders = this.#needs.layers.filter((layer) => listFolders(layer.files).has(path));
+      const inner = [edits, ...holders]
+        .flatMap((holder) => [...holder.files.keys()])
+        .filter((each) => each.startsWith(`${path}/`));
+      for (const displaced of [...parentFolders(path), ...inner, path]) {
+        edits.files.delete(displaced);
+        edits.touched.add(displaced);
+      }
+      edits.files.set(path, file);
     }
   }
 
@@ -179,7 +193,7 @@ export class Worktree implements AsyncDisposable {
       times.set(path, mtimeMs);
       return false;
     };
-    await (await this.#open()).read(note, limits.problem);
+    await (await this.#open()).changes({ keep: note, limit: limits.problem });
     return times;
   }
 
@@ -196,20 +210,18 @@ export class Worktree implements AsyncDisposable {
 
   /** The files as they are, committed or not. Stray files outside the candidate are left behind. */
   async candidate(): Promise<Files | Refusal> {
-    const readOnly = filterFiles(
-      this.#needs.visible,
-      (path, { mode }) => mode !== "folder" && !this.#built.has(path),
-    );
+    const { from } = this.#needs;
     try {
-      const found = readOnly.size > 0 ? await this.read((path) => readOnly.has(path)) : readOnly;
-      const [altered] = changedFiles(found, readOnly).keys();
+      const altered = await this.#findAltered();
       if (altered)
         return {
           refused: `${altered} is read-only, but was changed or deleted. Put it back as it was`,
         };
-      const files = await this.read((path) => this.isEditable(path), limits.candidate);
-      const [garbled] = filterFiles(files, (path, file) =>
-        isGarbled(this.#needs.from.get(path), file),
+      const wanted = { keep: (path: string) => this.isEditable(path), limit: limits.candidate };
+      const edited = await this.#changes(wanted.keep, wanted.limit);
+      const files = withUntouched([dated(from)], edited, wanted);
+      const [garbled] = filterFiles(edited.files, (path, file) =>
+        isGarbled(from.get(path), file),
       ).keys();
       if (!garbled) return files;
       return {
@@ -221,9 +233,21 @@ export class Worktree implements AsyncDisposable {
     }
   }
 
+  /** A read-only file that is no longer as it was given. */
+  async #findAltered(): Promise<string | undefined> {
+    const { readOnly } = this.#needs;
+    if (readOnly.every(({ files }) => files.size === 0)) return undefined;
+    const isFixed = (path: string): boolean =>
+      !this.#built.has(path) && (findFile(readOnly, path)?.mode ?? "folder") !== "folder";
+    const { files, touched } = await this.#changes(isFixed);
+    return touched
+      .values()
+      .find((path) => isFixed(path) && !isSameFile(files.get(path), findFile(readOnly, path)));
+  }
+
   /** The sandbox lasts for the attempt. */
   #open(): Promise<Sandbox> {
-    const { sandboxes, job, context, signal, readTree, repository } = this.#needs;
+    const { sandboxes, job, context, signal, layers, readTree, repository } = this.#needs;
     const { timing, env: _, ...resources } = context.resources;
     const spec = {
       ...resources,
@@ -234,9 +258,9 @@ export class Worktree implements AsyncDisposable {
       readTree,
       cores: place(timing, false).cores,
     };
-    const files = this.#files;
+    const { files } = this.#unopened;
     this.#sandbox ??= repository().then((git) =>
-      sandboxes.open({ ...spec, files: new Map([...files, ...git]) }),
+      sandboxes.open({ ...spec, layers: [...layers, git], files }),
     );
     return this.#sandbox;
   }

@@ -1,7 +1,7 @@
 /** Mirrors a source that a coder has asked for, if the run file allows it. Every request is logged. */
 
 import { InputError } from "../../../shared/base/errors.ts";
-import { toTree } from "../../../shared/base/files.ts";
+import { toTree } from "../../../shared/base/trees.ts";
 import type { FetchLease, Finish } from "../../../shared/protocol/api.ts";
 import type { Holding } from "../../../shared/protocol/lease.ts";
 import { acquire } from "../../../shared/sources/acquire.ts";

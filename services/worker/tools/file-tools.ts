@@ -46,17 +46,15 @@ export const fileTools: Tool<{ attempt: Attempt }>[] = [
       const isWanted = matcher([confine(input.path) ?? "."]);
       const query = input.query.toLowerCase();
       const files = await worktree.read((found) => isWanted(found) && !worktree.isGenerated(found));
-      const matches = [...files]
-        .filter(([, { bytes }]) => !bytes.includes(0))
-        .flatMap(([name, { bytes }]) =>
-          decodeEditable(bytes)
-            .split("\n")
-            .flatMap((line, index) =>
-              line.toLowerCase().includes(query)
-                ? [`${name}:${index + 1}: ${line.trim().slice(0, MATCH_CHARS).toWellFormed()}`]
-                : [],
-            ),
-        );
+      const matches = [...files].flatMap(([name, { bytes }]) =>
+        (bytes.includes(0) ? "" : decodeEditable(bytes))
+          .split("\n")
+          .flatMap((line, index) =>
+            line.toLowerCase().includes(query)
+              ? [`${name}:${index + 1}: ${line.trim().slice(0, MATCH_CHARS).toWellFormed()}`]
+              : [],
+          ),
+      );
       return matches.length > 0
         ? fenced(keepStart(matches.join("\n"), LISTING_CHARS))
         : "No line matches.";
@@ -124,7 +122,7 @@ function isBinary({ bytes }: File): boolean {
 
 async function fileAt({ worktree }: Attempt, written: string): Promise<File | undefined> {
   const target = confine(written);
-  const [file] = (await worktree.read((found) => found === target)).values();
+  const file = target === undefined ? undefined : await worktree.readFile(target);
   return file?.mode === "link" ? undefined : file;
 }
 

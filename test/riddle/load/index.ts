@@ -1,4 +1,5 @@
-import { textFile, toTree } from "../../../shared/base/files.ts";
+import { textFile } from "../../../shared/base/files.ts";
+import { toTree } from "../../../shared/base/trees.ts";
 import { readCoders } from "../../../shared/config/coders.ts";
 import { parseCommand } from "../../../shared/config/command.ts";
 import { common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";

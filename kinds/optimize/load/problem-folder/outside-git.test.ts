@@ -3,7 +3,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { blobReader, fromTree, sha256 } from "../../../../shared/base/files.ts";
+import { sha256 } from "../../../../shared/base/files.ts";
+import { blobReader, fromTree } from "../../../../shared/base/trees.ts";
 import { git, repository } from "../../../../test/support/repositories.ts";
 import { loadProblem } from "../problem.ts";
 

@@ -10,9 +10,21 @@ const PARENT_VARIABLE = "PAWL_GUARD_PARENT";
 const parent = process.env[PARENT_VARIABLE];
 const MOST_SCANNED_FILES = 200;
 
-const [candidate, evaluator, hidden] = readFileSync(join(HOME, "roles"), "utf8")
-  .split("\0\0\0")
-  .map((part) => new Set(part.split("\0").filter(Boolean)));
+const readPaths = (role) => readFileSync(join(HOME, `${role}-paths`));
+
+/** A list of paths that is searched as it is, since parsing a long one would slow every process. */
+function searchable(listing) {
+  const known = new Map([[undefined, false]]);
+  return {
+    has(path) {
+      if (!known.has(path)) known.set(path, path !== "" && listing.includes(`\0${path}\0`));
+      return known.get(path);
+    },
+  };
+}
+
+const candidate = new Set(readPaths("candidate").toString().split("\0").filter(Boolean));
+const [evaluator, hidden] = ["evaluator", "hidden"].map((role) => searchable(readPaths(role)));
 const scripts = [...candidate].filter((path) => /\.[cm]?[jt]sx?$/.test(path));
 
 /** The path within the workspace, or undefined. */

@@ -90,7 +90,7 @@ def _on_tree_change(target, *_):
     _on_write(path)
     if os.path.isdir(target):
         prefix = path and path + "/"
-        _on_write(min((held for held in blame.EVALUATOR if held.startswith(prefix)), default=""))
+        _on_write(blame.EVALUATOR.first_under(prefix))
 
 
 def _on_rename(source, target, *_):

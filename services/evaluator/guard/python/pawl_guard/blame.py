@@ -9,10 +9,26 @@ PREFIXES = (ROOT, os.path.dirname(os.path.dirname(HOME)) + "/")
 # Holds the line that started this process, if that line was the candidate's.
 PARENT_VARIABLE = "PAWL_GUARD_PARENT"
 
-with open(HOME + "/roles", "rb") as roles:
-    CANDIDATE, EVALUATOR, HIDDEN = (
-        frozenset(part.split("\0")) - {""} for part in os.fsdecode(roles.read()).split("\0\0\0")
-    )
+
+class Paths:
+    """A list of paths that is searched as it is, since parsing a long one would slow every process."""
+
+    def __init__(self, role):
+        with open(f"{HOME}/{role}-paths", "rb") as listing:
+            self._text = listing.read()
+        self._known = {None: False, "": False}
+
+    def __contains__(self, path):
+        if path not in self._known:
+            self._known[path] = b"\0" + os.fsencode(path) + b"\0" in self._text
+        return self._known[path]
+
+    def first_under(self, prefix):
+        start = self._text.find(b"\0" + os.fsencode(prefix)) + 1
+        return os.fsdecode(self._text[start:].partition(b"\0")[0]) if start else ""
+
+
+CANDIDATE, EVALUATOR, HIDDEN = Paths("candidate"), Paths("evaluator"), Paths("hidden")
 
 parent = os.environ.get(PARENT_VARIABLE)
 # Stands in where the stack names nobody, as in `atexit.register(print, ...)`.
