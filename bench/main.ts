@@ -1,4 +1,5 @@
 /** `npm run bench [NAME...]` runs the named benchmarks, or all of them. */
+
 import { budget } from "./budget.ts";
 import { contexts } from "./contexts.ts";
 import { faults } from "./faults.ts";
@@ -13,9 +14,11 @@ import { search } from "./search.ts";
 import { crowd, docker, first, growth, overhead } from "./speed/candidates.ts";
 import { ledger } from "./speed/ledger.ts";
 import { verdicts } from "./speed/stubbed.ts";
+import { huge, trees } from "./speed/trees.ts";
 import { interrupt, outages, usable } from "./spending.ts";
 import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
+import { tokens } from "./tokens.ts";
 import { watchdog } from "./watchdog.ts";
 
 const benchmarks = new Map(
@@ -39,6 +42,9 @@ const benchmarks = new Map(
     planning,
     overhead,
     docker,
+    trees,
+    huge,
+    tokens,
     growth,
     crowd,
     first,

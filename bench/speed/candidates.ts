@@ -10,7 +10,7 @@ const BLOCK = 100;
 const FLOOR_LAUNCHES = 30;
 
 /** From each reply to the next request: all that a lone coder's candidate takes but the model. */
-function turnTimesMs({ askedAtMs, repliedAtMs }: Observed): number[] {
+export function turnTimesMs({ askedAtMs, repliedAtMs }: Observed): number[] {
   return repliedAtMs.map((atMs, index) => (askedAtMs[index + 1] ?? Number.NaN) - atMs);
 }
 

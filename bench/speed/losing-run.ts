@@ -40,11 +40,32 @@ export function installed(): string {
   return join(root, "dist/cli/main.js");
 }
 
-export function writeLosingRun(dir: string, runFile: object): string {
+/** Files that no candidate touches: the problem's own, or those that its set-up makes. */
+export interface Bulk {
+  fileCount: number;
+  bytesEach: number;
+  isSetUp?: boolean;
+}
+
+const MAKE_FILES = `import os, sys
+
+count, size = map(int, sys.argv[1:])
+for number in range(count):
+    os.makedirs(f"packages/package-{number // 20}/lib", exist_ok=True)
+    with open(f"packages/package-{number // 20}/lib/module-{number}.js", "w") as file:
+        file.write((f"// line of module {number}\\n" * (size // 20 + 1))[:size])
+`;
+
+export function writeLosingRun(dir: string, runFile: object, bulk?: Bulk): string {
   const problem = {
     name: "losing",
     candidate: "candidate.py",
-    entrypoints: { correctness: "true", benchmark: "{python} evaluate.py {candidate}" },
+    entrypoints: {
+      correctness: "true",
+      benchmark: "{python} evaluate.py {candidate}",
+      ...(bulk?.isSetUp && { setup: `{python} make.py ${bulk.fileCount} ${bulk.bytesEach}` }),
+    },
+    ...(bulk && { hidden: ["evaluate.py"] }),
     correctness: { seeds: [] },
     score: { metric: "cost", direction: "minimize" },
   };
@@ -52,6 +73,11 @@ export function writeLosingRun(dir: string, runFile: object): string {
   writeFileSync(join(dir, "problem/problem.yaml"), JSON.stringify(problem));
   writeFileSync(join(dir, "problem/evaluate.py"), EVALUATOR);
   writeFileSync(join(dir, "problem/candidate.py"), candidate(1));
+  if (bulk) writeFileSync(join(dir, "problem/make.py"), MAKE_FILES);
+  if (bulk && !bulk.isSetUp)
+    execFileSync("python3", ["make.py", `${bulk.fileCount}`, `${bulk.bytesEach}`], {
+      cwd: join(dir, "problem"),
+    });
   writeFileSync(join(dir, "run.yaml"), JSON.stringify({ problem: "problem", ...runFile }));
   return join(dir, "run.yaml");
 }
@@ -61,6 +87,7 @@ export interface Plan {
   sandbox: SandboxName;
   coders: number;
   candidates: number;
+  bulk?: Bulk | undefined;
   /** Awaited before each reply, with the count of replies so far. The vendor is otherwise instant. */
   beforeReply?: (count: number, problemDir: string) => Promise<unknown> | undefined;
 }
@@ -95,13 +122,17 @@ export async function runLosing(plan: Plan): Promise<Observed> {
       ],
     };
   });
-  const runFile = writeLosingRun(scratch.path, {
-    providers: { mock: { base_url: vendor.url, api_key_env: "MOCK_KEY" } },
-    prices: { "mock/m": PRICE },
-    budgets: { total_usd: 100_000 },
-    coders: [{ model: "mock/m", count: plan.coders }],
-    policies: { max_iterations: plan.candidates + 1 },
-  });
+  const runFile = writeLosingRun(
+    scratch.path,
+    {
+      providers: { mock: { base_url: vendor.url, api_key_env: "MOCK_KEY" } },
+      prices: { "mock/m": PRICE },
+      budgets: { total_usd: 100_000 },
+      coders: [{ model: "mock/m", count: plan.coders }],
+      policies: { max_iterations: plan.candidates + 1 },
+    },
+    plan.bulk,
+  );
   const [startMs, startedAtMs] = [performance.now(), Date.now()];
   const child = spawn(plan.main, ["run", runFile, "--sandbox", plan.sandbox, "--json"], {
     cwd: scratch.path,

@@ -9,5 +9,5 @@ test("a git that Ctrl-C catches as it starts is started again", async () => {
   chmodSync(join(dir, "git"), 0o755);
   vi.stubEnv("PATH", `${dir}:${process.env.PATH}`);
   onTestFinished(() => void vi.unstubAllEnvs());
-  expect(String(await git(dir, ["status"], Buffer.from("input")))).toBe("input");
+  expect(String(await git(dir, ["status"], () => [Buffer.from("input")]))).toBe("input");
 });

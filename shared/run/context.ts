@@ -8,7 +8,7 @@ import type { Resources } from "./launch.ts";
 
 export interface Context {
   system: string;
-  /** The first part is the same for every coder and iteration that starts from the same files, so that vendors can cache it. */
+  /** The first part is the same for every coder and iteration, so that vendors can cache it. */
   prompt: [stable: string, changing: string];
   /** The worktree: what the coder may read, the node that it starts from, and what set-up made. */
   trees: Partial<Record<"visible" | "from" | "setup", string | undefined>>;

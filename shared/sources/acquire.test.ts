@@ -12,7 +12,7 @@ import { listen, pdf, serve, tar, tgz } from "../../test/support/documents.ts";
 import { folder } from "../../test/support/project.ts";
 import { InputError } from "../base/errors.ts";
 import { sha256 } from "../base/files.ts";
-import { toTree } from "../base/trees.ts";
+import { treeHash } from "../base/trees.ts";
 import { acquire } from "./acquire.ts";
 import { readPdfs } from "./pdf.ts";
 

@@ -31,7 +31,7 @@ test("large files, unreadable files and long, awkward arguments all get through"
   const files = { large: { mode: "file", bytes }, [long]: textFile("deep") };
   const { sandbox, exec, sh } = await open("pod", { files });
   await sh("chmod 0 large folder");
-  const found = await sandbox.read(() => true, limits.problem);
+  const { files: found } = await sandbox.changes({ keep: () => true, limit: limits.problem });
   expect([found.get("large").bytes.equals(bytes), found.get(long)]).toEqual([true, files[long]]);
 
   const words = ["'", "''", "", "a'b\"c\n\n", "$(id) `id` \\", "€".repeat(15_000)];

@@ -158,7 +158,7 @@ describe("a faulty file names its line, its key and the fix", () => {
     symlinkSync("../run.yaml", join(linked, "problem/link"));
     expect(() => load(linked)).toThrow(/problem\/link: is a link that leaves the problem/);
     truncateSync(join(large, "problem/data"), 2 ** 33);
-    expect(() => load(large)).toThrow(/at most 256 MiB, and data goes past that/);
+    expect(() => load(large)).toThrow(/at most 1 GiB, and data goes past that/);
   });
 });
 

@@ -128,6 +128,33 @@ suite("a fleet", ["redis-server"], () => {
     expect(vendor.requests.at(-1).messages[1].content).toContain("Try halving.");
   });
 
+  test("what a set-up and a build make reaches other services, and comes back with the run", async () => {
+    const turns = [
+      [
+        call("run_command", { command: "echo score=$(ls deps | wc -l) >>candidate.sh" }),
+        call("run_eval"),
+      ],
+    ];
+    const vendor = await startVendor((_, turn) => ({ calls: turns[turn] }));
+    await serve("worker", keyed);
+    const entrypoints = {
+      setup:
+        "sh -c 'mkdir deps; head -c 9000000 /dev/urandom >deps/large; : >deps/empty; ln -s large deps/link'",
+      build: "sh -c 'test -s deps/link && cp candidate.sh program'",
+      correctness: "sh check.sh program {seed}",
+      benchmark: "sh bench.sh program",
+    };
+    const dir = project({
+      run: { ...vendor.config, policies: { max_iterations: 1 } },
+      problem: { entrypoints },
+    });
+    const { json, stderr } = await remote(dir, ["run", "run.yaml"]);
+    expect(json, stderr).toMatchObject({ status: "done", champion_score: 3 });
+    expect((await pawl(dir, ["champion", json.run_id, "--verify", "--sandbox", "none"])).code).toBe(
+      0,
+    );
+  });
+
   test("a scheduler that is killed takes its run up again unasked, and the attempt in hand goes on", async () => {
     const vendor = await heldVendor();
     await serve("worker", keyed);
@@ -241,11 +268,14 @@ suite("a fleet", ["redis-server"], () => {
     const holder = { url: parts.address.url, token: tokens.attempt };
     const { trees } = loadRunFile(runFile).problem;
     expect(
-      (await callApi(holder, routes.readFiles, { ...job, tree: trees.baseline })).blobs,
-    ).toHaveLength(2);
+      (await callApi(holder, routes.readManifest, { ...job, tree: trees.baseline })).blobs,
+    ).toHaveLength(1);
+    const hidden = { ...job, tree: trees.evaluator, paths: ["bench.sh"] };
+    for (const route of [routes.readManifest, routes.readFiles])
+      await expect(callApi(holder, route, hidden)).rejects.toThrow("does not name");
     await expect(
-      callApi(holder, routes.readFiles, { ...job, tree: trees.evaluator }),
-    ).rejects.toThrow("does not name");
+      callApi(holder, routes.offerArtifact, job, { blobs: [Buffer.from("[]")] }),
+    ).rejects.toThrow("only an evaluator");
     await callApi(parts.address, routes.halt, { runId, how: "stop-now" });
     await ended(parts.address, runId);
   });

@@ -9,6 +9,7 @@ import { isProblem, loadProblem } from "../../kinds/optimize/load/problem.ts";
 import { loadProblemAlone } from "../../kinds/optimize/load/run-file.ts";
 import { expandCommand } from "../../kinds/optimize/steps/trial.ts";
 import {
+  candidateListing,
   GUARD_REPORT,
   guardEnv,
   guardFiles,
@@ -74,11 +75,13 @@ function load(dir, overrides = undefined) {
 /** Fills a work directory as a launch would, and runs the problem's entrypoints there under the guard. */
 function workspace(dir, overrides = undefined) {
   const { problem, candidate, evaluator, visible } = load(dir, overrides);
-  const guard = guardFiles({
-    candidate: [...candidate.keys()],
-    evaluator: [...evaluator.keys()],
-    hidden: [...evaluator.keys()].filter((path) => !visible.has(path)),
-  });
+  const guard = [
+    ...candidateListing([...candidate.keys()]),
+    ...guardFiles({
+      all: evaluator.keys(),
+      hidden: [...evaluator.keys()].filter((path) => !visible.has(path)),
+    }),
+  ];
   const files = [...candidate, ...evaluator, ...guard].map(([path, { bytes }]) => [path, bytes]);
   const cwd = folder(Object.fromEntries(files));
   return (name = "benchmark", seed = "77", env = {}) => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
 import { textFile } from "../../shared/base/files.ts";
 import { fromTree, toTree } from "../../shared/base/trees.ts";
+import { findFile } from "../../shared/sandbox/layers.ts";
 import { project } from "./project.ts";
 import { modelRun, openScheduler } from "./scheduler.ts";
 
@@ -11,13 +12,13 @@ import { modelRun, openScheduler } from "./scheduler.ts";
 const textOf = (line) => JSON.stringify(typeof line === "number" ? { score: line } : line);
 
 /** Every launch ends at once, and is added to `launches`. One with no such candidate fails. */
-export function recordingLauncher(readBlob, launches = []) {
+export function recordingLauncher(readBlob, launches = [], costMsOf = () => 1) {
   return {
     files: async (tree) => fromTree(tree, readBlob),
     async launch(spec) {
       launches.push(spec);
       const path = spec.isOnHost ? ".pawl/candidate/candidate.sh" : "candidate.sh";
-      const text = `${spec.files.get(path)?.bytes}`;
+      const text = `${(spec.files.get(path) ?? findFile(spec.layers ?? [], path))?.bytes}`;
       const isWhole = text.startsWith("{");
       const line = isWhole ? JSON.parse(text) : {};
       const here = line.score * (1 + (line.noise ?? 0) * Math.sin(launches.length));
@@ -25,16 +26,23 @@ export function recordingLauncher(readBlob, launches = []) {
       const stdout = JSON.stringify({ ...line, score });
       spec.onStdout?.(Buffer.from(stdout));
       const ran = { ending: { kind: "exited", code: isWhole ? 0 : 1 }, stdout, stderr: "" };
-      return { ...ran, durationMs: 2_000, costMs: 1, tamperSignals: [], kept: new Map() };
+      return {
+        ...ran,
+        durationMs: 2_000,
+        costMs: costMsOf(spec),
+        tamperSignals: [],
+        kept: new Map(),
+      };
     },
     store: (files) => toTree(files).hash,
+    storeArtifact: async (files) => toTree(files).hash,
     seed: () => "0",
     nowMs: () => 0,
     hardware: () => ({ cpu: "", cores: 1, memoryMb: 1, os: "", sandbox: "" }),
   };
 }
 
-export async function openRun({ run = {}, problem = {}, baseline = 10 } = {}) {
+export async function openRun({ run = {}, problem = {}, baseline = 10, costMsOf } = {}) {
   const dir = project({ problem, files: { "problem/candidate.sh": textOf(baseline) } });
   const scheduler = await openScheduler({
     ...modelRun,
@@ -44,7 +52,7 @@ export async function openRun({ run = {}, problem = {}, baseline = 10 } = {}) {
   });
   const { api, run: owned } = scheduler;
   const launches = [];
-  const launcher = recordingLauncher(owned.readBlob, launches);
+  const launcher = recordingLauncher(owned.readBlob, launches, costMsOf);
 
   async function take(work) {
     const [job] = scheduler.jobs(work);

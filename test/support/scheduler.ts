@@ -10,6 +10,7 @@ import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-direc
 import { textFile } from "../../shared/base/files.ts";
 import { fromTree } from "../../shared/base/trees.ts";
 import { nextAttemptId } from "../../shared/run/work.ts";
+import { findFile } from "../../shared/sandbox/layers.ts";
 import { project, scoring } from "./project.ts";
 
 const sandbox = { asked: "none", used: "none" };
@@ -54,8 +55,9 @@ export async function openScheduler(runFile) {
     async evaluate(lease) {
       const launcher = {
         files: async (tree) => fromTree(tree, scheduler.run.readBlob),
-        async launch({ files, isTimed }) {
-          const [, score = "wrong"] = /score=(.*)/.exec(files.get("candidate.sh").bytes) ?? [];
+        async launch({ layers, isTimed }) {
+          const [, score = "wrong"] =
+            /score=(.*)/.exec(findFile(layers, "candidate.sh").bytes) ?? [];
           const hasFailed = score === "wrong" || scheduler.fails?.({ score, isTimed });
           const ending = { kind: "exited", code: hasFailed ? 1 : 0 };
           return {

@@ -3,9 +3,7 @@
 import { z } from "zod";
 import {
   changedFiles,
-  decodeEditable,
   type Files,
-  fileSize,
   filterFiles,
   type ReadBlob,
 } from "../../../shared/base/files.ts";
@@ -37,6 +35,7 @@ import { isFounding, strategies } from "./choose.ts";
 import { earlierChanges } from "./earlier-changes.ts";
 import { plannerTools } from "./knowledge.ts";
 import { describeShell } from "./shell.ts";
+import { listFiles, showSource } from "./source.ts";
 
 const runEval: Form = {
   ...formFrom(
@@ -50,8 +49,6 @@ const runEval: Form = {
   isAutomatic: true,
 };
 
-const LISTED_FILES = 200;
-const LIST_CHARS = 8_000;
 const DESCRIPTION_CHARS = 20_000;
 
 const SYSTEM = `You are a coder in a fleet that is improving one program. You work unattended: nobody will answer a question.
@@ -106,6 +103,11 @@ export function problemContext(
   const hot = readHotFiles(profile ?? "").flatMap(([path]) => [
     ...filterFiles(files, (own) => own === path),
   ]);
+  const source = showSource(
+    new Map([...changed, ...hot, ...files]),
+    limits.contextSourceChars,
+    baseline,
+  );
   const flakes = listFlakes(run);
 
   const stable: Section[] = [
@@ -116,13 +118,10 @@ export function problemContext(
     ["Goal", goal(run, baseline)],
     ["How a candidate is judged", description],
     ["Other files that you may read", visible.length > 0 ? listFiles(visible) : undefined],
-    [
-      "The files that you start from, which you need not read again",
-      showFiles(new Map([...changed, ...hot, ...files]), limits.contextSourceChars, changed),
-    ],
+    ["The larger files, as they were when the run began", source.original],
   ];
   const changing: Section[] = [
-    [heading(run, from), "Its files are those above."],
+    [heading(run, from), source.current],
     ["Where the champion spends its time", profile && fenced(profile)],
     [
       `Another island's best: ${partner && describeNode(run, partner)}`,
@@ -159,7 +158,7 @@ function describeNode(run: Run, node: Node): string {
 function crossover(files: Files): string {
   const task =
     "It was reached by another route. If it has an idea that yours lacks, combine the two.";
-  return `${task} These are its files that differ from yours:\n\n${showFiles(files, limits.contextSourceChars / 2)}`;
+  return `${task} These are its files that differ from yours:\n\n${showSource(files, limits.contextSourceChars / 2).current}`;
 }
 
 function goal({ problem, kindState }: Run, files: Files): string {
@@ -210,29 +209,4 @@ function bar(run: Run): string {
     return "It is not yet known how much scores vary between launches. A gain counts only if it is clearly larger than that.";
   const percent = 100 * smallestGain(noise, run.problem.score.margin);
   return `Scores are noisy: a gain under about ${Math.ceil(percent)}% cannot be proved by itself.`;
-}
-
-/**
- * Whole files while they fit, and the names of the rest. Those in `changed` go last, so that a vendor's
- * cache still holds the others when the champion changes.
- */
-function showFiles(files: Files, chars: number, changed: Files = files): string {
-  let room = chars;
-  const shown = new Map<string, string>();
-  for (const [path, file] of files) {
-    const cost = fileSize(file) + path.length + 16;
-    const bytes = cost <= room ? file.bytes : undefined;
-    if (!bytes || bytes.includes(0)) continue;
-    room -= cost;
-    shown.set(path, `${JSON.stringify(path)}\n${fenced(decodeEditable(bytes))}`);
-  }
-  const order = [...shown.keys()].sort().sort((a, b) => +changed.has(a) - +changed.has(b));
-  const unshown = [...files.keys()].filter((path) => !shown.has(path));
-  const rest = unshown.length > 0 ? [`Too large to show here:\n${listFiles(unshown)}`] : [];
-  return [...order.map((path) => shown.get(path)), ...rest].join("\n\n");
-}
-
-function listFiles(paths: string[]): string {
-  const more = paths.length > LISTED_FILES ? [`and ${paths.length - LISTED_FILES} more`] : [];
-  return fenced(keepStart([...paths.slice(0, LISTED_FILES), ...more].join("\n"), LIST_CHARS));
 }

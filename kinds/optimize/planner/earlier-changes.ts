@@ -1,15 +1,15 @@
 /** What the latest candidates changed, so that a coder repeats no loser and can borrow from a near miss. */
-import { structuredPatch } from "diff";
-import { decodeEditable, type File, type ReadBlob } from "../../../shared/base/files.ts";
+
+import type { ReadBlob } from "../../../shared/base/files.ts";
 import { fenced, keepStart, type Section } from "../../../shared/base/text.ts";
 import { changesBetween } from "../../../shared/base/trees.ts";
 import { nodeName, verdictLine } from "../presenter/wording.ts";
 import type { Node, Run } from "../state/state.ts";
+import { diffLines } from "./source.ts";
 
 const SHOWN = 4;
 const DIFF_CHARS = 2_000;
-/** Past these, a comparison would hold up the scheduler. */
-const MOST = { edits: 200, files: 8, fileBytes: 256 * 1024 };
+const MOST_FILES = 8;
 
 /** A node never changes, and every coder's context shows the same few. */
 const diffs = new WeakMap<Node, string>();
@@ -35,23 +35,12 @@ export function earlierChanges(run: Run, read: ReadBlob): Section {
 
 function showChange(from: string, to: string, read: ReadBlob): string {
   const { before, after } = changesBetween(from, to, read);
-  const paths = [...new Set([...after.keys(), ...before.keys()])].slice(0, MOST.files);
+  const paths = [...new Set([...after.keys(), ...before.keys()])].slice(0, MOST_FILES);
   const lines = paths.flatMap((path) => [
     `--- ${path}`,
-    ...diffLines(before.get(path), after.get(path)),
+    ...(diffLines(before.get(path), after.get(path), 1) ?? [
+      "(rewritten, binary or too large to compare)",
+    ]),
   ]);
   return keepStart(lines.join("\n"), DIFF_CHARS);
-}
-
-function diffLines(...sides: (File | undefined)[]): string[] {
-  if (sides.some((file) => file && (file.bytes.length > MOST.fileBytes || file.bytes.includes(0))))
-    return ["(not shown)"];
-  const [before = "", after = ""] = sides.map((file) => file && decodeEditable(file.bytes));
-  const options = { context: 1, maxEditLength: MOST.edits };
-  const patch = structuredPatch("", "", before, after, "", "", options);
-  return (
-    patch?.hunks.flatMap(({ oldStart, lines }) => [`@@ line ${oldStart}`, ...lines]) ?? [
-      "(rewritten)",
-    ]
-  );
 }

@@ -6,6 +6,7 @@ import {
   advantage,
   type Direction,
   deviation,
+  FEWEST_SAMPLES,
   mean,
   type Noise,
   weighEvidence,
@@ -34,6 +35,8 @@ const MOST_PAIRS = 50;
 /** Fewer would let one odd spell on the machine decide. */
 const FEWEST_TO_WIN = 4;
 const FEWEST_WHEN_UNSTEADY = 3;
+/** While the noise is not yet known, one pair rules out only a challenger that lost by this much. */
+const ROUT = Math.log(1.5);
 /** The gain, in spreads, that a duel is built to prove. It gives up once that is implausible. */
 const BAR = 1.1;
 /** In standard errors: how far under the bar a duel is given up, at the screen and later. */
@@ -62,6 +65,7 @@ export function rule(pairs: readonly Pair[], terms: Terms): Ruling | undefined {
   }
 
   // Giving up can never make a false crown, so the screening pair counts here.
+  if (noise.weight < FEWEST_SAMPLES && all.length === 1 && mean(all) < -ROUT) return "worse";
   if (!noise.isSteady && all.length < FEWEST_WHEN_UNSTEADY) return undefined;
   const steady = withoutStalls(all, noise);
   const spread = pooledSpread(steady, noise);

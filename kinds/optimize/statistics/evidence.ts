@@ -23,7 +23,7 @@ const HALF_LIFE = 100;
 /** However long the run, a duel's own pairs soon outweigh what was pooled: noise changes. */
 const MOST_WEIGHT = 8;
 /** A figure for the noise from fewer samples may be far too low. */
-const FEWEST_SAMPLES = 5;
+export const FEWEST_SAMPLES = 5;
 const LEAST_SPREAD = 1e-12;
 /** A reading this many median deviations out is taken for a stall. */
 const STALL = 4;

@@ -8,7 +8,7 @@ test("scrubbing removes hidden lines and seeds, and keeps the candidate's own", 
       ["check.py", textFile('import random\nwant = solve(xs, "k")\r\n')],
       ["answer", textFile("9241\n")],
     ]),
-    known: new Map([["solution.py", textFile("import random\n")]]),
+    known: [new Map([["solution.py", textFile("import random\n")]])],
     seeds: ["731"],
   };
   const output =
@@ -21,7 +21,5 @@ test("scrubbing removes hidden lines and seeds, and keeps the candidate's own", 
 test("scrubbing copes with a hidden file of very many lines", () => {
   const lines = Array.from({ length: 200_000 }, (_, n) => String(10_000 + (n % 90_000)));
   const hidden = new Map([["data", textFile(lines.join("\n"))]]);
-  expect(scrub("got 12345 of 7", { hidden, known: new Map(), seeds: [] })).toBe(
-    "got [hidden] of 7",
-  );
+  expect(scrub("got 12345 of 7", { hidden, known: [], seeds: [] })).toBe("got [hidden] of 7");
 });

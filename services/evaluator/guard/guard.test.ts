@@ -7,14 +7,14 @@ import { describe, expect, test } from "vitest";
 import { suite } from "../../../test/support/components.ts";
 import { folder } from "../../../test/support/project.ts";
 import { bytes, property, soup } from "../../../test/support/properties.ts";
-import { GUARD_REPORT, guardEnv, guardFiles, readGuardReport } from "./guard.ts";
+import { candidateListing, GUARD_REPORT, guardEnv, guardFiles, readGuardReport } from "./guard.ts";
 
 function evaluate(argv, files, { isGuarded = true, pythonPath = "" } = {}) {
   const paths = Object.keys(files);
   const candidate = paths.filter((path) => path.startsWith("candidate"));
   const evaluator = paths.filter((path) => !candidate.includes(path));
   const hidden = evaluator.filter((path) => !path.startsWith("helpers"));
-  const guard = [...guardFiles({ candidate, evaluator, hidden })];
+  const guard = [...guardFiles({ all: evaluator, hidden }), ...candidateListing(candidate)];
   const all = [...Object.entries(files), ...guard.map(([path, file]) => [path, file.bytes])];
   const inside = all.map(([path, content]) => [`a b/${path}`, content]);
   const cwd = join(folder(Object.fromEntries(inside)), "a b");

@@ -7,6 +7,7 @@ import { CUT_OFF, MOST_TRUNCATIONS } from "../gateway/faults.ts";
 import { Asker, type Asking, type Over } from "../models/asker.ts";
 import { openConversation } from "../models/open.ts";
 import { isMalformedCall, type Toolbox } from "../toolbox/tool.ts";
+import { DROPPED, ToolResults } from "./tool-results.ts";
 
 const TRUNCATED =
   "Your reply reached the output limit and was discarded, so none of its tool calls ran. Try again with less text.";
@@ -31,6 +32,7 @@ export async function runLoop(
   const { system, prompt } = lease.context;
   const conversation = await openConversation({ agent, system, prompt, tools: tools.specs });
   const roomTokens = (agent.contextTokens ?? Number.POSITIVE_INFINITY) - agent.maxOutputTokens;
+  const sent = new ToolResults(prompt.join("\n"));
   let truncations = 0;
   let hasUsedTool = false;
   const unless = (unusable: Unusable): Unusable | undefined => (hasUsedTool ? undefined : unusable);
@@ -53,11 +55,13 @@ export async function runLoop(
     if (reply.toolCalls.length === 0)
       return { kind: "over", lastWords: reply.text, unusable: unless("no tool call") };
 
-    const results: string[] = [];
+    const whole: string[] = [];
     for (const call of reply.toolCalls.slice(0, callsLeft))
-      results.push(await tools.use(call.name, call.arguments));
+      whole.push(await tools.use(call.name, call.arguments));
+    const results = sent.add(whole);
     await api.record(job, "tools", JSON.stringify(results));
     reply.answer(results);
+    conversation.replaceResults?.(sent.takeStale(), DROPPED);
     hasUsedTool ||= !results.every(isMalformedCall);
     const isFinal = (result: string, index: number): boolean =>
       tools.endsTurn(reply.toolCalls[index]?.name ?? "") && !isMalformedCall(result);

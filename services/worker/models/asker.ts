@@ -77,7 +77,7 @@ export class Asker {
     return { ...(await this.end(`${limit} has run out`)), isTimedOut: true };
   }
 
-  /** Ends the iteration. The next one starts from a fresh context, so nothing is ever compacted. */
+  /** Ends the iteration. The next one starts from a fresh context. */
   async end(why: string): Promise<Over> {
     await this.#notice(`${why}, so the iteration ends`);
     return { kind: "over" };

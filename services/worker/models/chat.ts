@@ -30,7 +30,12 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
     const content = fields.content || (marksCache ? null : "");
     messages.push({ role: "assistant", ...least, ...fields, content } as Message);
   };
+  const replaceResults: Conversation["replaceResults"] = (results, note) => {
+    for (const message of messages)
+      if (message.role === "tool" && results.has(`${message.content}`)) message.content = note;
+  };
   return {
+    replaceResults: marksCache ? undefined : replaceResults,
     tell(text) {
       addTurn({ content: "(discarded)" });
       messages.push({ role: "user", content: text });

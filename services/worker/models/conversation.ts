@@ -1,4 +1,4 @@
-/** The model seam: one conversation, in one vendor's own form. History is only ever appended to. */
+/** The model seam: one conversation, in one vendor's own form. */
 import type { MeteredModel } from "../../../shared/events/settings.ts";
 import type { ToolSpec } from "../../../shared/run/context.ts";
 import type { Ending } from "../gateway/events.ts";
@@ -32,6 +32,8 @@ export interface Conversation {
   ask(send: Send): Promise<Omit<Reply, "stop">>;
   /** Adds a message from Pawl, in place of a reply that was discarded. */
   tell(text: string): void;
+  /** Puts a note in the place of these tool results. Claude's reasoning is bound to all that came before it, so it has none. */
+  replaceResults?: ((results: ReadonlySet<string>, note: string) => void) | undefined;
 }
 
 export const CACHED = { cache_control: { type: "ephemeral" } } as const;

@@ -1,7 +1,9 @@
 /** OpenAI's Responses API, used without state on the vendor's side. */
+
 import OpenAI from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import { sha256 } from "../../../shared/base/files.ts";
+import { isClaude } from "../../../shared/vendors/vendors.ts";
 import { sdkOptions } from "../gateway/sdk-options.ts";
 import { type Conversation, type Opening, replayable } from "./conversation.ts";
 
@@ -11,7 +13,12 @@ export function converse({ agent, system, prompt, tools }: Opening): Conversatio
   const input: OpenAI.Responses.ResponseInputItem[] = [
     { role: "user", content: prompt.join("\n\n") },
   ];
+  const replaceResults: Conversation["replaceResults"] = (results, note) => {
+    for (const item of input)
+      if (item.type === "function_call_output" && results.has(`${item.output}`)) item.output = note;
+  };
   return {
+    replaceResults: isClaude(agent.model) ? undefined : replaceResults,
     tell(text) {
       input.push({ role: "user", content: text });
     },

@@ -8,7 +8,8 @@ const latin1 = (text) => Buffer.from(text, "latin1");
 function worktreeOf(content) {
   const context = { scope: { include: ["a"], exclude: [], ignores: [] }, resources: {}, forms: [] };
   const from = new Map([["a", { mode: "executable", bytes: Buffer.from(content) }]]);
-  const worktree = new Worktree({ context, from, visible: new Map(), setup: new Map() });
+  const layers = [{ files: from, mtimeMs: 0 }];
+  const worktree = new Worktree({ context, from, layers, readOnly: [], setup: new Map() });
   const attempt = { worktree, lease: { context } };
   return {
     worktree,
