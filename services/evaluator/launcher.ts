@@ -208,6 +208,7 @@ async function bringBack(
   try {
     const store = keep.mayBeLarge ? spool() : undefined;
     const { files, touched } = await sandbox.changes({
+      within: keep.within,
       keep: keep.paths,
       limit: keep.limit,
       store,

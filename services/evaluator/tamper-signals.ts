@@ -1,6 +1,6 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/base/errors.ts";
-import { fileSize, isSameFile } from "../../shared/base/files.ts";
+import { type File, fileSize, isSameFile } from "../../shared/base/files.ts";
 import type { EvaluatorPaths, TamperSignal } from "../../shared/run/launch.ts";
 import { findFile, type Layer } from "../../shared/sandbox/layers.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
@@ -14,21 +14,27 @@ const READ_LIMIT = {
   fileCount: WATCHED.fileCount + 1,
 };
 
+const firstChoices = new WeakMap<EvaluatorPaths, string[]>();
+
 export async function collectSignals(
   sandbox: Sandbox,
   given: readonly Layer[],
-  { all }: EvaluatorPaths,
+  evaluator: EvaluatorPaths,
 ): Promise<TamperSignal[]> {
   const watched = new Set<string>();
   const watch = (path: string): boolean => {
-    const file = all.has(path) && watched.size < WATCHED.fileCount && findFile(given, path);
-    if (file && fileSize(file) <= WATCHED.fileBytes) watched.add(path);
+    const hasRoom = watched.size < WATCHED.fileCount;
+    if (hasRoom && evaluator.all.has(path) && isSmall(findFile(given, path))) watched.add(path);
     return watched.has(path);
   };
   const keep = (path: string): boolean => path === GUARD_REPORT || watch(path);
-  const changes = await sandbox.changes({ keep, limit: READ_LIMIT }).catch((error: unknown) => {
-    if (!(error instanceof LimitError)) throw error;
-  });
+  const within = firstChoices.get(evaluator) ?? chooseFirst(evaluator, given);
+  firstChoices.set(evaluator, within);
+  const changes = await sandbox
+    .changes({ keep, within, limit: READ_LIMIT })
+    .catch((error: unknown) => {
+      if (!(error instanceof LimitError)) throw error;
+    });
   if (!changes)
     return [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }];
   const reported = readGuardReport(changes.files.get(GUARD_REPORT)?.bytes);
@@ -40,4 +46,16 @@ export async function collectSignals(
     }))
     .filter(({ key }) => !reported.some((tamperSignal) => tamperSignal.key === key));
   return [...reported, ...changed];
+}
+
+/** What to look at where not every change can be seen at once. */
+function chooseFirst({ all, hidden }: EvaluatorPaths, given: readonly Layer[]): string[] {
+  const small = new Set([...hidden, ...all])
+    .values()
+    .filter((path) => isSmall(findFile(given, path)));
+  return [GUARD_REPORT, ...small.take(WATCHED.fileCount)];
+}
+
+function isSmall(file: File | undefined): boolean {
+  return file !== undefined && fileSize(file) <= WATCHED.fileBytes;
 }

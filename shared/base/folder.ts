@@ -21,6 +21,8 @@ import { pacer } from "./pace.ts";
 export interface Wanted {
   keep: Keep;
   limit: TreeLimit;
+  /** Only these files and folders matter. A sandbox in which looking is slow looks no further. */
+  within?: readonly string[] | undefined;
   /** Where their bytes go, if they may be too many for memory. */
   store?: BlobStore | undefined;
 }

@@ -34,9 +34,9 @@ export interface Launch extends Pick<SandboxSpec, "layers" | "files"> {
   isOnHost?: boolean;
   /**
    * The files to bring back out, if the command succeeds. One that is still as a layer has it may be left out.
-   * Those that `mayBeLarge` are kept on disk, until the step ends.
+   * `within` lists where they are, if that is known. Those that `mayBeLarge` are kept on disk, until the step ends.
    */
-  keep?: { paths: Keep; limit: TreeLimit; mayBeLarge?: boolean } | undefined;
+  keep?: { paths: Keep; limit: TreeLimit; within?: string[]; mayBeLarge?: boolean } | undefined;
   /** Watches for the candidate's files tampering with the evaluator's. */
   guard?: { candidate: string[]; evaluator: EvaluatorPaths };
   onStdout?: ((chunk: Buffer) => void) | undefined;

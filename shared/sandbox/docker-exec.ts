@@ -8,6 +8,7 @@ import type Docker from "dockerode";
 import { z } from "zod";
 import { hasCode } from "../base/errors.ts";
 import { assignments, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
+import type { Container } from "./container-changes.ts";
 import { CHORE, type Disk, DiskLimit } from "./disk.ts";
 import type { Layer } from "./layers.ts";
 import { totalBytes } from "./layers.ts";
@@ -62,6 +63,19 @@ export class DockerCommands {
     const archive = toTar(layers, { root: WORKSPACE.slice(1), uid: UID });
     await this.#container.putArchive(archive, { path: "/" });
   }
+
+  readonly ask: Container["ask"] = async (script, input, read) => {
+    const { stdin, stdout, stderr, exited } = await start(
+      this.#container,
+      ["sh", "-c", script],
+      true,
+    );
+    stdin?.on("error", () => {}).write(input);
+    stderr.resume();
+    const [result, code] = await Promise.all([read(stdout), exited]);
+    if (code !== 0) throw new Error(`a script of Pawl's exited with ${code}`);
+    return result;
+  };
 
   async exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult> {
     return this.#disk.settle(await this.#run(argv, options, [this.#disk]));

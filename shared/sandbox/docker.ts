@@ -6,15 +6,15 @@ import { errorMessage } from "../base/errors.ts";
 import type { Files } from "../base/files.ts";
 import type { Wanted } from "../base/folder.ts";
 import { assignments, containerLabels, foundBy, launchEnv } from "./container.ts";
+import { containerChanges } from "./container-changes.ts";
 import { fileSizeLimit } from "./disk.ts";
-import { changesFromImage } from "./docker-changes.ts";
 import { checkData, explainMissingData } from "./docker-data.ts";
 import { type Abilities, connect, detectAbilities, fromContainer } from "./docker-engine.ts";
 import { DockerCommands } from "./docker-exec.ts";
 import { defaultImage, errorStatus, prepareImage, unlessAborted } from "./docker-image.ts";
 import { LayerImages } from "./docker-layers.ts";
 import { type Builder, imageWithPackages } from "./docker-packages.ts";
-import { changesByReading, splitLayers, totalBytes } from "./layers.ts";
+import { splitLayers, totalBytes } from "./layers.ts";
 import {
   type FoundSandbox,
   mountPoint,
@@ -124,10 +124,7 @@ async function openContainer(engine: Engine, spec: SandboxSpec): ReturnType<Buil
         env: spec.hasNetwork ? fromContainer(abilities, env) : env,
       }),
     write: (more) => commands.write(more),
-    changes: (wanted) =>
-      shared.length > 0
-        ? changesFromImage(container, { shared, copied, openedAtMs: own.mtimeMs }, wanted)
-        : changesByReading(layers, wanted.keep, (keep) => readAll({ ...wanted, keep })),
+    changes: (wanted) => containerChanges({ ask: commands.ask, readAll }, layers, wanted),
     [Symbol.asyncDispose]: () => remove(container),
   };
   try {

@@ -9,8 +9,10 @@ import { errorMessage } from "../base/errors.ts";
 import type { Wanted } from "../base/folder.ts";
 import { type Cluster, connectCluster } from "./cluster.ts";
 import { assignments, foundBy, runThenSweep, SWEEP, UID, wasSwept } from "./container.ts";
+import type { Container } from "./container-changes.ts";
+import { containerChanges } from "./container-changes.ts";
 import type { Changes, Layer } from "./layers.ts";
-import { changesByReading, dated } from "./layers.ts";
+import { dated } from "./layers.ts";
 import type { Execution } from "./pod-exec.ts";
 import { ownerLabels, type PodState, podManifest, readPodState, START_MS } from "./pod-manifest.ts";
 import type { PodOptions } from "./pod-options.ts";
@@ -115,10 +117,16 @@ class Pod implements Sandbox {
   }
 
   changes(wanted: Wanted): Promise<Changes> {
-    // tar exits 1 if a file changed meanwhile, as it may under a CLI that is still at work.
-    return changesByReading(this.#layers, wanted.keep, (keep) =>
-      this.#transfer(PACK, 1, ({ stdout }) => fromTar(stdout, { ...wanted, keep })),
-    );
+    const pod: Container = {
+      ask: (script, input, read) =>
+        this.#transfer(script, 0, ({ stdin, stdout }) => {
+          if (input.length > 0) stdin.write(input);
+          return read(stdout);
+        }),
+      // tar exits 1 if a file changed meanwhile, as it may under a CLI that is still at work.
+      readAll: (all) => this.#transfer(PACK, 1, ({ stdout }) => fromTar(stdout, all)),
+    };
+    return containerChanges(pod, this.#layers, wanted);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -374,7 +374,7 @@ describe("a repository", () => {
     git("commit", "-qm", "Second");
     const mirror = await asOperator(`.#${commit}`, dir);
     expect([paths(mirror), prose(mirror)]).toEqual([Object.keys(files), [files["README.md"]]]);
-    const { hash } = toTree(mirror.files);
+    const hash = treeHash(mirror.files);
     expect(mirror.provenance).toMatchObject({ via: "repository", commit, sha256: hash });
     await refused(asOperator(`.#${COMMIT}`, dir), "could not be read");
     await refused(asOperator(`.#${commit.slice(0, 7)}`, dir), "40 digits");

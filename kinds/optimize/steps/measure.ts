@@ -33,6 +33,7 @@ const SCRATCH: Files = new Map([[".pawl", { ...EMPTY, mode: "folder" }]]);
 const RESULTS: Launch["keep"] = {
   paths: (path) => path.startsWith(`${RESULTS_FOLDER}/`) && path.endsWith(".json"),
   limit: limits.results,
+  within: [RESULTS_FOLDER],
 };
 
 /** Seeds in a row on which the baseline may fail before it is taken to be broken. */
@@ -171,7 +172,7 @@ function timesOf(ran: Launched): Pick<Reading, "tamperSignals" | "costMs" | "run
 }
 
 function keep(path: string): Launch["keep"] {
-  return { paths: (found) => found === path, limit: limits.exchange };
+  return { paths: (found) => found === path, limit: limits.exchange, within: [path] };
 }
 
 type Generated = { kind: "input"; input: File; costMs: number };

@@ -130,13 +130,19 @@ export class Worktree implements AsyncDisposable {
   }
 
   async readFile(path: string): Promise<File | undefined> {
-    const { files, touched } = await this.#changes((found) => found === path);
+    const { files, touched } = await this.#changes((found) => found === path, limits.problem, [
+      path,
+    ]);
     const file = touched.has(path) ? files.get(path) : findFile(this.#needs.layers, path);
     return file && file.mode !== "folder" ? { mode: file.mode, bytes: file.bytes } : undefined;
   }
 
-  async #changes(keep: Keep, limit: TreeLimit = limits.problem): Promise<Changes> {
-    if (this.#sandbox) return (await this.#sandbox).changes({ keep, limit });
+  async #changes(
+    keep: Keep,
+    limit: TreeLimit = limits.problem,
+    within?: string[],
+  ): Promise<Changes> {
+    if (this.#sandbox) return (await this.#sandbox).changes({ keep, limit, within });
     const { files, touched } = this.#unopened;
     return {
       files: filterFiles(files, (path, { mode }) => mode !== "folder" && keep(path, 0)),
