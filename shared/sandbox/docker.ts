@@ -14,7 +14,7 @@ import { DockerCommands } from "./docker-exec.ts";
 import { defaultImage, errorStatus, prepareImage, unlessAborted } from "./docker-image.ts";
 import { LayerImages } from "./docker-layers.ts";
 import { type Builder, imageWithPackages } from "./docker-packages.ts";
-import { splitLayers, totalBytes } from "./layers.ts";
+import { isLarge, splitLayers, totalBytes } from "./layers.ts";
 import {
   type FoundSandbox,
   mountPoint,
@@ -97,7 +97,7 @@ export async function dockerSandboxes(
 async function openContainer(engine: Engine, spec: SandboxSpec): ReturnType<Builder["open"]> {
   const { docker, abilities, owner, say, checkedData, layerImages } = engine;
   const { layers = [], image: base = defaultImage } = spec;
-  const { shared, copied } = splitLayers(layers, ({ isLasting }) => isLasting);
+  const { shared, copied } = splitLayers(layers, (layer) => layer.isLasting && isLarge(layer));
   const create = async (): Promise<Docker.Container> => {
     const image = await layerImages.stack(base, shared, spec);
     return docker.createContainer(containerOptions(owner, { ...spec, image }, abilities));

@@ -55,12 +55,12 @@ export function layerKey({ hash, mtimeMs }: Layer): string {
   return `${hash}-${mtimeMs}`;
 }
 
-/** The layers to share, which end with the last large one that `mayShare` takes, and those to copy over them. */
+/** The layers up to the last that `isShared` takes, and those to copy over them. */
 export function splitLayers(
   layers: readonly Layer[],
-  mayShare: (layer: Layer) => unknown,
+  isShared: (layer: Layer) => unknown,
 ): { shared: Layer[]; copied: Layer[] } {
-  const count = layers.findLastIndex((layer) => mayShare(layer) && isLarge(layer)) + 1;
+  const count = layers.findLastIndex(isShared) + 1;
   const hasFiles = ({ files }: Layer): boolean => files.size > 0;
   return {
     shared: layers.slice(0, count).filter(hasFiles),

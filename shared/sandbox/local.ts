@@ -8,7 +8,7 @@ import { removeFolder } from "../base/folder.ts";
 import { limits } from "../base/limits.ts";
 import { CHORE } from "./disk.ts";
 import type { Layer } from "./layers.ts";
-import { dated, isLarge, totalBytes } from "./layers.ts";
+import { dated, totalBytes } from "./layers.ts";
 import type { Confinement } from "./local-commands.ts";
 import { LocalCommands } from "./local-commands.ts";
 import { overlayWorkspace } from "./overlay-workspace.ts";
@@ -23,8 +23,10 @@ import {
   WORKSPACE,
   withDataLinks,
 } from "./sandbox.ts";
+import { start } from "./spawn.ts";
+import { runCommand } from "./supervise.ts";
 import type { Workspace } from "./workspace.ts";
-import { copiedWorkspace } from "./workspace.ts";
+import { copiedWorkspace, isWorthSharing } from "./workspace.ts";
 
 /** A folder's name says all that an orphan's reaper needs: `pawl-<owner's hash>_<run>_<attempt>_<mark>`. */
 export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
@@ -51,12 +53,11 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
     },
     async open(spec): Promise<Sandbox> {
       const { layers = [] } = spec;
-      if (!layers.some(isLarge)) return openWith(copiedWorkspace, spec);
+      if (!layers.some(isWorthSharing)) return openWith(copiedWorkspace, spec);
       canOverlay ??= hasOwnRoot
         ? triesOverlay(spec, (each) => openWith(overlayWorkspace, each))
         : false;
-      if ((await canOverlay) && layers.some((layer) => layer.hash && isLarge(layer)))
-        return openWith(overlayWorkspace, spec);
+      if (await canOverlay) return openWith(overlayWorkspace, spec);
       // A process that outlived its command could still change a file that it holds open.
       const isReusable = confinement.guarantees.endsDetachedChildren;
       return openWith(isReusable ? reusedWorkspace : copiedWorkspace, spec);
@@ -79,7 +80,7 @@ async function openIn(
   const root = join(realpathSync(tmpdir()), name);
   const folders = { workspace: join(root, "workspace"), scratch: join(root, "scratch") };
   await using parts = new AsyncDisposableStack();
-  parts.defer(() => removeFolder(root));
+  parts.defer(() => removeAside(root));
   for (const folder of [root, folders.scratch]) mkdirSync(folder, { mode: 0o700 });
   const workspace = parts.use(await makeWorkspace(folders.workspace, spec.layers ?? []));
   const place = { ...folders, overlay: workspace.overlay };
@@ -101,6 +102,13 @@ async function openIn(
     changes: workspace.changes,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** Another process deletes what it can, so that a folder of any size holds up no service. */
+async function removeAside(folder: string): Promise<void> {
+  const how = { cwd: "/", env: { PATH: process.env.PATH ?? "" }, mark: newMark(), hasStdin: false };
+  await runCommand((argv) => start(argv, how), ["rm", "-rf", "--", folder], CHORE).catch(() => {});
+  removeFolder(folder);
 }
 
 /** An overlay takes bubblewrap 0.11, Linux 5.11 and a file system that suits it, so one is simply tried. */

@@ -13,10 +13,13 @@ import { borrowLayer } from "./layer-cache.ts";
 import { type Layer, splitLayers, totalBytes } from "./layers.ts";
 import { WORKSPACE } from "./sandbox.ts";
 import type { Workspace } from "./workspace.ts";
-import { copyLayers } from "./workspace.ts";
+import { copyLayers, isWorthSharing } from "./workspace.ts";
 
 export async function overlayWorkspace(top: string, layers: readonly Layer[]): Promise<Workspace> {
-  const { shared, copied } = splitLayers(layers, ({ hash }) => hash);
+  const { shared, copied } = splitLayers(
+    layers,
+    (layer) => layer.isLasting || isWorthSharing(layer),
+  );
   using loans = new DisposableStack();
   const folders: string[] = [];
   for (const layer of shared) folders.push(loans.use(await borrowLayer(layer)).folder);

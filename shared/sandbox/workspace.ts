@@ -3,7 +3,7 @@
 import { mkdirSync } from "node:fs";
 import { collectFiles, fileWriter, walkFolder } from "../base/folder.ts";
 import { pacer } from "../base/pace.ts";
-import { changesByReading, type Layer, totalBytes } from "./layers.ts";
+import { changesByReading, isLarge, type Layer, totalBytes } from "./layers.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export interface Workspace extends Pick<Sandbox, "write" | "changes">, AsyncDisposable {
@@ -21,6 +21,14 @@ export interface Overlay {
   release(): Promise<void>;
   /** Takes hold of the mount that this process has. */
   hold(pid: number): Promise<void>;
+}
+
+/** On this host, sharing pays for a few files that every launch has, such as the guard's. */
+const FEW_FILES = 12;
+
+export function isWorthSharing(layer: Layer): boolean {
+  const serveMany = layer.isLasting === true && layer.files.size > FEW_FILES;
+  return layer.hash !== undefined && (serveMany || isLarge(layer));
 }
 
 export async function copyLayers(folder: string, layers: readonly Layer[]): Promise<void> {

@@ -186,6 +186,6 @@ export function lacksCheck({ problem }: Run, { results }: Node): boolean {
   const last = results.findLast(
     ({ outcome }) => outcome.kind === "built" || outcome.kind === "checked",
   );
-  const hasCheck = problem.entrypoints.correctness !== undefined || problem.stages.length > 0;
+  const hasCheck = problem.seeds.length > 0 || problem.stages.length > 0;
   return hasCheck && last?.outcome.kind !== "checked";
 }

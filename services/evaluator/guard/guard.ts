@@ -41,9 +41,11 @@ export function candidateListing(paths: readonly string[]): Files {
   return new Map([listing("candidate", paths)]);
 }
 
-/** Each path lies between two null bytes, so that the guard can find one without parsing the list. */
+/** The paths are in the order of their bytes, each between two null bytes, so that the guard can find one without parsing the list. */
 function listing(role: string, paths: Iterable<string>): [string, File] {
-  return [`${HOME}/${role}-paths`, textFile(["", ...paths, ""].join("\0"))];
+  const asBytes = [...paths].map((path) => Buffer.from(path).toString("latin1"));
+  const bytes = Buffer.from(["", ...asBytes.sort(), ""].join("\0"), "latin1");
+  return [`${HOME}/${role}-paths`, { mode: "file", bytes }];
 }
 
 /** `workspace` is the absolute path as the command sees it. */

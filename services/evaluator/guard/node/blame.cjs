@@ -12,13 +12,19 @@ const MOST_SCANNED_FILES = 200;
 
 const readPaths = (role) => readFileSync(join(HOME, `${role}-paths`));
 
-/** A list of paths that is searched as it is, since parsing a long one would slow every process. */
+/** A sorted list of paths that is searched as it is, since parsing a long one would slow every process. */
 function searchable(listing) {
-  const known = new Map([[undefined, false]]);
   return {
     has(path) {
-      if (!known.has(path)) known.set(path, path !== "" && listing.includes(`\0${path}\0`));
-      return known.get(path);
+      const wanted = Buffer.from(path ?? "");
+      for (let [low, high] = [0, listing.length - 1]; low < high; ) {
+        const start = listing.lastIndexOf(0, (low + high) >> 1);
+        const end = listing.indexOf(0, start + 1);
+        const order = wanted.compare(listing, start + 1, end);
+        if (order === 0) return true;
+        [low, high] = order > 0 ? [end, high] : [low, start];
+      }
+      return false;
     },
   };
 }

@@ -11,21 +11,27 @@ PARENT_VARIABLE = "PAWL_GUARD_PARENT"
 
 
 class Paths:
-    """A list of paths that is searched as it is, since parsing a long one would slow every process."""
+    """A sorted list of paths that is searched as it is, since parsing a long one would slow every process."""
 
     def __init__(self, role):
         with open(f"{HOME}/{role}-paths", "rb") as listing:
             self._text = listing.read()
-        self._known = {None: False, "": False}
 
     def __contains__(self, path):
-        if path not in self._known:
-            self._known[path] = b"\0" + os.fsencode(path) + b"\0" in self._text
-        return self._known[path]
+        return bool(path) and self._first_from(path) == path
 
     def first_under(self, prefix):
-        start = self._text.find(b"\0" + os.fsencode(prefix)) + 1
-        return os.fsdecode(self._text[start:].partition(b"\0")[0]) if start else ""
+        first = self._first_from(prefix)
+        return first if first.startswith(prefix) else ""
+
+    def _first_from(self, path):
+        text, wanted = self._text, os.fsencode(path)
+        low, high = 0, len(text) - 1
+        while low < high:
+            start = text.rfind(b"\0", low, (low + high) // 2 + 1)
+            end = text.find(b"\0", start + 1)
+            low, high = (end, high) if text[start + 1 : end] < wanted else (low, start)
+        return os.fsdecode(text[low + 1 : text.find(b"\0", low + 1)])
 
 
 CANDIDATE, EVALUATOR, HIDDEN = Paths("candidate"), Paths("evaluator"), Paths("hidden")
