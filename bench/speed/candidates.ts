@@ -24,14 +24,15 @@ async function measureInBlocks(
   main: string,
   sandbox: "none" | "bwrap",
   candidates: number,
+  callMs = 0,
 ): Promise<{ blocks: { ms: number; floorMs: number }[]; events: Event[] }> {
   const floors: number[] = [];
   const observed = await runLosing({
     ...{ main, sandbox, coders: 1, candidates: candidates + 1 },
-    beforeReply: (count, dir) =>
-      count % BLOCK === 0
-        ? timeCommand(EVALUATE, dir, FLOOR_LAUNCHES).then((ms) => floors.push(ms))
-        : undefined,
+    async beforeReply(count, dir) {
+      if (callMs > 0) await sleep(callMs);
+      if (count % BLOCK === 0) floors.push(await timeCommand(EVALUATE, dir, FLOOR_LAUNCHES));
+    },
   });
   const turns = turnTimesMs(observed);
   const blocks = floors.slice(1).map((after, index) => ({
@@ -68,9 +69,12 @@ export async function overhead(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
   for (const sandbox of ["none", "bwrap"] as const) {
-    const { blocks, events } = await measureInBlocks(main, sandbox, 1_000);
-    const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
-    rows.push([sandbox, { ...compareWithFloor(mean(ms), mean(floorMs)), ...splitTime(events) }]);
+    for (const [callMs, candidates] of [[0, 500], [150, 200]] as const) {
+      const { blocks, events } = await measureInBlocks(main, sandbox, candidates, callMs);
+      const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
+      const row = { ...compareWithFloor(mean(ms), mean(floorMs)), ...splitTime(events) };
+      rows.push([`${sandbox}, at ${callMs} ms a call`, row]);
+    }
   }
   console.table(Object.fromEntries(rows));
 }

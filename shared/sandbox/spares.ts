@@ -26,7 +26,7 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
   const closing = new AbortController();
   const held = new Set<string>();
   let count = 0;
-  // A folder is made in the time that a command takes to start. A container would slow it down.
+  let lastEndedAtMs = Number.NEGATIVE_INFINITY;
   const isLocal = sandboxes.defaultImage === undefined;
   const discard = (spare: Spare | false): void =>
     void (spare && chores.add(async () => (await spare.sandbox)?.[Symbol.asyncDispose]()));
@@ -75,15 +75,19 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
       const sort = specKey(spec);
       const spare = spares.get(sort);
       spares.set(sort, false);
+      // Opening one slows a command that runs beside it, so that is left until afterwards if launches
+      // come with pauses. A container would slow it too much in any case.
+      const isHurried = isLocal && performance.now() - lastEndedAtMs < QUIET_MS;
       const sandbox = (spare && (await fill(spare, spec))) || (await sandboxes.open(spec));
       return {
         ...sandboxMethods(sandbox),
         exec(argv, options) {
-          if (spare !== undefined && isLocal) chores.add(() => prepare(sort, spec));
+          if (spare !== undefined && isHurried) chores.add(() => prepare(sort, spec));
           chores.startSoon(0);
           return sandbox.exec(argv, options);
         },
         async [Symbol.asyncDispose]() {
+          lastEndedAtMs = performance.now();
           if (spare !== undefined) chores.add(() => prepare(sort, spec));
           chores.add(() => sandbox[Symbol.asyncDispose]());
         },
