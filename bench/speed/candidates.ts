@@ -87,7 +87,7 @@ export async function docker(): Promise<void> {
   let container = "";
   const floors: number[] = [];
   const observed = await runLosing({
-    ...{ main: installed(), sandbox: "docker", coders: 1, candidates: 45 },
+    ...{ main: installed(), sandbox: "docker", coders: 1, candidates: 30 },
     async beforeReply(count, dir) {
       if (count === 0) {
         container = dockerSays("run", "-d", "--rm", "--net=none", defaultImage, "sleep", "600");

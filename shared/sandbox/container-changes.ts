@@ -1,6 +1,6 @@
 /**
- * What has changed in a container or a pod. A small workspace is fetched whole. In a large one, the image's
- * own find and tar pick out what is wanted, if they are GNU's.
+ * What has changed in a container or a pod. The image's own find and tar pick out what is wanted, if they
+ * are GNU's. Otherwise the whole workspace is fetched.
  */
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
@@ -24,7 +24,7 @@ export interface Container {
 /** Docker cannot hold a command's output back, so more than this comes with the whole workspace. */
 const MOST_PICKED_BYTES = 64 * 2 ** 20;
 const SYSTEM_PATH = "PATH=/usr/bin:/bin";
-const LIST = `${SYSTEM_PATH}; find ${WORKSPACE} ! -type d -printf '%T@ %s %P\\0'`;
+const LIST = `${SYSTEM_PATH}; find ${WORKSPACE} ! -type d -printf '%T@ %s %P\\0'; exit`;
 
 export async function containerChanges(
   container: Container,
@@ -32,13 +32,13 @@ export async function containerChanges(
   wanted: Wanted,
 ): Promise<Changes> {
   const readAll = (keep: Keep): Promise<Files> => container.readAll({ ...wanted, keep });
-  if (!layers.some(isLarge)) return changesByReading(layers, wanted.keep, readAll);
   const { within } = wanted;
   const named = within && (await pick(container, within, wanted).catch(unlessPastLimit));
   if (within && named) {
     const given = within.filter((path) => findLayer(layers, path));
     return { files: named, touched: new Set([...given, ...named.keys()]) };
   }
+  if (!layers.some(isLarge)) return changesByReading(layers, wanted.keep, readAll);
   return changesByReading(layers, wanted.keep, async (keep) => {
     const listing = await container.ask(LIST, Buffer.alloc(0), text).catch(unlessPastLimit);
     if (listing === undefined) return readAll(keep);
@@ -59,7 +59,10 @@ export async function containerChanges(
 
 function pick(container: Container, paths: readonly string[], wanted: Wanted): Promise<Files> {
   const names = Buffer.from(paths.map((path) => `${WORKSPACE.slice(1)}/${path}\0`).join(""));
-  const script = `${SYSTEM_PATH}; head -c ${names.length} | tar -cf - -C / --ignore-failed-read --null -T - 2>/dev/null`;
+  const tar = "LC_ALL=C tar -cf - -C / --ignore-failed-read --null -T -";
+  // A file that is missing is left out, but one that cannot be read must be fetched in the other way.
+  const script = `${SYSTEM_PATH}; { said=$(head -c ${names.length} | ${tar} 2>&1 >&3) || exit; } 3>&1
+case $said in *denied*) exit 1; esac; exit 0`;
   return container.ask(script, names, (archive) => fromTar(archive, wanted));
 }
 

@@ -30,12 +30,13 @@ const HAS_TAR = "{ command -v head && command -v tar; } >/dev/null";
 
 /**
  * Each call to the engine takes longer than a small evaluator runs. So a shell is started ahead, which takes
- * in the last few files and then becomes the first command.
+ * in the last few files and then becomes the first command. Another waits to hand back what that has left.
  */
 export class DockerCommands {
   readonly #container: Docker.Container;
   readonly #disk: DiskLimit;
   #waiting: { shell: WaitingShell; hasTar: boolean } | undefined;
+  #reader: WaitingShell | undefined;
 
   constructor(container: Docker.Container, spec: SandboxSpec, givenBytes: number) {
     this.#container = container;
@@ -49,7 +50,11 @@ export class DockerCommands {
   }
 
   async prepare(): Promise<void> {
-    const shell = await WaitingShell.from(await start(this.#container, WAITING_SHELL, true));
+    const startShell = async (user?: string): Promise<WaitingShell> =>
+      WaitingShell.from(await start(this.#container, WAITING_SHELL, true, {}, user));
+    // As another user, so that the sweep at the end of the command spares it.
+    const [shell, reader] = await Promise.all([startShell(), startShell(`${UID + 1}:${UID}`)]);
+    this.#reader = reader;
     this.#waiting = { shell, hasTar: await shell.ask(HAS_TAR) };
   }
 
@@ -65,11 +70,11 @@ export class DockerCommands {
   }
 
   readonly ask: Container["ask"] = async (script, input, read) => {
-    const { stdin, stdout, stderr, exited } = await start(
-      this.#container,
-      ["sh", "-c", script],
-      true,
-    );
+    const reader = this.#reader?.hasEnded === false ? this.#reader : undefined;
+    this.#reader = undefined;
+    const { stdin, stdout, stderr, exited } =
+      reader?.run(script, [], {}, true) ??
+      (await start(this.#container, ["sh", "-c", script], true));
     stdin?.on("error", () => {}).write(input);
     stderr.resume();
     const [result, code] = await Promise.all([read(stdout), exited]);
@@ -117,11 +122,12 @@ async function start(
   argv: readonly string[],
   hasStdin: boolean,
   env: ExecOptions["env"] = {},
+  user = `${UID}:${UID}`,
 ): Promise<Command> {
   const execution = await container.exec({
     Cmd: [...argv],
     Env: assignments(env),
-    User: `${UID}:${UID}`,
+    User: user,
     WorkingDir: WORKSPACE,
     AttachStdin: hasStdin,
     AttachStdout: true,

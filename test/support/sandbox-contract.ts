@@ -188,6 +188,15 @@ export function sandboxContract(name, sleepers = hostSleepers) {
     await expect(readAll(sandbox, tight)).rejects.toThrow(LimitError);
   });
 
+  test("named files are brought back though only their owner may read them", async () => {
+    const { sandbox, sh } = await open(name);
+    await sh("umask 77; mkdir out; echo private >out/result");
+    const wanted = { keep: everything, limit: limits.candidate, within: ["out", "absent"] };
+    expect([...(await sandbox.changes(wanted)).files]).toEqual([
+      ["out/result", textFile("private\n")],
+    ]);
+  });
+
   test("a link planted in the workspace is never followed on the host", async () => {
     const host = folder({ secret: "hush" });
     const { sandbox, sh } = await open(name);
