@@ -14,7 +14,7 @@ import { search } from "./search.ts";
 import { crowd, docker, first, growth, overhead } from "./speed/candidates.ts";
 import { ledger } from "./speed/ledger.ts";
 import { verdicts } from "./speed/stubbed.ts";
-import { huge, trees } from "./speed/trees.ts";
+import { memory, trees } from "./speed/trees.ts";
 import { interrupt, outages, usable } from "./spending.ts";
 import { startup } from "./startup.ts";
 import { tiers } from "./tiers.ts";
@@ -43,7 +43,7 @@ const benchmarks = new Map(
     overhead,
     docker,
     trees,
-    huge,
+    memory,
     tokens,
     growth,
     crowd,

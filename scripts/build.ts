@@ -29,7 +29,7 @@ const installed = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.i
  * Read by sh and then by Node, since not every `env` can pass a flag. Left alone, V8 keeps up to
  * 200 MB for new objects, and is no faster for it.
  */
-const OPENING = `#!/bin/sh\n":" //; exec node --max-semi-space-size=16 "$0" "$@"`;
+const OPENING = `#!/bin/sh\n":" //; exec node --max-semi-space-size=16 --heap-growing-percent=30 "$0" "$@"`;
 const LEFT_OUT = /(^|\/)(__pycache__|node_modules|runs|\.env)$/;
 
 /** A module finds its files where it would have stood. Every chunk that asks is one folder deep. */

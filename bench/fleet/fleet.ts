@@ -63,11 +63,14 @@ export class Fleet implements AsyncDisposable {
   readonly dir: string = mkdtempSync(join(tmpdir(), "pawl-fleet-"));
   readonly tokens: Tokens = ensureTokens(join(this.dir, "tokens"));
   readonly #sandbox: SandboxName;
+  readonly #command: string[];
   readonly #processes: Process[] = [];
   readonly #password = `redis-${this.tokens.viewer.slice(-24)}`;
   redisPort = 0;
 
-  constructor(sandbox: SandboxName) {
+  /** `command` starts Pawl. */
+  constructor(sandbox: SandboxName, command = [process.execPath, CLI]) {
+    this.#command = command;
     this.#sandbox = sandbox;
     writeFileSync(join(this.dir, "tokens/redis"), this.#password);
   }
@@ -101,6 +104,7 @@ export class Fleet implements AsyncDisposable {
   serve(service: ServiceName, env: NodeJS.ProcessEnv = {}): Promise<Process> {
     const cwd = join(this.dir, `${service}-${this.#processes.length}`);
     mkdirSync(cwd);
+    const [program = "", ...args] = this.#command;
     const own = {
       ...{ PATH: process.env.PATH, PAWL_CONFIG_DIR: cwd, PAWL_TOKENS: join(this.dir, "tokens") },
       ...{
@@ -112,7 +116,7 @@ export class Fleet implements AsyncDisposable {
     };
     return this.#add(
       new Process(
-        () => spawn(process.execPath, [CLI, "serve", service], { cwd, env: own }),
+        () => spawn(program, [...args, "serve", service], { cwd, env: own }),
         /"msg":"ready"/,
       ),
     );
