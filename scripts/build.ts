@@ -27,7 +27,7 @@ const BUNDLED = [
 const installed = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
 /**
  * Read by sh and then by Node, since not every `env` can pass a flag. Left alone, V8 keeps up to
- * 200 MB for new objects, and is no faster for it.
+ * 200 MB for new objects, and lets old ones grow to four times what is in use, and is no faster for it.
  */
 const OPENING = `#!/bin/sh\n":" //; exec node --max-semi-space-size=16 --heap-growing-percent=30 "$0" "$@"`;
 const LEFT_OUT = /(^|\/)(__pycache__|node_modules|runs|\.env)$/;

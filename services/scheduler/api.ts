@@ -111,7 +111,7 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Upl
         const ended = checkResult(run, { type: "attempt.ended", attemptId: attempt.id, outcome });
         run.commit([ended, ...stopped, ...down, ...closing], blobs);
       }),
-    readBlob: async (job, hash) => run.readBlob(checkReadable(run, fence(job), hash)),
+    readBlob: async (job, hash) => run.artifacts.readBlob(checkReadable(run, fence(job), hash)),
     readFiles: async (job, tree) => run.artifacts.openTree(checkReadable(run, fence(job), tree)),
     async storeArtifact(job, files) {
       const manifest = toManifest(files);

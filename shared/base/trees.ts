@@ -5,6 +5,7 @@ import { InputError } from "./errors.ts";
 import {
   type BlobSource,
   changedFiles,
+  type File,
   type Files,
   fileHash,
   Hash,
@@ -18,9 +19,20 @@ const Row = z.tuple([z.string(), Mode, Hash]);
 
 const opened = new WeakMap<ReadBlob, LRUCache<string, Files>>();
 
+/** Rows are turned into text this many at a time, so that a long manifest is never in memory many times over. */
+const BATCH = 2_000;
+
 export function toManifest(files: Files): Buffer {
-  const rows = sortByPath(files).map(([path, file]) => [path, file.mode, fileHash(file)]);
-  return Buffer.from(JSON.stringify(rows));
+  const paths = [...files.keys()].sort();
+  const parts = [Buffer.from("[")];
+  for (let at = 0; at < paths.length; at += BATCH) {
+    const rows = paths.slice(at, at + BATCH).map((path) => {
+      const file = files.get(path) as File;
+      return JSON.stringify([path, file.mode, fileHash(file)]);
+    });
+    parts.push(Buffer.from((at > 0 ? "," : "") + rows.join()));
+  }
+  return Buffer.concat([...parts, Buffer.from("]")]);
 }
 
 /** A tree's hash is its manifest's, so it covers every path, mode and byte. */
@@ -31,12 +43,10 @@ export function treeHash(files: Files): string {
 /** The blobs leave out the files that are as `stored` has them. */
 export function toTree(files: Files, stored?: Files): { hash: string; blobs: Buffer[] } {
   const manifest = toManifest(files);
-  const fresh = sortByPath(stored ? changedFiles(stored, files) : files);
+  const fresh = [...(stored ? changedFiles(stored, files) : files)].sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  );
   return { hash: sha256(manifest), blobs: [manifest, ...fresh.map(([, file]) => file.bytes)] };
-}
-
-function sortByPath<Value>(files: ReadonlyMap<string, Value>): [string, Value][] {
-  return [...files].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export function fromManifest(manifest: Buffer, source: BlobSource): Files {

@@ -44,7 +44,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
   };
   const [cache, trees] = [new BlobCache(), new TreeCache()];
   const download = async (job: Job, tree: string): Promise<Files> => {
-    const { blobs } = await held(routes.readManifest, job, { tree });
+    const { blobs } = await held(routes.readBlob, job, { hash: tree });
     const { files, lacking } = cache.open(Buffer.concat(blobs));
     const all = [...lacking.keys()];
     const options: CallOptions = { download: (archive) => unpackBlobs(archive, cache.store) };

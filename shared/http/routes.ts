@@ -235,16 +235,10 @@ export const serviceRoutes = {
     output: nothing,
     carries: "response",
   }),
-  readManifest: route(
-    `GET ${ATTEMPT}/trees/{tree}`,
-    "attempt",
-    "Read the manifest of a file tree that the lease names",
-    { input: { ...job, tree: Hash }, output: nothing, carries: "response" },
-  ),
   readFiles: route(
     `POST ${ATTEMPT}/trees/{tree}/blobs`,
     "attempt",
-    "Read some of that tree's files",
+    "Read some of the files of a tree that the lease names",
     {
       input: { ...job, tree: Hash, paths: z.array(z.string()) },
       output: nothing,

@@ -37,6 +37,11 @@ export class Artifacts implements Disposable {
     return files;
   }
 
+  /** Any blob of the run, such as the manifest of a tree. */
+  readBlob(hash: string): Buffer {
+    return this.#store?.has(hash) ? this.#store.read(hash) : this.#readLedger(hash);
+  }
+
   /** Starts to take in a tree that an attempt has made. Resolves with those of its files that have yet to come. */
   async expect(attemptId: string, manifest: Buffer): Promise<Files> {
     const { store } = this;

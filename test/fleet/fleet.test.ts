@@ -268,10 +268,10 @@ suite("a fleet", ["redis-server"], () => {
     const holder = { url: parts.address.url, token: tokens.attempt };
     const { trees } = loadRunFile(runFile).problem;
     expect(
-      (await callApi(holder, routes.readManifest, { ...job, tree: trees.baseline })).blobs,
+      (await callApi(holder, routes.readBlob, { ...job, hash: trees.baseline })).blobs,
     ).toHaveLength(1);
-    const hidden = { ...job, tree: trees.evaluator, paths: ["bench.sh"] };
-    for (const route of [routes.readManifest, routes.readFiles])
+    const hidden = { ...job, hash: trees.evaluator, tree: trees.evaluator, paths: ["bench.sh"] };
+    for (const route of [routes.readBlob, routes.readFiles])
       await expect(callApi(holder, route, hidden)).rejects.toThrow("does not name");
     await expect(
       callApi(holder, routes.offerArtifact, job, { blobs: [Buffer.from("[]")] }),

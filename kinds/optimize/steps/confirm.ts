@@ -111,18 +111,23 @@ export function addTally(trial: Trial, tally: Tally): void {
 }
 
 function chooseFooting(
-  { tallies, problem, baseline: scored }: Trial,
+  { tallies, problem, baseline: scored, isKnownToRepeat }: Trial,
   nodeId: string,
   { command }: Question<Result>,
 ): Footing {
   const { baseline } = problem.trees;
   const { launches, failures } = findTally(tallies, nodeId, command);
+  // A few launches of the baseline would not have shown that its benchmark is flaky.
+  const isMeasure = command === "benchmark" || command === "solve";
+  const mayBeFlaky = isMeasure && findTally(tallies, baseline, command).launches < WELL_KNOWN;
   return {
     baseline: findTally(tallies, baseline, command),
     isBaseline: nodeId === baseline,
     isStarting: !scored,
     isProven: launches - failures >= (command === "correctness" ? problem.seeds.length : 1),
-    hasSeenFlake: tallies.some((each) => [nodeId, baseline].includes(each.nodeId) && isFlaky(each)),
+    hasSeenFlake:
+      (mayBeFlaky && !isKnownToRepeat) ||
+      tallies.some((each) => [nodeId, baseline].includes(each.nodeId) && isFlaky(each)),
   };
 }
 

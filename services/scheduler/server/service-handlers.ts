@@ -3,7 +3,7 @@
 import manifest from "../../../package.json" with { type: "json" };
 import type { File } from "../../../shared/base/files.ts";
 import { isSameFile } from "../../../shared/base/files.ts";
-import { blobReader, openTree, toManifest } from "../../../shared/base/trees.ts";
+import { blobReader, openTree } from "../../../shared/base/trees.ts";
 import { attemptToken, type Tokens } from "../../../shared/fleet/tokens.ts";
 import { packBlobs, TAR } from "../../../shared/http/parcel.ts";
 import type { serviceRoutes } from "../../../shared/http/routes.ts";
@@ -60,10 +60,6 @@ export function serviceHandlers(owner: Owner, tokens: Tokens): Handlers<typeof s
       return api(job).finish(job, { outcome, coderStop, blobs }).then(done);
     },
     readBlob: async (job) => ({ json: {}, blobs: [await api(job).readBlob(job, job.hash)] }),
-    readManifest: async (job) => ({
-      json: {},
-      blobs: [toManifest(await api(job).readFiles(job, job.tree))],
-    }),
     async readFiles(job) {
       const files = await api(job).readFiles(job, job.tree);
       const archive = packBlobs(job.paths.flatMap((path) => files.get(path) ?? []));
