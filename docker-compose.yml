@@ -115,11 +115,16 @@ services:
       PAWL_RUNS_DIR: /var/lib/pawl/runs
       PAWL_WEBHOOK: ${PAWL_WEBHOOK:-}
     ports: ["${PAWL_API_BIND:-127.0.0.1}:${PAWL_API_PORT:-7411}:7411"]
-    volumes: ["scheduler-secrets:/secrets:ro", "runs:/var/lib/pawl"]
+    # A copy of a run, on its way out, may be too large for memory.
+    tmpfs: []
+    volumes: ["scheduler-secrets:/secrets:ro", "runs:/var/lib/pawl", /tmp]
 
   worker:
     <<: *docker-client
     command: [pawl, serve, worker]
+    # It keeps what a set-up has made, which may be too large for memory.
+    tmpfs: []
+    volumes: [*socket, "service-secrets:/secrets:ro", /tmp]
     # For the keys that PAWL_KEYS names, which cannot be listed here.
     env_file: [{ path: .env, required: false }]
     environment:

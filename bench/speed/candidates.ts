@@ -69,7 +69,10 @@ export async function overhead(): Promise<void> {
   const main = installed();
   const rows: [string, object][] = [];
   for (const sandbox of ["none", "bwrap"] as const) {
-    for (const [callMs, candidates] of [[0, 500], [150, 200]] as const) {
+    for (const [callMs, candidates] of [
+      [0, 500],
+      [150, 200],
+    ] as const) {
       const { blocks, events } = await measureInBlocks(main, sandbox, candidates, callMs);
       const [ms, floorMs] = [blocks.map((each) => each.ms), blocks.map((each) => each.floorMs)];
       const row = { ...compareWithFloor(mean(ms), mean(floorMs)), ...splitTime(events) };
