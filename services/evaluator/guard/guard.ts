@@ -6,7 +6,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type File, type Files, textFile } from "../../../shared/base/files.ts";
+import type { File, Files } from "../../../shared/base/files.ts";
 import type { EvaluatorPaths, Launch, TamperSignal } from "../../../shared/run/launch.ts";
 
 /** Its paths are of files, and relative to the workspace. */
