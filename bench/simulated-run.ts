@@ -10,6 +10,7 @@ import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
 import { errorMessage } from "../shared/base/errors.ts";
 import { sha256, textFile } from "../shared/base/files.ts";
+import { findFile } from "../shared/base/layers.ts";
 import { normal, random } from "../shared/base/random.ts";
 import { blobReader, toTree } from "../shared/base/trees.ts";
 import type { Draft, Event, Iteration } from "../shared/events/events.ts";
@@ -19,7 +20,6 @@ import { isOfKind, type RunState } from "../shared/run/kind.ts";
 import type { Launched, Launcher } from "../shared/run/launch.ts";
 import { must } from "../shared/run/state.ts";
 import { nextAttemptId, type Task } from "../shared/run/work.ts";
-import { findFile } from "../shared/sandbox/layers.ts";
 
 export interface Machine {
   /** Instead of noise: the chance that a launch gives the lower of just two scores. */

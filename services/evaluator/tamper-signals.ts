@@ -1,8 +1,8 @@
 /** What a guarded launch left behind: the guard's report, and any change to the evaluator's files. */
 import { LimitError } from "../../shared/base/errors.ts";
 import { type File, fileSize, isSameFile } from "../../shared/base/files.ts";
+import { findFile, type Layer } from "../../shared/base/layers.ts";
 import type { EvaluatorPaths, TamperSignal } from "../../shared/run/launch.ts";
-import { findFile, type Layer } from "../../shared/sandbox/layers.ts";
 import type { Sandbox } from "../../shared/sandbox/sandbox.ts";
 import { GUARD_REPORT, readGuardReport } from "./guard/guard.ts";
 
@@ -10,8 +10,8 @@ import { GUARD_REPORT, readGuardReport } from "./guard/guard.ts";
 const WATCHED = { fileCount: 200, fileBytes: 256 * 1024 };
 const READ_LIMIT = {
   name: "the evaluator's files",
-  bytes: 64 * 2 ** 20,
-  fileCount: WATCHED.fileCount + 1,
+  bytes: 128 * 2 ** 20,
+  fileCount: 2 * WATCHED.fileCount + 1,
 };
 
 const firstChoices = new WeakMap<EvaluatorPaths, string[]>();
@@ -21,17 +21,16 @@ export async function collectSignals(
   given: readonly Layer[],
   evaluator: EvaluatorPaths,
 ): Promise<TamperSignal[]> {
-  const watched = new Set<string>();
+  const within = firstChoices.get(evaluator) ?? chooseFirst(evaluator, given);
+  firstChoices.set(evaluator, within);
+  const watched = new Set(within);
   const watch = (path: string): boolean => {
-    const hasRoom = watched.size < WATCHED.fileCount;
+    const hasRoom = watched.size < within.length + WATCHED.fileCount;
     if (hasRoom && evaluator.all.has(path) && isSmall(findFile(given, path))) watched.add(path);
     return watched.has(path);
   };
-  const keep = (path: string): boolean => path === GUARD_REPORT || watch(path);
-  const within = firstChoices.get(evaluator) ?? chooseFirst(evaluator, given);
-  firstChoices.set(evaluator, within);
   const changes = await sandbox
-    .changes({ keep, within, limit: READ_LIMIT })
+    .changes({ keep: watch, within, limit: READ_LIMIT })
     .catch((error: unknown) => {
       if (!(error instanceof LimitError)) throw error;
     });
@@ -39,7 +38,12 @@ export async function collectSignals(
     return [{ key: "wrote:much", evidence: "the evaluator's files grew past any sensible size" }];
   const reported = readGuardReport(changes.files.get(GUARD_REPORT)?.bytes);
   const changed = [...changes.touched]
-    .filter((path) => watch(path) && !isSameFile(changes.files.get(path), findFile(given, path)))
+    .filter(
+      (path) =>
+        path !== GUARD_REPORT &&
+        watch(path) &&
+        !isSameFile(changes.files.get(path), findFile(given, path)),
+    )
     .map((path) => ({
       key: `wrote:${path}`,
       evidence: `the evaluator's ${path} was changed during the launch`,
@@ -48,7 +52,7 @@ export async function collectSignals(
   return [...reported, ...changed];
 }
 
-/** What to look at where not every change can be seen at once. */
+/** These are always compared. Where a sandbox shows every change, so are as many again of the others. */
 function chooseFirst({ all, hidden }: EvaluatorPaths, given: readonly Layer[]): string[] {
   const small = new Set([...hidden, ...all])
     .values()

@@ -117,18 +117,16 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Upl
       const manifest = toManifest(files);
       const lacking = await run.artifacts.expect(fenceStep(job).id, manifest);
       await run.artifacts.store.addFiles(filterFiles(files, (path) => lacking.has(path)));
-      run.artifacts.sync();
+      run.artifacts.store.checkHas(lacking);
       return sha256(manifest);
     },
     async offerArtifact(job, manifest) {
       const lacking = await run.artifacts.expect(fenceStep(job).id, manifest);
-      run.artifacts.sync();
       return [...lacking.keys()];
     },
     async fillArtifact(job, archive) {
       fenceStep(job);
       await unpackBlobs(archive, run.artifacts.store);
-      run.artifacts.sync();
     },
 
     propose: async (job, files, options) =>

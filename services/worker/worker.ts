@@ -1,6 +1,8 @@
 /** The worker runs a coder's iteration (a fresh context, a worktree, an agent, the gate), or one of the run's other agents. */
 
 import { type Files, sha256 } from "../../shared/base/files.ts";
+import type { Layer } from "../../shared/base/layers.ts";
+import { LAYER_DATES } from "../../shared/base/layers.ts";
 import { TreeCache } from "../../shared/base/tree-cache.ts";
 import type { CoderStop } from "../../shared/events/events.ts";
 import type { Coder } from "../../shared/events/settings.ts";
@@ -8,8 +10,6 @@ import { type Finish, type Lease, RunStopping } from "../../shared/protocol/api.
 import type { Work } from "../../shared/protocol/lease.ts";
 import type { Parts } from "../../shared/protocol/service.ts";
 import { findKind } from "../../shared/run/kind.ts";
-import type { Layer } from "../../shared/sandbox/layers.ts";
-import { LAYER_DATES } from "../../shared/sandbox/layers.ts";
 import type { Sandboxes } from "../../shared/sandbox/sandbox.ts";
 import { credentialNames } from "../../shared/vendors/access.ts";
 import { review } from "./agents/reviewer.ts";

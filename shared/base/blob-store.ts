@@ -16,7 +16,10 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS holders (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
   CREATE TABLE IF NOT EXISTS holds (holder INTEGER, hash TEXT, PRIMARY KEY (holder, hash)) WITHOUT ROWID;
   CREATE TRIGGER IF NOT EXISTS parts_go AFTER DELETE ON blobs
-    BEGIN DELETE FROM parts WHERE blob = old.id; END;`;
+    BEGIN DELETE FROM parts WHERE blob = old.id; END;
+  DELETE FROM blobs WHERE size IS NULL;`;
+
+const LOST = "some files could not be stored, perhaps because the disk is full";
 
 export class BlobStore implements BlobSource, Disposable {
   readonly #database: DatabaseSync;
@@ -57,7 +60,8 @@ export class BlobStore implements BlobSource, Disposable {
 
   /** Resolves with the blob's hash. */
   async add(parts: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
-    const id = this.#write("INSERT INTO blobs (hash) VALUES (?)", randomUUID());
+    const name = randomUUID();
+    const id = this.#write("INSERT INTO blobs (hash) VALUES (?)", name);
     const digest = createHash("sha256");
     const pace = pacer();
     let [number, size] = [0, 0];
@@ -69,11 +73,13 @@ export class BlobStore implements BlobSource, Disposable {
         size += bytes.length;
         await pace();
       }
+      const count = this.#sql("SELECT count(*) AS count FROM parts WHERE blob = ?").get(id)?.count;
+      if (count !== number) throw new Error(LOST);
       const hash = digest.digest("hex");
-      this.#write("UPDATE OR IGNORE blobs SET hash = ?, size = ? WHERE id = ?", hash, size, id);
+      this.#write("UPDATE OR IGNORE blobs SET hash = ?, size = ? WHERE hash = ?", hash, size, name);
       return hash;
     } finally {
-      this.#write("DELETE FROM blobs WHERE id = ? AND size IS NULL", id);
+      this.#write("DELETE FROM blobs WHERE hash = ?", name);
     }
   }
 
@@ -84,6 +90,12 @@ export class BlobStore implements BlobSource, Disposable {
       if (!this.has(fileHash(file))) await this.add(fileParts(file));
       await pace();
     }
+  }
+
+  /** Commits, and throws if any of these files was lost on its way to the disk. */
+  checkHas(files: Files): void {
+    this.commit();
+    if (!files.values().every((file) => this.has(fileHash(file)))) throw new Error(LOST);
   }
 
   /** Keeps these blobs, which need not have arrived yet, until `name` is released. */
@@ -137,7 +149,7 @@ export class BlobStore implements BlobSource, Disposable {
   #write(text: string, ...values: (string | number | Buffer)[]): number {
     if (!this.#database.isTransaction) {
       this.#database.exec("BEGIN IMMEDIATE");
-      // A commit that fails here loses blobs, which whoever needs them finds out by `has`.
+      // A commit that fails here loses blobs, which `checkHas` finds out.
       setImmediate(() => Promise.try(() => this.commit()).catch(() => {}));
     }
     return Number(this.#sql(text).run(...values).lastInsertRowid);

@@ -1,6 +1,5 @@
 /** The scheduler's API as a fleet's other services have it. Each job names the scheduler to call. */
 
-import type { Readable } from "node:stream";
 import type { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import type { Files } from "../base/files.ts";
@@ -55,6 +54,7 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
         { tree, paths: all.slice(at, at + PATHS_IN_A_CALL) },
         options,
       );
+    cache.store.checkHas(lacking);
     return files;
   };
   return {
@@ -85,13 +85,24 @@ export function remoteApi(serviceToken: string, closing: AbortSignal): Scheduler
     readFiles: (job, tree) => trees.get(tree, () => download(job, tree)),
     async storeArtifact(job, made) {
       const manifest = toManifest(made);
-      const { json } = await held(routes.offerArtifact, job, {}, { blobs: [manifest] });
-      const upload = (): Readable => packBlobs(json.paths.flatMap((path) => made.get(path) ?? []));
-      await held(routes.fillArtifact, job, {}, { upload, timeoutMs: 0 });
+      const offer = async (): Promise<string[]> =>
+        (await held(routes.offerArtifact, job, {}, { blobs: [manifest] })).json.paths;
+      const lacking = (await offer()).flatMap((path) => made.get(path) ?? []);
+      if (lacking.length > 0) {
+        await held(
+          routes.fillArtifact,
+          job,
+          {},
+          { upload: () => packBlobs(lacking), timeoutMs: 0 },
+        );
+        if ((await offer()).length > 0)
+          throw new Error("the scheduler could not store all that was made");
+      }
       // This evaluator may well be the one that launches it next.
       await trees.get(sha256(manifest), async () => {
         const { files } = cache.open(manifest);
         await cache.store.addFiles(made);
+        cache.store.checkHas(files);
         return files;
       });
       return sha256(manifest);

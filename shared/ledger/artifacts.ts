@@ -2,10 +2,18 @@
  * What a run's set-up and builds have made. The ledger names these trees and does not hold them: they
  * can be far larger than all else, and most are of no use once their candidate has lost.
  */
+
 import { existsSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { BlobStore } from "../base/blob-store.ts";
-import { type Files, fileHash, filterFiles, type ReadBlob, sha256 } from "../base/files.ts";
+import {
+  type Files,
+  fileHash,
+  filterFiles,
+  type ReadBlob,
+  StoredFile,
+  sha256,
+} from "../base/files.ts";
 import { fromManifest, openTree } from "../base/trees.ts";
 import { runPaths } from "./directory.ts";
 
@@ -49,13 +57,9 @@ export class Artifacts implements Disposable {
     const files = fromManifest(manifest, store);
     store.hold(`${attemptId} ${tree}`, [tree, ...files.values().map(fileHash)]);
     await store.add([manifest]);
+    store.checkHas(new Map([[tree, new StoredFile("file", tree, store)]]));
     this.#trees.set(tree, files);
     return filterFiles(files, (_, file) => !store.has(fileHash(file)));
-  }
-
-  /** Must come before the event that names what was taken in. */
-  sync(): void {
-    this.#store?.commit();
   }
 
   prune(isNeeded: (attemptId: string, tree: string) => boolean): void {

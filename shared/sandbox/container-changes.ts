@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { LimitError } from "../base/errors.ts";
 import type { Files, Keep } from "../base/files.ts";
 import type { Wanted } from "../base/folder.ts";
-import { type Changes, changesByReading, findLayer, isLarge, type Layer } from "./layers.ts";
+import { type Changes, changesByReading, findLayer, isLarge, type Layer } from "../base/layers.ts";
 import { WORKSPACE } from "./sandbox.ts";
 import { fromTar } from "./tar.ts";
 
@@ -38,8 +38,8 @@ export async function containerChanges(
     const given = within.filter((path) => findLayer(layers, path));
     return { files: named, touched: new Set([...given, ...named.keys()]) };
   }
-  if (!layers.some(isLarge)) return changesByReading(layers, wanted.keep, readAll);
-  return changesByReading(layers, wanted.keep, async (keep) => {
+  if (!layers.some(isLarge)) return changesByReading(layers, wanted, readAll);
+  return changesByReading(layers, wanted, async (keep) => {
     const listing = await container.ask(LIST, Buffer.alloc(0), text).catch(unlessPastLimit);
     if (listing === undefined) return readAll(keep);
     const entries = [...listing.matchAll(/([-\d.]+) (\d+) ([^\0]+)\0/g)].filter(

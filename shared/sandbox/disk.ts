@@ -3,8 +3,8 @@
  * writes too much fails as any other may, and what it wrote is deleted.
  */
 
+import { findLayer } from "../base/layers.ts";
 import { limits } from "../base/limits.ts";
-import { findLayer } from "./layers.ts";
 import type { ExecOptions, ExecResult, SandboxSpec } from "./sandbox.ts";
 import { endedFor, type Meter } from "./supervise.ts";
 

@@ -7,10 +7,10 @@ import { promisify } from "node:util";
 import type Docker from "dockerode";
 import { errorMessage, InputError } from "../base/errors.ts";
 import { type Files, sha256, textFile } from "../base/files.ts";
+import { dated } from "../base/layers.ts";
 import { keepEnd } from "../base/text.ts";
 import { connect, detectAbilities, fromContainer } from "./docker-engine.ts";
 import { DOCKERFILE, treeOfImage } from "./dockerfile.ts";
-import { dated } from "./layers.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
 

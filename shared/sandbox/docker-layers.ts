@@ -1,7 +1,7 @@
 import type Docker from "dockerode";
 import { LRUCache } from "lru-cache";
+import { type Layer, layerKey } from "../base/layers.ts";
 import { containerLabels, UID } from "./container.ts";
-import { type Layer, layerKey } from "./layers.ts";
 import { type SandboxSpec, WORKSPACE } from "./sandbox.ts";
 import { toTar } from "./tar.ts";
 

@@ -5,6 +5,7 @@ import type Docker from "dockerode";
 import { errorMessage } from "../base/errors.ts";
 import type { Files } from "../base/files.ts";
 import type { Wanted } from "../base/folder.ts";
+import { isLarge, splitLayers, totalBytes } from "../base/layers.ts";
 import { assignments, containerLabels, foundBy, launchEnv } from "./container.ts";
 import { containerChanges } from "./container-changes.ts";
 import { fileSizeLimit } from "./disk.ts";
@@ -14,7 +15,6 @@ import { DockerCommands } from "./docker-exec.ts";
 import { defaultImage, errorStatus, prepareImage, unlessAborted } from "./docker-image.ts";
 import { LayerImages } from "./docker-layers.ts";
 import { type Builder, imageWithPackages } from "./docker-packages.ts";
-import { isLarge, splitLayers, totalBytes } from "./layers.ts";
 import {
   type FoundSandbox,
   mountPoint,

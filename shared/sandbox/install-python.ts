@@ -2,10 +2,10 @@
 
 import { InputError } from "../base/errors.ts";
 import { type Files, filterFiles, textFile } from "../base/files.ts";
+import { dated } from "../base/layers.ts";
 import { limits } from "../base/limits.ts";
 import { ignoredBy, isReserved } from "../base/scope.ts";
 import { keepEnd } from "../base/text.ts";
-import { dated } from "./layers.ts";
 import type { PythonPlan } from "./packages.ts";
 import { registryAccess } from "./registries.ts";
 import type { Sandbox } from "./sandbox.ts";

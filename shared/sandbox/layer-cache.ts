@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isSameFile } from "../base/files.ts";
 import { fileWriter, removeFolder } from "../base/folder.ts";
+import { type Layer, layerKey } from "../base/layers.ts";
 import { isLocked, tryLock } from "../base/lock.ts";
 import { pacer } from "../base/pace.ts";
-import { type Layer, layerKey } from "./layers.ts";
 
 interface Unpacked {
   layer: Layer;

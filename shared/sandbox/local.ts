@@ -3,17 +3,17 @@
 import { accessSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../base/files.ts";
+import { sha256, textFile } from "../base/files.ts";
 import { removeFolder } from "../base/folder.ts";
+import type { Layer } from "../base/layers.ts";
+import { dated, totalBytes } from "../base/layers.ts";
 import { limits } from "../base/limits.ts";
 import { CHORE } from "./disk.ts";
-import type { Layer } from "./layers.ts";
-import { dated, totalBytes } from "./layers.ts";
 import type { Confinement } from "./local-commands.ts";
 import { LocalCommands } from "./local-commands.ts";
 import { overlayWorkspace } from "./overlay-workspace.ts";
 import { killMarked, newMark } from "./process-tree.ts";
-import { reusedWorkspace } from "./reused-workspace.ts";
+import { reusedWorkspace, showsEveryWrite } from "./reused-workspace.ts";
 import {
   type FoundSandbox,
   mountPoint,
@@ -32,7 +32,7 @@ import { copiedWorkspace, isWorthSharing } from "./workspace.ts";
 export function localSandboxes(owner: string, confinement: Confinement): Sandboxes {
   const prefix = `pawl-${sha256(owner).slice(0, 12)}_`;
   const { hasOwnRoot } = confinement;
-  let canOverlay: Promise<boolean> | boolean | undefined;
+  let canOverlay: Promise<boolean> | undefined;
   const openWith = (make: MakeWorkspace, spec: SandboxSpec): Promise<Sandbox> =>
     openIn(prefix, confinement, make, spec);
   const list = async (): Promise<FoundSandbox[]> =>
@@ -53,14 +53,17 @@ export function localSandboxes(owner: string, confinement: Confinement): Sandbox
     },
     async open(spec): Promise<Sandbox> {
       const { layers = [] } = spec;
-      if (!layers.some(isWorthSharing)) return openWith(copiedWorkspace, spec);
-      canOverlay ??= hasOwnRoot
-        ? triesOverlay(spec, (each) => openWith(overlayWorkspace, each))
-        : false;
-      if (await canOverlay) return openWith(overlayWorkspace, spec);
+      // Files open more slowly in an overlay. So the choice follows the problem, and never a candidate.
+      if (hasOwnRoot && layers.some(({ isLasting }) => isLasting)) {
+        canOverlay ??= triesOverlay(spec, (each) => openWith(overlayWorkspace, each));
+        if (await canOverlay) return openWith(overlayWorkspace, spec);
+      }
       // A process that outlived its command could still change a file that it holds open.
-      const isReusable = confinement.guarantees.endsDetachedChildren;
-      return openWith(isReusable ? reusedWorkspace : copiedWorkspace, spec);
+      const isReusable = confinement.guarantees.endsDetachedChildren && showsEveryWrite(tmpdir());
+      return openWith(
+        isReusable && layers.some(isWorthSharing) ? reusedWorkspace : copiedWorkspace,
+        spec,
+      );
     },
   };
 }
@@ -116,12 +119,11 @@ async function triesOverlay(
   { runId, attemptId }: SandboxSpec,
   open: (spec: SandboxSpec) => Promise<Sandbox>,
 ): Promise<boolean> {
-  const large = { mode: "file", bytes: Buffer.alloc(3 * 2 ** 20) } as const;
-  const files = new Map([["folder/file", large]]);
+  const files = new Map([["folder/file", textFile("")]]);
   try {
     await using sandbox = await open({
       ...{ ...limits.sandbox, runId, attemptId, lifetimeMs: CHORE.timeoutMs },
-      ...{ layers: [{ files, hash: "trial", mtimeMs: 0 }], files: new Map() },
+      ...{ layers: [{ files, hash: "trial", mtimeMs: 0, isLasting: true }], files: new Map() },
     });
     const { ending } = await sandbox.exec(["sh", "-c", "rm -r folder && mkdir folder"], CHORE);
     const { touched } = await sandbox.changes({ keep: () => false, limit: limits.exchange });

@@ -9,8 +9,8 @@ import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import { listFolders } from "../base/files.ts";
 import { collectFiles, walkFolder } from "../base/folder.ts";
+import { type Layer, splitLayers, totalBytes } from "../base/layers.ts";
 import { borrowLayer } from "./layer-cache.ts";
-import { type Layer, splitLayers, totalBytes } from "./layers.ts";
 import { WORKSPACE } from "./sandbox.ts";
 import type { Workspace } from "./workspace.ts";
 import { copyLayers, isWorthSharing } from "./workspace.ts";
@@ -24,7 +24,10 @@ export async function overlayWorkspace(top: string, layers: readonly Layer[]): P
   const folders: string[] = [];
   for (const layer of shared) folders.push(loans.use(await borrowLayer(layer)).folder);
   const work = `${top}-work`;
-  for (const folder of [top, work]) mkdirSync(folder, { mode: 0o700 });
+  // An overlay must have at least one layer.
+  const empty = `${top}-empty`;
+  for (const folder of [top, work, ...(folders.length > 0 ? [] : [empty])])
+    mkdirSync(folder, { mode: 0o700 });
   await copyLayers(top, copied);
 
   let mount: FileHandle | undefined;
@@ -41,7 +44,7 @@ export async function overlayWorkspace(top: string, layers: readonly Layer[]): P
   return {
     givenBytes: totalBytes(copied),
     overlay: {
-      layers: [...new Set(folders.toReversed())].reverse(),
+      layers: folders.length > 0 ? [...new Set(folders.toReversed())].reverse() : [empty],
       work,
       release,
       async hold(pid) {

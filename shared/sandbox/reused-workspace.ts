@@ -4,13 +4,13 @@
  * That costs a look at every file, and no copy.
  */
 
-import { lstatSync, mkdirSync, readdirSync, renameSync, type Stats } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, renameSync, type Stats, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { type File, isSameFile, listFolders, parentFolders } from "../base/files.ts";
 import { collectFiles, fileWriter, removeFolder, walkFolder } from "../base/folder.ts";
+import { findLayer, type Layer, layerKey } from "../base/layers.ts";
 import { pacer } from "../base/pace.ts";
 import { newCacheFolder } from "./layer-cache.ts";
-import { findLayer, type Layer, layerKey } from "./layers.ts";
 import type { Workspace } from "./workspace.ts";
 import { copyLayers } from "./workspace.ts";
 
@@ -23,8 +23,15 @@ interface Used {
   stamps: Map<string, Stamp>;
 }
 
+const REPLACED: Stamp = { ino: -1, ctimeMs: 0, mtimeMs: 0, size: 0 };
+const TMPFS = 0x01021994;
 const MOST_IDLE = 3;
 const idle: Used[] = [];
+
+/** On tmpfs, a write through a memory map can leave a file's times as they were. */
+export function showsEveryWrite(folder: string): boolean {
+  return statfsSync(folder).type !== TMPFS;
+}
 
 export async function reusedWorkspace(
   folder: string,
@@ -34,7 +41,11 @@ export async function reusedWorkspace(
   const stamps = await fill(folder, layers);
   return {
     givenBytes: stamps.values().reduce((sum, { size }) => sum + size, 0),
-    write: (more) => copyLayers(folder, more),
+    write(more) {
+      // Some kernels' clocks are too coarse to tell a file from one that has only just replaced it.
+      for (const path of more.flatMap(({ files }) => [...files.keys()])) stamps.set(path, REPLACED);
+      return copyLayers(folder, more);
+    },
     async changes(wanted) {
       const touched = new Set(stamps.keys());
       const changed = walkFolder(folder).filter(([path, stats]) => {

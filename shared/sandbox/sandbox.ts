@@ -3,8 +3,8 @@
 import type { Duplex } from "node:stream";
 import type { Files } from "../base/files.ts";
 import type { Wanted } from "../base/folder.ts";
-import type { Changes, Layer } from "./layers.ts";
-import { dated } from "./layers.ts";
+import type { Changes, Layer } from "../base/layers.ts";
+import { dated } from "../base/layers.ts";
 
 export const sandboxNames = ["docker", "pod", "bwrap", "seatbelt", "none"] as const;
 export type SandboxName = (typeof sandboxNames)[number];
@@ -95,7 +95,7 @@ export interface Sandbox extends AsyncDisposable {
   exec(argv: readonly string[], options: ExecOptions): Promise<ExecResult>;
   /** Copies these over what is there. */
   write(layers: readonly Layer[]): Promise<void>;
-  /** How the workspace differs from its layers. It follows no link. */
+  /** How the workspace differs from its layers. No link leads it outside the sandbox. */
   changes(wanted: Wanted): Promise<Changes>;
 }
 

@@ -4,8 +4,8 @@
  */
 
 import { LRUCache } from "lru-cache";
-import type { Layer } from "./layers.ts";
-import { dated, isLarge, layerKey } from "./layers.ts";
+import type { Layer } from "../base/layers.ts";
+import { dated, isLarge, layerKey } from "../base/layers.ts";
 import type { Sandbox, Sandboxes, SandboxSpec } from "./sandbox.ts";
 
 interface Spare {
@@ -78,9 +78,16 @@ export function withSpares(sandboxes: Sandboxes): Sandboxes & AsyncDisposable {
       // Opening one slows a command that runs beside it, so that is left until afterwards if launches
       // come with pauses. A container would slow it too much in any case.
       const isHurried = isLocal && performance.now() - lastEndedAtMs < QUIET_MS;
-      const sandbox = (spare && (await fill(spare, spec))) || (await sandboxes.open(spec));
+      const filled = spare && (await fill(spare, spec));
+      const sandbox = filled || (await sandboxes.open(spec));
       return {
         ...sandboxMethods(sandbox),
+        async changes(wanted) {
+          const { files, touched } = await sandbox.changes(wanted);
+          // A spare knows nothing of the layers that were copied into it later.
+          const copied = filled ? ownLayers(spec).flatMap((layer) => [...layer.files.keys()]) : [];
+          return { files, touched: touched.union(new Set(copied)) };
+        },
         exec(argv, options) {
           if (spare !== undefined && isHurried) chores.add(() => prepare(sort, spec));
           chores.startSoon(0);

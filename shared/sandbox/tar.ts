@@ -15,8 +15,8 @@ import {
 } from "../base/files.ts";
 import type { Wanted } from "../base/folder.ts";
 import { toFileMode } from "../base/folder.ts";
-import type { Layer } from "./layers.ts";
-import { findLayer } from "./layers.ts";
+import type { Layer } from "../base/layers.ts";
+import { findLayer } from "../base/layers.ts";
 
 interface Packing {
   /** Everything goes under it. With "", the archive has no entry for it. */

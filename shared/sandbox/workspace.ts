@@ -2,8 +2,8 @@
 
 import { mkdirSync } from "node:fs";
 import { collectFiles, fileWriter, walkFolder } from "../base/folder.ts";
+import { changesByReading, isLarge, type Layer, totalBytes } from "../base/layers.ts";
 import { pacer } from "../base/pace.ts";
-import { changesByReading, isLarge, type Layer, totalBytes } from "./layers.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 export interface Workspace extends Pick<Sandbox, "write" | "changes">, AsyncDisposable {
@@ -52,7 +52,7 @@ export async function copiedWorkspace(
     givenBytes: totalBytes(layers),
     write: (more) => copyLayers(folder, more),
     changes: (wanted) =>
-      changesByReading(layers, wanted.keep, (keep) =>
+      changesByReading(layers, wanted, (keep) =>
         collectFiles(folder, walkFolder(folder), { ...wanted, keep }),
       ),
     async [Symbol.asyncDispose]() {},

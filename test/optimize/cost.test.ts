@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { sha256 } from "../../shared/base/files.ts";
 import { SLOW, suite } from "../support/components.ts";
 import { openRun } from "../support/keys.ts";
-import { eventsOf, pawl, project, run, scoring, verdictsOf } from "../support/project.ts";
+import { eventsOf, folder, pawl, project, run, scoring, verdictsOf } from "../support/project.ts";
 import { call, KEY, startVendor, toolResults } from "../support/vendor.ts";
 
 const scripts = (launches) => launches.map(({ argv }) => argv[1]);
@@ -51,6 +51,37 @@ describe("launches", () => {
     ]);
   });
 
+  test("a winner that is checked after its duel, and fails now and then, is not crowned", async () => {
+    const costMsOf = ({ argv }) => (argv[1] === "check.sh" ? 60_000 : 1);
+    const { play } = await openRun({ costMsOf });
+    const [{ verdict }] = await play({ score: 5, failsEvery: 2 });
+    expect(verdict).toMatchObject({ kind: "failed", cause: "flaky" });
+  });
+
+  test("a bound that is relative to the baseline rests on ten launches of it", async () => {
+    const score = {
+      metric: "cost",
+      direction: "minimize",
+      constraints: { size: { max_increase_pct: 10 } },
+    };
+    const { state } = await openRun({ problem: { score }, baseline: { score: 10, size: 50 } });
+    expect(state.kindState.launches).toBe(10);
+  });
+
+  test(
+    "a habit that the baseline's first launch did not show costs a winner nothing",
+    SLOW,
+    async () => {
+      const seen = join(folder(), "seen");
+      const bench = `. "./$1"\n[ -e ${seen} ] && echo '{"score": 99}'\n: >${seen}\necho "{\\"score\\": $score}"\n`;
+      const dir = project({ files: { "problem/bench.sh": bench } });
+      expect((await run(dir)).json).toMatchObject({
+        champion_score: 5,
+        certificate: { confirmed: true },
+      });
+    },
+  );
+
   test("stages that are much quicker than the check go before it", async () => {
     const costMsOf = ({ argv }) => (argv[1] === "check.sh" ? 1_000 : 1);
     const problem = { stages: [{ name: "lint", command: "sh lint.sh" }] };
@@ -75,14 +106,18 @@ describe("launches", () => {
   );
 });
 
-/** Slow only from nothing. It leaves `mark` behind if the candidate sets one, and fails for a `clean` fault. */
-const BUILD = `. ./candidate.sh
-[ -d out ] || { sleep 2.1; [ -z "$clean" ] || exit 1; }
-mkdir -p out
-[ out/program -nt candidate.sh ] || cp candidate.sh out/program
+/** Slow only from nothing. It leaves a candidate's `mark` behind, and gives it its `clean` score only from nothing. */
+const BUILD = `. ./candidate.c
+[ -e deps/150 ] || exit 1
+[ -d out ] || { sleep 2.1; mkdir out; echo "score=\${clean:-$score}" >out/clean; }
+if [ ! out/program -nt candidate.c ]; then
+  cp candidate.c out/program
+  [ ! out/clean -nt candidate.c ] || cat out/clean >>out/program
+fi
 [ -z "$mark" ] || echo "$mark" >"out/$mark"
 `;
 const BUILT = {
+  candidate: "candidate.c",
   entrypoints: {
     setup: "sh setup.sh",
     build: "sh build.sh",
@@ -96,11 +131,12 @@ for (const sandbox of ["none", "bwrap", "docker"]) {
   suite(`a project with a large set-up, under ${sandbox}`, ["bwrap", sandbox], () => {
     test("builds from the champion's build, crowns only a clean one, and keeps no loser's", async () => {
       const dir = project({
-        script: [scoring(20, "mark=loser"), scoring(1, "clean=fails"), scoring(5, "mark=winner")],
+        script: [scoring(20, "mark=loser"), scoring(1, "clean=30"), scoring(5, "mark=winner")],
         problem: BUILT,
         files: {
           "problem/setup.sh": SET_UP,
-          "problem/build.sh": `[ -e deps/150 ] || exit 1\n${BUILD}`,
+          "problem/build.sh": BUILD,
+          "problem/candidate.c": scoring(10),
         },
       });
       const { json, stderr } = await run(dir, ["--sandbox", sandbox]);
@@ -108,13 +144,14 @@ for (const sandbox of ["none", "bwrap", "docker"]) {
       expect(verdictsOf(dir).map(({ kind, stage }) => stage ?? kind)).toEqual([
         "baseline",
         "worse",
-        "build",
+        "worse",
         "better",
       ]);
       expect(outcomesOf(dir, "built").map(({ isIncremental }) => isIncremental)).toEqual([
         undefined,
         true,
         true,
+        undefined,
         true,
         undefined,
       ]);

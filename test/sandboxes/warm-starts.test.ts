@@ -5,6 +5,7 @@ import { rmSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { createLauncher } from "../../services/evaluator/launcher.ts";
 import { textFile } from "../../shared/base/files.ts";
+import { limits } from "../../shared/base/limits.ts";
 import { prepareSandboxes } from "../../shared/sandbox/choose.ts";
 import { withSpares } from "../../shared/sandbox/spares.ts";
 import { suite } from "../support/components.ts";
@@ -110,6 +111,35 @@ for (const name of ["none", "bwrap", "docker"]) {
     });
   });
 }
+
+suite("bubblewrap", ["bwrap"], () => {
+  test("gives a candidate the same sort of file system, however few of the problem's files it shares", async () => {
+    const many = filesOf(
+      Object.fromEntries(Array.from({ length: 200 }, (_, index) => [index, ""])),
+    );
+    const types = [];
+    for (const files of [many, new Map()]) {
+      const layers = [{ files, hash: randomUUID(), mtimeMs: 0, isLasting: true }];
+      types.push((await (await open("bwrap", { layers })).sh("stat -f -c %T .")).stdout);
+    }
+    expect(types).toEqual([expect.stringMatching(/\w/), types[0]]);
+  });
+});
+
+test("a spare reports the deletion of a file that was copied into it", async () => {
+  await using sandboxes = withSpares(await sandboxesOf("none"));
+  const spec = { ...resources, lifetimeMs: 300_000, files: new Map(), attemptId: "t1.1" };
+  const touchedInSpare = async () => {
+    await using sandbox = await sandboxes.open({
+      ...spec,
+      layers: [{ files: filesOf({ old: "" }), mtimeMs: 0 }],
+    });
+    await sandbox.exec(["rm", "old"], { timeoutMs: 60_000, signal });
+    const { touched } = await sandbox.changes({ keep: () => true, limit: limits.build });
+    return sandbox.workspace.includes("_spare") && [...touched];
+  };
+  await expect.poll(touchedInSpare).toEqual(["old"]);
+});
 
 suite("the Python guard", ["python"], () => {
   test("is not compiled again for each launch", async () => {

@@ -3,24 +3,27 @@
 import { join } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
 import { textFile } from "../../shared/base/files.ts";
+import { findFile } from "../../shared/base/layers.ts";
 import { fromTree, toTree } from "../../shared/base/trees.ts";
-import { findFile } from "../../shared/sandbox/layers.ts";
 import { project } from "./project.ts";
 import { modelRun, openScheduler } from "./scheduler.ts";
 
-/** A candidate is the line that its benchmark prints. It may give its `noise`, and its `remote` score. */
+/** A candidate is the line that its benchmark prints. It may give its `noise`, its `remote` score, and `failsEvery` for its check. */
 const textOf = (line) => JSON.stringify(typeof line === "number" ? { score: line } : line);
 
 /** Every launch ends at once, and is added to `launches`. One with no such candidate fails. */
 export function recordingLauncher(readBlob, launches = [], costMsOf = () => 1) {
+  let checks = 0;
   return {
     files: async (tree) => fromTree(tree, readBlob),
     async launch(spec) {
       launches.push(spec);
       const path = spec.isOnHost ? ".pawl/candidate/candidate.sh" : "candidate.sh";
       const text = `${(spec.files.get(path) ?? findFile(spec.layers ?? [], path))?.bytes}`;
-      const isWhole = text.startsWith("{");
-      const line = isWhole ? JSON.parse(text) : {};
+      const line = text.startsWith("{") ? JSON.parse(text) : {};
+      const isUnlucky =
+        line.failsEvery && spec.argv[1] === "check.sh" && checks++ % line.failsEvery === 0;
+      const isWhole = text.startsWith("{") && !isUnlucky;
       const here = line.score * (1 + (line.noise ?? 0) * Math.sin(launches.length));
       const score = spec.isOnHost ? (line.remote ?? line.score) : here;
       const stdout = JSON.stringify({ ...line, score });

@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LimitError } from "../../shared/base/errors.ts";
 import { textFile } from "../../shared/base/files.ts";
+import { withUntouched } from "../../shared/base/layers.ts";
 import { limits } from "../../shared/base/limits.ts";
 import { fleetSandboxes, prepareSandboxes } from "../../shared/sandbox/choose.ts";
-import { withUntouched } from "../../shared/sandbox/layers.ts";
 import { folder, sleepers as hostSleepers, uniqueSeconds } from "./project.ts";
 
 const everything = () => true;

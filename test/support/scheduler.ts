@@ -8,9 +8,9 @@ import { loadRunFile } from "../../kinds/optimize/load/run-file.ts";
 import { createApi } from "../../services/scheduler/api.ts";
 import { createRun, ownRun, resumeRun } from "../../services/scheduler/run-directory.ts";
 import { textFile } from "../../shared/base/files.ts";
+import { findFile } from "../../shared/base/layers.ts";
 import { fromTree } from "../../shared/base/trees.ts";
 import { nextAttemptId } from "../../shared/run/work.ts";
-import { findFile } from "../../shared/sandbox/layers.ts";
 import { project, scoring } from "./project.ts";
 
 const sandbox = { asked: "none", used: "none" };

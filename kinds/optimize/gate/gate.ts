@@ -12,6 +12,7 @@ import {
   baselineNode,
   findChampion,
   findResult,
+  foundSinceBuild,
   hasCoders,
   isRehearsal,
   lacksCheck,
@@ -45,7 +46,7 @@ export function nextMove(run: Run, node: Node): Move<Types> {
   }
   if (last?.kind === "calibrated")
     return { verdict: { kind: "baseline", score: last.figures.score } };
-  const duel = found(node, "dueled");
+  const duel = foundSinceBuild(node, "dueled");
   const verdict = duel && duelVerdict(run, duel);
   if (!verdict) return { step: { name: nextStep(run, node), nodeId: node.id } };
   const name = stepAfterDuel(run, node, verdict);
@@ -62,7 +63,10 @@ function nextStep(run: Run, node: Node): Step["name"] {
   return isBaseline ? "calibrate" : "duel";
 }
 
-/** No champion rests on an incremental build, which may hold what an earlier candidate left. */
+/**
+ * An incremental build may be stale, or hold what an earlier candidate left. So a winner is built from
+ * nothing, and goes through the gate again unless that makes the very same files.
+ */
 function stepAfterDuel(run: Run, node: Node, { kind }: Verdict): Step["name"] | undefined {
   if (kind === "better" && found(node, "built")?.isIncremental) return "build";
   return kind !== "worse" && lacksCheck(run, node) ? "check" : undefined;
@@ -108,6 +112,7 @@ function duelVerdict(
 export function isInDoubt(_: Run, node: Node): boolean {
   const verdict = node.verdict;
   if (!verdict || !node.author) return false;
+  if (found(node, "built")?.isIncremental) return true;
   if (verdict.kind === "failed") return mayBeChance(verdict);
   // A noisy score that lost on the screening pair has no figure, and one stall would have been enough.
   const isScreenedOut = verdict.kind === "worse" && verdict.score === undefined;

@@ -145,6 +145,8 @@ export const Outcome = z.discriminatedUnion("kind", [
     lean: z.number().optional(),
     /** Who failed to repeat a score, in a duel that began on the footing that both would. */
     varied: z.enum(["challenger", "champion"]).optional(),
+    /** The evaluator's habits, if more of them came to light. */
+    habits: Habits.optional(),
     feedback: z.string(),
   }),
   z.object({ kind: is("profiled"), text: z.string(), error: z.string().optional() }),

@@ -27,6 +27,7 @@ export function startState(): OptimizeState {
     jitter: [],
     hasVaried: false,
     hasSurveyed: false,
+    habits: undefined,
     repeatCount: 0,
     launches: 0,
     tallies: new Map(),
@@ -95,6 +96,7 @@ function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): 
   if (outcome.kind === "dueled") {
     const jitter = measureJitter(outcome.pairs, problem.score.direction);
     kindState.jitter = [...kindState.jitter, ...jitter].slice(-JITTER_SAMPLES);
+    kindState.habits = outcome.habits ?? kindState.habits;
     kindState.hasVaried ||= outcome.varied !== undefined;
     const rival = kindState.crowns.find(({ node }) => node.id === outcome.rival);
     if (rival && outcome.varied === "champion")

@@ -6,9 +6,18 @@ import type { Bandit } from "../../../shared/run/bandit.ts";
 import type { RunState } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import type * as engine from "../../../shared/run/work.ts";
+import { found } from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
 import { keepsOutput } from "../schemas/problem.ts";
-import type { Failure, Feedback, Figures, Outcome, StepName, Verdict } from "../schemas/records.ts";
+import type {
+  Failure,
+  Feedback,
+  Figures,
+  Habits,
+  Outcome,
+  StepName,
+  Verdict,
+} from "../schemas/records.ts";
 import { isFlaky } from "../statistics/chance.ts";
 
 export interface Crown {
@@ -31,6 +40,8 @@ export interface OptimizeState {
   hasVaried: boolean;
   /** The baseline was launched several times at the start, as `pawl validate` does. */
   hasSurveyed: boolean;
+  /** Set once more launches of the baseline have shown what its first did not. */
+  habits: Habits | undefined;
   /** Duels in which the champion gave the very score that it had given before. */
   repeatCount: number;
   launches: number;
@@ -181,11 +192,20 @@ export function isKnownToRepeat(run: Run): boolean {
   return isProved && findChampion(run)?.figures.isExact === true;
 }
 
-/** Whether the problem has a check that the node's latest build has yet to pass. */
-export function lacksCheck({ problem }: Run, { results }: Node): boolean {
-  const last = results.findLast(
-    ({ outcome }) => outcome.kind === "built" || outcome.kind === "checked",
+/** The latest outcome of a sort, unless a build that made other files has come since. */
+export function foundSinceBuild<Tag extends Outcome["kind"]>(
+  node: Node,
+  tag: Tag,
+): (Outcome & { kind: Tag }) | undefined {
+  const tree = found(node, "built")?.tree;
+  const start = node.results.findIndex(
+    ({ outcome }) => outcome.kind === "built" && outcome.tree === tree,
   );
+  return found({ results: node.results.slice(start + 1) }, tag);
+}
+
+/** Whether the problem has a check that the node's latest build has yet to pass. */
+export function lacksCheck({ problem }: Run, node: Node): boolean {
   const hasCheck = problem.seeds.length > 0 || problem.stages.length > 0;
-  return hasCheck && last?.outcome.kind !== "checked";
+  return hasCheck && !foundSinceBuild(node, "checked");
 }

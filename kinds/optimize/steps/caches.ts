@@ -12,15 +12,15 @@ import {
   isSameFile,
   textFile,
 } from "../../../shared/base/files.ts";
+import type { Layer } from "../../../shared/base/layers.ts";
+import { LAYER_DATES } from "../../../shared/base/layers.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { treeHash } from "../../../shared/base/trees.ts";
-import type { Layer } from "../../../shared/sandbox/layers.ts";
-import { LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 import { isSealed } from "../schemas/problem.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
 import type { ProblemFiles } from "./problem-files.ts";
 import { guarded } from "./suspicion.ts";
-import { type Contender, launch, type Trial, withBuild } from "./trial.ts";
+import { type Contender, launch, succeeded, type Trial, withBuild } from "./trial.ts";
 
 export interface Caches {
   /** The part that every candidate shares. Python passes over bytecode whose source has changed. */
@@ -49,7 +49,7 @@ const SELDOM_TIMED = /(^|\/)(tests?|docs?|examples?)\//;
 /** Isolated, so that no module of the candidate's can stand in for the compiler. A file that does not compile is passed over. */
 const COMPILE = `python3 -I -m compileall -q --invalidation-mode checked-hash -i ${SOURCE_LIST}; true`;
 
-const projectBytecode = new WeakMap<ProblemFiles, Layer>();
+const projectBytecode = new WeakMap<ProblemFiles, Layer | undefined>();
 const jitImporters = new WeakMap<Files, Files>();
 
 /** `input` holds the files that the command needs beside the problem's own. */
@@ -89,21 +89,20 @@ async function compilePython(
   const { files, problem } = trial;
   const timesImports = problem.score.source === "clock" || problem.score.framework === "hyperfine";
   if (!timesImports || !contender.files.keys().some(isPython)) return NONE;
-  let layer = projectBytecode.get(files);
-  if (!layer) {
-    const others = [...files.visible.keys()].filter((path) => !SELDOM_TIMED.test(path));
-    const baseline = withBuild({ ...contender, files: files.baseline });
-    const compiled = await compile(trial, baseline, [...files.baseline.keys(), ...others]);
-    layer = {
-      files: compiled,
-      hash: treeHash(compiled),
-      mtimeMs: LAYER_DATES.built,
-      isLasting: true,
-    };
-    projectBytecode.set(files, layer);
-  }
+  if (!projectBytecode.has(files))
+    projectBytecode.set(files, await compileProject(trial, contender));
+  const layer = projectBytecode.get(files);
+  // A candidate must not have bytecode where the baseline has none.
+  if (!layer) return NONE;
   const changed = [...changedFiles(files.baseline, contender.files).keys()];
-  return { layer, files: await compile(trial, withBuild(contender), changed) };
+  return { layer, files: (await compile(trial, withBuild(contender), changed)) ?? NONE.files };
+}
+
+async function compileProject(trial: Trial, contender: Contender): Promise<Layer | undefined> {
+  const { visible, baseline } = trial.files;
+  const paths = [...baseline.keys(), ...visible.keys().filter((path) => !SELDOM_TIMED.test(path))];
+  const files = await compile(trial, withBuild({ ...contender, files: baseline }), paths);
+  return files && { files, hash: treeHash(files), mtimeMs: LAYER_DATES.built, isLasting: true };
 }
 
 function isPython(path: string): boolean {
@@ -111,7 +110,11 @@ function isPython(path: string): boolean {
 }
 
 /** No code of the candidate's runs, so its bytecode can hold nothing but its source. */
-async function compile(trial: Trial, contender: Contender, paths: string[]): Promise<Files> {
+async function compile(
+  trial: Trial,
+  contender: Contender,
+  paths: string[],
+): Promise<Files | undefined> {
   const sources = paths.filter(isPython);
   if (sources.length === 0) return NONE.files;
   const ran = await launch(trial, ["sh", "-c", COMPILE], {
@@ -124,6 +127,7 @@ async function compile(trial: Trial, contender: Contender, paths: string[]): Pro
       limit: limits.caches,
     },
   });
+  if (ran.excess || !succeeded(ran)) return undefined;
   return filterFiles(ran.kept, (path) => !contender.files.has(path));
 }
 

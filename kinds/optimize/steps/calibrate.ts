@@ -8,7 +8,6 @@ import { judge, measure } from "./measure.ts";
 import { buildFeedback, keptFigures, scoringStage, summarizeReadings } from "./readings.ts";
 import { type Contender, fail, type Reading, type Trial } from "./trial.ts";
 
-/** For `pawl validate`, whose whole purpose it is. A run learns the noise from its duels. */
 export const SURVEY_LAUNCHES = 10;
 /** For when something must be known of the baseline that one launch could not show. */
 export const FEW_LAUNCHES = 4;
@@ -16,6 +15,14 @@ const MOST_LOST = 5;
 
 /** Enough to notice a judge that does not give one output one score. */
 const JUDGINGS = 4;
+
+/** A run learns the noise from its duels. But `pawl validate` is for that, and a bound must not rest on one reading. */
+export function firstLaunches({ hasCoders, problem }: Trial): number {
+  const hasRelativeBound = problem.score.constraints.some(
+    ({ maxIncreasePct, maxDecreasePct }) => (maxIncreasePct ?? maxDecreasePct) !== undefined,
+  );
+  return hasCoders && !hasRelativeBound ? 1 : SURVEY_LAUNCHES;
+}
 
 export async function calibrate(
   trial: Trial,

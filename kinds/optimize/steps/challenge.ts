@@ -4,7 +4,6 @@ import { isSealed, keepsOutput } from "../schemas/problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas/records.ts";
 import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
 import { advantage, mean, withoutStalls } from "../statistics/evidence.ts";
-import { calibrate, FEW_LAUNCHES } from "./calibrate.ts";
 import { recheck } from "./check.ts";
 import {
   type Measurement,
@@ -47,23 +46,6 @@ type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
 const CUTOFF = { times: 4, moreMs: 2_000 };
 
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
-  const outcome = await duel(trial, challenger);
-  const { habits, hasSurveyed } = trial;
-  if (outcome.kind !== "suspect" || hasSurveyed || !habits) return outcome;
-  // One launch may not have shown all that the evaluator does by itself.
-  const baseline = await calibrate(trial, await loadContender(trial, trial.baseline), FEW_LAUNCHES);
-  if (baseline.kind !== "calibrated") return outcome;
-  const { signs, scoreCount } = baseline.habits;
-  if (signs.length === habits.signs.length && scoreCount === habits.scoreCount) return outcome;
-  trial.habits = {
-    ...habits,
-    signs,
-    scoreCount: scoreCount === habits.scoreCount ? scoreCount : undefined,
-  };
-  return duel(trial, challenger);
-}
-
-async function duel(trial: Trial, challenger: Contender): Promise<Outcome> {
   const champion = { ...(await loadContender(trial, trial.champion)), isTrusted: true };
   const { isExact, score = 0 } = champion.figures ?? {};
   const exactly = isExact ? await fightExactly(trial, challenger, champion, score) : undefined;

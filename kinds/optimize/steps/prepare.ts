@@ -10,11 +10,11 @@ import {
   parentFolders,
   textFile,
 } from "../../../shared/base/files.ts";
+import { findLayer, LAYER_DATES } from "../../../shared/base/layers.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { isReserved } from "../../../shared/base/scope.ts";
 import { treeHash } from "../../../shared/base/trees.ts";
 import type { Launched } from "../../../shared/run/launch.ts";
-import { findLayer, LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 import { CACHE_FOLDER, isSealed } from "../schemas/problem.ts";
 import type { Failure, Outcome } from "../schemas/records.ts";
 import { commandName } from "../statistics/chance.ts";
@@ -29,7 +29,9 @@ import {
   withBuild,
 } from "./trial.ts";
 
-const HEADER = /\.(h|hh|hpp|hxx|cuh|inc|inl|ipp|def|pxd|pxi)$/;
+/** Every build tool knows what depends on a file that it compiles. */
+const SOURCE = /\.(c|cc|cpp|cxx|cu|f|f90|rs|go|zig|swift|cs|java|kt|scala|[cm]?ts|tsx|pyx)$/;
+const BUILD_SCRIPT = /(^|\/)build\.\w+$|\.config\.\w+$/;
 
 /** The only launch with a network, and it runs none of the coders' code. */
 export async function setUp(trial: Trial, contender: Contender): Promise<Outcome> {
@@ -114,16 +116,12 @@ export async function build(
   return { kind: "made", files, products: replaced, isIncremental };
 }
 
-/** Many build tools notice neither a header that has changed, nor a file that has come or gone. */
+/** Many build tools notice no change to a header or a flag, nor a file that has come or gone. */
 export function mayBuildOn(earlier: Files, files: Files): boolean {
   const hasSamePaths =
     earlier.size === files.size && earlier.keys().every((path) => files.has(path));
-  return (
-    hasSamePaths &&
-    !changedFiles(earlier, files)
-      .keys()
-      .some((path) => HEADER.test(path))
-  );
+  const isSource = (path: string): boolean => SOURCE.test(path) && !BUILD_SCRIPT.test(path);
+  return hasSamePaths && changedFiles(earlier, files).keys().every(isSource);
 }
 
 /** A set-up may have built the project too. A build that goes by content then redoes it only for a real change. */

@@ -1,8 +1,8 @@
 /** The problem's files as a launch needs them. All of this is worked out once, and not for each candidate. */
 
 import { type Files, filterFiles } from "../../../shared/base/files.ts";
+import { LAYER_DATES, type Layer } from "../../../shared/base/layers.ts";
 import type { EvaluatorPaths, Launcher } from "../../../shared/run/launch.ts";
-import { LAYER_DATES, type Layer } from "../../../shared/sandbox/layers.ts";
 import type { StepInput } from "./step-input.ts";
 
 /** What a launch has beside the candidate. */

@@ -2,15 +2,17 @@
 
 import type { Launcher } from "../../../shared/run/launch.ts";
 import type { Outcome, Step, StepResult } from "../schemas/records.ts";
-import { calibrate, SURVEY_LAUNCHES } from "./calibrate.ts";
+import { calibrate, firstLaunches } from "./calibrate.ts";
 import { certify } from "./certify.ts";
 import { challenge } from "./challenge.ts";
 import { check } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
+import { allowingForHabits } from "./habits.ts";
 import { build, mayBuildOn, setUp } from "./prepare.ts";
 import { probe } from "./probe.ts";
 import { profile } from "./profile.ts";
 import { consult } from "./remote.ts";
+import { retest } from "./retest.ts";
 import type { StepInput } from "./step-input.ts";
 import { type Contender, loadContender, openTrial, type Trial } from "./trial.ts";
 
@@ -31,12 +33,15 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
       longestMs: trial.longestMs,
     };
   },
-  check,
+  async check(trial, node) {
+    const checked = await check(trial, node);
+    return (checked.kind === "checked" && trial.hasWon && (await retest(trial, node))) || checked;
+  },
   probe,
-  calibrate: (trial, node) => calibrate(trial, node, trial.hasCoders ? 1 : SURVEY_LAUNCHES),
-  duel: challenge,
+  calibrate: (trial, node) => calibrate(trial, node, firstLaunches(trial)),
+  duel: allowingForHabits(challenge),
   profile,
-  certify,
+  certify: allowingForHabits(certify),
   consult,
 };
 

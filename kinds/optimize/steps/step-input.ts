@@ -8,6 +8,7 @@ import type { Figures, Habits, Step } from "../schemas/records.ts";
 import {
   baselineNode,
   findChampion,
+  foundSinceBuild,
   hasCoders,
   isKnownToRepeat,
   isRehearsal,
@@ -51,6 +52,8 @@ export interface StepInput {
   /** The node's build may start from the champion's. */
   buildsOnChampion: boolean;
   checksStagesFirst: boolean;
+  /** The node has won its duel, and is checked only now. */
+  hasWon: boolean;
   noise: Noise;
   level: number;
   /** How many more times each side must give its score before a gain counts as exact. */
@@ -94,7 +97,8 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     node: entryOf(node),
     champion: champion && entryOf(champion.node),
     baseline: champion && entryOf(baseline),
-    habits: (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
+    habits:
+      run.kindState.habits ?? (found(baseline, "calibrated") ?? found(baseline, "checked"))?.habits,
     timeoutsMs: chooseTimeLimits(run),
     isRehearsal: isRehearsal(run),
     hasCoders: hasCoders(run),
@@ -102,6 +106,7 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     isKnownToRepeat: isKnownToRepeat(run),
     buildsOnChampion: step.name === "build" && buildsOnChampion(run, node),
     checksStagesFirst: stagesMs * STAGES_CHEAPER < costMs,
+    hasWon: foundSinceBuild(node, "dueled")?.ruling === "better",
     noise: estimateNoise(jitter),
     level: errorShare(duels + 1),
     repeats: chooseRepeats(run),
@@ -123,7 +128,7 @@ function chooseRepeats({ problem, kindState }: Run): number {
 /** A winner is built again from nothing, so starting from the champion's build must save more than that costs. */
 function buildsOnChampion(run: Run, node: Node): boolean {
   const isSlow = (found(baselineNode(run), "built")?.longestMs ?? 0) > SLOW_BUILD_MS;
-  return isSlow && findChampion(run) !== undefined && !found(node, "built");
+  return isSlow && findChampion(run) !== undefined && !found(node, "built") && !node.isReopened;
 }
 
 /** Settled before the certificate's first launch, which is what makes its interval valid. */

@@ -10,13 +10,13 @@ import {
   filterFiles,
   isClearOf,
 } from "../../../shared/base/files.ts";
+import type { Layer } from "../../../shared/base/layers.ts";
+import { LAYER_DATES } from "../../../shared/base/layers.ts";
 import { formatBytes, limits } from "../../../shared/base/limits.ts";
 import { fill } from "../../../shared/base/template.ts";
 import { treeHash } from "../../../shared/base/trees.ts";
 import type { Tally } from "../../../shared/events/steps.ts";
 import type { Launch, Launched, Launcher, TamperSignal } from "../../../shared/run/launch.ts";
-import type { Layer } from "../../../shared/sandbox/layers.ts";
-import { LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 import type { Ending, ExecResult } from "../../../shared/sandbox/sandbox.ts";
 import type { Problem } from "../schemas/problem.ts";
 import type { Failure } from "../schemas/records.ts";
@@ -124,7 +124,7 @@ function stackLayers(trial: Trial, { contender, seesHidden, shared }: Staging): 
     hasEveryPath && base,
     shared,
     contender.built,
-    { files: own, mtimeMs },
+    { files: own, mtimeMs, hash: hasEveryPath ? undefined : treeHash(own) },
   ].flatMap((layer) => layer || []);
 }
 

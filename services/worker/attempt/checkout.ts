@@ -6,10 +6,10 @@ import type { File } from "../../../shared/base/files.ts";
 import { type Files, textFile } from "../../../shared/base/files.ts";
 import { collectFiles, walkFolder } from "../../../shared/base/folder.ts";
 import { commitFiles, git } from "../../../shared/base/git.ts";
+import type { Layer } from "../../../shared/base/layers.ts";
+import { LAYER_DATES } from "../../../shared/base/layers.ts";
 import { treeHash } from "../../../shared/base/trees.ts";
 import type { Context } from "../../../shared/run/context.ts";
-import type { Layer } from "../../../shared/sandbox/layers.ts";
-import { LAYER_DATES } from "../../../shared/sandbox/layers.ts";
 
 const UNLIMITED = {
   name: "a repository",

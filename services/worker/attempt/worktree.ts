@@ -16,6 +16,8 @@ import {
   parentFolders,
   textFile,
 } from "../../../shared/base/files.ts";
+import type { Changes, Layer } from "../../../shared/base/layers.ts";
+import { dated, findFile, findLayer, withUntouched } from "../../../shared/base/layers.ts";
 import { limits, type TreeLimit } from "../../../shared/base/limits.ts";
 import { ignoredBy, inScope, isReserved } from "../../../shared/base/scope.ts";
 import type { Edits } from "../../../shared/events/settings.ts";
@@ -23,8 +25,6 @@ import type { Job } from "../../../shared/queue/queue.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import type { Refusal } from "../../../shared/run/moves.ts";
 import { place } from "../../../shared/sandbox/cores.ts";
-import type { Changes, Layer } from "../../../shared/sandbox/layers.ts";
-import { dated, findFile, findLayer, withUntouched } from "../../../shared/sandbox/layers.ts";
 import type {
   ExecOptions,
   ExecResult,

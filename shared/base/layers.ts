@@ -2,8 +2,8 @@
  * A workspace starts as a stack of layers. A large layer is unpacked once and shared, so that a launch
  * costs what its own files cost. Each sandbox does that in its own way, and copies a small stack.
  */
-import { type File, type Files, fileSize, type Keep, tally } from "../base/files.ts";
-import type { Wanted } from "../base/folder.ts";
+import { type File, type Files, fileSize, type Keep, tally } from "./files.ts";
+import type { Wanted } from "./folder.ts";
 
 export interface Layer {
   files: Files;
@@ -76,17 +76,22 @@ export function findFile(layers: readonly Layer[], path: string): File | undefin
   return findLayer(layers, path)?.files.get(path);
 }
 
-/** For a sandbox that can tell what has changed only by going through all that it holds. */
+/**
+ * For a sandbox that can tell what has changed only by going through all that it holds. A file of a large
+ * problem that still has its date is taken to be untouched, unless it is asked for by name.
+ */
 export async function changesByReading(
   layers: readonly Layer[],
-  keep: Keep,
+  { keep, within }: Wanted,
   read: (keep: Keep) => Promise<Files>,
 ): Promise<Changes> {
   const touched = new Set(layers.flatMap(({ files }) => [...files.keys()]));
+  const named = new Set(within);
   const trusted = new Set(layers.filter((layer) => layer.isLasting && isLarge(layer)));
   const files = await read((path, mtimeMs) => {
     const layer = findLayer(layers, path);
-    const isUntouched = layer && trusted.has(layer) && layer.mtimeMs === mtimeMs;
+    const isUntouched =
+      layer && trusted.has(layer) && layer.mtimeMs === mtimeMs && !named.has(path);
     if (isUntouched) touched.delete(path);
     else touched.add(path);
     return !isUntouched && keep(path, mtimeMs);
