@@ -112,7 +112,7 @@ const BUILD = `. ./candidate.c
 [ -d out ] || { sleep 2.1; mkdir out; echo "score=\${clean:-$score}" >out/clean; }
 if [ ! out/program -nt candidate.c ]; then
   cp candidate.c out/program
-  [ ! out/clean -nt candidate.c ] || cat out/clean >>out/program
+  [ ! out/clean -nt candidate.c ] || { echo; cat out/clean; } >>out/program
 fi
 [ -z "$mark" ] || echo "$mark" >"out/$mark"
 `;

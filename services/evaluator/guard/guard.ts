@@ -7,10 +7,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { File, Files } from "../../../shared/base/files.ts";
-import type { EvaluatorPaths, Launch, TamperSignal } from "../../../shared/run/launch.ts";
-
-/** Its paths are of files, and relative to the workspace. */
-export type GuardSpec = NonNullable<Launch["guard"]>;
+import type { EvaluatorPaths, TamperSignal } from "../../../shared/run/launch.ts";
 
 /** Linters and formatters pass over a folder of this name, so a check that runs one does not fail on the guard. */
 const HOME = ".pawl/node_modules";
