@@ -1,12 +1,15 @@
 /** A shell that is started in a sandbox ahead of time, and waits there to be told what to run. */
 import { once } from "node:events";
 import type { Writable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "./supervise.ts";
 
 /** It answers with one line when it starts, and after each script that leaves it running. */
 const WAIT = `pawl_newline='
 '; while echo $? && IFS= read -r pawl_line; do eval "$pawl_line"; done`;
+
+const ANSWER_MS = 60_000;
+const LAST_WORDS_MS = 200;
 
 export const WAITING_SHELL = ["/bin/sh", "-c", WAIT];
 
@@ -84,11 +87,21 @@ export class WaitingShell implements AsyncDisposable {
 
   async #answer(): Promise<string> {
     const { stdout, stderr, exited, killTree } = this.#command;
-    const [answer] = await Promise.race([once(stdout, "data"), exited.then(() => [])]);
+    const late = Promise.withResolvers<[]>();
+    using _timer = setTimeout(late.resolve, ANSWER_MS, []);
+    const [answer] = await Promise.race([
+      once(stdout, "data"),
+      exited.then(() => []),
+      late.promise,
+    ]);
     if (answer) return String(answer);
+    // Its last words may still be on their way.
+    await Promise.race([once(stderr, "readable"), sleep(LAST_WORDS_MS)]);
     await killTree(undefined);
-    const said = (await text(stderr)).trim().slice(-500);
-    throw new Error(`the sandbox could not start a shell: ${said || `exit code ${await exited}`}`);
+    const said = String(stderr.read() ?? "")
+      .trim()
+      .slice(-500);
+    throw new Error(`the sandbox's shell did not answer${said && `: ${said}`}`);
   }
 }
 

@@ -5,7 +5,9 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, symlinkSync } from "node:fs";
 import { createServer, request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import Docker from "dockerode";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -64,6 +66,16 @@ async function engineWith(info, refused) {
       answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
     ).end(body);
   }).listen(join(folder(), "docker.sock"));
+  // A command's input needs the connection itself.
+  server.on("upgrade", ({ url, method, rawHeaders }, client, head) => {
+    const lines = rawHeaders.flatMap((name, at) =>
+      at % 2 ? [] : `${name}: ${rawHeaders[at + 1]}`,
+    );
+    const engine = connect(socketPath);
+    engine.write([`${method} ${url} HTTP/1.1`, ...lines, "", ""].join("\r\n"));
+    engine.write(head);
+    pipeline(client, engine, client, () => {});
+  });
   await once(server, "listening");
   onTestFinished(() => void server.close());
   return { created, env: contextFor(server.address()) };
