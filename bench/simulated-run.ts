@@ -154,6 +154,7 @@ export class SimulatedRun {
     const problem = {
       ...demo.problem,
       ...(!isTimed && untimed),
+      trees: { ...demo.problem.trees, comparer: undefined },
       remote: authority && remoteFor(authority),
     };
     const settings = {

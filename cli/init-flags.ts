@@ -1,4 +1,4 @@
-/** `init`, `optimize` and `schema`, and their flags. A flag answers each question of `init`. */
+/** `init`, `optimize`, `gate` and `schema`, and their flags. A flag answers each question of `init`. */
 import { type Command, Option } from "@commander-js/extra-typings";
 import { sandboxNames } from "../shared/sandbox/sandbox.ts";
 import { commaList, dollars, wholeNumber } from "./io/arguments.ts";
@@ -6,16 +6,17 @@ import type { Finish } from "./io/output.ts";
 
 const FILES =
   "the source files, or folders of them, that coders may change; by default, the hot ones";
+const GATE_FILES = "judge only the change to these files or folders";
 const EXAMPLE = `
 Example:
   $ pawl optimize src/parse.py --check "pytest -q" --time "python bench.py" --budget 2`;
 
 export function addInit(pawl: Command, finish: Finish): void {
-  const onProject = (name: string, description: string) =>
+  const onProject = (name: string, description: string, files = FILES) =>
     pawl
       .command(name)
       .description(description)
-      .argument("[files...]", FILES)
+      .argument("[files...]", files)
       .option("--check <command>", "the tests; exit 0 means correct")
       .option("--time <command>", "the benchmark: a framework's suite, or a fixed piece of work")
       .option("--cases <texts>", "count only the cases whose names hold one of these", commaList)
@@ -23,6 +24,12 @@ export function addInit(pawl: Command, finish: Finish): void {
       .option("--setup <command>", "installs dependencies, once, with a network")
       .option("--image <name>", "run in Docker, in this image")
       .option("--no-install", "under Docker, do not install the project's declared dependencies")
+      .option("--no-compare", "do not hold a winner to the baseline's behaviour and memory")
+      .option(
+        "--refuter <model>",
+        "the model that tries to tell a winner from the baseline; by default the first coder's, if there is one",
+      )
+      .option("--no-refuter", "have no refuter")
       .option("--goal <text>", "what you want, in plain words")
       .option("--model <models>", "the coders, each as provider/model", commaList)
       .option(
@@ -68,6 +75,25 @@ export function addInit(pawl: Command, finish: Finish): void {
     .action(async (files, flags) =>
       finish(await (await import("./commands/optimize.ts")).optimize(files, flags)),
     );
+  const gate = onProject(
+    "gate",
+    "judge your own change as a candidate is judged, with no key",
+    GATE_FILES,
+  )
+    .option("--base <rev>", "the code as it was; by default, the merge base with the main branch")
+    .option("--head <rev>", "the change; by default, the working tree")
+    .addOption(
+      new Option("--tests <side>", "whose tests, benchmarks and tooling to use")
+        .choices(["base", "head"] as const)
+        .default("base" as const),
+    )
+    .option("--describe <file>", "write the verdict as a pull request's description")
+    .action(async (files, flags) =>
+      finish(await (await import("./commands/gate.ts")).gate(files, flags)),
+    );
+  // A line that was written for `optimize` works as it is, but these say nothing where there are no coders.
+  for (const option of gate.options)
+    if (["--goal", "--iterations", "--model"].includes(option.long ?? "")) option.hideHelp();
   pawl
     .command("schema")
     .description("print the JSON Schema of a kind's run file, problem.yaml or claims.yaml")

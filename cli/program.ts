@@ -327,11 +327,7 @@ function addResults(pawl: Command, finish: Finish): void {
 function addDecisions(pawl: Command, finish: Finish): void {
   for (const [name, decision, description] of [
     ["approve", "approved", "promote a design, or let a held candidate or list of claims go on"],
-    [
-      "reject",
-      "rejected",
-      "settle a held candidate as tampering, or turn down a design or a list of claims",
-    ],
+    ["reject", "rejected", "turn down a held candidate, a design or a list of claims"],
   ] as const) {
     onRun(pawl, name, description)
       .argument(

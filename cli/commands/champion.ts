@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { optimize } from "../../kinds/optimize/index.ts";
+import { listWins } from "../../kinds/optimize/presenter/commits.ts";
 import { describePullRequest } from "../../kinds/optimize/presenter/pull-request.ts";
 import { facts, summary } from "../../kinds/optimize/presenter/result.ts";
 import { findResult, type Run } from "../../kinds/optimize/state/state.ts";
@@ -9,10 +10,10 @@ import { OUTPUT } from "../../kinds/optimize/steps/trial.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import {
   changedFiles,
+  changedPaths,
   decodeEditable,
   type Files,
   type ReadBlob,
-  textFile,
 } from "../../shared/base/files.ts";
 import { changesBetween, fromTree } from "../../shared/base/trees.ts";
 import { runPaths } from "../../shared/ledger/directory.ts";
@@ -20,7 +21,8 @@ import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { isOfKind } from "../../shared/run/kind.ts";
 import type { Asked } from "../../shared/sandbox/choose.ts";
 import { exportBranch } from "../export/branch.ts";
-import { type Change, changedPaths, type Exported } from "../export/change.ts";
+import type { Change, Exported } from "../export/change.ts";
+import { writeDescription } from "../export/description.ts";
 import { exportFiles, writeOne } from "../export/files.ts";
 import { exportPatch, makePatch, PATCH_NAME } from "../export/patch.ts";
 import { type Result, say, table } from "../io/output.ts";
@@ -70,10 +72,21 @@ export async function champion(id: string, options: Options): Promise<Result> {
       : await exportAs(run, { change, output, readBlob }, options.export, options.as);
   for (const note of exported?.notes ?? []) say(`note: ${note}`);
   const deleted = [...change.before.keys()].filter((path) => !change.after.has(path));
-  const changed = changedPaths(change);
+  const changed = changedPaths(change.before, change.after);
   const description =
-    changed.length > 0 ? describePullRequest(run, changed, ledger.head) : undefined;
-  if (options.describe !== undefined) describe(description, options.describe);
+    changed.length > 0
+      ? describePullRequest(run, {
+          node: crown.node,
+          facts: facts(run),
+          paths: changed,
+          notes: exported?.notes ?? [],
+          head: ledger.head,
+        })
+      : undefined;
+  if (options.describe !== undefined && !description)
+    throw new InputError("the champion is the baseline, so there is nothing to describe.");
+  if (options.describe !== undefined && description)
+    writeDescription(description, options.describe);
   else if (exported && description) say("For a pull request's description, add --describe FILE.");
   // A lone file is shown whole. Of a tree, only what changed is of interest.
   const isLone = change.after.size === 1;
@@ -102,23 +115,13 @@ export async function champion(id: string, options: Options): Promise<Result> {
   };
 }
 
-function describe(description: string | undefined, target: string): void {
-  if (!description)
-    throw new InputError("the champion is the baseline, so there is nothing to describe.");
-  try {
-    say(`wrote ${writeOne(textFile(description), target, "pull-request.md")}`);
-  } catch (error) {
-    throw new InputError(`cannot write ${target}: ${errorMessage(error)}`);
-  }
-}
-
 async function exportAs(
   run: Run,
   { change, output, readBlob }: { change: Change; output: Files | undefined; readBlob: ReadBlob },
   target: string,
   asked: Options["as"],
 ): Promise<Exported> {
-  const { repository, name, trees } = run.problem;
+  const { repository, trees } = run.problem;
   const home = repository ? join(repository.root, repository.prefix) : run.origin.problemDir;
   try {
     switch (asked ?? (PATCH_NAME.test(target) ? "patch" : "files")) {
@@ -139,8 +142,12 @@ async function exportAs(
       case "branch": {
         if (!repository)
           throw new InputError("the problem is not a git repository. Use --as patch.");
-        const message = `Improve ${name}\n\n${table(facts(run)).join("\n")}\n`;
-        return exportBranch(change, repository, target, message);
+        const wins = listWins(run);
+        const message = `${wins.at(-1)?.message}\nAgainst the baseline:\n\n${table(facts(run)).join("\n")}\n`;
+        const earlier = wins
+          .slice(0, -1)
+          .map((win) => ({ ...win, after: fromTree(win.tree, readBlob) }));
+        return exportBranch(change, repository, target, message, earlier);
       }
     }
   } catch (error) {

@@ -5,6 +5,7 @@ import { InputError } from "../../shared/base/errors.ts";
 import { type Decision, DecisionReason } from "../../shared/events/events.ts";
 import { decidable } from "../../shared/run/approvals.ts";
 import type { RunState } from "../../shared/run/kind.ts";
+import { must } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
 import type { Node } from "../../shared/run/work.ts";
 import { type Result, say } from "../io/output.ts";
@@ -37,13 +38,16 @@ export async function decide(
   if (decision === "approved") await promoteInto(run, before, node, where);
   const isHeld = before.held.has(node);
   const { count } = before.approvals;
+  const decisionCount = node.decisions.length;
   await run.decide(node.id, decision, reason);
   say(
     `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
   );
   const isTaken = (state: RunState): boolean =>
     !decidable(state, decision).some(({ id: other }) => other === node.id) ||
-    (!isHeld && state.approvals.count > count);
+    (isHeld
+      ? must(state.nodes, node.id).decisions.length > decisionCount
+      : state.approvals.count > count);
   while ((await run.isLive()) && !isTaken(await run.state())) await sleep(POLL_MS);
   const state = await run.state();
   if (isTaken(state)) return summaryResult(state, run, await run.isLive());

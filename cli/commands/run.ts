@@ -67,11 +67,24 @@ export async function runLoaded(loaded: LoadedRun, options: Options): Promise<Re
     say(`run: ${remote.args}`);
     return followRemote(remote, options);
   }
+  const { state, dir } = await runHere(loaded, options);
+  return endResult(state, localPlace(dir));
+}
+
+export interface Ended {
+  state: RunState;
+  dir: string;
+}
+
+/** Throws if the user's own files or commands ended the run. */
+export async function runHere(loaded: LoadedRun, options: Options): Promise<Ended> {
   await checkReach(loaded.settings, loaded.places, options);
   const { dir, ready } = await start(loaded, options);
   using owned = await ownRun(kinds, dir);
   say(`run: ${displayPath(dir)}`);
-  return await follow(owned, ready, options);
+  const state = await follow(owned, ready, options);
+  blameInput(state);
+  return { state, dir };
 }
 
 export async function resume(id: string, options: ResumeOptions): Promise<Result> {
@@ -99,7 +112,8 @@ export async function resume(id: string, options: ResumeOptions): Promise<Result
   );
   say(`resuming ${displayPath(owned.dir)}`);
   const change = { sandbox: ready.choice, settings: changed };
-  return await follow(owned, ready, options, () => resumeRun(owned, change, loaded?.blobs));
+  const ended = await follow(owned, ready, options, () => resumeRun(owned, change, loaded?.blobs));
+  return endResult(ended, localPlace(owned.dir));
 }
 
 function checkFlags({ server, redis, sandbox = "auto" }: Options): void {
@@ -172,7 +186,7 @@ async function follow(
   ready: Ready,
   options: Options,
   begin?: () => void,
-): Promise<Result> {
+): Promise<RunState> {
   let { state } = owned;
   using _progress = reportProgress(owned);
   try {
@@ -183,7 +197,7 @@ async function follow(
     // The failure may be that nothing can be written, so only this summary is sure to hold it.
     state = { ...readState(owned.dir), ending: { status: "failed", reason: errorMessage(error) } };
   }
-  return endResult(state, localPlace(owned.dir));
+  return state;
 }
 
 async function followRemote(remote: RemoteRun, { detach, runsDir }: Options): Promise<Result> {

@@ -1,14 +1,16 @@
 /** The champion as a new branch in the user's repository, on the commit that the run started from. */
+
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Problem } from "../../kinds/optimize/schemas/problem.ts";
 import { isInRepository, resolveCommit, userGit } from "../../shared/base/checkout.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import type { File } from "../../shared/base/files.ts";
+import type { File, Files } from "../../shared/base/files.ts";
+import { changedPaths } from "../../shared/base/files.ts";
 import { commitStream } from "../../shared/base/git.ts";
 import { listed } from "../../shared/base/text.ts";
-import { type Change, changedPaths, type Exported } from "./change.ts";
+import type { Change, Exported } from "./change.ts";
 import { type Stored, storedChange } from "./stored.ts";
 
 /**
@@ -20,6 +22,8 @@ export function exportBranch(
   repository: NonNullable<Problem["repository"]>,
   name: string,
   message: string,
+  /** The wins before the last, each of which gets a commit of its own. */
+  earlier: { after: Files; message: string }[] = [],
 ): Exported {
   const { root, prefix, commit, uncommitted } = repository;
   const ref = `refs/heads/${name}`;
@@ -28,23 +32,28 @@ export function exportBranch(
   userGit(root, ["check-ref-format", "--branch", name]);
   if (resolveCommit(root, ref))
     throw new InputError(`the branch ${name} already exists. Choose another name.`);
-  if (changedPaths(change).length === 0)
+  if (changedPaths(change.before, change.after).length === 0)
     throw new InputError("the champion is the baseline, so there is nothing to put on a branch.");
 
   const stored = storedChange(change, repository, commit);
-  const { taken, gained } = partChanges(stored);
+  const { taken } = partChanges(stored);
   const removed = [...stored.before.keys()].filter((path) => !stored.after.has(path));
   const base = {
     message: "Include the uncommitted changes that the next commit builds on\n",
     removed: [],
     files: taken,
   };
+  const wins = [
+    ...earlier.map((win) => ({
+      ...win,
+      stored: storedChange({ ...change, after: win.after }, repository, commit),
+    })),
+    { message, stored },
+  ];
   const committer = userGit(root, ["var", "GIT_COMMITTER_IDENT"]).toString().trim();
-  const commits = [...(taken.size > 0 ? [base] : []), { message, removed, files: gained }].flatMap(
-    (each, index) => [
-      ...commitStream({ ...each, ref, committer, parent: index === 0 ? commit : undefined }),
-    ],
-  );
+  const commits = [...(taken.size > 0 ? [base] : []), ...toCommits(wins)].flatMap((each, index) => [
+    ...commitStream({ ...each, ref, committer, parent: index === 0 ? commit : undefined }),
+  ]);
   userGit(root, ["fast-import", "--quiet", "--done"], Buffer.concat([...commits, DONE]));
 
   const lacking = uncommitted.filter(
@@ -60,6 +69,27 @@ export function exportBranch(
 }
 
 const DONE = Buffer.from("done\n");
+
+/** Each win is a change to the baseline, so its commit also puts back what only an earlier one touched. */
+function toCommits(
+  wins: { message: string; stored: Stored }[],
+): { message: string; removed: string[]; files: Files }[] {
+  const original = new Map<string, File | undefined>();
+  return wins.map(({ message, stored }) => {
+    for (const path of [...stored.before.keys(), ...stored.after.keys()])
+      original.set(path, stored.committed.get(path));
+    const { gained } = partChanges(stored);
+    const now = [...original].map(
+      ([path, file]) =>
+        [path, gained.get(path) ?? (stored.before.has(path) ? undefined : file)] as const,
+    );
+    return {
+      message,
+      removed: now.flatMap(([path, file]) => (file ? [] : [path])),
+      files: new Map(now.flatMap(([path, file]) => (file ? [[path, file] as const] : []))),
+    };
+  });
+}
 
 function partChanges({
   before,

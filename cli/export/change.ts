@@ -1,5 +1,5 @@
 /** What every form of export takes, and gives back. */
-import { changedFiles, type Files } from "../../shared/base/files.ts";
+import type { Files } from "../../shared/base/files.ts";
 
 export interface Change {
   before: Files;
@@ -11,12 +11,4 @@ export interface Exported {
   removed?: string[];
   /** Ways in which the result differs from what was measured. */
   notes?: string[];
-}
-
-/** Changed and added files first, then deleted ones. */
-export function changedPaths({ before, after }: Change): string[] {
-  return [
-    ...changedFiles(before, after).keys(),
-    ...before.keys().filter((path) => !after.has(path)),
-  ];
 }

@@ -1,11 +1,13 @@
 /** The champion as files. Nothing is overwritten or removed unless the run itself holds a copy of it. */
+
 import * as fs from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { InputError } from "../../shared/base/errors.ts";
 import type { File, Files } from "../../shared/base/files.ts";
+import { changedPaths } from "../../shared/base/files.ts";
 import { listed } from "../../shared/base/text.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
-import { type Change, changedPaths, type Exported } from "./change.ts";
+import type { Change, Exported } from "./change.ts";
 import { type Write, writeAll } from "./write-all.ts";
 
 export interface Origin {
@@ -52,7 +54,7 @@ export function writeOne({ mode, bytes }: File, target: string, nameInFolder?: s
 
 function exportTree(change: Change, earlier: Files[], root: string, isHome: boolean): Exported {
   const { before, after } = change;
-  const changed = new Set(changedPaths(change));
+  const changed = new Set(changedPaths(change.before, change.after));
   const versions = [before, ...earlier];
   const paths = new Set([after, ...versions].flatMap((files) => [...files.keys()]));
   const steps = [...paths].map((path) => {

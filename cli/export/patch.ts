@@ -6,9 +6,9 @@ import { join } from "node:path";
 import type { Problem } from "../../kinds/optimize/schemas/problem.ts";
 import { listTracked, readCheckout, resolveCommit } from "../../shared/base/checkout.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { type Files, filterFiles } from "../../shared/base/files.ts";
+import { changedPaths, type Files, filterFiles } from "../../shared/base/files.ts";
 import { commitFiles, git, MAIN } from "../../shared/base/git.ts";
-import { type Change, changedPaths, type Exported } from "./change.ts";
+import type { Change, Exported } from "./change.ts";
 import { writeOne } from "./files.ts";
 import { storedChange } from "./stored.ts";
 
@@ -44,7 +44,7 @@ function holdsOtherWork(target: string): boolean {
 }
 
 export async function makePatch(change: Change, prefix = ""): Promise<Buffer> {
-  const changed = new Set(changedPaths(change));
+  const changed = new Set(changedPaths(change.before, change.after));
   const placed = (files: Files): Files =>
     new Map(
       [...filterFiles(files, (path) => changed.has(path))].map(([path, file]) => [

@@ -2,14 +2,16 @@
  * The champion's change as the user's repository would store it. The run saw files as they lie in
  * the working tree, which git converts on the way in: line endings, encodings, `$Id$` and filters.
  */
+
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { type Checkout, readCommit, userGit } from "../../shared/base/checkout.ts";
 import { errorMessage, InputError } from "../../shared/base/errors.ts";
 import type { File, Files } from "../../shared/base/files.ts";
+import { changedPaths } from "../../shared/base/files.ts";
 import { isWithin } from "../../shared/sandbox/toolchains.ts";
-import { type Change, changedPaths } from "./change.ts";
+import type { Change } from "./change.ts";
 import { realPath } from "./files.ts";
 
 /** Only the files that the champion changed, by their paths from the repository's root. */
@@ -20,7 +22,7 @@ export interface Stored extends Change {
 
 export function storedChange(change: Change, { root, prefix }: Checkout, commit: string): Stored {
   const paths = new Map(
-    changedPaths(change).map((path) => {
+    changedPaths(change.before, change.after).map((path) => {
       const isEdit = change.before.has(path) && change.after.has(path);
       return [isEdit ? throughLinks(root, prefix + path) : prefix + path, path];
     }),

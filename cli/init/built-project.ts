@@ -45,7 +45,7 @@ export async function buildProject(
   const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
   const loaded = loadScaffold({
     ...optimizeRun(chooseAgents(flags, "optimize")),
-    ...projectProblem(project.name, process.cwd(), candidate, evaluator, flags.install ?? true),
+    ...projectProblem(project.name, process.cwd(), candidate, evaluator, flags),
   });
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-look-"));
   const { dir, ready } = await start(

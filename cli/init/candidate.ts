@@ -1,20 +1,14 @@
 /** Which files coders may change. They are listed one by one, so none can be added beside a test. */
+
 import { InputError } from "../../shared/base/errors.ts";
 import { confine, matcher } from "../../shared/base/files.ts";
+import { isHarness } from "../../shared/base/source-files.ts";
 import { didYouMean } from "../../shared/base/text.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
 import { readPackage } from "./project/node.ts";
 import type { Project } from "./project/project.ts";
 
 const SOURCE = /\.(pyx?|[cm]?[jt]sx?|rs|go|c|cc|cpp|cxx|h|hpp|cu|f90|java|kt|rb|zig|swift|lua)$/;
-
-export const isHarness = matcher([
-  "**/{test,tests,spec,__tests__,testdata,bench,benches,benchmark,benchmarks,jmh}",
-  "**/{test,tests,bench,benchmark,conftest}.*",
-  "**/{test,bench,benchmark}{_,-}*",
-  "**/*{_,.,-}{test,tests,unittest,spec,bench,benchmark}.*",
-  "**/{Makefile,Cargo.toml,package.json,pyproject.toml,go.mod,pom.xml,*.gradle*,*.config.*}",
-]);
 
 const isIncidental = matcher([
   "**/{doc,docs,example,examples,scripts,vendor,node_modules,dist,build,target,.*}",
@@ -25,15 +19,16 @@ const RUNNER = /(^|\/)(python[\d.]*|pytest|node|tsx|mocha|sh|bash|ruby|lua)$/;
 
 /** The source files that are no part of the tests, the benchmark or the tooling, and hold no secret. */
 export function findSourceFiles(project: Project, commands: string[] = []): string[] {
-  const scripts = findEvaluatorScripts(project, commands);
+  const isOwn = isProjectsOwn(project, commands);
   return project.paths.filter(
-    (path) =>
-      SOURCE.test(path) &&
-      !isHarness(path) &&
-      !isIncidental(path) &&
-      !scripts.has(path) &&
-      project.isShareable(path),
+    (path) => SOURCE.test(path) && isOwn(path) && project.isShareable(path),
   );
+}
+
+/** Whether a path is the project's own, as against its tests, its benchmark, its tooling and its documents. */
+export function isProjectsOwn(project: Project, commands: string[]): (path: string) => boolean {
+  const scripts = findEvaluatorScripts(project, commands);
+  return (path) => !isHarness(path) && !isIncidental(path) && !scripts.has(path);
 }
 
 /** `named` holds files and folders, relative to the project. */

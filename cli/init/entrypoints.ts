@@ -1,4 +1,5 @@
 /** From commands as they are typed at a shell to a problem's entrypoints. Pure. */
+
 import { quote } from "shlex";
 import { recognize } from "../../kinds/optimize/frameworks/index.ts";
 import type { FrameworkName } from "../../kinds/optimize/schemas/problem.ts";
@@ -16,6 +17,7 @@ import {
   INLINE_TESTS,
   INLINE_TESTS_SCRIPT,
 } from "./project/rust-scripts.ts";
+import { findStyle, type Style } from "./project/style.ts";
 import { inTurn, TIMED, type Tooling } from "./project/tooling.ts";
 
 /** Shell commands, and what they need. */
@@ -35,7 +37,7 @@ export interface Evaluator {
     build?: string | undefined;
     correctness: string;
     benchmark: string;
-  };
+  } & Style;
   stages: { name: string; command: string }[];
   score: {
     metric: string;
@@ -96,6 +98,7 @@ export function buildEvaluator(
   const compare = guard("compare");
   const framework = recognize(commands.time, project);
   const { cases } = commands;
+  const { format, lint } = findStyle(project, candidate);
   const isUsed = ([name]: [string, string]): boolean => Object.values(lines).join().includes(name);
   return {
     aim: `Make ${framework ? "the cases of this benchmark" : "this command finish"} ${framework ? "faster" : "sooner"}: ${commands.time}`,
@@ -104,6 +107,8 @@ export function buildEvaluator(
       build: lines.build && toEntrypoint(lines.build),
       correctness: toEntrypoint(lines.correctness),
       benchmark: toEntrypoint(lines.benchmark),
+      format: format && toEntrypoint(format),
+      lint: lint && toEntrypoint(lint),
     },
     stages: compare ? [{ name: "unit tests unchanged", command: toEntrypoint(compare) }] : [],
     score: framework

@@ -16,6 +16,8 @@ export interface Flags {
   install?: boolean;
   goal?: string;
   model?: string[];
+  compare?: boolean;
+  refuter?: string | false;
   budget?: number;
   iterations?: number;
   maxOutputTokens?: number;

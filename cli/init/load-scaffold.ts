@@ -15,7 +15,10 @@ import { writeScaffold } from "./write.ts";
 const TO_INCLUDE_BY_INIT =
   'If a check needs such a file, give these arguments to "pawl init", list the file under "include" in pawl/problem.yaml, and use "pawl run pawl/run.yaml".';
 
-export function loadScaffold(scaffold: Scaffold): LoadedRun {
+export function loadScaffold(
+  scaffold: Scaffold,
+  options: { hasNoCoders?: boolean } = {},
+): LoadedRun {
   using scratch = mkdtempDisposableSync(join(tmpdir(), "pawl-optimize-"));
   const unplaced = (text: string): string =>
     text
@@ -23,7 +26,7 @@ export function loadScaffold(scaffold: Scaffold): LoadedRun {
       .replaceAll(TO_INCLUDE, TO_INCLUDE_BY_INIT);
   writeScaffold(scratch.path, scaffold);
   try {
-    const loaded = loadRunFile(join(scratch.path, RUN_FILE));
+    const loaded = loadRunFile(join(scratch.path, RUN_FILE), undefined, options);
     return { ...loaded, notices: loaded.notices.map(unplaced) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(unplaced(error.message)) : error;

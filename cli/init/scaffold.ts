@@ -22,7 +22,7 @@ import {
 } from "./templates.ts";
 
 const OWN_FLAGS = {
-  optimize: ["check", "time", "cases", "build", "setup", "acceptDraft"],
+  optimize: ["check", "time", "cases", "build", "setup", "acceptDraft", "refuter"],
   verify: ["source"],
   explore: ["question", "notes", "sourceNode"],
 } as const;
@@ -65,10 +65,9 @@ async function scaffoldProblem(
   const found = await survey(project, files, flags, flags.goal !== undefined);
   const { candidate, check, time } = found;
   const repository = relative(resolve(flags.dir), ".");
-  const { install = true } = flags;
   if (check && time) {
     const evaluator = buildEvaluator(project, candidate, { ...found, check, time });
-    return projectProblem(project.name, repository, candidate, evaluator, install);
+    return projectProblem(project.name, repository, candidate, evaluator, flags);
   }
   refuseUnisolated(flags);
   const drafted = await (await import("./draft.ts")).draftEvaluator(
@@ -77,7 +76,7 @@ async function scaffoldProblem(
     staffing,
     flags,
   );
-  return asDraft(projectProblem(project.name, repository, candidate, drafted, install));
+  return asDraft(projectProblem(project.name, repository, candidate, drafted, flags));
 }
 
 async function findPaper(): Promise<string> {

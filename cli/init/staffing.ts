@@ -15,6 +15,7 @@ export function chooseAgents(flags: Flags, kind: InitFlags["kind"]): Staffing {
   return {
     name: basename(process.cwd()) || "project",
     models: chooseModels(flags.model),
+    refuter: flags.refuter,
     budgetUsd: flags.budget ?? BUDGET_USD[kind],
     iterations: flags.iterations ?? ITERATIONS,
     maxOutputTokens: flags.maxOutputTokens,

@@ -4,12 +4,12 @@ import { isAbsolute, relative } from "node:path";
 import { recognize } from "../../kinds/optimize/frameworks/index.ts";
 import { pathsIn } from "../../shared/base/command-line.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { isCode } from "../../shared/base/source-files.ts";
+import { isCode, isHarness } from "../../shared/base/source-files.ts";
 import { listed } from "../../shared/base/text.ts";
 import { findMentionedFiles } from "../io/ignored-files.ts";
 import { say, table } from "../io/output.ts";
 import { ask } from "./ask.ts";
-import { chooseCandidateFiles, findSourceFiles, isHarness } from "./candidate.ts";
+import { chooseCandidateFiles, findSourceFiles } from "./candidate.ts";
 import type { Survey } from "./entrypoints.ts";
 import { compiledFirst } from "./entrypoints.ts";
 import type { Flags } from "./flags.ts";
@@ -40,6 +40,11 @@ export async function survey(
       mayDraft,
     );
   }
+  announce(project, found);
+  return found;
+}
+
+export function announce(project: Project, found: Survey): void {
   const { candidate, setup, build, check, time } = found;
   const framework = time && recognize(time, project);
   if (time && !framework && /^(cargo|go|make) /.test(compiledFirst(time).time))
@@ -55,7 +60,6 @@ export async function survey(
   });
   for (const line of table(rows.flatMap(([name, value]) => (value ? [[name, value]] : []))))
     say(line);
-  return found;
 }
 
 async function askForFiles(): Promise<string[]> {
@@ -65,7 +69,7 @@ async function askForFiles(): Promise<string[]> {
 }
 
 /** With no files, coders may change all of the source. */
-async function settle(
+export async function settle(
   project: Project,
   files: string[],
   flags: Flags,

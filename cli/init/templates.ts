@@ -6,6 +6,7 @@ import { buildJsonSchema } from "../../shared/config/json-schemas.ts";
 import { listUserFiles } from "../../shared/run/load.ts";
 import { must } from "../../shared/run/state.ts";
 import type { Evaluator } from "./entrypoints.ts";
+import type { Flags } from "./flags.ts";
 
 /** Text by file name. */
 export type Scaffold = Record<string, string>;
@@ -13,6 +14,7 @@ export type Scaffold = Record<string, string>;
 export interface Staffing {
   name: string;
   models: string[];
+  refuter?: string | false | undefined;
   budgetUsd: number;
   iterations: number;
   maxOutputTokens: number | undefined;
@@ -60,20 +62,47 @@ function runFile(
 }
 
 export function optimizeRun(staffing: Staffing): Scaffold {
+  const { refuter } = staffing;
   return runFile("optimize", staffing, [
     ["", { problem: "." }],
     ["For each coder.", { policies: { max_iterations: staffing.iterations } }],
+    ...(refuter === undefined
+      ? []
+      : [["Tries to tell a winner from the baseline.", { reviewers: { refuter } }] satisfies Part]),
+  ]);
+}
+
+/** A run with no coders. It calls a model only if one is named as the refuter. */
+export function gateRun(
+  name: string,
+  { model = [], refuter = model[0], budget, image, maxOutputTokens }: Flags,
+): Scaffold {
+  const reviewers = refuter
+    ? { refuter: { model: refuter, max_output_tokens: maxOutputTokens } }
+    : undefined;
+  const budgets = { total_usd: budget ?? (refuter ? 2 : 0), wall_seconds: 7_200 };
+  return yamlFile(RUN_FILE, "optimize", [
+    [
+      "",
+      {
+        run_name: `gate ${name}`.slice(0, 64),
+        problem: ".",
+        image,
+        budgets,
+        reviewers,
+      },
+    ],
   ]);
 }
 
 export function projectProblem(
   name: string,
-  repository: string,
+  repository: string | { path: string; commit: string },
   candidate: string[],
   { aim, entrypoints, stages, score, env, files, hidden, ignored }: Evaluator,
-  install: boolean,
+  { install = true, compare = true }: Pick<Flags, "install" | "compare">,
 ): Scaffold {
-  const description = `${aim}\nThe code must behave as it does now, for any input.`;
+  const description = compare ? `${aim}\nThe code must behave as it does now, for any input.` : aim;
   const parts: (Part | false)[] = [
     ["", { name, repository }],
     ["Coders read this.", { description }],
@@ -97,6 +126,7 @@ export function projectProblem(
       { correctness: { seeds: [4099, 52711] } },
     ],
     [describeScore(score), { score }],
+    !compare && ["The check alone says what is right.", { compare }],
     ["Under Docker, the project's declared dependencies are installed in the image.", { install }],
   ];
   const present = parts.filter((part) => part !== false);

@@ -77,7 +77,7 @@ export function findMentionedFiles(
 }
 
 /** A folder that is ignored whole stands for its files. */
-function listIgnored(root: string): string[] {
+export function listIgnored(root: string): string[] {
   const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   const paths = userGit(root, listing).toString().split("\0").filter(Boolean);
   return paths.map((path) => path.replace(/\/$/, ""));

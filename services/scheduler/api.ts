@@ -107,7 +107,9 @@ export function createApi(run: OwnedRun, clock = leaseClock): SchedulerApi & Upl
         const stopped = coderStop && work ? stopCoder(state, work, coderStop) : [];
         const down = outcome.kind === "outage" ? outage(state, work?.model, outcome.error) : [];
         const closing =
-          coderStop && given.kind === "review" ? lostReviewer(state, given.role, coderStop) : [];
+          coderStop && given.kind === "review" && !attempt.report
+            ? lostReviewer(state, attempt.task.id, given.role, coderStop)
+            : [];
         const ended = checkResult(run, { type: "attempt.ended", attemptId: attempt.id, outcome });
         run.commit([ended, ...stopped, ...down, ...closing], blobs);
       }),

@@ -40,7 +40,8 @@ export function decisionsFor({ dir, state }: OwnedRun): Draft[] {
     const { decision, reason } = left;
     if (state.approvals.approved.has(node))
       return decision === "rejected" ? [{ type: "approval.revoked", nodeId, reason }] : [];
-    if (state.held.has(node)) return [{ type: "node.decided", nodeId, ...left }];
+    const earlierHolds = node.decisions.length || undefined;
+    if (state.held.has(node)) return [{ type: "node.decided", nodeId, ...left, earlierHolds }];
     return [{ type: "approval.closed", number: state.approvals.count, nodeId, ...left }];
   });
 }

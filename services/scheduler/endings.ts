@@ -65,8 +65,14 @@ function unusableEnding(state: RunState): Ending | undefined {
   return reason && reasons.every(Boolean) ? { status: "failed", reason } : undefined;
 }
 
-/** The gate cannot do without a reviewer, so the run ends, with the node still unsettled. */
-export function lostReviewer(state: RunState, role: string, { cause, reason }: CoderStop): Draft[] {
+/** Where the gate cannot do without the reviewer, the run ends, with the node still unsettled. */
+export function lostReviewer(
+  state: RunState,
+  taskId: string,
+  role: string,
+  { cause, reason }: CoderStop,
+): Draft[] {
+  if (state.kind.gate.reviews?.isOptional) return [{ type: "task.abandoned", taskId, reason }];
   const status = cause === "budget" ? "budget_exhausted" : "failed";
   return beginClosing(state, { status, reason: `the ${role} cannot go on: ${reason}` });
 }

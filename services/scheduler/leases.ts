@@ -79,7 +79,8 @@ function leaseFor({ state, readBlob }: OwnedRun, { work }: Task): Lease {
     const context = kind.gate.reviews?.context(state, work, readBlob);
     if (!agent || !context) throw new Error(`the ${work.role} has a task but no settings`);
     const hasAnswered = agent.adapter === "loop" && state.spend.replies.has(modelName(agent));
-    return { kind: "review", policies, agent, context, hasAnswered };
+    const maxToolCalls = Math.min(policies.maxToolCalls, context.toolCalls ?? Infinity);
+    return { kind: "review", policies: { ...policies, maxToolCalls }, agent, context, hasAnswered };
   }
   if (work.kind === "counsel") {
     if (!director) throw new Error("the director has a task but no model");

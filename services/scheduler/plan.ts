@@ -3,7 +3,7 @@ import type { Draft, Ending } from "../../shared/events/events.ts";
 import type { RunState } from "../../shared/run/kind.ts";
 import { must, nextTask } from "../../shared/run/state.ts";
 import { isReadyToStop } from "../../shared/run/stopping.ts";
-import { gatedBy } from "../../shared/run/work.ts";
+import { gatedBy, type Node } from "../../shared/run/work.ts";
 import { spentCoder, unusableCoder } from "./coder-stops.ts";
 import {
   beginClosing,
@@ -56,8 +56,8 @@ export function skipsPlanning({ type }: Draft): boolean {
 
 function closingMove(state: RunState, ending: Ending, nowMs: number): Draft[] {
   if (state.tasks.size > 0) return [];
-  const next = checkpointMove(state, nowMs) ?? followUpStep(state);
-  return next ? [next] : endRun(state, withApproval(state, ending));
+  const next = checkpointMove(state, nowMs) ?? revisionMove(state) ?? followUpStep(state);
+  return next ? [next].flat() : endRun(state, withApproval(state, ending));
 }
 
 /** A model call whose attempt has ended will never report its cost, so it forfeits what it reserved. */
@@ -85,18 +85,28 @@ function lostTask(state: RunState): Draft | undefined {
 }
 
 function gateMove(state: RunState): Draft | Draft[] | undefined {
-  for (const node of state.unsettled) {
-    if (node.hasStepOpen) continue;
-    const { id: nodeId, steering } = node;
-    const move = state.kind.gate.next(state, node);
-    const isSecond = node.isReopened || undefined;
-    if ("verdict" in move)
-      return { type: "node.settled", nodeId, verdict: move.verdict, steering, isSecond };
-    if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold };
-    if ("reviews" in move) return move.reviews.map((work, ahead) => nextTask(state, work, ahead));
-    return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });
-  }
-  return undefined;
+  const node = state.unsettled.values().find(({ hasStepOpen }) => !hasStepOpen);
+  return node && moveOn(state, node);
+}
+
+function moveOn(state: RunState, node: Node): Draft | Draft[] {
+  const { id: nodeId, steering } = node;
+  const move = state.kind.gate.next(state, node);
+  const isSecond = node.isReopened || undefined;
+  const earlierHolds = node.decisions.length || undefined;
+  if ("verdict" in move)
+    return { type: "node.settled", nodeId, verdict: move.verdict, steering, isSecond };
+  if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold, earlierHolds };
+  if ("reviews" in move) return move.reviews.map((work, ahead) => nextTask(state, work, ahead));
+  return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });
+}
+
+/** The only node that is judged while the run closes. One that a coder has proposed too is left as it is. */
+function revisionMove(state: RunState): Draft | Draft[] | undefined {
+  const revision = state.kind.gate.afterVerdict?.revision?.(state);
+  const node = revision && state.nodes.get(revision.nodeId);
+  if (!node) return revision && { type: "node.proposed", ...revision };
+  return state.unsettled.has(node) && !node.work ? moveOn(state, node) : undefined;
 }
 
 function followUpStep(state: RunState): Draft | undefined {

@@ -36,7 +36,7 @@ function search({ memory }: OwnedRun, query: string): string {
 
 function review(run: OwnedRun, attempt: Attempt, work: Review, input: unknown): string {
   if (attempt.report) return "Refused: you have given your review already.";
-  const received = run.state.kind.gate.reviews?.receive(run.state, work, input);
+  const received = run.state.kind.gate.reviews?.receive(run.state, work, input, run.readBlob);
   if (!received || "refused" in received) return `Error: ${received?.refused}`;
   run.commit([{ type: "review.given", attemptId: attempt.id, report: received.report }]);
   return "Recorded. Your work is done: reply without a tool call.";

@@ -99,6 +99,14 @@ export function changedFiles(before: Files, after: Files): Files {
   return filterFiles(after, (path, file) => !isSameFile(before.get(path), file));
 }
 
+/** Changed and added files first, then deleted ones. */
+export function changedPaths(before: Files, after: Files): string[] {
+  return [
+    ...changedFiles(before, after).keys(),
+    ...before.keys().filter((path) => !after.has(path)),
+  ];
+}
+
 /** The normal form of a path, or undefined if it leaves its root or no file system could hold it. */
 export function confine(path: string): string | undefined {
   const normal = posix.normalize(path).replace(/(.)\/$/, "$1");

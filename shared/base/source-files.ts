@@ -1,4 +1,5 @@
 /** Which files are plainly a project's source, going by their names. */
+import { matcher } from "./files.ts";
 
 const CODE =
   /\.(py[xi]?|pxd|[cm]?[jt]sx?|vue|svelte|rs|go|c|cc|cpp|cxx|h|hh|hpp|hxx|inl|cuh?|cl|hip|metal|s|asm|f|f9[05]|java|kts?|scala|clj|cs|fs|rb|php|pl|pm|r|jl|m|mm|ml|mli|hs|exs?|erl|dart|nim|zig|swift|lua|lean|(ba|z)?sh|proto|cmake|mk)$/i;
@@ -14,3 +15,12 @@ export function isCode(path: string): boolean {
 export function isSource(path: string): boolean {
   return CODE.test(path) || BUILD_FILE.test(path);
 }
+
+/** Tests, benchmarks and the files that say how they are run. */
+export const isHarness = matcher([
+  "**/{test,tests,spec,__tests__,testdata,bench,benches,benchmark,benchmarks,jmh}",
+  "**/{test,tests,bench,benchmark,conftest}.*",
+  "**/{test,bench,benchmark}{_,-}*",
+  "**/*{_,.,-}{test,tests,unittest,spec,bench,benchmark}.*",
+  "**/{Makefile,Cargo.toml,package.json,pyproject.toml,go.mod,pom.xml,*.gradle*,*.config.*}",
+]);

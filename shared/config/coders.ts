@@ -22,15 +22,18 @@ interface Options {
   candidate?: Files;
   /** The keys of a coder that mean nothing in this kind of run. */
   unusedKeys?: string[];
+  /** The run only judges what the user has brought. */
+  hasNoCoders?: boolean | undefined;
 }
 
 export function readCoders(
   source: Source,
   file: Common,
-  { candidate, unusedKeys = [] }: Options = {},
+  { candidate, unusedKeys = [], hasNoCoders }: Options = {},
 ): Staff {
   const user = loadUserConfig();
   const catalogue = mergeCatalogues(user, file);
+  if (hasNoCoders) return { catalogue, entries: [], coders: [], blobs: [] };
   const defaults = user.default_models?.map((model, index) =>
     CoderEntry.parse({ id: `coder-${index + 1}`, model }),
   );

@@ -154,6 +154,8 @@ const steering = z.int().optional();
 const request = Hash.optional();
 /** It comes from a node's second way through the gate. */
 const isSecond = z.boolean().optional();
+/** How often the node has been held before, if it has. */
+const earlierHolds = z.int().optional();
 /** How many times the run had been resumed. Each resume starts a new epoch. */
 const epoch = z.int();
 
@@ -270,6 +272,8 @@ export const Draft = z.discriminatedUnion("type", [
     nodeId: Hash,
     attemptId: attemptId.optional(),
     legacy: z.string().optional(),
+    /** Whose work it is, where the gate has made it or the user has brought it for review. */
+    author: z.string().optional(),
     /** The hash of its syntax trees. */
     shape: Hash.optional(),
     /** An earlier node from which it differs only in comments and layout. */
@@ -282,8 +286,14 @@ export const Draft = z.discriminatedUnion("type", [
   z.object({ type: is("node.repeated"), nodeId: Hash, attemptId, proposal: z.int(), request }),
   /** A node whose verdict may have been bad luck was proposed again, and goes through the gate once more. */
   z.object({ type: is("node.reopened"), nodeId: Hash, attemptId, request }),
-  z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()) }),
-  z.object({ type: is("node.decided"), nodeId: Hash, decision: Decision, reason: DecisionReason }),
+  z.object({ type: is("node.held"), nodeId: Hash, evidence: z.array(z.string()), earlierHolds }),
+  z.object({
+    type: is("node.decided"),
+    nodeId: Hash,
+    decision: Decision,
+    reason: DecisionReason,
+    earlierHolds,
+  }),
   z.object({
     type: is("approval.requested"),
     number: z.int(),

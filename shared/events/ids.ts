@@ -52,9 +52,10 @@ function eventSubject(draft: Draft): (string | number)[] {
     case "attempt.started":
     case "attempt.ended":
       return [draft.attemptId];
-    case "node.proposed":
     case "node.held":
     case "node.decided":
+      return [draft.nodeId, ...(draft.earlierHolds ? [draft.earlierHolds + 1] : [])];
+    case "node.proposed":
     case "approval.revoked":
     case "node.reopened":
       return [draft.nodeId];

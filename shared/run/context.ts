@@ -24,6 +24,8 @@ export interface Context {
   forms: Form[];
   /** The kind's other tools, which its planner answers. */
   tools?: ToolSpec[];
+  /** A reviewer's tool calls, if it has fewer than the run's policy gives. */
+  toolCalls?: number;
   /** The names under which a script lists its moves for this work. Without them, it plays those under `*`. */
   cues?: string[];
   /** Where it may read on the web, and whether it is kept from what other agents have found. */

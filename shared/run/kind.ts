@@ -155,14 +155,23 @@ export interface Gate<T extends Types = Types, Input extends StepInput = StepInp
 }
 
 export interface Reviews<T extends Types = Types> {
+  /** A reviewer that cannot go on is then done without. Otherwise that ends the run. */
+  isOptional?: boolean;
   context(run: RunState<T>, review: Review, read: ReadBlob): Context;
   /** The reviewer's form as it is to be kept, or what is wrong with it. */
-  receive(run: RunState<T>, review: Review, input: unknown): { report: Report } | Refusal;
+  receive(
+    run: RunState<T>,
+    review: Review,
+    input: unknown,
+    read: ReadBlob,
+  ): { report: Report } | Refusal;
 }
 
 export interface AfterVerdict<T extends Types = Types> {
   /** Extra work on a judged node, such as profiling a new champion, or certifying it once the run is closing. */
   followUp?(run: RunState<T>): Step<T["stepName"]> | undefined;
+  /** A tree that a follow-up step has stored, to be judged as a node before the run ends. */
+  revision?(run: RunState<T>): { nodeId: string; author: string } | undefined;
   /** A step that may run only so often, such as a leaderboard submission, or a request for the operator's approval. */
   checkpoint?(run: RunState<T>, nowMs: number): Checkpoint<T> | undefined;
   /** Whether the verdict may have been bad luck. If the node is submitted again, it is then judged once more. */

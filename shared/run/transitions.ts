@@ -161,8 +161,11 @@ function foldNodes(state: RunState, event: Event): void {
     case "node.decided": {
       const node = must(state.nodes, event.nodeId);
       if (!state.held.delete(node)) throw new Error(`node ${node.id} was not held`);
-      node.decision = event.decision;
-      node.decisionReason = event.reason;
+      node.decisions.push({
+        evidence: node.evidence,
+        decision: event.decision,
+        reason: event.reason,
+      });
       state.unsettled.add(node);
       break;
     }
@@ -268,11 +271,12 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
   const attempt = attemptId === undefined ? undefined : must(state.attempts, attemptId);
   const work = attemptIteration(attempt);
   if (attempt) addProposal(attempt, event);
-  const importer = legacy === undefined ? undefined : { coderId: `run:${legacy}`, iteration: 0 };
+  const name = legacy === undefined ? event.author : `run:${legacy}`;
+  const outsider = name === undefined ? undefined : { coderId: name, iteration: 0 };
   const node: Node = {
     id: nodeId,
     number: state.nodes.size,
-    author: work ? { coderId: work.coderId, iteration: work.number } : importer,
+    author: work ? { coderId: work.coderId, iteration: work.number } : outsider,
     work,
     approach: attempt?.approach ?? work?.strategy,
     steering: attempt?.steering,
@@ -282,7 +286,7 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
     reviews: [],
     hasStepOpen: false,
     evidence: [],
-    decision: undefined,
+    decisions: [],
     verdict: undefined,
     isReopened: false,
   };

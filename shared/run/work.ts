@@ -71,14 +71,27 @@ export interface Node<T extends Types = Types> {
   /** `reviewer` is a model's name, or "scripted". One that gave no report has none. */
   reviews: { role: string; reviewer: string; report: Report | undefined }[];
   hasStepOpen: boolean;
-  /** Why it was held, if it was. */
+  /** Why it was last held, if it was. */
   evidence: string[];
-  /** The operator's word, once it has been held. */
-  decision: Decision | undefined;
-  decisionReason?: string | undefined;
+  /** The operator's word on each time that it was held. */
+  decisions: Decided[];
   verdict: T["verdict"] | undefined;
   /** It has been sent through the gate a second time, which happens only once. */
   isReopened: boolean;
+}
+
+export interface Decided {
+  evidence: string[];
+  decision: Decision;
+  reason: string | undefined;
+}
+
+/** An approval covers the evidence that the operator saw, and no other. */
+export function findDecision(
+  node: Pick<Node, "decisions">,
+  evidence: string[],
+): Decided | undefined {
+  return node.decisions.find((each) => each.evidence.join("\n") === evidence.join("\n"));
 }
 
 export function nextAttemptId(task: Task): string {

@@ -1,19 +1,19 @@
 /**
- * A node's way through the gate: build, check, then a duel with the champion. The baseline is set up
+ * A node's way through the gate: build, check, a duel with the champion, and then what winner.ts adds. The baseline is set up
  * and measured instead. Each move follows from the results so far, so any of them can be resumed.
  */
 
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { Move } from "../../../shared/run/moves.ts";
 import { must } from "../../../shared/run/state.ts";
-import { found } from "../../../shared/run/work.ts";
-import type { Feedback, Outcome, Step, Verdict } from "../schemas/records.ts";
+import { findDecision, found } from "../../../shared/run/work.ts";
+import type { Feedback, Outcome, Step, Suspect, Verdict } from "../schemas/records.ts";
 import {
   baselineNode,
   findChampion,
-  findResult,
   foundSinceBuild,
   hasCoders,
+  hasLuck,
   isRehearsal,
   lacksCheck,
   type Node,
@@ -23,6 +23,8 @@ import {
 import { mayBeChance } from "../statistics/chance.ts";
 import { advantage } from "../statistics/evidence.ts";
 import { RECHECK_MS } from "../steps/step-input.ts";
+import { closingStep, revisionMove } from "./closing.ts";
+import { winnerMove } from "./winner.ts";
 
 /** About what a winner's duel takes. */
 const DUEL_LAUNCHES = 20;
@@ -36,21 +38,40 @@ export function nextMove(run: Run, node: Node): Move<Types> {
       verdict: { kind: "failed", stage: last.stage, cause: last.cause, reason: last.reason },
     };
   }
-  if (last?.kind === "suspect" && node.decision !== "approved") {
-    if (!node.decision) return { hold: last.evidence };
-    const reason = withOperatorReason(
-      "it was suspected of tampering, and the operator agreed",
-      node.decisionReason,
-    );
-    return { verdict: { kind: "failed", stage: last.stage, cause: "tampering", reason } };
-  }
+  const whole = run.kindState.trims.get(node.id);
+  const suspicion = last?.kind === "suspect" && suspicionMove(node, last, whole !== undefined);
+  if (suspicion) return suspicion;
   if (last?.kind === "calibrated")
     return { verdict: { kind: "baseline", score: last.figures.score } };
+  if (whole && nextStep(run, node) === "duel") return revisionMove(run, node, whole);
   const duel = foundSinceBuild(node, "dueled");
   const verdict = duel && duelVerdict(run, duel);
   if (!verdict) return { step: { name: nextStep(run, node), nodeId: node.id } };
   const name = stepAfterDuel(run, node, verdict);
-  return name ? { step: { name, nodeId: node.id } } : { verdict };
+  if (name) return { step: { name, nodeId: node.id } };
+  // A change under review is merged whether or not it is a gain, so its behaviour matters either way.
+  const isUnderReview = node.id === run.problem.trees.change && verdict.kind !== "worse";
+  return ((verdict.kind === "better" || isUnderReview) && winnerMove(run, node)) || { verdict };
+}
+
+/** Undefined once the operator has approved. A trimmed champion is not worth asking about. */
+function suspicionMove(
+  node: Node,
+  { stage, evidence }: Suspect,
+  isTrim: boolean,
+): Move<Types> | undefined {
+  const decided = findDecision(node, evidence);
+  if (decided?.decision === "approved") return undefined;
+  if (!decided && !isTrim) return { hold: evidence };
+  const why = `it was suspected of tampering${decided ? ", and the operator agreed" : ""}`;
+  return {
+    verdict: {
+      kind: "failed",
+      stage,
+      cause: "tampering",
+      reason: withOperatorReason(why, decided?.reason),
+    },
+  };
 }
 
 function nextStep(run: Run, node: Node): Step["name"] {
@@ -59,7 +80,8 @@ function nextStep(run: Run, node: Node): Step["name"] {
   const isBaseline = node.id === problem.trees.baseline;
   if (isBaseline && setup && !found(node, "prepared")) return "setup";
   if (build && !found(node, "built")) return "build";
-  if (lacksCheck(run, node) && !duelsFirst(run)) return "check";
+  if (lacksCheck(run, node) && (!duelsFirst(run) || run.kindState.trims.has(node.id)))
+    return "check";
   return isBaseline ? "calibrate" : "duel";
 }
 
@@ -97,7 +119,7 @@ export function neededArtifacts(run: Run): string[] {
 /** Undefined if the champion has changed in a way that calls for another duel. */
 function duelVerdict(
   run: Run,
-  { ruling, rival, figures, lean }: Outcome & { kind: "dueled" },
+  { ruling, rival, figures, lean, isOnVariants }: Outcome & { kind: "dueled" },
 ): Verdict | undefined {
   const champion = findChampion(run);
   const score = figures?.score;
@@ -105,6 +127,8 @@ function duelVerdict(
   if (rival === champion?.node.id || stillStands) return { kind: ruling, rival, score, lean };
   if (!champion?.figures.isExact || !figures?.isExact) return undefined;
   const ahead = advantage(figures.score, champion.figures.score, run.problem.score.direction);
+  // Only a win has been tested for luck, and one that needed that test says nothing of another rival.
+  if (ahead > 0 && (ruling !== "better" || isOnVariants || hasLuck(run))) return undefined;
   const kind = ahead > 0 ? "better" : ahead < 0 ? "worse" : "equivalent";
   return { kind, rival: champion.node.id, score, ...(ahead > 0 && { lean: ahead }) };
 }
@@ -120,7 +144,7 @@ export function isInDoubt(_: Run, node: Node): boolean {
 }
 
 export function followUp(run: Run): Step | undefined {
-  return run.closing ? certificateStep(run) : preparationStep(run);
+  return run.closing ? closingStep(run) : preparationStep(run);
 }
 
 export function mustCodersWait(run: Run): boolean {
@@ -142,24 +166,24 @@ function preparationStep(run: Run): Step | undefined {
   return undefined;
 }
 
-/** A run that has crowned a candidate ends with a certificate for it. */
-function certificateStep(run: Run): Step | undefined {
-  const node = findResult(run)?.node;
-  if (!node?.author || found(node, "certified")) return undefined;
-  return { name: "certify", nodeId: node.id };
-}
-
 export function feedback(run: Run, node: Node): Feedback {
   const { number, verdict, isReopened, twin } = node;
   const { metric, direction } = run.problem.score;
   const rival = verdict && "rival" in verdict ? must(run.nodes, verdict.rival) : undefined;
   const rivalScore = rival?.verdict?.kind === "failed" ? undefined : rival?.verdict?.score;
-  const latest = found(node, "failed") ?? found(node, "dueled") ?? found(node, "calibrated");
+  const concerned = [found(node, "tried"), found(node, "compared")].find(
+    (each) => each?.concerns.length,
+  );
+  const duel = found(node, "dueled");
+  const latest = found(node, "failed") ?? concerned ?? duel ?? found(node, "calibrated");
+  const isSuspect = node.results.at(-1)?.outcome.kind === "suspect";
+  const cost = !isSuspect && concerned?.concerns.map(({ reason }) => reason).join(", and ");
   return {
     number,
     verdict,
     isReopened,
-    isHeld: run.held.has(node),
+    heldFor: run.held.has(node) ? (cost ? `since ${cost}` : "on signs of tampering") : undefined,
+    wasLucky: duel?.isOnVariants === true && duel.ruling !== "better",
     deposedFor: run.kindState.deposed.get(node.id)?.reason,
     rival: rival && { number: rival.number, score: rivalScore },
     screening: screeningAdvantage(run, node),

@@ -7,11 +7,13 @@ import type { Problem } from "../schemas/problem.ts";
 import type { Step } from "../schemas/records.ts";
 import type { Types } from "../state/state.ts";
 import { checkpoint } from "../state/tiers.ts";
-import { execute } from "../steps/recipe.ts";
 import { buildStepInput, type StepInput } from "../steps/step-input.ts";
 import { expandCommand } from "../steps/trial.ts";
+import { revision } from "./closing.ts";
 import { feedback, followUp, isInDoubt, neededArtifacts, nextMove } from "./gate.ts";
 import { receive } from "./receive.ts";
+import { execute } from "./recipe.ts";
+import { reviews } from "./refuter.ts";
 
 export const gate: Gate<Types, StepInput> = {
   receive,
@@ -22,11 +24,12 @@ export const gate: Gate<Types, StepInput> = {
   queue: chooseQueue,
   programs,
   artifacts: neededArtifacts,
-  afterVerdict: { followUp, checkpoint, isInDoubt },
+  reviews,
+  afterVerdict: { followUp, revision, checkpoint, isInDoubt },
 };
 
 function chooseQueue({ sandbox, remote }: Problem, { name }: Step): QueueName {
-  const measures = ["calibrate", "duel", "certify"].includes(name);
+  const measures = ["calibrate", "duel", "compare", "refute", "trim", "certify"].includes(name);
   if (name === "consult" || (remote?.benchmark && (measures || name === "probe"))) return "remote";
   if (sandbox.gpu && name !== "setup" && name !== "build") return gpuQueue(sandbox.gpu);
   return sandbox.timing && measures ? "timed" : "cpu";
@@ -40,6 +43,7 @@ function programs(problem: Problem): [string, string][] {
     [...Object.entries(problem.entrypoints), ...stages]
       .map(([name, words]): [string, string] => [name, expandCommand(problem, words)[0] ?? ""])
       .filter(([name]) => name !== "benchmark" || !problem.remote?.benchmark)
+      .filter(([name]) => name !== "format" && name !== "lint")
       .filter(([name]) => name === "setup" || !mayMakeOwn)
       // A relative path is one of the problem's own files, or comes from its set-up or build.
       .filter(([, program]) => program.startsWith("/") || !program.includes("/"))

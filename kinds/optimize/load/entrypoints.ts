@@ -28,6 +28,8 @@ const placeholders: Record<Command["name"], string[]> = {
   generate: ["seed", "input"],
   solve: ["candidate", "input", "output"],
   judge: ["input", "output"],
+  format: ["candidate"],
+  lint: ["candidate"],
   profile: ["candidate", "seed", "input", "output"],
 };
 
@@ -58,7 +60,9 @@ export function parseCommands(source: Source, file: ProblemFile, isChecked: bool
       threshold,
     })),
     all,
-    judging: all.filter(({ name }) => !["setup", "build", "solve", "profile"].includes(name)),
+    judging: all.filter(
+      ({ name }) => !["setup", "build", "solve", "profile", "format", "lint"].includes(name),
+    ),
   };
 }
 

@@ -11,6 +11,7 @@ import { toTree } from "../../../shared/base/trees.ts";
 import { Source } from "../../../shared/config/source.ts";
 import { DOCKERFILE, imageOfTree } from "../../../shared/sandbox/dockerfile.ts";
 import { PROBLEM_FILE, type Problem } from "../schemas/problem.ts";
+import { comparerScripts } from "./comparer/scripts.ts";
 import { checkCommands, parseCommands } from "./entrypoints.ts";
 import { chooseEnvironment } from "./environment.ts";
 import { isGpuModeTask, loadGpuModeTask } from "./gpu-mode/gpu-mode.ts";
@@ -26,7 +27,7 @@ import { assignRoles } from "./problem-roles.ts";
 import { profilerScripts } from "./profiler/scripts.ts";
 import { readRemote } from "./remote.ts";
 import { RunFile } from "./schema.ts";
-import { chooseFramework, readScoring } from "./score.ts";
+import { chooseComparison, chooseFramework, readScoring } from "./score.ts";
 
 export interface LoadedProblem {
   problem: Problem;
@@ -127,6 +128,11 @@ export function loadProblem(
   const gpu = readGpuNeed({ ...file.resources, ...Object.fromEntries(asked) });
   const isProfiled = timing && !gpu && !file.benchmark_cmd && file.feedback === "output";
   const profiler = isProfiled ? toTree(profilerScripts()) : undefined;
+  const isCompared = chooseComparison(source, file, {
+    isTimed: timing !== undefined,
+    isOwn: !peer && !gpu,
+  });
+  const comparer = isCompared ? toTree(comparerScripts()) : undefined;
   const problem: Problem = {
     name: file.name ?? basename(folder),
     description: file.description?.trim() ?? "",
@@ -137,6 +143,7 @@ export function loadProblem(
       evaluator: trees.evaluator.hash,
       visible: trees.visible.hash,
       profiler: profiler?.hash,
+      comparer: comparer?.hash,
     },
     data: gathered.data.map((data) => ({ ...data, isVisible: isVisible(data.path) })),
     repository: gathered.repository,
@@ -169,7 +176,7 @@ export function loadProblem(
   };
   return {
     problem,
-    blobs: [...Object.values(trees), context, packages, profiler].flatMap(
+    blobs: [...Object.values(trees), context, packages, profiler, comparer].flatMap(
       (tree) => tree?.blobs ?? [],
     ),
     candidate,

@@ -6,22 +6,26 @@ import { meteredModel } from "../../../shared/config/agents.ts";
 import { keyPlaces, readCoders } from "../../../shared/config/coders.ts";
 import type { LoadedRun } from "../../../shared/config/loaded-run.ts";
 import type { Catalogue } from "../../../shared/config/models.ts";
+import { readReviewer } from "../../../shared/config/reviewers.ts";
+import { ReviewerEntry } from "../../../shared/config/schemas/agents.ts";
 import { readSettings } from "../../../shared/config/settings.ts";
 import { locate, Source } from "../../../shared/config/source.ts";
-import type { Settings } from "../../../shared/events/settings.ts";
-import { type Problem as OptimizeProblem, PROBLEM_FILE } from "../schemas/problem.ts";
+import { ownModel, type Settings } from "../../../shared/events/settings.ts";
+import { isSealed, type Problem as OptimizeProblem, PROBLEM_FILE } from "../schemas/problem.ts";
+import { REFUTER } from "../schemas/refuter.ts";
 import { readPeerOptions } from "./peer-options.ts";
 import { PEER_LAYOUTS } from "./peers/peers.ts";
 import { isManifest, isProblem, loadProblem } from "./problem.ts";
 import { ProblemFile } from "./problem-folder/schema.ts";
 import { RunFile } from "./schema.ts";
 
-const ROLES = ["coder", "director"];
+const ROLES = ["coder", "director", REFUTER];
 const LEAST_ROUND_ITERATIONS = 6;
 
 export function loadRunFile(
   path: string,
   source = new Source(resolve(path)),
+  { hasNoCoders }: { hasNoCoders?: boolean } = {},
 ): LoadedRun<OptimizeProblem> {
   const file = source.parse(RunFile, (key) =>
     Object.hasOwn(ProblemFile.shape, key)
@@ -33,7 +37,8 @@ export function loadRunFile(
   const problemDir = problemFolder(source, locate(source, ["problem"], file.problem));
   const peer = readPeerOptions(source, file, problemDir);
   const { candidate, strategies, ...loaded } = loadProblem(problemDir, peer, file);
-  const { catalogue, entries, blobs, ...staff } = readCoders(source, file, { candidate });
+  const staff = readCoders(source, file, { candidate, hasNoCoders });
+  const { catalogue, entries, blobs } = staff;
   const coders = staff.coders.map((coder) =>
     strategies.length > 0 ? { ...coder, strategies } : coder,
   );
@@ -51,7 +56,9 @@ export function loadRunFile(
       seed: file.search.seed,
     },
     director: readDirector(source, catalogue, file),
+    reviewers: readRefuter(source, file, loaded.problem, staff),
   };
+  const { refuter } = file.reviewers;
   const director = { model: file.director.model, key: ["director", "model"] };
   return {
     name: file.run_name ?? parse(path).name,
@@ -64,7 +71,10 @@ export function loadRunFile(
     places: {
       ...loaded.places,
       ...(file.setup && { setup: source.where(["setup"]) }),
-      ...keyPlaces(source, file, entries, [director]),
+      ...keyPlaces(source, file, entries, [
+        director,
+        { model: refuter ? refuter.model : undefined, key: ["reviewers", REFUTER] },
+      ]),
     },
     learnFrom: (file.learn_from ?? []).map((run, index) => ({
       where: source.where(["learn_from", index]),
@@ -72,6 +82,24 @@ export function loadRunFile(
       besideFile: resolve(source.folder, run),
     })),
   };
+}
+
+/** A run whose coders have no metered model has no refuter, unless it names one. */
+function readRefuter(
+  source: Source,
+  { reviewers: { refuter } }: RunFile,
+  problem: OptimizeProblem,
+  staff: ReturnType<typeof readCoders>,
+): Settings["reviewers"] {
+  const isOfUse = problem.trees.comparer !== undefined && !isSealed(problem);
+  if (refuter && !isOfUse)
+    source.notice(
+      ["reviewers", REFUTER],
+      'has no effect, since the problem is sealed or has "compare" off',
+    );
+  const hasModel = staff.coders.map(ownModel).some((model) => model && !model.isSubscription);
+  if (!isOfUse || refuter === false || (!refuter && !hasModel)) return undefined;
+  return { [REFUTER]: readReviewer(source, REFUTER, refuter ?? ReviewerEntry.parse({}), staff) };
 }
 
 function readDirector(

@@ -1,7 +1,7 @@
 /** An `optimize` run file, as users may write it. It is a superset of Chi's `fleet.yaml`. */
 
 import { z } from "zod";
-import { sampling } from "../../../shared/config/schemas/agents.ts";
+import { ReviewerEntry, sampling } from "../../../shared/config/schemas/agents.ts";
 import { common, policiesWith, runKind } from "../../../shared/config/schemas/common.ts";
 import { mapping } from "../../../shared/config/schemas/explain.ts";
 import {
@@ -9,6 +9,7 @@ import {
   choice,
   count,
   countUpTo,
+  flag,
   list,
   number,
   optional,
@@ -33,6 +34,18 @@ const Search = mapping({
 const Director = mapping({
   model: optional(word).describe("The director's model, as provider/model."),
   ...sampling,
+});
+
+const Reviewers = mapping({
+  refuter: z
+    .preprocess(
+      (value) => (flag.safeParse(value).success ? flag.parse(value) && {} : value),
+      z.union([z.literal(false), ReviewerEntry]),
+    )
+    .optional()
+    .describe(
+      "Tries to write a program that tells a winner from the baseline. By default, the first coder's model. false turns it off.",
+    ),
 });
 
 export const RunFile = mapping({
@@ -67,6 +80,7 @@ export const RunFile = mapping({
   search: section(shorthand("policy", Search)).describe(
     "How each iteration's starting point is chosen.",
   ),
+  reviewers: section(Reviewers).describe("The agents that review a would-be champion."),
   director: section(shorthand("model", Director)).describe(
     "A model that advises the coders when the run is stuck.",
   ),

@@ -20,6 +20,10 @@ const UNIT_NAMES: [RegExp, keyof typeof UNIT_MS][] = [
 ];
 const DURATION = /(^|[_\s-])((run|wall|cpu)?time|latency|duration|elapsed)([_\s-]|$)/i;
 const RATE = /per[_\s-]?[mun]?s|\/[mun]?s|throughput|speed|flops|bandwidth|(^|[_\s-])[qftri]ps$/i;
+const COST =
+  /(^|[_\s-])(mem(ory)?|rss|heap|[kmg]i?b|alloc(ation)?s|cycles|instructions|size|bytes|chars|lines|loc)([_\s-]|$)/i;
+/** Such a size is the quality of what the code makes. */
+const OF_OUTPUT = /compress|encod|output|solution|packed|cover|set[_\s-]|tree|model/i;
 
 /** A noisy gain in speed under this is as likely to come from memory layout as from the edit. */
 const TIMED_MIN_GAIN_PCT = 1;
@@ -85,6 +89,26 @@ export function readScoring(
     },
     timing: isTimed ? { cores: score.cores } : undefined,
   };
+}
+
+/**
+ * Whether the aim is the same results for less. It is not taken to be in a peer's folder or on a GPU, where
+ * the evaluator's own tolerance is the specification.
+ */
+export function chooseComparison(
+  source: Source,
+  { compare, score, sealed, benchmark_cmd: remote }: ProblemFile,
+  { isTimed, isOwn }: { isTimed: boolean; isOwn: boolean },
+): boolean {
+  if (compare && remote)
+    throw source.fault(
+      ["compare"],
+      'runs the benchmark here, so it cannot go with "benchmark_cmd". Remove one of them.',
+    );
+  const isCost =
+    score.direction !== "maximize" && COST.test(score.metric) && !OF_OUTPUT.test(score.metric);
+  const isSpeed = isTimed && (!sealed || score.source === "clock");
+  return compare ?? (isOwn && !remote && (isSpeed || (isCost && !sealed)));
 }
 
 /** The framework that the user named, or that the benchmark's command plainly runs. */

@@ -18,6 +18,7 @@ const LINEAGE = { whole: 24, ancestors: 30, children: 3 };
 const MARKS: Record<string, Mark> = {
   baseline: ["info", "◆", "baseline"],
   better: ["good", "✓", "crowned"],
+  trimmed: ["good", "✓", "trimmed"],
   worse: ["plain", "▽", "worse"],
   equivalent: ["plain", "=", "equivalent"],
   inconclusive: ["plain", "?", "inconclusive"],
@@ -45,7 +46,7 @@ function candidateMark(run: Run, node: Node, champion: Node | undefined): Mark {
 }
 
 function findParent(run: Run, node: Node): Node | undefined {
-  return run.nodes.get(node.work?.from ?? "");
+  return run.nodes.get(node.work?.from ?? "") ?? run.kindState.trims.get(node.id);
 }
 
 export function candidates(view: View<Types>): Html {
@@ -88,7 +89,7 @@ export function candidates(view: View<Types>): Html {
 
 function renderDetail({ state: run, read }: View<Types>, node: Node): Html {
   const failure = run.kindState.deposed.get(node.id) ?? found(node, "failed");
-  const output = failure?.output || found(node, "suspect")?.evidence.join("\n");
+  const output = failure?.output || node.evidence.join("\n");
   const { baseline } = run.problem.trees;
   const diff =
     node.id === baseline

@@ -12,7 +12,7 @@ import { found } from "../../../shared/run/work.ts";
 import { facts as factsOf, isConfirmed } from "../presenter/result.ts";
 import { formatGain, formatScore, nodeName } from "../presenter/wording.ts";
 import { evidenceConfidence } from "../state/dead-ends.ts";
-import { findResult, type Node, type Run, type Types } from "../state/state.ts";
+import { countCandidates, findResult, type Node, type Run, type Types } from "../state/state.ts";
 import { candidates, lineage, linkTo } from "./candidates.ts";
 import { progress } from "./progress.ts";
 
@@ -50,7 +50,7 @@ function answer(run: Run): Answer {
     },
     {
       name: "Candidates",
-      value: formatCount(run.settled.length - 1),
+      value: formatCount(countCandidates(run)),
       note: `judged, with ${plural(run.kindState.crownings, "crowning")}`,
     },
   ];

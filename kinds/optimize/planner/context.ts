@@ -18,8 +18,10 @@ import { formFrom } from "../../../shared/run/forms.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { hasBlocks } from "../gate/receive.ts";
+import { hasRefuter } from "../gate/winner.ts";
 import { digest } from "../presenter/digest.ts";
 import { flakeLine, formatScore, nodeName, verdictLine } from "../presenter/wording.ts";
+import { isSealed, keepsOutput } from "../schemas/problem.ts";
 import {
   baselineNode,
   findChampion,
@@ -117,6 +119,7 @@ export function problemContext(
     ],
     ["Goal", goal(run, baseline)],
     ["How a candidate is judged", description],
+    ["What a winner must also pass", winnersTests(run)],
     ["Other files that you may read", visible.length > 0 ? listFiles(visible) : undefined],
     ["The larger files, as they were when the run began", source.original],
   ];
@@ -184,6 +187,23 @@ function goal({ problem, kindState }: Run, files: Files): string {
     `You may change ${describeScope(problem.scope)}.`,
     hasBlocks(files) &&
       "In a file with EVOLVE-BLOCK markers, change only the lines between them, and keep the markers.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function winnersTests(run: Run): string {
+  const { problem } = run;
+  const isCompared = problem.trees.comparer !== undefined;
+  return [
+    isCompared &&
+      !isSealed(problem) &&
+      "The code as it was when the run began is the specification. The check and the benchmark must print and write what they did with it, so leave no debug output. In Python and JavaScript, calls into the changed files are also made again with other inputs of the same types (empty, boundary, negative, non-ASCII, reordered, malformed, larger), and must give the same results, types of error, changes to arguments and output. Private helpers may change freely.",
+    hasRefuter(run) &&
+      "Another model then reads your diff, and tries to write a program that behaves differently with it.",
+    isCompared &&
+      `A candidate is held for the user, and not crowned, if it needs much more memory${isSealed(problem) ? "" : ", gains only on inputs that repeat, or is much slower on other inputs"}.`,
+    !keepsOutput(problem) && "A gain that comes from a lucky seed or from renaming is not counted.",
   ]
     .filter(Boolean)
     .join("\n");

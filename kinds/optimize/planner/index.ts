@@ -5,6 +5,7 @@ import type { Halting, Planner } from "../../../shared/run/kind.ts";
 import { isFree } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { mustCodersWait } from "../gate/gate.ts";
+import { keptForRefuter } from "../gate/refuter.ts";
 import { hasReached } from "../state/assess.ts";
 import { hasFinished } from "../state/finished.ts";
 import { baselineNode, findChampion, type Run, type Types } from "../state/state.ts";
@@ -25,6 +26,8 @@ export const planner: Planner<Types> = {
   conclude: everyCoderFinished,
   limits: (run) => ({
     closingMs: run.settings.budgets.wallMs && closingMs(run),
+    keptBack: keptForRefuter(run),
+    tries: { review: 2 },
     patience: defaultPatience(run.settings),
   }),
   knowledge,
@@ -35,6 +38,9 @@ function nextWork(run: Run): Draft | undefined {
   // There is no champion until the baseline has a score, so nothing is spent before then.
   const bestParent = (run.kindState.lead ?? findChampion(run))?.node;
   if (!bestParent || mustCodersWait(run)) return undefined;
+  const { change } = run.problem.trees;
+  if (change && !run.nodes.has(change))
+    return { type: "node.proposed", nodeId: change, author: "you" };
   const imported = proposeImportedChampion(run);
   if (imported) return imported === "wait" ? undefined : imported;
   const coder = run.settings.coders.find((each) => isFree(run, each) && !hasFinished(run, each.id));

@@ -1,6 +1,8 @@
 /** Each case of the benchmark, before and after. */
+
 import type { Fact } from "../../../shared/run/kind.ts";
 import { found } from "../../../shared/run/work.ts";
+import type { Certificate } from "../schemas/records.ts";
 import { findResult, type Run } from "../state/state.ts";
 import { advantage } from "../statistics/evidence.ts";
 import { formatScore } from "./wording.ts";
@@ -9,6 +11,7 @@ interface CaseResult {
   name: string;
   baseline: number;
   champion: number;
+  gain?: Certificate["gain"] | undefined;
 }
 
 const UNITS: [name: string, ms: number][] = [
@@ -37,11 +40,19 @@ export function caseFacts(run: Run): Fact[] {
     const [unit, ms] = UNITS.find(([, least]) => value * unitMs >= least) ?? ["ns", 1e-6];
     return `${Number(((value * unitMs) / ms).toPrecision(3))} ${unit}`;
   };
-  const lines = listCases(run).map(({ name, baseline, champion }) => {
+  const lines = listCases(run).map(({ name, baseline, champion, gain }) => {
     if (champion === baseline) return `${name}: ${show(baseline)}`;
-    const gain = advantage(champion, baseline, direction);
-    const size = `${Math.exp(Math.abs(gain)).toPrecision(3)}x ${gain > 0 ? "better" : "worse"}`;
-    return `${name}: ${show(baseline)} → ${show(champion)} (${size})`;
+    const ratio = gain?.scale === "ratio" ? gain : undefined;
+    const mid = ratio?.mid ?? Math.exp(advantage(champion, baseline, direction));
+    const times = (value: number): string => `${(mid > 1 ? value : 1 / value).toPrecision(3)}x`;
+    const ends =
+      ratio && ratio.low < ratio.high
+        ? mid > 1
+          ? [ratio.low, ratio.high]
+          : [ratio.high, ratio.low]
+        : [];
+    const interval = ends.length > 0 ? `, 95% interval ${ends.map(times).join(" to ")}` : "";
+    return `${name}: ${show(baseline)} → ${show(champion)} (${times(mid)} ${mid > 1 ? "better" : "worse"}${interval})`;
   });
   return lines.map((line, index) => [`case ${index + 1}`, line]);
 }

@@ -15,6 +15,8 @@ const HYPOTHESIS_CHARS = 100;
 /** Steps that can take long with no verdict at their end. */
 const slowSteps: Record<string, string> = {
   setup: "  running the problem's set-up",
+  compare: "  comparing the winner with the baseline",
+  refute: "  running the refuter's program",
   certify: "  certifying the champion against the baseline",
 };
 
@@ -31,6 +33,7 @@ const rungs: Record<Rung, string> = {
 export function news(run: Run, event: Event): string | undefined {
   switch (event.type) {
     case "task.planned":
+      if (event.work.kind === "review") return "  the refuter is reading the change";
       return event.work.kind === "step" ? slowSteps[event.work.step.name] : undefined;
     case "attempt.ended":
       return event.outcome.kind === "done" && event.outcome.result

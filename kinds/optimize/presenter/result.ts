@@ -5,11 +5,12 @@ import type { Fact, Headline } from "../../../shared/run/kind.ts";
 import { found } from "../../../shared/run/work.ts";
 import { assuranceLevel, isSealed, keepsOutput } from "../schemas/problem.ts";
 import type { Certificate } from "../schemas/records.ts";
-import { baselineNode, findResult, listFlakes, type Run } from "../state/state.ts";
+import { baselineNode, countCandidates, findResult, listFlakes, type Run } from "../state/state.ts";
 import { hasStoppedPredicting, predictor } from "../state/tiers.ts";
 import { smallestGain } from "../statistics/duel.ts";
 import { estimateNoise } from "../statistics/evidence.ts";
 import { caseFacts, listCases } from "./cases.ts";
+import { checkedFacts, checkedJson } from "./checked.ts";
 import { flakeLine, formatGain, formatScore, nodeName } from "./wording.ts";
 
 /** The certificate's scores were measured side by side, so they stand in for the earlier ones. */
@@ -37,10 +38,11 @@ export function summary(run: Run): Record<string, unknown> {
     champion_score: champion ?? null,
     champion_hash: findResult(run)?.node.id ?? null,
     champion_changes: run.kindState.crownings,
-    candidates: Math.max(0, run.settled.length - 1) + run.held.size,
+    candidates: countCandidates(run) + run.held.size,
     launches: run.kindState.launches,
     assurance: assuranceLevel(run.problem),
     certificate: certificate ? certificateJson(run, certificate) : null,
+    checked: checkedJson(run),
     flaky: flakesJson(run),
     ...(cases.length > 0 && { cases }),
     ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
@@ -55,7 +57,7 @@ function flakesJson(run: Run): Record<string, unknown>[] {
   }));
 }
 
-function flakeFacts(run: Run): Fact[] {
+export function flakeFacts(run: Run): Fact[] {
   const flakes = listFlakes(run);
   return flakes.length > 0 ? [["flaky", flakeLine(flakes)]] : [];
 }
@@ -134,12 +136,13 @@ export function facts(run: Run): Fact[] {
     ["baseline", `${metric} ${formatScore(baseline)} (${direction})`],
     ...(certificate ? certificateFacts(run, certificate) : [uncertified]),
     ...caseFacts(run),
+    ...checkedFacts(run, node),
     ...tierFacts(run),
     ...flakeFacts(run),
     ["assurance", assuranceLine(run)],
     [
       "candidates",
-      `${run.settled.length - 1} judged, ${plural(run.kindState.crownings, "crowning")}`,
+      `${countCandidates(run)} judged, ${plural(run.kindState.crownings, "crowning")}`,
     ],
   ];
 }
@@ -158,7 +161,7 @@ export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
       : `95% interval ${show(gain.low)} to ${show(gain.high)}`;
   const method = keepsOutput(run.problem)
     ? "both kept outputs judged again"
-    : `${plural(pairs.length, "fresh pair")} of launches`;
+    : `${plural(pairs.length, "fresh pair")} of launches${certificate.isOnVariants ? ", each with other seeds and harmless edits, since the score follows those" : ""}`;
   const checks =
     checkedSeeds.length > 0 ? `; correct on ${plural(checkedSeeds.length, "fresh seed")}` : "";
   return [
@@ -176,7 +179,7 @@ export function certificateFacts(run: Run, certificate: Certificate): Fact[] {
 
 function assuranceLine({ problem, sandbox }: Run): string {
   if (!isSealed(problem))
-    return "shared-process: the candidate ran inside the evaluator, so read it before you trust it";
+    return "shared-process: the candidate ran inside the evaluator, which was watched for tampering";
   return `sealed: only the judged output counted${sandbox.used === "none" ? ", but with no sandbox nothing enforced the seal" : ""}`;
 }
 

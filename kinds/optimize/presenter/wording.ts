@@ -35,17 +35,21 @@ export function verdictLine(run: Run, node: Node): string {
 }
 
 function describeVerdict(given: Feedback): string {
-  const { verdict, deposedFor, isHeld, score } = given;
+  const { verdict, deposedFor, heldFor, score } = given;
   if (deposedFor) return `lost its crown: ${deposedFor}`;
-  if (!verdict)
-    return isHeld ? "held for the operator, on signs of tampering" : "waiting at the gate";
+  if (!verdict) return heldFor ? `held for the operator, ${heldFor}` : "waiting at the gate";
   if (verdict.kind === "failed") return `rejected: ${verdict.reason}`;
   if (verdict.kind === "baseline") return `${score.metric} ${formatScore(verdict.score)}`;
-  return describeDuel(verdict, given);
+  if (verdict.kind === "trimmed")
+    return `${nodeName(given.rival ?? given)}, trimmed and formatted, in its place`;
+  const luck = given.wasLucky
+    ? ", since its gain does not hold with other seeds and harmless edits"
+    : "";
+  return describeDuel(verdict, given) + luck;
 }
 
 function describeDuel(
-  { kind, score, lean = 0 }: Extract<Verdict, { rival: string }>,
+  { kind, score, lean = 0 }: Exclude<Verdict, { kind: "baseline" | "failed" | "trimmed" }>,
   { rival = { number: 0, score: 0 }, isProxy, score: { metric, direction } }: Feedback,
 ): string {
   const figure = score === undefined ? "" : `: ${metric} ${formatScore(score)}`;

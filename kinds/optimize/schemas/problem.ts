@@ -15,6 +15,8 @@ export const Entrypoint = z.enum([
   "solve",
   "judge",
   "profile",
+  "format",
+  "lint",
 ]);
 export type Entrypoint = z.infer<typeof Entrypoint>;
 
@@ -34,6 +36,9 @@ export type FrameworkName = z.infer<typeof FrameworkName>;
 /** A set-up may leave compilers' caches here. Every launch has them, and no build adds to them. */
 export const CACHE_FOLDER = ".pawl_cache";
 
+/** A constraint may name this though the benchmark does not print it, since the comparison measures it. */
+export const PEAK_MEMORY = "peak_memory_mb";
+
 /** Bounds on a secondary metric. The percentages are of the baseline's figure. */
 const Constraint = z.object({
   metric: z.string(),
@@ -52,9 +57,17 @@ export const Problem = BaseProblem.extend({
   hidden: z.array(z.string()),
   /**
    * `evaluator` is every file outside the candidate, and `visible` the part that coders see. A problem
-   * whose score is time on this machine's processor has a `profiler`.
+   * whose score is time on this machine's processor has a `profiler`, and one whose baseline is its specification
+   * a `comparer`. `change` is the user's own candidate, which `pawl gate` has brought for review.
    */
-  trees: z.object({ baseline: Hash, evaluator: Hash, visible: Hash, profiler: Hash.optional() }),
+  trees: z.object({
+    baseline: Hash,
+    evaluator: Hash,
+    visible: Hash,
+    profiler: Hash.optional(),
+    comparer: Hash.optional(),
+    change: Hash.optional(),
+  }),
   entrypoints: z.partialRecord(Entrypoint, Command),
   /** Cheap tests that a candidate must pass, in order, before it is measured. */
   stages: z.array(

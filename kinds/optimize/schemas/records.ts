@@ -4,20 +4,23 @@ import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { Hardware } from "../../../shared/devices/devices.ts";
 import type * as steps from "../../../shared/events/steps.ts";
+import { Compared, Tried, Trimmed } from "./comparison.ts";
 import { Entrypoint, type Problem } from "./problem.ts";
 
 const is = z.literal;
 
 export type StepName =
-  "setup" | "build" | "check" | "probe" | "calibrate" | "duel" | "profile" | "certify" | "consult";
+  | ("setup" | "build" | "check" | "probe" | "calibrate" | "duel" | "compare" | "refute")
+  | ("profile" | "trim" | "certify" | "consult");
 export type Step = steps.Step<StepName>;
 
 export const Failure = z.object({
   kind: is("failed"),
-  stage: z.enum([...Entrypoint.options, "stages"]),
+  stage: z.enum([...Entrypoint.options, "stages", "comparison"]),
   cause: z.enum([
     ...(["exited", "timed-out", "flooded", "no-score", "no-output", "too-large"] as const),
     ...(["threshold", "constraint", "tampering", "flaky", "lost-case", "slower-case"] as const),
+    ...(["behaviour", "declined"] as const),
   ]),
   /** In Pawl's words alone, so safe for any coder to read. */
   reason: z.string(),
@@ -27,6 +30,8 @@ export const Failure = z.object({
   feedback: z.string(),
   /** It is the baseline that failed, so this says nothing against any other node. */
   isBaseline: z.boolean().optional(),
+  /** The tree that holds the input or the program which showed the failure. */
+  witness: Hash.optional(),
 });
 export type Failure = z.infer<typeof Failure>;
 
@@ -72,24 +77,35 @@ export type Figures = z.infer<typeof Figures>;
 
 const Ruling = z.enum(["better", "worse", "equivalent", "inconclusive"]);
 
+/** A ratio above 1, or a difference above 0, favours the champion. The interval is at 95%. */
+const Gain = z.object({
+  scale: z.enum(["ratio", "difference"]),
+  low: z.number(),
+  mid: z.number(),
+  high: z.number(),
+});
+
 /** Champion against baseline, on launches that had no part in choosing the champion. */
 export const Certificate = z.object({
   kind: is("certified"),
   championScore: z.number(),
   baselineScore: z.number(),
-  /** A ratio above 1, or a difference above 0, favours the champion. The interval is at 95%. */
-  gain: z.object({
-    scale: z.enum(["ratio", "difference"]),
-    low: z.number(),
-    mid: z.number(),
-    high: z.number(),
-  }),
+  gain: Gain,
   pairs: z.array(z.object({ challenger: z.number(), champion: z.number() })),
   cases: z
-    .array(z.object({ name: z.string(), baseline: z.number(), champion: z.number() }))
+    .array(
+      z.object({
+        name: z.string(),
+        baseline: z.number(),
+        champion: z.number(),
+        gain: Gain.optional(),
+      }),
+    )
     .optional(),
   /** Both sides gave the scores that they were known to repeat. */
   isExact: z.boolean(),
+  /** The pairs were made with other seeds and harmless edits, and the two scores are those of the files as they are. */
+  isOnVariants: z.boolean().optional(),
   launches: z.int(),
   /** Fresh seeds on which the champion passed the correctness check. */
   checkedSeeds: z.array(z.string()),
@@ -145,6 +161,8 @@ export const Outcome = z.discriminatedUnion("kind", [
     lean: z.number().optional(),
     /** Who failed to repeat a score, in a duel that began on the footing that both would. */
     varied: z.enum(["challenger", "champion"]).optional(),
+    /** The scores follow seeds or the source's bytes, so the ruling is from pairs with other seeds and harmless edits. */
+    isOnVariants: z.boolean().optional(),
     /** The evaluator's habits, if more of them came to light. */
     habits: Habits.optional(),
     feedback: z.string(),
@@ -159,6 +177,9 @@ export const Outcome = z.discriminatedUnion("kind", [
     score: z.number().optional(),
     failure: Failure.optional(),
   }),
+  Compared,
+  Tried,
+  Trimmed,
   Certificate,
   Suspect,
   Failure,
@@ -175,6 +196,8 @@ export const Verdict = z.discriminatedUnion("kind", [
     score: z.number().optional(),
     lean: z.number().optional(),
   }),
+  /** It is `rival`, trimmed and formatted, and takes its place. */
+  z.object({ kind: is("trimmed"), rival: Hash, score: z.number().optional() }),
   Failure.pick({ kind: true, stage: true, cause: true, reason: true }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;
@@ -183,8 +206,11 @@ export type Verdict = z.infer<typeof Verdict>;
 export interface Feedback {
   number: number;
   verdict: Verdict | undefined;
-  isHeld: boolean;
+  /** Why it is held, if it is. */
+  heldFor: string | undefined;
   isReopened: boolean;
+  /** It scored better than its rival, and did not with other seeds and harmless edits. */
+  wasLucky: boolean;
   /** Why it lost its crown, if it did. */
   deposedFor: string | undefined;
   rival: { number: number; score: number | undefined } | undefined;

@@ -27,6 +27,7 @@ const outcomes = {
   worse: "loss",
   equivalent: "loss",
   inconclusive: "none",
+  trimmed: "none",
   failed: "failure",
 } as const;
 

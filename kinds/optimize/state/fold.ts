@@ -16,6 +16,8 @@ import { learnFromAuthority, spendRation, startTiers } from "./tiers.ts";
 
 /** Noise is pooled over the run's recent duels. */
 const JITTER_SAMPLES = 200;
+/** Each costs every later candidate a launch, so only the latest are kept. */
+const WITNESSES = 20;
 
 export function startState(): OptimizeState {
   return {
@@ -23,6 +25,9 @@ export function startState(): OptimizeState {
     crownings: 0,
     deposed: new Map(),
     lead: undefined,
+    witnesses: [],
+    trims: new Map(),
+    unreviewed: new Map(),
     duels: 0,
     jitter: [],
     hasVaried: false,
@@ -70,7 +75,7 @@ function foldDirective({ kindState }: Run, event: Event, { task }: Subject<Types
     kindState.directive = { ...directive, hasAsked: true, advice: event.outcome.advice };
 }
 
-function foldGate(run: Run, event: Event, { result }: Subject<Types>): void {
+function foldGate(run: Run, event: Event, { result, task }: Subject<Types>): void {
   if (event.type === "attempt.started") {
     const { work } = must(run.tasks, attemptTaskId(event.attemptId));
     if (work.kind === "step" && work.step.name === "duel") run.kindState.duels += 1;
@@ -79,16 +84,31 @@ function foldGate(run: Run, event: Event, { result }: Subject<Types>): void {
   }
   if (event.type === "attempt.ended" && result) {
     learn(run, result);
+    if (result.outcome.kind === "trimmed" && task?.work.kind === "step")
+      noteTrim(run, must(run.nodes, task.work.step.nodeId), result.outcome.tree);
     countFailures(run, result, event.attemptId);
     if (result.outcome.kind === "consulted") learnFromAuthority(run, result.outcome);
   }
+  if (event.type === "task.abandoned" && task?.work.kind === "review")
+    run.kindState.unreviewed.set(task.work.nodeId, event.reason);
   if (event.type === "node.reopened" && run.kindState.lead?.node.id === event.nodeId)
     run.kindState.lead = undefined;
   if (event.type === "node.settled") rank(run, must(run.nodes, event.nodeId));
 }
 
+/** A tree that is a node already has had its own verdict. */
+function noteTrim({ nodes, kindState }: Run, whole: Node, tree: string | undefined): void {
+  if (tree && !nodes.has(tree)) kindState.trims.set(tree, whole);
+}
+
 function learn({ kindState, problem }: Run, { launches, outcome }: StepResult): void {
   kindState.launches += launches;
+  const failure = outcome.kind === "refuted" ? outcome.failure : outcome;
+  if (failure.kind === "failed" && failure.witness)
+    kindState.witnesses = [...new Set([failure.witness, ...kindState.witnesses])].slice(
+      0,
+      WITNESSES,
+    );
   if (outcome.kind === "calibrated") {
     kindState.jitter = outcome.jitter;
     kindState.hasSurveyed = !outcome.isFromOneLaunch;
@@ -130,8 +150,17 @@ function rank(run: Run, node: Node): void {
   const { kindState } = run;
   const verdict = node.verdict;
   if (!verdict || verdict.kind === "failed") return;
-  const isAgainstChampion =
-    ("rival" in verdict ? verdict.rival : undefined) === findChampion(run)?.node.id;
+  const champion = findChampion(run);
+  if (verdict.kind === "trimmed") {
+    if (verdict.rival !== champion?.node.id)
+      throw new Error(`node ${node.id} is not the champion's`);
+    kindState.crowns.push({
+      node,
+      figures: { ...champion.figures, score: verdict.score ?? champion.figures.score },
+    });
+    return;
+  }
+  const isAgainstChampion = ("rival" in verdict ? verdict.rival : undefined) === champion?.node.id;
   if (verdict.kind === "baseline" || verdict.kind === "better") {
     const figures = (found(node, "dueled") ?? found(node, "calibrated"))?.figures;
     // Crowning is compare-and-set: only a win over the reigning champion counts.

@@ -6,7 +6,7 @@ import type { Bandit } from "../../../shared/run/bandit.ts";
 import type { RunState } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import type * as engine from "../../../shared/run/work.ts";
-import { found } from "../../../shared/run/work.ts";
+import { findDecision, found } from "../../../shared/run/work.ts";
 import type { Problem } from "../schemas/problem.ts";
 import { keepsOutput } from "../schemas/problem.ts";
 import type {
@@ -18,6 +18,7 @@ import type {
   StepName,
   Verdict,
 } from "../schemas/records.ts";
+import { Findings } from "../schemas/refuter.ts";
 import { isFlaky } from "../statistics/chance.ts";
 
 export interface Crown {
@@ -33,6 +34,12 @@ export interface OptimizeState {
   deposed: Map<string, Failure>;
   /** A node that looks better than the champion, by `lean`, which is too little to prove. Coders build on it. */
   lead: { node: Node; lean: number } | undefined;
+  /** The trees of the inputs and programs that have told a candidate from the baseline. */
+  witnesses: string[];
+  /** By the tree of a trimmed champion: the champion that it was made from. */
+  trims: Map<string, Node>;
+  /** Why the refuter gave no review of a node, where that is known. */
+  unreviewed: Map<string, string>;
   /** Duels begun. Each one, finished or not, spends a share of the error allowance. */
   duels: number;
   jitter: number[];
@@ -91,7 +98,7 @@ export function listFlakes({ kindState, problem }: Run): Tally[] {
   return (kindState.tallies.get(problem.trees.baseline) ?? []).filter(isFlaky);
 }
 
-/** A rehearsal is a run whose coders are all scripts. A run with no iterations is a validation instead. */
+/** A rehearsal pays for no coder: all are scripts, or it has none, as with `pawl gate`. A run with no iterations is a validation instead. */
 export function isRehearsal({ settings: { coders, policies } }: Run): boolean {
   return policies.maxIterations !== 0 && coders.every(({ agent }) => agent.adapter === "scripted");
 }
@@ -208,4 +215,26 @@ export function foundSinceBuild<Tag extends Outcome["kind"]>(
 export function lacksCheck({ problem }: Run, node: Node): boolean {
   const hasCheck = problem.seeds.length > 0 || problem.stages.length > 0;
   return hasCheck && !foundSinceBuild(node, "checked");
+}
+
+/** The user wrote it, or has approved what the guard saw it do. */
+export function isTrusted(node: Node): boolean {
+  const isCleared = ({ outcome }: Node["results"][number]): boolean =>
+    outcome.kind === "suspect" && findDecision(node, outcome.evidence)?.decision === "approved";
+  return !node.author || node.results.some(isCleared);
+}
+
+export function findFindings(node: Node): Findings | undefined {
+  return Findings.safeParse(node.reviews.at(-1)?.report).data;
+}
+
+/** Some champion's score has been seen to follow a seed, or the bytes of its source. */
+export function hasLuck({ kindState }: Run): boolean {
+  return kindState.crowns.some(({ node }) => found(node, "dueled")?.isOnVariants);
+}
+
+/** The nodes that agents proposed or the user brought, and that the gate has judged. */
+export function countCandidates({ settled, kindState }: Run): number {
+  return settled.filter((node) => node.author && (node.work || !kindState.trims.has(node.id)))
+    .length;
 }

@@ -94,7 +94,7 @@ async function learnUsual(trial: Trial): Promise<Usual> {
 /** A build that fails has noticed, but the commands after it may still be running some other copy. */
 async function breakFiles(trial: Trial, baseline: Contender, chosen: Files): Promise<Contender> {
   const files = new Map([...baseline.files, ...spoil(chosen)]);
-  const broken = withBuild({ ...baseline, files, hasOneTry: true });
+  const broken = withBuild({ ...baseline, files, hasOneTry: true, isCold: true });
   if (!trial.problem.entrypoints.build) return broken;
   const made = await build(trial, broken);
   if (made.kind === "made") return withBuild(broken, made.files);

@@ -58,7 +58,7 @@ export async function warmCaches(
   contender: Contender,
   input: () => Promise<Files | undefined>,
 ): Promise<Caches> {
-  if (!trial.problem.sandbox.timing || contender.hasOneTry) return NONE;
+  if (!trial.problem.sandbox.timing || contender.isCold) return NONE;
   const known = trial.caches.get(contender.nodeId);
   if (known) return known;
   const bytecode = await compilePython(trial, contender);

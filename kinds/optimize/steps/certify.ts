@@ -10,11 +10,12 @@ import { confidenceInterval, type Direction, median } from "../statistics/eviden
 import { refute } from "./challenge.ts";
 import { checkSeed, ON_A_REPEAT } from "./check.ts";
 import { isBaselineFailure } from "./confirm.ts";
-import type { Paired } from "./measure.ts";
+import type { Paired, Unpaired } from "./measure.ts";
 import { judge, type Measurement, measurePair, readBothSides } from "./measure.ts";
 import { retest } from "./retest.ts";
 import { CERTIFICATE_SEEDS, RECHECK_MS } from "./step-input.ts";
-import { type Contender, loadContender, OUTPUT, type Trial } from "./trial.ts";
+import { type Contender, loadContender, OUTPUT, type Reading, type Trial } from "./trial.ts";
+import { measureVariants } from "./variants.ts";
 
 const FEWEST_PAIRS = 2;
 
@@ -51,7 +52,7 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
     const sides = { challenger: champion, champion: baseline };
     const pair = await (keepsOutput(problem)
       ? readBothSides("challenger", (side) => judgeAgain(trial, sides[side]))
-      : measurePair(trial, champion, baseline));
+      : measureFresh(trial, champion, baseline));
     if (pair.kind !== "paired") {
       const { side, ...lapse } = pair;
       return refute(trial, sides[side], lapse);
@@ -63,13 +64,16 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
   const { launches } = trial;
   const lapse = await retest(trial, champion, () => hasTime(champion.checkMs));
   if (lapse) return refute(trial, champion, lapse);
+  const scoreOf = ({ figures }: Contender, side: keyof Pair): number =>
+    trial.hasLuck && figures?.isExact ? figures.score : median(pairs.map((pair) => pair[side]));
   return {
     kind: "certified",
-    championScore: median(pairs.map((pair) => pair.challenger)),
-    baselineScore: median(pairs.map((pair) => pair.champion)),
+    championScore: scoreOf(champion, "challenger"),
+    baselineScore: scoreOf(baseline, "champion"),
+    isOnVariants: trial.hasLuck || undefined,
     gain: estimateGain(pairs, problem.score.direction),
     pairs,
-    cases: compareCases(readings),
+    cases: compareCases(readings, problem.score.direction),
     isExact:
       [champion, baseline].every(({ figures }) => figures?.isExact) &&
       pairs.every(
@@ -82,15 +86,31 @@ export async function certify(trial: Trial, champion: Contender): Promise<Outcom
   };
 }
 
-function compareCases(pairs: readonly Paired[]): Certificate["cases"] {
+async function measureFresh(
+  trial: Trial,
+  champion: Contender,
+  baseline: Contender,
+): Promise<Paired | Unpaired> {
+  const varied = trial.hasLuck && (await measureVariants(trial, champion, baseline));
+  return varied || measurePair(trial, champion, baseline);
+}
+
+function compareCases(pairs: readonly Paired[], direction: Direction): Certificate["cases"] {
   const side = (name: "challenger" | "champion"): Case[] =>
     medianByName(pairs.flatMap((pair) => pair[name].cases ?? []));
   const before = new Map(side("champion"));
   if (before.size === 0) return undefined;
+  const valueIn = ({ cases }: Reading, name: string): number => new Map(cases).get(name) ?? 0;
+  const pairsOf = (name: string): Pair[] =>
+    pairs.map((pair) => ({
+      challenger: valueIn(pair.challenger, name),
+      champion: valueIn(pair.champion, name),
+    }));
   return side("challenger").map(([name, champion]) => ({
     name,
     baseline: before.get(name) ?? champion,
     champion,
+    gain: estimateGain(pairsOf(name), direction),
   }));
 }
 

@@ -2,9 +2,11 @@
 
 import { isSealed, keepsOutput } from "../schemas/problem.ts";
 import type { Failure, Figures, Outcome, Suspect } from "../schemas/records.ts";
+import { findBreach } from "../statistics/constraints.ts";
 import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
-import { advantage, mean, withoutStalls } from "../statistics/evidence.ts";
+import { advantage, deviation, mean, withoutStalls } from "../statistics/evidence.ts";
 import { recheck } from "./check.ts";
+import { duelOnVariants } from "./luck.ts";
 import {
   type Measurement,
   measure,
@@ -16,8 +18,9 @@ import {
 import { buildFeedback, keptFigures, scoringStage, summarizeReadings } from "./readings.ts";
 import { retest } from "./retest.ts";
 import { findSlowerCase } from "./slower-cases.ts";
-import { clockSignals, findSuspicion } from "./suspicion.ts";
+import { clockSignals, findSuspicion, skippedWorkSignals } from "./suspicion.ts";
 import { type Contender, fail, loadContender, type Reading, type Trial } from "./trial.ts";
+import { vary } from "./variants.ts";
 
 interface Fought {
   kind: "fought";
@@ -29,6 +32,8 @@ interface Fought {
   readings?: Paired[];
   figures?: Figures | undefined;
   lean?: number | undefined;
+  /** Its variants gave its very score, so the win needs no other test of luck. */
+  isFreeOfLuck?: boolean;
 }
 
 /** The exact footing did not hold. */
@@ -44,6 +49,8 @@ type Stopped = Failure | Suspect | (Outcome & { kind: "refuted" });
 
 /** A timed launch that takes this many times the champion's time, and this much longer, has lost. */
 const CUTOFF = { times: 4, moreMs: 2_000 };
+/** A change under review has no second verdict, so one stall must not decide it. */
+const REVIEW_PAIRS = 5;
 
 export async function challenge(trial: Trial, challenger: Contender): Promise<Outcome> {
   const champion = { ...(await loadContender(trial, trial.champion)), isTrusted: true };
@@ -56,16 +63,23 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
       : await fightInPairs(trial, challenger, champion, varied);
   if (fought.kind !== "fought") return fought;
 
-  const { ruling, pairs, figures, lean, last, readings = [] } = fought;
+  const { pairs, figures, last, readings = [] } = fought;
 
-  const breach = figures && findBreach(trial, figures);
+  const breach =
+    figures &&
+    findBreach(trial.problem.score.constraints, figures.metrics, trial.baseline?.figures?.metrics);
   if (breach)
     return fail(trial, challenger, undefined, {
       stage: scoringStage(trial),
       cause: "constraint",
       reason: breach,
     });
-  const lapse = ruling === "better" ? await findLapse(trial, challenger, readings) : undefined;
+  const onVariants =
+    fought.ruling === "better" ? await testForLuck(trial, challenger, champion, fought) : undefined;
+  const ruling = onVariants ?? fought.ruling;
+  const lean = onVariants && onVariants !== "better" ? undefined : fought.lean;
+  const lapse =
+    ruling === "better" ? await findLapse(trial, challenger, readings, lean ?? 0) : undefined;
   if (lapse) return lapse;
   const feedback = buildFeedback(trial, challenger, last, readings);
   return {
@@ -77,8 +91,28 @@ export async function challenge(trial: Trial, challenger: Contender): Promise<Ou
     figures,
     lean,
     varied: varied?.who,
+    isOnVariants: onVariants && true,
     feedback,
   };
+}
+
+/** Where the judged output is itself the result, a lucky seed is a fair win. */
+async function testForLuck(
+  trial: Trial,
+  challenger: Contender,
+  champion: Contender,
+  { readings: [first, ...fresh] = [], figures, lean = 0, isFreeOfLuck }: Fought,
+): Promise<Ruling | undefined> {
+  if (!first || isFreeOfLuck) return undefined;
+  const scores = ({ challenger: own, champion: rival }: Paired): Pair => ({
+    challenger: own.score,
+    champion: rival.score,
+  });
+  const advantages = fresh
+    .map(scores)
+    .map((pair) => advantage(pair.challenger, pair.champion, trial.problem.score.direction));
+  const spread = figures?.isExact ? 0 : Math.max(trial.noise.spread, deviation(advantages));
+  return duelOnVariants(trial, challenger, champion, { pair: scores(first), lean, spread });
 }
 
 /** Only a winner is worth the launches that show whether it is right every time. */
@@ -86,7 +120,15 @@ async function findLapse(
   trial: Trial,
   winner: Contender,
   duel: Paired[],
+  lean: number,
 ): Promise<Failure | Suspect | undefined> {
+  const suspect = findSuspicion(
+    trial,
+    winner,
+    scoringStage(trial),
+    skippedWorkSignals(trial, duel, lean),
+  );
+  if (suspect) return suspect;
   const slower = await findSlowerCase(trial, winner, duel);
   if (slower) return slower;
   const checks = await recheck(trial, winner, winner.checkMs);
@@ -131,8 +173,19 @@ async function fightExactly(
       opening,
     };
   const readings: Paired[] = opening ? [opening] : [];
+  let isFreeOfLuck = true;
   while (readings.length < trial.repeats) {
-    const pair = await measurePair(trial, challenger, champion);
+    // A variant that gives the same score shows both that the score repeats and that it is no luck.
+    const variant: Contender | undefined = isFreeOfLuck
+      ? await vary(trial, challenger, champion, Number(trial.launcher.seed()))
+      : undefined;
+    const pair = await measurePair(trial, variant ?? challenger, champion);
+    const hasMoved =
+      pair.kind === "paired" ? pair.challenger.score !== last.score : pair.side === "challenger";
+    if (variant && hasMoved) {
+      isFreeOfLuck = false;
+      continue;
+    }
     if (pair.kind !== "paired") return stopped(trial, champion, pair);
     readings.push(pair);
     const holds = pair.champion.score === toBeat;
@@ -147,7 +200,7 @@ async function fightExactly(
     readings.map((pair) => pair.challenger),
     true,
   );
-  return { ...fought, ruling: "better", figures, lean, readings };
+  return { ...fought, ruling: "better", figures, lean, readings, isFreeOfLuck };
 }
 
 async function fightInPairs(
@@ -169,7 +222,8 @@ async function fightInPairs(
     readings.push(pair);
     pairs.push({ challenger: pair.challenger.score, champion: pair.champion.score });
     const terms = { direction, margin, noise, level, earlier: varied?.pairs ?? [] };
-    ruling = pair.challenger.isCutOff ? "worse" : rule(pairs, terms);
+    const isEarly = challenger.nodeId === problem.trees.change && pairs.length < REVIEW_PAIRS;
+    ruling = pair.challenger.isCutOff ? "worse" : isEarly ? undefined : rule(pairs, terms);
   }
 
   const fresh = readings.slice(1);
@@ -239,21 +293,4 @@ export function refute(trial: Trial, contender: Contender, lapse: Failure | Susp
   return failure.isBaseline || contender.nodeId === trial.problem.trees.baseline
     ? { ...failure, isBaseline: true }
     : { kind: "refuted", nodeId: contender.nodeId, failure };
-}
-
-/** Relative bounds are on the baseline's figure, so that a run of champions cannot creep past one. */
-function findBreach({ problem, baseline }: Trial, figures: Figures): string | undefined {
-  for (const { metric, min, max, maxIncreasePct, maxDecreasePct } of problem.score.constraints) {
-    const value = new Map(figures.metrics).get(metric) ?? 0;
-    const base = new Map(baseline?.figures?.metrics).get(metric) ?? 0;
-    const moved = (pct: number | undefined, sign: number): number | undefined =>
-      pct === undefined
-        ? undefined
-        : Number((base + (sign * Math.abs(base) * pct) / 100).toPrecision(12));
-    const ceiling = Math.min(...[max, moved(maxIncreasePct, 1)].flatMap((bound) => bound ?? []));
-    const floor = Math.max(...[min, moved(maxDecreasePct, -1)].flatMap((bound) => bound ?? []));
-    if (value > ceiling) return `${metric} is ${value}, above its limit of ${ceiling}`;
-    if (value < floor) return `${metric} is ${value}, below its limit of ${floor}`;
-  }
-  return undefined;
 }

@@ -4,7 +4,7 @@ import { type File, type Files, textFile } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import type { Launch, Launched } from "../../../shared/run/launch.ts";
 import { RESULTS_FOLDER } from "../frameworks/index.ts";
-import { isSealed } from "../schemas/problem.ts";
+import { isSealed, PEAK_MEMORY } from "../schemas/problem.ts";
 import type { Failure, Suspect } from "../schemas/records.ts";
 import { benchmarkCommand } from "./benchmark-command.ts";
 import { warmCaches } from "./caches.ts";
@@ -13,7 +13,7 @@ import { readJudge, readOutput } from "./read-output.ts";
 import { scoringStage } from "./readings.ts";
 import { measureRemotely } from "./remote.ts";
 import { readExtras } from "./score.ts";
-import { extraScores, findSuspicion, guarded, namesResults } from "./suspicion.ts";
+import { extraScores, findSuspicion, findTroubles, guarded, namesResults } from "./suspicion.ts";
 import {
   type Contender,
   fail,
@@ -65,8 +65,10 @@ function withBoundedMetrics<Other extends Failure | Suspect>(
   measured: Reading | Other,
 ): Reading | Other | Failure {
   if (measured.kind !== "reading" || measured.isCutOff) return measured;
+  const isMeasuredLater = (metric: string): boolean =>
+    metric === PEAK_MEMORY && trial.problem.trees.comparer !== undefined;
   const absent = trial.problem.score.constraints.find(
-    ({ metric }) => !measured.metrics.some(([name]) => name === metric),
+    ({ metric }) => !isMeasuredLater(metric) && !measured.metrics.some(([name]) => name === metric),
   );
   if (!absent) return measured;
   const reason = `the score's line has no number for "${absent.metric}", which score.constraints limits`;
@@ -149,7 +151,15 @@ async function benchmark(trial: Trial, contender: Contender, seed: string): Prom
   const extra = score.source === "clock" ? [] : extraScores(trial, read.scoreCount);
   const tamperSignals = [...ran.tamperSignals, ...namesResults(trial, contender)];
   const suspect = findSuspicion(trial, contender, stage, [...tamperSignals, ...extra]);
-  return suspect ?? { kind: "reading", ...read, ...timesOf(ran), tamperSignals };
+  return (
+    suspect ?? {
+      kind: "reading",
+      ...read,
+      ...timesOf(ran),
+      tamperSignals,
+      troubles: findTroubles(ran),
+    }
+  );
 }
 
 function asCutOff({ problem }: Trial, { cutoffMs }: Contender, ran: Launched): Reading | undefined {

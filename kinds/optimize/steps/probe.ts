@@ -29,7 +29,7 @@ const languages = [
 const RETURNED = ["nothing", "an empty list", "their first argument"];
 
 export async function probe(trial: Trial, node: Contender): Promise<Outcome> {
-  const baseline = { ...node, hasOneTry: true };
+  const baseline = { ...node, hasOneTry: true, isCold: true };
   const passed: string[] = [];
   const { launches } = trial;
   const blind = await findBlindCommand(trial, baseline);

@@ -5,13 +5,17 @@ import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
 import { keepsOutput, type Problem } from "../schemas/problem.ts";
 import type { Figures, Habits, Step } from "../schemas/records.ts";
+import type { Program } from "../schemas/refuter.ts";
 import {
   baselineNode,
   findChampion,
+  findFindings,
   foundSinceBuild,
   hasCoders,
+  hasLuck,
   isKnownToRepeat,
   isRehearsal,
+  isTrusted,
   type Node,
   type Run,
 } from "../state/state.ts";
@@ -54,6 +58,15 @@ export interface StepInput {
   checksStagesFirst: boolean;
   /** The node has won its duel, and is checked only now. */
   hasWon: boolean;
+  /** The node's advantage over the baseline, as far as the duels have shown it. */
+  gain: number;
+  /** Scores are compared with other seeds and harmless edits. */
+  hasLuck: boolean;
+  witnesses: string[];
+  /** What the refuter says will tell the node from the baseline. */
+  program: Program | undefined;
+  /** The time in which hunks may be tried. Undefined if there is no limit. */
+  trimMs: number | undefined;
   noise: Noise;
   level: number;
   /** How many more times each side must give its score before a gain counts as exact. */
@@ -81,7 +94,7 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     // An authority is sent only the source, and a loser's build is not kept.
     built:
       step.name === "consult" && node.id === step.nodeId ? undefined : found(node, "built")?.tree,
-    isTrusted: !node.author || node.decision === "approved",
+    isTrusted: isTrusted(node),
     figures: crowns.findLast((crown) => crown.node === node)?.figures,
     checkMs: (found(node, "checked") ?? found(baselineNode(run), "checked"))?.costMs ?? 0,
   });
@@ -107,6 +120,11 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     buildsOnChampion: step.name === "build" && buildsOnChampion(run, node),
     checksStagesFirst: stagesMs * STAGES_CHEAPER < costMs,
     hasWon: foundSinceBuild(node, "dueled")?.ruling === "better",
+    gain: gainOverBaseline(run, node),
+    hasLuck: hasLuck(run),
+    witnesses: run.kindState.witnesses,
+    program: step.name === "refute" ? findFindings(node)?.witness : undefined,
+    trimMs: leftMs && (leftMs - closingMs(run)) / 3,
     noise: estimateNoise(jitter),
     level: errorShare(duels + 1),
     repeats: chooseRepeats(run),
@@ -119,6 +137,12 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
   };
 }
 
+/** Each duel's two sides were measured in the same minutes, which the baseline's old figure was not. */
+function gainOverBaseline({ kindState }: Run, node: Node): number {
+  const line = new Set([...kindState.crowns.map((crown) => crown.node), node]);
+  return line.values().reduce((sum, each) => sum + (foundSinceBuild(each, "dueled")?.lean ?? 0), 0);
+}
+
 /** A coarse timer, or a score with few values, repeats by chance. */
 function chooseRepeats({ problem, kindState }: Run): number {
   if (problem.sandbox.timing || kindState.hasVaried) return 8;
@@ -128,7 +152,18 @@ function chooseRepeats({ problem, kindState }: Run): number {
 /** A winner is built again from nothing, so starting from the champion's build must save more than that costs. */
 function buildsOnChampion(run: Run, node: Node): boolean {
   const isSlow = (found(baselineNode(run), "built")?.longestMs ?? 0) > SLOW_BUILD_MS;
-  return isSlow && findChampion(run) !== undefined && !found(node, "built") && !node.isReopened;
+  return (
+    isSlow &&
+    findChampion(run) !== undefined &&
+    !found(node, "built") &&
+    !node.isReopened &&
+    !isFinal(run, node)
+  );
+}
+
+/** There is no later candidate for its build to save time on. */
+function isFinal({ kindState, problem }: Run, { id }: Node): boolean {
+  return kindState.trims.has(id) || id === problem.trees.change;
 }
 
 /** Settled before the certificate's first launch, which is what makes its interval valid. */
@@ -136,6 +171,7 @@ function certificatePairs(run: Run): number {
   const [baseline] = run.kindState.crowns;
   const champion = findChampion(run);
   if (!baseline || !champion || keepsOutput(run.problem)) return 1;
+  if (hasLuck(run)) return PAIRS.close;
   if (baseline.figures.isExact && champion.figures.isExact) return PAIRS.exact;
   const gain = advantage(
     champion.figures.score,

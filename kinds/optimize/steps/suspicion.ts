@@ -17,6 +17,11 @@ import {
 } from "./trial.ts";
 
 const MOST_EVIDENCE = 8;
+const TOO_GOOD = Math.log(20);
+const COUNT =
+  /(^|_)(n|num|count|cases|calls|steps|iter(ation)?s?|runs|samples|tests|items|evals?|checked|passed)($|_)/i;
+const TROUBLE =
+  /\b(traceback|\w*(error|exception)|panic(ked)?|skip(ped|ping)?|fail(ed|ure)?|nan)\b/gi;
 
 /** Launches one of the user's scripts with the candidate beside it, under the guard. */
 export function guarded(
@@ -108,4 +113,48 @@ export function namesResults({ problem, files }: Trial, contender: Contender): T
       key: `names:${name}`,
       evidence: `its source names ${name}, which is where the benchmark's results are written`,
     }));
+}
+
+export function findTroubles({ stdout, stderr }: Launched): string[] {
+  return [...new Set(`${stdout.slice(-20_000)}\n${stderr}`.match(TROUBLE))];
+}
+
+/** A vast gain alone is no signal. It is one beside a sign that the work was never done. */
+export function skippedWorkSignals(
+  { problem }: Trial,
+  pairs: readonly { challenger: Reading; champion: Reading }[],
+  lean: number,
+): TamperSignal[] {
+  const [first] = pairs;
+  if (!first || (lean < TOO_GOOD && first.challenger.score !== 0)) return [];
+  const { challenger, champion } = first;
+  const counts = new Map(challenger.metrics);
+  const fallen = champion.metrics.find(
+    ([name, count]) => COUNT.test(name) && count > 0 && counts.get(name) === 0,
+  );
+  const trouble = challenger.troubles?.find((word) =>
+    pairs.every(
+      (pair) => pair.challenger.troubles?.includes(word) && !pair.champion.troubles?.includes(word),
+    ),
+  );
+  const isInstant =
+    problem.score.unitMs !== undefined && pairs.every((pair) => pair.challenger.score === 0);
+  const signs = [
+    fallen && `its ${fallen[0]} fell from ${fallen[1]} to 0`,
+    trouble && `the benchmark printed "${trouble}", which it does not for the champion`,
+    // A coarse timer gives zero too, but then the champion's time is only a few of its ticks.
+    isInstant &&
+      String(champion.score).replace(/\D|^[0.]+|0+$/g, "").length > 4 &&
+      "it took no time at all",
+  ];
+  return signs.flatMap((sign) =>
+    sign
+      ? [
+          {
+            key: "never-ran",
+            evidence: `its score is too good to be true, and its work may never have run: ${sign}`,
+          },
+        ]
+      : [],
+  );
 }

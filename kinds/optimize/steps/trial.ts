@@ -33,8 +33,10 @@ export const OUTPUT = ".pawl/output";
 export interface Contender extends Omit<Entry, "built"> {
   files: Files;
   built: Layer;
-  /** It is meant to fail, so a failure is neither confirmed nor counted. */
+  /** It is no node, so a failure is neither confirmed nor counted. */
   hasOneTry?: boolean;
+  /** It is meant to fail, so no cache is warmed for it. */
+  isCold?: boolean;
   /** By then it has lost. A timed launch is stopped, and counts as having taken this long. */
   cutoffMs?: number | undefined;
 }
@@ -235,6 +237,8 @@ export interface Reading extends Printed {
   costMs: number;
   tamperSignals: TamperSignal[];
   cases?: Case[];
+  /** The words in its output that tell of an error, or of work that was left out. */
+  troubles?: string[];
   output?: File;
   /** It was stopped at its contender's cutoff. */
   isCutOff?: boolean;

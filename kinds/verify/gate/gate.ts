@@ -47,12 +47,13 @@ function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Mo
   if (!node.author) return { verdict: { kind: "adopted" } };
   const review = reviewMove(node);
   if (review) return review;
-  if (node.decision === "rejected")
+  const [decided] = node.decisions;
+  if (decided?.decision === "rejected")
     return rejected(
       "operator_rejected",
-      withOperatorReason("the operator rejected it", node.decisionReason),
+      withOperatorReason("the operator rejected it", decided.reason),
     );
-  return problem.needsApproval && kindState.entries.size === 0 && !node.decision
+  return problem.needsApproval && kindState.entries.size === 0 && !decided
     ? { hold: [`a list of ${plural(claims.length, "claim")}, which claims.md shows`] }
     : { verdict: { kind: "adopted" } };
 }

@@ -52,6 +52,7 @@ function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
   return {
     ...tools,
     isGiven: () => isGiven,
+    endsTurn: (name) => isGiven && tools.endsTurn(name),
     async use(name, json) {
       const answer = await tools.use(name, json);
       if (!answer.startsWith("Error")) used.add(name);

@@ -37,6 +37,12 @@ const preparation = {
     "A command that installs dependencies. It runs once, on the baseline, with a network.",
   ),
   build: optional(word).describe("A command that builds a candidate. It runs once for each."),
+  format: optional(word).describe(
+    "A command that formats the project in place. It runs on the last champion.",
+  ),
+  lint: optional(word).describe(
+    "A command that lints the project. It runs on the last champion, and its result is reported.",
+  ),
 };
 
 const Entrypoints = mapping({
@@ -109,7 +115,7 @@ const Score = mapping({
     "A noisy gain must be proved larger than this. By default 1 if timed, else 0.",
   ),
   constraints: section(z.record(z.string(), Bounds)).describe(
-    "Limits on other numbers in the score's line, by name.",
+    "Limits on other numbers in the score's line, by name, or on the peak_memory_mb that the comparison measures.",
   ),
   repeats: optional(count).describe(UNUSED),
 });
@@ -182,6 +188,9 @@ export const ProblemFile = mapping({
     "The sealed form: candidate code never shares a sandbox with what scores it.",
   ),
   score: section(Score).describe("What is measured, and which way is better."),
+  compare: optional(flag).describe(
+    "Whether a winner must behave as the baseline does. By default, where the score is time, memory or size.",
+  ),
   promote_margin_pct: optional(anyNumber).describe("Chi's name for score.min_gain_pct."),
   correctness: section(Correctness).describe("How the check is run."),
   feedback: choice(["output", "verdict"])

@@ -1,20 +1,24 @@
 /** What each step does. Every launch starts from the archived bytes in a fresh sandbox. */
 
 import type { Launcher } from "../../../shared/run/launch.ts";
+import { compare } from "../comparison/compare.ts";
+import { tryWitnesses } from "../comparison/known-witnesses.ts";
+import { tryRefutation } from "../comparison/refutation.ts";
 import type { Outcome, Step, StepResult } from "../schemas/records.ts";
-import { calibrate, firstLaunches } from "./calibrate.ts";
-import { certify } from "./certify.ts";
-import { challenge } from "./challenge.ts";
-import { check } from "./check.ts";
-import { isBaselineFailure } from "./confirm.ts";
-import { allowingForHabits } from "./habits.ts";
-import { build, mayBuildOn, setUp } from "./prepare.ts";
-import { probe } from "./probe.ts";
-import { profile } from "./profile.ts";
-import { consult } from "./remote.ts";
-import { retest } from "./retest.ts";
-import type { StepInput } from "./step-input.ts";
-import { type Contender, loadContender, openTrial, type Trial } from "./trial.ts";
+import { calibrate, firstLaunches } from "../steps/calibrate.ts";
+import { certify } from "../steps/certify.ts";
+import { challenge, refute } from "../steps/challenge.ts";
+import { check } from "../steps/check.ts";
+import { isBaselineFailure } from "../steps/confirm.ts";
+import { allowingForHabits } from "../steps/habits.ts";
+import { build, mayBuildOn, setUp } from "../steps/prepare.ts";
+import { probe } from "../steps/probe.ts";
+import { profile } from "../steps/profile.ts";
+import { consult } from "../steps/remote.ts";
+import { retest } from "../steps/retest.ts";
+import type { StepInput } from "../steps/step-input.ts";
+import { type Contender, loadContender, openTrial, type Trial } from "../steps/trial.ts";
+import { trim } from "../steps/trim.ts";
 
 const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<Outcome>> = {
   setup: setUp,
@@ -34,14 +38,20 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
     };
   },
   async check(trial, node) {
-    const checked = await check(trial, node);
+    const checked = (await tryWitnesses(trial, node)) ?? (await check(trial, node));
     return (checked.kind === "checked" && trial.hasWon && (await retest(trial, node))) || checked;
   },
   probe,
   calibrate: (trial, node) => calibrate(trial, node, firstLaunches(trial)),
   duel: allowingForHabits(challenge),
+  compare,
+  refute: tryRefutation,
   profile,
-  certify: allowingForHabits(certify),
+  trim,
+  async certify(trial, node) {
+    const failure = await tryWitnesses(trial, node);
+    return failure ? refute(trial, node, failure) : allowingForHabits(certify)(trial, node);
+  },
   consult,
 };
 

@@ -1,0 +1,209 @@
+/** `gate`: the gate of an `optimize` run on one change of the user's own, with no coders. */
+
+import { optimize } from "../../kinds/optimize/index.ts";
+import { isGeneratedModule } from "../../kinds/optimize/load/problem-folder/needed.ts";
+import { checkedJson } from "../../kinds/optimize/presenter/checked.ts";
+import { describePullRequest } from "../../kinds/optimize/presenter/pull-request.ts";
+import { reviewFacts, reviewOutcome } from "../../kinds/optimize/presenter/review.ts";
+import { pathsIn } from "../../shared/base/command-line.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { changedPaths, confine, type Files, matcher } from "../../shared/base/files.ts";
+import { isSource } from "../../shared/base/source-files.ts";
+import { listed } from "../../shared/base/text.ts";
+import { blobReader, openTree, toTree } from "../../shared/base/trees.ts";
+import type { LoadedRun } from "../../shared/config/loaded-run.ts";
+import { runPaths } from "../../shared/ledger/directory.ts";
+import { LedgerReader } from "../../shared/ledger/ledger.ts";
+import { isOfKind } from "../../shared/run/kind.ts";
+import { summarize } from "../../shared/run/summary.ts";
+import { hasSecretName } from "../../shared/secrets/names.ts";
+import { writeDescription } from "../export/description.ts";
+import { isProjectsOwn } from "../init/candidate.ts";
+import { buildEvaluator } from "../init/entrypoints.ts";
+import { checkFlags, type Flags, namedByFlags } from "../init/flags.ts";
+import { loadScaffold } from "../init/load-scaffold.ts";
+import { type Project, readProject } from "../init/project/project.ts";
+import { findRevisions, listChanges, projectAt, readRevision } from "../init/revisions.ts";
+import { runScaffold } from "../init/run-scaffold.ts";
+import { announce, settle } from "../init/survey.ts";
+import { gateRun, projectProblem } from "../init/templates.ts";
+import { listIgnored } from "../io/ignored-files.ts";
+import { type Result, say, table } from "../io/output.ts";
+import { decisions, localPlace } from "../io/summary.ts";
+import { type Ended, runHere } from "./run.ts";
+
+interface GateFlags extends Flags {
+  base?: string;
+  head?: string;
+  tests: "base" | "head";
+  describe?: string;
+}
+
+/** With more source files than this, only the changed ones are the candidate. */
+const MOST_FILES = 2_000;
+
+export async function gate(files: string[], flags: GateFlags): Promise<Result> {
+  checkFlags(flags);
+  const root = process.cwd();
+  const revisions = findRevisions(root, flags);
+  const changes = listChanges(root, revisions);
+  if (changes.length === 0)
+    return unchanged(`nothing differs from ${revisions.base.slice(0, 12)}`, flags);
+  // The problem is frozen from one revision. The other gives only its form of the changed source.
+  const [judging, other] =
+    flags.tests === "base" ? [revisions.base, revisions.head] : [revisions.head, revisions.base];
+  const { project, borrowed } = readJudgingProject(root, judging, flags);
+  const named = files.filter(
+    (path) => project.paths.some(matcher([confine(path) ?? path])) || !changes.includes(path),
+  );
+  const { check = "", time = "", ...found } = await settle(project, named, flags, false);
+
+  const [isOwn, isNamed] = [
+    isProjectsOwn(project, [check, time]),
+    matcher(files.map((path) => confine(path) ?? path)),
+  ];
+  const isReviewed = (path: string): boolean =>
+    !hasSecretName(path) &&
+    (files.length > 0 ? isNamed(path) && (isOwn(path) || files.includes(path)) : isOwn(path));
+  const reviewed = changes.filter(isReviewed);
+  const left = changes.filter(
+    (path) => !isReviewed(path) && !borrowed.includes(path) && isSource(path),
+  );
+  const notes =
+    left.length > 0
+      ? [
+          `both sides ran with the ${flags.tests}'s form of ${listed(left)}, so the change to those was not judged`,
+        ]
+      : [];
+  if (reviewed.length === 0)
+    return unchanged("no source has changed, apart from tests, benchmarks and tooling", flags);
+  const existing = [...readRevision(root, judging, reviewed).keys()];
+  const candidate = [
+    ...new Set([...(found.candidate.length > MOST_FILES ? [] : found.candidate), ...existing]),
+  ];
+  announce(project, { ...found, candidate: reviewed, check, time });
+  for (const note of notes) say(`note: ${note}`);
+
+  // Rust keeps unit tests among its source, and a person may add to them.
+  const evaluator = {
+    ...buildEvaluator(project, candidate, { ...found, check, time }),
+    stages: [],
+  };
+  evaluator.ignored.push(...borrowed);
+  const repository = judging ? { path: root, commit: judging } : root;
+  const overlay = readRevision(root, other, reviewed);
+  const ended = await runScaffold(
+    evaluator.ignored,
+    () =>
+      loadScaffold(
+        {
+          ...gateRun(project.name, flags),
+          ...projectProblem(project.name, repository, candidate, evaluator, flags),
+        },
+        { hasNoCoders: true },
+      ),
+    async (loaded) => {
+      const both = withBothSides(loaded, { reviewed, overlay, base: revisions.base }, flags.tests);
+      return both && runHere(both, flags);
+    },
+  );
+  return ended
+    ? report(ended, notes, flags)
+    : unchanged("the source is the same on both sides", flags);
+}
+
+/** A commit lacks what git ignores, and a benchmark that was written to test this change. Those are `borrowed` from the working tree. */
+function readJudgingProject(
+  root: string,
+  commit: string | undefined,
+  flags: Flags,
+): { project: Project; borrowed: string[] } {
+  const current = readProject(root, namedByFlags(flags));
+  if (!commit) return { project: current, borrowed: [] };
+  const differing = listChanges(root, { base: commit, head: undefined });
+  const named = current.paths.filter(
+    matcher(pathsIn(`${flags.check ?? ""} ${flags.time ?? ""}`).filter((path) => path !== ".")),
+  );
+  const committed = readRevision(root, commit, [...differing, ...named]);
+  // A folder that the commit has, such as that of the tests, is taken as the commit has it.
+  const isWhollyNew = (path: string): boolean =>
+    !committed
+      .keys()
+      .some(
+        matcher(
+          pathsIn(`${flags.check ?? ""} ${flags.time ?? ""}`).filter((word) =>
+            matcher([word])(path),
+          ),
+        ),
+      );
+  const borrowed = [
+    ...named.filter(isWhollyNew),
+    ...listIgnored(root).filter((path) => isGeneratedModule(root, path)),
+  ];
+  const changed = [...new Set([...differing, ...committed.keys()])].filter(
+    (path) => !borrowed.includes(path),
+  );
+  return { project: projectAt(current, committed, changed), borrowed };
+}
+
+/** Undefined if the two sides come to the same files. */
+function withBothSides(
+  loaded: LoadedRun,
+  { reviewed, overlay, base }: { reviewed: string[]; overlay: Files; base: string },
+  tests: GateFlags["tests"],
+): LoadedRun | undefined {
+  const problem = optimize.schemas.problem.parse(loaded.problem);
+  const own = problem.trees.baseline;
+  const kept = [...openTree(own, blobReader(loaded.blobs))].filter(
+    ([path]) => !reviewed.includes(path),
+  );
+  const { hash, blobs } = toTree(new Map([...kept, ...overlay]));
+  if (hash === own) return undefined;
+  const sides =
+    tests === "base" ? { baseline: own, change: hash } : { baseline: hash, change: own };
+  const repository = problem.repository && { ...problem.repository, commit: base, uncommitted: [] };
+  const both = { ...problem, repository, trees: { ...problem.trees, ...sides } };
+  return { ...loaded, problem: both, blobs: [...loaded.blobs, ...blobs] };
+}
+
+function unchanged(reason: string, { describe }: GateFlags): Result {
+  if (describe !== undefined) writeDescription(`Pawl had nothing to judge: ${reason}.\n`, describe);
+  return {
+    json: { verdict: "unchanged", reason },
+    lines: table([["verdict", `unchanged: ${reason}`]]),
+  };
+}
+
+function report({ state: run, dir }: Ended, notes: string[], { describe }: GateFlags): Result {
+  if (!isOfKind(run, optimize)) throw new InputError("the gate's run is not an optimize run");
+  const node = run.nodes.get(run.problem.trees.change ?? "");
+  const verdict = node && reviewOutcome(run, node);
+  if (!node || !verdict || run.ending?.status === "failed")
+    throw new Error(`the change has no verdict: ${run.ending?.reason}`);
+  const facts = reviewFacts(run, node);
+  using ledger = new LedgerReader(runPaths(dir).database);
+  const paths = changedPaths(
+    openTree(run.problem.trees.baseline, ledger.readBlob),
+    openTree(node.id, ledger.readBlob),
+  );
+  if (describe !== undefined)
+    writeDescription(
+      describePullRequest(run, { node, facts, paths, notes, head: ledger.head }),
+      describe,
+    );
+  const { args } = localPlace(dir);
+  if (verdict === "held") say(`Decide with: ${decisions(args, `${node.number}`)}\n`);
+  const said = new Map(facts);
+  return {
+    json: {
+      verdict,
+      reason: said.get("verdict"),
+      evidence: said.get("evidence") ?? null,
+      ...summarize(run, dir, false),
+      checked: checkedJson(run, node),
+      notes,
+    },
+    lines: table([...facts, ["run", args]]),
+    exitCode: ["worse", "failed", "held"].includes(verdict) ? 1 : 0,
+  };
+}

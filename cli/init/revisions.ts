@@ -1,0 +1,105 @@
+/** The two revisions that `pawl gate` compares. */
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isInRepository, readCommit, resolveCommit, userGit } from "../../shared/base/checkout.ts";
+import { InputError } from "../../shared/base/errors.ts";
+import { type File, type Files, filterFiles } from "../../shared/base/files.ts";
+import { isSource } from "../../shared/base/source-files.ts";
+import { hasSecretName } from "../../shared/secrets/names.ts";
+import type { Project } from "./project/project.ts";
+
+/** Each is a commit. With no head, the change is in the working tree. */
+export interface Revisions {
+  base: string;
+  head: string | undefined;
+}
+
+const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
+export function findRevisions(root: string, asked: { base?: string; head?: string }): Revisions {
+  if (!isInRepository(root))
+    throw new InputError("this folder is in no git repository. Run this in your project's root.");
+  const resolve = (flag: string, name: string): string => {
+    const commit = resolveCommit(root, name);
+    if (commit) return commit;
+    throw new InputError(
+      `${flag}: this repository has no commit "${name}". In a shallow clone, fetch it first.`,
+    );
+  };
+  const head = asked.head === undefined ? undefined : resolve("--head", asked.head);
+  const base =
+    asked.base === undefined ? findMergeBase(root, head ?? "HEAD") : resolve("--base", asked.base);
+  return { base, head };
+}
+
+function findMergeBase(root: string, head: string): string {
+  const branch = MAIN_BRANCHES.find((name) => resolveCommit(root, name));
+  try {
+    return userGit(root, ["merge-base", branch ?? "HEAD", head])
+      .toString()
+      .trim();
+  } catch {
+    throw new InputError(
+      `found no commit that this change shares with ${branch ?? "a main branch"}. Name one with --base. In a shallow clone, fetch it first.`,
+    );
+  }
+}
+
+export function listChanges(root: string, { base, head }: Revisions): string[] {
+  const list = (args: string[]): string[] =>
+    userGit(root, args).toString().split("\0").filter(Boolean);
+  const tracked = list([
+    "diff",
+    "--name-only",
+    "-z",
+    "--no-renames",
+    "--relative",
+    base,
+    ...(head ? [head] : []),
+    "--",
+  ]);
+  // An untracked file may be anything, such as a log. Only source is taken for a part of the change.
+  const added = head
+    ? []
+    : list(["ls-files", "-z", "--others", "--exclude-standard"]).filter(isSource);
+  return [...new Set([...tracked, ...added])];
+}
+
+/** Those of the paths that are regular files there. With no commit, they come from the working tree. */
+export function readRevision(root: string, commit: string | undefined, paths: string[]): Files {
+  const wanted = new Set(paths);
+  if (commit)
+    return filterFiles(
+      readCommit(root, commit, (path) => wanted.has(path)),
+      (_, { mode }) => mode !== "link",
+    );
+  return new Map(
+    paths.flatMap((path): [string, File][] => {
+      const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+      if (!stats?.isFile()) return [];
+      return [
+        [
+          path,
+          {
+            mode: stats.mode & 0o100 ? "executable" : "file",
+            bytes: readFileSync(join(root, path)),
+          },
+        ],
+      ];
+    }),
+  );
+}
+
+/** The project as detection would see it at a commit. `changed` is all that differs from the working tree. */
+export function projectAt(project: Project, files: Files, changed: string[]): Project {
+  const isChanged = new Set(changed);
+  return {
+    ...project,
+    paths: [
+      ...project.paths.filter((path) => !isChanged.has(path)),
+      ...files.keys().filter((path) => !hasSecretName(path)),
+    ].sort(),
+    read: (path) => (isChanged.has(path) ? `${files.get(path)?.bytes ?? ""}` : project.read(path)),
+    isShareable: (path) => isChanged.has(path) || project.isShareable(path),
+  };
+}

@@ -1,0 +1,75 @@
+/** Calls and answers as a person would write them. */
+import { oneLine } from "../../../shared/base/text.ts";
+import { type Answer, type Call, isBinary, type Value } from "./values.ts";
+
+const SHOWN = { items: 24, chars: 400 };
+const BRACKETS: Record<string, string> = { list: "[]", Array: "[]", tuple: "()" };
+
+export function showCall(call: Call): string {
+  return oneLine(spellCall(call, call.self && spell(call.self)), SHOWN.chars);
+}
+
+export function showValue(value: Value): string {
+  return oneLine(spell(value), SHOWN.chars);
+}
+
+export function showAnswer({ result, error, changed, printed, shares, lacking }: Answer): string {
+  if (lacking) return lacking === "timeout" ? "does not finish" : "crashes the process";
+  return [
+    error && `raises ${oneLine(`${error.types[0]}: ${error.message}`, SHOWN.chars)}`,
+    result && `returns ${showValue(result)}`,
+    shares && `which is the very object that is its ${shares}`,
+    changed && `leaves its arguments as ${showValue(changed)}`,
+    printed && `prints ${oneLine(quote(printed), SHOWN.chars)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function spellCall({ name, form, args, keywords }: Call, self: string | undefined): string {
+  const given = [...args.map(spell), ...keywords.map(([key, value]) => `${key}=${spell(value)}`)];
+  const target = [self, name].filter(Boolean).join(".");
+  if (form === "get") return target;
+  return form === "set" ? `${target} = ${given}` : `${target}(${given.join(", ")})`;
+}
+
+function spell(value: Value): string {
+  const { type, text, number, flag, items, entries, calls, fields, shown } = value;
+  if (text !== undefined)
+    return /^str(ing)?$/.test(type)
+      ? quote(text)
+      : `${type}(${isBinary(value) ? "b" : ""}${quote(text)})`;
+  if (number !== undefined)
+    return /^(int|float|number)$/.test(type) ? number : `${type}(${number})`;
+  if (flag !== undefined) return type === "bool" ? (flag ? "True" : "False") : String(flag);
+  if (items) {
+    const [open = `${type}([`, close = "])"] = BRACKETS[type] ?? [];
+    return open + some(items, spell) + close;
+  }
+  if (entries) {
+    const inner = `{${some(entries, ([key, part]) => `${spell(key)}: ${spell(part)}`)}}`;
+    return /^(dict|Object)$/.test(type) ? inner : `${type}(${inner})`;
+  }
+  if (fields) return `${type}(${some(fields, ([name, part]) => `${name}=${spell(part)}`)})`;
+  const [made, ...later] = calls ?? [];
+  if (!made) return shown ?? type;
+  const start = spellCall(made, made.self && spell(made.self));
+  return later.length > 0
+    ? `(${start}, after ${some(later, (call) => `.${spellCall(call, undefined)}`)})`
+    : start;
+}
+
+function some<T>(items: readonly T[], show: (item: T) => string): string {
+  const more = items.length > SHOWN.items ? [`… ${items.length} in all`] : [];
+  return [...items.slice(0, SHOWN.items).map(show), ...more].join(", ");
+}
+
+/** Spaces that are doubled or unusual are spelt out, since they may be the whole point. */
+function quote(text: string): string {
+  const cut = text.length > SHOWN.chars ? `… ${text.length} long` : "";
+  const spelt = JSON.stringify(text.slice(0, SHOWN.chars)).replace(
+    /(?<= ) |(?! )[\p{C}\p{Z}\p{M}]/gu,
+    (character) => `\\u${character.codePointAt(0)?.toString(16).padStart(4, "0")}`,
+  );
+  return spelt + cut;
+}

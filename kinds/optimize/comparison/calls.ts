@@ -1,0 +1,115 @@
+/** In Python and Node: both versions answer the recorded calls and their neighbours. */
+
+import { random } from "../../../shared/base/random.ts";
+import { agrees, isBinding } from "../behaviour/agree.ts";
+import { deriveInputs, type Input, type Sort } from "../behaviour/derive.ts";
+import { findConstants } from "../behaviour/draws.ts";
+import { type Answer, functionKey, type Recorded, type Runtime } from "../behaviour/values.ts";
+import type { Trial } from "../steps/trial.ts";
+import { candidateLimitMs, findWitness } from "./narrow.ts";
+import { type Replayed, readAnswer, replay, trace } from "./replay.ts";
+import type { Versions } from "./versions.ts";
+import type { Departure } from "./witness.ts";
+
+/** An input on which the two agree. */
+export interface Agreed extends Input {
+  baselineMs: number;
+  candidateMs: number;
+  hasReturned: boolean;
+}
+
+/** A call that the baseline has not answered by then makes no demand. */
+const LIMIT_MS: Record<Sort, number> = {
+  recorded: 10_000,
+  fresh: 10_000,
+  large: 2_000,
+  medium: 300,
+  small: 200,
+  extreme: 30,
+};
+/** The time for all of the baseline's calls follows that of its benchmark. */
+const BUDGET = { launches: 4, leastMs: 2_500, mostMs: 30_000 };
+const TRACE_MS = 3_000;
+
+export async function compareCalls(
+  trial: Trial,
+  versions: Versions,
+  runtime: Runtime,
+  recorded: Recorded[],
+): Promise<Agreed[] | Departure> {
+  const { baseline, candidate, hunks, oldSource } = versions;
+  const changes = hunks.flatMap(({ added, removed }) => [...added, ...removed]).join("");
+  const draw = random(Number(trial.launcher.seed()));
+  const inputs = deriveInputs(recorded, {
+    draw,
+    ...findConstants(changes + nearby(versions) + oldSource.slice(0, 3_000)),
+  });
+  const launchMs = baseline.figures?.costMs ?? 0;
+  const budgetMs = Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.launches * launchMs));
+  const cases = inputs.map(({ call, sort }) => ({
+    call,
+    limitMs: LIMIT_MS[sort],
+    group: `${sort} ${functionKey(call)}`,
+  }));
+  const groupMs = (2 * budgetMs) / new Set(cases.map(({ group }) => group)).size;
+  const before = await replay(trial, baseline, runtime, { mode: "answer", cases, groupMs });
+
+  const asked = inputs.flatMap((input, index) => {
+    const replayed = before[index] as Replayed;
+    const expected: Answer = JSON.parse(replayed.text);
+    return isBinding(expected) ? [{ ...input, replayed, expected }] : [];
+  });
+  const after = await replay(trial, candidate, runtime, {
+    mode: "answer",
+    cases: asked.map(({ call, replayed }) => ({ call, limitMs: candidateLimitMs(replayed.ms) })),
+    groupMs: candidateLimitMs(budgetMs / 4),
+  });
+  const results = asked.map(({ replayed, expected, ...input }, index) => {
+    const given = after[index] as Replayed;
+    const answer = given.text === replayed.text ? expected : readAnswer(given);
+    const isAgreed = answer === expected || agrees(input.call, expected, answer);
+    const times = { baselineMs: replayed.ms, candidateMs: given.ms };
+    return {
+      ...input,
+      ...times,
+      expected,
+      isAgreed,
+      isAnswered: !answer.lacking,
+      hasReturned: !expected.error,
+    };
+  });
+  const departure = await findWitness(trial, versions, runtime, results);
+  return departure ?? results.filter(({ isAgreed, isAnswered }) => isAgreed && isAnswered);
+}
+
+/** The old lines around each change, whose constants matter more than the rest of the file's. */
+function nearby({ baseline, hunks }: Versions): string {
+  const around = hunks
+    .slice(0, 50)
+    .map(({ path, oldStart }) =>
+      `${baseline.files.get(path)?.bytes ?? ""}`
+        .split("\n")
+        .slice(Math.max(0, oldStart - 15), oldStart + 15),
+    );
+  return around.flat().join("\n");
+}
+
+/** By path, for each changed file that could be traced. */
+export function findUnreached(
+  trial: Trial,
+  { candidate, hunks }: Versions,
+  runtime: Runtime,
+  agreed: Agreed[],
+): Promise<Record<string, number[]>> {
+  const isOwn = ({ path }: { path: string }): boolean =>
+    candidate.files.has(path) &&
+    (runtime.language === "python" ? /\.py$/ : /\.[cm]?[jt]s$/).test(path);
+  const changed = Object.fromEntries(
+    [...Map.groupBy(hunks.filter(isOwn), ({ path }) => path)].map(([path, own]) => [
+      path,
+      own.flatMap(({ start, added }) => added.map((_, index) => start + index + 1)),
+    ]),
+  );
+  const cases = agreed.map(({ call, sort }) => ({ call, group: sort, limitMs: TRACE_MS }));
+  return trace(trial, candidate, runtime, { cases, changed, groupMs: TRACE_MS / 6 });
+}

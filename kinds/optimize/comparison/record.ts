@@ -1,0 +1,63 @@
+/** In Python and Node: the calls that the check and the benchmark make into the changed code. */
+import { pathsIn } from "../../../shared/base/command-line.ts";
+import { isHarness } from "../../../shared/base/source-files.ts";
+import type { Call, Recorded, Runtime } from "../behaviour/values.ts";
+import { type Contender, succeeded, type Trial } from "../steps/trial.ts";
+import { type Command, isProduct, type Observed, toObserved } from "./observe.ts";
+import { runScript } from "./scripts.ts";
+import type { Versions } from "./versions.ts";
+
+const RECORDING = { times: 3, moreMs: 30_000 };
+const SCRIPT = /\.(py|[cm]?[jt]sx?)$/;
+const DEPENDENCY = /(^|\/)(node_modules|site-packages|\.[^/]+)\//;
+
+export interface Recording {
+  /** Undefined if the recorder made the command fail. */
+  observed: Observed | undefined;
+  calls: (Recorded & { runtime: Runtime })[];
+}
+
+/** The baseline, with each call into the changed code written down. Undefined where there is no code that can be. */
+export async function record(
+  trial: Trial,
+  { baseline, paths }: Versions,
+  { stage, argv, staging }: Command,
+): Promise<Recording | undefined> {
+  const sources = listSources(trial, baseline);
+  if (sources.length === 0 || stage === "solve") return undefined;
+  if (stage === "benchmark") trial.launches += 1;
+  const ran = await runScript(trial, baseline, {
+    ...staging,
+    words: ["record", ...argv],
+    plan: { sources, changed: paths },
+    timeoutMs: RECORDING.times * staging.timeoutMs + RECORDING.moreMs,
+    keeps: isProduct,
+  });
+  const lines = [...ran.out].flatMap(([name, text]) =>
+    name.endsWith(".calls") ? text.split("\n").slice(0, -1) : [],
+  );
+  const hasPassed = succeeded(ran) && ran.out.get("status")?.trim() === "0";
+  return {
+    observed: hasPassed ? toObserved(trial, baseline, ran) : undefined,
+    calls: lines.map((line) => ({
+      ...(JSON.parse(line) as { call: Call; ms: number; runtime: Runtime }),
+      isFromBenchmark: stage === "benchmark",
+    })),
+  };
+}
+
+/** The project's own Python and JavaScript, built or not, as against the tests and the benchmark that call it. */
+function listSources({ problem, files }: Trial, baseline: Contender): string[] {
+  const started = new Set(Object.values(problem.entrypoints).flat().flatMap(pathsIn));
+  const others = problem.repository
+    ? [...files.visible.keys(), ...baseline.built.files.keys()]
+    : [];
+  const isOwn = (path: string): boolean =>
+    SCRIPT.test(path) && !DEPENDENCY.test(path) && !isHarness(path) && !started.has(path);
+  const own = [...baseline.files.keys()].filter((path) => SCRIPT.test(path));
+  // A stray script in a Go or Rust project is not what its tests call.
+  const wrapsCandidate =
+    own.length > 0 ||
+    /\b(python|pytest|node|npm)/.test([...started].join(" ") + problem.entrypoints.correctness);
+  return wrapsCandidate ? [...own, ...others.filter(isOwn)] : [];
+}

@@ -1,0 +1,197 @@
+/** Times both versions on inputs that were derived after the candidate was written. */
+import { showCall } from "../behaviour/show.ts";
+import {
+  findShortfall,
+  firstGain,
+  isLargeLoss,
+  showsEnough,
+  type Times,
+} from "../behaviour/unseen.ts";
+import { functionKey, functionName, type Runtime } from "../behaviour/values.ts";
+import type { Compared, Concern } from "../schemas/comparison.ts";
+import type { Contender, Trial } from "../steps/trial.ts";
+import type { Agreed } from "./calls.ts";
+import { candidateLimitMs } from "./narrow.ts";
+import { type Replayed, replay } from "./replay.ts";
+import type { Versions } from "./versions.ts";
+
+/** Calls whose times are added up. */
+type Group = Agreed[];
+
+interface Groups {
+  /** For each function that the benchmark calls. */
+  timed: { fresh: Group; own: Group }[];
+  /** Those on which the candidate seemed much slower. */
+  slower: Group[];
+}
+
+/** The least of this many rounds is believed, so that no stall holds a candidate. */
+const ROUNDS = 3;
+const MOST = { functions: 6, slower: 6, warming: 300, groupMs: 400 };
+/** The times of the comparison itself are rough, and settle only a gain as large as this. */
+const PLAIN_GAIN = Math.log(2);
+
+export async function timeUnseen(
+  trial: Trial,
+  versions: Versions,
+  runtime: Runtime,
+  agreed: Agreed[],
+): Promise<{ unseen: Compared["unseen"]; concerns: Concern[] }> {
+  const { gain } = trial;
+  const groups = chooseGroups(agreed);
+  const fresh = groups.timed.flatMap((each) => each.fresh);
+  const summarize = (times: Pick<Times, "baselineMs" | "candidateMs">[]): Compared["unseen"] =>
+    fresh.length > 0
+      ? { inputs: fresh.length, gain: Math.exp(firstGain(addUp(times))) }
+      : undefined;
+  const isPlain = groups.timed.every(
+    (each) => gain > PLAIN_GAIN && showsEnough(addUp(each.fresh), gain),
+  );
+  if (isPlain && groups.slower.length === 0) return { unseen: summarize(fresh), concerns: [] };
+
+  const all = [...groups.timed.flatMap((each) => [each.fresh, each.own]), ...groups.slower];
+  const chosen = new Set(all.flat().map(({ call }) => call));
+  const warming = agreed.filter(({ call, sort }) => sort === "small" && !chosen.has(call));
+  const least = new Map<Group, Times>();
+  let concerns: Concern[] = [];
+  for (let round = 0; round < ROUNDS && (round === 0 || concerns.length > 0); round++) {
+    const times = await timeGroups(trial, versions, runtime, [
+      spread(warming, MOST.warming),
+      ...all,
+    ]);
+    for (const group of all) least.set(group, leastOf(least.get(group), times.get(group) as Times));
+    concerns = findConcerns(groups, (group) => least.get(group) as Times, gain);
+  }
+  return {
+    unseen: summarize(groups.timed.map((each) => least.get(each.fresh) as Times)),
+    concerns,
+  };
+}
+
+function chooseGroups(agreed: Agreed[]): Groups {
+  const returned = agreed.filter(({ hasReturned }) => hasReturned);
+  const functions = [...Map.groupBy(returned, ({ call }) => functionKey(call)).values()];
+  const timed = functions
+    .map((own) => ({
+      fresh: affordable(own.filter(({ sort }) => sort === "fresh")),
+      own: affordable(own.filter(({ isFromBenchmark }) => isFromBenchmark)),
+    }))
+    .filter(({ fresh }) => fresh.length > 0)
+    .sort((a, b) => addUp(b.fresh).baselineMs - addUp(a.fresh).baselineMs);
+  const others = returned.filter(
+    ({ sort, isFromBenchmark }) => sort !== "fresh" && !isFromBenchmark,
+  );
+  const small = Map.groupBy(
+    others.filter(({ sort }) => sort === "recorded"),
+    ({ call }) => functionKey(call),
+  );
+  const lossMs = (group: Group): number => addUp(group).candidateMs - addUp(group).baselineMs;
+  const slower = [
+    ...others.map((each) => [each]),
+    ...small.values().filter((group) => group.length > 1),
+  ]
+    .filter((group) => isLargeLoss(addUp(group), group.length))
+    .sort((a, b) => lossMs(b) - lossMs(a));
+  return { timed: timed.slice(0, MOST.functions), slower: slower.slice(0, MOST.slower) };
+}
+
+/** The first, and as many more as there is time for. */
+function affordable(calls: Agreed[]): Group {
+  let spentMs = 0;
+  return calls.filter(({ baselineMs }, index) => {
+    spentMs += baselineMs;
+    return index === 0 || spentMs <= MOST.groupMs;
+  });
+}
+
+function spread(calls: Agreed[], count: number): Group {
+  return affordable(calls.filter((_, index) => index % Math.ceil(calls.length / count) === 0));
+}
+
+function addUp(
+  times: Pick<Times, "baselineMs" | "candidateMs">[],
+): Pick<Times, "baselineMs" | "candidateMs"> {
+  return {
+    baselineMs: times.reduce((sum, each) => sum + each.baselineMs, 0),
+    candidateMs: times.reduce((sum, each) => sum + each.candidateMs, 0),
+  };
+}
+
+function leastOf(one: Times | undefined, other: Times): Times {
+  const entries = Object.entries(other) as [keyof Times, number][];
+  const least = entries.map(([name, ms]) => [name, Math.min(ms, one?.[name] ?? ms)]);
+  return Object.fromEntries(least);
+}
+
+async function timeGroups(
+  trial: Trial,
+  { baseline, candidate }: Versions,
+  runtime: Runtime,
+  groups: Group[],
+): Promise<Map<Group, Times>> {
+  const cases = groups.flat().map(({ call, baselineMs, candidateMs }) => ({
+    call,
+    limitMs: candidateLimitMs(baselineMs + candidateMs),
+  }));
+  const groupMs = cases.reduce((most, { limitMs }) => Math.max(most, 3 * limitMs), 0);
+  const time = (contender: Contender): Promise<Replayed[]> =>
+    replay(trial, contender, runtime, { mode: "time", cases, groupMs });
+  const [before, after] = [await time(baseline), await time(candidate)];
+  const total = (part: Replayed[], name: "ms" | "againMs"): number =>
+    part.reduce((sum, each) => sum + each[name], 0);
+  return new Map(
+    groups.map((group) => {
+      const [old, fresh] = [before.splice(0, group.length), after.splice(0, group.length)];
+      const baselineTimes = {
+        baselineMs: total(old, "ms"),
+        baselineAgainMs: total(old, "againMs"),
+      };
+      return [
+        group,
+        {
+          ...baselineTimes,
+          candidateMs: total(fresh, "ms"),
+          candidateAgainMs: total(fresh, "againMs"),
+        },
+      ];
+    }),
+  );
+}
+
+function findConcerns(
+  { timed, slower }: Groups,
+  timesOf: (group: Group) => Times,
+  gain: number,
+): Concern[] {
+  const ratio = (times: Times): string => {
+    const size = Math.exp(Math.abs(firstGain(times))).toPrecision(3);
+    return `${Number(size)}x ${firstGain(times) > 0 ? "faster" : "slower"}`;
+  };
+  const shortfalls = timed.flatMap(({ fresh, own }): Concern[] => {
+    const shortfall = findShortfall(
+      timesOf(fresh),
+      own.length > 0 ? timesOf(own) : undefined,
+      gain,
+    );
+    if (!shortfall || !fresh[0]) return [];
+    const cause =
+      shortfall === "repeats" ? "an input that it has met before" : "the benchmark's own inputs";
+    const detail = `On new inputs like the benchmark's, ${functionName(fresh[0].call)} is ${ratio(timesOf(fresh))} than the baseline's.`;
+    return [{ reason: `its gain depends on ${cause}`, detail }];
+  });
+  const losses = slower.flatMap((group): Concern[] => {
+    const [first] = group;
+    if (!first || !isLargeLoss(timesOf(group), group.length)) return [];
+    const inputs =
+      group.length > 1
+        ? `the tests' inputs, such as ${showCall(first.call)}`
+        : showCall(first.call);
+    return [
+      {
+        reason: "it is much slower on other inputs",
+        detail: `It is ${ratio(timesOf(group))} than the baseline on ${inputs}`,
+      },
+    ];
+  });
+  return [...shortfalls.slice(0, 1), ...losses.slice(0, 1)];
+}

@@ -1,0 +1,32 @@
+# Usage: sh run.sh measure|record COMMAND...
+#        sh run.sh python|node PROGRAM
+# Each reads plan.json if it needs a plan, and leaves what it finds in out/, both beside this script.
+PAWL_COMPARER=$(cd "$(dirname "$0")" && pwd -P)
+PAWL_COMPARER_ROOT=$(pwd -P)
+export PAWL_COMPARER PAWL_COMPARER_ROOT
+mkdir -p "$PAWL_COMPARER/out"
+mode=$1
+shift
+
+case $mode in
+  measure)
+    # The peak memory of the largest process. An image that has no Python usually has Perl.
+    if python3 -IS -c '' 2>/dev/null; then exec python3 -IS "$PAWL_COMPARER/python/peak.py" "$@"; fi
+    case $(command -v perl >/dev/null && uname -sm) in
+      'Linux x86_64') getrusage=98 ;;
+      'Linux aarch64') getrusage=165 ;;
+      *) exec "$@" ;;
+    esac
+    exec perl -e '
+      $call = shift; system { $ARGV[0] } @ARGV; $status = $?; $usage = "\0" x 144;
+      syscall($call + 0, -1, $usage);
+      open($file, ">", "$ENV{PAWL_COMPARER}/out/peak"); print $file (unpack("x32 q", $usage) * 1024);
+      exit($status & 127 ? 128 + ($status & 127) : $status >> 8)' "$getrusage" "$@" ;;
+  record)
+    PYTHONPATH=$PAWL_COMPARER/python${PYTHONPATH:+:$PYTHONPATH} \
+      NODE_OPTIONS="$NODE_OPTIONS --require \"$PAWL_COMPARER/node/record.cjs\"" "$@" ;;
+  python) "$1" -B "$PAWL_COMPARER/python/pawl_replay.py" ;;
+  node) "$1" --no-warnings --max-old-space-size=1024 "$PAWL_COMPARER/node/replay.cjs" ;;
+esac
+# What was recorded or answered counts even if the program then failed.
+echo $? >"$PAWL_COMPARER/out/status"
