@@ -1,11 +1,9 @@
 /** `gate`: the gate of an `optimize` run on one change of the user's own, with no coders. */
 
 import { optimize } from "../../kinds/optimize/index.ts";
-import { isGeneratedModule } from "../../kinds/optimize/load/problem-folder/needed.ts";
 import { checkedJson } from "../../kinds/optimize/presenter/checked.ts";
 import { describePullRequest } from "../../kinds/optimize/presenter/pull-request.ts";
 import { reviewFacts, reviewOutcome } from "../../kinds/optimize/presenter/review.ts";
-import { pathsIn } from "../../shared/base/command-line.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { changedPaths, confine, type Files, matcher } from "../../shared/base/files.ts";
 import { isSource } from "../../shared/base/source-files.ts";
@@ -20,14 +18,12 @@ import { hasSecretName } from "../../shared/secrets/names.ts";
 import { writeDescription } from "../export/description.ts";
 import { isProjectsOwn } from "../init/candidate.ts";
 import { buildEvaluator } from "../init/entrypoints.ts";
-import { checkFlags, type Flags, namedByFlags } from "../init/flags.ts";
+import { checkFlags, type Flags } from "../init/flags.ts";
 import { loadScaffold } from "../init/load-scaffold.ts";
-import { type Project, readProject } from "../init/project/project.ts";
-import { findRevisions, listChanges, projectAt, readRevision } from "../init/revisions.ts";
+import { findRevisions, listChanges, readProjectAt, readRevision } from "../init/revisions.ts";
 import { runScaffold } from "../init/run-scaffold.ts";
 import { announce, settle } from "../init/survey.ts";
 import { gateRun, projectProblem } from "../init/templates.ts";
-import { listIgnored } from "../io/ignored-files.ts";
 import { type Result, say, table } from "../io/output.ts";
 import { decisions, localPlace } from "../io/summary.ts";
 import { type Ended, runHere } from "./run.ts";
@@ -52,7 +48,7 @@ export async function gate(files: string[], flags: GateFlags): Promise<Result> {
   // The problem is frozen from one revision. The other gives only its form of the changed source.
   const [judging, other] =
     flags.tests === "base" ? [revisions.base, revisions.head] : [revisions.head, revisions.base];
-  const { project, borrowed } = readJudgingProject(root, judging, flags);
+  const { project, borrowed } = readProjectAt(root, judging, flags);
   const named = files.filter(
     (path) => project.paths.some(matcher([confine(path) ?? path])) || !changes.includes(path),
   );
@@ -92,58 +88,25 @@ export async function gate(files: string[], flags: GateFlags): Promise<Result> {
   evaluator.ignored.push(...borrowed);
   const repository = judging ? { path: root, commit: judging } : root;
   const overlay = readRevision(root, other, reviewed);
-  const ended = await runScaffold(
-    evaluator.ignored,
-    () =>
-      loadScaffold(
-        {
-          ...gateRun(project.name, flags),
-          ...projectProblem(project.name, repository, candidate, evaluator, flags),
-        },
-        { hasNoCoders: true },
-      ),
-    async (loaded) => {
-      const both = withBothSides(loaded, { reviewed, overlay, base: revisions.base }, flags.tests);
-      return both && runHere(both, flags);
-    },
-  );
+  const load = (): LoadedRun => {
+    const problem = projectProblem(project.name, repository, candidate, evaluator, flags);
+    const loaded = loadScaffold(
+      { ...gateRun(project.name, flags), ...problem },
+      { hasNoCoders: true },
+    );
+    // What the loader says of uncommitted changes is true of only one side.
+    return {
+      ...loaded,
+      notices: loaded.notices.filter((notice) => !notice.startsWith("repository:")),
+    };
+  };
+  const ended = await runScaffold(evaluator.ignored, load, async (loaded) => {
+    const both = withBothSides(loaded, { reviewed, overlay, base: revisions.base }, flags.tests);
+    return both && runHere(both, flags);
+  });
   return ended
     ? report(ended, notes, flags)
     : unchanged("the source is the same on both sides", flags);
-}
-
-/** A commit lacks what git ignores, and a benchmark that was written to test this change. Those are `borrowed` from the working tree. */
-function readJudgingProject(
-  root: string,
-  commit: string | undefined,
-  flags: Flags,
-): { project: Project; borrowed: string[] } {
-  const current = readProject(root, namedByFlags(flags));
-  if (!commit) return { project: current, borrowed: [] };
-  const differing = listChanges(root, { base: commit, head: undefined });
-  const named = current.paths.filter(
-    matcher(pathsIn(`${flags.check ?? ""} ${flags.time ?? ""}`).filter((path) => path !== ".")),
-  );
-  const committed = readRevision(root, commit, [...differing, ...named]);
-  // A folder that the commit has, such as that of the tests, is taken as the commit has it.
-  const isWhollyNew = (path: string): boolean =>
-    !committed
-      .keys()
-      .some(
-        matcher(
-          pathsIn(`${flags.check ?? ""} ${flags.time ?? ""}`).filter((word) =>
-            matcher([word])(path),
-          ),
-        ),
-      );
-  const borrowed = [
-    ...named.filter(isWhollyNew),
-    ...listIgnored(root).filter((path) => isGeneratedModule(root, path)),
-  ];
-  const changed = [...new Set([...differing, ...committed.keys()])].filter(
-    (path) => !borrowed.includes(path),
-  );
-  return { project: projectAt(current, committed, changed), borrowed };
 }
 
 /** Undefined if the two sides come to the same files. */

@@ -1,12 +1,17 @@
 /** The two revisions that `pawl gate` compares. */
-import { lstatSync, readFileSync } from "node:fs";
+
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isGeneratedModule } from "../../kinds/optimize/load/problem-folder/needed.ts";
 import { isInRepository, readCommit, resolveCommit, userGit } from "../../shared/base/checkout.ts";
+import { pathsIn } from "../../shared/base/command-line.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { type File, type Files, filterFiles } from "../../shared/base/files.ts";
+import { type File, type Files, filterFiles, matcher } from "../../shared/base/files.ts";
 import { isSource } from "../../shared/base/source-files.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
-import type { Project } from "./project/project.ts";
+import { listIgnored } from "../io/ignored-files.ts";
+import { type Flags, namedByFlags } from "./flags.ts";
+import { type Project, readProject } from "./project/project.ts";
 
 /** Each is a commit. With no head, the change is in the working tree. */
 export interface Revisions {
@@ -90,16 +95,37 @@ export function readRevision(root: string, commit: string | undefined, paths: st
   );
 }
 
-/** The project as detection would see it at a commit. `changed` is all that differs from the working tree. */
-export function projectAt(project: Project, files: Files, changed: string[]): Project {
-  const isChanged = new Set(changed);
-  return {
-    ...project,
-    paths: [
-      ...project.paths.filter((path) => !isChanged.has(path)),
-      ...files.keys().filter((path) => !hasSecretName(path)),
-    ].sort(),
-    read: (path) => (isChanged.has(path) ? `${files.get(path)?.bytes ?? ""}` : project.read(path)),
-    isShareable: (path) => isChanged.has(path) || project.isShareable(path),
+/**
+ * The project as detection would see it at a commit. A commit lacks generated modules, and a benchmark that
+ * was written to try this change, so those are `borrowed` from the working tree.
+ */
+export function readProjectAt(
+  root: string,
+  commit: string | undefined,
+  flags: Flags,
+): { project: Project; borrowed: string[] } {
+  const current = readProject(root, namedByFlags(flags));
+  if (!commit) return { project: current, borrowed: [] };
+  const named = pathsIn(`${flags.check ?? ""} ${flags.time ?? ""}`).filter((path) => path !== ".");
+  const isLacking = (path: string): boolean =>
+    userGit(root, ["--literal-pathspecs", "ls-tree", commit, "--", path]).length === 0;
+  const borrowed = [
+    ...current.paths.filter(
+      matcher(named.filter((path) => existsSync(join(root, path)) && isLacking(path))),
+    ),
+    ...listIgnored(root).filter((path) => isGeneratedModule(root, path)),
+  ];
+  const differing = new Set(listChanges(root, { base: commit, head: undefined })).difference(
+    new Set(borrowed),
+  );
+  const committed = readRevision(root, commit, [...differing]);
+  const paths = [...current.paths.filter((path) => !differing.has(path)), ...committed.keys()];
+  const project: Project = {
+    ...current,
+    paths: paths.filter((path) => !hasSecretName(path)).sort(),
+    read: (path) =>
+      differing.has(path) ? `${committed.get(path)?.bytes ?? ""}` : current.read(path),
+    isShareable: (path) => differing.has(path) || current.isShareable(path),
   };
+  return { project, borrowed };
 }

@@ -49,7 +49,9 @@ export class Progress implements Disposable {
   #say(line: string | undefined): void {
     // A terminal that started this command reads the same news from the ledger.
     if (!line || !this.#state || process.env.PAWL_ATTACHED) return;
-    const count = iterationsLeft(this.#state);
+    const { coders, reviewers } = this.#state.settings;
+    if (coders.length === 0 && !reviewers) return say(line);
+    const count = coders.length > 0 ? iterationsLeft(this.#state) : Number.POSITIVE_INFINITY;
     const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
     say(`${line}  [${formatUsd(totalCharged(this.#state.spend))} spent${left}]`);
   }

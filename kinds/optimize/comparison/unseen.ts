@@ -54,7 +54,10 @@ export async function timeUnseen(
   const warming = agreed.filter(({ call, sort }) => sort === "small" && !chosen.has(call));
   const least = new Map<Group, Times>();
   let concerns: Concern[] = [];
-  for (let round = 0; round < ROUNDS && (round === 0 || concerns.length > 0); round++) {
+  const isInDoubt = (): boolean =>
+    concerns.length > 0 ||
+    groups.timed.some((each) => !showsEnough(least.get(each.fresh) as Times, gain));
+  for (let round = 0; round < ROUNDS && (round === 0 || isInDoubt()); round++) {
     const times = await timeGroups(trial, versions, runtime, [
       spread(warming, MOST.warming),
       ...all,
