@@ -60,6 +60,7 @@ export async function gate(files: string[], flags: GateFlags): Promise<Result> {
   ];
   const isReviewed = (path: string): boolean =>
     !hasSecretName(path) &&
+    !borrowed.includes(path) &&
     (files.length > 0 ? isNamed(path) && (isOwn(path) || files.includes(path)) : isOwn(path));
   const reviewed = changes.filter(isReviewed);
   const left = changes.filter(

@@ -50,10 +50,10 @@ export class Progress implements Disposable {
     // A terminal that started this command reads the same news from the ledger.
     if (!line || !this.#state || process.env.PAWL_ATTACHED) return;
     const { coders, reviewers } = this.#state.settings;
-    if (coders.length === 0 && !reviewers) return say(line);
     const count = coders.length > 0 ? iterationsLeft(this.#state) : Number.POSITIVE_INFINITY;
     const left = Number.isFinite(count) ? `, ${plural(count, "iteration")} left` : "";
-    say(`${line}  [${formatUsd(totalCharged(this.#state.spend))} spent${left}]`);
+    const maySpend = coders.length > 0 || reviewers !== undefined;
+    say(maySpend ? `${line}  [${formatUsd(totalCharged(this.#state.spend))} spent${left}]` : line);
   }
 
   [Symbol.dispose](): void {

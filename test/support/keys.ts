@@ -20,7 +20,7 @@ export function recordingLauncher(readBlob, launches = [], costMsOf = () => 1) {
       launches.push(spec);
       const path = spec.isOnHost ? ".pawl/candidate/candidate.sh" : "candidate.sh";
       const text = `${(spec.files.get(path) ?? findFile(spec.layers ?? [], path))?.bytes}`;
-      const line = text.startsWith("{") ? JSON.parse(text) : {};
+      const line = text.startsWith("{") ? JSON.parse(text.split("\n")[0]) : {};
       const isUnlucky =
         line.failsEvery && spec.argv[1] === "check.sh" && checks++ % line.failsEvery === 0;
       const isWhole = text.startsWith("{") && !isUnlucky;
