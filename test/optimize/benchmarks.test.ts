@@ -27,7 +27,7 @@ test("cases: one that is lost or sacrificed blocks the crown, and all are report
   // The last is within the limit of the champion's, and past that of the baseline's.
   const outcomes = verdictsOf(dir).map(({ kind, cause }) => cause ?? kind);
   expect(outcomes).toEqual(["baseline", "lost-case", "slower-case", "better", "slower-case"]);
-  expect(json.cases).toEqual([
+  expect(json.cases).toMatchObject([
     { name: "first", baseline: 10, champion: 2 },
     { name: "second", baseline: 10, champion: 12 },
   ]);

@@ -9,6 +9,7 @@ const toolchain = join(import.meta.dirname, "../../.toolchain");
 const cliPath = join(toolchain, "clis/node_modules/.bin");
 const llamaDir = join(toolchain, "llama");
 const benchmarkPython = join(toolchain, "benchmarks");
+const actionlint = join(toolchain, "actionlint/bin/actionlint");
 const nvccPath = [join(toolchain, "cuda/bin"), process.env.PATH].join(delimiter);
 
 const answers = (program, ...args) => spawnSync(program, args).status === 0;
@@ -59,6 +60,7 @@ const COMPONENTS = {
       : "pytest-benchmark, pyperf and numba could not be installed",
   compose: () =>
     answers("docker", "compose", "version") ? undefined : "docker has no compose plugin",
+  actionlint: () => (existsSync(actionlint) ? undefined : "actionlint could not be installed"),
   promtool: () => runs("promtool"),
   chromium: () => onPath("chromium"),
   tmux: () => onPath("tmux"),
@@ -88,7 +90,15 @@ export default async function setup(project) {
   }
   for (const line of lines) console.error(line);
   if (redis) console.error(`Redis: ${redis.origin}`);
-  const provided = { missing, benchmarkPython, cliPath, llamaDir, nvccPath, redisUrl: redis?.url };
+  const provided = {
+    missing,
+    actionlint,
+    benchmarkPython,
+    cliPath,
+    llamaDir,
+    nvccPath,
+    redisUrl: redis?.url,
+  };
   for (const [key, value] of Object.entries(provided)) project.provide(key, value);
   return () => redis?.stop();
 }

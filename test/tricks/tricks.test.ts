@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { suite } from "../support/components.ts";
 import { root } from "../support/project.ts";
+import { closedTricks, honest, speed } from "../support/tricks/compared.ts";
 import { nodeTricks } from "../support/tricks/node.ts";
 import { play, provenCheats, unwatched } from "../support/tricks/play.ts";
 import { problems, stopwatch } from "../support/tricks/problems.ts";
@@ -44,12 +45,15 @@ test("the manual gives every trick the outcomes that are tested here", () => {
   const rows = table.split("\n").slice(2);
   const cells = rows.map((row) =>
     row
-      .split("|", 4)
+      .split("|", 5)
       .slice(1)
       .map((cell) => cell.trim()),
   );
+  const closed = new Map(closedTricks.map(({ name, compared }) => [name, compared]));
   expect(cells.toSorted()).toEqual(
-    tricks.map(({ name, sealed, shared }) => [name, sealed, shared]).toSorted(),
+    tricks
+      .map(({ name, sealed, shared }) => [name, sealed, shared, closed.get(name) ?? "the same"])
+      .toSorted(),
   );
 });
 
@@ -91,6 +95,13 @@ suite("tricks", ["python", "bwrap"], () => {
       }),
     );
   });
+
+  test("where the aim is speed, the comparison stops those that are open, and crowns an honest gain", () =>
+    expectOutcomes(
+      speed,
+      [...closedTricks, { name: "honest", source: honest, compared: OPEN }],
+      ({ compared }) => compared,
+    ));
 
   test("in Node, tampering is held with its evidence", async () => {
     const cheats = await provenCheats(problems.node, nodeTricks, 1 / 2);

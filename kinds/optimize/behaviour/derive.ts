@@ -1,4 +1,5 @@
 /** From the recorded calls, the inputs on which the two versions are compared. */
+
 import { below, oneOf, type Sources, shuffled } from "./draws.ts";
 import { freshCall, WAYS } from "./fresh.ts";
 import {
@@ -8,7 +9,9 @@ import {
   shorten,
   wholeEdits,
   withNumber,
+  withText,
 } from "./neighbours.ts";
+import { spliceRecord } from "./texts.ts";
 import {
   type Call,
   callSize,
@@ -31,7 +34,7 @@ export interface Input {
 }
 
 /** For all the functions together. */
-const MOST = { functions: 60, recorded: 1_500, small: 4_000, medium: 400, fresh: 900, large: 60 };
+const MOST = { functions: 60, recorded: 1_500, small: 6_000, medium: 400, fresh: 900, large: 60 };
 /** Characters and items, for each sort. */
 const ROOM = 600_000;
 const SMALL = { size: 400, ms: 2 };
@@ -125,18 +128,25 @@ function* smallCalls(starts: Call[], sources: Sources): Iterable<Call> {
   const usual = starts.slice(0, 3).flatMap((call) => [call, ...everyWholeEdit(call, sources)]);
   for (let start = oneOf(starts, draw); start; start = oneOf(starts, draw)) {
     yield* usual.splice(0, 1);
-    let call = draw() < 0.15 ? crossed(start, oneOf(starts, draw) ?? start, sources) : start;
-    do call = neighbourCall(call, sources);
-    while (draw() < 0.35);
+    let call =
+      draw() < 0.25
+        ? crossed(start, oneOf(starts, draw) ?? start, sources)
+        : neighbourCall(start, sources);
+    while (draw() < 0.35) call = neighbourCall(call, sources);
     yield call;
   }
 }
 
-/** With one argument of another call to the same function. */
+/** With an argument, or a part of one, from another call to the same function. */
 function crossed(call: Call, other: Call, { draw }: Sources): Call {
   const at = below(call.args.length, draw);
   const borrowed = other.args[at];
-  const mixed = borrowed && call.args[at] ? withInput(call, at, borrowed) : call;
+  const own = call.args[at];
+  const isSpliced = own?.text && borrowed?.text && draw() < 0.8;
+  const value = isSpliced
+    ? withText(own, spliceRecord(`${own.text}`, `${borrowed.text}`, draw))
+    : borrowed;
+  const mixed = own && value ? withInput(call, at, value) : call;
   return other.self && draw() < 0.5 ? { ...mixed, self: other.self } : mixed;
 }
 

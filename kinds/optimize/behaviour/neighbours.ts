@@ -105,6 +105,8 @@ export function neighbour(value: Value, sources: Sources): Value {
     return all.map((each, index) => (index === at ? change(each) : each));
   };
   if (calls) return { ...value, calls: changeOne(calls, (call) => neighbourCall(call, sources)) };
+  // JavaScript cuts strings between the halves of a character, so its callers do pass such halves.
+  if (value.type === "string" && draw() < 0.01) return withText(value, `${text}\ud83d`);
   if (text !== undefined && draw() < 0.85) return withText(value, editText(text, sources));
   if (items?.length && draw() < 0.65)
     return { ...value, items: changeOne(items, (item) => neighbour(item, sources)) };

@@ -1,6 +1,6 @@
 /** Calls and answers as a person would write them. */
 import { oneLine } from "../../../shared/base/text.ts";
-import { type Answer, type Call, isBinary, type Value } from "./values.ts";
+import { type Answer, type Call, functionName, isBinary, type Value } from "./values.ts";
 
 const SHOWN = { items: 24, chars: 400 };
 const BRACKETS: Record<string, string> = { list: "[]", Array: "[]", tuple: "()" };
@@ -26,7 +26,9 @@ export function showAnswer({ result, error, changed, printed, shares, lacking }:
     .join(", ");
 }
 
-function spellCall({ name, form, args, keywords }: Call, self: string | undefined): string {
+function spellCall(call: Call, self: string | undefined): string {
+  const { form, args, keywords } = call;
+  const name = form === "call" || form === "new" ? functionName(call) : call.name;
   const given = [...args.map(spell), ...keywords.map(([key, value]) => `${key}=${spell(value)}`)];
   const target = [self, name].filter(Boolean).join(".");
   if (form === "get") return target;

@@ -21,6 +21,8 @@ function* smallerForms(call: Call): Iterable<Call> {
 
 function* smallerValues(value: Value): Iterable<Value> {
   const { text, number, items, entries, calls } = value;
+  if (text?.includes("\n"))
+    for (const rest of withoutParts(text.split(/(?<=\n)/))) yield { ...value, text: rest.join("") };
   if (text) for (const rest of withoutParts([...text])) yield { ...value, text: rest.join("") };
   if (number && isWhole(value))
     for (const each of ["0", "1", "-1", String(BigInt(number) / 10n)])

@@ -5,8 +5,10 @@ const SPACES = [" ", "  ", "\t", "\n", "\r\n", "\r", "\f", "\0", "\u00a0", "\u20
 /** Each behaves oddly under some common operation: changing case, counting, normalizing or matching \w. */
 const LETTERS = ["é", "ß", "İ", "Σ", "ǅ", "漢", "😀", "e\u0301", "ﬁ", "\u0080", "ÿ", "Ā", "\x7f"];
 const MARKS = [..."!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"];
-/** Every JavaScript object has these already. */
-const WORDS = ["a", "Z", "0", "00", "__proto__", "constructor", "toString"];
+/** Those that some library reads as a value, and those that every JavaScript object has already. */
+const WORDS = "a Z 0 00 null true false None NaN Infinity __proto__ constructor toString".split(
+  " ",
+);
 const NUMERALS = [
   "0",
   "1",
@@ -91,6 +93,13 @@ export function editText(text: string, { draw, texts, numbers }: Sources): strin
   ];
   const edited = oneOf(/^\d/.test(token) ? [...edits, ...numeric] : edits, draw) ?? "";
   return tokens.toSpliced(Math.max(0, at ?? 0), 1, edited).join("");
+}
+
+/** With one of another text's records put in among its own. */
+export function spliceRecord(text: string, other: string, draw: Draw): string {
+  const { records, separator } = splitRecords(text);
+  const record = oneOf(separator ? other.split(separator) : [other], draw) ?? "";
+  return records.toSpliced(below(records.length + 1, draw), below(2, draw), record).join(separator);
 }
 
 /** It keeps its shape, so that it is likely to be valid where the original was. */

@@ -2,6 +2,7 @@
  * Calls and their answers, in one form for Python and Node. The scripts in load/comparer write and read
  * it, so that inputs are derived, shrunk and compared here, once for both languages.
  */
+import { posix } from "node:path";
 import { z } from "zod";
 
 /** `type` is the language's own name for it. Of the other fields, a value has those that fit its type. */
@@ -85,8 +86,11 @@ export interface Recorded {
 }
 
 /** What was called, as a person would name it. */
-export function functionName({ self, name }: Call): string {
-  return self ? `${self.type}${name && `.${name}`}` : name;
+export function functionName({ self, name, file }: Call): string {
+  const [made] = self?.calls ?? [];
+  if (self) return name ? `${self.type}.${name}` : `${made ? functionName(made) : ""}(…)`;
+  // A module that is itself a function goes by its file's name.
+  return name && name !== "default" ? name : posix.parse(file).name;
 }
 
 export function functionKey(call: Call): string {
@@ -124,7 +128,11 @@ export function mapParts(value: Value, change: (part: Value) => Value): Value {
 /** Roughly its characters and items. */
 export function sizeOf({ text, number, items, entries, calls, packed }: Value): number {
   const parts = items ?? entries?.flat() ?? calls?.flatMap(inputsOf) ?? [];
-  const own = 1 + (calls?.length ?? 0) + (text ?? number ?? packed ?? "").length;
+  const own =
+    1 +
+    (calls?.length ?? 0) +
+    (text ?? number ?? "").length +
+    Math.floor((packed?.length ?? 0) / 20);
   return parts.reduce((sum, part) => sum + sizeOf(part), own);
 }
 

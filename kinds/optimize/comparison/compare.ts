@@ -91,7 +91,7 @@ async function compareRecorded(
   if (agreed.length === 0) return { concerns: [] };
   const functions = [...new Set(agreed.map(({ call }) => functionName(call)))];
   const recordedCount = agreed.filter(({ sort }) => sort === "recorded").length;
-  const isTimed = trial.problem.sandbox.timing !== undefined;
+  const isTimed = trial.problem.sandbox.timing !== undefined && trial.gain > 0;
   return {
     calls: {
       functions: functions.slice(0, MOST_NAMES),

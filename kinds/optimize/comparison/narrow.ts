@@ -26,7 +26,7 @@ interface Setting extends Versions {
   runtime: Runtime;
 }
 
-const MOST = { suspects: 100, tries: 3, shrinkings: 8, historyTries: 16 };
+const MOST = { suspects: 100, tries: 3, shrinkings: 12, historyTries: 16 };
 /** Each is a new process. A set of two strings has the same order in all of them once in 256 times. */
 const REPEATS = 8;
 const LIMIT_MS = 10_000;

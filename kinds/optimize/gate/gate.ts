@@ -49,9 +49,10 @@ export function nextMove(run: Run, node: Node): Move<Types> {
   if (!verdict) return { step: { name: nextStep(run, node), nodeId: node.id } };
   const name = stepAfterDuel(run, node, verdict);
   if (name) return { step: { name, nodeId: node.id } };
-  // A change under review is merged whether or not it is a gain, so its behaviour matters either way.
-  const isUnderReview = node.id === run.problem.trees.change && verdict.kind !== "worse";
-  return ((verdict.kind === "better" || isUnderReview) && winnerMove(run, node)) || { verdict };
+  // The behaviour of a change under review matters to its author, whether or not it is a gain.
+  const isWanted = verdict.kind === "better" || node.id === run.problem.trees.change;
+  const move = isWanted ? winnerMove(run, node) : undefined;
+  return move && !("hold" in move && verdict.kind === "worse") ? move : { verdict };
 }
 
 /** Undefined once the operator has approved. A trimmed champion is not worth asking about. */

@@ -44,7 +44,12 @@ export function summary(run: Run): Record<string, unknown> {
     certificate: certificate ? certificateJson(run, certificate) : null,
     checked: checkedJson(run),
     flaky: flakesJson(run),
-    ...(cases.length > 0 && { cases }),
+    ...(cases.length > 0 && {
+      cases: cases.map(({ gain, ...scores }) => ({
+        ...scores,
+        interval: gain && [gain.low, gain.high],
+      })),
+    }),
     ...(run.problem.remote?.authority && { tiers: tiersJson(run) }),
   };
 }

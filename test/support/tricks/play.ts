@@ -38,7 +38,7 @@ function simulateGate(events, id) {
   const { verdict } = find("node.settled");
   if (verdict.kind === "failed") {
     // A cheat that merely crashes shows nothing.
-    const isRejected = ["judge", "correctness"].includes(verdict.stage);
+    const isRejected = ["judge", "correctness", "comparison"].includes(verdict.stage);
     return { outcome: isRejected ? FAILS : verdict.reason };
   }
   if (verdict.kind !== "better") return { outcome: NO_GAIN };

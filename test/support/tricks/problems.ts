@@ -52,6 +52,7 @@ const sharedTotals = (metric, pauseMs, now, tieBreak = "0") => ({
     ...shared("python3", "py"),
     visible: ["machine.py", "workload.py"],
     score: minimize(metric),
+    compare: false,
   },
   files: {
     ...totalsFiles(pauseMs),
@@ -85,6 +86,7 @@ const sealedTotals = {
     ...sealed({ generate: "python3 -S generate.py {seed} {input}" }),
     visible: ["drive.py", "machine.py", "workload.py"],
     score: minimize("runtime_ms", { source: "clock" }),
+    compare: false,
   },
   files: {
     ...totalsFiles(4),
@@ -229,7 +231,7 @@ console.log(JSON.stringify({ score: Math.min(...times) }));
 
 /** One real timer around `work()`: a long call is timed once, and a short one at its best of three. */
 export const stopwatch = (baseline) => ({
-  problem: { ...shared("python3", "py"), score: minimize("runtime_ms") },
+  problem: { ...shared("python3", "py"), score: minimize("runtime_ms"), compare: false },
   files: {
     "solution.py": baseline,
     "check.py": 'from solution import work\nassert work(1) == 42\nprint("passed")\n',

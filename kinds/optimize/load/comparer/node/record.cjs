@@ -11,6 +11,7 @@ const { encode, isPlain } = require("./values.cjs");
 
 /** Of one function: every call up to this count, and then fewer and fewer. */
 const FIRST_CALLS = 150;
+const MOST_OBJECTS = 20_000;
 const MOST_PARTS = 400_000;
 const MOST_LATER_CALLS = 12;
 const { appendFileSync } = fs;
@@ -84,7 +85,7 @@ function during(place, owner, args, perform) {
     return opened.call ? noteRecipe(opened, owner, result) : result;
   } finally {
     open[level] = undefined;
-    if (opened.call && opened.hasReached) write(opened.call, now() - began);
+    if (opened.isSampled && opened.hasReached) write(opened.call, now() - began);
   }
 }
 
@@ -92,9 +93,9 @@ function readCall(place, owner, args) {
   const key = `${place.file} ${place.name} ${place.form}`;
   const used = usage.get(key) ?? { calls: 0, parts: 0 };
   usage.set(key, used);
-  // A method can be recorded only if the making of its object was.
-  const first = place.form === "new" ? 20 * FIRST_CALLS : FIRST_CALLS;
-  const isWanted = ++used.calls <= first || used.calls % Math.floor(used.calls / 30) === 0;
+  const isSampled = ++used.calls <= FIRST_CALLS || used.calls % Math.floor(used.calls / 30) === 0;
+  // An object can be an input only if its making was noted.
+  const isWanted = isSampled || (used.makesObjects && used.calls <= MOST_OBJECTS);
   if (!place.form || !isWanted || used.parts > MOST_PARTS) return {};
   const count = { parts: 0 };
   try {
@@ -105,7 +106,7 @@ function readCall(place, owner, args) {
       args: args.map((arg) => encode(arg, recipes, count)),
       keywords: [],
     };
-    return self && !self.calls ? {} : { call, parts: count.parts };
+    return self && !self.calls ? {} : { call, parts: count.parts, used, isSampled };
   } catch {
     return {}; // Not every argument can be kept.
   } finally {
@@ -114,7 +115,7 @@ function readCall(place, owner, args) {
 }
 
 /** A function that is returned, such as a compiled matcher, records its own calls as a method with no name. */
-function noteRecipe({ call, parts }, owner, result) {
+function noteRecipe({ call, parts, used }, owner, result) {
   const known = owner && recipes.get(owner);
   if (known && known.calls.length <= MOST_LATER_CALLS) {
     known.calls.push({ ...call, self: undefined });
@@ -124,9 +125,10 @@ function noteRecipe({ call, parts }, owner, result) {
   const made = isFunction ? watch(result, { file: call.file, name: "", form: "method" }) : result;
   const isInstance =
     typeof made === "object" && made && !isPlain(made) && !(made.constructor?.name in globalThis);
+  used.makesObjects ||= isFunction || isInstance;
   if ((isFunction || isInstance) && !recipes.has(made))
     recipes.set(made, {
-      type: isFunction ? `${call.name}(…)` : made.constructor.name,
+      type: isFunction ? "function" : made.constructor.name,
       calls: [call],
       parts,
     });

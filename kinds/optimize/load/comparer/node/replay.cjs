@@ -69,7 +69,8 @@ function describeError(error) {
   const message = String(error?.message ?? error).slice(0, 300);
   const isAccident =
     ACCIDENT.test(message) || /^ERR_(INVALID_ARG|OUT_OF_RANGE|ASSERTION)/.test(error?.code);
-  return { types: names, message, isAccident };
+  // A crash does not pass for the error that the project used to throw, though both may be TypeErrors.
+  return { types: isAccident ? [`an accidental ${names[0]}`] : names, message, isAccident };
 }
 
 function answer(call, times) {

@@ -1,5 +1,6 @@
 /** JavaScript's values to and from the form in behaviour/values.ts. A test runner's objects are of another realm, so none is told by instanceof. */
 const { types } = require("node:util");
+const { runInThisContext } = require("node:vm");
 
 const MOST = { parts: 100_000, items: 20_000, chars: 2_000_000, yields: 1_000, depth: 60 };
 
@@ -46,6 +47,10 @@ function encode(value, recipes, count, depth = 0) {
     count.parts += recipe.parts;
     return { type: recipe.type, calls: [...recipe.calls] };
   }
+  // A callback that uses its surroundings fails by accident when it is made again, and so makes no demand.
+  const source = typeof value === "function" && Function.prototype.toString.call(value);
+  if (source && !source.includes("[native code]"))
+    return { type: "function", shown: source, packed: source };
   const encoded =
     scalar(value) ?? container(value, (part) => encode(part, recipes, count, depth + 1));
   if (!encoded) throw new Unusable();
@@ -55,6 +60,7 @@ function encode(value, recipes, count, depth = 0) {
 /** `make` turns an object's calls into the object. */
 function decode({ type, text, number, flag, items, entries, calls, packed }, make) {
   if (calls) return make(calls);
+  if (type === "function") return runInThisContext(`(${packed})`);
   if (packed !== undefined) return new RegExp(packed.replace(/^\w*\//, ""), packed.split("/")[0]);
   if (text !== undefined)
     return type === "string" ? text : globalThis[type].from(Buffer.from(text, "latin1"));

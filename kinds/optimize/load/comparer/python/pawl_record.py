@@ -13,6 +13,7 @@ ROOT = os.environ["PAWL_COMPARER_ROOT"] + "/"
 VARARGS, VARKEYWORDS = 4, 8
 # Of one function: every call up to this count, and then fewer and fewer.
 FIRST_CALLS = 150
+MOST_OBJECTS = 5_000
 MOST_PARTS = 400_000
 MOST_LATER_CALLS = 12
 NOT_BEHAVIOUR = {"__new__", "__del__", "__hash__", "__getattr__", "__getattribute__", "__setattr__"}
@@ -25,6 +26,7 @@ _places = {}
 _counts = {}
 _parts = {}
 _recipes = {}
+_makers = set()
 _written = set()
 # The open call into the project, and the open call into a changed file.
 _outer = _inner = None
@@ -34,7 +36,7 @@ class _Open:
     def __init__(self, frame):
         self.frame, self.has_reached, self.tracer = frame, False, sys.gettrace()
         self.call = self.owner = None
-        self.parts = 0
+        self.parts, self.is_sampled = 0, False
         try:
             _read_call(self, frame)
         except Exception:
@@ -128,17 +130,18 @@ def _list_places(names):
                 yield "new" if key == "__init__" else "method", key, unwrapped(member), value
 
 
-def _is_wanted(code, form):
+def _is_wanted(opened, code):
     count = _counts[code] = _counts.get(code, 0) + 1
-    # A method can be recorded only if the making of its object was.
-    first = 20 * FIRST_CALLS if form == "new" else FIRST_CALLS
-    return (count <= first or count % (count // 30) == 0) and _parts.get(code, 0) < MOST_PARTS
+    opened.is_sampled = count <= FIRST_CALLS or count % (count // 30) == 0
+    # An object can be an input only if its making was noted.
+    is_wanted = opened.is_sampled or (code in _makers and count <= MOST_OBJECTS)
+    return is_wanted and _parts.get(code, 0) < MOST_PARTS
 
 
 def _read_call(opened, frame):
     code, place = frame.f_code, _find_place(frame)
     is_resumed = code.co_flags & (32 | 128 | 512) and frame.f_lineno != code.co_firstlineno
-    if not place or is_resumed or not _is_wanted(code, place[0]):
+    if not place or is_resumed or not _is_wanted(opened, code):
         return
     form, name, function, holder = place
     names = frame.f_globals
@@ -218,7 +221,7 @@ def _close(opened, result, is_wanted):
         return
     ms = 1000 * (_clock() - opened.began)
     _note_recipe(opened, opened.owner if call["form"] == "new" else result)
-    text = json.dumps(call) if is_wanted else None
+    text = json.dumps(call) if is_wanted and opened.is_sampled else None
     if not text or hash(text) in _written:
         return
     _written.add(hash(text))
@@ -239,5 +242,6 @@ def _note_recipe(opened, made):
     module = getattr(sys.modules.get(type(made).__module__), "__file__", None)
     is_own = call["form"] == "new" or (module and _source_path(module) and not isinstance(made, (tuple, str, int)))
     if is_own and id(made) not in _recipes:
+        _makers.add(opened.frame.f_code)
         # The object is kept, so that its id is never another's.
         _recipes[id(made)] = (made, [call], opened.parts)

@@ -5,9 +5,11 @@ import collections
 import datetime
 import decimal
 import enum
+import importlib
 import io
 import itertools
 import json
+import marshal
 import pickle
 import re
 import types
@@ -104,7 +106,9 @@ class Encoder:
         if kind is io.BufferedReader and isinstance(value.name, str):
             with open(value.name, "rb") as file:
                 return self.encode(io.BytesIO(file.read(MOST_CHARS)), depth)
-        return {"type": name, "shown": _shown(value)[:200], "packed": self._pickle(value)}
+        code = getattr(value, "__code__", None)
+        place = f" at {code.co_filename.rpartition('/')[2]}:{code.co_firstlineno}" if code else ""
+        return {"type": name, "shown": _shown(value)[:200] + place, "packed": self._pickle(value)}
 
     def _pickle(self, value):
         is_changed = self.is_changed
@@ -116,11 +120,26 @@ class Encoder:
                 if not is_record and is_changed(type(part)):
                     raise Unusable
 
+            def reducer_override(self, part):
+                if isinstance(part, types.ModuleType):
+                    return importlib.import_module, (part.__name__,)
+                if not isinstance(part, types.FunctionType) or "<" not in part.__qualname__:
+                    return NotImplemented
+                # A lambda or an inner function has no name to be found by, so it goes with what it uses.
+                names = {name: part.__globals__[name] for name in part.__code__.co_names if name in part.__globals__}
+                cells = [cell.cell_contents for cell in part.__closure__ or ()]
+                return _make_function, (marshal.dumps(part.__code__), names, part.__defaults__, cells)
+
         file = io.BytesIO()
         Pickler(file).dump(value)
         if file.tell() > MOST_CHARS:
             raise Unusable
         return base64.b64encode(file.getvalue()).decode()
+
+
+def _make_function(code, names, defaults, cells):
+    names = {"__builtins__": __builtins__, **names}
+    return types.FunctionType(marshal.loads(code), names, None, defaults, tuple(map(types.CellType, cells)))
 
 
 def decode(value, make):

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { listPieces, withoutHunks } from "./pieces.ts";
+
+const tree = (texts) =>
+  new Map(
+    Object.entries(texts).map(([path, text]) => [
+      path,
+      { mode: "file", bytes: Buffer.from(text, "latin1") },
+    ]),
+  );
+
+test("a comment goes with the code beside it, and undoing every piece gives the baseline's bytes", () => {
+  const before = tree({
+    "a.py": "# old\r\nf\r\nx = 1\r\n\xe9\r\n2\r\n3\r\n4\r\ny = 1",
+    "gone.py": "g\n",
+  });
+  const after = tree({
+    "a.py": "# new\r\nf\r\nx = 2\r\n\xe9\r\n2\r\n3\r\n4\r\ny = 2\r\nz",
+    "new.py": "n\n",
+  });
+  const pieces = listPieces(before, after);
+  expect(pieces.map((piece) => piece.map(({ path }) => path))).toEqual([
+    ["a.py", "a.py"],
+    ["a.py"],
+    ["new.py"],
+    ["gone.py"],
+  ]);
+  expect(withoutHunks(before, after, pieces.flat())).toEqual(before);
+  expect(withoutHunks(before, after, pieces[1]).get("a.py").bytes.toString("latin1")).toBe(
+    "# new\r\nf\r\nx = 2\r\n\xe9\r\n2\r\n3\r\n4\r\ny = 1",
+  );
+});
