@@ -93,10 +93,16 @@ def _on_trace(frame, event, result):
     global _inner
     if event == "return" and _inner and frame is _inner.frame:
         closed, _inner = _inner, None
-        _close(closed, result, True)
+        _close(closed, result, not (_outer and _is_internal(closed.call)))
         sys.settrace(closed.tracer)
         sys.setprofile(_on_profile)
     return _on_trace
+
+
+def _is_internal(call):
+    """A private module's interface is the project's own business, and the call into the project covers it."""
+    parts = (call.get("module") or call["file"].replace("/", ".")).split(".") if call else ()
+    return any(part.startswith("_") and not part.startswith("__") for part in parts)
 
 
 def _find_place(frame):
