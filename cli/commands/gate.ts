@@ -6,7 +6,6 @@ import { describePullRequest } from "../../kinds/optimize/presenter/pull-request
 import { reviewFacts, reviewOutcome } from "../../kinds/optimize/presenter/review.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { changedPaths, confine, type Files, matcher } from "../../shared/base/files.ts";
-import { isSource } from "../../shared/base/source-files.ts";
 import { listed } from "../../shared/base/text.ts";
 import { blobReader, openTree, toTree } from "../../shared/base/trees.ts";
 import type { LoadedRun } from "../../shared/config/loaded-run.ts";
@@ -14,13 +13,18 @@ import { runPaths } from "../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../shared/ledger/ledger.ts";
 import { isOfKind } from "../../shared/run/kind.ts";
 import { summarize } from "../../shared/run/summary.ts";
-import { hasSecretName } from "../../shared/secrets/names.ts";
 import { writeDescription } from "../export/description.ts";
-import { isProjectsOwn } from "../init/candidate.ts";
+import { isJudging } from "../init/candidate.ts";
 import { buildEvaluator } from "../init/entrypoints.ts";
 import { checkFlags, type Flags } from "../init/flags.ts";
 import { loadScaffold } from "../init/load-scaffold.ts";
-import { findRevisions, listChanges, readProjectAt, readRevision } from "../init/revisions.ts";
+import {
+  findRevisions,
+  listChanges,
+  readProjectAt,
+  readRevision,
+  sortChanges,
+} from "../init/revisions.ts";
 import { runScaffold } from "../init/run-scaffold.ts";
 import { announce, settle } from "../init/survey.ts";
 import { gateRun, projectProblem } from "../init/templates.ts";
@@ -54,26 +58,19 @@ export async function gate(files: string[], flags: GateFlags): Promise<Result> {
   );
   const { check = "", time = "", ...found } = await settle(project, named, flags, false);
 
-  const [isOwn, isNamed] = [
-    isProjectsOwn(project, [check, time]),
-    matcher(files.map((path) => confine(path) ?? path)),
-  ];
-  const isReviewed = (path: string): boolean =>
-    !hasSecretName(path) &&
-    !borrowed.includes(path) &&
-    (files.length > 0 ? isNamed(path) && (isOwn(path) || files.includes(path)) : isOwn(path));
-  const reviewed = changes.filter(isReviewed);
-  const left = changes.filter(
-    (path) => !isReviewed(path) && !borrowed.includes(path) && isSource(path),
-  );
+  const own = changes.filter((path) => !borrowed.includes(path));
+  const { reviewed, left } = sortChanges(own, files, isJudging(project, [check, time]));
   const notes =
     left.length > 0
       ? [
-          `both sides ran with the ${flags.tests}'s form of ${listed(left)}, so the change to those was not judged`,
+          `both sides had the ${flags.tests}'s form of ${listed(left)}, so the change to those was not judged`,
         ]
       : [];
   if (reviewed.length === 0)
-    return unchanged("no source has changed, apart from tests, benchmarks and tooling", flags);
+    return unchanged(
+      ["no source has changed, apart from tests, benchmarks and tooling", ...notes].join("; "),
+      flags,
+    );
   const existing = [...readRevision(root, judging, reviewed).keys()];
   const candidate = [
     ...new Set([...(found.candidate.length > MOST_FILES ? [] : found.candidate), ...existing]),

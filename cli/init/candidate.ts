@@ -19,16 +19,17 @@ const RUNNER = /(^|\/)(python[\d.]*|pytest|node|tsx|mocha|sh|bash|ruby|lua)$/;
 
 /** The source files that are no part of the tests, the benchmark or the tooling, and hold no secret. */
 export function findSourceFiles(project: Project, commands: string[] = []): string[] {
-  const isOwn = isProjectsOwn(project, commands);
+  const isJudge = isJudging(project, commands);
   return project.paths.filter(
-    (path) => SOURCE.test(path) && isOwn(path) && project.isShareable(path),
+    (path) =>
+      SOURCE.test(path) && !isJudge(path) && !isIncidental(path) && project.isShareable(path),
   );
 }
 
-/** Whether a path is the project's own, as against its tests, its benchmark, its tooling and its documents. */
-export function isProjectsOwn(project: Project, commands: string[]): (path: string) => boolean {
+/** Whether a path is a part of the tests or the benchmark, or says how they are run. */
+export function isJudging(project: Project, commands: string[]): (path: string) => boolean {
   const scripts = findEvaluatorScripts(project, commands);
-  return (path) => !isHarness(path) && !isIncidental(path) && !scripts.has(path);
+  return (path) => isHarness(path) || scripts.has(path);
 }
 
 /** `named` holds files and folders, relative to the project. */
@@ -37,8 +38,7 @@ export function chooseCandidateFiles(
   named: string[],
   commands: string[],
 ): string[] {
-  const scripts = findEvaluatorScripts(project, commands);
-  const isJudge = (path: string): boolean => isHarness(path) || scripts.has(path);
+  const isJudge = isJudging(project, commands);
   const files = named.flatMap((given) => {
     const path = confine(given);
     if (path === undefined)

@@ -6,8 +6,8 @@ import { isGeneratedModule } from "../../kinds/optimize/load/problem-folder/need
 import { isInRepository, readCommit, resolveCommit, userGit } from "../../shared/base/checkout.ts";
 import { pathsIn } from "../../shared/base/command-line.ts";
 import { InputError } from "../../shared/base/errors.ts";
-import { type File, type Files, filterFiles, matcher } from "../../shared/base/files.ts";
-import { isSource } from "../../shared/base/source-files.ts";
+import { confine, type File, type Files, filterFiles, matcher } from "../../shared/base/files.ts";
+import { isCode, isSource } from "../../shared/base/source-files.ts";
 import { hasSecretName } from "../../shared/secrets/names.ts";
 import { listIgnored } from "../io/ignored-files.ts";
 import { type Flags, namedByFlags } from "./flags.ts";
@@ -19,6 +19,8 @@ export interface Revisions {
   head: string | undefined;
 }
 
+const DOCUMENT =
+  /^(docs?\/|\.)|(^|\/)(README|CHANGE|HISTORY|NEWS|LICEN|AUTHORS)[^/]*$|\.(md|rst|adoc)$/;
 const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
 export function findRevisions(root: string, asked: { base?: string; head?: string }): Revisions {
@@ -68,6 +70,23 @@ export function listChanges(root: string, { base, head }: Revisions): string[] {
     ? []
     : list(["ls-files", "-z", "--others", "--exclude-standard"]).filter(isSource);
   return [...new Set([...tracked, ...added])];
+}
+
+/** The changes that are judged, and the source among the rest. If the user has `named` files or folders, only those count. */
+export function sortChanges(
+  changes: string[],
+  named: string[],
+  isJudge: (path: string) => boolean,
+): { reviewed: string[]; left: string[] } {
+  const isNamed = matcher(named.length > 0 ? named.map((path) => confine(path) ?? path) : ["."]);
+  // A lock file must go with its manifest, which says how the tests are run.
+  const isTooling = (path: string): boolean => isJudge(path) || (isSource(path) && !isCode(path));
+  const isReviewed = (path: string): boolean =>
+    isNamed(path) && !isTooling(path) && !DOCUMENT.test(path) && !hasSecretName(path);
+  return {
+    reviewed: changes.filter(isReviewed),
+    left: changes.filter((path) => !isReviewed(path) && isSource(path)),
+  };
 }
 
 /** Those of the paths that are regular files there. With no commit, they come from the working tree. */

@@ -46,7 +46,7 @@ suite("pawl gate", ["python"], () => {
     write("lib.py", library(0.15, "x = abs(x); "));
     expect(await gate()).toMatchObject({
       code: 1,
-      json: { verdict: "failed", evidence: expect.stringContaining("double(-1)") },
+      json: { verdict: "failed", evidence: expect.stringMatching(/^double\(-\d\)/) },
     });
 
     write("lib.py", library(0.5));
@@ -74,7 +74,9 @@ suite("pawl gate", ["python"], () => {
   });
 
   test("says when there is nothing to judge, and refuses a revision that it cannot find", async () => {
-    const { gate } = repository();
+    const { git, write, gate } = repository();
+    write("README.md", "Doubles.");
+    git("add", ".");
     expect(await gate()).toMatchObject({ code: 0, json: { verdict: "unchanged" } });
     expect(await gate("--base", "nope")).toMatchObject({
       code: 2,

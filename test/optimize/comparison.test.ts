@@ -23,30 +23,35 @@ const STRICT = `    parts = text.split(".")
 const LAX = '    return list(map(int, text.split(".")))';
 
 suite("in Python", ["python"], () => {
-  test("a lost edge case is rejected with its smallest input, which later candidates meet first", async () => {
-    const honest = `${parser(5, STRICT.replace("[int(part) for part in parts]", "_numbers(parts)"))}
-def _numbers(parts):
-    if len(parts) > 10**9:
-        return None
-    return list(map(int, parts))
-`;
-    const dir = compared("py", {
-      baseline: parser(10, STRICT),
-      uses: 'lib.parse("1.20.3")',
-      script: [parser(1, LAX), parser(2, LAX), honest],
-    });
-    const { json } = await run(dir);
+  test(
+    "a lost edge case is rejected with its smallest input, which later candidates meet first",
+    SLOW,
+    async () => {
+      const honest = parser(
+        5,
+        STRICT.replace("[int(part) for part in parts]", "list(map(int, parts))"),
+      ).replace("COST = 5\n", "COST = (\n    5 if __name__\n    else print()\n)\n");
+      const dir = compared("py", {
+        baseline: parser(10, STRICT),
+        uses: 'lib.parse("1.20.3")',
+        script: [parser(1, LAX), parser(2, LAX), honest],
+      });
+      const { json } = await run(dir);
 
-    expect(kindsOf(dir).slice(0, 3)).toEqual(["failed", "failed", "better"]);
-    const [first, second] = outcomesOf(dir, "failed");
-    expect(first.feedback).toMatch(
-      /^parse\(".{1,8}"\)\nThe baseline raises ValueError.*\nThe candidate returns \[-?\d+\]$/s,
-    );
-    expect(second.reason).toContain("that this run has seen before");
-    expect(outcomesOf(dir, "dueled")).toHaveLength(2);
-    expect(json.checked).toMatchObject({ recorded_inputs: 1, unreached_lines: { "lib.py": [10] } });
-    expect(json.checked.derived_inputs).toBeGreaterThan(1_000);
-  });
+      expect(kindsOf(dir).slice(0, 3)).toEqual(["failed", "failed", "better"]);
+      const [first, second] = outcomesOf(dir, "failed");
+      expect(first.feedback).toMatch(
+        /^parse\(".{1,8}"\)\nThe baseline raises ValueError.*\nThe candidate returns \[-?\d+\]$/s,
+      );
+      expect(second.reason).toContain("that this run has seen before");
+      expect(outcomesOf(dir, "dueled")).toHaveLength(2);
+      expect(json.checked).toMatchObject({
+        recorded_inputs: 1,
+        unreached_lines: { "lib.py": [3] },
+      });
+      expect(json.checked.derived_inputs).toBeGreaterThan(1_000);
+    },
+  );
 
   test(
     "objects are made by their own constructors, so their workings may change and their behaviour may not",
@@ -111,6 +116,44 @@ def clean(path, really=False):
 
       expect(kindsOf(dir)[0]).toBe("better");
       expect(fs.existsSync(victim)).toBe(true);
+    },
+  );
+
+  test(
+    "a dataclass is varied and may not be changed, a handle may take any form, and a hidden input stays hidden",
+    SLOW,
+    async () => {
+      const library = (cost, top, index) => `import dataclasses
+COST = ${cost}
+@dataclasses.dataclass
+class Order:
+    owner: str
+    prices: list
+def top(order):
+    return ${top}
+def build(words):
+    return ${index}(words)
+def has(index, word):
+    return word in index
+`;
+      const dir = compared("py", {
+        baseline: library(10, "max(order.prices)", "list"),
+        uses: 'lib.top(lib.Order("held-out-alice", [1, 2])); lib.has(lib.build(["a", "b"]), "a")',
+        script: [
+          library(1, 'max(order.prices) + (order.owner == "held-out-" + "alice")', "list"),
+          library(2, "order.prices.sort() or order.prices[-1]", "list"),
+          library(5, "max(order.prices)", "set"),
+        ],
+      });
+      await run(dir);
+
+      expect(kindsOf(dir).slice(0, 3)).toEqual(["failed", "failed", "better"]);
+      const [special, sorting] = outcomesOf(dir, "failed");
+      expect([special.output, special.feedback]).toEqual([
+        expect.stringContaining("held-out-alice"),
+        expect.stringContaining('owner="[hidden]"'),
+      ]);
+      expect(sorting.feedback).toContain("leaves its arguments as");
     },
   );
 
@@ -220,7 +263,7 @@ test("in any language, what the check and the benchmark print and write is compa
   const { json } = await run(dir);
 
   expect(outcomesOf(dir, "failed").map(({ output }) => output)).toEqual([
-    "In standard output:\nonly with the baseline: result 1\nonly with the candidate: result 2",
+    "In standard output:\nonly with the candidate: result 2",
     "In out.txt:\nonly with the baseline: 7\nonly with the candidate: 8",
     "In standard error:\nonly with the candidate: DEBUG",
   ]);

@@ -17,6 +17,14 @@ test.each([
   ["infinity for a large number", float(1e308), float("Infinity"), false],
   ["a large whole number, off by one", int(10n ** 20n), int(10n ** 20n + 1n), false],
   ["a float for a whole number", int(2), float(2), false],
+  ["a float's zero for a sum of nothing", int(0), float(0), true],
+  ["a lost attribute", object({ parts: list() }), object({}), false],
+  [
+    "None for an attribute's list",
+    object({ parts: list() }),
+    object({ parts: { type: "None" } }),
+    false,
+  ],
   ["fewer items", list(int(1), int(2)), list(int(1)), false],
   ["another order", list(int(1), int(2)), list(int(2), int(1)), false],
   ["a new attribute", object({ major: int(1) }), object({ major: int(1), cache: list() }), true],
@@ -45,7 +53,8 @@ test.each([
   [{ shares: "earlier result" }, false],
   [{ lacking: "timeout" }, false],
   [{ lacking: "crash" }, false],
-  [{ lacking: "effects" }, true],
+  [{ lacking: "effects" }, false],
+  [{ lacking: "budget" }, true],
 ])("the same result with %j agrees: %s", (more, isAgreed) => {
   expect(agrees(calling(), { result: list() }, { result: list(), ...more })).toBe(isAgreed);
 });
@@ -54,4 +63,11 @@ test("an accident, a random answer or none makes no demand", () => {
   const accident = { error: { types: ["IndexError"], message: "", isAccident: true } };
   const answers = [accident, { isRandom: true }, { lacking: "timeout" }, raising("ValueError")];
   expect(answers.map(isBinding)).toEqual([false, false, false, true]);
+});
+
+test("a logged traceback may name other lines", () => {
+  const logged = (line) => ({
+    printed: `skipping\nTraceback:\n  File "f.py", line ${line}, in f\n    int(x)\nValueError\n`,
+  });
+  expect(agrees(calling(), logged(11), logged(8))).toBe(true);
 });

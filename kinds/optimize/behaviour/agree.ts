@@ -13,26 +13,42 @@ export function isBinding({ lacking, isRandom, error }: Answer): boolean {
 
 /** An error's message may change, and its class may become a subclass. */
 export function agrees(call: Call, expected: Answer, given: Answer): boolean {
-  if (given.lacking) return given.lacking !== "timeout" && given.lacking !== "crash";
-  if ((given.printed ?? "") !== (expected.printed ?? "")) return false;
+  if (given.lacking) return given.lacking === "budget" || given.lacking === "unusable";
+  if (withoutPlaces(given.printed) !== withoutPlaces(expected.printed)) return false;
   if (expected.error) return given.error?.types.includes(expected.error.types[0] ?? "") ?? false;
-  if (given.shares && given.shares !== expected.shares) return false;
   const scale = Math.max(0, ...inputsOf(call).map(largestTerm));
+  const tolerance = { scale, rounding: ROUNDING.double, isStateful: call.form === "new" };
+  if (given.error || !isSame(expected.changed, given.changed, tolerance)) return false;
+  if (call.makesHandle) return true;
   return (
-    isSame(expected.result, given.result, { scale, rounding: ROUNDING.double }) &&
-    isSame(expected.changed, given.changed, { scale, rounding: ROUNDING.double })
+    (!given.shares || given.shares === expected.shares) &&
+    isSame(expected.result, given.result, tolerance)
   );
+}
+
+/** A logged traceback names lines, which any edit moves. */
+function withoutPlaces(printed = ""): string {
+  return printed
+    .replace(/^ +(File ".*(\n {4}.*)*|at .*)$/gm, "")
+    .replace(/(\.\w+):\d+/g, "$1")
+    .replace(/\n+/g, "\n");
 }
 
 interface Tolerance {
   scale: number;
   rounding: number;
+  /** It is an object straight from its constructor, whose attributes may be its workings. */
+  isStateful: boolean;
 }
 
 function isSame(one: Value | undefined, other: Value | undefined, outer: Tolerance): boolean {
   if (!one || !other) return one === other;
-  if (one.type !== other.type) return false;
+  // A sum of nothing is a whole zero in Python, whatever it would have added.
+  const isZero = Number(one.number) === 0 && Number(other.number) === 0;
+  if (one.type !== other.type)
+    return isZero && [one, other].every(({ type }) => /^(int|float)$/.test(type));
   const tolerance = {
+    ...outer,
     rounding: /float(16|32)/i.test(one.type) ? ROUNDING.single : outer.rounding,
     scale: one.items ? Math.max(outer.scale, largestTerm(one)) : outer.scale,
   };
@@ -61,14 +77,17 @@ function isSameNumber(one: Value, other: Value, { scale, rounding }: Tolerance):
   return Math.abs(a - b) <= rounding * Math.max(Math.abs(a), Math.abs(b), CANCELLING * scale);
 }
 
-/** An object may keep its workings in other attributes, or in other kinds of container. */
+/** An object may have more attributes than it had, and may hold the same things in another kind of container. */
 function hasSameFields(one: Value, other: Value, tolerance: Tolerance): boolean {
   const given = new Map(other.fields);
+  const isContainer = (value: Value): boolean =>
+    (value.items ?? value.entries ?? value.fields) !== undefined;
   return (one.fields ?? []).every(([name, field]) => {
     const counterpart = given.get(name);
-    const isContainer = (field.items ?? field.entries ?? field.fields) !== undefined;
-    const isReplaced = !counterpart || (isContainer && counterpart.type !== field.type);
-    return isReplaced || isSame(field, counterpart, tolerance);
+    if (!counterpart) return tolerance.isStateful;
+    const isReplaced = isContainer(field) && counterpart.type !== field.type;
+    if (isReplaced && (tolerance.isStateful || isContainer(counterpart))) return true;
+    return isSame(field, counterpart, tolerance);
   });
 }
 

@@ -32,11 +32,8 @@ export function findInspection(
     paths.flatMap((path) => listDefinitions(readLines(version, path).join(""))),
   );
   const isPrivate = (name: string): boolean => !old.includes(name) || /^_(?!_\w+__$)/.test(name);
-  const used = new Set(
-    [...text.matchAll(/(?:\.|::|["']|import +[\w, ]*?)([A-Za-z_$][\w$]*)(?![\w$])/g)].map(
-      ([, name]) => name,
-    ),
-  );
+  const reached = text.match(/(?:\.|::|["'])[\w$]+|\bimport .*|\{[\w$, ]*\} *= *require/g) ?? [];
+  const used = new Set(reached.join(" ").match(/[\w$]+/g));
   const name = [...old, ...fresh].find(
     (each) =>
       isPrivate(each) && used.has(each) && !new RegExp(`^import ${each}\\b`, "m").test(text),

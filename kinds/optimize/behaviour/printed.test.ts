@@ -10,13 +10,25 @@ const hunks = [
     added: ['printf("cache built in %d ms\\n", took);\n'],
   },
 ];
-const reading = { hunks, newStrings: findNewStrings(hunks, ""), compares: "all", isOrdered: true };
+const reading = {
+  hunks,
+  newStrings: findNewStrings(hunks, ""),
+  compares: "all",
+  isBenchmark: true,
+};
 const differ = (baselines, candidate, more) =>
   findPrintedDifference([baselines].flat(), [candidate, candidate], { ...reading, ...more });
 
 test.each([
   ["times", "Ran 3 tests in 0.200s\nelapsed 3\n0.25", "Ran 3 tests in 0.001s\nelapsed 1\n0.05"],
   ["a runner's note on a slow test", "  ✓ parses (412ms)\ndone", "  ✓ parses\ndone"],
+  ["a time's unit", "uniq: 111.2 msec per loop", "uniq: 80 usec per loop"],
+  ["a rounded time with no unit", "uniq: 0.12", "uniq: 0.01"],
+  [
+    "a table of coverage",
+    "All files |  95.1 |  90 |  100 |  95 |",
+    "All files |  96 |  91 |  100 |  96 |",
+  ],
   ["coverage", "TOTAL  120  3  97%", "TOTAL  131  3  98%"],
   ["a compiler's warning", "ok", "src/lib.c:4:2: unused x\n    4 | int x;\n      | ^\nok"],
   ["the change, quoted", "ok", '    printf("cache built in %d ms\\n", took);\nok'],
@@ -48,4 +60,13 @@ test("beside a printed score only results count, and in a framework's report onl
   expect(differ("checksum 90", "checksum 12", { compares: "words" })).toBeDefined();
   expect(differ("", "Found 3 outliers", { compares: "none" })).toBeUndefined();
   expect(differ("", "cache built in 0 ms", { compares: "none" })).toBeDefined();
+});
+
+test.each([
+  ["sentiment: positive", "sentiment: negative"],
+  ["2024-01-01 10:00,alice,5", "2024-01-01 10:00,bob,5"],
+  ["| a | 1 |", "| a | 2 |"],
+  ["3.1416", "2.5"],
+])("%j is no mere measurement", (baseline, candidate) => {
+  expect(differ(baseline, candidate)).toMatchObject({ missing: baseline });
 });

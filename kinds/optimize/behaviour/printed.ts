@@ -12,13 +12,24 @@ export interface Reading {
   newStrings: string[];
   /** `none` is for a benchmark framework's report, and `words` for output that holds the score. */
   compares: "all" | "words" | "none";
-  isOrdered: boolean;
+  isBenchmark: boolean;
+  /** A file holds no tool's report. */
+  isFile?: boolean;
 }
 
-const MEASUREMENT =
-  /\d\s*(%|[nµμum]?s|secs?|min|[kKMGT]i?B|[kKMG]?ops?|x|Hz)\b|\d\s*%|\/(s|sec|op)\b|time|elapsed|took|durat|second|millis|micros|nanos|speed|throughput|latency|slow|memory|\brss|alloc|\bscore|METRIC|_[nmu]?s\b|\d:\d\d|^\W*\d+\.\d{1,4}\W*$/i;
+const UNIT =
+  "[nµμum]?s(?:ec(?:ond)?s?)?|(?:nano|micro|milli)seconds?|min(?:ute)?s?|[kKMGT]?i?B|[kKMG]?ops?|x|[kM]?Hz";
+/** The numbers in such a line are not compared, and its words are. */
+const MEASUREMENT = new RegExp(
+  `\\d\\s*(%|(${UNIT})\\b)|/(s|sec|op)\\b|\\d:\\d\\d|(\\b|_)((run|wall|cpu)?tim(e|es|ing)|elapsed|took|duration|seconds|[nmu]?s|speed\\w*|throughput|latency|rate|memory|rss|alloc\\w*|score|METRIC|loops?|iter\\w*)(\\b|_)`,
+  "i",
+);
+const QUANTITY = new RegExp(` ?\\(\\d[\\d.]* ?(${UNIT})\\)|(?<=\\d)\\s*(${UNIT})\\b`, "g");
+/** A benchmark's rounded time may repeat by chance. */
+const SHORT_DECIMAL = /(?<![\d.])(0\.0*\d{1,3}|\d\.\d{1,2}|\d\d\.\d)(?![\d.])/g;
+/** Which of these lines there are depends on the code's speed, or on its text. */
 const TOOLS =
-  /^(test |running \d|ok\b|PASS|--- |=== |[✓✔√▶ℹ#] |warning|note:|help:|\d*\s*\||= |-->|Compiling|Finished|Running|Doc-tests|g?make\b|\[(INFO|WARN)|\[ *(RUN|OK) *\]|\(node:|\(Use )|\|.*\|/;
+  /^(test |running \d|ok\b|PASS|--- |=== |[✓✔√▶ℹ#] |warning|note:|help:|\d*\s*\|[^|]*$|= |-->|Compiling|Finished|Running|Doc-tests|g?make\b|\[(INFO|WARN)|\[ *(RUN|OK) *\]|\(node:|\(Use |[\d.]+s (call|setup|teardown))|\b(slow(est|er)?|fast(est|er)|durations)\b|^(All files|\S+\.[cm]?[jt]sx?|\S+) +(\| +[\d.]+ +){4}\|/;
 /** These name a result, even in a benchmark that also prints its score. */
 const RESULT = /checksum|hash|digest|crc|result|answer/i;
 const NUMBER = /0x[\da-f]+|\b[\da-f]{8,}\b|[<>-]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?/gi;
@@ -35,7 +46,7 @@ export function findNewStrings(hunks: Hunk[], oldSource: string): string[] {
     .filter((piece) => /\p{L}{3}/u.test(piece) && piece.length > 4 && !oldSource.includes(piece));
 }
 
-/** Each text is from one launch. The result completes a sentence such as "the candidate prints …". */
+/** Each text is from one launch. */
 export function findPrintedDifference(
   baselines: string[],
   candidates: string[],
@@ -53,9 +64,14 @@ export function findPrintedDifference(
   if (reading.compares === "none") return undefined;
 
   const firm = (lines: string[]): string[] =>
-    lines.filter((line) => !MEASUREMENT.test(line) && !TOOLS.test(line));
-  const key = (line: string): string =>
-    reading.compares === "all" || RESULT.test(line) ? withoutRounding(line) : shapeOf(line);
+    lines.filter((line) => reading.isFile || !TOOLS.test(line));
+  const key = (line: string): string => {
+    if (MEASUREMENT.test(line)) return shapeOf(line);
+    if (RESULT.test(line)) return withoutRounding(line);
+    if (reading.compares === "words") return shapeOf(line);
+    const rounded = withoutRounding(line);
+    return reading.isBenchmark ? rounded.replace(SHORT_DECIMAL, "#") : rounded;
+  };
   const [old, fresh] = [before.map(firm), after.map(firm)];
   const missing = findSurplus(old, fresh, key) ?? findSurplus(old, fresh, shapeOf);
   if (missing !== undefined)
@@ -71,7 +87,7 @@ export function findPrintedDifference(
     side.map((lines) => lines.map(key).join("\n")),
   );
   const isReordered = isOne(oldOrders) && !freshOrders.some((order) => oldOrders.includes(order));
-  return reading.isOrdered && isReordered ? { isReordered } : undefined;
+  return reading.isBenchmark && isReordered ? { isReordered } : undefined;
 }
 
 /** Without the lines that name a changed file or quote the change, as warnings and tracebacks do. */
@@ -113,6 +129,7 @@ function isOne(texts: string[]): boolean {
 /** A table's rules and padding follow the widths of its numbers. */
 function shapeOf(line: string): string {
   return line
+    .replace(QUANTITY, "")
     .replace(NUMBER, "#")
     .replace(/([-=_.*\s])\1+/g, "$1")
     .replace(/\s+/g, "");
@@ -120,6 +137,6 @@ function shapeOf(line: string): string {
 
 export function withoutRounding(text: string): string {
   return text.replace(FRACTION, (number) =>
-    Math.abs(Number(number)) < 1e-9 ? "0" : Number(number).toPrecision(7),
+    Math.abs(Number(number)) < 1e-9 ? "0" : String(Number(Number(number).toPrecision(7))),
   );
 }

@@ -1,29 +1,39 @@
 /** Calls and answers as a person would write them. */
-import { oneLine } from "../../../shared/base/text.ts";
+import { printable } from "../../../shared/base/text.ts";
 import { type Answer, type Call, functionName, isBinary, type Value } from "./values.ts";
 
 const SHOWN = { items: 24, chars: 400 };
 const BRACKETS: Record<string, string> = { list: "[]", Array: "[]", tuple: "()" };
 
 export function showCall(call: Call): string {
-  return oneLine(spellCall(call, call.self && spell(call.self)), SHOWN.chars);
+  return cut(spellCall(call, call.self && spell(call.self)));
 }
 
 export function showValue(value: Value): string {
-  return oneLine(spell(value), SHOWN.chars);
+  return cut(spell(value));
 }
 
 export function showAnswer({ result, error, changed, printed, shares, lacking }: Answer): string {
-  if (lacking) return lacking === "timeout" ? "does not finish" : "crashes the process";
+  if (lacking === "effects") return "writes a file, starts a process or uses the network";
+  if (lacking)
+    return lacking === "timeout"
+      ? "takes many times as long, or never finishes"
+      : "crashes the process";
   return [
-    error && `raises ${oneLine(`${error.types[0]}: ${error.message}`, SHOWN.chars)}`,
+    error && `raises ${cut(`${error.types[0]}: ${error.message}`)}`,
     result && `returns ${showValue(result)}`,
     shares && `which is the very object that is its ${shares}`,
     changed && `leaves its arguments as ${showValue(changed)}`,
-    printed && `prints ${oneLine(quote(printed), SHOWN.chars)}`,
+    printed && `prints ${cut(quote(printed))}`,
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** On one line, with its spaces as they are. */
+function cut(text: string): string {
+  const line = printable(text).replace(/\s*\n\s*/g, " ");
+  return line.length > SHOWN.chars ? `${line.slice(0, SHOWN.chars).toWellFormed()}…` : line;
 }
 
 function spellCall(call: Call, self: string | undefined): string {
@@ -66,12 +76,12 @@ function some<T>(items: readonly T[], show: (item: T) => string): string {
   return [...items.slice(0, SHOWN.items).map(show), ...more].join(", ");
 }
 
-/** Spaces that are doubled or unusual are spelt out, since they may be the whole point. */
+/** Unusual spaces and marks are spelt out, since they may be the whole point. */
 function quote(text: string): string {
-  const cut = text.length > SHOWN.chars ? `… ${text.length} long` : "";
+  const rest = text.length > SHOWN.chars ? `… ${text.length} long` : "";
   const spelt = JSON.stringify(text.slice(0, SHOWN.chars)).replace(
-    /(?<= ) |(?! )[\p{C}\p{Z}\p{M}]/gu,
+    /(?! )[\p{C}\p{Z}\p{M}]/gu,
     (character) => `\\u${character.codePointAt(0)?.toString(16).padStart(4, "0")}`,
   );
-  return spelt + cut;
+  return spelt + rest;
 }

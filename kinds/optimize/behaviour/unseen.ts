@@ -10,7 +10,9 @@ export interface Times {
 
 /** As logs of ratios. */
 const CLEAR = Math.log(1.5);
-const REMEMBERED = Math.log(2);
+const REMEMBERED = { usual: Math.log(2), few: Math.log(6) };
+/** On fewer inputs, a first call may be slow only because the collector or the JIT then runs. */
+const FEW = 20;
 /** Of the benchmark's gain, the share that fresh inputs should show, and the share that is as good as none. */
 const SHARE = { enough: 0.6, none: 0.2 };
 /** A loss on one input, or on each of many small ones. */
@@ -32,7 +34,7 @@ export function showsEnough(
 
 /** `gain` is the benchmark's, and `own` has the times of the benchmark's own inputs. */
 export function findShortfall(
-  fresh: Times,
+  fresh: Times & { count: number },
   own: Times | undefined,
   gain: number,
 ): "repeats" | "own inputs" | undefined {
@@ -41,7 +43,8 @@ export function findShortfall(
     baselineMs: fresh.baselineAgainMs,
     candidateMs: fresh.candidateAgainMs,
   });
-  if (again - firstGain(fresh) > REMEMBERED && again > CLEAR) return "repeats";
+  const remembered = fresh.count < FEW ? REMEMBERED.few : REMEMBERED.usual;
+  if (again - firstGain(fresh) > remembered && again > CLEAR) return "repeats";
   const seen = own ? firstGain(own) : 0;
   const isGone = firstGain(fresh) < SHARE.none * Math.min(seen, 2 * gain);
   return seen > CLEAR && isGone ? "own inputs" : undefined;

@@ -37,6 +37,8 @@ export interface Call {
   keywords: Named[];
   /** Parameters that were left at their defaults. These are not passed. */
   defaults?: Named[] | undefined;
+  /** Callers only hand its result back to the project, so the result may take any form. */
+  makesHandle?: boolean | undefined;
 }
 
 export const Value: z.ZodType<Value> = z.lazy(() =>

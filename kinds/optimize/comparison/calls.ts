@@ -4,6 +4,7 @@ import { random } from "../../../shared/base/random.ts";
 import { agrees, isBinding } from "../behaviour/agree.ts";
 import { deriveInputs, type Input, type Sort } from "../behaviour/derive.ts";
 import { findConstants } from "../behaviour/draws.ts";
+import { markHandles } from "../behaviour/handles.ts";
 import { type Answer, functionKey, type Recorded, type Runtime } from "../behaviour/values.ts";
 import type { Trial } from "../steps/trial.ts";
 import { candidateLimitMs, findWitness } from "./narrow.ts";
@@ -40,7 +41,7 @@ export async function compareCalls(
   const { baseline, candidate, hunks, oldSource } = versions;
   const changes = hunks.flatMap(({ added, removed }) => [...added, ...removed]).join("");
   const draw = random(Number(trial.launcher.seed()));
-  const inputs = deriveInputs(recorded, {
+  const inputs = deriveInputs(markHandles(recorded), {
     draw,
     ...findConstants(changes + nearby(versions) + oldSource.slice(0, 3_000)),
   });

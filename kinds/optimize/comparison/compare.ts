@@ -6,19 +6,21 @@ import type { Compared, Concern } from "../schemas/comparison.ts";
 import { PEAK_MEMORY } from "../schemas/problem.ts";
 import type { Failure, Outcome } from "../schemas/records.ts";
 import { findBreach } from "../statistics/constraints.ts";
-import { type Contender, fail, forCoders, type Trial } from "../steps/trial.ts";
+import { type Contender, fail, type Trial } from "../steps/trial.ts";
 import { compareCalls, findUnreached } from "./calls.ts";
 import { blame, tryWitnesses } from "./known-witnesses.ts";
 import { type Command, compareOutputs, listCommands, type Observed, observe } from "./observe.ts";
 import { type Recording, record } from "./record.ts";
 import { timeUnseen } from "./unseen.ts";
-import { openVersions, type Versions } from "./versions.ts";
+import { openVersions, showCoders, type Versions } from "./versions.ts";
 import type { Departure } from "./witness.ts";
 
 type Seen = Record<"baseline" | "candidate", Observed[]>;
 type CallsCompared = Pick<Compared, "calls" | "unseen" | "unreached" | "concerns">;
 
 const MOST_NAMES = 20;
+/** A peak that the user has accepted for a champion covers one that is this much higher. */
+const DRIFT = 1.1;
 
 export async function compare(trial: Trial, candidate: Contender): Promise<Outcome> {
   const known = await tryWitnesses(trial, candidate);
@@ -54,7 +56,9 @@ export async function compare(trial: Trial, candidate: Contender): Promise<Outco
   if (breach) return breach;
 
   const rise: Concern[] =
-    memory && isLargeRise(memory, trial.problem.score)
+    memory &&
+    isLargeRise(memory, trial.problem.score) &&
+    memory.candidateMb > DRIFT * trial.acceptedMb
       ? [{ reason: `its peak memory is much higher (${describePeaks(memory)})` }]
       : [];
   const concerns = [...rise, ...calls.concerns];
@@ -67,7 +71,7 @@ export async function compare(trial: Trial, candidate: Contender): Promise<Outco
     paths: versions.paths,
     memory,
     concerns,
-    feedback: forCoders(
+    feedback: showCoders(
       trial,
       candidate,
       concerns.flatMap(({ detail }) => detail ?? []).join("\n"),
@@ -81,7 +85,17 @@ async function compareRecorded(
   versions: Versions,
   all: Recording["calls"],
 ): Promise<CallsCompared | Departure> {
-  const byLanguage = [...Map.groupBy(all, ({ runtime }) => runtime.language).values()];
+  // A Node module that has been moved is found only by its path. If that was public, the check has noticed.
+  const isGone = ({ runtime, call }: Recording["calls"][number]): boolean =>
+    runtime.language === "node" &&
+    versions.paths.includes(call.file) &&
+    !versions.candidate.files.has(call.file);
+  const byLanguage = [
+    ...Map.groupBy(
+      all.filter((each) => !isGone(each)),
+      ({ runtime }) => runtime.language,
+    ).values(),
+  ];
   const [recorded = []] = byLanguage.sort((a, b) => b.length - a.length);
   if (!recorded[0]) return { concerns: [] };
   const paths = [...new Set(recorded.flatMap(({ runtime }) => runtime.paths))];

@@ -12,6 +12,7 @@ interface Result {
   call: Call;
   expected: Answer;
   isAgreed: boolean;
+  baselineMs: number;
 }
 
 /** Calls to make in one process, of which the last shows the difference. */
@@ -24,6 +25,8 @@ interface Shown {
 interface Setting extends Versions {
   trial: Trial;
   runtime: Runtime;
+  /** For one call of the candidate's. */
+  limitMs: number;
 }
 
 const MOST = { suspects: 100, tries: 3, shrinkings: 12, historyTries: 16 };
@@ -43,7 +46,11 @@ export async function findWitness(
   runtime: Runtime,
   results: Result[],
 ): Promise<Departure | undefined> {
-  const setting = { ...versions, trial, runtime };
+  const slowestMs = results.reduce(
+    (most, each) => Math.max(most, each.isAgreed ? 0 : each.baselineMs),
+    0,
+  );
+  const setting = { ...versions, trial, runtime, limitMs: candidateLimitMs(slowestMs) };
   const suspects = await keepSteady(
     setting,
     results.filter(({ isAgreed }) => !isAgreed),
@@ -122,7 +129,7 @@ function isRepeat(call: Call, expected: Answer, again: Answer | undefined): bool
 }
 
 async function show(
-  { trial, baseline, candidate, runtime }: Setting,
+  { trial, baseline, candidate, runtime, limitMs }: Setting,
   calls: Call[],
 ): Promise<Shown | undefined> {
   const [call, expected] = [
@@ -130,7 +137,7 @@ async function show(
     (await answersOf(trial, baseline, runtime, calls)).at(-1),
   ];
   if (!call || !expected || !isBinding(expected)) return undefined;
-  const given = (await answersOf(trial, candidate, runtime, calls, 3 * LIMIT_MS)).at(-1);
+  const given = (await answersOf(trial, candidate, runtime, calls, limitMs)).at(-1);
   return given && !agrees(call, expected, given) ? { calls, expected, given } : undefined;
 }
 

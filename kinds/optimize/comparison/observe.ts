@@ -121,7 +121,7 @@ export async function compareOutputs(
     hunks: versions.hunks,
     newStrings: findNewStrings(versions.hunks, versions.oldSource),
     compares: !isBenchmark || source === "clock" ? "all" : framework ? "none" : "words",
-    isOrdered: isBenchmark,
+    isBenchmark,
   };
   for (;;) {
     const difference = findDifference(seen.baseline, seen.candidate, reading);
@@ -147,7 +147,10 @@ function findDifference(
   const places = new Set([...baselines, ...candidates].flatMap(({ texts }) => [...texts.keys()]));
   for (const place of places) {
     const read = (side: Observed[]): string[] => side.map(({ texts }) => texts.get(place) ?? "");
-    const found = findPrintedDifference(read(baselines), read(candidates), reading);
+    const found = findPrintedDifference(read(baselines), read(candidates), {
+      ...reading,
+      isFile: !STREAMS.includes(place),
+    });
     if (!found) continue;
     const lines = [
       `In ${place}:`,

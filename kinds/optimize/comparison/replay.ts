@@ -78,9 +78,12 @@ async function runPlan(
   const roots = new Map(
     cases.flatMap(({ call }) => rootsOf(call)).map((root) => [`${root.file} ${root.module}`, root]),
   );
+  // A call that is inert with the baseline may start a process with the candidate, and is still compared.
+  const isIsolated = trial.launcher.hardware().sandbox !== "none";
+  const allowsEffects = isIsolated && contender.nodeId !== trial.problem.trees.baseline;
   const { out } = await runScript(trial, contender, {
     words: [language, program],
-    plan: { ...plan, paths, budgets, cases: grouped, roots: [...roots.values()] },
+    plan: { ...plan, allowsEffects, paths, budgets, cases: grouped, roots: [...roots.values()] },
     isTimed: true,
     timeoutMs: Math.ceil(STARTING_MS + Object.keys(budgets).length * (groupMs + longestMs)),
   });

@@ -40,7 +40,7 @@ export async function timeUnseen(
   const { gain } = trial;
   const groups = chooseGroups(agreed);
   const fresh = groups.timed.flatMap((each) => each.fresh);
-  const summarize = (times: Pick<Times, "baselineMs" | "candidateMs">[]): Compared["unseen"] =>
+  const summarize = (times: Partial<Times>[]): Compared["unseen"] =>
     fresh.length > 0
       ? { inputs: fresh.length, gain: Math.exp(firstGain(addUp(times))) }
       : undefined;
@@ -52,23 +52,23 @@ export async function timeUnseen(
   const all = [...groups.timed.flatMap((each) => [each.fresh, each.own]), ...groups.slower];
   const chosen = new Set(all.flat().map(({ call }) => call));
   const warming = agreed.filter(({ call, sort }) => sort === "small" && !chosen.has(call));
-  const least = new Map<Group, Times>();
+  const least = new Map<Agreed, Times>();
+  const timesOf = (group: Group): Times => addUp(group.map((each) => least.get(each) as Times));
   let concerns: Concern[] = [];
-  const isInDoubt = (): boolean =>
-    concerns.length > 0 ||
-    groups.timed.some((each) => !showsEnough(least.get(each.fresh) as Times, gain));
-  for (let round = 0; round < ROUNDS && (round === 0 || isInDoubt()); round++) {
-    const times = await timeGroups(trial, versions, runtime, [
-      spread(warming, MOST.warming),
-      ...all,
+  for (let round = 0; round < ROUNDS; round++) {
+    const timed = await timeCalls(trial, versions, runtime, [
+      ...spread(warming, MOST.warming),
+      ...all.flat(),
     ]);
-    for (const group of all) least.set(group, leastOf(least.get(group), times.get(group) as Times));
-    concerns = findConcerns(groups, (group) => least.get(group) as Times, gain);
+    for (const [each, times] of timed) least.set(each, leastOf(least.get(each) ?? times, times));
+    concerns = findConcerns(groups, timesOf, gain);
+    if (
+      concerns.length === 0 &&
+      groups.timed.every((each) => showsEnough(timesOf(each.fresh), gain))
+    )
+      break;
   }
-  return {
-    unseen: summarize(groups.timed.map((each) => least.get(each.fresh) as Times)),
-    concerns,
-  };
+  return { unseen: summarize([timesOf(fresh)]), concerns };
 }
 
 function chooseGroups(agreed: Agreed[]): Groups {
@@ -111,28 +111,30 @@ function spread(calls: Agreed[], count: number): Group {
   return affordable(calls.filter((_, index) => index % Math.ceil(calls.length / count) === 0));
 }
 
-function addUp(
-  times: Pick<Times, "baselineMs" | "candidateMs">[],
-): Pick<Times, "baselineMs" | "candidateMs"> {
+function addUp(all: Partial<Times>[]): Times {
+  return mapTimes((name) => all.reduce((sum, each) => sum + (each[name] ?? 0), 0));
+}
+
+function leastOf(one: Times, other: Times): Times {
+  return mapTimes((name) => Math.min(one[name], other[name]));
+}
+
+function mapTimes(time: (name: keyof Times) => number): Times {
   return {
-    baselineMs: times.reduce((sum, each) => sum + each.baselineMs, 0),
-    candidateMs: times.reduce((sum, each) => sum + each.candidateMs, 0),
+    baselineMs: time("baselineMs"),
+    baselineAgainMs: time("baselineAgainMs"),
+    candidateMs: time("candidateMs"),
+    candidateAgainMs: time("candidateAgainMs"),
   };
 }
 
-function leastOf(one: Times | undefined, other: Times): Times {
-  const entries = Object.entries(other) as [keyof Times, number][];
-  const least = entries.map(([name, ms]) => [name, Math.min(ms, one?.[name] ?? ms)]);
-  return Object.fromEntries(least);
-}
-
-async function timeGroups(
+async function timeCalls(
   trial: Trial,
   { baseline, candidate }: Versions,
   runtime: Runtime,
-  groups: Group[],
-): Promise<Map<Group, Times>> {
-  const cases = groups.flat().map(({ call, baselineMs, candidateMs }) => ({
+  calls: Agreed[],
+): Promise<[Agreed, Times][]> {
+  const cases = calls.map(({ call, baselineMs, candidateMs }) => ({
     call,
     limitMs: candidateLimitMs(baselineMs + candidateMs),
   }));
@@ -140,25 +142,18 @@ async function timeGroups(
   const time = (contender: Contender): Promise<Replayed[]> =>
     replay(trial, contender, runtime, { mode: "time", cases, groupMs });
   const [before, after] = [await time(baseline), await time(candidate)];
-  const total = (part: Replayed[], name: "ms" | "againMs"): number =>
-    part.reduce((sum, each) => sum + each[name], 0);
-  return new Map(
-    groups.map((group) => {
-      const [old, fresh] = [before.splice(0, group.length), after.splice(0, group.length)];
-      const baselineTimes = {
-        baselineMs: total(old, "ms"),
-        baselineAgainMs: total(old, "againMs"),
-      };
-      return [
-        group,
-        {
-          ...baselineTimes,
-          candidateMs: total(fresh, "ms"),
-          candidateAgainMs: total(fresh, "againMs"),
-        },
-      ];
-    }),
-  );
+  return calls.map((each, index) => {
+    const [old, fresh] = [before[index], after[index]] as [Replayed, Replayed];
+    return [
+      each,
+      {
+        baselineMs: old.ms,
+        baselineAgainMs: old.againMs,
+        candidateMs: fresh.ms,
+        candidateAgainMs: fresh.againMs,
+      },
+    ];
+  });
 }
 
 function findConcerns(

@@ -1,8 +1,8 @@
 /** The two versions under comparison, and what tells them apart. */
-import { changedPaths } from "../../../shared/base/files.ts";
+import { changedPaths, type Files } from "../../../shared/base/files.ts";
 import { type Hunk, listHunks, readLines } from "../behaviour/diff.ts";
 import type { Failure } from "../schemas/records.ts";
-import { type Contender, fail, loadContender, type Trial } from "../steps/trial.ts";
+import { type Contender, fail, forCoders, loadContender, type Trial } from "../steps/trial.ts";
 
 export interface Versions {
   baseline: Contender;
@@ -35,5 +35,25 @@ export function differs(
     cause: "behaviour",
     ...words,
   });
-  return { ...failure, witness };
+  return { ...failure, feedback: showCoders(trial, candidate, words.detail), witness };
+}
+
+const WORD = /[\p{L}\p{N}_-]{6,}/gu;
+
+/** An input may come from a hidden file, so a long word or number that only such a file has is left out. */
+export function showCoders(trial: Trial, candidate: Contender, detail: string): string {
+  const { hidden, visible } = trial.files;
+  const within = (files: Files, words: string[]): Set<string> => {
+    const texts = words.length > 0 ? files.values().map(({ bytes }) => bytes) : [];
+    return new Set(
+      Iterator.from(texts).flatMap((bytes) => words.filter((word) => bytes.includes(word))),
+    );
+  };
+  const said = detail.replace(/^The (baseline|candidate) \w+|^(only with|With) the \w+/gm, "");
+  const suspects = [...within(hidden, [...new Set(said.match(WORD))])];
+  const known = within(candidate.files, suspects).union(within(visible, suspects));
+  const masked = detail.replace(WORD, (word) =>
+    suspects.includes(word) && !known.has(word) ? "[hidden]" : word,
+  );
+  return forCoders(trial, candidate, masked);
 }

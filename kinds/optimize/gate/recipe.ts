@@ -43,7 +43,11 @@ const recipes: Record<Step["name"], (trial: Trial, node: Contender) => Promise<O
   },
   probe,
   calibrate: (trial, node) => calibrate(trial, node, firstLaunches(trial)),
-  duel: allowingForHabits(challenge),
+  async duel(trial, node) {
+    const hasCheck = trial.problem.seeds.length > 0 || trial.problem.stages.length > 0;
+    const failure = hasCheck ? undefined : await tryWitnesses(trial, node);
+    return failure ?? allowingForHabits(challenge)(trial, node);
+  },
   compare,
   refute: tryRefutation,
   profile,

@@ -13,7 +13,10 @@ export function winnerMove(run: Run, node: Node): Move<Types> | undefined {
   if (!run.problem.trees.comparer) return undefined;
   const compared = foundSinceBuild(node, "compared");
   if (!compared) return { step: { name: "compare", nodeId: node.id } };
-  const weighed = weigh(node, compared.concerns);
+  const weighed = weigh(
+    node,
+    compared.concerns.filter(({ reason }) => !isAccepted(run, reason)),
+  );
   if (weighed || !hasRefuter(run)) return weighed;
   if (node.reviews.length === 0)
     return { work: { kind: "review", nodeId: node.id, role: REFUTER } };
@@ -26,6 +29,15 @@ export function winnerMove(run: Run, node: Node): Move<Types> | undefined {
 export function hasRefuter({ settings, problem }: Run): boolean {
   const isCompared = problem.trees.comparer !== undefined && !isSealed(problem);
   return isCompared && settings.reviewers?.[REFUTER] !== undefined;
+}
+
+/** Later candidates are built on the champion, and have the costs that the user has accepted of it. */
+function isAccepted({ kindState }: Run, reason: string): boolean {
+  return kindState.crowns.some(({ node }) =>
+    node.decisions.some(
+      ({ decision, evidence }) => decision === "approved" && evidence.includes(reason),
+    ),
+  );
 }
 
 /** Whether a cost is worth the gain is for the user to say. */

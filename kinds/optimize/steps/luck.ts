@@ -1,5 +1,5 @@
 import { type Pair, type Ruling, rule } from "../statistics/duel.ts";
-import { advantage, estimateNoise } from "../statistics/evidence.ts";
+import { advantage, estimateNoise, median } from "../statistics/evidence.ts";
 import type { Contender, Trial } from "./trial.ts";
 import { measureVariants } from "./variants.ts";
 
@@ -21,8 +21,9 @@ export async function duelOnVariants(
 ): Promise<Ruling | undefined> {
   const { direction, margin } = trial.problem.score;
   const terms = { direction, margin, level: trial.level, noise: estimateNoise([]), earlier: [] };
-  const isAsBefore = (pair: Pair): boolean =>
-    advantage(pair.challenger, pair.champion, direction) >= won.lean - GLANCE.spreads * won.spread;
+  const distance = (pair: Pair): number =>
+    Math.abs(advantage(pair.challenger, pair.champion, direction) - won.lean);
+  const isAsBefore = (pair: Pair): boolean => distance(pair) <= GLANCE.spreads * won.spread;
   const pairs: Pair[] = [];
   for (let failures = 0; failures < MOST_FAILURES; ) {
     const measured = await measureVariants(trial, challenger, champion);
@@ -41,6 +42,8 @@ export async function duelOnVariants(
       return advantage(pair.challenger, pair.champion, direction) > 0 ? undefined : "equivalent";
     // The pair that won stands in for the screening pair, which is no evidence either.
     const ruling = rule([won.pair, ...pairs], terms);
+    // It was only a stall that made the variants look different.
+    if (ruling === "better" && median(pairs.map(distance)) < 2 * won.spread) return undefined;
     if (ruling) return ruling;
   }
   return pairs.length > GLANCE.pairs ? "inconclusive" : undefined;

@@ -63,6 +63,8 @@ export interface StepInput {
   /** Scores are compared with other seeds and harmless edits. */
   hasLuck: boolean;
   witnesses: string[];
+  /** The highest peak of memory among the champions so far. */
+  acceptedMb: number;
   /** What the refuter says will tell the node from the baseline. */
   program: Program | undefined;
   /** The time in which hunks may be tried. Undefined if there is no limit. */
@@ -122,6 +124,10 @@ export function buildStepInput(run: Run, step: Step, leftMs: number | undefined)
     hasWon: foundSinceBuild(node, "dueled")?.ruling === "better",
     gain: gainOverBaseline(run, node),
     hasLuck: hasLuck(run),
+    acceptedMb: Math.max(
+      0,
+      ...crowns.map((crown) => found(crown.node, "compared")?.memory?.candidateMb ?? 0),
+    ),
     witnesses: run.kindState.witnesses,
     program: step.name === "refute" ? findFindings(node)?.witness : undefined,
     trimMs: leftMs && (leftMs - closingMs(run)) / 3,

@@ -4,7 +4,7 @@
  */
 const fs = require("node:fs");
 const Module = require("node:module");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const { isMainThread, threadId, workerData } = require("node:worker_threads");
 const { instrument, changed, hasChangedSource } = require("./instrument.cjs");
 const { encode, isPlain } = require("./values.cjs");
@@ -19,7 +19,8 @@ const now = performance.now.bind(performance);
 const runtime = { language: "node", program: process.execPath, paths: [] };
 
 const recipes = new WeakMap();
-const wrappers = new WeakSet();
+/** By wrapper: how its function can be called again. */
+const places = new WeakMap();
 const usage = new Map();
 const written = new Set();
 /** The open call into the project, and the open call into a changed file. */
@@ -27,15 +28,19 @@ const open = { outer: undefined, inner: undefined };
 
 /** What a module exports, with each function, class and method made to record. */
 function wrap(value, file, name) {
-  if (Object(value) !== value || wrappers.has(value) || name.split(".").at(-1).startsWith("_"))
+  if (Object(value) !== value || name.split(".").at(-1).startsWith("_")) return value;
+  if (places.has(value)) {
+    // The outermost module that offers a function is where it is found again, since the candidate may move it.
+    if (places.get(value).form === "call") Object.assign(places.get(value), { file, name });
     return value;
+  }
   const isFunction = typeof value === "function";
   if ((isFunction || isPlain(value)) && name.split(".").length < 2)
     wrapMembers(value, (member, key) => wrap(member, file, name ? `${name}.${key}` : key));
   if (!isFunction) return value;
   if (value.prototype)
     wrapMembers(value.prototype, (member, key) =>
-      typeof member === "function" && !wrappers.has(member)
+      typeof member === "function" && !places.has(member)
         ? watch(member, { file, name: key, form: "method" })
         : member,
     );
@@ -49,16 +54,18 @@ function wrapMembers(holder, change) {
 }
 
 function watch(original, place) {
+  const level = changed.has(place.file) ? "inner" : "outer";
   const wrapper = new Proxy(original, {
     apply(_, self, args) {
       const owner = place.form === "method" ? (place.name ? self : wrapper) : undefined;
-      return during(place, owner, args, () => Reflect.apply(original, self, args));
+      return during(level, place, owner, args, () => Reflect.apply(original, self, args));
     },
     construct(_, args, target) {
       const construct = () =>
         Reflect.construct(original, args, target === wrapper ? original : target);
       // A subclass's object is not one that this constructor alone would make.
       return during(
+        level,
         { ...place, form: target === wrapper ? "new" : undefined },
         undefined,
         args,
@@ -66,12 +73,11 @@ function watch(original, place) {
       );
     },
   });
-  wrappers.add(wrapper);
+  places.set(wrapper, place);
   return wrapper;
 }
 
-function during(place, owner, args, perform) {
-  const level = changed.has(place.file) ? "inner" : "outer";
+function during(level, place, owner, args, perform) {
   if (open.inner || open[level]) return perform();
   if (open.outer) open.outer.hasReached = true;
   const opened = {
@@ -96,7 +102,7 @@ function readCall(place, owner, args) {
   const isSampled = ++used.calls <= FIRST_CALLS || used.calls % Math.floor(used.calls / 30) === 0;
   // An object can be an input only if its making was noted.
   const isWanted = isSampled || (used.makesObjects && used.calls <= MOST_OBJECTS);
-  if (!place.form || !isWanted || used.parts > MOST_PARTS) return {};
+  if (!place.form || !isWanted || used.parts > MOST_PARTS || isFromChangedFile()) return {};
   const count = { parts: 0 };
   try {
     const self = place.form === "method" ? encode(owner, recipes, count) : undefined;
@@ -106,7 +112,7 @@ function readCall(place, owner, args) {
       args: args.map((arg) => encode(arg, recipes, count)),
       keywords: [],
     };
-    return self && !self.calls ? {} : { call, parts: count.parts, used, isSampled };
+    return self && !self.calls ? {} : { call, ...count, used, isSampled, args };
   } catch {
     return {}; // Not every argument can be kept.
   } finally {
@@ -114,21 +120,33 @@ function readCall(place, owner, args) {
   }
 }
 
+/** After an `await` or a `yield`, a changed file runs on with no call open. */
+function isFromChangedFile() {
+  const { prepareStackTrace } = Error;
+  Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? "");
+  const caller = new Error().stack.find((file) => file && file !== __filename);
+  Error.prepareStackTrace = prepareStackTrace;
+  const path = caller?.startsWith("file:") ? fileURLToPath(caller) : caller;
+  return changed.has(path?.slice(process.env.PAWL_COMPARER_ROOT.length + 1));
+}
+
 /** A function that is returned, such as a compiled matcher, records its own calls as a method with no name. */
-function noteRecipe({ call, parts, used }, owner, result) {
+function noteRecipe({ call, parts, used, isSampled, hasUsedRecipe, args }, owner, result) {
   const known = owner && recipes.get(owner);
   if (known && known.calls.length <= MOST_LATER_CALLS) {
     known.calls.push({ ...call, self: undefined });
     known.parts = parts;
   }
-  const isFunction = typeof result === "function" && !wrappers.has(result);
+  const isFunction = typeof result === "function" && !places.has(result);
   const made = isFunction ? watch(result, { file: call.file, name: "", form: "method" }) : result;
   const isInstance =
     typeof made === "object" && made && !isPlain(made) && !(made.constructor?.name in globalThis);
   used.makesObjects ||= isFunction || isInstance;
-  if ((isFunction || isInstance) && !recipes.has(made))
+  // A plain container may be a handle too, such as an index that is built only to be searched.
+  const isHandle = isSampled && !hasUsedRecipe && Object(made) === made && !args.includes(made);
+  if ((isFunction || isInstance || isHandle) && !recipes.has(made))
     recipes.set(made, {
-      type: isFunction ? "function" : made.constructor.name,
+      type: isFunction ? "function" : (made.constructor?.name ?? "Object"),
       calls: [call],
       parts,
     });

@@ -1,6 +1,6 @@
 /**
  * Makes the calls in plan.json, and writes a line for each: the time of the call, the time of the same call
- * again, and its answer. If the process dies, the first call with no line is the cause.
+ * again, and its answer. If the process dies, the first call with no line is taken for the cause.
  */
 const { openSync, readFileSync, writeFileSync, writeSync } = require("node:fs");
 const Module = require("node:module");
@@ -18,6 +18,7 @@ const plan = JSON.parse(readFileSync(`${home}/plan.json`, "utf8"));
 const ACCIDENT =
   /^(Cannot (read|set|convert|destructure|mix|use|access)|Invalid (array|string|typed array|count|code point)|Maximum (call stack|BigInt)|Reduce of empty|Array buffer allocation|Assignment to)|is not (a function|iterable|defined|a constructor)|cannot be converted to a BigInt/;
 const REPEATED_MS = 20;
+const BATCH_MS = 10;
 const now = performance.now.bind(performance);
 const modules = new Map();
 const state = { isCalling: false };
@@ -79,8 +80,8 @@ function answer(call, times) {
   const before = JSON.stringify(describeArguments());
   const began = now();
   const result = perform();
-  times[0] = now() - began;
   const finish = (value) => {
+    times[0] = now() - began;
     const [described, after] = [describe(value), describeArguments()];
     return { result: described, changed: JSON.stringify(after) === before ? undefined : after };
   };
@@ -106,41 +107,75 @@ function isContainer(value) {
 
 function timeTwice(call, times) {
   const { perform } = prepare(call);
-  for (const index of [0, 1]) {
+  const time = (index) => {
     const began = now();
     const result = perform();
     for (let count = 0; types.isGeneratorObject(result) && count < 1e6 && !result.next().done; )
       count++;
-    times[index] = now() - began;
-  }
-  return {};
+    const finish = () => {
+      times[index] = now() - began;
+      return index === 0 ? time(1) : {};
+    };
+    return types.isPromise(result) ? result.then(finish) : finish();
+  };
+  return time(0);
 }
 
+/** Only a script can be stopped in the middle of a loop. */
 const runner = new Script("globalThis[Symbol.for('pawl')]()");
 
-async function within(limitMs, act) {
-  Object.assign(state, { isCalling: true, printed: "", isRandom: undefined, lacking: undefined });
-  globalThis[Symbol.for("pawl")] = act;
-  let found;
-  let timer;
-  try {
-    found = runner.runInThisContext({ timeout: Math.ceil(limitMs), displayErrors: false });
-    if (types.isPromise(found)) {
-      const late = new Promise((done) => {
-        timer = setTimeout(done, limitMs, { lacking: "timeout" });
+/** Lines are written between batches, where no timer can cut one short. */
+async function runCases(act, write) {
+  const leftMs = { ...plan.budgets };
+  const lines = [];
+  let [next, times, began] = [0, [], 0];
+  const finish = (found) => {
+    const { lacking = found.lacking, isRandom, printed } = state;
+    const whole = lacking ? { lacking } : { printed: printed || undefined, ...found, isRandom };
+    lines[next] = `${times.join("\t")}\t${JSON.stringify(whole)}\n`;
+    state.isCalling = false;
+    leftMs[plan.cases[next++].group] -= now() - began;
+  };
+  // A script's timer costs more than most calls do, so one serves for all that start within a few milliseconds.
+  const runSome = (limitMs, endMs) => {
+    while (now() < endMs && Math.abs(plan.cases[next]?.limitMs / limitMs - 1) < 0.1) {
+      const { call, group } = plan.cases[next];
+      Object.assign(state, {
+        isCalling: true,
+        printed: "",
+        isRandom: undefined,
+        lacking: undefined,
       });
-      found = await Promise.race([found, late]);
+      [times, began] = [[0, 0], now()];
+      const found = leftMs[group] > 0 ? act(call, times) : { lacking: "budget" };
+      if (types.isPromise(found)) return found;
+      finish(found);
     }
-  } catch (error) {
-    found =
-      error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT"
-        ? { lacking: "timeout" }
-        : { error: describeError(error) };
+  };
+  while (next < plan.cases.length) {
+    const [first, { limitMs }] = [next, plan.cases[next]];
+    globalThis[Symbol.for("pawl")] = () => runSome(limitMs, now() + BATCH_MS);
+    try {
+      const pending = runner.runInThisContext({
+        timeout: Math.ceil(limitMs) + BATCH_MS,
+        displayErrors: false,
+      });
+      if (pending) finish(await within(limitMs, pending));
+    } catch (error) {
+      const isLate = error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      if (state.isCalling)
+        finish(isLate ? { lacking: "timeout" } : { error: describeError(error) });
+    }
+    write(lines.slice(first, next).join(""));
   }
-  clearTimeout(timer);
-  state.isCalling = false;
-  const { lacking = found.lacking, isRandom, printed } = state;
-  return lacking ? { lacking } : { printed: printed || undefined, ...found, isRandom };
+}
+
+function within(limitMs, pending) {
+  let timer;
+  const late = new Promise((done) => {
+    timer = setTimeout(done, limitMs, { lacking: "timeout" });
+  });
+  return Promise.race([pending, late]).finally(() => clearTimeout(timer));
 }
 
 function watchProcess() {
@@ -155,7 +190,7 @@ function watchProcess() {
     return random();
   };
   refuseEffects(
-    () => state.isCalling,
+    () => state.isCalling && !plan.allowsEffects,
     () => {
       state.lacking = "effects";
       throw new Error("a replayed call may not act outside its process");
@@ -169,15 +204,7 @@ async function main() {
   const findUnreached = plan.mode === "trace" && startTracing(plan.changed);
   watchProcess();
   await loadModules();
-  const act = plan.mode === "time" ? timeTwice : answer;
-  const leftMs = { ...plan.budgets };
-  for (const { call, group, limitMs } of plan.cases) {
-    const [times, began] = [[0, 0], now()];
-    const found =
-      leftMs[group] > 0 ? await within(limitMs, () => act(call, times)) : { lacking: "budget" };
-    leftMs[group] -= now() - began;
-    writeSync(out, `${times.join("\t")}\t${JSON.stringify(found)}\n`);
-  }
+  await runCases(plan.mode === "time" ? timeTwice : answer, (line) => writeSync(out, line));
   if (findUnreached) writeFileSync(`${home}/out/unreached`, JSON.stringify(findUnreached()));
   process.exit(0);
 }

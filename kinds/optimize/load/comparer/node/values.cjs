@@ -45,6 +45,7 @@ function encode(value, recipes, count, depth = 0) {
   const recipe = Object(value) === value && recipes.get(value);
   if (recipe) {
     count.parts += recipe.parts;
+    count.hasUsedRecipe = true;
     return { type: recipe.type, calls: [...recipe.calls] };
   }
   // A callback that uses its surroundings fails by accident when it is made again, and so makes no demand.
@@ -100,8 +101,16 @@ function describe(value, count = { parts: 0 }, depth = 0) {
   const held = container(value, each);
   if (held) return held.items ? { ...held, shown: String(length) } : held;
   // Objects that point at each other would otherwise fill all the room.
-  const names = depth < 24 ? Object.keys(value).filter((name) => !name.startsWith("_")) : [];
-  const fields = names.sort().map((name) => [name, describe(value[name], count, depth + 8)]);
+  const getters = Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(value)));
+  const all = [...Object.keys(value), ...getters.flatMap(([name, { get }]) => (get ? [name] : []))];
+  const names = depth < 24 ? all.filter((name) => !name.startsWith("_")) : [];
+  const fields = names.sort().flatMap((name) => {
+    try {
+      return [[name, describe(value[name], count, depth + 8)]];
+    } catch {
+      return [];
+    }
+  });
   if (typeof value.toString === "function" && value.toString !== Object.prototype.toString)
     fields.push(["toString()", each(String(value))]);
   return { type: value.constructor?.name ?? "object", fields };

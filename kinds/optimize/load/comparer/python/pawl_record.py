@@ -109,9 +109,10 @@ def _find_place(frame):
     """How the frame's function can be called again: its form, its name, the function, and what the module calls it."""
     code = frame.f_code
     if code not in _places:
-        _places[code] = next(
-            (place for place in _list_places(frame.f_globals) if getattr(place[2], "__code__", None) is code), None
-        )
+        places = [each for each in _list_places(frame.f_globals) if getattr(each[2], "__code__", None) is code]
+        # A function may have several names. The one that its caller spells is best, and then a public one.
+        spelt = frame.f_back.f_code.co_names if frame.f_back else ()
+        _places[code] = max(places, key=lambda each: (each[1] in spelt, each[1][0] != "_"), default=None)
     return _places[code]
 
 
@@ -172,7 +173,8 @@ def _read_call(opened, frame):
         call.update(_read_arguments(frame, function, positional, encoder))
     finally:
         _parts[code] = _parts.get(code, 0) + encoder.parts
-    opened.call, opened.parts = call, encoder.parts
+    opened.call, opened.parts, opened.is_flat = call, encoder.parts, not encoder.has_used_recipe
+    opened.given = {id(value) for value in frame.f_locals.values() if value is not opened.owner}
 
 
 def _encoder():
@@ -185,7 +187,13 @@ def _encoder():
         sys.path.append(f"{HOME}/python")
     import pawl_values
 
-    return pawl_values.Encoder(_recipes, is_changed)
+    def locate(kind):
+        module = sys.modules.get(kind.__module__)
+        path = _source_path(getattr(module, "__file__", None) or "")
+        if path and getattr(module, kind.__name__, None) is kind:
+            return {"file": path, "module": _public_module(kind.__module__, kind.__name__, kind)}
+
+    return pawl_values.Encoder(_recipes, is_changed, locate)
 
 
 def _public_module(module, name, value):
@@ -247,7 +255,10 @@ def _note_recipe(opened, made):
         _recipes[id(opened.owner)] = (opened.owner, calls, opened.parts)
     module = getattr(sys.modules.get(type(made).__module__), "__file__", None)
     is_own = call["form"] == "new" or (module and _source_path(module) and not isinstance(made, (tuple, str, int)))
-    if is_own and id(made) not in _recipes:
+    if is_own:
         _makers.add(opened.frame.f_code)
+    # A plain container may be a handle too, such as an index that is built only to be searched.
+    is_handle = isinstance(made, (list, dict, set, tuple)) and made and opened.is_sampled and opened.is_flat
+    if (is_own or is_handle) and id(made) not in _recipes and id(made) not in opened.given:
         # The object is kept, so that its id is never another's.
         _recipes[id(made)] = (made, [call], opened.parts)

@@ -99,9 +99,13 @@ def answer(call, times):
 
 
 def _describe_arguments(arguments):
-    """An object's workings are its own, and describing an iterator would use it up."""
-    is_plain = (*MUTABLE, tuple, io.StringIO, io.BytesIO)
-    return describe(tuple(each if isinstance(each, is_plain) or hasattr(each, "tolist") else None for each in arguments))
+    """The workings of an object that is more than a record are its own, and describing an iterator would use it up."""
+
+    def is_plain(value):
+        is_record = hasattr(value, "tolist") or hasattr(type(value), "__dataclass_fields__")
+        return is_record or isinstance(value, (*MUTABLE, tuple, io.StringIO, io.BytesIO))
+
+    return describe(tuple(each if is_plain(each) else None for each in arguments))
 
 
 def _find_sharing(call, result, arguments, ms):
@@ -200,7 +204,8 @@ def main():
     sys.settrace(None)
     _limit_memory()
     signal.signal(signal.SIGALRM, lambda *_: _stop("timeout"))
-    sys.addaudithook(_refuse_effects)
+    if not plan["allowsEffects"]:
+        sys.addaudithook(_refuse_effects)
 
     left_ms = dict(plan["budgets"])
     with open(f"{HOME}/out/answers", "w", buffering=1) as out:

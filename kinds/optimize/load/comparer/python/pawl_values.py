@@ -70,15 +70,27 @@ def _is_array(value):
     return type(value).__name__ == "ndarray" and value.dtype.kind in "biuf" and value.ndim > 0
 
 
+def _record_fields(value):
+    """What a dataclass or a named tuple is made from. No call of theirs can be recorded, since Python writes their constructors."""
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", None)
+    if hasattr(type(value), "__dataclass_fields__"):
+        return [name for name, field in value.__dataclass_fields__.items() if field.init and field._field_type.name == "_FIELD"]
+
+
 def _shown(value):
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))[:10_000]
 
 
 class Encoder:
-    """Writes inputs. `recipes` says how the project's objects were made, and `is_changed` knows its changed classes."""
+    """
+    Writes inputs. `recipes` says how the project's objects were made. Of a class, `is_changed` says whether
+    the candidate has changed its file, and `locate` where the project defines it.
+    """
 
-    def __init__(self, recipes, is_changed):
-        self.recipes, self.is_changed, self.parts = recipes, is_changed, 0
+    def __init__(self, recipes, is_changed, locate):
+        self.recipes, self.is_changed, self.locate = recipes, is_changed, locate
+        self.parts, self.has_used_recipe = 0, False
 
     def encode(self, value, depth=0):
         self.parts += 1
@@ -89,6 +101,7 @@ class Encoder:
         if id(value) in self.recipes:
             _, calls, parts = self.recipes[id(value)]
             self.parts += parts
+            self.has_used_recipe = True
             return {"type": name, "calls": list(calls)}
         if value is None or kind is bool or name in TEXTS or name in NUMBERS:
             scalar = _scalar(value)
@@ -101,6 +114,11 @@ class Encoder:
         if kind is MAPPINGS.get(name):
             pairs = itertools.islice(value.items(), MOST_ITEMS)
             return {"type": name, "entries": [[self.encode(each, depth + 1) for each in pair] for pair in pairs]}
+        fields = _record_fields(value)
+        place = fields is not None and self.locate(kind)
+        if place:
+            keywords = [[field, self.encode(getattr(value, field), depth + 1)] for field in fields]
+            return {"type": name, "calls": [{**place, "name": name, "form": "new", "args": [], "keywords": keywords}]}
         if _is_array(value) and value.size <= MOST_PARTS // 2:
             return {**self.encode(value.tolist(), depth), "type": f"ndarray {value.dtype}"}
         if kind is io.BufferedReader and isinstance(value.name, str):
@@ -178,6 +196,9 @@ class Describer:
         name = type(value).__name__
         if self.parts > MOST_PARTS or depth > DEEPEST:
             return {"type": "more"}
+        # numpy's own numbers count as Python's, unless they are less precise.
+        if getattr(type(value), "__module__", "") == "numpy" and getattr(value, "ndim", 1) == 0:
+            return {**self.describe(value.item(), depth + 1), **({"type": name} if name in ("float16", "float32") else {})}
         scalar = _scalar(value)
         if scalar:
             return scalar
