@@ -49,7 +49,7 @@ suite("in Python", ["python"], () => {
         recorded_inputs: 1,
         unreached_lines: { "lib.py": [3] },
       });
-      expect(json.checked.derived_inputs).toBeGreaterThan(1_000);
+      expect(json.checked.derived_inputs).toBeGreaterThan(100);
     },
   );
 

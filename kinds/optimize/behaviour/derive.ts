@@ -34,7 +34,7 @@ export interface Input {
 }
 
 /** For all the functions together. */
-const MOST = { functions: 60, recorded: 1_500, small: 6_000, medium: 400, fresh: 900, large: 60 };
+const MOST = { functions: 60, recorded: 1_500, small: 5_000, medium: 400, fresh: 900, large: 60 };
 /** Characters and items, for each sort. */
 const ROOM = 600_000;
 const SMALL = { size: 400, ms: 2 };

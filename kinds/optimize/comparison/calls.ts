@@ -19,17 +19,17 @@ export interface Agreed extends Input {
   hasReturned: boolean;
 }
 
-/** A call that the baseline has not answered by then makes no demand. */
-const LIMIT_MS: Record<Sort, number> = {
-  recorded: 10_000,
-  fresh: 10_000,
-  large: 2_000,
-  medium: 300,
-  small: 200,
-  extreme: 30,
+/** A call that the baseline has not answered within `limitMs` makes no demand. `share` is of the time for all of them. */
+const SORTS: Record<Sort, { limitMs: number; share: number }> = {
+  recorded: { limitMs: 10_000, share: 0.15 },
+  fresh: { limitMs: 10_000, share: 0.1 },
+  large: { limitMs: 1_000, share: 0.1 },
+  medium: { limitMs: 300, share: 0.15 },
+  small: { limitMs: 200, share: 0.45 },
+  extreme: { limitMs: 30, share: 0.05 },
 };
 /** The time for all of the baseline's calls follows that of its benchmark. */
-const BUDGET = { launches: 4, leastMs: 2_500, mostMs: 30_000 };
+const BUDGET = { launches: 8, leastMs: 1_200, mostMs: 30_000 };
 const TRACE_MS = 3_000;
 
 export async function compareCalls(
@@ -47,23 +47,30 @@ export async function compareCalls(
   });
   const launchMs = baseline.figures?.costMs ?? 0;
   const budgetMs = Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.launches * launchMs));
+  const functionCount = new Set(inputs.map(({ call }) => functionKey(call))).size;
   const cases = inputs.map(({ call, sort }) => ({
     call,
-    limitMs: LIMIT_MS[sort],
-    group: `${sort} ${functionKey(call)}`,
+    limitMs: SORTS[sort].limitMs,
+    group: {
+      name: `${sort} ${functionKey(call)}`,
+      ms: (SORTS[sort].share * budgetMs) / functionCount,
+    },
   }));
-  const groupMs = (2 * budgetMs) / new Set(cases.map(({ group }) => group)).size;
-  const before = await replay(trial, baseline, runtime, { mode: "answer", cases, groupMs });
+  const before = await replay(trial, baseline, runtime, { mode: "answer", cases });
 
   const asked = inputs.flatMap((input, index) => {
     const replayed = before[index] as Replayed;
     const expected: Answer = JSON.parse(replayed.text);
     return isBinding(expected) ? [{ ...input, replayed, expected }] : [];
   });
+  const group = { name: "all", ms: candidateLimitMs(budgetMs / 4) };
   const after = await replay(trial, candidate, runtime, {
     mode: "answer",
-    cases: asked.map(({ call, replayed }) => ({ call, limitMs: candidateLimitMs(replayed.ms) })),
-    groupMs: candidateLimitMs(budgetMs / 4),
+    cases: asked.map(({ call, replayed }) => ({
+      call,
+      limitMs: candidateLimitMs(replayed.ms),
+      group,
+    })),
   });
   const results = asked.map(({ replayed, expected, ...input }, index) => {
     const given = after[index] as Replayed;
@@ -111,6 +118,10 @@ export function findUnreached(
       own.flatMap(({ start, added }) => added.map((_, index) => start + index + 1)),
     ]),
   );
-  const cases = agreed.map(({ call, sort }) => ({ call, group: sort, limitMs: TRACE_MS }));
-  return trace(trial, candidate, runtime, { cases, changed, groupMs: TRACE_MS / 6 });
+  const cases = agreed.map(({ call, sort }) => ({
+    call,
+    group: { name: sort, ms: TRACE_MS / 10 },
+    limitMs: TRACE_MS,
+  }));
+  return trace(trial, candidate, runtime, { cases, changed });
 }

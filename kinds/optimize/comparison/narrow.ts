@@ -94,12 +94,8 @@ export async function answersOf(
   calls: Call[],
   limitMs = LIMIT_MS,
 ): Promise<Answer[]> {
-  const cases = calls.map((call) => ({ call, limitMs }));
-  const replayed = await replay(trial, contender, runtime, {
-    mode: "answer",
-    cases,
-    groupMs: limitMs,
-  });
+  const cases = calls.map((call) => ({ call, limitMs, group: { name: "all", ms: limitMs } }));
+  const replayed = await replay(trial, contender, runtime, { mode: "answer", cases });
   return replayed.map(readAnswer);
 }
 

@@ -8,7 +8,7 @@ import { runScript } from "./scripts.ts";
 export interface Case {
   call: Call;
   limitMs: number;
-  group?: string;
+  group: { name: string; ms: number };
 }
 
 export interface Replayed {
@@ -21,7 +21,6 @@ export interface Replayed {
 interface Plan {
   mode: "answer" | "time" | "trace";
   cases: Case[];
-  groupMs: number;
   /** For a trace: line numbers by path. */
   changed?: Record<string, number[]>;
 }
@@ -70,10 +69,10 @@ async function runPlan(
   trial: Trial,
   contender: Contender,
   { language, program, paths }: Runtime,
-  { cases, groupMs, ...plan }: Plan,
+  { cases, ...plan }: Plan,
 ): Promise<Map<string, string>> {
-  const grouped = cases.map(({ group = "", ...rest }) => ({ ...rest, group }));
-  const budgets = Object.fromEntries(grouped.map(({ group }) => [group, groupMs]));
+  const grouped = cases.map(({ group, ...rest }) => ({ ...rest, group: group.name }));
+  const budgets = Object.fromEntries(cases.map(({ group }) => [group.name, group.ms]));
   const longestMs = cases.reduce((most, { limitMs }) => Math.max(most, limitMs), 0);
   const roots = new Map(
     cases.flatMap(({ call }) => rootsOf(call)).map((root) => [`${root.file} ${root.module}`, root]),
@@ -85,7 +84,9 @@ async function runPlan(
     words: [language, program],
     plan: { ...plan, allowsEffects, paths, budgets, cases: grouped, roots: [...roots.values()] },
     isTimed: true,
-    timeoutMs: Math.ceil(STARTING_MS + Object.keys(budgets).length * (groupMs + longestMs)),
+    timeoutMs: Math.ceil(
+      STARTING_MS + Object.values(budgets).reduce((sum, ms) => sum + ms + longestMs, 0),
+    ),
   });
   return out;
 }

@@ -134,13 +134,15 @@ async function timeCalls(
   runtime: Runtime,
   calls: Agreed[],
 ): Promise<[Agreed, Times][]> {
-  const cases = calls.map(({ call, baselineMs, candidateMs }) => ({
-    call,
-    limitMs: candidateLimitMs(baselineMs + candidateMs),
-  }));
-  const groupMs = cases.reduce((most, { limitMs }) => Math.max(most, 3 * limitMs), 0);
+  const limitOf = ({ baselineMs, candidateMs }: Agreed): number =>
+    candidateLimitMs(baselineMs + candidateMs);
+  const group = {
+    name: "all",
+    ms: 3 * calls.reduce((most, each) => Math.max(most, limitOf(each)), 0),
+  };
+  const cases = calls.map((each) => ({ call: each.call, limitMs: limitOf(each), group }));
   const time = (contender: Contender): Promise<Replayed[]> =>
-    replay(trial, contender, runtime, { mode: "time", cases, groupMs });
+    replay(trial, contender, runtime, { mode: "time", cases });
   const [before, after] = [await time(baseline), await time(candidate)];
   return calls.map((each, index) => {
     const [old, fresh] = [before[index], after[index]] as [Replayed, Replayed];
@@ -167,7 +169,7 @@ function findConcerns(
   };
   const shortfalls = timed.flatMap(({ fresh, own }): Concern[] => {
     const shortfall = findShortfall(
-      timesOf(fresh),
+      { ...timesOf(fresh), count: fresh.length },
       own.length > 0 ? timesOf(own) : undefined,
       gain,
     );

@@ -210,6 +210,8 @@ def main():
     left_ms = dict(plan["budgets"])
     with open(f"{HOME}/out/answers", "w", buffering=1) as out:
         for case in plan["cases"]:
+            if tracer and not any(lines for _, lines in tracer.left.values()):
+                break
             times, began = [0, 0], perf_counter()
             has_time = left_ms[case["group"]] > 0
             found = _within(case["limitMs"], lambda: act(case["call"], times)) if has_time else {"lacking": "budget"}
