@@ -11,10 +11,15 @@ type Way = (typeof WAYS)[number];
 /** An input this much smaller than the largest is taken for a setting, such as a pattern or a format. */
 const SETTING = 4;
 
+/** An object, such as an index, is kept where there is something else to vary, since the two must go on matching. */
 export function freshCall(call: Call, way: Way, draw: Draw): Call {
-  const largest = Math.max(...inputsOf(call).map(sizeOf));
+  const plain = inputsOf(call).filter((input) => !input.calls && sizeOf(input) > 1);
+  const varied = plain.length > 0 ? plain : inputsOf(call);
+  const largest = Math.max(...varied.map(sizeOf));
   return mapInputs(call, (input) =>
-    sizeOf(input) * SETTING >= largest ? freshValue(input, way, draw) : input,
+    varied.includes(input) && sizeOf(input) * SETTING >= largest
+      ? freshValue(input, way, draw)
+      : input,
   );
 }
 

@@ -49,7 +49,8 @@ export async function timeUnseen(
   );
   if (isPlain && groups.slower.length === 0) return { unseen: summarize(fresh), concerns: [] };
 
-  const all = [...groups.timed.flatMap((each) => [each.fresh, each.own]), ...groups.slower];
+  // The new inputs come after the benchmark's own, so that a JIT is no colder for them.
+  const all = [...groups.timed.flatMap((each) => [each.own, each.fresh]), ...groups.slower];
   const chosen = new Set(all.flat().map(({ call }) => call));
   const warming = agreed.filter(({ call, sort }) => sort === "small" && !chosen.has(call));
   const least = new Map<Agreed, Times>();
