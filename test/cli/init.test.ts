@@ -31,7 +31,7 @@ const accepts = (name, value) =>
   z.fromJSONSchema(buildJsonSchema(userFiles.get(name))).safeParse(value);
 
 // The slow versions sleep, so that their gain is plain on a busy machine too.
-const PYTHON_FAST = "def total(n):\n    return max(n, 0) * (n + 1) // 2\n";
+const PYTHON_FAST = "def total(n):\n    return n * (n + 1) // 2\n";
 const RUST_FAST = "pub fn total(n: u64) -> u64 {\n    n * (n + 1) / 2\n}\n";
 
 suite("optimize", ["python", "bwrap"], () => {

@@ -30,3 +30,13 @@ test("a comment goes with the code beside it, and undoing every piece gives the 
     "# new\r\nf\r\nx = 2\r\n\xe9\r\n2\r\n3\r\n4\r\ny = 1",
   );
 });
+
+test("an import or a helper that is no longer used goes with the code that used it", () => {
+  const before = tree({
+    "a.py": "import time\n\ndef total(x):\n    time.sleep(1)\n    return x\nLIMIT = 3\n",
+  });
+  const after = tree({ "a.py": "def total(x):\n    return x\n" });
+  expect(
+    listPieces(before, after).map((piece) => piece.flatMap(({ removed }) => removed[0])),
+  ).toEqual([["import time\n", "    time.sleep(1)\n"], ["LIMIT = 3\n"]]);
+});

@@ -2,17 +2,42 @@
 import { detectEncoding, type File, type Files } from "../../../shared/base/files.ts";
 import { type Hunk, listHunks, readLines } from "./diff.ts";
 
-/** One hunk of code, with the comments and blank lines that changed beside it. */
+/** One hunk of code, with the comments that changed beside it, and the removal of what only its old code used. */
 export type Piece = Hunk[];
 
 const NEAR_LINES = 3;
+const DEFINITION =
+  /^(import|from|use|#include|(async )?def|class|function|const|let|var|static|func|fn)\b|^\w+ *=/;
 
 export function listPieces(before: Files, after: Files): Piece[] {
   const hunks = listHunks(before, after);
   const code = hunks.filter(({ added, removed }) => ![...added, ...removed].every(isRemark));
-  const ownerOf = (hunk: Hunk): Hunk =>
-    code.includes(hunk) ? hunk : (code.find((other) => isNear(hunk, other)) ?? hunk);
+  const userOf = (hunk: Hunk): Hunk | undefined => {
+    const names = findUnusedNames(hunk, after);
+    return code.find(
+      (other) =>
+        other !== hunk && other.path === hunk.path && !wordsOf(other.removed).isDisjointFrom(names),
+    );
+  };
+  const owners = new Map(code.map((hunk) => [hunk, userOf(hunk) ?? hunk]));
+  const ownerOf = (hunk: Hunk): Hunk | undefined =>
+    owners.get(owners.has(hunk) ? hunk : (code.find((other) => isNear(hunk, other)) ?? hunk)) ??
+    hunk;
   return [...Map.groupBy(hunks, ownerOf).values()];
+}
+
+/** What the hunk only stops importing or defining, and the file no longer uses. To undo it alone would leave dead code. */
+function findUnusedNames({ path, added, removed }: Hunk, after: Files): Set<string> {
+  const isRemoval = wordsOf(added).isSubsetOf(wordsOf(removed));
+  const defining = isRemoval ? removed.filter((line) => DEFINITION.test(line)) : [];
+  const names = wordsOf(
+    defining.map((line) => line.replace(/[(=].*|^\s*(def|class|function|const|import)\b/gs, "")),
+  );
+  return names.size > 0 ? names.difference(wordsOf(readLines(after, path))) : names;
+}
+
+function wordsOf(lines: string[]): Set<string> {
+  return new Set(lines.join(" ").match(/[A-Za-z_]\w*/g));
 }
 
 function isRemark(line: string): boolean {

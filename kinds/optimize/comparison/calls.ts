@@ -7,6 +7,7 @@ import { findConstants } from "../behaviour/draws.ts";
 import { markHandles } from "../behaviour/handles.ts";
 import { type Answer, functionKey, type Recorded, type Runtime } from "../behaviour/values.ts";
 import type { Trial } from "../steps/trial.ts";
+import { findNegativeCounts } from "./counts.ts";
 import { candidateLimitMs, findWitness } from "./narrow.ts";
 import { type Replayed, readAnswer, replay, trace } from "./replay.ts";
 import type { Versions } from "./versions.ts";
@@ -86,7 +87,14 @@ export async function compareCalls(
       hasReturned: !expected.error,
     };
   });
-  const departure = await findWitness(trial, versions, runtime, results);
+  const differing = results.filter(({ isAgreed }) => !isAgreed);
+  const excused = await findNegativeCounts(trial, versions, runtime, { recorded, differing });
+  const departure = await findWitness(
+    trial,
+    versions,
+    runtime,
+    results.filter((each) => !excused.has(each)),
+  );
   return departure ?? results.filter(({ isAgreed, isAnswered }) => isAgreed && isAnswered);
 }
 
