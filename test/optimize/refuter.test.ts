@@ -126,3 +126,20 @@ test.each([
     count,
   );
 });
+
+test("coders leave a tenth of the budget for it", SLOW, async () => {
+  const vendor = await startVendor(() => ({
+    calls: [call("read_file", { path: "candidate.sh" })],
+  }));
+  const config = {
+    ...vendor.config,
+    budgets: { total_usd: 0.05 },
+    policies: { max_iterations: 50 },
+  };
+  const { json } = await run(project({ problem: { compare: true }, run: config }), [], {
+    MOCK_KEY: KEY,
+  });
+
+  expect(json.stop_reason).toContain("beside $0.005");
+  expect(json.total_cost_usd).toBeLessThanOrEqual(0.045);
+});

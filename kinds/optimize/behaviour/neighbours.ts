@@ -91,13 +91,13 @@ export function extremes(value: Value): Value[] {
   return numbers.map((each) => withNumber(value, each));
 }
 
-export function mapLeaves(value: Value, change: (leaf: Value) => Value): Value {
+function mapLeaves(value: Value, change: (leaf: Value) => Value): Value {
   const isLeaf = !value.items && !value.entries && !value.calls;
   return isLeaf ? change(value) : mapParts(value, (part) => mapLeaves(part, change));
 }
 
 /** One random change, at any depth. */
-export function neighbour(value: Value, sources: Sources): Value {
+function neighbour(value: Value, sources: Sources): Value {
   const { draw } = sources;
   const { text, items, entries, calls } = value;
   const changeOne = <T>(all: T[], change: (one: T) => T): T[] => {

@@ -9,7 +9,7 @@ export function showCall(call: Call): string {
   return cut(spellCall(call, call.self && spell(call.self)));
 }
 
-export function showValue(value: Value): string {
+function showValue(value: Value): string {
   return cut(spell(value));
 }
 
