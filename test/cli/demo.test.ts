@@ -72,6 +72,7 @@ suite("the README's command", ["python"], () => {
         "launches",
         "assurance",
         "certificate",
+        "checked",
         "flaky",
         "held",
         "total_tokens",

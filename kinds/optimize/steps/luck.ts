@@ -7,6 +7,7 @@ import { measureVariants } from "./variants.ts";
 const GLANCE = { pairs: 2, spreads: 3 };
 /** So many pairs of variants with the very same scores show that it was only their size that counted. */
 const ALIKE_PAIRS = 4;
+/** After so many failures in a row, the two are taken to have no variants that run. */
 const MOST_FAILURES = 3;
 
 /**
@@ -32,6 +33,7 @@ export async function duelOnVariants(
       failures += 1;
       continue;
     }
+    failures = 0;
     const pair = { challenger: measured.challenger.score, champion: measured.champion.score };
     pairs.push(pair);
     if (won.spread > 0 && pairs.length === GLANCE.pairs && pairs.every(isAsBefore))
@@ -46,5 +48,5 @@ export async function duelOnVariants(
     if (ruling === "better" && median(pairs.map(distance)) < 2 * won.spread) return undefined;
     if (ruling) return ruling;
   }
-  return pairs.length > GLANCE.pairs ? "inconclusive" : undefined;
+  return pairs.length > GLANCE.pairs && !pairs.every(isAsBefore) ? "inconclusive" : undefined;
 }
