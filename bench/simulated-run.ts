@@ -1,5 +1,6 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
 
+import { dated } from "../shared/base/layers.ts";
 import { join } from "node:path";
 import { optimize } from "../kinds/optimize/index.ts";
 import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
@@ -141,7 +142,8 @@ export class SimulatedRun {
         };
       },
       store: () => sha256(""),
-      storeArtifact: async () => sha256(""),
+      cachedLayer: async (_, make) => dated(await make()),
+    storeArtifact: async () => sha256(""),
       seed: () => String(Math.floor(draw() * 2 ** 31)),
       nowMs: () => 0,
       hardware: () => ({ cpu: "simulated", cores: 1, memoryMb: 0, os: "", sandbox: "" }),

@@ -67,6 +67,8 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
     name: endpoint.vendor,
     address: tryAddress(endpoint, server),
   }));
+  const loader = await findKind(kinds, kind).loader();
+  const estimate = loader.estimate?.(loaded);
   return {
     json: {
       kind,
@@ -84,12 +86,13 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
       iterations: isLimited ? iterations : null,
       search: search.policy,
       director: director ? modelName(director) : null,
+      ...estimate?.json,
       max_cost_usd: toUsd(most),
       wall_seconds: budgets.wallMs ? budgets.wallMs / 1000 : null,
       notes,
     },
     lines: table([
-      ["problem", (await findKind(kinds, kind).loader()).describe(problem)],
+      ["problem", loader.describe(problem)],
       ["sandbox", sandbox ?? "none can be used"],
       ["coders", staff.join("\n")],
       ...(isSearch ? searching : reviewing),
@@ -97,6 +100,7 @@ export async function plan(file: string, { server, runsDir }: Where): Promise<Re
         ({ name, address }) => [name, `calls go to ${describeAddress(address)}`] as const,
       ),
       ["work", ends.filter(Boolean).join("; ") || "until it is done"],
+      ...(estimate?.facts ?? []),
       ["cost", `at most ${formatUsd(most)}`],
     ]),
   };

@@ -1,6 +1,6 @@
 /** `audit --recheck`: every admitted check again, with its controls. It needs no model and no key. */
 
-import { describeFault } from "../../kinds/verify/gate/gate.ts";
+import { describeFault } from "../../kinds/verify/checks/wording.ts";
 import { verify } from "../../kinds/verify/index.ts";
 import { InputError } from "../../shared/base/errors.ts";
 import { oneLine } from "../../shared/base/text.ts";

@@ -17,6 +17,7 @@ import type { EvaluatorPaths, Launch, Launched, Launcher } from "../../shared/ru
 import { place, takeTurn } from "../../shared/sandbox/cores.ts";
 import { registryAccess } from "../../shared/sandbox/registries.ts";
 import type { Sandbox, Sandboxes } from "../../shared/sandbox/sandbox.ts";
+import { cachedLayer } from "./cached-layers.ts";
 import { withoutCredentials } from "./credentials.ts";
 import type { DeviceWatch } from "./device-watch.ts";
 import { candidateListing, compilation, guardEnv, guardFiles } from "./guard/guard.ts";
@@ -61,6 +62,7 @@ export function createLauncher(
     stored,
     files: needs.files,
     storeArtifact: needs.storeArtifact,
+    cachedLayer,
     [Symbol.dispose]: () => spool?.[Symbol.dispose](),
     launch(spec) {
       const { watch } = needs;

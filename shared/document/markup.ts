@@ -1,6 +1,8 @@
-/** Blocks as HTML. With no script to typeset it, maths is shown as it was written. */
-import { type Html, html } from "../base/html.ts";
+/** Blocks as HTML. Maths becomes MathML, which needs no script. */
+import temml from "temml";
+import { Html, html } from "../base/html.ts";
 import { type Block, type Line, type Marked, tidy } from "./blocks.ts";
+import { safeMaths } from "./maths.ts";
 
 export function toHtml(blocks: Block[]): Html {
   return html`${blocks.map(renderBlock)}`;
@@ -48,5 +50,18 @@ function renderBlock(block: Block): Html {
 function renderMarked({ kind, text }: Marked): Html {
   if (kind === "strong") return html`<strong>${tidy(text)}</strong>`;
   if (kind === "emphasis") return html`<em>${tidy(text)}</em>`;
-  return html`<code>${tidy(text)}</code>`;
+  const typeset = (kind === "maths" || kind === "display") && toMathMl(text, kind === "display");
+  return typeset || html`<code>${tidy(text)}</code>`;
+}
+
+/** Temml is given only what `safeMaths` has written, which can hold no link, style or markup. */
+function toMathMl(text: string, displayMode: boolean): Html | undefined {
+  const tex = safeMaths(text);
+  try {
+    return tex
+      ? new Html(temml.renderToString(tex, { displayMode, throwOnError: true }))
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }

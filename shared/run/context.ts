@@ -44,8 +44,8 @@ export interface ToolSpec {
 
 /** A tool that submits the agent's work. Its arguments go to the gate with the agent's files. */
 export interface Form extends ToolSpec {
-  /** A tool that must have been used first. */
-  after?: string;
+  /** A reviewer must first have run a command that tries something. */
+  needsAttempt?: boolean;
   /** Edits that the agent leaves behind are submitted with this form, which takes no arguments. */
   isAutomatic?: boolean;
 }

@@ -117,6 +117,6 @@ function startRun(kinds: readonly Kind[], event: Event): RunState {
     models: startBandit(),
     rounds: startRounds(),
     untold: [],
-    kindState: kind.state.start(),
+    kindState: kind.state.start(problem),
   };
 }

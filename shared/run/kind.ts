@@ -64,13 +64,15 @@ export interface Loader<T extends Types = Types> {
   files: Record<string, UserFile>;
   /** The problem in a line, for `pawl plan`. */
   describe(problem: T["problem"]): string;
+  /** How much work the problem holds, for `pawl plan`: keys for its JSON, and the same for people. */
+  estimate?(loaded: LoadedRun<T["problem"]>): { json: Record<string, unknown>; facts: Fact[] };
   /** What a run with no iterations has shown about the user's files, for `pawl validate`. */
   validationReport(run: RunState<T>): { json: Record<string, unknown>; facts: Fact[] };
 }
 
 /** For whoever reads the ledger. It keeps `run.kindState`. */
 export interface Reducer<T extends Types = Types> {
-  start(): T["state"];
+  start(problem: T["problem"]): T["state"];
   /** The trees that the user brought. They go through the gate like any other node. */
   seeds(problem: T["problem"]): string[];
   /** Updates `run.kindState` in place, after the engine has folded the same event. */

@@ -1,6 +1,7 @@
 /** How a step runs commands. A kind says what to launch, and the evaluator does it in a sandbox. */
 
 import type { Files, Keep } from "../base/files.ts";
+import type { Layer } from "../base/layers.ts";
 import type { TreeLimit } from "../base/limits.ts";
 import type { Hardware } from "../devices/devices.ts";
 import type { BaseProblem } from "../events/problem.ts";
@@ -15,6 +16,8 @@ export interface Launcher {
   store(files: Files): string;
   /** The same for files that may be large, which are kept only while the gate lists their tree as needed. */
   storeArtifact(files: Files): Promise<string>;
+  /** What `make` gave for this key, on this machine and in any run. Never for anything that an agent has touched. */
+  cachedLayer(key: string, make: () => Promise<Files>): Promise<Layer>;
   /** A fresh secret: a random integer below 2^31. */
   seed(): string;
   nowMs(): number;

@@ -105,7 +105,7 @@ function context(run: Run, { nodeId }: Review, read: ReadBlob): Context {
     },
     scope: { include: ["."], exclude: [], ignores: [] },
     resources: { ...problem.sandbox, mounts: problem.data.filter((data) => data.isVisible) },
-    forms: [{ ...formFrom(FINDINGS, Findings), after: "run_command", endsTurn: true }],
+    forms: [{ ...formFrom(FINDINGS, Findings), needsAttempt: true, endsTurn: true }],
     toolCalls: TOOL_CALLS,
   };
 }

@@ -1,37 +1,29 @@
 /** From a claims file to a list that may go to the gate. The same rules hold for users and agents. */
-import { split } from "shlex";
-import { errorMessage } from "../../../shared/base/errors.ts";
-import {
-  confine,
-  type Files,
-  parentFolders,
-  sha256,
-  textFile,
-} from "../../../shared/base/files.ts";
-import { placeholdersIn } from "../../../shared/base/template.ts";
+import { type Files, sha256, textFile } from "../../../shared/base/files.ts";
 import { didYouMean, listed } from "../../../shared/base/text.ts";
 import type { Fault } from "../../../shared/config/schemas/explain.ts";
 import type { ClaimEntry, ClaimsFile } from "../schemas/claims-file.ts";
-import { type EvidenceType, isNumerical, settledBy } from "../schemas/evidence-types.ts";
-import type { Check, Claim, Content, List, Span } from "../schemas/records.ts";
-import { sortClaims } from "./graph.ts";
-import { findQuote, findSpans, isPicked, type Texts } from "./source-text.ts";
-
-type Complain = (key: PropertyKey[], text: string) => undefined;
+import { settledBy } from "../schemas/evidence-types.ts";
+import type { Claim, Content, Landmark, List, Span } from "../schemas/records.ts";
+import { type Complain, compileCheck } from "./compile-check.ts";
+import { sortClaims, withReferences } from "./graph.ts";
+import { findLandmarks, findQuote, findSpans, isPicked, type Texts } from "./source-text.ts";
 
 export interface Context {
   texts: Texts;
   focus: Span[];
+  outline: Landmark[];
   /** The claims that the run has already. */
   known: ReadonlyMap<string, Claim>;
+  /** Those of other lists at the gate. They may yet be rejected, so none can be needed by its id. */
+  pending?: Claim[];
 }
 
 /** Written by the gate into each node, so that its hash covers what it proposes. */
 export const SUBMISSION_FILE = "submission.json";
-const PLACEHOLDERS = ["python", "data", "evidence", "tolerance"];
 
 export function withSubmission(files: Files, content: Content, more: object = {}): Files {
-  const said = content.kind === "list" ? { list: sha256(JSON.stringify(content)) } : content;
+  const said = "claims" in content ? { list: sha256(JSON.stringify(content)) } : content;
   return new Map([...files, [SUBMISSION_FILE, textFile(JSON.stringify({ ...said, ...more }))]]);
 }
 
@@ -41,12 +33,14 @@ export function compile(file: ClaimsFile, context: Context): { list: List; fault
     (...parent: PropertyKey[]): Complain =>
     (key, text) =>
       void faults.push({ key: [...parent, ...key], text });
-  const claims = file.claims.map((entry, index) =>
-    compileClaim(entry, context, under("claims", index)),
-  );
-  checkGraph(claims, context.known, under("claims"));
+  const ids = new Set([...context.known.keys(), ...file.claims.map(({ id }) => id)]);
+  const claims = file.claims.map((entry, index) => ({
+    ...compileClaim(entry, context, under("claims", index)),
+    ...compileNeeds(entry.needs ?? [], ids, context.outline),
+  }));
+  checkGraph(claims, context, under("claims"));
   const skips = (file.skip ?? []).flatMap(({ lines, why }, index) => {
-    const spans = findSpans(lines, context.texts);
+    const spans = findSpans(lines, context.texts, context.outline);
     if (spans.length === 0)
       under("skip", index)(["lines"], "names nothing in the source. Write 10-25, or FILE:10-25.");
     return spans.map((span) => ({ ...span, why }));
@@ -54,13 +48,36 @@ export function compile(file: ClaimsFile, context: Context): { list: List; fault
   return { list: { kind: "list", claims, skips }, faults };
 }
 
-function compileClaim(entry: ClaimEntry, context: Context, complain: Complain): Claim {
+/** What is neither an id nor a place in the source stays a need, which `checkGraph` reports. */
+function compileNeeds(
+  names: string[],
+  ids: Set<string>,
+  outline: Landmark[],
+): Pick<Claim, "needs" | "references"> {
+  const placesOf = (name: string): Span[] =>
+    ids.has(name) ? [] : findLandmarks(name, outline).flatMap(({ spans }) => spans);
+  const references = names.flatMap(placesOf);
+  return {
+    needs: [...new Set(names)].filter((name) => placesOf(name).length === 0),
+    references: references.length > 0 ? references : undefined,
+  };
+}
+
+function compileClaim(
+  entry: ClaimEntry,
+  context: Context,
+  complain: Complain,
+): Omit<Claim, "needs"> {
   const { id, statement, units, regime, supersedes } = entry;
   const evidence =
     entry.evidence ??
+    (entry.formal?.units && "dimensional_consistency") ??
+    ((entry.formal ?? entry.lean) ? "exact_proof" : undefined) ??
     (entry.kind === "assumption"
       ? "unchecked_external_step"
       : complain(["evidence"], "missing. Name the type that it needs, such as exact_proof."));
+  const [checkKey, otherKey] = (["formal", "lean", "check"] as const).filter((key) => entry[key]);
+  if (otherKey) complain([otherKey], `cannot stand beside "${checkKey}". A claim has one of them.`);
   const isAssumed = evidence !== undefined && settledBy[evidence].length === 0;
   const kind = isAssumed ? "assumption" : (entry.kind ?? "claim");
   if (kind === "assumption" && !isAssumed)
@@ -68,15 +85,15 @@ function compileClaim(entry: ClaimEntry, context: Context, complain: Complain): 
       ["evidence"],
       "is for a claim with a check. Say why it is assumed, as literature_grounding does.",
     );
-  if (kind === "assumption" && entry.check)
+  if (kind === "assumption" && checkKey)
     complain(
-      ["check"],
+      [checkKey],
       `cannot settle ${evidence}, which is only ever assumed. Remove one or the other.`,
     );
-  if (kind !== "assumption" && !entry.check)
+  if (kind !== "assumption" && !checkKey)
     complain(
       ["check"],
-      "missing. Add one, or split the claim into parts that a program can check.",
+      'missing. Add one or a "formal" statement, or split the claim into parts that a program can check.',
     );
   if (kind === "claim" && !entry.quote && !supersedes)
     complain(["quote"], 'missing. Copy the words from the source, or use "kind: obligation".');
@@ -85,22 +102,18 @@ function compileClaim(entry: ClaimEntry, context: Context, complain: Complain): 
       ["regime"],
       "missing. Name the small parameter, its range and the order of the remainder.",
     );
-  if (evidence === "dimensional_consistency" && !units)
+  if (evidence === "dimensional_consistency" && !units && !entry.formal)
     complain(["units"], "missing. Give the units of each symbol.");
   const quote = entry.quote
     ? compileQuote(entry.quote, entry.line, context.texts, complain)
     : undefined;
   if (quote && kind === "claim" && !isPicked(context.focus, quote))
-    complain(["quote"], "is outside the part that the run picked. Leave it out, or assume it.");
+    complain(["quote"], "is outside the part that is to be listed. Leave it out, or assume it.");
   return {
     ...{ id, kind, statement, quote, units, regime, supersedes },
-    needs: [...new Set(entry.needs)],
     evidence: evidence ?? "conjecture",
     symbols: Object.entries(entry.symbols ?? {}),
-    check:
-      entry.check && evidence && !isAssumed
-        ? compileCheck(entry.check, evidence, (key, text) => complain(["check", ...key], text))
-        : undefined,
+    check: evidence && !isAssumed ? compileCheck(entry, evidence, complain) : undefined,
   };
 }
 
@@ -125,64 +138,7 @@ function compileQuote(
   );
 }
 
-function compileCheck(
-  entry: NonNullable<ClaimEntry["check"]>,
-  needed: EvidenceType,
-  complain: Complain,
-): Check {
-  const { gives: evidence = needed, data, positive, negatives, tolerance } = entry;
-  if (!settledBy[needed].includes(evidence))
-    complain(
-      ["gives"],
-      `${evidence} cannot settle a claim that needs ${needed}. Only ${listed(settledBy[needed])} can.`,
-    );
-  if (isNumerical(evidence) && tolerance === undefined)
-    complain(["tolerance"], `missing. A check that gives ${evidence} must state one.`);
-  if (!isNumerical(evidence) && tolerance !== undefined)
-    complain(
-      ["tolerance"],
-      `makes it numerical, and that is never ${evidence}. Remove it, or change the evidence type.`,
-    );
-  if (new Set([data, positive, ...negatives]).size < negatives.length + 2)
-    complain(
-      [],
-      "data, positive and negatives must all differ. The controls are instances whose truth is known.",
-    );
-  const specimen = Object.entries(entry.positive_evidence ?? {});
-  for (const [path] of specimen.filter(([each]) => confine(each) !== each || each === "."))
-    complain(["positive_evidence", path], "must be a plain relative path.");
-  const paths = new Set(specimen.map(([path]) => path));
-  for (const path of paths
-    .values()
-    .filter((each) => parentFolders(each).some((up) => paths.has(up))))
-    complain(["positive_evidence", path], "is inside another, which is a file. Rename one.");
-  const command = compileCommand(entry.run, complain);
-  return { command, evidence, data, positive, negatives, specimen, tolerance };
-}
-
-function compileCommand(line: string, complain: Complain): string[] {
-  let words: string[] = [];
-  try {
-    words = split(line.replaceAll("\u00a0", " "));
-  } catch (error) {
-    complain(["run"], `${errorMessage(error)}. Close the quote, or escape it.`);
-    return words;
-  }
-  if (line.includes("\0"))
-    complain(["run"], "has a NUL character, which no command can. Remove it.");
-  const names = words.flatMap(placeholdersIn);
-  const unknown = names.find((name) => !PLACEHOLDERS.includes(name));
-  if (unknown !== undefined)
-    complain(
-      ["run"],
-      `{${unknown}} is not one of {${PLACEHOLDERS.join("}, {")}}. Write {{ and }} for literal braces.`,
-    );
-  if (!names.includes("data"))
-    complain(["run"], "must be given {data}, or it cannot tell the claim from its controls.");
-  return words;
-}
-
-function checkGraph(claims: Claim[], known: Context["known"], complain: Complain): void {
+function checkGraph(claims: Claim[], { known, pending = [] }: Context, complain: Complain): void {
   const all = new Map(known);
   const seen = new Set<string>();
   for (const [index, claim] of claims.entries()) {
@@ -195,8 +151,12 @@ function checkGraph(claims: Claim[], known: Context["known"], complain: Complain
     needs.filter((need) => !all.has(need)).map((need) => ({ need, index })),
   );
   for (const { need, index } of unknown.slice(0, 20))
-    complain([index, "needs"], `there is no claim "${need}".${didYouMean(need, all.keys())}`);
-  const { tangled } = sortClaims([...all.values()]);
+    complain(
+      [index, "needs"],
+      `there is no claim "${need}", and the source has no such label.${didYouMean(need, all.keys())}`,
+    );
+  for (const claim of pending) if (!seen.has(claim.id)) all.set(claim.id, claim);
+  const { tangled } = sortClaims(withReferences([...all.values()]));
   if (unknown.length === 0 && tangled.length > 0)
     complain(
       [],

@@ -1,4 +1,5 @@
 import type { Claim } from "../schemas/records.ts";
+import { overlaps } from "./source-text.ts";
 
 /**
  * The claims, each after all that it needs and otherwise as they were given. Those that are on a
@@ -34,4 +35,17 @@ export function mapDependents(claims: Iterable<Claim>): Map<string, Claim[]> {
     }
   }
   return dependents;
+}
+
+/** Each claim also needs those that are quoted from a place that it refers to, unless it stands there too. */
+export function withReferences(claims: Claim[]): Claim[] {
+  return claims.map((claim) => {
+    const { quote, references } = claim;
+    if (!references) return claim;
+    const elsewhere = references.filter((span) => !quote || !overlaps(span, quote));
+    const ids = claims
+      .filter(({ quote: other }) => other && elsewhere.some((span) => overlaps(span, other)))
+      .map(({ id }) => id);
+    return { ...claim, needs: [...new Set([...claim.needs, ...ids])] };
+  });
 }

@@ -1,40 +1,55 @@
-/** The source as lines: where a quotation stands, which lines state something, and which were picked. */
+/** The source as lines: where a quotation stands, and what a user or an agent has named. */
 import type { Files, ReadBlob } from "../../../shared/base/files.ts";
 import { decodeText } from "../../../shared/base/text.ts";
 import { fromTree } from "../../../shared/base/trees.ts";
-import type { Claim, Problem, Skip, Span } from "../schemas/records.ts";
-import type { Coverage } from "../views/dossier.ts";
+import type { Landmark, Problem, Span } from "../schemas/records.ts";
 
 export interface Text {
   lines: string[];
-  /** The lines as one, with single spaces, and the offset at which each of them starts in that. */
-  squeezed: string;
+  /** The text as it is written, and then as it is printed, without LaTeX's comments. */
+  forms: Squeezed[];
+}
+
+/** Lines as one, with no white space, and the offset at which each of them starts in that. */
+interface Squeezed {
+  text: string;
   starts: number[];
 }
 
 export type Texts = ReadonlyMap<string, Text>;
 
-const RELATION =
-  /[=≈≃≡≠≤≥≪≫∝∼]| [<>] |\\(approx|simeq|sim|equiv|neq?|leq?|geq?|ll|gg|propto)(?![a-z])/;
-/** Comments, underlines, options and addresses, in which such a sign states nothing. */
-const MARKUP = /(?<!\\)%.*|^\s*=+\s*$|\\[a-zA-Z]+\*?\[[^\]]*\]|https?:\/\/\S+/g;
-const LEVELS = ["part", "chapter", "section", "subsection", "subsubsection"];
+const COMMENT = /(?<!\\)%.*/g;
+const CONTEXT_LINES = 10;
 
-const squeeze = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
+export const tidySpaces = (text: string): string => text.normalize().replace(/\s+/g, " ").trim();
+/** A space between two letters or digits means something. Any other is the typist's. */
+const squeeze = (text: string): string =>
+  tidySpaces(text).replace(/(?<![\p{L}\d]) | (?![\p{L}\d])/gu, "");
+
+export function isLatex(path: string): boolean {
+  return /\.(tex|ltx|latex)(\.txt)?$/i.test(path);
+}
 
 export function textsIn(files: Files, paths: string[]): Texts {
   return new Map(
     paths.map((path) => {
       const lines = decodeText(files.get(path)?.bytes).split("\n");
-      const starts: number[] = [];
-      let squeezed = "";
-      for (const line of lines.map(squeeze)) {
-        starts.push(squeezed.length);
-        if (line) squeezed += `${line} `;
-      }
-      return [path, { lines, squeezed, starts }];
+      const printed = isLatex(path) ? [lines.map((line) => line.replace(COMMENT, ""))] : [];
+      return [path, { lines, forms: [lines, ...printed].map(squeezeLines) }];
     }),
   );
+}
+
+function squeezeLines(lines: string[]): Squeezed {
+  const starts: number[] = [];
+  let [text, last] = ["", ""];
+  for (const line of lines.map(squeeze)) {
+    if (/^[\p{L}\d]/u.test(line) && /[\p{L}\d]$/u.test(last)) text += " ";
+    starts.push(text.length);
+    text += line;
+    last = line || last;
+  }
+  return { text, starts };
 }
 
 const read = new WeakMap<Problem, Texts>();
@@ -46,101 +61,82 @@ export function readTexts(problem: Problem, readBlob: ReadBlob): Texts {
   return texts;
 }
 
-/** Each place where these words stand, letter for letter. Only the spacing may differ. */
+/** Each place where these words stand, letter for letter. Only the spacing and comments may differ. */
 export function findQuote(quote: string, texts: Texts): Span[] {
   const wanted = squeeze(quote);
-  const places: Span[] = [];
-  for (const [file, { squeezed, starts }] of texts) {
-    const lineAt = (offset: number): number => starts.findLastIndex((start) => start <= offset) + 1;
-    for (
-      let at = squeezed.indexOf(wanted);
-      at >= 0 && places.length < 100;
-      at = squeezed.indexOf(wanted, at + 1)
-    )
-      places.push({ file, from: lineAt(at), to: lineAt(at + wanted.length - 1) });
-  }
+  return [...texts].flatMap(([file, { forms }]) => {
+    // Words that are printed are not also looked for in comments, where an earlier draft may have them.
+    const found = forms.toReversed().map((form) => placesOf(wanted, form));
+    return (found.find((places) => places.length > 0) ?? []).map((place) => ({ file, ...place }));
+  });
+}
+
+function placesOf(wanted: string, { text, starts }: Squeezed): Omit<Span, "file">[] {
+  const lineAt = (offset: number): number => starts.findLastIndex((start) => start <= offset) + 1;
+  const places = [];
+  for (
+    let at = text.indexOf(wanted);
+    at >= 0 && places.length < 100;
+    at = text.indexOf(wanted, at + 1)
+  )
+    places.push({ from: lineAt(at), to: lineAt(at + wanted.length - 1) });
   return places;
 }
 
-export function isPicked(focus: Span[], { file, from, to }: Span): boolean {
-  return (
-    focus.length === 0 ||
-    focus.some((span) => span.file === file && span.from <= to && from <= span.to)
-  );
+export function linesOf(texts: Texts, { file, from, to }: Span): string[] {
+  return texts.get(file)?.lines.slice(from - 1, to) ?? [];
 }
 
-/** A decomposition can leave a false claim out, so each line that states a relation is accounted for. */
-export function measureCoverage(
-  texts: Texts,
-  focus: Span[],
-  claims: Claim[],
-  skips: Skip[],
-): Coverage {
-  const quoted = linesIn(claims.flatMap(({ quote }) => quote ?? []));
-  const skipped = linesIn(skips);
-  const stating = [...texts].flatMap(([file, { lines }]) => {
-    const body = lines.findIndex((text) => text.includes("\\begin{document}"));
-    const isTex = file.includes(".tex");
-    return lines.flatMap((text, index) => {
-      const line = index + 1;
-      const words = (isTex ? text : text.replaceAll("%", "")).replace(MARKUP, "");
-      const counts =
-        index > body && RELATION.test(words) && isPicked(focus, { file, from: line, to: line });
-      return counts ? [{ file, line, text }] : [];
-    });
-  });
-  const unquoted = stating.filter(({ file, line }) => !quoted.has(`${line} ${file}`));
-  return {
-    total: stating.length,
-    quoted: stating.length - unquoted.length,
-    skips,
-    missed: unquoted.filter(({ file, line }) => !skipped.has(`${line} ${file}`)),
-  };
+/** Those of these definitions whose commands the text has. */
+export function macrosUsed(definitions: string[], text: string): string[] {
+  const COMMAND = /\\[a-zA-Z]+/g;
+  const commands = new Set(text.match(COMMAND));
+  return definitions.filter((definition) => commands.has(definition.match(COMMAND)?.[1] ?? ""));
 }
 
-function linesIn(spans: Span[]): Set<string> {
-  return new Set(
-    spans.flatMap(({ file, from, to }) =>
-      Array.from({ length: to - from + 1 }, (_, index) => `${from + index} ${file}`),
-    ),
-  );
+export function withContext({ file, from, to }: Span): Span {
+  return { file, from: Math.max(1, from - CONTEXT_LINES), to: to + CONTEXT_LINES };
 }
 
-export function listHeadings(texts: Texts): (Span & { title: string })[] {
-  return [...texts].flatMap(([file, { lines }]) => {
-    const found = lines.flatMap((text, index) => {
-      const [, hashes, marked] = /^(#{1,6}) +(.*)/.exec(text) ?? [];
-      const [, name = "", named] = /^\s*\\(\w+)\*?(?:\[.*?\])?\{(.*?)\}/.exec(text) ?? [];
-      const level = hashes?.length ?? LEVELS.indexOf(name) + 1;
-      return level > 0 ? [{ level, from: index + 1, title: squeeze(marked ?? named ?? "") }] : [];
-    });
-    return found.map(({ level, from, title }) => {
-      const next = found.find((other) => other.from > from && other.level <= level);
-      return { file, from, to: next ? next.from - 1 : lines.length, title };
-    });
-  });
+/** A key for each of its lines. */
+export function keysOf({ file, from, to }: Span): string[] {
+  return Array.from({ length: to - from + 1 }, (_, index) => `${from + index} ${file}`);
 }
 
-/** A section's title, a LaTeX label, or lines such as `10-25` or `main.tex:10-25`. */
-export function findSpans(pick: string, texts: Texts): Span[] {
-  const key = (title: string): string => title.toLowerCase().replace(/^[\d.]+ /, "");
-  const sections = listHeadings(texts).filter(({ title }) => key(title) === key(squeeze(pick)));
+export function wholeOf(texts: Texts): Span[] {
+  return [...texts].map(([file, { lines }]) => ({ file, from: 1, to: lines.length }));
+}
+
+export function overlaps(one: Span, other: Span): boolean {
+  return one.file === other.file && one.from <= other.to && other.from <= one.to;
+}
+
+export function isPicked(focus: Span[], span: Span): boolean {
+  return focus.length === 0 || focus.some((picked) => overlaps(picked, span));
+}
+
+/** Lines such as `10-25` or `main.tex:10-25`, or else what `findLandmarks` finds. */
+export function findSpans(pick: string, texts: Texts, outline: Landmark[]): Span[] {
   const [, named, from, to = from] = /^(?:(.+):)?(\d+)(?:-(\d+))?$/.exec(pick) ?? [];
-  const others = [...texts].flatMap(([file, { lines }], index): Span[] => {
-    if (from && (named ? named === file : index === 0))
-      return Number(from) > 0 && Number(from) <= Math.min(Number(to), lines.length)
-        ? [{ file, from: Number(from), to: Math.min(Number(to), lines.length) }]
-        : [];
-    const at = lines.findIndex((text) => text.includes(`\\label{${pick}}`));
-    if (at < 0) return [];
-    const isOwnEnvironment = lines[at]?.includes("\\begin{");
-    const section = listHeadings(texts).find(
-      (span) => !isOwnEnvironment && span.file === file && [at, at + 1].includes(span.from),
-    );
-    const start = lines.findLastIndex((text, line) => line <= at && text.includes("\\begin{"));
-    const environment = /\\begin(\{.*?\})/.exec(lines[start] ?? "")?.[1];
-    const end = lines.findIndex((text, line) => line >= at && text.includes(`\\end${environment}`));
-    return [section ?? { file, from: (end < 0 ? at : start) + 1, to: Math.max(at, end) + 1 }];
-  });
-  return [...sections, ...others].map(({ file, from, to }) => ({ file, from, to }));
+  const lines = wholeOf(texts)
+    .filter(({ file }, index) => from && (named ? named === file : index === 0))
+    .map(({ file, to: last }) => ({ file, from: Number(from), to: Math.min(Number(to), last) }))
+    .filter((span) => span.from > 0 && span.from <= span.to);
+  return [...findLandmarks(pick, outline).flatMap(({ spans }) => spans), ...lines];
+}
+
+/** By a LaTeX label, a section's title, or a name as it is printed, such as "Section 2.1", "Lemma 3" or "(4)". */
+export function findLandmarks(pick: string, outline: Landmark[]): Landmark[] {
+  const labelled = outline.filter(({ labels }) => labels.includes(pick));
+  if (labelled.length > 0) return labelled;
+  const typed = tidySpaces(pick).toLowerCase();
+  const withoutNumber = (title: string): string => title.replace(/^[\d.]+ /, "");
+  const printed = typed
+    .replace(/^(?:(?:eq|eqn|equation)\.? ?\(?|\()([a-z]?[\d.]+[a-z]?)\)?$/, "equation $1")
+    .replace(/^(?:§ ?|sec\.? |appendix |chapter |(?=\d+(\.\d+)+$))/, "section ");
+  return outline.filter(
+    ({ name, title }) =>
+      name?.toLowerCase() === printed ||
+      (title !== undefined && withoutNumber(title.toLowerCase()) === withoutNumber(typed)),
+  );
 }

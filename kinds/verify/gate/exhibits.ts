@@ -7,14 +7,21 @@ import { parse } from "../../../shared/config/yaml.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
-import { readTexts, type Texts } from "../claims/source-text.ts";
-import type { Claim, Span } from "../schemas/records.ts";
+import { statementModule } from "../checks/lean.ts";
+import {
+  linesOf,
+  macrosUsed,
+  readTexts,
+  type Texts,
+  wholeOf,
+  withContext,
+} from "../claims/source-text.ts";
+import type { Check, Claim, ProgramCheck, Span } from "../schemas/records.ts";
 import type { Entry, Run } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 
 export type Exhibits = NonNullable<Context["exhibits"]>;
 
-const CONTEXT_LINES = 10;
 const EXCERPT_CHARS = 4_000;
 
 /** The run's source, and those that were mirrored for these claims. */
@@ -30,58 +37,87 @@ export function sourceExhibits({ problem }: Run, entries: Entry[]): Exhibits["tr
 
 /** A claim as a claims file would have it. Workers are never shown its controls. */
 export function toClaimEntry(claim: Claim, hasControls: boolean): object {
-  const { quote, symbols, check, ...rest } = claim;
-  const controls = hasControls &&
-    check && {
-      positive: exact(check.positive),
-      negatives: check.negatives.map(exact),
-      positive_evidence: check.specimen.length > 0 ? Object.fromEntries(check.specimen) : undefined,
-    };
+  const { quote, symbols, check, references: _, ...rest } = claim;
   return {
     ...rest,
     quote: quote?.text,
     line: quote?.from,
     symbols: Object.fromEntries(symbols),
-    check: check && {
-      run: check.command
-        .map((word) => (/^[\w{}./=-]+$/.test(word) ? word : join([word])))
-        .join(" "),
-      gives: check.evidence,
-      tolerance: check.tolerance,
-      data: exact(check.data),
-      ...controls,
+    ...(check && toCheckEntry(check, hasControls)),
+  };
+}
+
+function toCheckEntry(check: Check, hasControls: boolean): object {
+  if ("command" in check) return { check: toProgramEntry(check, hasControls) };
+  if ("lean" in check) return { lean: check.lean };
+  const { claim, variables, given, definitions, units } = check.formal;
+  return {
+    formal: {
+      ...{ claim, for: toMapping(variables), given: given.length > 0 ? given : undefined },
+      ...{ where: toMapping(definitions), units: toMapping(units) },
     },
   };
+}
+
+function toProgramEntry(check: ProgramCheck, hasControls: boolean): object {
+  return {
+    run: check.command.map((word) => (/^[\w{}./=-]+$/.test(word) ? word : join([word]))).join(" "),
+    gives: check.evidence,
+    tolerance: check.tolerance,
+    data: exact(check.data),
+    ...(hasControls && {
+      positive: exact(check.positive),
+      negatives: check.negatives.map(exact),
+      positive_evidence: toMapping(check.specimen),
+    }),
+  };
+}
+
+function toMapping(pairs: [string, string][]): object | undefined {
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
+/** What an agent needs beside a check's programs, to run it for itself. */
+export function checkTexts({ check }: Claim, folder: string): Exhibits["texts"] {
+  if (!check || "formal" in check) return [];
+  return "lean" in check
+    ? [[`${folder}/Statement.lean`, statementModule(check)]]
+    : [[`${folder}/data.json`, check.data]];
 }
 
 function exact(json: string): unknown {
   return parse(json, { intAsBigInt: true });
 }
 
-function numbered(texts: Texts, { file, from, to }: Span): string {
-  const first = Math.max(1, from);
-  const lines = must(texts, file).lines.slice(first - 1, to);
-  return [`--- ${file}`, ...lines.map((line, index) => `${first + index}| ${line}`)].join("\n");
+function numbered(texts: Texts, span: Span): string {
+  const lines = linesOf(texts, span).map((line, index) => `${span.from + index}| ${line}`);
+  return [`--- ${span.file}`, ...lines].join("\n");
 }
 
-/** What the user picked, or else the whole source, with line numbers. */
-export function pickedText({ problem }: Run, read: ReadBlob): string {
+/** These lines, or with none the whole source, with line numbers. */
+export function numberedText({ problem }: Run, picked: Span[], read: ReadBlob): string {
   const texts = readTexts(problem, read);
-  const whole = [...texts].map(([file, { lines }]) => ({ file, from: 1, to: lines.length }));
-  const spans = problem.focus.length > 0 ? problem.focus : whole;
+  const spans = picked.length > 0 ? picked : wholeOf(texts);
   const places = listed(spans.map(({ file, from, to }) => `${file}:${from}-${to}`));
   const text = spans.map((span) => numbered(texts, span)).join("\n");
   return fenced(keepStart(`${places}\n${text}`, limits.contextSourceChars));
 }
 
-export function readExcerpt(
+export function describeMacros(
   { problem }: Run,
-  { quote }: Claim,
+  spans: Span[],
   read: ReadBlob,
 ): string | undefined {
+  const texts = readTexts(problem, read);
+  const used = macrosUsed(problem.macros, spans.flatMap((span) => linesOf(texts, span)).join("\n"));
+  return used.length > 0 ? fenced(keepStart(used.join("\n"), EXCERPT_CHARS)) : undefined;
+}
+
+export function readExcerpt(run: Run, { quote }: Claim, read: ReadBlob): string | undefined {
   if (!quote) return undefined;
-  const span = { ...quote, from: quote.from - CONTEXT_LINES, to: quote.to + CONTEXT_LINES };
-  return `The source around it:\n${fenced(keepStart(numbered(readTexts(problem, read), span), EXCERPT_CHARS))}`;
+  const around = numbered(readTexts(run.problem, read), withContext(quote));
+  const macros = describeMacros(run, [quote], read);
+  return `The source around it:\n${fenced(keepStart(around, EXCERPT_CHARS))}${macros ? `\nThe source's own commands in it:\n${macros}` : ""}`;
 }
 
 export function describeNeeds({ kindState }: Run, { needs }: Claim): string | undefined {

@@ -4,9 +4,12 @@ import { didYouMean, listed, plural } from "../../../shared/base/text.ts";
 import type { Override } from "../../../shared/events/events.ts";
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { Move } from "../../../shared/run/moves.ts";
+import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
-import type { Content, ControlFault, Feedback, List, Mode } from "../schemas/records.ts";
-import { type Node, nodeContent, type Run, type Types } from "../state/state.ts";
+import { describeFault, describeReading } from "../checks/wording.ts";
+import type { Claim, Feedback, List, Mode } from "../schemas/records.ts";
+import { listingOf, type Node, nodeContent, type Run, type Types } from "../state/state.ts";
+import { whyOnlyTested } from "../state/survey.ts";
 
 export const ROLES = ["refuter", "judge"] as const;
 
@@ -21,6 +24,10 @@ export function nextMove(run: Run, node: Node): Move<Types> {
       return { verdict: { kind: "mirrored" } };
     case "list":
       return gateList(run, node, content);
+    case "draft":
+      return found(node, "controlled")
+        ? { verdict: { kind: "tried" } }
+        : { step: { name: "control", nodeId: node.id } };
     case "evidence":
       return run.kindState.entries.get(content.claim)?.pending === node
         ? gateEvidence(node)
@@ -39,7 +46,7 @@ export function nextMove(run: Run, node: Node): Move<Types> {
   }
 }
 
-function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Move<Types> {
+function gateList(run: Run, node: Node, { claims }: List): Move<Types> {
   const controlled = found(node, "controlled");
   if (!controlled) return { step: { name: "control", nodeId: node.id } };
   if (controlled.faults.length > 0)
@@ -53,7 +60,7 @@ function gateList({ problem, kindState }: Run, node: Node, { claims }: List): Mo
       "operator_rejected",
       withOperatorReason("the operator rejected it", decided.reason),
     );
-  return problem.needsApproval && kindState.entries.size === 0 && !decided
+  return run.problem.needsApproval && listingOf(run, node.work) && !decided
     ? { hold: [`a list of ${plural(claims.length, "claim")}, which claims.md shows`] }
     : { verdict: { kind: "adopted" } };
 }
@@ -83,18 +90,12 @@ function reviewMove(node: Node): Move<Types> | undefined {
   return report?.ruling === "admit" ? undefined : rejected("judge_rejected", `${report?.reasons}`);
 }
 
-export function describeFault({ claim, control, reading }: ControlFault): string {
-  const did = reading.result === "error" ? reading.reason : `says "${reading.result}"`;
-  const wanted = control === "positive" ? "must hold" : "must fail";
-  return `the check of ${claim} ${wanted} on its ${control} control, but ${did}`;
-}
-
 /** Any worker can search this, so it says that a control went wrong, and not what the check printed on it. */
 export function feedback(run: Run, node: Node): Feedback {
   const reading = found(node, "tested")?.reading;
   return {
     number: node.number,
-    subject: describeSubject(run, nodeContent(run, node)),
+    subject: describeSubject(run, node),
     verdict: node.verdict,
     isHeld: run.held.has(node),
     witness: reading?.witness,
@@ -102,10 +103,34 @@ export function feedback(run: Run, node: Node): Feedback {
   };
 }
 
-function describeSubject({ problem }: Run, content: Content | undefined): Feedback["subject"] {
-  if (!content) return { kind: "source", texts: problem.texts };
+function describeSubject(run: Run, node: Node): Feedback["subject"] {
+  const content = nodeContent(run, node);
+  if (!content) return { kind: "source", texts: run.problem.texts };
+  if (content.kind === "prose") return { kind: "prose" };
   if (content.kind === "list") return { kind: "list", ids: content.claims.map(({ id }) => id) };
-  return content.kind === "prose" ? { kind: "prose" } : { kind: "claim", id: content.claim };
+  if (content.kind === "draft")
+    return { kind: "draft", findings: describeDraft(node, content.claims) };
+  if (content.kind !== "evidence") return { kind: "claim", id: content.claim, isOnlyTested: false };
+  const revision = must(run.nodes, content.revision);
+  const list = nodeContent(run, revision);
+  const claim =
+    list?.kind === "list" ? list.claims.find(({ id }) => id === content.claim) : undefined;
+  return {
+    kind: "claim",
+    id: content.claim,
+    isOnlyTested: !!claim && !!whyOnlyTested(claim, revision, node),
+  };
+}
+
+function describeDraft(node: Node, claims: Claim[]): string[] {
+  const { faults = [], readings = [] } = found(node, "controlled") ?? {};
+  const byClaim = new Map(readings);
+  return claims.flatMap(({ id, check }) => {
+    const fault = faults.find(({ claim }) => claim === id);
+    return check
+      ? `${id}: ${fault ? describeFault(fault) : describeReading(byClaim.get(id), check)}`
+      : [];
+  });
 }
 
 const OVERRIDES = ["solid", "refuted", "open"];

@@ -11,15 +11,18 @@ import { fillIn } from "../../../shared/run/forms.ts";
 import type { Reviews } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
+import { describeReading } from "../checks/wording.ts";
 import { CLAIMS_FILE } from "../schemas/claims-file.ts";
 import { type Filled, forms, namedForm } from "../schemas/forms.ts";
 import type { List } from "../schemas/records.ts";
 import { scriptCue } from "../state/jobs.ts";
-import type { Entry, Node, Run, Types } from "../state/state.ts";
+import { type Entry, listingOf, type Node, type Run, type Types } from "../state/state.ts";
 import {
+  checkTexts,
+  describeMacros,
   describeNeeds,
   type Exhibits,
-  pickedText,
+  numberedText,
   readExcerpt,
   sourceExhibits,
   toClaimEntry,
@@ -44,14 +47,15 @@ function context(run: Run, { nodeId, role }: Review, read: ReadBlob): Context {
   const node = must(run.nodes, nodeId);
   const { content, work } = node;
   const id = content && "claim" in content ? content.claim : work?.packet?.[0];
-  const entry = run.kindState.entries.get(id ?? "");
+  const listing = listingOf(run, work);
+  const entry = listing ? undefined : run.kindState.entries.get(id ?? "");
   const matter =
     content?.kind === "list"
       ? listMatter(run, node, content, entry, read)
       : evidenceMatter(run, node, must(run.kindState.entries, `${id}`), read);
   const findings = node.reviews.map(({ report }) => fenced(reportText(report))).join("\n");
   // The judge is told of earlier rejections, so that trying again is not a fresh roll of the dice.
-  const rejections = (entry ?? run.kindState).trials
+  const rejections = ((entry ?? listing)?.trials ?? [])
     .filter(({ mode }) => mode === "judge_rejected")
     .map(({ reason }) => oneLine(reason, 1_000));
   return {
@@ -76,8 +80,8 @@ function context(run: Run, { nodeId, role }: Review, read: ReadBlob): Context {
     resources: run.problem.sandbox,
     forms: [
       role === "judge"
-        ? namedForm("submit_ruling")
-        : { ...namedForm("submit_findings"), after: "run_command" },
+        ? { ...namedForm("submit_ruling"), endsTurn: true }
+        : { ...namedForm("submit_findings"), endsTurn: true, needsAttempt: true },
     ],
     cues: [scriptCue(work?.strategy ?? "", id)],
   };
@@ -96,14 +100,27 @@ function listMatter(
     ? "correct this refuted claim"
     : "replace the check of this claim";
   const witness = entry?.settlement && found(entry.settlement, "tested")?.reading.witness;
+  const spans = listingOf(run, node.work)?.spans ?? [];
+  const readings = new Map(found(node, "controlled")?.readings);
+  const findings = claims.flatMap(({ id, check }) =>
+    check ? `${id}: ${describeReading(readings.get(id), check)}` : [],
+  );
   return {
     sections: [
       entry
         ? ["Its place in the source", readExcerpt(run, entry.claim, read)]
-        : ["The text that it is to cover. Nothing outside it is owed", pickedText(run, read)],
+        : [
+            "The text that it is to cover. Nothing outside it is owed",
+            numberedText(run, spans, read),
+          ],
+      ["The source's own commands that it uses", describeMacros(run, spans, read)],
       [
-        `A list of claims, which is in ${CLAIMS_FILE}. Its checks are in checks/, and have passed their controls`,
+        `A list of claims, which is in ${CLAIMS_FILE}. Any programs are in checks/. Its checks have passed their controls`,
         fenced(keepStart(text, limits.contextSourceChars)),
+      ],
+      [
+        "What its checks give",
+        findings.length > 0 ? fenced(keepStart(findings.join("\n"), PART_CHARS)) : undefined,
       ],
       [
         `It is meant to ${purpose}`,
@@ -131,10 +148,15 @@ function evidenceMatter(run: Run, node: Node, { claim, revision }: Entry, read: 
         "Its context",
         [readExcerpt(run, claim, read), describeNeeds(run, claim)].filter(Boolean).join("\n\n"),
       ],
-      [
-        "What its check gave. The check is in checks/, with the claim's data.json",
-        fenced(stringify(reading)),
-      ],
+      claim.check && "formal" in claim.check
+        ? [
+            "What Pawl's own checker made of its formal statement",
+            fenced(describeReading(reading, claim.check)),
+          ]
+        : [
+            "What its check gave. The check is in checks/, with the claim's data",
+            fenced(stringify(reading)),
+          ],
       [
         "The derivation, which is in evidence/ with any code and plots",
         fenced(keepStart(derivation, PART_CHARS)),
@@ -144,7 +166,7 @@ function evidenceMatter(run: Run, node: Node, { claim, revision }: Entry, read: 
       ["checks", revision.id],
       ["evidence", node.id],
     ],
-    texts: [["checks/data.json", claim.check?.data ?? ""]],
+    texts: checkTexts(claim, "checks"),
   };
 }
 

@@ -6,6 +6,7 @@ import { validationReport } from "../presenter/result.ts";
 import { ClaimsFile } from "../schemas/claims-file.ts";
 import type { Problem } from "../schemas/records.ts";
 import type { Types } from "../state/state.ts";
+import { estimate } from "./estimate.ts";
 import { loadRunFile } from "./run-file.ts";
 import { VerifyFile } from "./schema.ts";
 
@@ -16,6 +17,7 @@ export const loader: Loader<Types> = {
     claims: { title: "claims.yaml", schema: ClaimsFile },
   },
   describe,
+  estimate,
   validationReport,
 };
 

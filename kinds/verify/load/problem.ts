@@ -17,15 +17,12 @@ import { hasSecretName } from "../../../shared/secrets/names.ts";
 import { acquire } from "../../../shared/sources/acquire.ts";
 import { isRemote } from "../../../shared/sources/locator.ts";
 import { compile, withSubmission } from "../claims/compile.ts";
-import {
-  findSpans,
-  listHeadings,
-  measureCoverage,
-  type Texts,
-  textsIn,
-} from "../claims/source-text.ts";
+import { measureCoverage } from "../claims/coverage.ts";
+import { findSpans, type Texts, textsIn } from "../claims/source-text.ts";
 import { ClaimsFile } from "../schemas/claims-file.ts";
-import type { List, Mirror, Problem, Span } from "../schemas/records.ts";
+import type { Landmark, List, Mirror, Problem, Span } from "../schemas/records.ts";
+import { checkerFiles } from "./checker/files.ts";
+import { readOutline, splitIntoParts } from "./outline/outline.ts";
 import type { VerifyFile } from "./schema.ts";
 
 /** Room for the longest list. */
@@ -34,7 +31,7 @@ const CLAIMS_BYTES = 16 * 2 ** 20;
 export async function freezeProblem(
   source: Source,
   file: VerifyFile,
-  name: string,
+  { name, isListedWhole }: { name: string; isListedWhole: boolean },
   options: LoadOptions,
 ): Promise<{ problem: Problem; blobs: Buffer[]; notices: string[] }> {
   const isDeferred = options.isOffline && file.source.some(isRemote);
@@ -53,18 +50,22 @@ export async function freezeProblem(
   );
   if (withheld.length > 0) source.notice([], `left out of the source: ${listed(withheld)}`);
   const texts = textsIn(files, paths);
-  const focus = isDeferred ? [] : resolveFocus(source, file.only ?? [], texts);
-  const own = claims && !isDeferred ? ownClaims(source, file, claims, texts, focus) : undefined;
-  const [tree, checks] = [toTree(files), own && toTree(own.files)];
+  const read = await readOutline(texts);
+  const { landmarks: outline, macros } = read;
+  const focus = isDeferred ? [] : resolveFocus(source, file.only ?? [], texts, outline);
+  const own =
+    claims && !isDeferred ? ownClaims(source, file, claims, { texts, focus, outline }) : undefined;
+  const [tree, checker, checks] = [toTree(files), toTree(checkerFiles()), own && toTree(own.files)];
   return {
     problem: {
-      ...{ name, mirrors, focus, texts: paths, list: own?.list, data: [] },
-      trees: { source: tree.hash, checks: checks?.hash },
+      ...{ name, mirrors, focus, outline, macros, texts: paths, list: own?.list, data: [] },
+      parts: claims || isListedWhole ? [] : splitIntoParts(read, focus),
+      trees: { source: tree.hash, checks: checks?.hash, checker: checker.hash },
       needsApproval: file.approve_claims,
       timeoutMs: Math.ceil(file.timeout_seconds * 1000),
       sandbox: readSandbox(file),
     },
-    blobs: [...tree.blobs, ...(checks?.blobs ?? [])],
+    blobs: [...tree.blobs, ...checker.blobs, ...(checks?.blobs ?? [])],
     notices: own?.notices ?? [],
   };
 }
@@ -101,15 +102,19 @@ async function mirrorAll(
   return { files, paths, mirrors, withheld };
 }
 
-function resolveFocus(source: Source, picks: string[], texts: Texts): Span[] {
+function resolveFocus(source: Source, picks: string[], texts: Texts, outline: Landmark[]): Span[] {
   return picks.flatMap((pick, index) => {
-    const spans = findSpans(pick, texts);
+    const spans = findSpans(pick, texts, outline);
     if (/^\d+$/.test(pick) && spans.length > 0)
-      source.notice(["only", index], `is taken as line ${pick}. For a section, give its title`);
+      source.notice(
+        ["only", index],
+        `is taken as line ${pick}. For a section, write "Section ${pick}"`,
+      );
     if (spans.length > 0) return spans;
-    const titles = listHeadings(texts).map(({ title }) => title);
+    const names = outline.flatMap(({ title, labels }) => [title ?? [], labels].flat());
     const fix =
-      didYouMean(pick, titles) || ` Give a section's title, a LaTeX label, or lines such as 10-25.`;
+      didYouMean(pick, names) ||
+      ` Give a section's title, a LaTeX label, an equation such as (4), or lines such as 10-25.`;
     throw source.fault(["only", index], `names nothing in the source.${fix}`);
   });
 }
@@ -123,10 +128,10 @@ function ownClaims(
   run: Source,
   file: VerifyFile,
   { source, given }: ReturnType<typeof readClaims>,
-  texts: Texts,
-  focus: Span[],
+  context: { texts: Texts; focus: Span[]; outline: Landmark[] },
 ): { list: List; files: Files; notices: string[] } {
-  const { list, faults } = compile(given, { texts, focus, known: new Map() });
+  const { list, faults } = compile(given, { ...context, known: new Map() });
+  if (list.claims.length === 0) faults.push({ key: ["claims"], text: "is empty. Add a claim." });
   for (const [index, { supersedes }] of list.claims.entries()) {
     if (supersedes)
       faults.push({
@@ -141,7 +146,7 @@ function ownClaims(
         .map(({ key, text }) => `${source.where(key)}: ${text}`)
         .join("\n"),
     );
-  const { missed } = measureCoverage(texts, focus, list.claims, list.skips);
+  const { missed } = measureCoverage(context.texts, context, list);
   const lines = listed(missed.map(({ file: name, line }) => `${name}:${line}`));
   if (lines) source.notice([], `no claim quotes these lines, which state a relation: ${lines}`);
   const folder = file.checks ? locate(run, ["checks"], file.checks) : join(source.folder, "checks");

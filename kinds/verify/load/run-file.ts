@@ -36,7 +36,16 @@ export async function loadRunFile(
     ),
   };
   const name = file.run_name ?? parse(source.path).name;
-  const { problem, blobs, notices } = await freezeProblem(source, file, name, options);
+  // A script has a cue for each part, or else one list for the whole source.
+  const isListedWhole = coders.some(
+    ({ agent }) => agent.adapter === "scripted" && agent.cues?.includes("decompose"),
+  );
+  const { problem, blobs, notices } = await freezeProblem(
+    source,
+    file,
+    { name, isListedWhole },
+    options,
+  );
   const reviewing = ROLES.map((role) => ({
     model: file.reviewers[role].model,
     key: ["reviewers", role],

@@ -28,7 +28,7 @@ export const VerifyFile = mapping({
     .pipe(z.array(z.string()).min(1).max(20))
     .describe("A file, a folder, an arXiv id, a URL or a repository; or up to 20."),
   only: optional(list(word)).describe(
-    "The part to verify: sections' titles, LaTeX labels, or lines such as 10-25.",
+    "The part to verify: sections' titles, LaTeX labels, names such as Section 2.1 or (4), or lines such as 10-25.",
   ),
   claims: optional(path).describe("Your own claims file. Without one, a coder writes it."),
   checks: optional(path).describe(
@@ -47,7 +47,7 @@ export const VerifyFile = mapping({
       .describe("The run pauses or stops after this many rounds with no progress."),
     on_stuck: choice(["stop", "pause"]).default("pause").describe("What a stuck run does."),
     max_trials: optional(count).describe(
-      "How many failed trials are allowed for each claim, and for the first list of claims. By default, 6.",
+      "How many failed trials are allowed for each claim, and for the list of each part of the source. By default, 6.",
     ),
     packet_size: optional(countUpTo(32)).describe(
       "The longest chain of claims for one iteration, at first. By default, 4.",

@@ -10,6 +10,7 @@ import {
   verbatim,
 } from "../../../shared/document/blocks.ts";
 import { lineToHtml, toHtml } from "../../../shared/document/markup.ts";
+import { programBlocks } from "../views/check.ts";
 import { commentaryBlocks } from "../views/commentary.ts";
 import { renderDerivation } from "../views/derivation.ts";
 import type { Dossier, Sheet } from "../views/dossier.ts";
@@ -29,6 +30,7 @@ const PLOT_BYTES = 8_000_000;
 const GLYPHS: Record<Tone, string> = {
   solid: "✓",
   qualified: "◐",
+  tested: "△",
   refuted: "✗",
   unsupported: "⊘",
   open: "○",
@@ -38,6 +40,7 @@ const STYLE = html`<style>
   .verify { overflow-wrap: anywhere; }
   .verify .solid { --tone: light-dark(#17702f, #5fd37c); }
   .verify .qualified { --tone: light-dark(#0b5cb8, #79b8ff); }
+  .verify .tested { --tone: light-dark(#735a00, #e3c84f); }
   .verify .refuted { --tone: light-dark(#b81d29, #ff8b85); }
   .verify .unsupported { --tone: light-dark(#964b00, #f2b04e); }
   .verify .open { --tone: light-dark(#565d66, #aab2bc); }
@@ -47,6 +50,7 @@ const STYLE = html`<style>
   .verify summary > span, .verify summary > small { display: block; }
   .verify .status { color: var(--tone); margin-left: .5rem; }
   .verify small { opacity: .8; }
+  .verify math[display] { overflow-x: auto; padding: .25rem 0; }
   .verify pre { white-space: pre-wrap; }
   .verify li p { margin: .2rem 0; }
   .verify blockquote { margin: 0; padding-left: 1rem; border-left: 2px solid #8886; }
@@ -74,7 +78,7 @@ export function renderClaims(dossier: Dossier): Html {
 <div class="verify">
 ${toHtml(summaryBlocks(dossier))}
 ${groups}
-${toHtml([...commentaryBlocks(dossier, sheets), ...sourceBlocks(dossier)])}
+${toHtml([...programBlocks(dossier), ...commentaryBlocks(dossier, sheets), ...sourceBlocks(dossier)])}
 </div>`;
 }
 

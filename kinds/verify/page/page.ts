@@ -7,10 +7,11 @@ import { table } from "../../../shared/page/table.ts";
 import type { KindPage, View } from "../../../shared/page/view.ts";
 import { badge, facts, hint, hrefTo, type Mark, type Tone } from "../../../shared/page/widgets.ts";
 import type { Answer, Section, Tile } from "../../../shared/run/view.ts";
-import { facts as factsOf } from "../presenter/result.ts";
+import { describeLimits, facts as factsOf } from "../presenter/result.ts";
 import { buildDossier } from "../presenter/sheets.ts";
 import { type Node, nodeContent, type Run, type Types } from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
+import { nameCheck } from "../views/check.ts";
 import type { Sheet } from "../views/dossier.ts";
 import { describeEvidence, spaced, statusLabel, statusTone } from "../views/progress.ts";
 import { renderClaims } from "./claims.ts";
@@ -19,6 +20,7 @@ const MOST_BOXES = 400;
 const LOOKS: Record<ReturnType<typeof statusTone>, [tone: Tone, glyph: string]> = {
   solid: ["good", "✓"],
   qualified: ["info", "◐"],
+  tested: ["warn", "△"],
   refuted: ["bad", "✗"],
   unsupported: ["warn", "⊘"],
   open: ["plain", "○"],
@@ -56,7 +58,9 @@ function answer(run: Run): Answer {
   const qualified = [...solid].filter((id) => marks.get(id)?.label !== "checked").length;
   const overridden = entries.filter(({ override }) => override).length;
   const detail = [
+    describeLimits(run),
     counts.refuted > 0 && `Refuted: ${listed(ids("refuted"), 5)}.`,
+    counts.tested > 0 && `${counts.tested} passed tests, which is no proof.`,
     qualified > 0 && `Of the solid, ${qualified} only with a qualification.`,
     counts.assumed > 0 && `${plural(counts.assumed, "assumption")} went unchecked.`,
     overridden > 0
@@ -64,7 +68,7 @@ function answer(run: Run): Answer {
       : "A claim is settled only by a check that passed its controls.",
   ];
   return {
-    headline: (["solid", "refuted", "unsupported", "open"] as const)
+    headline: (["solid", "tested", "refuted", "unsupported", "open"] as const)
       .flatMap((status) => (counts[status] > 0 ? `${counts[status]} ${status}` : []))
       .join(", "),
     detail: detail.filter(Boolean).join(" "),
@@ -111,7 +115,7 @@ function exhibit({ state }: View<Types>, node: Node): Html {
     name: "proposed claims",
     columns: ["Claim", "Statement*", "Needs", "Check"],
     rows: content.claims.map(({ id, statement, needs, check }) => ({
-      cells: [id, statement, needs.join(", "), check?.command.join(" ") ?? "none: it is assumed"],
+      cells: [id, statement, needs.join(", "), check ? nameCheck(check) : "none: it is assumed"],
     })),
     empty: "The list is empty.",
   });
@@ -132,7 +136,7 @@ interface Trial {
 
 function listTrials({ kindState }: Run): Trial[] {
   return [
-    ...kindState.trials.map((trial) => ({ ...trial, claim: "" })),
+    ...kindState.listings.flatMap(({ trials }) => trials).map((trial) => ({ ...trial, claim: "" })),
     ...[...kindState.entries].flatMap(([claim, { trials, settlement: node }]): Trial[] => {
       const reason = `the claim ${node?.verdict?.kind}`;
       const last = node ? [{ claim, node, coder: node.author?.coderId ?? "", reason }] : [];
@@ -167,7 +171,14 @@ function ledgers(run: Run, claims: Sheet[]): Html {
         const { result, witness } = each.settlement?.reading ?? {};
         const reading = [result, witness].filter(Boolean).join(": ");
         return result
-          ? [[...start(each), describeEvidence(each), each.command ?? "", reading]]
+          ? [
+              [
+                ...start(each),
+                describeEvidence(each),
+                each.check ? nameCheck(each.check) : "",
+                reading,
+              ],
+            ]
           : [];
       }),
     ),

@@ -1,4 +1,4 @@
-/** Contexts for decomposers, workers and writers. */
+/** A coder's context, and the parts of it that are a worker's or a writer's. */
 
 import type { ReadBlob } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
@@ -6,7 +6,6 @@ import {
   fenced,
   keepStart,
   listed,
-  oneLine,
   plural,
   type Section,
   sections,
@@ -16,47 +15,43 @@ import type { Iteration } from "../../../shared/events/events.ts";
 import type { Context } from "../../../shared/run/context.ts";
 import { must } from "../../../shared/run/state.ts";
 import { found } from "../../../shared/run/work.ts";
+import { PROOF_FILE } from "../checks/lean.ts";
+import { checkCommand, reads } from "../checks/program.ts";
+import { describeReading } from "../checks/wording.ts";
 import {
+  checkTexts,
   describeNeeds,
   type Exhibits,
-  pickedText,
   readExcerpt,
   sourceExhibits,
   toClaimEntry,
 } from "../gate/exhibits.ts";
-import { DECOMPOSER, WORKER, WRITER } from "../gate/prompts.ts";
+import { WORKER, WRITER } from "../gate/prompts.ts";
 import { formsByJob, PROSE_FILE } from "../gate/receive.ts";
-import { checkCommand, readsEvidence } from "../gate/steps.ts";
 import { renderNotes } from "../presenter/notes.ts";
-import { CLAIMS_FILE } from "../schemas/claims-file.ts";
 import { namedForm } from "../schemas/forms.ts";
 import { scriptCue } from "../state/jobs.ts";
-import type { Entry, Job, Run, Trial } from "../state/state.ts";
+import {
+  type Entry,
+  entriesOf,
+  firstReading,
+  type Job,
+  listingOf,
+  type Run,
+} from "../state/state.ts";
 import { surveyClaims } from "../state/survey.ts";
 import { triageClaim, trialsLeft } from "../state/triage.ts";
-
-interface Part extends Exhibits {
-  system: string;
-  editable: string[];
-  sections: Section[];
-}
-
-const SHOWN_TRIALS = 4;
-const REASON_CHARS = 1_500;
+import { failures, type JobContext } from "./job-context.ts";
+import { amendingContext, listingContext } from "./listing.ts";
 
 export function buildContext(run: Run, work: Iteration, read: ReadBlob): Context {
   const job = work.strategy as Job;
   const { marks } = surveyClaims(run.kindState);
   // An attempt that takes over from a lost one starts where that one got to.
-  const entries = (work.packet ?? [])
-    .filter((id) => job !== "work" || must(marks, id).status === "open")
-    .map((id) => must(run.kindState.entries, id));
-  const part =
-    job === "work"
-      ? working(run, entries, read)
-      : job === "write"
-        ? writing(run)
-        : listing(run, entries[0], read);
+  const entries = entriesOf(run, work).filter(
+    ({ claim }) => job !== "work" || must(marks, claim.id).status === "open",
+  );
+  const part = describeJob(run, work, entries, read);
   const notes = renderNotes(run);
   const about = `It is in source/. Its texts are:\n${fenced(listed(run.problem.texts))}`;
   return {
@@ -79,23 +74,34 @@ export function buildContext(run: Run, work: Iteration, read: ReadBlob): Context
     scope: { include: part.editable, exclude: [], ignores: [] },
     resources: run.problem.sandbox,
     forms: formsByJob[job].map(namedForm),
-    cues: work.packet ? entries.map(({ claim }) => scriptCue(job, claim.id)) : [job],
+    cues:
+      job === "work"
+        ? entries.map(({ claim }) => scriptCue(job, claim.id))
+        : [scriptCue(job, work.packet?.[0])],
   };
 }
 
-function working(run: Run, entries: Entry[], read: ReadBlob): Part {
+function describeJob(run: Run, work: Iteration, entries: Entry[], read: ReadBlob): JobContext {
+  const listing = listingOf(run, work);
+  const [entry] = entries;
+  if (listing) return listingContext(run, listing, read);
+  if (work.strategy === "write") return writing(run);
+  return entry && work.strategy !== "work"
+    ? amendingContext(run, entry, read)
+    : working(run, entries, read);
+}
+
+function working(run: Run, entries: Entry[], read: ReadBlob): JobContext {
   const roomChars = limits.contextSourceChars / entries.length;
   const shown = entries.map((entry): Section => {
     const { claim, trials, requests } = entry;
-    const { check, id } = claim;
-    const command =
-      check && checkCommand(check, { data: "data.json", evidence: `../../evidence/${id}` });
+    const { id } = claim;
     const triage = triageClaim(entry);
     const lines = [
       fenced(keepStart(stringify(toClaimEntry(claim, false)), roomChars)),
       readExcerpt(run, claim, read),
       describeNeeds(run, claim),
-      `Its check runs in checks/${id}/, and ${check && readsEvidence(check) ? "reads" : "does not read"} your evidence:\n${fenced(JSON.stringify(command))}`,
+      describeCheck(entry),
       requests.some((node) => found(node, "mirrored")) &&
         "The sources that were asked for are in references/.",
       failures(trials, `earlier/${id}/`),
@@ -124,71 +130,31 @@ function working(run: Run, entries: Entry[], read: ReadBlob): Part {
         treesOf(`settled/${id}`, must(run.kindState.entries, id).settlement?.id),
       ),
     ],
-    texts: entries.map(({ claim }) => [`checks/${claim.id}/data.json`, claim.check?.data ?? ""]),
+    texts: entries.flatMap(({ claim }) => checkTexts(claim, `checks/${claim.id}`)),
   };
 }
 
-function listing(run: Run, entry: Entry | undefined, read: ReadBlob): Part {
-  const { kindState } = run;
-  const { trials } = entry ?? kindState;
-  const earlier = entry?.revision ?? trials.findLast(({ node }) => node)?.node;
-  const claims = entry
-    ? [entry.claim]
-    : earlier?.content?.kind === "list"
-      ? earlier.content.claims
-      : [];
-  const task: Section[] = entry
-    ? [
-        [
-          "Your job",
-          `${revising(entry)} Only checks/ is submitted, so copy what you need from earlier/checks/.`,
-        ],
-        [
-          `The claim, which is in earlier/${CLAIMS_FILE} beside its check`,
-          fenced(keepStart(stringify(toClaimEntry(entry.claim, true)), limits.contextSourceChars)),
-        ],
-        ["Where it stands", readExcerpt(run, entry.claim, read)],
-        ["Ids that are taken", listed([...kindState.entries.keys()], 200)],
-      ]
-    : [
-        [
-          "Your job",
-          "List the claims of the text below. Each line there that states a relation must be quoted or skipped.",
-        ],
-        ["The text, with line numbers that are no part of it", pickedText(run, read)],
-      ];
-  return {
-    system: DECOMPOSER,
-    editable: [CLAIMS_FILE, "checks", "scratch"],
-    sections: [...task, ["Earlier trials", failures(trials, "earlier/")]],
-    trees: earlier ? [["earlier/checks", earlier.id]] : [],
-    texts: earlier
-      ? [
-          [
-            `earlier/${CLAIMS_FILE}`,
-            stringify({ claims: claims.map((claim) => toClaimEntry(claim, true)) }),
-          ],
-        ]
-      : [],
-  };
+function describeCheck(entry: Entry): string | undefined {
+  const { id, check } = entry.claim;
+  if (!check) return undefined;
+  if ("lean" in check)
+    return `Write evidence/${id}/${PROOF_FILE} too. It starts with "import Statement", which is checks/${id}/Statement.lean, and has either "theorem claim : Claim" or "theorem refutation : ¬ Claim". Lean's kernel checks it, and sorry, native_decide and new axioms are refused.`;
+  if ("formal" in check)
+    return `Pawl's own checker decides its formal statement, so you have no check to run. It said:\n${fenced(describeReading(firstReading(entry), check))}`;
+  const places = { data: "data.json", evidence: `../../evidence/${id}`, source: "../../source" };
+  return `Its check runs in checks/${id}/, and ${reads(check, "evidence") ? "reads" : "does not read"} your evidence:\n${fenced(JSON.stringify(checkCommand(check, places)))}`;
 }
 
-function revising({ claim: { id }, due, settlement }: Entry): string {
-  if (settlement)
-    return `${id} has been refuted, by this witness:\n${fenced(found(settlement, "tested")?.reading.witness ?? "")}\nIf you can see what the author meant, submit a list with one corrected claim, under a new id, with "supersedes: ${id}" and no quote. If not, reply without a tool call.`;
-  return `${id} has been sent back:\n${fenced(keepStart(due?.why ?? "", REASON_CHARS))}\nSubmit a list that holds ${id} with the same statement, quote, evidence, symbols, units and regime, and a sound check. To split it, add its parts as obligations and name them in its needs. If its check is sound as it is, reply without a tool call.`;
-}
-
-function writing({ kindState }: Run): Part {
+function writing({ kindState }: Run): JobContext {
   const { marks } = surveyClaims(kindState);
   const lines = [...kindState.entries].map(([id, { claim, settlement }]) => {
-    const { label, evidence, restsOn } = must(marks, id);
+    const { label, status, evidence, restsOn } = must(marks, id);
     const witness = settlement && found(settlement, "tested")?.reading.witness;
     const { statement, quote, supersedes } = claim;
     return JSON.stringify({
       id,
       label,
-      evidence,
+      evidence: status === "tested" ? undefined : evidence,
       statement,
       quote: quote?.text,
       witness,
@@ -208,14 +174,4 @@ function writing({ kindState }: Run): Part {
     trees: kindState.prose ? [["earlier", kindState.prose.id]] : [],
     texts: [["claims.jsonl", lines.join("\n")]],
   };
-}
-
-function failures(trials: Trial[], folder: string): string | undefined {
-  if (trials.length === 0) return undefined;
-  const lines = trials.slice(-SHOWN_TRIALS).map(({ node, mode, reason }) => {
-    const method = node?.content?.kind === "evidence" ? ` (method: ${node.content.method})` : "";
-    return oneLine(`${mode}${method}: ${reason}`, REASON_CHARS);
-  });
-  const kept = trials.some(({ node }) => node) ? ` What was last submitted is in ${folder}.` : "";
-  return `These trials failed, and it is yours to repair.${kept}\n${fenced(lines.join("\n"))}`;
 }

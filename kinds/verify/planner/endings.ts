@@ -24,8 +24,12 @@ export function conclude(run: Run): Ending | undefined {
   if (run.held.size > 0)
     return { status: "awaiting_approval", reason: "the list of claims awaits your word" };
   const { counts, frontier } = surveyClaims(kindState);
-  if (kindState.entries.size > 0 && counts.open === 0)
-    return { status: "done", reason: "every claim is settled" };
+  const unlisted = kindState.listings.filter(({ isListed }) => !isListed);
+  if (unlisted.length === 0 && counts.open === 0)
+    return {
+      status: "done",
+      reason: kindState.entries.size > 0 ? "every claim is settled" : "the source makes no claim",
+    };
   // With no iterations to run, the run is a validation.
   if (settings.policies.maxIterations === 0) return undefined;
   if (run.rounds.dry >= (settings.policies.patience ?? Number.POSITIVE_INFINITY))
@@ -41,9 +45,12 @@ export function conclude(run: Run): Ending | undefined {
   const trials = plural(settings.policies.maxTrials, "trial");
   const more = "resume with a higher policies.max_trials";
   const spent = frontier.filter((id) => trialsLeft(must(kindState.entries, id), settings) <= 0);
+  const failed = unlisted
+    .filter((each) => trialsLeft(each, settings) <= 0)
+    .map(({ title }) => title);
   const reason =
-    trialsLeft(kindState, settings) <= 0 && kindState.entries.size === 0
-      ? `no list of claims passed the gate in ${trials}. Bring your own, or ${more}`
+    failed.length > 0
+      ? `no list of claims passed the gate in ${trials}, for ${listed(failed, 3)}. Bring your own, or ${more}`
       : spent.length > 0
         ? `${listed(spent)} could not be settled in ${trials}. Read claims.md, and override or ${more}`
         : `no coder can take ${listed(frontier) || "the decomposition"}: see their scripts and strategies`;

@@ -9,14 +9,34 @@ import { surveyClaims } from "../state/survey.ts";
 import { describeAssurance } from "./sheets.ts";
 import { tally } from "./wording.ts";
 
-export function summary({ kindState }: Run): Record<string, unknown> {
+export function summary({ problem, kindState }: Run): Record<string, unknown> {
   const { assumed, ...claims } = surveyClaims(kindState).counts;
   const overridden = kindState.entries.values().filter(({ override }) => override);
   return {
+    scope: {
+      only: problem.focus.map(({ file, from, to }) => `${file}:${from}-${to}`),
+      parts: kindState.listings.length,
+      parts_listed: kindState.listings.filter(({ isListed }) => isListed).length,
+    },
     claims,
     assumptions: assumed,
     overridden: overridden.map(({ claim }) => claim.id).toArray(),
   };
+}
+
+/** Empty if the run speaks for the whole source. */
+export function describeLimits({ problem, kindState: { listings } }: Run): string {
+  const places = listed(
+    problem.focus.map(({ file, from, to }) => `${file}:${from}-${to}`),
+    4,
+  );
+  const listedCount = listings.filter(({ isListed }) => isListed).length;
+  const limits = [
+    places && `Only part of the source was picked: ${places}.`,
+    listings.length > Math.max(1, listedCount) &&
+      `Claims have been listed for ${listedCount} of its ${listings.length} parts.`,
+  ];
+  return limits.filter(Boolean).join(" ");
 }
 
 export function facts(run: Run): Fact[] {
@@ -36,11 +56,18 @@ export function facts(run: Run): Fact[] {
   const tainted = [...marks].flatMap(([id, mark]) => (mark.overriddenBeneath.length > 0 ? id : []));
   const levels = new Set(entries.filter(({ settlement }) => settlement).map(describeAssurance));
   const all: Fact[] = [
+    ["scope", describeLimits(run)],
     ["claims", tally(run)],
     ["refuted", refuted.slice(0, 12).join("\n")],
-    ...["unsupported", "conditional", "approximate", "empirical", "existence_only", "assumed"].map(
-      labelled,
-    ),
+    ...[
+      "unsupported",
+      "tested",
+      "conditional",
+      "approximate",
+      "empirical",
+      "existence_only",
+      "assumed",
+    ].map(labelled),
     ["overridden", listed(entries.flatMap(({ claim, override }) => (override ? claim.id : [])))],
     ["on an override", listed(tainted)],
     ["assurance", [...levels].join("\n")],

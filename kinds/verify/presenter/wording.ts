@@ -21,9 +21,9 @@ const modes: Record<Mode, string> = {
 };
 
 export function tally({ kindState }: Run): string {
-  const { solid, refuted, unsupported, open, assumed } = surveyClaims(kindState).counts;
+  const { solid, tested, refuted, unsupported, open, assumed } = surveyClaims(kindState).counts;
   const apart = assumed > 0 ? `, ${assumed} assumed` : "";
-  return `${solid} solid, ${refuted} refuted, ${unsupported} unsupported, ${open} open${apart}`;
+  return `${solid} solid, ${tested} tested, ${refuted} refuted, ${unsupported} unsupported, ${open} open${apart}`;
 }
 
 export function verdictLine(run: Run, node: Node): string {
@@ -33,9 +33,11 @@ export function verdictLine(run: Run, node: Node): string {
 function describeVerdict({ subject: about, verdict, isHeld }: Feedback): string {
   if (about.kind === "source") return `mirrored ${listed(about.texts, 3)}`;
   if (about.kind === "prose") return "the paper's prose is accepted";
+  if (about.kind === "draft")
+    return `a draft of ${plural(about.findings.length, "check")} was tried`;
   const subject =
     about.kind === "list"
-      ? `a list of ${plural(about.ids.length, "claim")} (${listed(about.ids, 3)})`
+      ? `a list of ${plural(about.ids.length, "claim")}${about.ids.length > 0 ? ` (${listed(about.ids, 3)})` : ""}`
       : about.id;
   switch (verdict?.kind) {
     case "rejected":
@@ -45,7 +47,7 @@ function describeVerdict({ subject: about, verdict, isHeld }: Feedback): string 
     case "mirrored":
       return `${subject}: the source is mirrored, for its next iteration`;
     case "holds":
-      return `${subject} holds`;
+      return `${subject} ${isOnlyTested(about) ? "is tested, and not proved" : "holds"}`;
     case "fails":
       return `${subject} is refuted`;
     default:
@@ -53,22 +55,31 @@ function describeVerdict({ subject: about, verdict, isHeld }: Feedback): string 
   }
 }
 
+function isOnlyTested(subject: Feedback["subject"]): boolean {
+  return subject.kind === "claim" && subject.isOnlyTested;
+}
+
 export function progress(run: Run, node: Node): string {
-  const marks: Record<string, string> = { holds: "✓", fails: "✗" };
+  const given = feedback(run, node);
+  const marks: Record<string, string> = {
+    holds: isOnlyTested(given.subject) ? "△" : "✓",
+    fails: "✗",
+  };
   const author = node.author ? `#${node.number} ${node.author.coderId}  ` : "";
-  return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${verdictLine(run, node)}`;
+  return `${marks[node.verdict?.kind ?? ""] ?? " "} ${author}${describeVerdict(given)}`;
 }
 
 export function tell(given: Feedback): string {
-  const { number, verdict, witness, output } = given;
+  const { number, subject, verdict, witness, output } = given;
   const details = [
     verdict?.kind === "rejected" && verdict.reason,
     witness && `Witness: ${witness}`,
     output,
+    subject.kind === "draft" && subject.findings.join("\n"),
   ].filter(Boolean);
   const more =
     details.length > 0
-      ? `\n${fenced(keepStart(details.join("\n"), 3 * limits.feedbackChars))}`
+      ? `\n${fenced(keepStart(details.join("\n"), 8 * limits.feedbackChars))}`
       : "";
   return `#${number}: ${describeVerdict(given)}.${more}`;
 }

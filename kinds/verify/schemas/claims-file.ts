@@ -45,7 +45,7 @@ const json = z
 
 const CheckEntry = mapping({
   run: upTo(1_000).describe(
-    "A command, with no shell. It must take {data}, and may take {python}, {tolerance} and {evidence}.",
+    "A command, with no shell. It must take {data}, and may take {python}, {tolerance}, {evidence} and {source}.",
   ),
   gives: optional(evidenceType).describe("The type that it gives, if not the one that is needed."),
   data: json.describe("The claim as printed, right or wrong, in the form that the check reads."),
@@ -59,6 +59,38 @@ const CheckEntry = mapping({
   ),
 });
 
+const SETS = [
+  "real",
+  "positive",
+  "nonnegative",
+  "integer",
+  "nonnegative integer",
+  "positive integer",
+  "complex",
+];
+const domain = word.refine(
+  (given) => SETS.includes(given) || /^-?\d{1,18}\.\.-?\d{1,18}$/.test(given),
+  `must be a range of whole numbers such as 1..40, or one of ${SETS.join(", ")}.`,
+);
+const expression = z.preprocess(
+  (given) => (["number", "bigint"].includes(typeof given) ? `${given}` : given),
+  upTo(10_000),
+);
+
+const FormalEntry = mapping({
+  claim: expression.describe("A relation, as printed, such as sum(k, (k, 1, n)) = n*(n + 1)/2."),
+  for: optional(z.record(z.string(), domain)).describe(
+    `Each variable, with a range such as 1..40 or one of these sets: ${SETS.join(", ")}.`,
+  ),
+  given: optional(list(expression)).describe("The conditions under which it is claimed."),
+  where: optional(z.record(z.string(), expression)).describe(
+    "Definitions of names, and of functions such as f(x).",
+  ),
+  units: optional(z.record(z.string(), expression)).describe(
+    "Each symbol's unit. With these, only the claim's dimensions are checked.",
+  ),
+});
+
 export const ClaimEntry = mapping({
   id: id.describe("The claim's name, made of lower-case letters, digits, - and _, such as eq-3."),
   kind: optional(choice(["claim", "assumption", "obligation"])).describe(
@@ -67,7 +99,9 @@ export const ClaimEntry = mapping({
   statement: upTo(2_000).describe("What is claimed."),
   quote: optional(upTo(2_000)).describe("The source's words, letter for letter but for spacing."),
   line: optional(count).describe("The quote's line, if its words stand twice."),
-  needs: optional(list(id)).describe("The ids that it rests on."),
+  needs: optional(list(upTo(200))).describe(
+    "The ids that it rests on, or the source's own labels for what it rests on.",
+  ),
   evidence: optional(evidenceType).describe("The type of evidence that it needs."),
   symbols: optional(z.record(z.string(), upTo(500))).describe("What each symbol means."),
   units: optional(upTo(500)).describe("Its units, which dimensional_consistency requires."),
@@ -75,7 +109,11 @@ export const ClaimEntry = mapping({
     "Where it holds, which controlled_approximation requires.",
   ),
   supersedes: optional(id).describe("The refuted claim that it corrects. Only the run sets this."),
-  check: optional(CheckEntry).describe("The program that settles it, with its controls."),
+  formal: optional(FormalEntry).describe("A formal statement, which Pawl's own checker decides."),
+  lean: optional(upTo(10_000)).describe(
+    "A proposition in Lean 4, for which a coder gives a proof.",
+  ),
+  check: optional(CheckEntry).describe("A program that decides it, with its controls."),
 });
 export type ClaimEntry = z.infer<typeof ClaimEntry>;
 
@@ -87,11 +125,10 @@ const SkipEntry = mapping({
 export const ClaimsFile = mapping({
   claims: z
     .array(ClaimEntry)
-    .min(1)
     .max(MOST_CLAIMS)
     .describe("What the source claims, assumes and needs."),
   skip: optional(z.array(SkipEntry)).describe(
-    "Lines that state a relation, and that no claim quotes.",
+    "Lines that state a relation or a theorem, and that no claim quotes.",
   ),
 });
 export type ClaimsFile = z.infer<typeof ClaimsFile>;

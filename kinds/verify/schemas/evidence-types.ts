@@ -20,6 +20,7 @@ export type EvidenceType = z.infer<typeof EvidenceType>;
 /** Chandra's statuses for a result. */
 export type ResultStatus =
   | "checked"
+  | "tested"
   | "conditional"
   | "approximate"
   | "empirical"

@@ -10,6 +10,11 @@ export const forms = {
   submit_claims: z
     .strictObject({})
     .describe("Submit claims.yaml and the files under checks/, and wait for the gate's verdict."),
+  try_claims: z
+    .strictObject({})
+    .describe(
+      "Run the checks in claims.yaml as the gate would, and see what each gives. Nothing is submitted or reviewed.",
+    ),
   submit_evidence: z
     .strictObject({
       claim,

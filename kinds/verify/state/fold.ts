@@ -4,11 +4,15 @@ import type { Event, Iteration, Override } from "../../../shared/events/events.t
 import type { Subject } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import { type Attempt, attemptIteration, found } from "../../../shared/run/work.ts";
-import { sortClaims } from "../claims/graph.ts";
-import type { List } from "../schemas/records.ts";
+import { sortClaims, withReferences } from "../claims/graph.ts";
+import { isPicked } from "../claims/source-text.ts";
+import type { List, Problem } from "../schemas/records.ts";
 import {
+  entriesOf,
   isFalseStart,
   type Job,
+  type Listing,
+  listingOf,
   type Node,
   newEntry,
   nodeContent,
@@ -18,12 +22,12 @@ import {
 } from "./state.ts";
 import { closeWave, endPacket, startWaves } from "./waves.ts";
 
-export function startState(): VerifyState {
+export function startState(problem: Problem): VerifyState {
   return {
     entries: new Map(),
     skips: [],
-    list: undefined,
-    trials: [],
+    listings: startListings(problem),
+    amendment: undefined,
     gains: new Set(),
     version: 0,
     prose: undefined,
@@ -48,6 +52,15 @@ export function foldState(run: Run, event: Event, { attempt }: Subject<Types>): 
   }
 }
 
+function startListings({ parts, focus }: Problem): Listing[] {
+  return (parts.length > 0 ? parts : [{ title: "the source", spans: focus }]).map(
+    (part, index) => ({
+      ...part,
+      ...{ number: index + 1, pending: undefined, trials: [], isListed: false },
+    }),
+  );
+}
+
 /** A writer knows the claims as its context has them, whatever is settled while it writes. */
 function begin({ kindState }: Run, attempt: Attempt): void {
   if (attemptIteration(attempt)?.strategy === "write") kindState.draftVersion = kindState.version;
@@ -55,10 +68,16 @@ function begin({ kindState }: Run, attempt: Attempt): void {
 
 function propose(run: Run, node: Node): void {
   const content = nodeContent(run, node);
-  if (node.work)
+  if (node.work && content?.kind !== "draft")
     run.kindState.waves.nodes.set(node.work, [...iterationNodes(run, node.work), node]);
-  if (content?.kind === "list") run.kindState.list = node;
+  if (content?.kind === "list") setPendingList(run, node.work, node);
   else if (content && "claim" in content) must(run.kindState.entries, content.claim).pending = node;
+}
+
+function setPendingList(run: Run, work: Iteration | undefined, node: Node | undefined): void {
+  const listing = listingOf(run, work);
+  if (listing) listing.pending = node;
+  else run.kindState.amendment = node;
 }
 
 function iterationNodes({ kindState }: Run, work: Iteration): Node[] {
@@ -69,16 +88,20 @@ function settle(run: Run, node: Node): void {
   const { kindState } = run;
   const { verdict } = node;
   const content = nodeContent(run, node);
-  if (!content || !verdict) return;
-  const entry = kindState.entries.get(
-    "claim" in content ? content.claim : (node.work?.packet?.[0] ?? ""),
-  );
+  if (!content || !verdict || content.kind === "draft") return;
+  const entry =
+    "claim" in content ? kindState.entries.get(content.claim) : entriesOf(run, node.work)[0];
   kindState.waves.verdicts.push(verdict.kind);
   if (verdict.kind === "rejected") {
     const { mode, reason } = verdict;
-    (entry ?? kindState).trials.push({ node, coder: node.author?.coderId ?? "", mode, reason });
+    (entry ?? listingOf(run, node.work))?.trials.push({
+      node,
+      coder: node.author?.coderId ?? "",
+      mode,
+      reason,
+    });
   }
-  if (content.kind === "list") kindState.list = undefined;
+  if (content.kind === "list") setPendingList(run, node.work, undefined);
   if (content.kind === "list" && verdict.kind === "adopted") adopt(run, node, content);
   if (content.kind === "prose") kindState.prose = node;
   if (!entry || entry.pending !== node) return;
@@ -110,10 +133,14 @@ function sendBackDependents({ entries }: VerifyState, id: string): void {
   }
 }
 
-function adopt({ kindState }: Run, revision: Node, { claims, skips }: List): void {
+function adopt(run: Run, revision: Node, { claims, skips }: List): void {
+  const { kindState } = run;
   const { entries } = kindState;
-  const isFirst = entries.size === 0;
-  if (isFirst) kindState.gains.add(revision);
+  const listing = listingOf(run, revision.work);
+  if (listing) {
+    listing.isListed = true;
+    kindState.gains.add(revision);
+  }
   for (const claim of claims) {
     const old = entries.get(claim.id);
     const revised = old && {
@@ -124,12 +151,20 @@ function adopt({ kindState }: Run, revision: Node, { claims, skips }: List): voi
       settlement: undefined,
       due: undefined,
     };
-    entries.set(claim.id, revised ?? newEntry(claim, revision, isFirst));
+    entries.set(claim.id, revised ?? newEntry(claim, revision, listing !== undefined));
     if (claim.supersedes)
       Object.assign(must(entries, claim.supersedes), { supersededBy: claim.id, due: undefined });
   }
-  const { sorted } = sortClaims([...entries.values()].map(({ claim }) => claim));
-  kindState.entries = new Map(sorted.map(({ id }) => [id, must(entries, id)]));
+  const { sorted } = sortClaims(withReferences([...entries.values()].map(({ claim }) => claim)));
+  const unlisted = kindState.listings.filter(({ isListed }) => !isListed);
+  kindState.entries = new Map(
+    sorted.map((claim) => {
+      const isWaiting = unlisted.some(({ spans }) =>
+        claim.references?.some((span) => isPicked(spans, span)),
+      );
+      return [claim.id, Object.assign(must(entries, claim.id), { claim, isWaiting })];
+    }),
+  );
   kindState.skips.push(...skips);
   kindState.version += 1;
 }
@@ -138,11 +173,11 @@ function adopt({ kindState }: Run, revision: Node, { claims, skips }: List): voi
 function finish(run: Run, work: Iteration): void {
   const { kindState } = run;
   const job = work.strategy as Job;
-  const entries = (work.packet ?? []).map((id) => must(kindState.entries, id));
+  const entries = entriesOf(run, work);
   if (job === "write")
     kindState.written = { version: kindState.draftVersion, round: run.rounds.count };
   for (const entry of entries) if (entry.due?.job === job) entry.due = undefined;
-  const subject = job === "decompose" ? kindState : entries.find(({ settlement }) => !settlement);
+  const subject = listingOf(run, work) ?? entries.find(({ settlement }) => !settlement);
   if (iterationNodes(run, work).length > 0 || job === "write") return;
   const reason = "the iteration brought nothing new to the gate";
   subject?.trials.push({ node: undefined, coder: work.coderId, mode: "no_submission", reason });

@@ -5,19 +5,21 @@ import type { Entry, Job, Run } from "./state.ts";
 /** What a coder's `strategy` may list, to keep it to some jobs. */
 export const TRADES = ["decompose", "work", "write"];
 
-export function scriptCue(job: string, claim: string | undefined): string {
-  return claim === undefined ? job : `${job}:${claim}`;
+export function scriptCue(job: string, subject: string | undefined): string {
+  return subject === undefined ? job : `${job}:${subject}`;
 }
 
 /** It is with a decomposer, or waits for one. */
 export function isAway({ kindState, settings }: Run, entry: Entry): boolean {
-  if (kindState.list?.work?.packet?.includes(entry.claim.id)) return true;
-  return entry.due !== undefined && settings.coders.some((coder) => can(coder, "revise", entry));
+  if (kindState.amendment?.work?.packet?.includes(entry.claim.id)) return true;
+  return (
+    entry.due !== undefined && settings.coders.some((coder) => can(coder, "revise", entry.claim.id))
+  );
 }
 
-export function can({ agent, strategies }: Coder, job: Job, entry?: Entry): boolean {
+export function can({ agent, strategies }: Coder, job: Job, subject?: string): boolean {
   const trade = TRADES.includes(job) ? job : "decompose";
   if (strategies.length > 0 && !strategies.includes(trade)) return false;
   if (agent.adapter !== "scripted" || !agent.cues) return true;
-  return itemFor(agent, scriptCue(job, entry?.claim.id)) !== undefined;
+  return itemFor(agent, scriptCue(job, subject)) !== undefined;
 }

@@ -2,7 +2,7 @@
 
 import type { Iteration, Override } from "../../../shared/events/events.ts";
 import type { RunState } from "../../../shared/run/kind.ts";
-import type * as engine from "../../../shared/run/work.ts";
+import { type Node as EngineNode, found } from "../../../shared/run/work.ts";
 import type {
   Claim,
   Content,
@@ -10,7 +10,9 @@ import type {
   Mode,
   Outcome,
   Problem,
+  Reading,
   Skip,
+  Span,
   StepName,
   Verdict,
 } from "../schemas/records.ts";
@@ -30,7 +32,7 @@ export interface Entry {
   /** The list that holds its check, and how many lists have replaced the first. */
   revision: Node;
   revisions: number;
-  /** It was in the first list, and is the source's own. Only these can count as progress, and once. */
+  /** It was in the list of a part, and is the source's own. Only these can count as progress, and once. */
   isOwed: boolean;
   /** Its node at the gate, and the one that settled it. */
   pending: Node | undefined;
@@ -43,16 +45,30 @@ export interface Entry {
   due: { job: "revise" | "correct"; why: string } | undefined;
   override: Override | undefined;
   supersededBy: string | undefined;
+  /** It refers to a part of the source that has not been listed yet. */
+  isWaiting: boolean;
+}
+
+/** A part of the source, whose claims one agent lists. */
+export interface Listing {
+  /** From 1. */
+  number: number;
+  title: string;
+  /** Empty if it is all of the source. */
+  spans: Span[];
+  /** Its list at the gate. */
+  pending: Node | undefined;
+  trials: Trial[];
+  isListed: boolean;
 }
 
 export interface VerifyState {
   /** Each comes after all that it needs. */
   entries: Map<string, Entry>;
   skips: Skip[];
-  /** One list is at the gate at a time, so that none is checked against a graph that then changes. */
-  list: Node | undefined;
-  /** The failed tries at a first list. */
-  trials: Trial[];
+  listings: Listing[];
+  /** The list at the gate that revises or corrects a claim. There is one at a time, since it changes the graph. */
+  amendment: Node | undefined;
   gains: Set<Node>;
   /** Rises whenever a claim's status may have changed. */
   version: number;
@@ -74,11 +90,37 @@ export interface Types {
 }
 
 export type Run = RunState<Types>;
-export type Node = engine.Node<Types>;
+export type Node = EngineNode<Types>;
 
 /** The source's own node has none. */
 export function nodeContent({ problem }: Run, node: Node): Content | undefined {
   return node.id === problem.trees.checks ? problem.list : node.content;
+}
+
+/** The part that this work lists, if that is what it does. The user's own list has no work. */
+export function listingOf({ kindState }: Run, work: Iteration | undefined): Listing | undefined {
+  if (work && work.strategy !== "decompose") return undefined;
+  return kindState.listings[Number(work?.packet?.[0] ?? 1) - 1];
+}
+
+/** The claims that this work is about. */
+export function entriesOf({ kindState }: Run, work: Iteration | undefined): Entry[] {
+  const ids = work?.strategy === "decompose" ? [] : (work?.packet ?? []);
+  return ids.flatMap((id) => kindState.entries.get(id) ?? []);
+}
+
+/** What its check said when its list was at the gate, if it could be run then. */
+export function firstReading({ claim, revision }: Entry): Reading | undefined {
+  return found(revision, "controlled")?.readings.find(([id]) => id === claim.id)?.[1];
+}
+
+/** The claims of the lists that are at the gate. */
+export function pendingClaims(run: Run): Claim[] {
+  const { listings, amendment } = run.kindState;
+  return [...listings.map(({ pending }) => pending), amendment].flatMap((node) => {
+    const content = node && nodeContent(run, node);
+    return content?.kind === "list" ? content.claims : [];
+  });
 }
 
 /** An obligation that an agent made up, and that is false. It says nothing against the source. */
@@ -90,7 +132,7 @@ export function newEntry(claim: Claim, revision: Node, isFirst: boolean): Entry 
   return {
     ...{ claim, revision, revisions: 0, isOwed: isFirst && claim.kind === "claim" },
     ...{ pending: undefined, settlement: undefined, trials: [], forgiven: 0, requests: [] },
-    ...{ due: undefined, override: undefined, supersededBy: undefined },
+    ...{ due: undefined, override: undefined, supersededBy: undefined, isWaiting: false },
   };
 }
 

@@ -1,5 +1,6 @@
 /** Each claim's status. It is derived and never stored, so it follows whatever the claim rests on. */
 import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { mapDependents } from "../claims/graph.ts";
 import {
   type EvidenceType,
@@ -8,7 +9,7 @@ import {
 } from "../schemas/evidence-types.ts";
 import type { Claim } from "../schemas/records.ts";
 import type { Label, Sheet, Status } from "../views/dossier.ts";
-import type { Entry, VerifyState } from "./state.ts";
+import type { Entry, Node, VerifyState } from "./state.ts";
 
 export interface Mark
   extends Pick<
@@ -35,14 +36,15 @@ export function surveyClaims(kindState: Pick<VerifyState, "entries" | "version">
   const known = surveys.get(kindState);
   if (known?.version === kindState.version) return known;
   const marks = new Map<string, Mark>();
-  const counts = { solid: 0, refuted: 0, unsupported: 0, open: 0, assumed: 0 };
+  const counts = { solid: 0, tested: 0, refuted: 0, unsupported: 0, open: 0, assumed: 0 };
   const frontier: string[] = [];
   for (const [id, entry] of kindState.entries) {
     const needs = entry.claim.needs.map((need) => [need, must(marks, need)] as const);
     const mark = markClaim(entry, needs);
     marks.set(id, mark);
     counts[entry.claim.kind === "assumption" && !entry.override ? "assumed" : mark.status] += 1;
-    if (mark.status === "open" && needs.every(([, need]) => stands(need))) frontier.push(id);
+    if (mark.status === "open" && !entry.isWaiting && needs.every(([, need]) => stands(need)))
+      frontier.push(id);
   }
   frontier.sort((a, b) => must(marks, a).depth - must(marks, b).depth);
   const dependents = mapDependents(kindState.entries.values().map(({ claim }) => claim));
@@ -52,7 +54,20 @@ export function surveyClaims(kindState: Pick<VerifyState, "entries" | "version">
 }
 
 export function stands({ status }: Pick<Mark, "status">): boolean {
-  return status === "solid" || status === "assumed";
+  return status === "solid" || status === "tested" || status === "assumed";
+}
+
+/** Why a check that holds on this evidence proves nothing. Undefined if it is a proof, or the user's own program. */
+export function whyOnlyTested(
+  { check }: Claim,
+  revision: Node,
+  evidence: Node,
+): string | undefined {
+  if (!check) return undefined;
+  if ("command" in check) return revision.author && "only an agent's own program supports it";
+  const proof = found(evidence, "tested")?.reading.proof;
+  if (!proof) return "Pawl's checker found no counterexample, and no proof";
+  return check.doubt && `${proof} proved a statement that may not be the source's: ${check.doubt}`;
 }
 
 type Needs = (readonly [string, Mark])[];
@@ -65,7 +80,8 @@ function markClaim(entry: Entry, needs: Needs): Mark {
   const isWeak = ({ status: other, result }: Mark): boolean =>
     status === "unsupported"
       ? other === "refuted" || other === "unsupported"
-      : status === "solid" && (other === "assumed" || (result !== "checked" && result !== own));
+      : (status === "solid" || status === "tested") &&
+        (other === "assumed" || (result !== "checked" && result !== own));
   const restsOn = few(
     needs.flatMap(([id, need]) =>
       isWeak(need) ? (need.restsOn.length > 0 ? need.restsOn : id) : [],
@@ -73,6 +89,7 @@ function markClaim(entry: Entry, needs: Needs): Mark {
   );
   const results: Record<Status, ResultStatus> = {
     solid: entry.override ? "unchecked" : restsOn.length > 0 ? "conditional" : own,
+    tested: "tested",
     assumed: own,
     refuted: "refuted",
     unsupported: "unchecked",
@@ -88,14 +105,15 @@ function markClaim(entry: Entry, needs: Needs): Mark {
   return { status, label, result, evidence, restsOn, overriddenBeneath, isOverridden, depth };
 }
 
-function claimStatus({ claim, settlement, override }: Entry, needs: Needs): Status {
+function claimStatus({ claim, revision, settlement, override }: Entry, needs: Needs): Status {
   const verdict = settlement?.verdict?.kind;
   if (override ? override.status === "refuted" : verdict === "fails") return "refuted";
   if (needs.some(([, { status }]) => status === "refuted" || status === "unsupported"))
     return "unsupported";
   if (claim.kind === "assumption" && !override) return "assumed";
   const isAdmitted = override !== undefined || verdict === "holds";
-  return isAdmitted && needs.every(([, need]) => stands(need)) ? "solid" : "open";
+  if (!isAdmitted || !needs.every(([, need]) => stands(need))) return "open";
+  return !override && settlement && whyOnlyTested(claim, revision, settlement) ? "tested" : "solid";
 }
 
 function weakestEvidence({ claim, settlement }: Entry): EvidenceType {

@@ -5,6 +5,7 @@ import { describeStatus, isOverrideMarked, statusTone, type Tone } from "./progr
 const COLOURS: Record<Tone, [fill: string, stroke: string]> = {
   solid: ["#d7f5dd", "#1a7f37"],
   qualified: ["#d9ecff", "#0b62c4"],
+  tested: ["#fff6cc", "#7d6200"],
   refuted: ["#ffdcd9", "#c2202d"],
   unsupported: ["#ffe8c7", "#a85400"],
   open: ["#eeeeee", "#5f6670"],

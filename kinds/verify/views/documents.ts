@@ -3,6 +3,7 @@
 import { type Files, textFile } from "../../../shared/base/files.ts";
 import { type Block, heading, titled } from "../../../shared/document/blocks.ts";
 import { toMarkdown } from "../../../shared/document/markdown.ts";
+import { programBlocks } from "./check.ts";
 import { renderDag } from "./dag.ts";
 import type { Dossier } from "./dossier.ts";
 import { toLatex } from "./latex.ts";
@@ -39,5 +40,6 @@ function claimListBlocks(dossier: Dossier, sheets: Sheets): Block[] {
       heading(2, "Claims"),
       dossier.claims.flatMap((sheet) => [heading(3, sheet.id), ...claimBlocks(sheet, sheets)]),
     ),
+    ...programBlocks(dossier),
   ];
 }

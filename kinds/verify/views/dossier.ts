@@ -1,9 +1,10 @@
 /** All that the documents show, as plain data. Every string in it may be an agent's or the source's. */
 import type { Files } from "../../../shared/base/files.ts";
+import type { Coverage } from "../claims/coverage.ts";
 import type { EvidenceType, ResultStatus } from "../schemas/evidence-types.ts";
-import type { Claim, Mirror, Mode, Reading, Skip } from "../schemas/records.ts";
+import type { Claim, Mirror, Mode, Reading, Span } from "../schemas/records.ts";
 
-export type Status = "solid" | "refuted" | "unsupported" | "open" | "assumed";
+export type Status = "solid" | "tested" | "refuted" | "unsupported" | "open" | "assumed";
 
 /** The one word for how a claim stands. A solid one has its result's, so only `checked` is plain. */
 export type Label =
@@ -22,7 +23,10 @@ export interface Dossier {
   status: string;
   /** The run's own sources, then those that workers asked for. */
   mirrors: Mirror[];
+  scope: Scope;
   coverage: Coverage;
+  /** The files of each list that has programs, by the list's number. */
+  programs: [list: number, files: Files][];
   /** Each comes after all that it needs. */
   claims: Sheet[];
   /** Sources that workers lacked. One that could not be had is open, and says why. */
@@ -31,15 +35,19 @@ export interface Dossier {
   prose: { text: string; labels: Map<string, string> } | undefined;
 }
 
-/** Of the lines that state a relation, within the user's pick. */
-export interface Coverage {
-  total: number;
-  quoted: number;
-  skips: Skip[];
-  missed: { file: string; line: number; text: string }[];
+/** How much of the source the run speaks for. */
+export interface Scope {
+  texts: string[];
+  /** Empty if the user picked all of it. */
+  picked: Span[];
+  /** The sections that lie in what was picked. */
+  titles: string[];
+  lineCount: number;
+  /** The titles of the parts whose claims have not been listed. */
+  unlisted: string[];
 }
 
-export interface Sheet extends Omit<Claim, "check" | "evidence"> {
+export interface Sheet extends Omit<Claim, "evidence"> {
   status: Status;
   label: Label;
   result: ResultStatus;
@@ -55,8 +63,12 @@ export interface Sheet extends Omit<Claim, "check" | "evidence"> {
   supersededBy: string | undefined;
   /** How many times its check has been replaced. */
   revisions: number;
-  command: string | undefined;
-  tolerance: number | undefined;
+  /** The number of the list that holds its check. */
+  list: number;
+  /** What its check said when it was settled, or else when it was listed. */
+  reading: Reading | undefined;
+  /** Why it is tested, and not solid. */
+  shortfall: string | undefined;
   /** From the trial that settled it. `files` has `derivation.md`, and any code and plots. */
   settlement: { node: string; reading: Reading; files: Files; reviews: Review[] } | undefined;
   /** Those that failed, oldest first. */

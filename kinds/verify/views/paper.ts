@@ -2,6 +2,7 @@
 
 import { oneLine } from "../../../shared/base/text.ts";
 import { type Block, heading, paragraph, strong, titled } from "../../../shared/document/blocks.ts";
+import { formalBlocks } from "./check.ts";
 import { commentaryBlocks } from "./commentary.ts";
 import { renderDerivation } from "./derivation.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
@@ -42,6 +43,7 @@ function claimSection(sheet: Sheet, sheets: Sheets): Block[] {
     statementBlock(sheet),
     { kind: "facts", facts: [...verdictFacts(sheet, sheets), ...termFacts(sheet)] },
     ...quoteBlocks(sheet),
+    ...formalBlocks(sheet),
     // It is set in, so that nothing in it can pass for the paper's own words.
     ...titled(
       paragraph(strong("Derivation"), ", as it was submitted:"),

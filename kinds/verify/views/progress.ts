@@ -2,7 +2,9 @@
 
 import { listed, plural } from "../../../shared/base/text.ts";
 import { type Block, type Line, paragraph, strong } from "../../../shared/document/blocks.ts";
-import type { Coverage, Dossier, Sheet, Status } from "./dossier.ts";
+import type { Coverage } from "../claims/coverage.ts";
+import { keysOf } from "../claims/source-text.ts";
+import type { Dossier, Scope, Sheet, Status } from "./dossier.ts";
 
 /** In the order in which a reader needs them. */
 export const GROUPS: { status: Status; title: string }[] = [
@@ -10,6 +12,7 @@ export const GROUPS: { status: Status; title: string }[] = [
   { status: "unsupported", title: "Unsupported" },
   { status: "open", title: "Open" },
   { status: "assumed", title: "Assumed, not checked" },
+  { status: "tested", title: "Tested, not proved" },
   { status: "solid", title: "Solid" },
 ];
 
@@ -42,14 +45,18 @@ export function describeStatus(sheet: Sheet): string {
 }
 
 /** It never reads as if a claim had evidence that it only needs. */
-export function describeEvidence({ status, evidence, settlement }: Sheet): string {
+export function describeEvidence(sheet: Sheet): string {
+  const { status, evidence, settlement, check } = sheet;
+  if (status === "tested")
+    return check && "command" in check ? "an agent's program" : "tests of a formal statement";
+  if (settlement?.reading.proof) return `${spaced(evidence)}, by ${settlement.reading.proof}`;
   if (settlement) return spaced(evidence);
   return status === "assumed" ? `none (${spaced(evidence)})` : `none (needs ${spaced(evidence)})`;
 }
 
-export function summaryBlocks({ claims, coverage, status }: Dossier): Block[] {
+export function summaryBlocks({ claims, coverage, scope, status }: Dossier): Block[] {
   const byStatus = Map.groupBy(claims, (sheet) => sheet.status);
-  const counts = (["solid", "refuted", "unsupported", "open", "assumed"] as const).map(
+  const counts = (["solid", "tested", "refuted", "unsupported", "open", "assumed"] as const).map(
     (name) => `${byStatus.get(name)?.length ?? 0} ${name}`,
   );
   const labels = [...Map.groupBy(byStatus.get("solid") ?? [], (sheet) => sheet.label)].map(
@@ -60,10 +67,27 @@ export function summaryBlocks({ claims, coverage, status }: Dossier): Block[] {
     labels.length > 0 ? ` Of the solid: ${labels.join(", ")}.` : "",
   ];
   return [
+    paragraph(strong("Scope."), " ", describeScope(scope)),
     paragraph(...answer),
     ...overrideBlocks(claims),
     paragraph(`${describeCoverage(coverage)} Run status: `, status),
   ];
+}
+
+export function describeScope({ texts, picked, titles, lineCount, unlisted }: Scope): string {
+  const places = listed(
+    picked.map(({ file, from, to }) => `${file}:${from}-${to}`),
+    4,
+  );
+  const lines = new Set(picked.flatMap(keysOf)).size;
+  const what = titles.length > 0 ? `${listed(titles, 4)} (${places})` : places;
+  const covered =
+    picked.length > 0
+      ? `This run is about ${lines} of the source's ${plural(lineCount, "line")}, and says nothing of the rest: ${what}.`
+      : `This run is about all of ${listed(texts, 4)}.`;
+  return unlisted.length > 0
+    ? `${covered} No claims have been listed for ${listed(unlisted, 4)}.`
+    : covered;
 }
 
 function overrideBlocks(claims: Sheet[]): Block[] {
@@ -75,6 +99,6 @@ function overrideBlocks(claims: Sheet[]): Block[] {
 }
 
 export function describeCoverage({ total, quoted, missed }: Coverage): string {
-  const lines = `${quoted} of the ${plural(total, "line")} stating a relation`;
+  const lines = `${quoted} of the ${plural(total, "line")} stating a relation or a theorem`;
   return `The claims quote ${lines}, and ${missed.length} went unaccounted for.`;
 }

@@ -12,6 +12,7 @@ const OWED: Record<Exclude<Label, "checked">, [word: string, forms: RegExp]> = {
   refuted: ["refuted", /\brefut(e[sd]?|ing|ations?)\b/g],
   unsupported: ["unsupported", /\bunsupported\b/g],
   open: ["open", /\bopen\b/g],
+  tested: ["tested", /\btest(s|ed|ing)?\b/g],
   assumed: ["assumed", /\bassum(e[sd]?|ing|ptions?)\b/g],
   conditional: ["conditional", /\bconditional(ly)?\b/g],
   approximate: ["approximate", /\bapproximat(e[sd]?|ely|ions?)\b/g],
@@ -21,8 +22,8 @@ const OWED: Record<Exclude<Label, "checked">, [word: string, forms: RegExp]> = {
 };
 const SETTLED =
   /\b(prov(e[sdn]?|ing|ably)|verif(y|ie[sd]|ying)|(establish|confirm)(e[sd]|s|ing)?|(demonstrat|validat|settl)(e[sd]?|ing)|checked|certified|solid)\b/g;
-/** A conditional or approximate claim does hold, in its way. These three do not. */
-const FALLEN: Label[] = ["refuted", "unsupported", "open"];
+/** A conditional or approximate claim does hold, in its way. These are not known to. */
+const FALLEN: Label[] = ["refuted", "unsupported", "open", "tested"];
 const TRUE = /\b(holds|(?<=\b(is|are|was|were|remains?) (\w+ )?)(true|correct|valid))\b/g;
 const HEADING_VERDICT = /\b(proofs?|true|false|(in)?correct|(in)?valid|wrong|holds?|fails?)\b/g;
 
@@ -44,7 +45,7 @@ export const PROSE_RULES: string = `Write Markdown paragraphs, with short headin
 )
   .map(([word]) => word)
   .join(", ")}. Plain inflections count, such as "assumption" and "approximately".
-- Such a sentence must not say proved, verified, established, confirmed, demonstrated, validated, settled, certified, checked or solid ("not proved" is fine), nor, if the claim is refuted, unsupported or open, that anything holds or is true, correct or valid. Give checked claims sentences of their own. A semicolon ends a sentence.
+- Such a sentence must not say proved, verified, established, confirmed, demonstrated, validated, settled, certified, checked or solid ("not proved" is fine), nor, if the claim is refuted, unsupported, open or tested, that anything holds or is true, correct or valid. Give checked claims sentences of their own. A semicolon ends a sentence.
 - In a paragraph that cites such a claim, a sentence that uses one of those words must cite the checked claim that it means.
 Each citation is printed with its label. A paragraph is dropped if a label that it cites later changes.`;
 

@@ -1,5 +1,6 @@
 /** results.md: the answer, and then the claims, with the worst news first. */
 import { type Block, heading, paragraph, titled } from "../../../shared/document/blocks.ts";
+import { formalBlocks } from "./check.ts";
 import type { Dossier, Sheet } from "./dossier.ts";
 import { GROUPS, statusTone, summaryBlocks } from "./progress.ts";
 import { claimsTable, quoteBlocks, type Sheets, statementBlock, verdictFacts } from "./sheet.ts";
@@ -31,7 +32,7 @@ function resultEntry(sheet: Sheet, sheets: Sheets): Block[] {
   return [
     heading(3, sheet.id),
     statementBlock(sheet),
-    ...(sheet.status === "refuted" ? quoteBlocks(sheet) : []),
+    ...(sheet.status === "refuted" ? [...quoteBlocks(sheet), ...formalBlocks(sheet)] : []),
     { kind: "facts", facts: verdictFacts(sheet, sheets) },
   ];
 }

@@ -13,6 +13,7 @@ import {
   verbatim,
 } from "../../../shared/document/blocks.ts";
 import type { Span } from "../schemas/records.ts";
+import { controlBlocks, formalBlocks, nameCheck } from "./check.ts";
 import type { Sheet } from "./dossier.ts";
 import { parseMaths } from "./parse.ts";
 import { describeEvidence, describeStatus, spaced } from "./progress.ts";
@@ -59,6 +60,8 @@ export function verdictFacts(sheet: Sheet, sheets: Sheets): Fact[] {
   const witness = settlement?.reading.witness;
   return given([
     ["Status", [strong(describeStatus(sheet))]],
+    ["Why it is not solid", sheet.shortfall],
+    ["Cases tried", sheet.status === "tested" ? describeCases(sheet) : undefined],
     ["Override", override && `the operator set it to ${override.status}: ${override.reason}`],
     ["Rests on an override of", sheet.overriddenBeneath.join(", ")],
     ["Witness", witness && [code(witness)]],
@@ -71,7 +74,12 @@ export function verdictFacts(sheet: Sheet, sheets: Sheets): Fact[] {
   ]);
 }
 
-export function termFacts({ needs, symbols, units, tolerance, settlement }: Sheet): Fact[] {
+function describeCases({ check, reading }: Sheet): string | undefined {
+  if (!check || !("command" in check)) return reading?.cases;
+  return reading?.cases ? `${reading.cases}, as the program reports` : "the program does not say";
+}
+
+export function termFacts({ needs, symbols, units, check, settlement }: Sheet): Fact[] {
   const meanings = symbols.flatMap(([symbol, meaning], index) => [
     index > 0 ? "; " : "",
     ...parseMaths(symbol),
@@ -82,7 +90,7 @@ export function termFacts({ needs, symbols, units, tolerance, settlement }: Shee
     ["Needs", needs.join(", ")],
     ["Symbols", meanings],
     ["Units", units && parseMaths(units)],
-    ["Tolerance", tolerance?.toString()],
+    ["Tolerance", check && "tolerance" in check ? check.tolerance?.toString() : undefined],
     ["Error at each refinement", settlement?.reading.errors?.join(", ")],
   ]);
 }
@@ -106,6 +114,8 @@ export function claimBlocks(sheet: Sheet, sheets: Sheets): Block[] {
     statementBlock(sheet),
     { kind: "facts", facts },
     ...quoteBlocks(sheet),
+    ...formalBlocks(sheet),
+    ...controlBlocks(sheet),
     ...(output ? [paragraph("The check printed:"), verbatim(keepEnd(output, OUTPUT_CHARS))] : []),
     ...reviews,
     ...titled(
@@ -115,13 +125,18 @@ export function claimBlocks(sheet: Sheet, sheets: Sheets): Block[] {
   ];
 }
 
-function checkFacts({ command, result, revisions, settlement }: Sheet): Fact[] {
+function checkFacts({ check, list, result, revisions, settlement }: Sheet): Fact[] {
   const reading = settlement?.reading;
   const exit = reading?.exitCode === undefined ? "" : `, exit code ${reading.exitCode}`;
   return given([
     ["Result", spaced(result)],
-    ["Check", command && [code(command)]],
-    ["Revisions of the check", command || revisions > 0 ? String(revisions) : undefined],
+    [
+      "Check",
+      check && "command" in check
+        ? [code(nameCheck(check)), `, with the programs of list #${list}`]
+        : undefined,
+    ],
+    ["Revisions of the check", check || revisions > 0 ? String(revisions) : undefined],
     ["Reading", reading && reading.result + exit],
     ["Settled by", settlement && [code(settlement.node)]],
     ["Files", settlement && [...settlement.files.keys()].join(", ")],

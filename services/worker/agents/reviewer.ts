@@ -5,6 +5,7 @@ import type { Clock } from "../attempt/clock.ts";
 import type { Worktree } from "../attempt/worktree.ts";
 import { type Tool, type Toolbox, toolbox } from "../toolbox/tool.ts";
 import { fileTools } from "../tools/file-tools.ts";
+import { isAttempt } from "./attempts.ts";
 import { playScript } from "./scripted.ts";
 
 type Attempt = Holding<ReviewLease> & { worktree: Worktree; clock: Clock };
@@ -33,14 +34,14 @@ export async function review(attempt: Attempt): Promise<Finish> {
 
 function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
   const { api, job, lease } = attempt;
-  const used = new Set<string>();
+  let hasTried = false;
   let isGiven = false;
   const forms = lease.context.forms.map(
-    ({ after, ...spec }): Tool<unknown> => ({
+    ({ needsAttempt, ...spec }): Tool<unknown> => ({
       ...spec,
       async use(_, input) {
-        if (after && !used.has(after))
-          return `Refused: you have not used ${after} yet. Make a real attempt first.`;
+        if (needsAttempt && !hasTried)
+          return "Refused: you have run no command that could find a fault. Make a real attempt first, with run_command.";
         const answer = await api.ask(job, { kind: "review", input });
         isGiven ||= !answer.startsWith("Error");
         return answer;
@@ -55,7 +56,8 @@ function reviewTools(attempt: Attempt): Toolbox & { isGiven(): boolean } {
     endsTurn: (name) => isGiven && tools.endsTurn(name),
     async use(name, json) {
       const answer = await tools.use(name, json);
-      if (!answer.startsWith("Error")) used.add(name);
+      if (name === "run_command" && !answer.startsWith("Error"))
+        hasTried ||= isAttempt(JSON.parse(json).command, lease.agent.adapter === "scripted");
       const isLate = --callsLeft <= SPARE_CALLS && !isGiven;
       return isLate ? `${answer}\nYour tool calls are running out. Give your review now.` : answer;
     },

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { textFile } from "../../../shared/base/files.ts";
 import { launcherExiting } from "../../../test/support/launcher.ts";
 import { property, soup } from "../../../test/support/properties.ts";
-import { readCheckResult, execute as verifyStep } from "./steps.ts";
+import { readCheckResult, execute as verifyStep } from "./reading.ts";
 
 test.each([
   [[1, 1, 0, 1, 0, 1], "holds", undefined],

@@ -1,0 +1,76 @@
+/** Has Pawl's own checker decide a formal statement. Its sandbox holds nothing of an agent's but that statement. */
+
+import { textFile } from "../../../shared/base/files.ts";
+import type { Layer } from "../../../shared/base/layers.ts";
+import { limits } from "../../../shared/base/limits.ts";
+import { keepEnd } from "../../../shared/base/text.ts";
+import { type FormalCheck, Reading } from "../schemas/records.ts";
+import { lastJson, readCheckResult } from "./reading.ts";
+import { type Findings, type Trial, untilAnswered, unusable } from "./trial.ts";
+
+const PACKAGES = ["sympy==1.14.0", "mpmath==1.3.0", "z3-solver>=4.13,<6", "pint>=0.24,<0.27"];
+const INSTALL_MS = 600_000;
+const PYTHON =
+  "import sys, sysconfig; print(sys.implementation.cache_tag, sysconfig.get_platform())";
+/** Debian has pip in a virtualenv alone. The bytecode must outlive the files' dates, which a layer changes. */
+const INSTALL = `set -e
+python=python3
+$python -m pip --version >/dev/null 2>&1 || { python3 -m venv installer; python=installer/bin/python3; }
+$python -m pip install --quiet --no-input --no-compile --retries 2 --only-binary :all: --target packages "$@"
+rm -rf packages/bin packages/z3/include packages/z3/lib/libz3.so.*
+find packages -type d \\( -name tests -o -name testsuite \\) -prune -exec rm -rf {} +
+python3 -m compileall -q --invalidation-mode unchecked-hash packages >/dev/null || true`;
+
+/** What only Pawl's checker may say. */
+const Trusted = Reading.pick({ proof: true, typeset: true, changes: true });
+
+class NotInstalled extends Error {}
+
+export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<Findings> {
+  const { problem, launcher, claim } = trial;
+  const packages = await installPackages(trial).catch((error: unknown) => {
+    if (error instanceof NotInstalled) return error;
+    throw error;
+  });
+  if (packages instanceof NotInstalled) return unusable(trial, packages.message);
+
+  const { timeoutMs, sandbox } = problem;
+  const checker = await launcher.files(problem.trees.checker ?? "");
+  const reading = await untilAnswered(async () => {
+    const ran = await launcher.launch({
+      layers: [packages],
+      files: new Map([...checker, ["statement.json", textFile(JSON.stringify(formal))]]),
+      argv: ["python3", "main.py", "statement.json", launcher.seed(), `${timeoutMs / 2_000}`],
+      timeoutMs,
+      resources: { ...sandbox, env: { ...sandbox.env, PYTHONPATH: "packages" } },
+    });
+    const said = readCheckResult({}, ran);
+    return said.cause === "crashed"
+      ? said
+      : { ...said, ...Trusted.parse(lastJson(ran.stdout)), output: "" };
+  });
+  const isEmpty =
+    reading.result === "holds" &&
+    reading.changes?.every(({ result }) => result === "holds") &&
+    reading.changes.length > 0;
+  const control = reading.result === "error" ? "statement" : isEmpty ? "changed" : undefined;
+  return { reading, fault: control && { claim: claim.id, control, reading } };
+}
+
+/** They are installed in a sandbox, once for each machine and each version of Python. */
+async function installPackages({ launcher, problem }: Trial): Promise<Layer> {
+  const terms = { files: new Map(), resources: problem.sandbox, timeoutMs: INSTALL_MS };
+  const python = await launcher.launch({ ...terms, argv: ["python3", "-c", PYTHON] });
+  return launcher.cachedLayer([python.stdout, INSTALL, ...PACKAGES].join("\n"), async () => {
+    const { kept, stderr } = await launcher.launch({
+      ...terms,
+      argv: ["sh", "-c", INSTALL, "install", ...PACKAGES],
+      hasNetwork: true,
+      keep: { paths: (path) => path.startsWith("packages/"), limit: limits.caches },
+    });
+    if (kept.size > 0) return kept;
+    throw new NotInstalled(
+      `needs SymPy, Z3 and Pint, which could not be installed. The sandbox needs Python 3.9 or later with pip, and a way to the package index. It said: ${keepEnd(stderr.trim(), 300)}`,
+    );
+  });
+}
