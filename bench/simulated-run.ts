@@ -1,6 +1,5 @@
 /** The real planner, fold and gate recipes on the demo's problem. Only the machine is simulated. */
 
-import { dated } from "../shared/base/layers.ts";
 import { join } from "node:path";
 import { optimize } from "../kinds/optimize/index.ts";
 import { loadRunFile } from "../kinds/optimize/load/run-file.ts";
@@ -11,7 +10,7 @@ import { nextEvents } from "../services/scheduler/plan.ts";
 import { deservesSecondVerdict } from "../services/scheduler/proposals.ts";
 import { errorMessage } from "../shared/base/errors.ts";
 import { sha256, textFile } from "../shared/base/files.ts";
-import { findFile } from "../shared/base/layers.ts";
+import { dated, findFile } from "../shared/base/layers.ts";
 import { normal, random } from "../shared/base/random.ts";
 import { blobReader, toTree } from "../shared/base/trees.ts";
 import type { Draft, Event, Iteration } from "../shared/events/events.ts";
@@ -143,7 +142,7 @@ export class SimulatedRun {
       },
       store: () => sha256(""),
       cachedLayer: async (_, make) => dated(await make()),
-    storeArtifact: async () => sha256(""),
+      storeArtifact: async () => sha256(""),
       seed: () => String(Math.floor(draw() * 2 ** 31)),
       nowMs: () => 0,
       hardware: () => ({ cpu: "simulated", cores: 1, memoryMb: 0, os: "", sandbox: "" }),

@@ -1,5 +1,5 @@
 # A short physics note, with an approximation, a simulation, a measured value and a dimensional error.
-# Scripts stand in for the models, so it needs no key.
+# Scripts stand in for the models, so it needs no key. Pawl's checker installs itself on its first use.
 kind: verify
 source: papers/pendulum/note.tex
 claims: papers/pendulum/claims.yaml

@@ -35,7 +35,7 @@ single item without the brackets.`;
 const PROBLEM_FILE = `\`problem.yaml\` describes the code that an \`optimize\` run improves, and the commands that check and score
 it. [Describing a problem](../guides/problems.md) starts from an example and explains how the keys work together.`;
 
-const CLAIMS_FILE = `A claims file lists what a paper claims, and names the program that checks each claim. A \`verify\` run reads
+const CLAIMS_FILE = `A claims file lists what a paper claims, and gives the statement or the program that checks each claim. A \`verify\` run reads
 yours, or has a coder write one. [Verifying a paper](../guides/verify.md#writing-the-claims-yourself) starts from an example.`;
 
 function page(title: string, introduction: string, blocks: string[]): string {

@@ -181,7 +181,7 @@ describe("the line REPL", () => {
       start("verify.yaml"),
       start("explore.yaml", "/approve", "/wait"),
     ]);
-    expect(verify.stdout).toMatch(/^✗ [\s\S]*: done, \d+ solid, 1 refuted\n$/m);
+    expect(verify.stdout).toMatch(/^✗ [\s\S]*: done, \d+ solid, 1 tested, 1 refuted\n$/m);
     expect(explore.stdout).toMatch(/is approved[\s\S]*: done, 4 designs, d\d promoted\n$/);
   });
 

@@ -6,7 +6,7 @@ import { InputError, readLedger, readSummary, run } from "pawl";
 
 const [optimize, verify, explore] = JSON.parse(readFileSync("demo.json", "utf8"));
 assert.ok(optimize.certificate.confirmed);
-assert.deepEqual(verify.claims, { solid: 12, refuted: 1, unsupported: 0, open: 0 });
+assert.deepEqual(verify.claims, { solid: 11, tested: 1, refuted: 1, unsupported: 0, open: 0 });
 assert.equal(explore.status, "awaiting_approval");
 
 const summary = await run("node_modules/pawl/dist/examples/pendulum.yaml");

@@ -110,7 +110,7 @@ suite("the page", ["chromium", "python"], () => {
   test("a verify run's graph leads to each claim's check and reviews", async () => {
     const { run_dir } = await example("pendulum", "papers/refuter.json", /stands in/);
     const page = await open(reportOf(run_dir));
-    expect(await page.locator("h1").innerText()).toMatch(/\d solid, 1 refuted/);
+    expect(await page.locator("h1").innerText()).toMatch(/\d solid, (1 tested, )?1 refuted/);
     expect(await page.locator(".tiles li").count()).toBe(6);
     expect(await page.locator("#ledgers .table").count()).toBe(4);
     await page.locator("#graph a.good").first().press("Enter");

@@ -126,7 +126,7 @@ function* worker(prompt) {
       write(`evidence/${id}/derivation.md`, derivation),
       call("submit_evidence", { claim: id, evidence, method: "exact evaluation" }),
     ];
-    if (!verdict.includes(`${id} holds`)) return;
+    if (!verdict.includes(`${id} is tested`)) return;
   }
 }
 
@@ -140,8 +140,9 @@ function* writer(prompt) {
       ({ id, witness }) =>
         `The printer let Bernoulli down: [[${id}]] is refuted, since ${witness}.`,
     );
-  const right = claims.flatMap(({ id, label }) => (label === "checked" ? `[[${id}]]` : []));
-  const rest = right.length > 0 ? [`Exact arithmetic bears out ${right.join(", ")}.`] : [];
+  const right = claims.flatMap(({ id, label }) => (label === "tested" ? `[[${id}]]` : []));
+  const rest =
+    right.length > 0 ? [`A test in exact arithmetic bears out ${right.join(", ")}.`] : [];
   yield [write("paper.md", [...wrong, ...rest].join("\n\n")), call("submit_paper")];
 }
 

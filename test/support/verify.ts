@@ -209,9 +209,9 @@ function coderOf(bench, { job, lease }) {
         { [`evidence/${id}/derivation.md`]: text, ...files },
         reviews,
       ),
-    list: (claims, { files = {}, skip = undefined, ...reviews } = {}) =>
+    list: (claims, { files = {}, skip = undefined, form = "submit_claims", ...reviews } = {}) =>
       submit(
-        "submit_claims",
+        form,
         {},
         { "claims.yaml": stringify({ claims, skip }), "checks/even.sh": even(), ...files },
         reviews,
@@ -230,7 +230,10 @@ const ROUTINES = {
       call("submit_evidence", { claim: id, ...EVIDENCE }),
     ];
   },
-  refuter: () => [call("run_command", { command: "ls" }), call("submit_findings", FINDINGS)],
+  refuter: () => [
+    call("run_command", { command: "expr 2 % 2" }),
+    call("submit_findings", FINDINGS),
+  ],
   judge: () => [call("submit_ruling", ADMIT)],
 };
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readState } from "../../cli/io/summary.ts";
 import { surveyClaims } from "../../kinds/verify/state/survey.ts";
-import { suite } from "../support/components.ts";
+import { SLOW, suite } from "../support/components.ts";
 import { folder, pawl, root } from "../support/project.ts";
 
 suite("the examples", ["python"], () => {
@@ -22,23 +22,25 @@ suite("the examples", ["python"], () => {
 
   test("Bernoulli's table holds, but for its ninth row", async () => {
     const { marks, results } = await runExample("verify");
-    const rows = [1, 2, 3, 4, 5, 6, 7, 8, 10, "9-corrected"].map((row) => `row-${row}`);
+    const rows = [1, 2, 3, 4, 5, 6, 7, 8, 10].map((row) => `row-${row}`);
     expect(marks).toEqual({
       ...Object.fromEntries(
         [...rows, "rule", "tenth-powers"].map((id) => [id, "checked exact_proof"]),
       ),
       "row-9": "refuted counterexample",
+      "row-9-corrected": "tested exact_proof",
     });
     expect(results).toContain("16/15");
   });
 
-  test("each claim of the pendulum note ends with its own status and evidence", async () => {
+  test("each claim of the pendulum note ends with its own status and evidence", SLOW, async () => {
     expect((await runExample("pendulum")).marks).toEqual({
       period: "checked dimensional_consistency",
-      series: "approximate controlled_approximation",
+      series: "checked exact_proof",
+      longer: "tested exact_proof",
       "right-angle": "empirical numerical_simulation",
       gravity: "assumed empirical_measurement",
-      "seconds-pendulum": "conditional symbolic_derivation",
+      "seconds-pendulum": "conditional exact_proof",
       speed: "refuted dimensional_consistency",
       tension: "unsupported dimensional_consistency",
     });

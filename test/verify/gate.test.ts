@@ -49,7 +49,7 @@ describe("a list of claims", () => {
     await coder.list([claim("a", 2, { needs: ["b"] }), cited]);
     await coder.end();
     await bench.work();
-    expect(bench.labels()).toEqual({ a: "conditional", b: "assumed" });
+    expect(bench.labels()).toEqual({ a: "tested", b: "assumed" });
   });
 
   test("cannot hold a file in the place of one that the gate writes", async () => {
@@ -226,7 +226,7 @@ describe("revision", () => {
     await bench.list([claim("a", 2)]);
     await bench.work();
     expect(bench.sheet("a")).toMatchObject({
-      label: "checked",
+      label: "tested",
       revisions: 1,
       assurance: "agent-written check, scripted review",
     });
@@ -242,7 +242,7 @@ describe("revision", () => {
     expect(bench.jobs()).toEqual(["work p"]);
     await bench.work();
     await bench.work();
-    expect(bench.labels()).toEqual({ p: "checked", q: "checked", a: "checked" });
+    expect(bench.labels()).toEqual({ p: "tested", q: "tested", a: "tested" });
   });
 
   test("a part that turns out false sends its claim back, and does not leave it unsupported", async () => {
@@ -252,7 +252,7 @@ describe("revision", () => {
     expect(bench.jobs()).toEqual(["revise a"]);
     await bench.list([claim("a", 2)]);
     await bench.work();
-    expect(bench.labels()).toEqual({ p: "refuted", a: "checked" });
+    expect(bench.labels()).toEqual({ p: "refuted", a: "tested" });
   });
 
   test("a run whose coders run out of iterations with a claim open is not done", async () => {
@@ -272,7 +272,7 @@ describe("revision", () => {
     expect([bench.labels(), bench.jobs()]).toEqual([{ a: "open" }, ["work a"]]);
   });
 
-  test("a refuted claim is superseded by a checked correction, and both stay", async () => {
+  test("a refuted claim is superseded by a correction, and both stay", async () => {
     const claims = [claim("a", 3), claim("b", 2, { needs: ["a"] })];
     const bench = await openBench({ claims, run: REVISING });
     await bench.work();
@@ -285,7 +285,7 @@ describe("revision", () => {
     await coder.list(mended());
     await coder.end();
     await bench.work();
-    expect(bench.labels()).toEqual({ a: "refuted", b: "unsupported", mended: "checked" });
+    expect(bench.labels()).toEqual({ a: "refuted", b: "unsupported", mended: "tested" });
     expect(bench.sheet("a").supersededBy).toBe("mended");
   });
 
@@ -327,7 +327,7 @@ describe("work", () => {
     await (await bench.take()).end();
     await bench.work({ text: "Once more.", judge: REJECT });
     await bench.list([claim("a", 2)]);
-    expect(await bench.work()).toContain("a holds");
+    expect(await bench.work()).toContain("a is tested");
   });
 
   test.each([true, false])("a source is fetched only if the run allows it: %s", async (allows) => {

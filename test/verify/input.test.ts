@@ -77,7 +77,7 @@ describe("bad input exits 2, names its place and spends nothing", SLOW, () => {
     [
       "an unknown need",
       claiming("[two]", "[tow]"),
-      /claims.yaml:12: claims\[1\].needs: there is no claim "tow". Did you mean "two"/,
+      /claims.yaml:12: claims\[1\].needs: there is no claim "tow", and the source has no such label. Did you mean "two"/,
     ],
     [
       "a cycle",
@@ -124,8 +124,8 @@ describe("bad input exits 2, names its place and spends nothing", SLOW, () => {
 
 describe("a run file", () => {
   test.each([
-    ["larger sums", [[7, 10]]],
-    ["sec:large", [[7, 10]]],
+    ["larger sums", [[7, 8]]],
+    ["sec:large", [[7, 8]]],
     ["eq:two", [[4, 6]]],
     ["4-5", [[4, 5]]],
     [

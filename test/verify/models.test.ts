@@ -19,7 +19,7 @@ suite("a verify run on models", ["bwrap"], () => {
     const { json, code, stderr } = await run(dir, isolated, env);
     expect([code, json], stderr).toMatchObject([
       0,
-      { status: "done", claims: { solid: 12, refuted: 1, unsupported: 0, open: 0 } },
+      { status: "done", claims: { solid: 0, tested: 12, refuted: 1, unsupported: 0, open: 0 } },
     ]);
 
     // Code refuses the list that lacks a row. Only a reviewer can see the miscopied sign.
@@ -32,8 +32,8 @@ suite("a verify run on models", ["bwrap"], () => {
 
     const read = (path) => readFileSync(join(json.run_dir, path), "utf8");
     const results = read("results.md");
-    expect(results).toMatch(new RegExp(`## Refuted\\s+### row-9\\n.*${WITNESS}.*## Solid`, "s"));
-    expect(results).toMatch(/row-9-corrected \| solid: checked .*- 3\/20 n\^2/);
+    expect(results).toMatch(new RegExp(`## Refuted\\s+### row-9\\n.*${WITNESS}.*## Tested`, "s"));
+    expect(results).toMatch(/### row-9-corrected\s.*- 3\/20 n\^2/);
     expect(results).toContain("agent-written check, reviewed by second/refuter and first/judge");
     for (const path of ["paper/paper.md", "paper/paper.tex"])
       expect(read(path)).toMatch(/let Bernoulli down.*row-9 \(refuted\).*bears out.*corrected/s);
@@ -64,7 +64,7 @@ suite("a verify run with a vendor's CLI", ["bwrap", "clis"], () => {
 
     await pawl(dir, ["approve", held.run_id], env);
     const { json, stderr } = await pawl(dir, ["resume", held.run_id, "--json"], env);
-    expect(json, stderr).toMatchObject({ status: "done", claims: { solid: 2, refuted: 1 } });
+    expect(json, stderr).toMatchObject({ status: "done", claims: { tested: 2, refuted: 1 } });
     expect(stderr).toMatch(/cli +row-9 is refuted/);
     expect(json.total_cost_usd).toBeCloseTo(first.billedUsd + second.billedUsd, 9);
   });

@@ -41,7 +41,7 @@ describe("reviews", () => {
     });
     const { json } = await resume(dir, ["--add-budget", "1"]);
     expect(json).toMatchObject({ status: "done", claims: { solid: 1 } });
-    expect([vendor.askedOf("worker").length, vendor.askedOf("refuter").length]).toEqual([1, 2]);
+    expect([vendor.askedOf("worker").length, vendor.askedOf("refuter").length]).toEqual([1, 1]);
   });
 
   test("kill -9 in the middle of one loses nothing and doubles nothing", async () => {
@@ -63,7 +63,7 @@ describe("reviews", () => {
     expect(settled.slice(2)).toMatchObject([
       { results: [{}], reviews: [{ role: "refuter" }, { role: "judge" }] },
     ]);
-    expect([kindState.entries.get("a").trials, vendor.askedOf("refuter").length]).toEqual([[], 2]);
+    expect([kindState.entries.get("a").trials, vendor.askedOf("refuter").length]).toEqual([[], 1]);
   });
 
   test("a ruling that was given before a crash is not asked for again", async () => {

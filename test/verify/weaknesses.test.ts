@@ -391,7 +391,7 @@ describe("the accounts", () => {
     await bench.work();
     expect(bench.state.ending).toBeUndefined();
     await bench.work();
-    expect(bench.labels()).toMatchObject({ p: "checked", q: "checked", r: "checked", a: "open" });
+    expect(bench.labels()).toMatchObject({ p: "tested", q: "tested", r: "tested", a: "open" });
     expect(bench.state.ending).toMatchObject({
       status: "paused",
       reason: "there has been no confirmed gain in 4 rounds",

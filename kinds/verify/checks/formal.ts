@@ -58,7 +58,10 @@ export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<
 }
 
 /** They are installed in a sandbox, once for each machine and each version of Python. */
-async function installPackages({ launcher, problem }: Trial): Promise<Layer> {
+export async function installPackages({
+  launcher,
+  problem,
+}: Pick<Trial, "launcher" | "problem">): Promise<Layer> {
   const terms = { files: new Map(), resources: problem.sandbox, timeoutMs: INSTALL_MS };
   const python = await launcher.launch({ ...terms, argv: ["python3", "-c", PYTHON] });
   return launcher.cachedLayer([python.stdout, INSTALL, ...PACKAGES].join("\n"), async () => {

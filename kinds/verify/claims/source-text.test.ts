@@ -1,14 +1,13 @@
 import * as fc from "fast-check";
-import { describe, expect } from "vitest";
+import { describe, expect, test } from "vitest";
 import { textFile } from "../../../shared/base/files.ts";
 import { blobReader, toTree } from "../../../shared/base/trees.ts";
-import { pieces, property, resaved, soup, word } from "../../../test/support/properties.ts";
+import { property, resaved, word } from "../../../test/support/properties.ts";
 import { whyUnresolved } from "../../explore/state/citations.ts";
-import { findQuote, findSpans, listHeadings, textsIn } from "./source-text.ts";
+import { findQuote, textsIn } from "./source-text.ts";
 
 describe("a source", () => {
   const textsOf = (text) => textsIn(new Map([["a.tex", textFile(text)]]), ["a.tex"]);
-  const SOURCE = pieces("\\section{A} \\label{x} \\begin{equation} \\end{equation} a=b \n#");
   const lines = fc.array(fc.array(word, { maxLength: 3 }), { minLength: 1 });
   const gap = fc.constantFrom(" ", "\n", "  \t", "\u00a0");
   const quotation = fc.tuple(lines, fc.nat(), fc.nat(), gap).map(([all, a, b, between]) => {
@@ -52,19 +51,14 @@ describe("a source", () => {
     }
   });
 
-  const pick = fc.oneof(fc.constantFrom("x", "A"), soup(["0", "1", "3", "-", "a.tex:"], 3));
-  property(
-    "has every section and pick inside its lines",
-    [soup(SOURCE), pick],
-    (text, picked) => {
-      const texts = textsOf(text);
-      const last = text.split("\n").length;
-      for (const { from, to } of [...listHeadings(texts), ...findSpans(picked, texts)])
-        expect([1, from, to, last].toSorted((a, b) => a - b)).toEqual([1, from, to, last]);
-    },
-    [
-      ["\\label{x}", "x"],
-      ["a", "0"],
-    ],
-  );
+  test.each([
+    ["a + b = c", "a+b=c", 1],
+    ["a+b % as before\n=c", "a + b = c", 1],
+    ["% a = b, in a draft\na = b", "a = b", 2],
+    ["a = b % as before", "a = b % as before", 1],
+    ["1 2", "12", undefined],
+    ["\\sin\nx", "\\sinx", undefined],
+  ])("%j has the quotation %j on line %s", (text, quote, line) => {
+    expect(findQuote(quote, textsOf(text)).map(({ from }) => from)).toEqual(line ? [line] : []);
+  });
 });

@@ -13,6 +13,15 @@ import { renderDocuments } from "./documents.ts";
 
 const tex = String.raw;
 
+const program = (fields) => ({
+  command: ["python3", "check.py"],
+  data: "1",
+  positive: "2",
+  negatives: ["3"],
+  specimen: [],
+  ...fields,
+});
+
 function sheet(id, fields = {}) {
   return {
     id,
@@ -53,6 +62,8 @@ function dossier(claims, fields = {}) {
     name: "Power sums",
     status: "running",
     mirrors: [],
+    scope: { texts: ["table.md"], picked: [], titles: [], lineCount: 40, unlisted: [] },
+    programs: [],
     coverage: { total: 0, quoted: 0, skips: [], missed: [] },
     claims,
     requests: [],
@@ -109,7 +120,7 @@ const mission = dossier(
       statement: tex`$\sum_{k=1}^n k^2 = \frac13 n^3 + \frac12 n^2 + \frac16 n$`,
       symbols: [["$n$", "a natural number"]],
       units: "dimensionless",
-      command: "python3 check.py",
+      check: program(),
       revisions: 2,
       settlement: settled(
         {
@@ -139,7 +150,7 @@ const mission = dossier(
       label: "approximate",
       evidence: "controlled_approximation",
       regime: "small angles",
-      tolerance: 0.001,
+      check: program({ tolerance: 0.001 }),
       settlement: settled({}, { errors: [0.1, 0.01, 0.0001] }),
     }),
     sheet("forced", {
@@ -187,7 +198,7 @@ describe("the documents", () => {
 
   test("results.md has the answer, then the worst news", () => {
     expectInOrder(views["results.md"], [
-      "9 claims: 5 solid, 1 refuted, 1 unsupported, 1 open, 1 assumed.",
+      "9 claims: 5 solid, 0 tested, 1 refuted, 1 unsupported, 1 open, 1 assumed.",
       "3 checked, 1 approximate, 1 overridden",
       "## Refuted",
       "- 1/12 nn",
@@ -221,6 +232,38 @@ describe("the documents", () => {
       "0.1, 0.01, 0.0001",
     ]);
     expect(views["claims.md"]).not.toContain("found.pdf");
+  });
+
+  test.each(["results.md", "claims.md", "paper/paper.md", "page"])(
+    "%s opens with the scope",
+    (name) => {
+      const picked = [{ file: "table.md", from: 3, to: 12 }];
+      const scope = { ...mission.scope, picked, titles: ["The rule"], unlisted: ["Its uses"] };
+      expectInOrder(viewsOf({ ...mission, scope })[name], [
+        "about 10 of the source",
+        "says nothing of the rest: The rule (table.md:3-12). No claims have been listed for Its uses.",
+        "9 claims",
+      ]);
+    },
+  );
+
+  test("a formal statement is typeset after the source's words, and a long program is not cut", () => {
+    const formal = { claim: "x^2 >= 0", variables: [], given: [], definitions: [], units: [] };
+    const stated = sheet("square", {
+      quote: { file: "table.md", from: 1, to: 1, text: "no square is negative" },
+      check: { formal },
+      reading: {
+        typeset: [["claim", tex`x^2 \geq 0`]],
+        changes: [{ change: "x^3 >= 0", result: "fails" }],
+      },
+    });
+    const bytes = Buffer.from(`${"pass\n".repeat(9_000)}the_last_line\n`);
+    const shown = viewsOf(
+      dossier([stated], { programs: [[2, new Map([["long.py", { bytes }]])]] }),
+    );
+    expectInOrder(shown["claims.md"], ["no square is", tex`$$x^{2}\geq0$$`, "`x^3 >= 0`: fails"]);
+    expectInOrder(shown.page, ["no square is", "<math", "<mi>x</mi>", "the_last_line"]);
+    expect(shown["claims.md"].match(/^pass$/gm)).toHaveLength(9_000);
   });
 
   test("dag.mmd uses no id as a node's name", () => {
@@ -340,7 +383,7 @@ function filledWith(text) {
 describe.each(HOSTILE.map((text, index) => [index, text]))("hostile text %i", (_, text) => {
   const [views, benign] = [viewsOf(filledWith(text)), viewsOf(filledWith("x"))];
   const structureOf = (markup) =>
-    markup.match(/<(?!\/|(p|b|em|strong|code|pre|ul|ol|li|blockquote|dt|dd)\b)[^\s>]+/g);
+    markup.match(/<(?!\/|(p|b|em|strong|code|pre|ul|ol|li|blockquote|dt|dd|math|m[ino]|mrow|mfrac|msqrt|msu[bp]|mtext|mspace)\b)[^\s>]+/g);
 
   test("stays text in Markdown", () => {
     const reader = new MarkdownIt({ html: true, maxNesting: 1000 });

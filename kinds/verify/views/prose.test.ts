@@ -58,6 +58,8 @@ describe("prose", () => {
   });
 
   test("its rules name each word that is owed", () => {
-    expect(PROSE_RULES).toContain("refuted, unsupported, open, assumed, conditional, approximate");
+    expect(PROSE_RULES).toContain(
+      "refuted, unsupported, open, tested, assumed, conditional, approximate",
+    );
   });
 });

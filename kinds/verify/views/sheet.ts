@@ -133,9 +133,10 @@ function checkFacts({ check, list, result, revisions, settlement }: Sheet): Fact
     [
       "Check",
       check && "command" in check
-        ? [code(nameCheck(check)), `, with the programs of list #${list}`]
+        ? [code(nameCheck(check))]
         : undefined,
     ],
+    ["Listed in", `#${list}`],
     ["Revisions of the check", check || revisions > 0 ? String(revisions) : undefined],
     ["Reading", reading && reading.result + exit],
     ["Settled by", settlement && [code(settlement.node)]],

@@ -44,7 +44,8 @@ def prove(statement: Statement, budget: Budget) -> str | None:
         if problem is None:
             return None
         claim, facts = problem
-        if not Prover(facts, budget, used).shows(claim):
+        prover = Prover(facts, budget, used)
+        if not prover.has_forward_ranges(claim) or not prover.shows(claim):
             return None
     return " and ".join(sorted(used)) or None
 
@@ -78,11 +79,22 @@ class Prover:
     def step(self, work: Callable[[], object]) -> object:
         return attempt(min(STEP_SECONDS, self.budget.left()), work)
 
+    def has_forward_ranges(self, goal: Formula) -> bool:
+        """A sum from 3 to 1 is empty here. To SymPy it is minus the second term."""
+        if isinstance(goal, Logic):
+            return all(map(self.has_forward_ranges, goal.parts))
+        sums = sympy.Tuple(goal.left, goal.right).atoms(sympy.Sum, sympy.Product)
+        lengths = [high - low + 1 for each in sums for _, low, high in each.limits]
+        return all(each.is_extended_nonnegative or self.is_impossible(lambda: [each < 0]) for each in lengths)
+
     def shows(self, goal: Formula) -> bool:
         if isinstance(goal, Logic) and goal.connective == "and":
             return all(self.shows(part) for part in goal.parts)
         if isinstance(goal, Logic) or goal.sign == "prime":
             return self.is_impossible(lambda: [~to_boolean(goal).doit()])
+        if goal.sign == "==" and self.is_zero_by_induction(goal.left - goal.right):
+            self.used.add(SYMPY)
+            return True
         left, right = self.step(lambda: (goal.left.doit(), goal.right.doit())) or (goal.left, goal.right)
         defined = [sympy.Ne(base, 0) for side in (goal.left, goal.right) for base in denominators(side)]
         if goal.sign == "==" and self.are_equal(left, right, defined):
@@ -109,6 +121,21 @@ class Prover:
             earlier.append(~piece.cond)
         return gap.args[-1].cond == sympy.true
 
+    def is_zero_by_induction(self, gap: sympy.Expr) -> bool:
+        """On a variable that stands in the upper limits of sums, and in none of their terms."""
+        sums = gap.atoms(sympy.Sum)
+        inside = {symbol for each in sums for symbol in each.function.free_symbols}
+        for count in sorted(gap.free_symbols - inside, key=str):
+            if not (count.is_integer and count.is_nonnegative and any(each.has(count) for each in sums)):
+                continue
+            growth = self.step(lambda: sympy.expand(advanced(gap, count) - gap, deep=False))
+            if growth is None or growth.has(sympy.Sum) or not self.is_zero(growth):
+                continue
+            start = self.step(lambda: gap.subs(count, 1 if count.is_positive else 0).doit())
+            if start is not None and self.is_zero(start):
+                return True
+        return False
+
     def substituted(self, gap: sympy.Expr) -> sympy.Expr:
         """Uses each given equation that fixes a variable."""
         for fact in self.facts:
@@ -118,6 +145,19 @@ class Prover:
 
     def is_zero(self, gap: sympy.Expr) -> bool:
         return any(self.step(lambda: rewrite(gap) == 0) for rewrite in REWRITES)
+
+
+def advanced(gap: sympy.Expr, count: sympy.Symbol) -> sympy.Expr:
+    """Its value at the next count, in which each sum is the sum as it was and its new terms."""
+    places = {each: sympy.Dummy() for each in gap.atoms(sympy.Sum)}
+    grown = {}
+    for each, place in places.items():
+        ((index, low, high),) = each.limits
+        added = high.subs(count, count + 1) - high
+        if low.has(count) or not added.is_Integer or added < 0:
+            raise NotImplementedError
+        grown[place] = each + sum(each.function.subs(index, high + 1 + step) for step in range(added))
+    return gap.xreplace(places).subs(count, count + 1).xreplace(grown)
 
 
 def denominators(side: sympy.Expr) -> list[sympy.Expr]:

@@ -105,7 +105,7 @@ def try_point(statement: Statement, point: Point, found: Search) -> bool:
         found.points.append(point)
     elif truth.is_certain and is_met:
         place = ", ".join(f"{name} = {each}" for name, each in point.items())
-        found.witness = f"at {place} {describe(truth.relation)}" if place else describe(truth.relation)
+        found.witness = f"at {place}, {describe(truth.relation)}" if place else describe(truth.relation)
     return truth.holds and truth.is_certain
 
 

@@ -14,10 +14,15 @@ export interface Mark {
 }
 
 const DEFINING =
-  /^((re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator|[gex]?def)$/;
+  /^((re)?new(command|environment)|providecommand|DeclareRobustCommand|DeclareMathOperator|[gex]?def)$/;
 
 export function readMarks(source: string): Mark[] {
   return marksIn(parseMinimal(source).content, source);
+}
+
+/** Those in square brackets are not counted. */
+export function argument({ parts }: Mark, index = 0): string {
+  return parts.filter(({ isOptional }) => !isOptional)[index]?.text.trim() ?? "";
 }
 
 function marksIn(nodes: Node[], source: string): Mark[] {

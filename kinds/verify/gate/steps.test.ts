@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { textFile } from "../../../shared/base/files.ts";
 import { launcherExiting } from "../../../test/support/launcher.ts";
 import { property, soup } from "../../../test/support/properties.ts";
-import { readCheckResult, execute as verifyStep } from "./reading.ts";
+import { readCheckResult } from "../checks/reading.ts";
+import { execute as verifyStep } from "./steps.ts";
 
 test.each([
   [[1, 1, 0, 1, 0, 1], "holds", undefined],
@@ -16,7 +17,12 @@ test.each([
       result: files.get(".pawl/data.json").bytes.equals(textFile("1").bytes) ? "holds" : "fails",
       witness: "zero",
     });
-  const stepInput = { problem: {}, name: "test", node: {}, checks: [["c", check]] };
+  const stepInput = {
+    problem: { trees: {} },
+    name: "test",
+    node: {},
+    claims: [{ id: "c", check }],
+  };
   const { outcome } = await verifyStep(stepInput, launcherExiting(codes, said));
   expect([outcome.reading.result, outcome.fault?.control]).toEqual([result, control]);
 });

@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { findDoubt } from "./faithfulness.ts";
+
+const tex = String.raw;
+const doubt = (text, claim, { range = "integer", around = "", ...more } = {}) =>
+  findDoubt(
+    {
+      claim,
+      variables: range ? [["n", range]] : [],
+      given: [],
+      definitions: [],
+      units: [],
+      ...more,
+    },
+    { text, around },
+  );
+const PRIME = "n^2 + n + 41 is prime for every n";
+
+test.each([
+  [tex`S_3 = \frac14 n^4 - \tfrac{5}{12} n \label{eq:s-37}`, "S = n^4/4 - 5/12*n"],
+  ["n³ − n is well-known to be 1,000", "n^3 - n = 1000"],
+  [tex`1 + 3 + \dots + (2n-1) = n^2`, "sum(2*k - 1, (k, 1, n)) = n^2"],
+  ["n^2 + n + 41 is prime for every n up to 39", "isprime(n^2 + n + 41)", { range: "0..39" }],
+  ["2^n > n^2", "2^n > n^2", { given: ["n >= 5"], around: "From n = 5 on," }],
+  [tex`\half n = n - \half n`, "n/2 = n - n/2"],
+])("%s may be %s", (text, claim, more) => {
+  expect(doubt(text, claim, more)).toBeUndefined();
+});
+
+test.each([
+  ["S = n^4/4 - n/12", "S = n^4/4 - 3*n/20", {}, "the number 12"],
+  ["S = n^2", "S = n^3", {}, "the number 3"],
+  ["(n + 1)^2 = n^2 - 2 n + 1", "(n + 1)^2 = n^2 + 2*n + 1", {}, "minus signs"],
+  [PRIME, "isprime(n^2 + n + 41)", { range: "0..39" }, "limited by the number 39"],
+  [PRIME, "isprime(n^2 + n + 41)", { range: "0..39", around: "See page 39." }, "and it of a few"],
+  [PRIME, "isprime(n^2 + n + 41)", { given: ["n < 40"] }, "limited by the number 40"],
+  [PRIME, "isprime(n^2 + n + 41)", { given: ["n = 1"] }, "assumes that n = 1"],
+  [PRIME, "isprime(1^2 + 1 + 41)", { range: null }, "has no variable"],
+  ["T = 3 L", "T = 3*L", { units: [["T", "m"]] }, "dimensions alone"],
+])("%s is not %s", (text, claim, more, why) => {
+  expect(doubt(text, claim, more)).toContain(why);
+});
