@@ -1,15 +1,10 @@
 /** Turns the outlines of a folder's files into notes and the links between them. */
 import { posix } from "node:path";
+import { findDecisions, type Source } from "./decisions.ts";
 import { resolver, type Target } from "./links.ts";
 import type { Entry } from "./listing.ts";
-import { isInForce } from "./marks.ts";
-import { isUnder, type Note, withoutExtension } from "./note.ts";
-import type { Outline } from "./outline.ts";
-
-export interface Source {
-  path: string;
-  outline: Outline;
-}
+import { type Note, withoutExtension } from "./note.ts";
+import type { Part } from "./outline.ts";
 
 export interface Graph {
   notes: Note[];
@@ -21,7 +16,7 @@ export interface Graph {
   notices: string[];
 }
 
-type Node = Target & Omit<Note, "links">;
+type Node = Target & Omit<Note, "links" | "isDecision"> & { part: Part };
 
 export function buildGraph(
   inView: readonly Source[],
@@ -32,6 +27,10 @@ export function buildGraph(
   const notices = separateIds(nodes);
   const unseen = hidden.flatMap(listNodes);
   const resolve = resolver([...nodes, ...unseen], entries);
+  const decisions = findDecisions(inView, (link, from) => {
+    const found = resolve(link, from);
+    return typeof found === "string" ? undefined : found.path;
+  });
   const seen = new Set(nodes);
   const byPath = Map.groupBy(nodes, ({ path }) => path);
   const notes: Note[] = [];
@@ -44,10 +43,10 @@ export function buildGraph(
       if (found === "missing") brokenLinks.push({ path, line, target: written });
       else if (found !== "elsewhere" && seen.has(found)) reached.push({ line, id: found.id });
     }
-    for (const { id, title, from, to, isDecision } of byPath.get(path) ?? []) {
+    for (const { id, title, from, to, part } of byPath.get(path) ?? []) {
       const own = reached.filter((link) => link.line >= from && link.line <= to && link.id !== id);
       const links = [...new Set(own.map((link) => link.id))];
-      notes.push({ id, path, title, from, to, links, isDecision });
+      notes.push({ id, path, title, from, to, links, isDecision: decisions.has(part) });
     }
   }
   const hiddenIds = new Set(unseen.flatMap(({ id, path }) => [id, path]));
@@ -57,21 +56,16 @@ export function buildGraph(
 
 function listNodes({ path, outline: { whole, headlines } }: Source): Node[] {
   const stem = withoutExtension(path);
-  const isFileInForce = isInForce(whole.status);
-  return [whole, ...headlines].map((part) => {
-    const isHeadline = part !== whole;
-    const isDecision = isInForce(part.status) ?? (!isHeadline && isUnder("implement", path));
-    return {
-      id: part.id ?? stem,
-      path,
-      title: part.title || posix.basename(stem),
-      aliases: part.aliases,
-      from: part.from,
-      to: part.to,
-      isHeadline,
-      isDecision: isDecision && isFileInForce !== false,
-    };
-  });
+  return [whole, ...headlines].map((part) => ({
+    id: part.id ?? stem,
+    path,
+    title: part.title || posix.basename(stem),
+    aliases: part.aliases,
+    from: part.from,
+    to: part.to,
+    isHeadline: part !== whole,
+    part,
+  }));
 }
 
 /** The first note keeps a shared id. The others are renamed, so that each can still be cited. */

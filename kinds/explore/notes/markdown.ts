@@ -1,11 +1,13 @@
 /** Reads a Markdown note: its front matter, its title, and its relative and wiki links. */
 import MarkdownIt, { type StateInline, type Token } from "markdown-it/browser";
 import { readFrontMatter } from "./front-matter.ts";
-import { isPrivateLine, statusIn } from "./marks.ts";
-import { type Link, type Outline, SCHEME } from "./outline.ts";
+import { isPrivateLine } from "./marks.ts";
+import { type Heading, type Link, type Outline, SCHEME } from "./outline.ts";
+import { STATUS_NAME, statusIn } from "./status.ts";
 
 const WIKI = /\[\[([^[\]\n]{1,500})\]\](?!\()/y;
 const CODE_SPAN = /`[^`]*`/g;
+const INLINE_TAG = /(?<=(^|\s)#)\p{L}[\p{L}\p{N}/_-]*/gu;
 
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
@@ -13,11 +15,18 @@ export function parseMarkdown(source: readonly string[]): Outline {
   const { lineCount, fields, isPrivate, fault } = readFrontMatter(source);
   const tokens = tokenize(source.map((line, at) => (at < lineCount ? "" : line)).join("\n"));
   const lines = withoutFences(source, tokens);
-  const heading = tokens.findIndex(({ type, tag }) => type === "heading_open" && tag === "h1");
+  const headings = findHeadings(tokens);
+  const body = lines.slice(lineCount);
+  const stated = [...fields].find(([key, [value]]) => STATUS_NAME.test(key) && value)?.[1][0];
+  const tags = ["tags", "tag", "type", "category"].flatMap((key) => fields.get(key) ?? []);
   const whole = {
     id: fields.get("id")?.[0],
-    title: fields.get("title")?.[0] ?? (heading < 0 ? undefined : tokens[heading + 1]?.content),
-    status: fields.get("status")?.[0] ?? statusIn(lines.slice(lineCount), /^#{1,6}\s/),
+    title: fields.get("title")?.[0] ?? headings.find(({ level }) => level === 1)?.text,
+    status: stated ?? statusIn(body, /^#{1,6}\s/),
+    tags: [
+      ...tags.flatMap((each) => each.split(/[\s,#]+/)),
+      ...(body.join("\n").match(INLINE_TAG) ?? []),
+    ],
     aliases: fields.get("aliases") ?? fields.get("alias") ?? [],
     from: 1,
     to: source.length,
@@ -27,6 +36,8 @@ export function parseMarkdown(source: readonly string[]): Outline {
   return {
     whole,
     headlines: [],
+    headings,
+    lines,
     links: findLinks(tokens),
     isPrivate: isPrivate || isMarked,
     fault,
@@ -61,6 +72,14 @@ function withoutFences(source: readonly string[], tokens: readonly Token[]): str
     if (type === "fence" && map && source[map[1] - 1]?.includes(markup)) lines.fill("", ...map);
   }
   return lines;
+}
+
+function findHeadings(tokens: readonly Token[]): Heading[] {
+  return tokens.flatMap(({ type, tag, map, level }, at) =>
+    type === "heading_open" && map && level === 0
+      ? { level: Number(tag.slice(1)), text: tokens[at + 1]?.content ?? "", line: map[0] + 1 }
+      : [],
+  );
 }
 
 function findLinks(tokens: readonly Token[]): Link[] {

@@ -32,3 +32,10 @@ export function withoutExtension(path: string): string {
 export function isUnder(name: string, path: string): boolean {
   return path.toLowerCase().split("/").slice(0, -1).includes(name);
 }
+
+/** Plain text has no vote, and Markdown wins a tie. */
+export function commonFormat(paths: readonly string[]): Format {
+  const voters = paths.filter((path) => !/\.txt$/i.test(path));
+  const orgCount = voters.filter((path) => detectFormat(path) === "org").length;
+  return orgCount * 2 > voters.length ? "org" : "markdown";
+}

@@ -1,17 +1,21 @@
 /** Reads the parts of an Org file that Org-roam gives a meaning to. */
-import { hasPrivateTag, isPrivateLine, statusIn } from "./marks.ts";
-import { type Link, type Outline, type Part, SCHEME } from "./outline.ts";
+import { hasPrivateTag, isPrivateLine } from "./marks.ts";
+import { type Heading, type Link, type Outline, type Part, SCHEME } from "./outline.ts";
+import { statusIn } from "./status.ts";
 
 const HEADLINE = /^(\*+)[ \t]+(.*)$/;
 const TAGS = /(?:^|\s):[^\s]+:\s*$/;
+/** A TODO keyword that is a status. */
+const KEYWORD = /^\*+\s+(ACCEPTED|APPROVED|PROPOSED|REJECTED|SUPERSEDED|DEPRECATED)\s/;
 /** Verbatim text comes first, so that a link inside it is passed over. */
 const LINK =
   /(?<=^|[\s('"{-])([=~])(?=\S).{1,500}?(?<=\S)\1(?=$|[\s.,;:!?'")}-])|\[\[((?:[^[\]\\]|\\.){1,2000})\](?=[[\]])/g;
 
 export function parseOrg(source: readonly string[]): Outline {
   const lines = withoutCode(source);
-  const whole: Part = { aliases: [], from: 1, to: lines.length };
+  const whole: Part = { aliases: [], tags: [], from: 1, to: lines.length };
   const headlines: Part[] = [];
+  const headings: Heading[] = [];
   const open: { level: number; part: Part }[] = [];
   let isPrivate = lines.some(isPrivateLine);
   for (const [index, line] of lines.entries()) {
@@ -26,17 +30,22 @@ export function parseOrg(source: readonly string[]): Outline {
     const part: Part = {
       title: headlineTitle(text),
       aliases: [],
+      tags: [],
       from: index + 1,
       to: lines.length,
     };
     open.push({ level: stars.length, part });
     headlines.push(part);
+    headings.push({ level: stars.length, text, line: index + 1 });
   }
   const named = headlines.filter((part) => part.id);
   // What follows a headline that is a note of its own says nothing of the file's status.
   whole.status ??= statusIn(lines.slice(0, named[0] ? named[0].from - 1 : undefined), HEADLINE);
-  for (const part of named) part.status ??= statusIn(lines.slice(part.from, part.to), HEADLINE);
-  return { whole, headlines: named, links: lines.flatMap(findLinks), isPrivate };
+  for (const part of named)
+    part.status ??=
+      KEYWORD.exec(lines[part.from - 1] ?? "")?.[1] ??
+      statusIn(lines.slice(part.from, part.to), HEADLINE);
+  return { whole, headlines: named, headings, lines, links: lines.flatMap(findLinks), isPrivate };
 }
 
 /** Blanks literal blocks and fixed-width lines. As in Org, a block must end before a headline. */
@@ -65,6 +74,7 @@ function readField(line: string, whole: Part, current: Part): void {
   if (field === ":id") part.id ??= value;
   else if (field === "#+title") part.title ??= withoutLinks(value);
   else if (field === ":status" || field === "#+status") part.status ??= value;
+  else if (/^#\+(file|roam_)tags$/.test(field)) part.tags.push(...value.split(/[\s:]+/));
   else if (field === ":roam_aliases" || field === "#+roam_alias") {
     for (const [word, quoted] of value.matchAll(/"((?:[^"\\]|\\.)*)"|\S+/g)) {
       part.aliases.push(quoted?.replace(/\\(.)/g, "$1") ?? word);

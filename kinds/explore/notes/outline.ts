@@ -4,7 +4,10 @@ export interface Outline {
   whole: Part;
   /** Org headlines that have their own id. */
   headlines: Part[];
+  headings: Heading[];
   links: Link[];
+  /** Its lines, with those of code blanked. */
+  lines: readonly string[];
   isPrivate: boolean;
   /** Why its front matter was refused. It may have marked the note as private. */
   fault?: string;
@@ -15,8 +18,15 @@ export interface Part {
   title?: string;
   status?: string;
   aliases: string[];
+  tags: string[];
   from: number;
   to: number;
+}
+
+export interface Heading {
+  level: number;
+  text: string;
+  line: number;
 }
 
 export interface Link {

@@ -134,14 +134,14 @@ describe("reading", () => {
     expect(read(dir, { allowsPrivate: true }).files.size).toBe(2);
   });
 
-  test("hidden notes are named in hiddenIds and nowhere else", () => {
+  test("hidden notes are named only in the lists that the loader keeps to itself", () => {
     const dir = folder({
       "in/a.org": "[[id:shut1]] [[id:shut2]] [[file:shut3.md]]",
       "in/shut1.org": `${drawer("shut1")}#+filetags: private\n[[id:no]]`,
       "out/shut2.org": drawer("shut2"),
       "in/shut3.md": `password: ${noise(12)}`,
     });
-    const { hiddenIds, files, ...rest } = read(dir, { scope: ["in/"] });
+    const { hiddenIds, paths, publicPaths, files, ...rest } = read(dir, { scope: ["in/"] });
     expect(JSON.stringify([rest, [...files.keys()]])).not.toContain("shut");
     expect(rest).toMatchObject({ brokenLinks: [], withheld: { private: 1, secret: 1 } });
     expect(hiddenIds).toEqual(expect.arrayContaining(["shut1", "shut2", "in/shut3.md"]));

@@ -1,12 +1,14 @@
 /** Reads a notes folder, and decides which of its notes a run may see. */
 import { isUtf8 } from "node:buffer";
+import { basename } from "node:path";
 import { errorMessage, hasCode, InputError, LimitError } from "../../../shared/base/errors.ts";
 import { confine, type File, type Files, matcher, tally } from "../../../shared/base/files.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { holdsSecret } from "../../../shared/secrets/find.ts";
-import { buildGraph, type Graph, type Source } from "./graph.ts";
+import { isRecord, type Source } from "./decisions.ts";
+import { buildGraph, type Graph } from "./graph.ts";
 import { listFolder, readEntry } from "./listing.ts";
-import { detectFormat, type Format, isUnder } from "./note.ts";
+import { commonFormat, type Format, isUnder } from "./note.ts";
 import { parseNote } from "./parse.ts";
 
 export interface ReadOptions {
@@ -21,6 +23,12 @@ export interface Notes extends Graph {
   files: Files;
   /** That of most of the folder's notes, in view or not. */
   format: Format;
+  /** The paths of the notes in view that record a decision, in force or not. */
+  records: string[];
+  /** The paths of all notes, in view or not. They are for numbering, and no agent may see them. */
+  paths: string[];
+  /** The same, without the private ones. */
+  publicPaths: string[];
   /** Files in scope. One that is both counts as private. */
   withheld: { private: number; secret: number };
 }
@@ -74,7 +82,7 @@ function read(folder: string, { scope, allowsPrivate, allowsSecrets }: ReadOptio
       notices.push(`${path} is the name of two files in Unicode, and the second was left out`);
     } else {
       files.set(path, { mode: "file", bytes });
-      inView.push({ path, outline });
+      inView.push({ path, outline, root: basename(folder) });
     }
   }
   if (files.size === 0) {
@@ -83,13 +91,20 @@ function read(folder: string, { scope, allowsPrivate, allowsSecrets }: ReadOptio
     );
   }
   const graph = buildGraph(inView, hidden, entries);
-  const format = commonFormat(found.map(({ path }) => path));
-  return { ...graph, files, format, withheld, notices: [...notices, ...graph.notices] };
-}
-
-/** Plain text has no vote, and Markdown wins a tie. */
-function commonFormat(paths: readonly string[]): Format {
-  const voters = paths.filter((path) => !/\.txt$/i.test(path));
-  const orgCount = voters.filter((path) => detectFormat(path) === "org").length;
-  return orgCount * 2 > voters.length ? "org" : "markdown";
+  const paths = found.map(({ path }) => path);
+  const records = inView.filter(isRecord).map(({ path }) => path);
+  const publicPaths = [
+    ...inView,
+    ...hidden.filter(({ path, outline }) => !outline.isPrivate && !isUnder("private", path)),
+  ].map(({ path }) => path);
+  return {
+    ...graph,
+    files,
+    format: commonFormat(paths),
+    records,
+    paths,
+    publicPaths,
+    withheld,
+    notices: [...notices, ...graph.notices],
+  };
 }
