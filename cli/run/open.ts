@@ -26,7 +26,7 @@ export async function openRun(id: string, { runsDir, server }: Where): Promise<R
     steer: async (text, isReplacing) => (await scheduler()).writeSteering(dir, text, isReplacing),
     halt: async (how) => writeFileSync(runPaths(dir)[how], ""),
     decide: async (nodeId, decision, reason) =>
-      void (await scheduler()).leaveDecision(dir, nodeId, decision, reason),
+      (await scheduler()).submitDecision(dir, () => readState(dir), { nodeId, decision, reason }),
     override: async (override) => (await scheduler()).leaveOverride(dir, readState(dir), override),
     visit: async ({ socket }, path, body) =>
       (await import("../../shared/protocol/join.ts")).callSession(`${socket}`, path, body),

@@ -9,10 +9,37 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "../../shared/base/errors.ts";
+import { tryLock } from "../../shared/base/lock.ts";
 import { Decision, DecisionReason, type Draft } from "../../shared/events/events.ts";
-import { runPaths } from "../../shared/ledger/directory.ts";
-import { decidable } from "../../shared/run/approvals.ts";
+import { isOwned, runPaths } from "../../shared/ledger/directory.ts";
+import { decidable, isFinalApproval } from "../../shared/run/approvals.ts";
+import type { RunState } from "../../shared/run/kind.ts";
 import type { OwnedRun } from "./owned-run.ts";
+
+const LOCK_WAIT_MS = 30_000;
+
+/**
+ * Leaves the decision, or throws InputError if another came first. A word that waits may be changed
+ * only while nothing can have come of it: no process is about to take it, and no notes were written.
+ */
+export function submitDecision(
+  runDir: string,
+  readState: () => RunState,
+  { nodeId, decision, reason }: { nodeId: string; decision: Decision; reason?: string | undefined },
+): void {
+  using lock = tryLock(runPaths(runDir).inboxLock, LOCK_WAIT_MS);
+  if (!lock) throw new InputError("another decision is being made on this run. Try again.");
+  // A word leaves the inbox only once it is in the ledger, so reading in this order misses none.
+  const waiting = wordOn(runDir, nodeId)?.decision;
+  const state = readState();
+  const node = decidable(state, decision).find(({ id }) => id === nodeId);
+  if (!node) throw new InputError("that node does not await a decision.");
+  const isContrary = waiting && waiting !== decision && !state.approvals.approved.has(node);
+  if (isContrary && (isFinalApproval(state, node) || isOwned(runDir)))
+    throw new InputError(`#${node.number} has already been ${waiting}, and that stands.`);
+  leaveDecision(runDir, nodeId, decision, reason);
+}
 
 export function leaveDecision(
   runDir: string,
@@ -27,7 +54,8 @@ export function leaveDecision(
   writeFileSync(draft, reason);
   mkdirSync(inbox, { recursive: true });
   // A later word replaces one that has not yet been taken.
-  for (const word of Decision.options) rmSync(join(inbox, `${nodeId}.${word}`), { force: true });
+  for (const word of Decision.options.filter((other) => other !== decision))
+    rmSync(join(inbox, `${nodeId}.${word}`), { force: true });
   renameSync(draft, join(inbox, name));
 }
 

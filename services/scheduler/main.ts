@@ -5,7 +5,7 @@ import { createApi } from "./api.ts";
 import type { OwnedRun } from "./owned-run.ts";
 import { drive, type Signals } from "./scheduler.ts";
 
-export { leaveDecision } from "./decisions.ts";
+export { submitDecision } from "./decisions.ts";
 export { leaveOverride } from "./overrides.ts";
 export type { OwnedRun } from "./owned-run.ts";
 export { createRun, ownRun, resumeRun } from "./run-directory.ts";

@@ -94,8 +94,16 @@ function moveOn(state: RunState, node: Node): Draft | Draft[] {
   const move = state.kind.gate.next(state, node);
   const isSecond = node.isReopened || undefined;
   const earlierHolds = node.decisions.length || undefined;
+  const timesSentBack = node.timesSentBack || undefined;
   if ("verdict" in move)
-    return { type: "node.settled", nodeId, verdict: move.verdict, steering, isSecond };
+    return {
+      type: "node.settled",
+      nodeId,
+      verdict: move.verdict,
+      steering,
+      isSecond,
+      timesSentBack,
+    };
   if ("hold" in move) return { type: "node.held", nodeId, evidence: move.hold, earlierHolds };
   if ("reviews" in move) return move.reviews.map((work, ahead) => nextTask(state, work, ahead));
   return nextTask(state, "work" in move ? move.work : { kind: "step", step: move.step });

@@ -310,7 +310,15 @@ export const Draft = z.discriminatedUnion("type", [
     reason: DecisionReason,
   }),
   z.object({ type: is("approval.revoked"), nodeId: Hash, reason: DecisionReason }),
-  z.object({ type: is("node.settled"), nodeId: Hash, verdict: Tagged, steering, isSecond }),
+  z.object({
+    type: is("node.settled"),
+    nodeId: Hash,
+    verdict: Tagged,
+    steering,
+    isSecond,
+    /** How often the operator has sent the node back to the gate. */
+    timesSentBack: z.int().positive().optional(),
+  }),
   /** A dead end, or more evidence for one. With no attempt behind it, Pawl saw it in the verdicts. */
   z.object({
     type: is("finding.recorded"),

@@ -60,7 +60,11 @@ function eventSubject(draft: Draft): (string | number)[] {
     case "node.reopened":
       return [draft.nodeId];
     case "node.settled":
-      return [draft.nodeId, ...(draft.isSecond ? [2] : [])];
+      return [
+        draft.nodeId,
+        ...(draft.isSecond ? [2] : []),
+        ...(draft.timesSentBack ? ["sent-back", draft.timesSentBack] : []),
+      ];
     case "message.recorded":
     case "notice.given":
     case "approach.declared":

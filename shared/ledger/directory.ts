@@ -28,6 +28,7 @@ const fileNames = {
   served: "SERVED",
   /** Decisions on held nodes, left for the owner: `<node>.approved` or `<node>.rejected`, with any reason inside. */
   inbox: "inbox",
+  inboxLock: "inbox.lock",
   overrides: "overrides",
 };
 

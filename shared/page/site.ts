@@ -12,7 +12,7 @@ import { Hash, sha256 } from "../base/files.ts";
 import { Decision } from "../events/events.ts";
 import { runPaths } from "../ledger/directory.ts";
 import { decidable, isFinalApproval, undecided } from "../run/approvals.ts";
-import type { Kind } from "../run/kind.ts";
+import type { Kind, RunState } from "../run/kind.ts";
 import { contentSecurityPolicy } from "./frame.ts";
 import { listPage, signInPage } from "./lobby.ts";
 import { pageAt } from "./report.ts";
@@ -27,7 +27,12 @@ export interface Host {
   roleOf(token: string): "operator" | "viewer" | undefined;
   steering(dir: string): string;
   steer(dir: string, text: string): void;
-  decide(dir: string, nodeId: string, decision: Decision): Promise<unknown> | undefined;
+  decide(
+    dir: string,
+    nodeId: string,
+    decision: Decision,
+    state: RunState,
+  ): Promise<unknown> | undefined;
 }
 
 const BODY_BYTES = 64 * 1024;
@@ -147,7 +152,7 @@ async function act(
   if (!node) throw new InputError("that candidate does not await a decision.");
   if (host.isFleet && decision === "approved" && isFinalApproval(state, node))
     throw new InputError('approving writes to your notes. Use "pawl approve" where they are.');
-  await host.decide(dir, nodeId, decision);
+  await host.decide(dir, nodeId, decision, state);
   return `#${node.number} is ${decision}.`;
 }
 

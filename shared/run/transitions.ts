@@ -261,7 +261,18 @@ function addProposal(
 
 function reopen(state: RunState, node: Node): void {
   if (!node.verdict || node.isReopened) throw new Error(`node ${node.id} cannot be reopened`);
-  Object.assign(node, { verdict: undefined, results: [], isReopened: true });
+  Object.assign(node, { results: [], isReopened: true });
+  unsettle(state, node);
+}
+
+/** For a kind that folds an override. The gate goes on from the results and reviews that the node has. */
+export function sendBack(state: RunState, node: Node): void {
+  node.timesSentBack += 1;
+  unsettle(state, node);
+}
+
+function unsettle(state: RunState, node: Node): void {
+  node.verdict = undefined;
   state.settled.splice(state.settled.lastIndexOf(node), 1);
   state.unsettled.add(node);
 }
@@ -289,6 +300,7 @@ function addNode(state: RunState, event: DraftOf<"node.proposed">): void {
     decisions: [],
     verdict: undefined,
     isReopened: false,
+    timesSentBack: 0,
   };
   state.nodes.set(nodeId, node);
   if (shape && !twin) state.shapes.set(shape, node);

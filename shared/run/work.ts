@@ -78,6 +78,8 @@ export interface Node<T extends Types = Types> {
   verdict: T["verdict"] | undefined;
   /** It has been sent through the gate a second time, which happens only once. */
   isReopened: boolean;
+  /** How often the operator has sent it back to the gate after a verdict. */
+  timesSentBack: number;
 }
 
 export interface Decided {

@@ -1,19 +1,17 @@
 /** What an operator or a viewer may ask of a scheduler. */
 
 import { writeFileSync } from "node:fs";
-import { InputError } from "../../../shared/base/errors.ts";
 import type { SandboxChoice } from "../../../shared/events/events.ts";
 import type { Roster } from "../../../shared/fleet/roster.ts";
 import type { operatorRoutes } from "../../../shared/http/routes.ts";
 import { newRunId, runPaths } from "../../../shared/ledger/directory.ts";
 import { LedgerReader } from "../../../shared/ledger/ledger.ts";
 import { callSession } from "../../../shared/protocol/join.ts";
-import { decidable } from "../../../shared/run/approvals.ts";
 import { replay } from "../../../shared/run/fold.ts";
 import { findKind, type Kind, type RunState } from "../../../shared/run/kind.ts";
 import { summarize } from "../../../shared/run/summary.ts";
 import type { SandboxName } from "../../../shared/sandbox/sandbox.ts";
-import { leaveDecision } from "../decisions.ts";
+import { submitDecision } from "../decisions.ts";
 import { leaveOverride } from "../overrides.ts";
 import { createRun, resumeRun } from "../run-directory.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
@@ -85,10 +83,8 @@ export function operatorHandlers(
     steer: async ({ runId, text, isReplacing }) => ({
       json: { text: writeSteering(owner.dirOf(runId), text, isReplacing) },
     }),
-    async decide({ runId, nodeId, decision, reason }) {
-      if (!decidable(stateOf(runId), decision).some(({ id }) => id === nodeId))
-        throw new InputError("that node does not await a decision.");
-      leaveDecision(owner.dirOf(runId), nodeId, decision, reason);
+    async decide({ runId, ...word }) {
+      submitDecision(owner.dirOf(runId), () => stateOf(runId), word);
       return { json: {} };
     },
     async override({ runId, ...override }) {

@@ -4,7 +4,7 @@ import type { Hono } from "hono";
 import { type Tokens, tokenRole } from "../../../shared/fleet/tokens.ts";
 import { site } from "../../../shared/page/site.ts";
 import type { Kind } from "../../../shared/run/kind.ts";
-import { leaveDecision } from "../decisions.ts";
+import { submitDecision } from "../decisions.ts";
 import { readSteeringFile, writeSteering } from "../steering.ts";
 
 export function pages(kinds: readonly Kind[], runsDir: string, tokens: Tokens): Hono {
@@ -18,6 +18,7 @@ export function pages(kinds: readonly Kind[], runsDir: string, tokens: Tokens): 
     },
     steering: readSteeringFile,
     steer: (dir, text) => writeSteering(dir, text, false),
-    decide: (dir, nodeId, decision) => void leaveDecision(dir, nodeId, decision),
+    decide: (dir, nodeId, decision, state) =>
+      void submitDecision(dir, () => state, { nodeId, decision }),
   });
 }
