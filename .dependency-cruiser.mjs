@@ -109,7 +109,10 @@ const duties = [
   forbid(
     "kinds-do-no-io",
     "A kind is pure functions, apart from its loader and the notes that explore reads and writes.",
-    { path: "^kinds/", pathNot: "^kinds/([^/]+/load|explore/notes)/" },
+    {
+      path: "^kinds/",
+      pathNot: "^kinds/([^/]+/load/|explore/(notes/|promotion/(promote|additions)))",
+    },
     {
       path: "^shared/(ledger/ledger|queue/|sandbox/)|^(node:)?(fs|os|net|https?|child_process|sqlite)(/|$)",
       dependencyTypesNot: ["type-only"],

@@ -231,11 +231,15 @@ function addWatching(pawl: Command, finish: Finish): void {
 }
 
 function addReviewing(pawl: Command, finish: Finish): void {
-  onRun(pawl, "override", "overrule the gate on a claim, or prune, unblock or resolve a design")
+  onRun(
+    pawl,
+    "override",
+    "overrule the gate on a claim, or prune, unblock, resolve or reopen a design",
+  )
     .argument("<subject>", "a claim's or a design's id")
     .argument(
       "<status>",
-      "for a claim: solid, refuted or open; for a design: pruned, unblocked or resolved",
+      "for a claim: solid, refuted or open; for a design: pruned, unblocked, resolved or reopened",
     )
     .requiredOption("--reason <text>", "why you overrule the gate; it is shown with the result")
     .action(async (id, claim, status, options) =>
@@ -329,7 +333,7 @@ function addDecisions(pawl: Command, finish: Finish): void {
     ["approve", "approved", "promote a design, or let a held candidate or list of claims go on"],
     ["reject", "rejected", "turn down a held candidate, a design or a list of claims"],
   ] as const) {
-    onRun(pawl, name, description)
+    const command = onRun(pawl, name, description)
       .argument(
         "[which]",
         "the candidate's number or hash; needed for a submission, or if several are held",
@@ -341,6 +345,11 @@ function addDecisions(pawl: Command, finish: Finish): void {
       .option("--notes <dir>", "where an explore run's notes are, if they have moved")
       .action(async (id, which, options) =>
         finish(await (await import("./commands/decide.ts")).decide(decision, id, which, options)),
+      );
+    if (decision === "approved")
+      command.option(
+        "--dry-run",
+        "print the diff that promoting a design would make, and decide nothing",
       );
   }
 }

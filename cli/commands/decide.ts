@@ -3,23 +3,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../shared/base/errors.ts";
 import { type Decision, DecisionReason } from "../../shared/events/events.ts";
-import { decidable } from "../../shared/run/approvals.ts";
+import { decidable, isFinalApproval } from "../../shared/run/approvals.ts";
 import type { RunState } from "../../shared/run/kind.ts";
 import { must } from "../../shared/run/state.ts";
 import { hasNoWorkLeft, iterationsLeft } from "../../shared/run/summary.ts";
 import type { Node } from "../../shared/run/work.ts";
 import { type Result, say } from "../io/output.ts";
+import type { RunHandle } from "../io/run-handle.ts";
 import { nextStep, refuseFork, summaryResult } from "../io/summary.ts";
 import { openRun, type Where } from "../run/open.ts";
-import { promoteInto } from "./promote.ts";
+import { findLeftover, promoteInto, showPromotion } from "./promote.ts";
 
 const POLL_MS = 100;
+
+type Options = Where & { notes?: string; reason?: string; dryRun?: boolean };
 
 export async function decide(
   decision: Decision,
   id: string,
   which: string | undefined,
-  { reason, ...where }: Where & { notes?: string; reason?: string },
+  { reason, dryRun, ...where }: Options,
 ): Promise<Result> {
   if (!DecisionReason.safeParse(reason).success)
     throw new InputError("that is too long. A reason may have 2000 characters.");
@@ -27,27 +30,77 @@ export async function decide(
   const before = await run.state();
   if (!where.server) refuseFork(before);
   const promoted = decision === "approved" ? before.approvals.enacted : undefined;
+  if (promoted && which !== undefined && !isNamed(promoted, which))
+    throw new InputError(`#${promoted.number} has been promoted, and a run promotes only one.`);
+  const node = promoted ?? findUndecided(before, decision, which);
+  if (dryRun) return showPromotion(run, before, node.id, where);
+  const leftover = decision === "rejected" && findLeftover(run, before, node.id, where);
+  if (leftover)
+    throw new InputError(
+      `an approval has written ${leftover}. If it was cut short, approve again to finish it, or remove that note and then reject.`,
+    );
+  // The notes are written first, so that a promotion that could not be written is never recorded.
+  const written =
+    decision === "approved" ? await promoteInto(run, before, node.id, where) : undefined;
   if (promoted) {
-    if (which !== undefined && !isNamed(promoted, which))
-      throw new InputError(`#${promoted.number} has been promoted, and a run promotes only one.`);
-    await promoteInto(run, before, promoted, where);
+    if (written) say(written.message);
     return summaryResult(before, run, await run.isLive());
   }
-  const node = findUndecided(before, decision, which);
-  // The notes are written first, so that a promotion that could not be written is never recorded.
-  if (decision === "approved") await promoteInto(run, before, node, where);
+
+  // A fleet's state is updated in place, so what is needed of it is read now.
   const isHeld = before.held.has(node);
-  const { count } = before.approvals;
-  const decisionCount = node.decisions.length;
-  await run.decide(node.id, decision, reason);
-  say(
-    `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
-  );
+  const isFinal = isFinalApproval(before, node);
+  const [count, decisionCount] = [before.approvals.count, node.decisions.length];
   const isTaken = (state: RunState): boolean =>
     !decidable(state, decision).some(({ id: other }) => other === node.id) ||
     (isHeld
       ? must(state.nodes, node.id).decisions.length > decisionCount
       : state.approvals.count > count);
+  const isRecorded = ({ nodes, approvals }: RunState): boolean => {
+    const now = must(nodes, node.id);
+    if (isHeld) return now.decisions[decisionCount]?.decision === decision;
+    return decision === "rejected"
+      ? approvals.declined.has(now)
+      : isFinal
+        ? approvals.enacted === now
+        : !approvals.declined.has(now);
+  };
+  try {
+    await run.decide(node.id, decision, reason);
+  } catch (error) {
+    // Only a refusal is certain. After any other failure, the decision may have arrived.
+    if (!(error instanceof InputError)) throw error;
+    const state = await run.state();
+    if (!isTaken(state) || !isRecorded(state)) {
+      written?.undo();
+      throw error;
+    }
+  }
+  if (written) say(written.message);
+  say(
+    `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
+  );
+  const result = await seeTaken(run, id, where, {
+    isTaken,
+    isHeld,
+    isPromotion: isFinal && decision === "approved",
+  });
+  const state = await run.state();
+  if (!isTaken(state) || isRecorded(state)) return result;
+  written?.undo();
+  throw new InputError(
+    `#${node.number} is not ${decision} after all, because another decision reached the run first.${written ? " Its note has been removed." : ""}`,
+  );
+}
+
+/** Waits for a live run to take the decision, or resumes one that has nothing else to do. */
+async function seeTaken(
+  run: RunHandle,
+  id: string,
+  where: Where,
+  asked: { isTaken(state: RunState): boolean; isHeld: boolean; isPromotion: boolean },
+): Promise<Result> {
+  const { isTaken, isHeld, isPromotion } = asked;
   while ((await run.isLive()) && !isTaken(await run.state())) await sleep(POLL_MS);
   const state = await run.state();
   if (isTaken(state)) return summaryResult(state, run, await run.isLive());
@@ -55,12 +108,18 @@ export async function decide(
   // With no iterations or no budget left a resume can do no more than this, so it may as well happen now.
   const status = `${state.ending?.status}`;
   const isFinished = ["done", "awaiting_approval"].includes(status) && iterationsLeft(state) === 0;
-  const isPromotion = decision === "approved" && state.approvals.awaiting?.isFinal === true;
   const isOver = isPromotion || hasNoWorkLeft(state);
-  if (isOver || isFinished || (status === "budget_exhausted" && !isHeld))
-    return (await import("./run.ts")).resume(id, { ...where, isOver });
-  say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
-  return summaryResult(state, run, false);
+  if (!isOver && !isFinished && (status !== "budget_exhausted" || isHeld)) {
+    say(`That takes effect when the run goes on. ${nextStep(state, run)}`);
+    return summaryResult(state, run, false);
+  }
+  try {
+    return await (await import("./run.ts")).resume(id, { ...where, isOver });
+  } catch (error) {
+    // Another process has taken the run up meanwhile, and will find the decision.
+    if (error instanceof InputError && (await run.isLive())) return seeTaken(run, id, where, asked);
+    throw error;
+  }
 }
 
 /** `which` is a node's number or the start of its hash. */

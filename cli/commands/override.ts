@@ -30,7 +30,7 @@ export async function override(
   if (
     !(await isTaken()) &&
     isOfKind(state, explore) &&
-    status !== "unblocked" &&
+    !["unblocked", "reopened"].includes(status) &&
     hasNoWorkLeft(state)
   )
     return (await import("./run.ts")).resume(id, { ...where, isOver: true });

@@ -53,9 +53,9 @@ const presenter: Presenter<Types> = {
   facts,
   headline,
   result: {
-    documents: (run) => ({
+    documents: (run, read) => ({
       subject: `Record ${plural(run.kindState.designs.size, "design")}${findPromoted(run) ? ", one promoted" : ""}`,
-      files: renderDocuments(run),
+      files: renderDocuments(run, read),
     }),
   },
   news,

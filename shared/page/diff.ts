@@ -1,6 +1,6 @@
 /** The change from one file tree to another, line by line. */
 import { structuredPatch } from "diff";
-import type { File, ReadBlob } from "../base/files.ts";
+import type { File, Files, ReadBlob } from "../base/files.ts";
 import { type Html, html } from "../base/html.ts";
 import { keepStart, plural } from "../base/text.ts";
 import { changesBetween } from "../base/trees.ts";
@@ -9,9 +9,15 @@ import { hint } from "./widgets.ts";
 /** Past this many changed lines a comparison is slow, and the file is shown as replaced. */
 const MOST_EDITS = 400;
 
-/** At most about `chars` of it are shown, and whatever is cut is said to be. */
 export function renderDiff(from: string, to: string, read: ReadBlob, chars: number): Html {
-  const { before, after } = changesBetween(from, to, read);
+  return renderChange(changesBetween(from, to, read), chars);
+}
+
+/** At most about `chars` of it are shown, and whatever is cut is said to be. */
+export function renderChange(
+  { before, after }: { before: Files; after: Files },
+  chars: number,
+): Html {
   const paths = [...new Set([...after.keys(), ...before.keys()])];
   const shown: Html[] = [];
   let left = chars;

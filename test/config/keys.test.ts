@@ -3,8 +3,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { promote } from "../../kinds/explore/notes/promote.ts";
-import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
+import { promote } from "../../kinds/explore/promotion/promote.ts";
 import { kinds } from "../../kinds/index.ts";
 import { Digests } from "../../services/scheduler/digest-file.ts";
 import { nextEvents } from "../../services/scheduler/plan.ts";
@@ -552,7 +551,7 @@ describe("explore", () => {
     const run = { promote: { folder: "decided/sums", index: "research/pricing.org" } };
     const lab = await openExploration(1, { run });
     await lab.evaluate("d1");
-    promote(lab.notesDir, buildPromotion(lab.state, lab.node("d1")));
+    promote(lab.notesDir, lab.promotion("d1"));
     expect(changesIn(lab.notesDir)).toEqual([
       expect.stringMatching(/^decided\/sums\/\d+-method-d1\.org$/),
       "research/pricing.org",

@@ -35,6 +35,8 @@ suite("models on a mock vendor", ["python"], () => {
     expect((await pawl(dir, ["approve", json.run_id, "--json"])).json.promoted).toBe("d3");
     expect(changesIn(join(dir, "notes"))).toEqual([
       "design/002-lagrange-interpolation.org",
+      "design/002-lagrange-interpolation/work/agree.py",
+      "design/002-lagrange-interpolation/work/method.py",
       "indexes/index.org",
     ]);
   });

@@ -32,6 +32,8 @@ suite("the examples", ["python"], () => {
     const { "research/pricing.org": _, ...inView } = NOTES;
     expect(changesIn(copy, inView)).toEqual([
       expect.stringMatching(/^design\/002-lagrange.*\.org$/),
+      expect.stringMatching(/^design\/002-lagrange.*\/work\/agree\.py$/),
+      expect.stringMatching(/^design\/002-lagrange.*\/work\/method\.py$/),
       "indexes/index.org",
     ]);
     expect(changesIn(join(root, "examples/notes"))).toEqual([]);

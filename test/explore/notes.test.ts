@@ -1,9 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { promote } from "../../kinds/explore/notes/promote.ts";
 import { readNotes } from "../../kinds/explore/notes/read.ts";
-import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
+import { promote } from "../../kinds/explore/promotion/promote.ts";
 import { bullets, code, paragraph, verbatim } from "../../shared/document/blocks.ts";
 import { toOrg } from "../../shared/document/org.ts";
 import { ownersReport } from "../../shared/page/report.ts";
@@ -80,13 +79,14 @@ describe("the notes", () => {
     expect(lab.document("results.md")).toContain("`問い.md:3` gone.md");
     await lab.pawl("approve");
     const after = notesIn(lab.notesDir);
-    const added = after.notes.find(({ path }) => path === "design/001-method-d1.md");
+    const added = after.notes.find(({ path }) => path === "method-d1.md");
     expect(added).toMatchObject({
       title: "Method d1",
       isDecision: true,
       links: ["問い", "Формула"],
     });
-    expect(after.notes.some(({ links }) => links.includes(added.id))).toBe(true);
+    expect(changesIn(lab.notesDir, notes)).toEqual([added.path]);
+    expect(read(lab.notesDir, added.path)).not.toMatch(/[^\r]\n/);
     expect(after.brokenLinks).toHaveLength(1);
   });
 
@@ -132,15 +132,10 @@ describe("the notes", () => {
       const evidence = [{ ...cite("a", "One table serves"), claim: attack }];
       const changes = { title: inline, problem: attack, sketch: attack, evidence_for: evidence };
       await lab.evaluate("d1", { all: review(4, { summary: attack, risks: [attack] }) }, changes);
-      const promotion = buildPromotion(lab.state, lab.node("d1"));
-      promote(lab.notesDir, promotion);
+      promote(lab.notesDir, lab.promotion("d1"));
       const after = notesIn(lab.notesDir);
       expect(after).toMatchObject({ brokenLinks: [], withheld: { private: 0 } });
-      expect(after.notes).toMatchObject([
-        { id: "a" },
-        { id: promotion.id, isDecision: true, links: ["a"] },
-        { links: [promotion.id] },
-      ]);
+      expect(after.notes).toMatchObject([{ id: "a" }, { isDecision: true, links: ["a"] }]);
       expect(unfenced(lab.document("results.md"))).not.toMatch(/<img|(?<!\\)\[|^# Top/m);
       const page = await ownersReport(lab.runDir, lab.state, lab.run.head);
       expect(page).toContain("&#60;img");

@@ -2,8 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { explore } from "../../kinds/explore/index.ts";
-import { promote } from "../../kinds/explore/notes/promote.ts";
-import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
+import { promote } from "../../kinds/explore/promotion/promote.ts";
 import { SLOW } from "../support/components.ts";
 import { changesIn, openExploration, recordIn, review } from "../support/explore.ts";
 
@@ -66,7 +65,7 @@ describe("the operator", () => {
     expect((await lab.pawl("approve")).json.promoted).toBe("d2");
     expect(changesIn(lab.notesDir)).toEqual(["design/002-method-d2.org", "indexes/index.org"]);
     expect(read(lab.notesDir, "design/002-method-d2.org")).toContain(
-      "*Method d3* (toy/d3): the operator declined it",
+      "Method d3. Not chosen: the operator declined it",
     );
   });
 
@@ -76,12 +75,12 @@ describe("the operator", () => {
     async () => {
       const lab = await openExploration(2);
       for (const id of ["d1", "d2"]) await lab.evaluate(id);
-      const written = promote(lab.notesDir, buildPromotion(lab.state, lab.node("d1"))).design;
-      await lab.pawl("reject");
-      expect(await lab.pawl("approve")).toMatchObject({
-        code: 2,
-        stderr: expect.stringContaining(written),
-      });
+      const written = promote(lab.notesDir, lab.promotion("d1")).design;
+      const refusal = { code: 2, stderr: expect.stringContaining(written) };
+      expect(await lab.pawl("reject")).toMatchObject(refusal);
+      // As from a machine that does not have the notes.
+      await lab.pawl("reject", "--notes", "elsewhere");
+      expect(await lab.pawl("approve")).toMatchObject(refusal);
       fs.rmSync(join(lab.notesDir, written));
       expect((await lab.pawl("approve")).json.promoted).toBe("d2");
     },

@@ -401,7 +401,7 @@ describe("acceptance criteria", () => {
     await lab.pawl("approve");
     expect(changesIn(lab.notesDir, notes)).toEqual(PROMOTION);
     expect(fs.readFileSync(join(lab.notesDir, PROMOTION[0]), "utf8")).toContain(
-      "#+status: approved\n",
+      ":STATUS:   approved\n",
     );
   });
 
@@ -414,7 +414,8 @@ describe("acceptance criteria", () => {
     expect(lab.record()).toMatchObject({
       status: "done",
       promoted_candidate: null,
-      stop_reason: "unresolved: none of 2 designs can be promoted",
+      stop_reason:
+        "unresolved: none of 2 designs can be promoted (d1: its reviewers differ by more than 2 on evidence_quality, architecture_fit, testability; d2: short of the thresholds)",
     });
     expect(eventsOf(lab.dir, "approval.requested")).toEqual([]);
   });

@@ -286,6 +286,8 @@ suite("a fleet on Compose", ["docker", "compose"], () => {
     });
     expect(changesIn(join(dir, "notes"))).toEqual([
       "design/002-lagrange-interpolation.org",
+      "design/002-lagrange-interpolation/work/agree.py",
+      "design/002-lagrange-interpolation/work/method.py",
       "indexes/index.org",
     ]);
     expect((await pawl(dir, ["audit", summary.run_id])).code).toBe(0);

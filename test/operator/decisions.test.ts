@@ -6,7 +6,6 @@ import { describe, expect, test } from "vitest";
 import { EXACT, SimulatedRun, simulatedCoders } from "../../bench/simulated-run.ts";
 import { decide } from "../../cli/commands/decide.ts";
 import { explore } from "../../kinds/explore/index.ts";
-import { buildPromotion } from "../../kinds/explore/presenter/documents.ts";
 import { decisionsFor, leaveDecision } from "../../services/scheduler/decisions.ts";
 import { leaveOverride } from "../../services/scheduler/overrides.ts";
 import { tellVerdict } from "../../shared/run/kind.ts";
@@ -35,7 +34,7 @@ describe("a rejection's reason", () => {
     expect(JSON.parse(fs.readFileSync(join(lab.runDir, "rejected.json"))).designs).toMatchObject([
       { id: "toy/d1", why },
     ]);
-    expect(buildPromotion(lab.state, lab.node("d2")).text()).toContain(why);
+    expect(lab.note("d2")).toContain(why);
   });
 
   test("is in the verdict on a candidate that was held", async () => {
@@ -114,7 +113,7 @@ describe("a disagreement between reviewers", () => {
       next_state: "EVALUATED",
       actor: "operator",
     });
-    expect(buildPromotion(lab.state, lab.node("d1")).text()).toContain(reason);
+    expect(lab.note("d1")).toContain(reason);
   });
 
   test("once resolved, lets the design compete on its own scores", async () => {

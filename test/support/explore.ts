@@ -7,6 +7,8 @@ import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { renderDocuments } from "../../kinds/explore/presenter/documents.ts";
 import { runRecord } from "../../kinds/explore/presenter/record.ts";
+import { buildPromotion } from "../../kinds/explore/promotion/change.ts";
+import { previewChange } from "../../kinds/explore/promotion/preview.ts";
 import { Category, Role } from "../../kinds/explore/schemas/records.ts";
 import { kinds } from "../../kinds/index.ts";
 import { createApi } from "../../services/scheduler/api.ts";
@@ -173,7 +175,11 @@ export async function openExploration(count = 1, { run, ...rest } = {}) {
     states: () => statesIn(lab.record()),
     candidate: (id) => lab.record().candidates.find((each) => each.id === id),
     node: (id) => lab.state.kindState.designs.get(id).nodes.at(-1),
-    document: (path) => renderDocuments(lab.state).get(path).bytes.toString(),
+    document: (path) => renderDocuments(lab.state, lab.run.readBlob).get(path).bytes.toString(),
+    promotion: (id) => buildPromotion(lab.state, lab.node(id), lab.run.readBlob),
+    /** The text of the note that the design would become. */
+    note: (id) =>
+      `${[...previewChange(lab.state, lab.node(id), lab.run.readBlob).after.values()][0].bytes}`,
     /** The kinds of work that wait for a holder. */
     open: () =>
       [...lab.state.tasks.values()].flatMap(({ isLeased, work }) => (isLeased ? [] : work.kind)),

@@ -82,7 +82,8 @@ export function nextMove(run: Run, node: Node): Move<Types> {
     };
   const owing = Role.options.filter((role) => {
     const tries = node.reviews.filter((review) => review.role === role);
-    return tries.length < REVIEW_TRIES && !tries.some(({ report }) => report);
+    const allowed = REVIEW_TRIES * (1 + node.timesSentBack);
+    return tries.length < allowed && !tries.some(({ report }) => report);
   });
   if (owing.length > 0)
     return { reviews: owing.map((role) => ({ kind: "review", nodeId: node.id, role })) };

@@ -9,9 +9,12 @@ import { fillIn } from "../../../shared/run/forms.ts";
 import type { Received, Refusal, Submission } from "../../../shared/run/moves.ts";
 import { strayIn } from "../../../shared/run/received.ts";
 import { must } from "../../../shared/run/state.ts";
+import { unknownSections } from "../conventions/headings.ts";
+import { headingKey } from "../notes/topics.ts";
 import { DESIGN_FILE, readDesign } from "../schemas/design-file.ts";
 import { forms } from "../schemas/forms.ts";
 import type { Content } from "../schemas/records.ts";
+import { conventionsOf } from "../state/conventions.ts";
 import { findSnapshot, type Run, type Types } from "../state/state.ts";
 import { checks, type Subject, validate } from "./validator.ts";
 
@@ -54,7 +57,8 @@ export function receive(
 
   const subject = { run, design, proposal, files, read };
   const result = validateSafely(subject);
-  if (isAnswer && !result.crash) return { refused: adviceOn(result), isAnswer };
+  if (isAnswer && !result.crash)
+    return { refused: adviceOn(result) + adviceOnSections(subject), isAnswer };
   if (design.submittedIn !== work) {
     // Neither is the branch's fault, so neither is held against the design.
     const untimely = checks.legal_transition(subject) || checks.valid_parents(subject);
@@ -89,4 +93,30 @@ function adviceOn({ findings, vetoes }: Validation): string {
   return faults.size === 0
     ? "It passes the validator. Its tests and falsifier are run when you submit it."
     : `As it stands it would be pruned:\n${fenced([...faults].join("\n"))}`;
+}
+
+/** A design is not refused for this, since its note can still be written. */
+function adviceOnSections({ run, proposal, read }: Subject): string {
+  const { sections } = conventionsOf(run.problem, read);
+  const given = Object.keys(proposal.sections ?? {});
+  const isIn = (headings: string[], heading: string): boolean =>
+    headings.map(headingKey).includes(headingKey(heading));
+  const missing = unknownSections(sections).filter(
+    ({ heading, isOptional }) => !isOptional && !isIn(given, heading),
+  );
+  const stray = given.filter(
+    (name) =>
+      !isIn(
+        sections.map(({ heading }) => heading),
+        name,
+      ),
+  );
+  return [
+    missing.length > 0 &&
+      `\nIts note would have nothing under these headings, which \`sections:\` can fill:\n${fenced(missing.map(({ heading }) => heading).join("\n"))}`,
+    stray.length > 0 &&
+      `\nThe notes have none of these headings, so their text would be left out:\n${fenced(stray.join("\n"))}`,
+  ]
+    .filter(Boolean)
+    .join("");
 }

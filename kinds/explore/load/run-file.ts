@@ -12,8 +12,10 @@ import { readReviewer } from "../../../shared/config/reviewers.ts";
 import { readSandbox, readSettings } from "../../../shared/config/settings.ts";
 import { locate, type Source } from "../../../shared/config/source.ts";
 import { holdsSecret, isSample } from "../../../shared/secrets/find.ts";
+import { learnNaming, nextNumber } from "../conventions/naming.ts";
+import { choosePlace } from "../conventions/place.ts";
 import { detectFormat, isUnder, type Note } from "../notes/note.ts";
-import { readNotes } from "../notes/read.ts";
+import { type Notes, readNotes } from "../notes/read.ts";
 import { type Method, type Problem, Role } from "../schemas/records.ts";
 import { earlierRejections } from "./earlier.ts";
 import { ExploreFile } from "./schema.ts";
@@ -80,16 +82,21 @@ function freezeProblem(
     );
 
   const repository = loadRepository(source, file, notesDir);
+  const origin = findSourceNode(source, file.source_node, notes, hiddenIds);
   const [tree, code] = [toTree(read.files), repository && toTree(repository.files)];
   return {
     problem: {
       ...{ notes, format, brokenLinks, permits, question: file.question, data: [] },
       project: file.project ?? basename(notesDir),
-      sourceNode: findSourceNode(source, file.source_node, notes, hiddenIds),
+      sourceNode: origin.id,
       trees: { notes: tree.hash, repository: code?.hash },
       commit: repository?.commit,
       repository: repository?.origin,
-      destination: { notesDir, isCopy: file.promote.copy, ...resolvePlaces(source, file) },
+      destination: {
+        notesDir,
+        isCopy: file.promote.copy,
+        ...resolvePlaces(source, file, read, origin),
+      },
       earlier:
         runsDir === undefined ? [] : earlierRejections(runsDir, notesDir, permits, hiddenIds),
       method: readMethod(file),
@@ -100,11 +107,7 @@ function freezeProblem(
   };
 }
 
-function readNotesAt(
-  source: Source,
-  folder: string,
-  { scope, permit }: ExploreFile,
-): ReturnType<typeof readNotes> {
+function readNotesAt(source: Source, folder: string, { scope, permit }: ExploreFile): Notes {
   try {
     return readNotes(folder, {
       scope,
@@ -116,11 +119,11 @@ function readNotesAt(
   }
 }
 
-function findSourceNode(source: Source, given: string, notes: Note[], hiddenIds: string[]): string {
+function findSourceNode(source: Source, given: string, notes: Note[], hiddenIds: string[]): Note {
   const name = given.replace(/^id:/, "").normalize();
   const note =
     notes.find(({ id }) => id === name) ?? notes.find(({ path }) => path.normalize() === name);
-  if (note) return note.id;
+  if (note) return note;
   const text = hiddenIds.includes(name)
     ? `${name} is private, holds a secret or is out of scope. See "permit" and "scope".`
     : `no note has the id or path "${name}".${didYouMean(
@@ -133,10 +136,12 @@ function findSourceNode(source: Source, given: string, notes: Note[], hiddenIds:
 function resolvePlaces(
   source: Source,
   { promote }: ExploreFile,
-): { designFolder: string; index: string | undefined } {
+  { files, records, paths, publicPaths }: Notes,
+  origin: Note,
+): Pick<Problem["destination"], "designFolder" | "index" | "naming"> {
   const inside = (key: string, given: string): string => {
-    const path = confine(given);
-    if (path === undefined || /(^|\/)(\.|implement(\/|$))/i.test(path))
+    const path = confine(given)?.normalize();
+    if (path === undefined || /(^|\/)(\.[^/]|implement(\/|$))/i.test(path))
       throw source.fault(
         ["promote", key],
         "must be a path inside the notes, not hidden, and outside implement/.",
@@ -145,8 +150,15 @@ function resolvePlaces(
   };
   if (promote.index && !detectFormat(promote.index))
     throw source.fault(["promote", "index"], "must be an .org, .md or .txt file.");
+  const designFolder = promote.folder
+    ? inside("folder", promote.folder)
+    : choosePlace(origin.path, [...files.keys()], records);
+  const naming = learnNaming(designFolder, publicPaths);
+  // A private note lends the design no part of its name, but its number is taken.
+  if (naming.series) naming.series.next = nextNumber(designFolder, paths, naming.series);
   return {
-    designFolder: inside("folder", promote.folder),
+    designFolder,
+    naming,
     index: promote.index && inside("index", promote.index),
   };
 }

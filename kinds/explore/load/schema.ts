@@ -47,10 +47,12 @@ const Thresholds = mapping({
 });
 
 const Promote = mapping({
-  folder: word
-    .default("design")
-    .describe("The folder, inside the notes, to which the design is written."),
-  index: optional(word).describe("The note in which a link to the design is added."),
+  folder: optional(word).describe(
+    "The folder, inside the notes, to which the design is written. By default, the one that holds your decisions, or else that of the source note.",
+  ),
+  index: optional(word).describe(
+    "The note in which a link to the design is added. By default, a note in view that lists the design's neighbours, if there is one.",
+  ),
   copy: flag
     .default(false)
     .describe("Whether to write into a copy, and leave your own notes alone."),

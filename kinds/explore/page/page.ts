@@ -4,6 +4,7 @@ import { type Html, html } from "../../../shared/base/html.ts";
 import { oneLine, plural } from "../../../shared/base/text.ts";
 import { type Block, tidy } from "../../../shared/document/blocks.ts";
 import { toHtml } from "../../../shared/document/markup.ts";
+import { renderChange } from "../../../shared/page/diff.ts";
 import { table } from "../../../shared/page/table.ts";
 import type { KindPage, View } from "../../../shared/page/view.ts";
 import {
@@ -18,8 +19,9 @@ import {
 } from "../../../shared/page/widgets.ts";
 import type { Answer, Section } from "../../../shared/run/view.ts";
 import { findPromoted } from "../planner/assign.ts";
-import { frontRunner } from "../planner/endings.ts";
+import { findLeader, whyNone } from "../planner/endings.ts";
 import { comparisonBlocks } from "../presenter/documents.ts";
+import { previewChange } from "../promotion/preview.ts";
 import { type Aggregate, Category, type Veto } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
 import {
@@ -33,6 +35,7 @@ import {
 } from "../state/state.ts";
 
 const TOP_SCORE = 5;
+const DIFF_CHARS = 100_000;
 const MARKS: Record<string, Mark> = {
   PROMOTED: ["good", "★", "promoted"],
   EVALUATED: ["good", "✓", "evaluated"],
@@ -47,10 +50,6 @@ export const explorePage: KindPage<Types> = {
   sections,
   exhibit,
 };
-
-function findLeader(run: Run): Design | undefined {
-  return findPromoted(run) ?? frontRunner(run);
-}
 
 function designTitle(design: Design): string {
   return oneLine(findSnapshot(design.nodes.at(-1))?.proposal.title || design.id, 120);
@@ -74,7 +73,8 @@ function answer(run: Run): Answer {
   const count = { name: "Designs", value: `${designs.length}`, note: `${vetoed} vetoed` };
   if (!leader) {
     const headline = run.ending ? "No design can be promoted" : "No design is ahead yet";
-    return { headline, detail: "None has met the thresholds with no veto.", tiles: [count] };
+    const none = run.ending ? `None was started: ${run.ending.reason}` : "None has been started";
+    return { headline, detail: `${whyNone(run) || none}.`, tiles: [count] };
   }
   const status = findPromoted(run) ? "is promoted" : "is ahead, and is not yet promoted";
   const scores = aggregate && [
@@ -108,11 +108,14 @@ function sections({ state }: View<Types>): Section[] {
   ];
 }
 
-function exhibit({ state }: View<Types>, node: Node): Html {
+function exhibit({ state, read }: View<Types>, node: Node): Html {
   const [design, proposal] = [findDesign(state, node), findSnapshot(node)?.proposal];
   if (!design || !proposal) return html``;
   const { title, hypothesis, falsifier } = proposal;
-  return html`${facts(Object.entries({ title, hypothesis, falsifier }))}<p>${linkTo(design, "Read it in full")}</p>`;
+  const change = previewChange(state, node, read);
+  const more = change.hiddenIndex ? ` It also adds a line to ${change.hiddenIndex}.` : "";
+  return html`${facts(Object.entries({ title, hypothesis, falsifier }))}<p>${linkTo(design, "Read it in full")}</p>
+${hint(`Approving makes this change to the notes, as they were when the run started.${more}`)}${renderChange(change, DIFF_CHARS)}`;
 }
 
 function linkTo(design: Design, text = design.id): Html {

@@ -1,10 +1,11 @@
 /** How a run ends, and which design it puts forward. */
 
-import { plural } from "../../../shared/base/text.ts";
+import { listed, plural } from "../../../shared/base/text.ts";
 import type { Ending } from "../../../shared/events/events.ts";
 import type { Checkpoint } from "../../../shared/run/moves.ts";
 import { isFree } from "../../../shared/run/state.ts";
 import { ranked } from "../state/aggregate.ts";
+import { isActive } from "../state/machine.ts";
 import {
   type Design,
   designState,
@@ -41,6 +42,11 @@ export function frontRunner(run: Run): Design | undefined {
   )[0];
 }
 
+/** The design that is promoted, or else the one that would be. */
+export function findLeader(run: Run): Design | undefined {
+  return findPromoted(run) ?? frontRunner(run);
+}
+
 function isOver(run: Run): boolean {
   const hasWork = run.settings.coders.some((coder) => isFree(run, coder) && assign(run, coder));
   return run.tasks.size === 0 && run.unsettled.size === 0 && !hasWork;
@@ -66,7 +72,22 @@ export function conclude(run: Run): Ending | undefined {
   if (frontRunner(run)) return { status: "done", reason: `${plural(size, "design")} explored` };
   if (!run.settings.coders.some((coder) => isFree(run, coder))) return undefined;
   const short = size < run.problem.method.maxCandidates && whyNoMore(run);
+  const count = plural(size, "design");
   return short
-    ? { status: "budget_exhausted", reason: `unresolved after ${plural(size, "design")}: ${short}` }
-    : { status: "done", reason: `unresolved: none of ${plural(size, "design")} can be promoted` };
+    ? { status: "budget_exhausted", reason: `unresolved after ${count}: ${short}` }
+    : { status: "done", reason: `unresolved: none of ${count} can be promoted (${whyNone(run)})` };
+}
+
+/** What keeps each design from being put forward. Designs with one cause are named together. */
+export function whyNone(run: Run): string {
+  const causes = Map.groupBy(run.kindState.designs.values(), (design) => {
+    const state = designState(run, design);
+    if (state === "UNRESOLVED" && design.isWithdrawn) return "the operator pruned it";
+    return isActive(state)
+      ? "not yet judged"
+      : design.reason.replace(/(thresholds|declined it):.*/, "$1");
+  });
+  return [...causes]
+    .map(([cause, designs]) => `${listed(designs.map(({ id }) => id))}: ${cause}`)
+    .join("; ");
 }

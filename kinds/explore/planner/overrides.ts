@@ -2,11 +2,11 @@
 
 import { didYouMean, listed } from "../../../shared/base/text.ts";
 import type { Override } from "../../../shared/events/events.ts";
-import { designState, isDisputed, type Run } from "../state/state.ts";
+import { designState, isDisputed, lacksReview, type Run } from "../state/state.ts";
 import { findPromoted } from "./assign.ts";
 
 /** What only a person can know. Overrides act on the run, and records go into its metrics. */
-export const OVERRIDES = ["pruned", "unblocked", "resolved"];
+export const OVERRIDES = ["pruned", "unblocked", "resolved", "reopened"];
 
 const RECORDS = ["correction", "rework", "rejection"];
 
@@ -29,8 +29,11 @@ export function refuseOverride(
   if (findPromoted(run))
     return "the run has promoted a design, and is closed. Start another to change it.";
   if (design.isWithdrawn) return `${subject} has been pruned.`;
+  const standing = `${subject} is ${[state, design.reason].filter(Boolean).join(": ")}`;
   if (status === "resolved" && !isDisputed(run, design))
-    return `only a disagreement between reviewers can be resolved, and ${subject} is ${[state, design.reason].filter(Boolean).join(": ")}.`;
+    return `only a disagreement between reviewers can be resolved, and ${standing}.${lacksReview(run, design) ? " Override it as reopened to ask again." : ""}`;
+  if (status === "reopened" && !lacksReview(run, design))
+    return `only a design that lacks a review can be reopened, and ${standing}.`;
   return status === "unblocked" && state !== "BLOCKED"
     ? `${subject} is ${state}, and not BLOCKED.`
     : undefined;

@@ -18,6 +18,7 @@ export const PART_BYTES = 12_000;
 /** In any script, one item fits in a part. */
 const ITEM_CHARS = 3_500;
 const MATCHES = 6;
+const SURE_TO_FIT = Math.floor(PART_BYTES / ITEM_CHARS);
 
 interface Item {
   source: string;
@@ -36,7 +37,8 @@ export function assignmentSections(run: Run, design: Design, read: ReadBlob): Se
         text: readNoteText(problem, note, read),
       }));
   const passage = notes(origin ? [origin] : []);
-  const decisions = notes(problem.notes.filter(({ isDecision }) => isDecision));
+  const inForce = rankDecisions(problem, problem.question, read);
+  const decisions = [...listDecisions(inForce), ...notes(inForce)];
   const linked = notes(
     problem.notes.filter(
       ({ id, links }) => origin?.links.includes(id) || links.includes(problem.sourceNode),
@@ -74,6 +76,22 @@ export function assignmentSections(run: Run, design: Design, read: ReadBlob): Se
       fenced(fitted.flatMap(({ items }) => items.map(({ source }) => source)).join("\n")),
     ],
   ];
+}
+
+/** Those nearest to `subject` come first, since only a few fit in full. */
+export function rankDecisions(problem: Problem, subject: string, read: ReadBlob): Note[] {
+  const all = problem.notes.filter(({ isDecision }) => isDecision);
+  return [
+    ...new Set([...nearest(subject, all, (note) => readNoteText(problem, note, read)), ...all]),
+  ];
+}
+
+/** Their titles, where there may be more than can be shown. */
+export function listDecisions(all: Note[]): Item[] {
+  const text = all.map(({ id, title }) => `${id}: ${title}`).join("\n");
+  return all.length > SURE_TO_FIT
+    ? [{ source: `all ${all.length}, as note-ids.tsv marks them`, text }]
+    : [];
 }
 
 export function quoted({ source, text }: Item): string {

@@ -1,7 +1,6 @@
-/** What a run shows people: its results, its page, the note that it promotes, and STAR's ledgers. */
+/** What a run shows people: its results, its page, the diff that it proposes, and STAR's ledgers. */
 
-import { type Files, sha256, textFile } from "../../../shared/base/files.ts";
-import { oneLine } from "../../../shared/base/text.ts";
+import { type Files, type ReadBlob, textFile } from "../../../shared/base/files.ts";
 import {
   type Block,
   bullets,
@@ -15,13 +14,11 @@ import {
   verbatim,
 } from "../../../shared/document/blocks.ts";
 import { toMarkdown } from "../../../shared/document/markdown.ts";
-import { orgText, toOrg } from "../../../shared/document/org.ts";
 import { findExercises } from "../gate/gate.ts";
-import { isPrivateLine } from "../notes/marks.ts";
-import type { Promotion } from "../notes/promote.ts";
+import { findLeader } from "../planner/endings.ts";
+import { DIFF_FILE, previewChange, toDiff } from "../promotion/preview.ts";
 import { Category, type Evidence, type Proposal } from "../schemas/records.ts";
 import { listScorings } from "../state/aggregate.ts";
-import { citedSources, findNote } from "../state/citations.ts";
 import {
   type Design,
   designState,
@@ -42,7 +39,7 @@ const factsOf = (all: [string, string | undefined][]): Block => ({
 const part = (title: string, lines: Line[]): Block[] =>
   titled(heading(3, title), lines.length > 0 ? [bullets(lines)] : []);
 
-export function renderDocuments(run: Run): Files {
+export function renderDocuments(run: Run, read: ReadBlob): Files {
   const { kindState, problem } = run;
   const lines = (all: Iterable<object>): string =>
     [...all].map((each) => `${JSON.stringify(each)}\n`).join("");
@@ -53,7 +50,9 @@ export function renderDocuments(run: Run): Files {
     factsOf(facts(run).slice(0, 2)),
     ...comparisonBlocks(run),
   ];
+  const leader = findLeader(run)?.nodes.at(-1);
   const texts = {
+    [DIFF_FILE]: leader ? toDiff(previewChange(run, leader, read)) : "",
     "results.md": toMarkdown(results),
     "run.json": `${JSON.stringify(runRecord(run), null, 2)}\n`,
     "research-runs.jsonl": lines(kindState.runLog),
@@ -157,6 +156,10 @@ function proposalBlocks(proposal: Proposal, node: Node): Block[] {
         ? [proposal.sketch.includes("\n") ? verbatim(proposal.sketch) : paragraph(proposal.sketch)]
         : [],
     ),
+    ...Object.entries(proposal.sections ?? {}).flatMap(([title, text]) => [
+      heading(3, title),
+      paragraph(text),
+    ]),
     ...part(
       "Acceptance criteria",
       proposal.criteria.map(({ criterion, measure }) => [`${criterion}: ${measure}`]),
@@ -215,73 +218,4 @@ function reviewBlocks(node: Node, title: string): Block[] {
         : [],
     ),
   ];
-}
-
-export function buildPromotion(run: Run, node: Node): Promotion {
-  const { problem, runId } = run;
-  const design = findDesign(run, node);
-  const proposal = findSnapshot(node)?.proposal;
-  if (!design || !proposal) throw new Error(`node ${node.id} is not a design`);
-  const id = sha256(`${runId}/${node.id}`).replace(
-    /^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/,
-    "$1-$2-8$3-a$4-$5",
-  );
-  const title = oneLine(proposal.title, 100);
-  const others = [...run.kindState.designs.values()].filter((other) => other !== design);
-  const body = [
-    factsOf([
-      ["question", problem.question],
-      ["run", `${runId}, design ${design.id}, snapshot ${node.id}`],
-    ]),
-    ...proposalBlocks(proposal, node),
-    ...reviewBlocks(node, "Reviews"),
-    ...part(
-      "The reviewers' disagreement, as the operator resolved it",
-      run.kindState.records.flatMap(({ subject, status, reason }): Line[] =>
-        subject === design.id && status === "resolved" ? [[reason]] : [],
-      ),
-    ),
-    ...part(
-      "Rejected alternatives",
-      others.map((other) => [
-        strong(findSnapshot(other.nodes.at(-1))?.proposal.title || other.id),
-        ` (${runId}/${other.id}): ${designState(run, other) === "EVALUATED" ? "it ranked lower" : other.reason || "it was not finished"}`,
-      ]),
-    ),
-  ].map((block): Block => (block.kind === "heading" ? { ...block, level: 2 } : block));
-  const cited = [
-    ...new Set(
-      [problem.sourceNode, ...citedSources(proposal)].flatMap(
-        (source) => findNote(problem, source) ?? [],
-      ),
-    ),
-  ];
-  const up = "../".repeat(problem.destination.designFolder.split("/").length);
-  const links = cited.map((note) => {
-    const name = note.title.replace(/[[\]<>\\]/g, "");
-    if (problem.format === "markdown") return `- [${name}](<${up}${note.path}>)`;
-    const hasId =
-      !note.path.startsWith(note.id) && !note.id.startsWith(note.path) && !/[[\]]/.test(note.id);
-    return `- [[${hasId ? `id:${note.id}` : `file:${up}${note.path}`}][${name}]]`;
-  });
-  const text =
-    problem.format === "org"
-      ? `:PROPERTIES:\n:ID:       ${id}\n:END:\n#+title: ${orgText(title)}\n#+status: approved\n\n${toOrg(body)}\n* Sources\n\n`
-      : `---\nid: ${id}\ntitle: ${JSON.stringify(title)}\nstatus: approved\n---\n\n${toMarkdown([heading(1, title), ...body])}\n## Sources\n\n`;
-  const { designFolder, index } = problem.destination;
-  return {
-    id,
-    title,
-    format: problem.format,
-    designFolder,
-    index,
-    text: () => `${unmarked(text)}${links.join("\n")}\n`,
-  };
-}
-
-/** A mark of privacy counts even inside a fence, and would hide the design from later runs. */
-function unmarked(text: string): string {
-  return text.replace(/^.*$/gm, (line) =>
-    isPrivateLine(line) ? line.replace(/priv(?=ate)/gi, "$&\u200b") : line,
-  );
 }

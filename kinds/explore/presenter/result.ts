@@ -6,8 +6,18 @@ import type { Fact, Headline } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
 import { feedback } from "../gate/gate.ts";
 import { findPromoted } from "../planner/assign.ts";
+import { notePath } from "../promotion/change.ts";
+import { DIFF_FILE } from "../promotion/preview.ts";
 import type { Feedback } from "../schemas/records.ts";
-import { designState, findSnapshot, isDisputed, type Node, type Run } from "../state/state.ts";
+import {
+  designState,
+  findDesign,
+  findSnapshot,
+  isDisputed,
+  lacksReview,
+  type Node,
+  type Run,
+} from "../state/state.ts";
 
 /** It holds no word of an agent's. */
 export function progress(run: Run, node: Node): string {
@@ -48,16 +58,30 @@ export function facts(run: Run): Fact[] {
     const title = oneLine(findSnapshot(design.nodes.at(-1))?.proposal.title ?? "", 60);
     return `${design.id} ${[designState(run, design), title, design.reason].filter(Boolean).join(": ")}`;
   });
-  const disputed = [...run.kindState.designs.values()].filter((design) => isDisputed(run, design));
+  const advise = (isStuck: typeof isDisputed, advice: string): string => {
+    const stuck = [...run.kindState.designs.values()].filter((design) => isStuck(run, design));
+    return stuck.length > 0 && !findPromoted(run)
+      ? `${listed(stuck.map(({ id }) => id))}. ${advice}`
+      : "";
+  };
+  const offered = findDesign(run, run.approvals.awaiting?.node);
   const all: Fact[] = [
     ["question", oneLine(question, 200)],
     ["promoted", findPromoted(run)?.id ?? "none"],
     ["designs", lines.join("\n")],
     [
-      "disputed",
-      disputed.length > 0 && !findPromoted(run)
-        ? `${listed(disputed.map(({ id }) => id))}. Read the reviews, and "override" one as resolved to put it forward`
+      "would write",
+      offered
+        ? `${notePath(run, offered)}. ${DIFF_FILE} has the whole change, as does "approve --dry-run"`
         : "",
+    ],
+    [
+      "disputed",
+      advise(isDisputed, 'Read the reviews, and "override" one as resolved to put it forward'),
+    ],
+    [
+      "unreviewed",
+      advise(lacksReview, 'To ask for the missing reviews, "override" one as reopened, and resume'),
     ],
     [
       "broken links",

@@ -47,6 +47,7 @@ const DesignFile = mapping({
   conflicts_with: some(word, 20),
   supersedes: some(word, 20),
   needs_active: some(word, 20),
+  sections: optional(z.record(z.string(), word)),
 });
 
 /** A string says why the text is no design at all. */
@@ -84,6 +85,7 @@ export function readDesign(text: string): Proposal | string {
     conflicts: file.conflicts_with,
     supersedes: file.supersedes,
     alongside: file.needs_active,
+    sections: file.sections,
   };
 }
 
@@ -115,6 +117,7 @@ export function writeDesign(proposal: Proposal): string {
       conflicts_with: proposal.conflicts,
       supersedes,
       needs_active: proposal.alongside,
+      sections: proposal.sections,
     },
   };
   return stringify(file, (_, value) => (value?.length === 0 ? undefined : value), { lineWidth: 0 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Hash } from "../../../shared/base/files.ts";
 import { BaseProblem } from "../../../shared/events/problem.ts";
 import type * as steps from "../../../shared/events/steps.ts";
+import { Naming } from "../conventions/naming.ts";
 import { Note } from "../notes/note.ts";
 
 const is = z.literal;
@@ -66,6 +67,8 @@ export const Proposal = z.object({
   conflicts: z.array(z.string()),
   supersedes: z.array(z.string()),
   alongside: z.array(z.string()),
+  /** Text for the folder's own headings, by heading. */
+  sections: z.record(z.string(), z.string()).optional(),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
@@ -135,6 +138,8 @@ export const Problem = BaseProblem.extend({
     isCopy: z.boolean(),
     designFolder: z.string(),
     index: z.string().optional(),
+    /** It counts the notes that are out of view too. Without it, those in view decide. */
+    naming: Naming.optional(),
   }),
   earlier: z.array(Rejection),
   method: Method,

@@ -12,7 +12,7 @@ const PLACE = /^repo\/(.+?):(\d+)(?:-(\d+))?$/;
 
 const shelves = new WeakMap<Problem, { notes: Files; repository: Files }>();
 
-function readCitable(problem: Problem, read: ReadBlob): { notes: Files; repository: Files } {
+export function readCitable(problem: Problem, read: ReadBlob): { notes: Files; repository: Files } {
   const { notes, repository } = problem.trees;
   const shelf = shelves.get(problem) ?? {
     notes: fromTree(notes, read),

@@ -54,6 +54,7 @@ export function mayMove(machine: Machine, entity: string, to: State, type: strin
   const from = machine.states.get(entity);
   if (from === undefined) return to === "QUEUED";
   if (from === "BLOCKED") return to === "EXPLORING" && type === "unblocked";
+  if (from === "UNRESOLVED" && type === "reopened") return to === "VIRTUAL-REVIEW";
   if (from === "UNRESOLVED") return to === "EVALUATED" && type === "resolved";
   if (!isActive(from)) return false;
   if (to === "BLOCKED" || to === "PRUNED") return true;

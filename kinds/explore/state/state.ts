@@ -5,6 +5,7 @@ import type { DraftOf, Event, Iteration, Override } from "../../../shared/events
 import { withOperatorReason } from "../../../shared/run/approvals.ts";
 import type { RunState, Subject } from "../../../shared/run/kind.ts";
 import { must } from "../../../shared/run/state.ts";
+import { sendBack } from "../../../shared/run/transitions.ts";
 import type * as engine from "../../../shared/run/work.ts";
 import { attemptIteration, gatedBy } from "../../../shared/run/work.ts";
 import type { Content, Feedback, Outcome, Problem, StepName, Verdict } from "../schemas/records.ts";
@@ -93,9 +94,21 @@ export function isStale(run: Run, parent: Node): boolean {
 
 /** It has all five reviews, meets the thresholds and has no veto, but its reviewers are too far apart. */
 export function isDisputed(run: Run, design: Design): boolean {
-  const verdict = design.nodes.at(-1)?.verdict;
-  const isScored = verdict?.kind === "evaluated" && verdict.aggregate !== undefined;
-  return isScored && designState(run, design) === "UNRESOLVED" && !design.isWithdrawn;
+  return isUnresolved(run, design) && isScored(design);
+}
+
+/** It has no veto, but a reviewer gave nothing in any of its tries. */
+export function lacksReview(run: Run, design: Design): boolean {
+  return isUnresolved(run, design) && !isScored(design) && run.problem.method.hasReviewers;
+}
+
+function isUnresolved(run: Run, design: Design): boolean {
+  return designState(run, design) === "UNRESOLVED" && !design.isWithdrawn;
+}
+
+function isScored({ nodes }: Design): boolean {
+  const verdict = nodes.at(-1)?.verdict;
+  return verdict?.kind === "evaluated" && verdict.aggregate !== undefined;
 }
 
 type Move = (
@@ -294,6 +307,17 @@ function override(run: Run, { subject, status, reason }: Override, move: Move): 
     const why =
       "it meets the thresholds, and the operator has resolved its reviewers' disagreement";
     move(design, "EVALUATED", "resolved", "operator", why);
+  }
+  const node = design.nodes.at(-1);
+  if (status === "reopened" && !run.approvals.enacted && node && lacksReview(run, design)) {
+    sendBack(run, node);
+    move(
+      design,
+      "VIRTUAL-REVIEW",
+      "reopened",
+      "operator",
+      "the operator asked for its missing reviews",
+    );
   }
   if (status === "pruned" && designState(run, design) !== "PROMOTED") {
     design.isWithdrawn = true;

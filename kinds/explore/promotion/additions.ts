@@ -1,9 +1,7 @@
-/** Adds to a folder that someone else owns: nothing is replaced, and each step can be taken back. */
+/** Adds to a folder that someone else owns: nothing of theirs is lost, and each step can be taken back. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { parentFolders, sha256 } from "../../../shared/base/files.ts";
-
-const { O_APPEND, O_NOFOLLOW, O_NONBLOCK, O_RDWR } = fs.constants;
+import { type File, parentFolders, sha256 } from "../../../shared/base/files.ts";
 
 export class Additions {
   readonly #root: string;
@@ -14,14 +12,18 @@ export class Additions {
   }
 
   /** The file appears whole or not at all. Unlike a rename, a hard link never replaces a file. */
-  create(path: string, bytes: Buffer): void {
+  create(path: string, { mode, bytes }: File): void {
     this.check(path);
     for (const parent of parentFolders(path)) this.#makeFolder(join(this.#root, parent));
     const target = join(this.#root, path);
     const temporary = this.#temporaryFor(path);
     this.sweep(path);
     try {
-      fs.writeFileSync(temporary, bytes, { flag: "wx", flush: true });
+      fs.writeFileSync(temporary, bytes, {
+        flag: "wx",
+        flush: true,
+        mode: mode === "executable" ? 0o777 : 0o666,
+      });
       fs.linkSync(temporary, target);
       this.#undo.push(() => {
         if (fs.readFileSync(target).equals(bytes)) fs.unlinkSync(target);
@@ -32,26 +34,28 @@ export class Additions {
     sync(dirname(target));
   }
 
-  /** Appends a line with the file's own line ending, in one write. */
-  appendLine(path: string, line: string): void {
+  /** Gives a file that holds `before` its new text, whole or not at all. */
+  extend(path: string, before: Buffer, after: Buffer): void {
+    this.#swap(path, before, after);
+    this.#undo.push(() => this.#swap(path, after, before));
+    sync(dirname(join(this.#root, path)));
+  }
+
+  #swap(path: string, expected: Buffer, bytes: Buffer): void {
     this.check(path);
-    const file = fs.openSync(join(this.#root, path), O_RDWR | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
-    let [size, written] = [0, 0];
+    const target = join(this.#root, path);
+    const temporary = this.#temporaryFor(path);
+    // A rename would get round the file's own permissions.
+    fs.accessSync(target, fs.constants.W_OK);
+    this.sweep(path);
     try {
-      const before = fs.readFileSync(file);
-      const text = before.toString();
-      const ending = /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
-      const start = /(^\uFEFF?|[\r\n])$/.test(text) ? "" : ending;
-      const bytes = Buffer.from(start + line + ending);
-      size = before.length;
-      while (written < bytes.length) written += fs.writeSync(file, bytes, written);
-      fs.fsyncSync(file);
-    } catch (error) {
-      // Any other size means that the owner has written too, and their bytes must stay.
-      if (written > 0 && fs.fstatSync(file).size === size + written) fs.ftruncateSync(file, size);
-      throw error;
+      fs.writeFileSync(temporary, bytes, { flag: "wx", flush: true });
+      fs.chmodSync(temporary, fs.statSync(target).mode);
+      if (!fs.readFileSync(target).equals(expected))
+        throw new Error(`${path} has just been edited. Try again`);
+      fs.renameSync(temporary, target);
     } finally {
-      fs.closeSync(file);
+      this.sweep(path);
     }
   }
 
