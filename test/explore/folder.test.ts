@@ -25,7 +25,11 @@ describe("a promoted note", () => {
     const branch = await lab.branch("d1");
     expect(branch.text).toContain('{"heading":"Rollback","optional":false,"guidance":"Revert."}');
     expect((await branch.check(CITING)).refused).toMatch(/nothing under.*\n```\nRollback/);
-    const changes = { ...CITING, sections: { Rollback: "Drop `t`." }, supersedes: ["adr/0002-b"] };
+    const changes = {
+      ...CITING,
+      sections: { Rollback: "Drop `t`.\n\n| Who | When |\n|-|-|\n| <b> | Now |" },
+      supersedes: ["adr/0002-b"],
+    };
     await branch.submit(changes, { "work/t.py": "print(1)\n", "work/__pycache__/t.pyc": "" });
     await branch.end();
     await lab.review("d1");
@@ -59,7 +63,9 @@ describe("a promoted note", () => {
       /^# 4\. Method d1\n\nDate: \d{4}-\d\d-\d\d\n\n## Status\n\nAccepted\n\nSupersedes \[2\. Keep rule 2\]\(0002-b\.md\)\n\n## Context\n/,
     );
     expect(note.match(/^## .*/gm)).toEqual(record(1).match(/^## .*/gm));
-    expect(note).toContain("## Rollback\n\nDrop `t`.\n\n## Consequences\n\n* Time does not grow");
+    expect(note).toContain(
+      "## Rollback\n\nDrop `t`.\n\n| Who | When |\n| --- | --- |\n| &lt;b> | Now |\n\n## Consequences\n\n* Time does not grow",
+    );
   });
 
   test("may go to the top of a flat folder, whose home page is left alone", async () => {

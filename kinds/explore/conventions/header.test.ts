@@ -97,6 +97,11 @@ describe("a new note's headings", () => {
     ]);
   });
 
+  test("are Pawl's own where the notes share too few to hold a design", () => {
+    const headings = headingsAmong(two("# A\n## Next steps\n"));
+    expect([headings[0], headings.at(-1)]).toEqual(["2 Context?", "2 Next steps"]);
+  });
+
   test("are those of most notes, and never those of a template for something else", () => {
     const notes = {
       ...two("# A\n## Kontext\n## Rollback\n"),

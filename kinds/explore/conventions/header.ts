@@ -123,9 +123,7 @@ function writeField(
   const text =
     (isUsual ? usual : undefined) ?? fixed ?? (/tag/.test(name) ? usualTags(line, texts) : "");
   // A tag may be how the folder gives a status.
-  const tagged = /tag/.test(name)
-    ? text.replace(/\b(proposed|draft)\b/g, note.status.toLowerCase())
-    : text;
+  const tagged = /tag/.test(name) ? text.replace(/\bproposed\b/g, note.status.toLowerCase()) : text;
   const [first = "", ...more] = tagged.split("\n");
   return [
     whole(
@@ -159,7 +157,7 @@ function ownValue(
     // Org's brackets stay, and the remarks of another note do not.
     return /^[[<].*[\]>]$/.test(last) ? last.replace(findDate(last) ?? "", date) : date;
   }
-  if (/date|created|modified|updated/.test(name) && texts.length === 0)
+  if (/^(date|created|modified|updated)\b|(?<![a-z])date$/.test(name))
     return dateLike([value], note.at);
   const named = examples.findLast(({ text, path }) => text.includes(stemOf(path)));
   if (

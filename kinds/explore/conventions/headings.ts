@@ -53,7 +53,10 @@ export function learnSections({ notes, template }: Samples, topLevel: number): S
   const sections = learnt.filter(
     ({ heading }, at) => learnt.findIndex((other) => other.heading === heading) === at,
   );
-  if (sections.some(({ topic }) => !ASIDE.includes(topic))) return sections;
+  // A design cannot be written under one heading such as "Next steps".
+  const main = sections.filter(({ topic }) => !ASIDE.includes(topic));
+  if (main.length > 1 || main.some(({ topic }) => topic === "context" || topic === "decision"))
+    return sections;
 
   const level = sections[0]?.level ?? topLevel;
   const own = OWN.map(
@@ -63,7 +66,7 @@ export function learnSections({ notes, template }: Samples, topLevel: number): S
     }),
   ).filter(({ topic }) => !sections.some((section) => section.topic === topic));
   const { before = [], after = [] } = Object.groupBy(sections, ({ topic }) =>
-    topic === "links" ? "after" : "before",
+    topic === "links" || !ASIDE.includes(topic) ? "after" : "before",
   );
   return [...before, ...own, ...after];
 }

@@ -52,6 +52,7 @@ describe("an index", () => {
     "* [1. A](01-a.md)\n* [2. B](02-b.md)\n>* [4. New](04-d.md)\n\nThe end.\n",
     "- [ADR-01](./01-a.md) - A\n- [ADR-02](./02-b.md) - B\n>- [ADR-04](./04-d.md) - New\n- [T](template.md)\n",
     "1. [A](01-a.md)\n2. [B](02-b.md)\n   More on B.\n>3. [New](04-d.md)\n",
+    "- [A](01-a.md): This is about the first\n- [B](02-b.md): This is about the second\n>- [New](04-d.md): It is fast.\n",
     ">- [[04-d]]\n- [[02-b]]\n- [[01-a]]\n",
     "## Accepted\n- [A](01-a.md)\n- [B](02-b.md)\n>- [New](04-d.md)\n## Rejected\n- [C](03-c.md)\n",
     "|n|t|s|d|\n|-|-|-|-|\n| 02 | [B](02-b.md) | Accepted | 2020-01-01 |\n| 03 | [C](03-c.md) | Rejected | 2020-01-02 |\n>| 04 | [New](04-d.md) | Accepted | 2031-02-03 |\n",

@@ -54,13 +54,15 @@ export function writeEntry(
           text: textOf(entry).split("|")[at] ?? "",
           number: entry.number,
         }));
-        const [, start = "", words = "", end = ""] = /^([\s:(–—-]*)(.*?)(\s*)$/.exec(cell) ?? [];
+        const [, start = "", words = "", end = ""] = /^([\s,:(–—-]*)(.*?)(\s*)$/.exec(cell) ?? [];
         const close = start.includes("(") ? ")" : "";
         if (!/[\p{L}\d]/u.test(words)) return cell;
         const known = knownValue(words, others, added);
         if (known) return start + known + close + end;
         // Other words are a title, if the link gives none, or else a description, if they are long.
-        const own = needsTitle ? added.title : words.length > 20 && added.summary;
+        const own = needsTitle
+          ? added.title
+          : isMost(others, ({ text }) => text.length > 20) && added.summary;
         needsTitle = false;
         return own ? start + writeLabel(index, own) + close + end : isRow ? " " : "";
       })

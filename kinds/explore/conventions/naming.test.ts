@@ -26,6 +26,7 @@ describe("a promoted design", () => {
 
   test.each([
     [[], "001-use-a-table"],
+    [["ADR-0000-template.md"], "ADR-0001-use-a-table"],
     [["0009-a.md", "README.md", "9999-b/work/1-c.md", "2024-roadmap.md"], "0010-use-a-table"],
     [["0001-a.md", "superseded/0002-b.md", "adr-template.md"], "0003-use-a-table"],
     [["adr001_first_one.md", "adr002_b.md"], "adr003_use_a_table"],

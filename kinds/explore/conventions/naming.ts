@@ -51,7 +51,9 @@ export function readNumber(path: string): Numbered | undefined {
 
 export function learnNaming(folder: string, paths: readonly string[]): Naming {
   const siblings = siblingsIn(folder, paths);
-  const series = findSeries(siblings);
+  // In a folder with no notes yet, "0000-template" shows how they are to be named.
+  const templates = paths.filter((path) => posix.dirname(path) === folder && isTemplate(path));
+  const series = findSeries(siblings.length > 0 ? siblings : templates);
   const last = series.at(-1);
   if (last || siblings.length === 0) {
     const padded = series.findLast(({ digits }) => digits.startsWith("0"));

@@ -113,7 +113,7 @@ function adviceOnSections({ run, proposal, read }: Subject): string {
   );
   return [
     missing.length > 0 &&
-      `\nIts note would have nothing under these headings, which \`sections:\` can fill:\n${fenced(missing.map(({ heading }) => heading).join("\n"))}`,
+      `\nIts note would have nothing under these headings, which \`sections:\` can fill. That is right for any that only a person could:\n${fenced(missing.map(({ heading }) => heading).join("\n"))}`,
     stray.length > 0 &&
       `\nThe notes have none of these headings, so their text would be left out:\n${fenced(stray.join("\n"))}`,
   ]

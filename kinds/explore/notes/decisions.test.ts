@@ -23,6 +23,7 @@ describe("a decision", () => {
     ["a.md", '+++\nstatus = "accepted"\n+++\n# A'],
     ["a.md", "---\nstate: Accepted\n---"],
     ["a.md", "# A\nstatus:: accepted"],
+    ["a.md", "- **Status**: Approved <!-- Draft, Approved or Superseded -->"],
     ["a.md", "# A\n\n| Status | Date |\n| --- | --- |\n| Accepted | 2020-01-01 |"],
     ["a.md", "# A\n\n| Status | Accepted |\n| --- | --- |\n| Date | 2020-01-01 |"],
     ["a.md", "# A\n![s](https://img.shields.io/badge/status-accepted-green)"],

@@ -29,7 +29,9 @@ const SUCCESSOR = /^\P{L}*(?:super[sc]eded|replaced)[ _-]by\P{L}*?(?:\d|\[\[?\w|
 /** `settled` is in force only in a decision record. Undefined where the words are no known status. */
 export function readStatus(words = ""): "approved" | "settled" | "out" | undefined {
   // Only the last of "Proposed -> Accepted" holds, and a link's words are about another note.
-  const said = words.replace(/~~.*?~~|.*(->|→)|\b(super[sc]edes|replaces|amends)\b.*/gi, "");
+  const said = words
+    .replace(/<!--.*|~~.*?~~/g, "")
+    .replace(/^.*(->|→)|\b(super[sc]edes|replaces|amends)\b.*/gi, "");
   return (["out", "approved", "settled"] as const).find((key) => IS[key].test(said));
 }
 

@@ -127,7 +127,8 @@ function options({ run, design, proposal, conventions }: Subject, pen: Pen): Pas
       designState(run, other) === "EVALUATED" || other.reason.endsWith("promoted instead");
     return { ...theirs, why: isRanked ? "it ranked lower" : other.reason || "it was not finished" };
   });
-  const isCompared = conventions.sections.some(({ topic }) => topic === "comparison");
+  const comparison = conventions.sections.find(({ topic }) => topic === "comparison");
+  const isCompared = comparison !== undefined;
   const listsChosen = conventions.sections.some(
     ({ topic, heading }) => topic === "options" && /options/i.test(heading),
   );
@@ -164,7 +165,7 @@ function options({ run, design, proposal, conventions }: Subject, pen: Pen): Pas
     {
       topics: ["comparison"],
       write: (_, level) =>
-        others.length === 0
+        others.length === 0 && comparison?.isOptional
           ? []
           : [
               ...compared(level, proposal),

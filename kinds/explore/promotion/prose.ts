@@ -1,4 +1,4 @@
-/** An agent's words as blocks. Lists and code keep their shape, and all other markup stays text. */
+/** An agent's words as blocks. Lists, tables and code keep their shape, and all other markup stays text. */
 import MarkdownIt, { type Token } from "markdown-it/browser";
 import {
   type Block,
@@ -30,16 +30,27 @@ function readBlocks(tokens: Iterator<Token>, lines: string[]): Block[] {
     const inner = nesting > 0 ? readBlocks(tokens, lines) : [];
     if (type === "inline") blocks.push(paragraph(...toLine(content)));
     else if (type === "fence" || type === "code_block") blocks.push(verbatim(content.trimEnd()));
-    else if (type === "table_open") blocks.push(verbatim(lines.slice(...(map ?? [])).join("\n")));
+    else if (type === "table_open") blocks.push(toTable(inner));
     else if (type === "heading_open")
       blocks.push(paragraph(strong((lines[map?.[0] ?? 0] ?? "").replace(/^[\s#]+/, ""))));
     else if (type === "list_item_open") blocks.push({ kind: "list", items: [inner] });
+    else if (type === "tr_open") blocks.push({ kind: "list", items: inner.map((cell) => [cell]) });
     else if (type.endsWith("_list_open")) {
       const items = inner.flatMap((item) => (item.kind === "list" ? item.items : []));
       blocks.push({ kind: "list", items, start: type === "ordered_list_open" ? 1 : undefined });
     } else blocks.push(...inner);
   }
   return blocks;
+}
+
+/** Each row comes as a list of its cells. */
+function toTable(lists: Block[]): Block {
+  const [head = [], ...rows] = lists.map((row) =>
+    (row.kind === "list" ? row.items.flat() : []).map((cell) => ("line" in cell ? cell.line : [])),
+  );
+  const titleOf = (line: Line): string =>
+    line.map((part) => (typeof part === "string" ? part : part.text)).join("");
+  return { kind: "table", columns: head.map((line) => ({ title: titleOf(line), share: 1 })), rows };
 }
 
 /** With a full stop, unless it has an ending. */
