@@ -47,24 +47,8 @@ export async function decide(
     return summaryResult(before, run, await run.isLive());
   }
 
-  // A fleet's state is updated in place, so what is needed of it is read now.
-  const isHeld = before.held.has(node);
-  const isFinal = isFinalApproval(before, node);
-  const [count, decisionCount] = [before.approvals.count, node.decisions.length];
-  const isTaken = (state: RunState): boolean =>
-    !decidable(state, decision).some(({ id: other }) => other === node.id) ||
-    (isHeld
-      ? must(state.nodes, node.id).decisions.length > decisionCount
-      : state.approvals.count > count);
-  const isRecorded = ({ nodes, approvals }: RunState): boolean => {
-    const now = must(nodes, node.id);
-    if (isHeld) return now.decisions[decisionCount]?.decision === decision;
-    return decision === "rejected"
-      ? approvals.declined.has(now)
-      : isFinal
-        ? approvals.enacted === now
-        : !approvals.declined.has(now);
-  };
+  const asked = watchFor(before, node, decision);
+  const { isHeld, isTaken, isRecorded } = asked;
   try {
     await run.decide(node.id, decision, reason);
   } catch (error) {
@@ -80,11 +64,7 @@ export async function decide(
   say(
     `#${node.number} is ${decision}${decision === "approved" && isHeld ? ", and goes back to the gate" : ""}`,
   );
-  const result = await seeTaken(run, id, where, {
-    isTaken,
-    isHeld,
-    isPromotion: isFinal && decision === "approved",
-  });
+  const result = await seeTaken(run, id, where, asked);
   const state = await run.state();
   if (!isTaken(state) || isRecorded(state)) return result;
   written?.undo();
@@ -93,13 +73,38 @@ export async function decide(
   );
 }
 
+interface Asked {
+  isHeld: boolean;
+  isPromotion: boolean;
+  /** Whether the question has been closed, and whether by this decision. */
+  isTaken(state: RunState): boolean;
+  isRecorded(state: RunState): boolean;
+}
+
+/** A fleet's state is updated in place, so what is needed of `before` is read at once. */
+function watchFor(before: RunState, node: Node, decision: Decision): Asked {
+  const isHeld = before.held.has(node);
+  const isPromotion = decision === "approved" && isFinalApproval(before, node);
+  const [count, decisionCount] = [before.approvals.count, node.decisions.length];
+  return {
+    isHeld,
+    isPromotion,
+    isTaken: (state) =>
+      !decidable(state, decision).some(({ id }) => id === node.id) ||
+      (isHeld
+        ? must(state.nodes, node.id).decisions.length > decisionCount
+        : state.approvals.count > count),
+    isRecorded({ nodes, approvals }) {
+      const now = must(nodes, node.id);
+      if (isHeld) return now.decisions[decisionCount]?.decision === decision;
+      if (isPromotion) return approvals.enacted === now;
+      return approvals.declined.has(now) === (decision === "rejected");
+    },
+  };
+}
+
 /** Waits for a live run to take the decision, or resumes one that has nothing else to do. */
-async function seeTaken(
-  run: RunHandle,
-  id: string,
-  where: Where,
-  asked: { isTaken(state: RunState): boolean; isHeld: boolean; isPromotion: boolean },
-): Promise<Result> {
+async function seeTaken(run: RunHandle, id: string, where: Where, asked: Asked): Promise<Result> {
   const { isTaken, isHeld, isPromotion } = asked;
   while ((await run.isLive()) && !isTaken(await run.state())) await sleep(POLL_MS);
   const state = await run.state();

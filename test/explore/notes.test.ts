@@ -83,7 +83,7 @@ describe("the notes", () => {
     expect(added).toMatchObject({
       title: "Method d1",
       isDecision: true,
-      links: ["問い", "Формула"],
+      links: ["Формула", "問い"],
     });
     expect(changesIn(lab.notesDir, notes)).toEqual([added.path]);
     expect(read(lab.notesDir, added.path)).not.toMatch(/[^\r]\n/);

@@ -42,8 +42,9 @@ describe("an agent's text", () => {
     [saying(ORG)],
     (text) => {
       expect(outlineOf("a.org", toOrg(blocksOf(text)))).toEqual({
-        whole: { aliases: [], from: 1, to: expect.any(Number) },
+        whole: { aliases: [], tags: [], from: 1, to: expect.any(Number) },
         ...{ headlines: [], links: [], isPrivate: false },
+        ...{ headings: expect.any(Array), lines: expect.any(Array) },
       });
     },
     [["\n:ID: a"]],

@@ -45,7 +45,7 @@ export function writeEntry(
 
   const [marker = ""] = ITEM.exec(model.before) ?? [];
   const isRow = marker.includes("|");
-  let needsTitle = !WORDS.test(label);
+  let needsTitle = !WORDS.test(label) && !label.endsWith(added.title);
   const side = (textOf: (entry: Entry) => string): string =>
     textOf(model)
       .split("|")

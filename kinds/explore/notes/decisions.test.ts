@@ -55,6 +55,7 @@ describe("a decision", () => {
     ["adr-template.md", `Status: accepted${BODY}`],
     ["X-ADR-0000-template.md", `Status: accepted${BODY}`],
     ["templates/decision.md", BODY],
+    ["EMPTY-ADR.md", `Status: accepted${BODY}`],
     ["1984.md", "---\nstatus: done\n---\n# 1984"],
     ["2024-01-05-meeting.md", "## Decision\nLunch is at noon."],
     ["decision making/regret.md", "## Decision\nA theory."],

@@ -18,7 +18,8 @@ export function stemOf(path: string): string {
 }
 
 export function isTemplate(path: string): boolean {
-  return TEMPLATE.test(stemOf(path)) || /(^|\/)[\W_\d]*templates?\//i.test(path);
+  const name = stemOf(path).replace(/^(empty|blank)(?=[\W_]m?adr$)/i, "template");
+  return TEMPLATE.test(name) || /(^|\/)[\W_\d]*templates?\//i.test(path);
 }
 
 /** Whether it is named as a folder's front page or table of contents is. */
