@@ -32,8 +32,14 @@ export async function decide(
   const promoted = decision === "approved" ? before.approvals.enacted : undefined;
   if (promoted && which !== undefined && !isNamed(promoted, which))
     throw new InputError(`#${promoted.number} has been promoted, and a run promotes only one.`);
-  const node = promoted ?? findUndecided(before, decision, which);
+  const isForAll = decision === "approved" && which === undefined && before.kind.gate.holdsParts;
+  const [lastPart, ...otherParts] = isForAll ? [...before.held].toReversed() : [];
+  const node = promoted ?? lastPart ?? findUndecided(before, decision, which);
   if (dryRun) return showPromotion(run, before, node.id, where);
+  for (const part of otherParts.toReversed()) {
+    await run.decide(part.id, decision, reason);
+    say(`#${part.number} is approved, and goes back to the gate`);
+  }
   const leftover = decision === "rejected" && findLeftover(run, before, node.id, where);
   if (leftover)
     throw new InputError(

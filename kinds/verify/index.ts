@@ -26,6 +26,7 @@ const gate: Gate<Types, StepInput> = {
   execute,
   queue: () => "cpu",
   programs,
+  holdsParts: true,
   reviews,
   afterVerdict: { refuseOverride },
 };

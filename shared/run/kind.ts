@@ -148,6 +148,8 @@ export interface Gate<T extends Types = Types, Input extends StepInput = StepInp
   /** The programs that the sandbox must provide, each with the key of the run file that names it. */
   programs(problem: T["problem"]): [key: string, program: string][];
 
+  /** Its held nodes are the parts of one whole, so an approval that names none is for them all. */
+  holdsParts?: boolean;
   /** For a gate whose steps store artifacts: the trees among them that may still be launched. */
   artifacts?(run: RunState<T>): string[];
   /** For a gate that asks agents to review a node. */

@@ -219,7 +219,7 @@ function reviewContext(run: Run, { nodeId, role }: Review, read: ReadBlob): Cont
     ],
     ...buildWorkspace(run, [["design", nodeId]]),
     scope: { include: ["scratch"], exclude: [], ignores: [] },
-    forms: [formFrom("submit_review", forms.submit_review)],
+    forms: [{ ...formFrom("submit_review", forms.submit_review), endsTurn: true }],
     cues: [`${role}:${snapshot.design}${node.work?.strategy === "revise" ? "-revised" : ""}`],
   };
 }

@@ -40,7 +40,7 @@ export function measureCoverage(
   };
 }
 
-export function listRelations(texts: Texts): Span[] {
+function listRelations(texts: Texts): Span[] {
   return [...texts].flatMap(([file, { lines }]) => {
     const body = lines.findIndex((text) => text.includes("\\begin{document}"));
     return lines.flatMap((text, index) => {

@@ -383,7 +383,9 @@ function filledWith(text) {
 describe.each(HOSTILE.map((text, index) => [index, text]))("hostile text %i", (_, text) => {
   const [views, benign] = [viewsOf(filledWith(text)), viewsOf(filledWith("x"))];
   const structureOf = (markup) =>
-    markup.match(/<(?!\/|(p|b|em|strong|code|pre|ul|ol|li|blockquote|dt|dd|math|m[ino]|mrow|mfrac|msqrt|msu[bp]|mtext|mspace)\b)[^\s>]+/g);
+    markup.match(
+      /<(?!\/|(p|b|em|strong|code|pre|ul|ol|li|blockquote|dt|dd|math|m[ino]|mrow|mfrac|msqrt|msu[bp]|mtext|mspace)\b)[^\s>]+/g,
+    );
 
   test("stays text in Markdown", () => {
     const reader = new MarkdownIt({ html: true, maxNesting: 1000 });

@@ -74,7 +74,7 @@ export function summaryBlocks({ claims, coverage, scope, status }: Dossier): Blo
   ];
 }
 
-export function describeScope({ texts, picked, titles, lineCount, unlisted }: Scope): string {
+function describeScope({ texts, picked, titles, lineCount, unlisted }: Scope): string {
   const places = listed(
     picked.map(({ file, from, to }) => `${file}:${from}-${to}`),
     4,

@@ -130,12 +130,7 @@ function checkFacts({ check, list, result, revisions, settlement }: Sheet): Fact
   const exit = reading?.exitCode === undefined ? "" : `, exit code ${reading.exitCode}`;
   return given([
     ["Result", spaced(result)],
-    [
-      "Check",
-      check && "command" in check
-        ? [code(nameCheck(check))]
-        : undefined,
-    ],
+    ["Check", check && "command" in check ? [code(nameCheck(check))] : undefined],
     ["Listed in", `#${list}`],
     ["Revisions of the check", check || revisions > 0 ? String(revisions) : undefined],
     ["Reading", reading && reading.result + exit],

@@ -93,10 +93,14 @@ describe("an outline", () => {
   const SOURCE = pieces(
     "\\section{A} \\label{x} \\begin{align} \\end{align} \\\\ a=b { } $ \\input{a} \\def\\x \n",
   );
-  property("has every landmark inside the source's lines, however broken that is", [soup(SOURCE)], async (text) => {
-    const last = text.split("\n").length;
-    const { outline } = await read({ "a.tex": text });
-    for (const { from, to } of outline.landmarks.flatMap(({ spans }) => spans))
-      expect([1, from, to, last].toSorted((a, b) => a - b)).toEqual([1, from, to, last]);
-  });
+  property(
+    "has every landmark inside the source's lines, however broken that is",
+    [soup(SOURCE)],
+    async (text) => {
+      const last = text.split("\n").length;
+      const { outline } = await read({ "a.tex": text });
+      for (const { from, to } of outline.landmarks.flatMap(({ spans }) => spans))
+        expect([1, from, to, last].toSorted((a, b) => a - b)).toEqual([1, from, to, last]);
+    },
+  );
 });
