@@ -1,7 +1,7 @@
 /** The controls that a check's author does not choose. */
 import type { Files } from "../../../shared/base/files.ts";
 import { random } from "../../../shared/base/random.ts";
-import { numbersIn } from "../claims/faithfulness.ts";
+import { numbersIn } from "../claims/printed-words.ts";
 
 export interface Change {
   /** In words. */

@@ -22,6 +22,9 @@ test.each([
   [tex`1 + 3 + \dots + (2n-1) = n^2`, "sum(2*k - 1, (k, 1, n)) = n^2"],
   ["n^2 + n + 41 is prime for every n up to 39", "isprime(n^2 + n + 41)", { range: "0..39" }],
   ["2^n > n^2", "2^n > n^2", { given: ["n >= 5"], around: "From n = 5 on," }],
+  [tex`\sin^2 n = 1 - \cos^2 n`, "sin(n)^2 = 1 - cos(n)^2"],
+  [tex`n^2 \geq n for every n \ge 1`, "n^2 >= n", { given: ["n >= 1"] }],
+  ["n^2 >= n for every positive integer n", "n^2 >= n", { range: "positive integer" }],
   [tex`\half n = n - \half n`, "n/2 = n - n/2"],
 ])("%s may be %s", (text, claim, more) => {
   expect(doubt(text, claim, more)).toBeUndefined();
@@ -31,6 +34,12 @@ test.each([
   ["S = n^4/4 - n/12", "S = n^4/4 - 3*n/20", {}, "the number 12"],
   ["S = n^2", "S = n^3", {}, "the number 3"],
   ["(n + 1)^2 = n^2 - 2 n + 1", "(n + 1)^2 = n^2 + 2*n + 1", {}, "minus signs"],
+  ["(n + 1)^2 = n^2 + 1", "(n + 1)^2 = n^2 + 2*n + 1", {}, "plus signs"],
+  ["n^2 > n", "n^2 >= n", {}, "the relation >="],
+  [tex`\sin 2n = 2 \sin n \sin n`, "sin(2*n) = 2*sin(n)*cos(n)", {}, "it has cos"],
+  ["(n^2)^2 = n^2", "(n^2)^2 = n^2*n^2", {}, "its variables"],
+  ["n^3 >= n for every n", "n^3 >= n", { given: ["n >= 1"] }, "assumes that n >= 1"],
+  ["n^3 >= n for every integer n", "n^3 >= n", { range: "positive integer" }, "all whole numbers"],
   [PRIME, "isprime(n^2 + n + 41)", { range: "0..39" }, "limited by the number 39"],
   [PRIME, "isprime(n^2 + n + 41)", { range: "0..39", around: "See page 39." }, "and it of a few"],
   [PRIME, "isprime(n^2 + n + 41)", { given: ["n < 40"] }, "limited by the number 40"],

@@ -1,0 +1,42 @@
+/** The numbers and signs that a source prints, in a form that can be held against a formal statement's. */
+
+export interface Words {
+  /** The quotation, or the claim's own statement if it has none. */
+  text: string;
+  /** The lines around it, where its conditions may stand, and the source's macros. */
+  around: string;
+}
+
+/** Names, references and lengths, whose digits and hyphens are no part of a formula. */
+export const NOT_FORMULA =
+  /(?<!\\)%.*|\\(label|tag|\w*ref|cite\w*|[hv]space|begin|end)\*?\{[^{}]*\}|\\\\\[[^\]]*\]|(?<=[a-z}])_(\d|\{\d+\})|(?<=[a-z]{3}|\$)-(?=[a-z]{2})|-{2,}|^\s*(\(\d+\)|- )/gim;
+
+export function numbersIn(text: string): Set<number> {
+  const spelled = text
+    .replace(NOT_FORMULA, " ")
+    .replace(/(?<=\\[dt]?frac)\s*(\d)\s*(\d)?/g, "{$1}{$2}")
+    .replace(/(?<=\d)(,|\{,\}|\\,)(?=\d{3}\b)/g, "")
+    .replace(/[⁰¹²³⁴-⁹]+/g, (raised) => `^${raised}`)
+    .normalize("NFKC");
+  return new Set(spelled.match(/\d+(\.\d+)?/g)?.map(Number));
+}
+
+/** A formal statement's names may hold digits, and its commas part arguments. */
+export function numbersOf(...expressions: string[]): Set<number> {
+  return new Set(
+    expressions
+      .join(" ")
+      .match(/(?<![\w.])\d+(\.\d+)?/g)
+      ?.map(Number),
+  );
+}
+
+/** Its relations and minus signs, spelled as a formal statement spells them. */
+export function withPlainSigns(text: string): string {
+  return text
+    .replace(/≤|\\leq?(slant)?(?![a-z])/g, "<=")
+    .replace(/≥|\\geq?(slant)?(?![a-z])/g, ">=")
+    .replace(/≠|\\neq?(?![a-z])/g, "!=")
+    .replaceAll("==", "=")
+    .replaceAll("−", "-");
+}
