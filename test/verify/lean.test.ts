@@ -16,7 +16,7 @@ async function submit(lean, proof) {
 describe.runIf(which.sync("lean", { nothrow: true }))("Lean (needs lean)", SLOW, () => {
   test("makes a claim solid with a proof, and refutes one with a proof of its negation", async () => {
     const proof = "theorem claim : Claim := by intro n; omega";
-    expect(await submit(TRUE, proof)).toMatchObject({ label: "solid" });
+    expect(await submit(TRUE, proof)).toMatchObject({ label: "checked" });
     const refutation = "theorem refutation : ¬ Claim := fun h => absurd (h 1) (by decide)";
     expect(await submit(FALSE, refutation)).toMatchObject({ label: "refuted" });
   });

@@ -16,7 +16,9 @@ export interface Mark {
 const DEFINING =
   /^((re)?new(command|environment)|providecommand|DeclareRobustCommand|DeclareMathOperator|[gex]?def)$/;
 
-export function readMarks(source: string): Mark[] {
+export function readMarks(text: string): Mark[] {
+  // TeX ignores this character, and the parser gives something for it that is no node.
+  const source = text.replaceAll("\0", "");
   return marksIn(parseMinimal(source).content, source);
 }
 
