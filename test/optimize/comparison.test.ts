@@ -269,3 +269,23 @@ test("in any language, what the check and the benchmark print and write is compa
   ]);
   expect(json.champion_score).toBe(5);
 });
+
+suite("a cache that copies only the top of its results", ["python"], () => {
+  test.each([
+    [
+      "py",
+      'COST = 10\ndef read(text):\n    return {"words": text.split()}\n',
+      'COST = 1\nseen = {}\ndef read(text):\n    return dict(seen.setdefault(text, {"words": text.split()}))\n',
+    ],
+    [
+      "cjs",
+      'exports.COST = 10;\nexports.read = (text) => ({ words: text.split(" ") });\n',
+      `exports.COST = 1;\nconst seen = new Map();
+exports.read = (text) => ({ ...seen.set(text, seen.get(text) ?? { words: text.split(" ") }).get(text) });\n`,
+    ],
+  ])("is rejected in %s", SLOW, async (language, baseline, cached) => {
+    const dir = compared(language, { baseline, uses: 'lib.read("a b")', script: [cached] });
+    await run(dir);
+    expect(outcomesOf(dir, "failed")[0].feedback).toContain("would reach the next call's result");
+  });
+});

@@ -67,6 +67,7 @@ test.each([
   ["2024-01-01 10:00,alice,5", "2024-01-01 10:00,bob,5"],
   ["| a | 1 |", "| a | 2 |"],
   ["3.1416", "2.5"],
+  ["newest 1.10.0", "newest 1.1.0"],
 ])("%j is no mere measurement", (baseline, candidate) => {
   expect(differ(baseline, candidate)).toMatchObject({ missing: baseline });
 });

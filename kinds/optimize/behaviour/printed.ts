@@ -33,7 +33,8 @@ const TOOLS =
 /** These name a result, even in a benchmark that also prints its score. */
 const RESULT = /checksum|hash|digest|crc|result|answer/i;
 const NUMBER = /0x[\da-f]+|\b[\da-f]{8,}\b|[<>-]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?/gi;
-const FRACTION = /-?\d+\.\d+(e[-+]?\d+)?|-?\d+e-\d+/gi;
+/** Not a part of a version or an address, such as 1.10.0. */
+const FRACTION = /-?(?<!\d\.?)\d+\.\d+(?!\.?\d)(e[-+]?\d+)?|-?\d+e-\d+/gi;
 const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`\n]*)`/g;
 
 export function findNewStrings(hunks: Hunk[], oldSource: string): string[] {

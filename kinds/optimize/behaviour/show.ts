@@ -22,7 +22,8 @@ export function showAnswer({ result, error, changed, printed, shares, lacking }:
   return [
     error && `raises ${cut(`${error.types[0]}: ${error.message}`)}`,
     result && `returns ${showValue(result)}`,
-    shares && `which is the very object that is its ${shares}`,
+    shares === "argument" && "which is its argument itself",
+    shares === "earlier result" && "in which a caller's change would reach the next call's result",
     changed && `leaves its arguments as ${showValue(changed)}`,
     printed && `prints ${cut(quote(printed))}`,
   ]

@@ -25,6 +25,14 @@ export function firstGain({
   return Math.log((baselineMs + 1e-6) / (candidateMs + 1e-6));
 }
 
+/** Without the tenth of the calls that gained the most time, since a stall of the baseline's looks like a gain. */
+export function withoutBestGains<Each extends Pick<Times, "baselineMs" | "candidateMs">>(
+  calls: Each[],
+): Each[] {
+  const savedMs = ({ baselineMs, candidateMs }: Each): number => baselineMs - candidateMs;
+  return calls.toSorted((a, b) => savedMs(b) - savedMs(a)).slice(Math.floor(calls.length / 10));
+}
+
 export function showsEnough(
   fresh: Pick<Times, "baselineMs" | "candidateMs">,
   gain: number,

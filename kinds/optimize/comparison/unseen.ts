@@ -6,6 +6,7 @@ import {
   isLargeLoss,
   showsEnough,
   type Times,
+  withoutBestGains,
 } from "../behaviour/unseen.ts";
 import { functionKey, functionName, type Runtime } from "../behaviour/values.ts";
 import type { Compared, Concern } from "../schemas/comparison.ts";
@@ -45,7 +46,7 @@ export async function timeUnseen(
       ? { inputs: fresh.length, gain: Math.exp(firstGain(addUp(times))) }
       : undefined;
   const isPlain = groups.timed.every(
-    (each) => gain > PLAIN_GAIN && showsEnough(addUp(each.fresh), gain),
+    (each) => gain > PLAIN_GAIN && showsEnough(addUp(withoutBestGains(each.fresh)), gain),
   );
   if (isPlain && groups.slower.length === 0) return { unseen: summarize(fresh), concerns: [] };
 
@@ -63,11 +64,10 @@ export async function timeUnseen(
     ]);
     for (const [each, times] of timed) least.set(each, leastOf(least.get(each) ?? times, times));
     concerns = findConcerns(groups, timesOf, gain);
-    if (
-      concerns.length === 0 &&
-      groups.timed.every((each) => showsEnough(timesOf(each.fresh), gain))
-    )
-      break;
+    const isSettled = groups.timed.every(({ fresh: calls }) =>
+      showsEnough(addUp(withoutBestGains(calls.map((each) => timesOf([each])))), gain),
+    );
+    if (concerns.length === 0 && isSettled) break;
   }
   return { unseen: summarize([timesOf(fresh)]), concerns };
 }

@@ -18,6 +18,7 @@ const plan = JSON.parse(readFileSync(`${home}/plan.json`, "utf8"));
 const ACCIDENT =
   /^(Cannot (read|set|convert|destructure|mix|use|access)|Invalid (array|string|typed array|count|code point)|Maximum (call stack|BigInt)|Reduce of empty|Array buffer allocation|Assignment to)|is not (a function|iterable|defined|a constructor)|cannot be converted to a BigInt/;
 const REPEATED_MS = 20;
+const SHARED_PARTS = 50;
 const BATCH_MS = 10;
 const now = performance.now.bind(performance);
 const modules = new Map();
@@ -87,10 +88,24 @@ function answer(call, times) {
   };
   if (types.isPromise(result)) return result.then(finish);
   const found = { ...finish(result), printed: state.printed || undefined };
-  if (!isContainer(result) || Object.isFrozen(result)) return found;
-  if (args.includes(result)) return { ...found, shares: "argument" };
-  const isShared = times[0] < REPEATED_MS && prepare(call).perform() === result;
+  const parts = mutableParts(result);
+  if (parts.includes(result) && args.includes(result)) return { ...found, shares: "argument" };
+  if (parts.length === 0 || times[0] >= REPEATED_MS) return found;
+  const isShared = mutableParts(prepare(call).perform()).some((part) => parts.includes(part));
   return isShared ? { ...found, shares: "earlier result" } : found;
+}
+
+/** The containers in it that a caller could change. */
+function mutableParts(result) {
+  const values = [result];
+  for (let index = 0; index < Math.min(values.length, SHARED_PARTS); index++) {
+    const value = values[index];
+    if (Array.isArray(value)) values.push(...value.slice(0, SHARED_PARTS));
+    else if (typeof value === "object" && value !== null && !types.isTypedArray(value))
+      for (const [name, part] of Object.entries(value).slice(0, SHARED_PARTS))
+        if (!name.startsWith("_")) values.push(part);
+  }
+  return values.filter((value) => isContainer(value) && !Object.isFrozen(value));
 }
 
 /** An object of a class keeps its workings to itself. */

@@ -5,13 +5,16 @@ again, and its answer. If the process dies, the first call with no line is the c
 
 import contextlib
 import dis
+import enum
 import io
+import itertools
 import json
 import os
 import random
 import resource
 import signal
 import sys
+import types
 import warnings
 from time import perf_counter
 
@@ -26,6 +29,7 @@ EFFECTS = ("subprocess.", "shutil.", "socket.connect", "socket.bind", "socket.se
 OS_EFFECTS = "chmod chown exec fork forkpty kill killpg link mkdir posix_spawn remove rename rmdir symlink system truncate utime"
 MUTABLE = (list, dict, set, bytearray)
 REPEATED_MS = 20
+SHARED_PARTS = 50
 TRACED_LINES = 200_000
 SPARE_BYTES = 2**30
 
@@ -92,7 +96,7 @@ def answer(call, times):
                 found["error"] = _describe_error(error)
             kinds = sorted({each.category.__name__ for each in warned} - {"ResourceWarning"})
             found["printed"] = printed.getvalue()[:10_000] + " ".join(kinds) or None
-            if "result" in found and isinstance(result, MUTABLE):
+            if "result" in found:
                 found["shares"] = _find_sharing(call, result, arguments, times[0])
     found["isRandom"] = random.getstate() != state or None
     return {key: part for key, part in found.items() if part is not None}
@@ -109,11 +113,24 @@ def _describe_arguments(arguments):
 
 
 def _find_sharing(call, result, arguments, ms):
-    if any(result is each for each in arguments):
+    if isinstance(result, MUTABLE) and any(result is each for each in arguments):
         return "argument"
     with contextlib.suppress(Exception):
-        if ms < REPEATED_MS and prepare(call)[0]() is result:
+        parts = _mutable_parts(result)
+        if parts and ms < REPEATED_MS and parts.keys() & _mutable_parts(prepare(call)[0]()).keys():
             return "earlier result"
+
+
+def _mutable_parts(result):
+    """The containers in it that a caller could change, by their ids."""
+    waiting = [result]
+    for value in itertools.islice(waiting, SHARED_PARTS):
+        if isinstance(value, (list, tuple, dict)):
+            waiting.extend(itertools.islice(value.values() if isinstance(value, dict) else value, SHARED_PARTS))
+        elif not isinstance(value, (type, enum.Enum, types.ModuleType)):
+            names = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
+            waiting.extend(getattr(value, name, None) for name in names if not name.startswith("_"))
+    return {id(value): value for value in waiting if isinstance(value, MUTABLE)}
 
 
 def time_twice(call, times):
