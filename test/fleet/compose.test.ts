@@ -214,17 +214,17 @@ suite("a fleet on Compose", ["docker", "compose"], () => {
     const summary = await remotely("run", "run.yaml");
     const { run_id: id } = summary;
     const read = (path) => readFileSync(join(dir, "runs", id, path), "utf8");
-    expect(summary).toMatchObject({ status: "done", claims: { solid: 3, refuted: 1, open: 0 } });
+    expect(summary).toMatchObject({ status: "done", claims: { tested: 3, refuted: 1, open: 0 } });
     expect(summary.total_cost_usd).toBeCloseTo(first.billedUsd + second.billedUsd, 6);
     expect(read("results.md")).toContain("the formula gives 16/15");
     for (const path of ["claims.md", "dag.mmd", "paper/paper.tex", "report.html"])
       expect(read(path), path).toContain("row-9-corrected");
     expect(read("paper/paper.md")).toContain("let Bernoulli down");
-    expect(read("notes/research-state.md")).toContain("3 solid, 1 refuted");
+    expect(read("notes/research-state.md")).toContain("3 tested, 1 refuted");
 
     await remotely("override", id, "row-10", "refuted", "--reason", "The scan is unreadable.");
     expect(await remotely("resume", id)).toMatchObject({
-      claims: { solid: 1, refuted: 2, unsupported: 1 },
+      claims: { tested: 1, refuted: 2, unsupported: 1 },
       overridden: ["row-10"],
     });
     expect(read("results.md")).toContain("The scan is unreadable.");
