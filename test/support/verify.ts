@@ -97,7 +97,7 @@ export async function openBench(options) {
   const { signal } = new AbortController();
 
   const bench = {
-    ...{ dir, runDir },
+    ...{ dir, runDir, launches: 0 },
     get state() {
       return bench.run.state;
     },
@@ -146,6 +146,7 @@ export async function openBench(options) {
             files,
             note() {},
           });
+          bench.launches += result.launches;
           await api.finish(job, { outcome: { kind: "done", result } });
         }
       }

@@ -19,9 +19,10 @@ const ROWS = [
   ["sum(k^2, (k, 1, n)) = n^3/3 + n^2/2 + n/6", N, "SymPy"],
   ["sin(2*x) = 2*sin(x)*cos(x)", X, "SymPy"],
   ["sum(x^k, (k, 0, oo)) = 1/(1 - x)", { ...X, given: ["abs(x) < 1"] }, "SymPy"],
-  ["limit((1 + 1/n)^n, n, oo) = E", {}, "SymPy"],
+  ["limit((1 + 1/n)^n, n, oo) = E", {}, "evaluation"],
   ["diff(x^3, x, 2) = 6*x", X, "SymPy"],
   ["integral(exp(-x^2), (x, -oo, oo)) = sqrt(pi)", {}, "SymPy"],
+  ["integral(x*(3*x - 2), (x, 0, 1)) = 0", {}, "SymPy"],
   ["det([[x, y], [y, x]]) = x^2 - y^2", XY, "SymPy"],
   ["x^2 - y^2 = x - y", { ...XY, given: ["x + y = 1"] }, "SymPy"],
   [
@@ -32,9 +33,9 @@ const ROWS = [
   [
     "F(n)^2 - F(n + 1)*F(n - 1) = (-1)^(n - 1)",
     { for: { n: "1..9" }, where: { "F(m)": "m if m < 2 else F(m - 1) + F(m - 2)" } },
-    "SymPy",
+    "evaluation",
   ],
-  ["rounds_to(9.81/pi^2, 0.994) and truncates_to(pi, 3.1415)", {}, "SymPy"],
+  ["rounds_to(9.81/pi^2, 0.994) and truncates_to(pi, 3.1415)", {}, "evaluation"],
   ["(x + y)/2 >= sqrt(x*y)", { for: { x: "positive", y: "positive" } }, "Z3"],
   ["implies(x > 3, x^2 > 9)", X, "Z3"],
   ["T = 2*pi*sqrt(L/g)", SWING, "Pint"],
@@ -42,6 +43,15 @@ const ROWS = [
   ["isprime(n^2 + n + 41)", N, "at n = 40, 1681 is not prime"],
   ["isprime(2^(2^n) + 1)", N, "at n = 5,"],
   ["gcd(n, n + 2) = 1", N, "at n = 2,"],
+  [
+    "sum(binomial(n - k, m)*binomial(k, m), (m, 0, i)) = binomial(n, k)",
+    {
+      for: { n: "nonnegative integer", k: "nonnegative integer", i: "nonnegative integer" },
+      given: ["n <= 2*i + 2", "k <= n"],
+    },
+    "at n = 2, k = 1, i = 0,",
+  ],
+  ["integral(x*(3*x - 2), (x, 0, 1)) = 1", {}, "the left side is"],
   ["n != 123456789", N, "at n = 123456789,"],
   ["sqrt(x^2) = x", X, "at x = -"],
   ["series(cos(x), x, 0, 5) = 1 - x^2/2 + x^4/12", X, "at x = "],
@@ -50,13 +60,14 @@ const ROWS = [
   ["rounds_to(pi, 3.1415)", {}, "the left side is 3.14159"],
   ["T = 2*pi*sqrt(g/L)", SWING, "T has the dimensions [time]"],
 
-  // Both are false, but only far from any sample.
-  ["exp(-x) > 10^-1000", X, "tested"],
   [
     "sum(k, (k, 1, n)) = n*(n + 1)/2",
     { for: { n: "integer" }, given: ["n > 0 or n = -10^9"] },
-    "tested",
+    "at n = -1000000000,",
   ],
+
+  // It is false, but only far from any sample.
+  ["exp(-x) > 10^-1000", X, "tested"],
 
   ["integral(1/x^2, (x, -1, 1)) = -2", {}, "it could not be evaluated"],
   ["9^9^9^9 > 1", {}, "it could not be evaluated"],
@@ -135,5 +146,21 @@ describe("an agent's formal statement", SLOW, () => {
     expect(bench.document("results.md")).toMatch(
       /limited by the number 39.*exact proof, by SymPy/s,
     );
+  });
+
+  test("is decided once, however often it is tried, listed and submitted", async () => {
+    const claims = [stated("a", "x + x = 2 x", { formal: { ...X, claim: "x + x = 2*x" } })];
+    const bench = await openBench({ claims, isBare: true, run: REVISING });
+    const coder = await bench.take();
+    await coder.list(claims, { form: "try_claims" });
+    const launches = bench.launches;
+    expect(launches).toBeGreaterThan(0);
+    await coder.list(claims);
+    await coder.end();
+    const worker = await bench.take();
+    expect(await worker.prove("a", { form: { evidence: "numerical_simulation" } })).toContain(
+      "a holds",
+    );
+    expect(bench.launches).toBe(launches);
   });
 });

@@ -33,7 +33,7 @@ suite("a verify run on models", ["bwrap"], () => {
     const read = (path) => readFileSync(join(json.run_dir, path), "utf8");
     const results = read("results.md");
     expect(results).toMatch(new RegExp(`## Refuted\\s+### row-9\\n.*${WITNESS}.*## Tested`, "s"));
-    expect(results).toMatch(/### row-9-corrected\s.*- 3\/20 n\^2/);
+    expect(results).toMatch(/### row-9-corrected\s+.*- 3\/20 n\^2/);
     expect(results).toContain("agent-written check, reviewed by second/refuter and first/judge");
     for (const path of ["paper/paper.md", "paper/paper.tex"])
       expect(read(path)).toMatch(/let Bernoulli down.*row-9 \(refuted\).*bears out.*corrected/s);

@@ -1,14 +1,16 @@
 /** Has Pawl's own checker decide a formal statement. Its sandbox holds nothing of an agent's but that statement. */
 
-import { textFile } from "../../../shared/base/files.ts";
+import { sha256, textFile } from "../../../shared/base/files.ts";
 import type { Layer } from "../../../shared/base/layers.ts";
 import { limits } from "../../../shared/base/limits.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
-import { type FormalCheck, Reading } from "../schemas/records.ts";
+import { type FormalCheck, Reading, type Statement } from "../schemas/records.ts";
 import { lastJson, readCheckResult } from "./reading.ts";
-import { type Findings, type Trial, untilAnswered, unusable } from "./trial.ts";
+import { type Findings, type Trial, untilAnswered } from "./trial.ts";
 
 const PACKAGES = ["sympy==1.14.0", "mpmath==1.3.0", "z3-solver>=4.13,<6", "pint>=0.24,<0.27"];
+/** The checker bounds its own processor time, so the clock must leave room for a busy machine. */
+const CLOCK_FACTOR = 5;
 const INSTALL_MS = 600_000;
 const PYTHON =
   "import sys, sysconfig; print(sys.implementation.cache_tag, sysconfig.get_platform())";
@@ -27,21 +29,36 @@ const Trusted = Reading.pick({ proof: true, typeset: true, changes: true });
 class NotInstalled extends Error {}
 
 export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<Findings> {
-  const { problem, launcher, claim } = trial;
+  const { claim, decided } = trial;
+  const reading = decided ?? (await decide(formal, trial));
+  const isEmpty =
+    reading.result === "holds" &&
+    reading.changes?.every(({ result }) => result === "holds") &&
+    reading.changes.length > 0;
+  const control = reading.result === "error" ? "statement" : isEmpty ? "changed" : undefined;
+  return { reading, fault: control && { claim: claim.id, control, reading } };
+}
+
+/** The seed follows from the statement, so a recheck tries the same cases. */
+async function decide(formal: Statement, trial: Trial): Promise<Reading> {
+  const { problem, launcher } = trial;
   const packages = await installPackages(trial).catch((error: unknown) => {
     if (error instanceof NotInstalled) return error;
     throw error;
   });
-  if (packages instanceof NotInstalled) return unusable(trial, packages.message);
+  if (packages instanceof NotInstalled)
+    return { result: "error", cause: "reported", reason: packages.message, output: "" };
 
   const { timeoutMs, sandbox } = problem;
   const checker = await launcher.files(problem.trees.checker ?? "");
-  const reading = await untilAnswered(async () => {
+  const text = JSON.stringify(formal);
+  const seed = Number.parseInt(sha256(text).slice(0, 7), 16);
+  return untilAnswered(async () => {
     const ran = await launcher.launch({
       layers: [packages],
-      files: new Map([...checker, ["statement.json", textFile(JSON.stringify(formal))]]),
-      argv: ["python3", "main.py", "statement.json", launcher.seed(), `${timeoutMs / 2_000}`],
-      timeoutMs,
+      files: new Map([...checker, ["statement.json", textFile(text)]]),
+      argv: ["python3", "main.py", "statement.json", `${seed}`, `${timeoutMs / 2_000}`],
+      timeoutMs: CLOCK_FACTOR * timeoutMs,
       resources: { ...sandbox, env: { ...sandbox.env, PYTHONPATH: "packages" } },
     });
     const said = readCheckResult({}, ran);
@@ -49,12 +66,6 @@ export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<
       ? said
       : { ...said, ...Trusted.parse(lastJson(ran.stdout)), output: "" };
   });
-  const isEmpty =
-    reading.result === "holds" &&
-    reading.changes?.every(({ result }) => result === "holds") &&
-    reading.changes.length > 0;
-  const control = reading.result === "error" ? "statement" : isEmpty ? "changed" : undefined;
-  return { reading, fault: control && { claim: claim.id, control, reading } };
 }
 
 /** They are installed in a sandbox, once for each machine and each version of Python. */

@@ -13,6 +13,8 @@ export interface Trial {
   files: Files;
   /** A worker's files. There are none while the list is at the gate. */
   evidence: Files | undefined;
+  /** What Pawl's checker has already said of the same formal statement. */
+  decided: Reading | undefined;
 }
 
 export interface Findings {

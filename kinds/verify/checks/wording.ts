@@ -12,7 +12,7 @@ export function describeFault({ claim, control, reading }: ControlFault): string
       (reading.changes ?? []).map(({ change }) => change),
       3,
     );
-    return `${subject} still holds when the gate changes the claim (${changes}). It must depend on what the source prints. Keep any mere setting out of its data`;
+    return `${subject} still holds when the gate changes the claim (${changes}). It must depend on what the source prints, and a program's data may hold no mere setting`;
   }
   const did = reading.result === "error" ? reading.reason : `says "${reading.result}"`;
   const wanted = control === "positive" ? "must hold" : "must fail";
@@ -21,10 +21,9 @@ export function describeFault({ claim, control, reading }: ControlFault): string
 
 export function describeReading(reading: Reading | undefined, check: Check): string {
   if (!reading) return "it waits for a worker's evidence";
-  const doubt =
-    "doubt" in check && check.doubt
-      ? `. But the statement may not be the source's, so it can be tested at best: ${check.doubt}`
-      : "";
+  const why = "doubt" in check ? check.doubt : undefined;
+  const upshot = reading.result === "fails" ? "compare the two again" : "it can be tested at best";
+  const doubt = why ? `. But the statement may not be the source's, so ${upshot}: ${why}` : "";
   if (reading.result === "error") return `its check ${reading.reason}`;
   if (reading.result === "fails") return `it fails: ${reading.witness}${doubt}`;
   if (reading.proof) return `it is proved by ${reading.proof}${doubt}`;

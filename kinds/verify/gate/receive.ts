@@ -87,7 +87,9 @@ function receiveWork(run: Run, work: Iteration, form: WorkForm, all: Files): Mad
   const misnamed = clash(`evidence/${claim}`, files);
   if (misnamed) return misnamed;
   const able = settledBy[entry.claim.evidence];
-  if (!able.includes(form.evidence))
+  // Pawl's own checker needs no derivation of any one type, and a counterexample can refute anything.
+  const isProgram = entry.claim.check && "command" in entry.claim.check;
+  if (isProgram && form.evidence !== "counterexample" && !able.includes(form.evidence))
     return `${form.evidence} cannot settle ${claim}, which needs ${listed(able)}`;
   const content = { kind: "evidence", ...form, revision: entry.revision.id } as const;
   // Its labels are left out of its hash, or renaming the method would buy another review.

@@ -3,6 +3,7 @@
 import { type Files, filterFiles } from "../../../shared/base/files.ts";
 import type { Launcher } from "../../../shared/run/launch.ts";
 import { must } from "../../../shared/run/state.ts";
+import { found } from "../../../shared/run/work.ts";
 import { runFormal } from "../checks/formal.ts";
 import { runLean } from "../checks/lean.ts";
 import { checkCommand, runProgram } from "../checks/program.ts";
@@ -17,7 +18,7 @@ import type {
   Step,
   StepResult,
 } from "../schemas/records.ts";
-import { nodeContent, type Run } from "../state/state.ts";
+import { type Node, nodeContent, type Run } from "../state/state.ts";
 
 export interface StepInput {
   problem: Problem;
@@ -27,12 +28,15 @@ export interface StepInput {
   tree: string;
   isAgents: boolean;
   claims: Claim[];
+  /** By claim, what Pawl's checker has already said of its statement. */
+  decided: [string, Reading][];
 }
 
 const MOST_FAULTS = 10;
 
 export function buildStepInput(run: Run, { name, nodeId }: Step): StepInput {
-  const content = nodeContent(run, must(run.nodes, nodeId));
+  const node = must(run.nodes, nodeId);
+  const content = nodeContent(run, node);
   const revision = must(run.nodes, content?.kind === "evidence" ? content.revision : nodeId);
   const list = nodeContent(run, revision);
   const claims = (list && "claims" in list ? list.claims : []).filter(
@@ -41,11 +45,36 @@ export function buildStepInput(run: Run, { name, nodeId }: Step): StepInput {
   return {
     problem: { ...run.problem, list: undefined, outline: [], macros: [], parts: [] },
     ...{ name, node: { nodeId }, tree: revision.id, isAgents: !!revision.author, claims },
+    // A step on a node that has its verdict is a recheck, which takes nothing on trust.
+    decided: node.verdict
+      ? []
+      : findDecided(run, claims, name === "test" ? [revision] : run.nodes.values()),
   };
 }
 
+/** A statement is tried in a draft, listed, and then given evidence, which the checker never reads. */
+function findDecided(run: Run, claims: Claim[], earlier: Iterable<Node>): [string, Reading][] {
+  const keyOf = ({ check }: Claim): string | undefined =>
+    check && "formal" in check ? JSON.stringify(check.formal) : undefined;
+  const ids = new Set(claims.map(({ id }) => id));
+  const answers = new Map<string, Reading>();
+  for (const node of earlier) {
+    const list = nodeContent(run, node);
+    if (!list || !("claims" in list)) continue;
+    const readings = new Map(found(node, "controlled")?.readings);
+    for (const claim of list.claims.filter(({ id }) => ids.has(id))) {
+      const [key, reading] = [keyOf(claim), readings.get(claim.id)];
+      if (key && reading && reading.result !== "error") answers.set(key, reading);
+    }
+  }
+  return claims.flatMap((claim) => {
+    const reading = answers.get(keyOf(claim) ?? "");
+    return reading ? [[claim.id, reading]] : [];
+  });
+}
+
 export async function execute(
-  { problem, name, node, tree, isAgents, claims }: StepInput,
+  { problem, name, node, tree, isAgents, claims, decided }: StepInput,
   lent: Launcher,
 ): Promise<StepResult> {
   let launches = 0;
@@ -61,11 +90,20 @@ export async function execute(
   const files = await own(tree);
   const evidence = name === "test" ? await own(node.nodeId) : undefined;
 
+  const known = new Map(decided);
   const faults: ControlFault[] = [];
   const readings: [string, Reading][] = [];
   for (const claim of claims) {
     if (!claim.check) continue;
-    const trial = { problem, launcher, claim, isAgents, files, evidence };
+    const trial = {
+      problem,
+      launcher,
+      claim,
+      isAgents,
+      files,
+      evidence,
+      decided: known.get(claim.id),
+    };
     const { reading, fault } = await runCheck(claim.check, trial);
     if (evidence && reading) return { launches, outcome: { kind: "tested", reading, fault } };
     // A list may have thousands, and what each printed is kept when its claim is settled.

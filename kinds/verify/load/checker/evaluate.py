@@ -78,11 +78,21 @@ def precise(number: sympy.Expr, digits: int = 30) -> sympy.Expr | None:
 
 
 def gap_by_quadrature(left: sympy.Expr, right: sympy.Expr) -> sympy.Expr | None:
-    values = [side.evalf(18, strict=True, maxn=40) for side in (left, right)]
+    values = [by_quadrature(side) for side in (left, right)]
     if not all(part.is_Number for each in values for part in each.as_real_imag()):
         raise NoValue
     gap = values[0] - values[1]
     return gap if abs(gap) > QUADRATURE_ERROR * max(1, *map(abs, values)) else None
+
+
+def by_quadrature(side: sympy.Expr) -> sympy.Expr:
+    try:
+        return side.evalf(18, strict=True, maxn=40)
+    except PrecisionExhausted:
+        # Zero has no significant digits. What SymPy then gives is a bound on the size.
+        if abs(side.evalf(18, maxn=40)) < QUADRATURE_ERROR / 1000:
+            return sympy.S.Zero
+        raise
 
 
 def describe(relation: Relation | None) -> str:

@@ -1,6 +1,8 @@
 """Bounds on the checker's work. Time is the process's own, so a busy machine gives the same answers."""
 from __future__ import annotations
 
+import math
+import resource
 import signal
 import time
 from typing import Callable, TypeVar
@@ -12,6 +14,12 @@ Result = TypeVar("Result")
 
 class OutOfTime(BaseException):
     """It is no Exception, since SymPy catches those."""
+
+
+def limit_processor_time(seconds: float) -> None:
+    """The last resort, for work inside a library that no signal's handler can interrupt."""
+    most = math.ceil(seconds + time.process_time())
+    resource.setrlimit(resource.RLIMIT_CPU, (most, most))
 
 
 def interrupt(*_: object) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Callable
 
 from changes import changed_claims
-from limits import Budget, attempt
+from limits import Budget, attempt, limit_processor_time
 from prove import SYMPY, prove, suspects
 from search import Search, is_finite, search, try_points
 from statement import Malformed, Statement, read_statement, show
@@ -33,13 +33,19 @@ def check(statement: Statement, seed: int, seconds: float) -> dict:
     if not found.points:
         raise Malformed("it could not be evaluated at any values that meet what is given")
 
-    proof = f"{SYMPY}, by evaluation" if is_exhausted else prove(statement, Budget(seconds * 0.3))
+    proof = f"evaluation in {SYMPY}" if is_exhausted else prove(statement, Budget(seconds * 0.3))
     if not proof:
         witness = try_points(statement, suspects(statement, is_against=True), Budget(seconds * 0.05)).witness
         if witness:
             return {"result": "fails", "witness": witness}
     budget = Budget(seconds * 0.15)
-    changes = try_changes(statement, seed, lambda changed: try_points(changed, found.points[-20:], budget).witness)
+
+    def result_of(changed: Statement) -> str:
+        if try_points(changed, found.points[-20:], budget).witness:
+            return "fails"
+        return "holds" if budget.left() > 0 else "error"
+
+    changes = try_changes(statement, seed, result_of)
     return {"result": "holds", "proof": proof, "cases": describe_cases(found, is_exhausted, seed), "changes": changes}
 
 
@@ -50,19 +56,21 @@ def check_units(statement: Statement, seed: int) -> dict:
     witness = find_mismatch(statement)
     if witness:
         return {"result": "fails", "witness": witness}
-    return {"result": "holds", "proof": PINT, "changes": try_changes(statement, seed, find_mismatch)}
+    changes = try_changes(statement, seed, lambda changed: "fails" if find_mismatch(changed) else "holds")
+    return {"result": "holds", "proof": PINT, "changes": changes}
 
 
-def try_changes(statement: Statement, seed: int, refute: Callable[[Statement], str | None]) -> list[dict]:
+def try_changes(statement: Statement, seed: int, result_of: Callable[[Statement], str]) -> list[dict]:
+    """A change gives "error" if the time ran out, which says nothing against the statement."""
     claims = changed_claims(statement.claim, seed)
     changes: list[dict] = []
     for claim in claims[: MOST_CHANGES - 1] + claims[MOST_CHANGES - 1 :][-1:]:
         try:
-            is_refuted = refute(replace(statement, claim=claim)) is not None
+            result = result_of(replace(statement, claim=claim))
         except Malformed:
             continue
-        changes.append({"change": show(claim), "result": "fails" if is_refuted else "holds"})
-        if sum(each["result"] == "fails" for each in changes) == ENOUGH_CHANGES:
+        changes.append({"change": show(claim), "result": result})
+        if result == "error" or sum(each["result"] == "fails" for each in changes) == ENOUGH_CHANGES:
             break
     return changes
 
@@ -75,10 +83,12 @@ def describe_cases(found: Search, is_exhausted: bool, seed: int) -> str | None:
         return f"all {len(found.points)} cases"
     real = {name: [point[name] for point in found.points if point[name].is_real] for name in names}
     spans = [f"{name} from {min(values)} to {max(values)}" for name, values in real.items() if values]
-    return ", ".join([f"{len(found.points)} cases drawn with the seed {seed}", *spans])
+    count = "1 case" if len(found.points) == 1 else f"{len(found.points)} cases"
+    return ", ".join([f"{count} drawn with the seed {seed}", *spans])
 
 
 def main(path: str, seed: str, seconds: str) -> None:
+    limit_processor_time(2 * float(seconds))
     with open(path, encoding="utf-8") as file:
         data = json.load(file)
     try:

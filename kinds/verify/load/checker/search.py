@@ -18,7 +18,9 @@ from statement import Statement
 Point = dict[str, sympy.Expr]
 
 MOST_CASES = 200_000
-SAMPLES = 150
+SAMPLES = 250
+#: The first points take whole numbers in order of size, so that no small counterexample is left to chance.
+SMALL_POINTS = 216
 #: Most random points may fail what is given.
 MOST_DRAWS = 20 * SAMPLES
 POINT_SECONDS = 2
@@ -118,9 +120,12 @@ def is_in(number: sympy.Expr, domain: range | str) -> bool:
 def sample(statement: Statement, chance: random.Random) -> Iterator[Point]:
     """Small values come first, so that a witness can be checked by hand."""
     symbols, solved = symbols_of(statement), solve_given(statement)
+    free = {name: domain for name, domain in statement.variables.items() if name not in solved}
+    small = itertools.islice(smallest_first({name: domain for name, domain in free.items() if is_whole(domain)}), SMALL_POINTS)
     seen = set()
     for turn in range(MOST_DRAWS):
-        point = {name: draw(domain, turn, len(symbols) - len(solved) == 1, chance) for name, domain in statement.variables.items()}
+        point = {name: draw(domain, turn, chance) for name, domain in statement.variables.items()}
+        point.update(next(small, {}))
         values = {symbols[name]: each for name, each in point.items()}
         point.update({name: root.subs(values) for name, root in solved.items()})
         if tuple(point.values()) not in seen:
@@ -128,14 +133,31 @@ def sample(statement: Statement, chance: random.Random) -> Iterator[Point]:
             yield point
 
 
-def draw(domain: range | str, turn: int, is_alone: bool, chance: random.Random) -> sympy.Expr:
+def is_whole(domain: range | str) -> bool:
+    return isinstance(domain, range) or "integer" in domain
+
+
+def smallest_first(domains: dict[str, range | str]) -> Iterator[Point]:
+    for size in range(SMALL_POINTS):
+        for places in itertools.product(range(size + 1), repeat=len(domains)):
+            if size in places:
+                yield {name: sympy.Integer(nth(domains[name], place)) for name, place in zip(domains, places)}
+
+
+def nth(domain: range | str, place: int) -> int:
+    if isinstance(domain, range):
+        return domain.start + place % (domain.stop - domain.start)
+    if domain == "integer":
+        return (place + 1) // 2 * (-1) ** (place + 1)
+    return place + 1 if domain == "positive integer" else place
+
+
+def draw(domain: range | str, turn: int, chance: random.Random) -> sympy.Expr:
     if isinstance(domain, range):
         return sympy.Integer(chance.randrange(domain.start, domain.stop))
     if domain == "complex":
-        return draw("real", turn, False, chance) + sympy.I * draw("real", turn, False, chance)
+        return draw("real", turn, chance) + sympy.I * draw("real", turn, chance)
     sign = chance.choice([1, -1]) if domain in ("real", "integer") else 1
-    if "integer" in domain and is_alone and turn < 120:
-        return sympy.Integer((turn + 1) // 2 * (-1) ** (turn + 1) if domain == "integer" else turn)
     if "integer" in domain:
         return sympy.Integer(sign * chance.randint(0, min(2 + turn // 8, 30) if turn % 10 < 9 else 3 * turn))
     if turn < 20:
