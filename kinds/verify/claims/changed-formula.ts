@@ -6,6 +6,8 @@ const ELLIPSIS = /\.\.\.|…|⋯|\\[lc]?dots/;
 /** These come and go with the way that a formula is spelled, as in a root or a sum's first index. */
 const COMMON = [0, 1, 2];
 const RELATION = /[<>!]=|[<>=]/g;
+const SUM_WITHOUT_LIMITS = /\\sum_(\w|\{\w\})(?!\s*\^)/;
+const LIMITS = /,\s*\(\w+,[^()]*\)/g;
 const CIRCULAR_FUNCTION = /(?<![a-z])(sin|cos|tan)h?(?![a-z])/g;
 
 /** The printed formula, and the statement's claim both alone and with its definitions and conditions. */
@@ -26,13 +28,31 @@ export function findChange(statement: Statement, { text, around }: Words): strin
     whole: withPlainSigns([claim, ...given, ...definitions.flat(), ...ranges].join(" ")),
   };
   const number = findOtherNumber(sides, around);
-  if (number || !sides.printed.match(RELATION)) return number;
+  const shared = withoutUnprinted({ ...sides, printed: caseAsEquation(sides.printed) });
+  if (number || !shared.printed.match(RELATION)) return number;
   return (
-    findOtherSigns(sides) ??
-    findOtherRelation(sides) ??
-    findOtherFunction(sides) ??
-    findOtherOrder(sides, variables)
+    findOtherSigns(shared) ??
+    findOtherRelation(shared) ??
+    findOtherFunction(shared) ??
+    findOtherOrder(shared, variables)
   );
+}
+
+/** One case of a piecewise formula is a value, and after the last & its condition. */
+function caseAsEquation(printed: string): string {
+  const cells = printed.replace(/\\q?quad/g, " ").split("&");
+  const [subject = "", bound] = (cells.pop() ?? "").split(RELATION);
+  const value = cells.join(" ");
+  const isCondition = /\w/.test(subject) && (bound !== undefined || subject.includes("otherwise"));
+  return isCondition && value.trim() && !value.match(RELATION) ? `= ${value}` : printed;
+}
+
+/** A statement must spell out a left side, or a sum's limits, that the quotation leaves to its reader. */
+function withoutUnprinted(sides: Sides): Sides {
+  const { printed, claim } = sides;
+  const hasLeft = !/^[\s&$]*[<>=]/.test(printed);
+  const shown = hasLeft ? claim : claim.slice(Math.max(0, claim.search(RELATION)));
+  return { ...sides, claim: SUM_WITHOUT_LIMITS.test(printed) ? shown.replace(LIMITS, ",") : shown };
 }
 
 function findOtherNumber({ printed, claim, whole }: Sides, around: string): string | undefined {

@@ -26,6 +26,11 @@ test.each([
   [tex`n^2 \geq n for every n \ge 1`, "n^2 >= n", { given: ["n >= 1"] }],
   ["n^2 >= n for every positive integer n", "n^2 >= n", { range: "positive integer" }],
   [tex`\half n = n - \half n`, "n/2 = n - n/2"],
+  [tex`p(n_+) &=& 0.05\,[1 - n_{+}] + \lambda^-`, "p(n) = 0.05*(1 - n) + lam"],
+  [tex`\href{https://oeis.org/A006503}{A006503} is n + 1 = 1 + n`, "n + 1 = 1 + n"],
+  [tex`2 n (n + 1) & \qquad n - 1 > 0`, "f(1 - n) = 2*n*(n + 1)"],
+  ["&= n + 1", "f(n - 1) = n + 1"],
+  [tex`\sum_{k} \binom{n+1}{k} = 2^{n+1}`, "sum(binomial(n + 1, k), (k, 0, n + 1)) = 2^(n + 1)"],
 ])("%s may be %s", (text, claim, more) => {
   expect(doubt(text, claim, more)).toBeUndefined();
 });
@@ -35,6 +40,11 @@ test.each([
   ["S = n^2", "S = n^3", {}, "the number 3"],
   ["(n + 1)^2 = n^2 - 2 n + 1", "(n + 1)^2 = n^2 + 2*n + 1", {}, "minus signs"],
   ["(n + 1)^2 = n^2 + 1", "(n + 1)^2 = n^2 + 2*n + 1", {}, "plus signs"],
+  [tex`2 n (n + 1) & \qquad n > 0`, "f(n) = 2*n*(n - 1)", {}, "minus signs"],
+  [tex`2 n (n + 1) & \text{otherwise}`, "f(n) = 2*n*(n - 1)", {}, "minus signs"],
+  [tex`n^2 & \quad > n`, "n^2 = n", {}, "the relation ="],
+  ["n^-1 = n", "n^1 = n", {}, "minus signs"],
+  [tex`\sum_{k=0}^{n} 1 = n`, "sum(1, (k, 0, n - 1)) = n", {}, "minus signs"],
   ["n^2 > n", "n^2 >= n", {}, "the relation >="],
   [tex`\sin 2n = 2 \sin n \sin n`, "sin(2*n) = 2*sin(n)*cos(n)", {}, "it has cos"],
   ["(n^2)^2 = n^2", "(n^2)^2 = n^2*n^2", {}, "its variables"],

@@ -7,9 +7,21 @@ export interface Words {
   around: string;
 }
 
-/** Names, references and lengths, whose digits and hyphens are no part of a formula. */
-export const NOT_FORMULA =
-  /(?<!\\)%.*|\\(label|tag|\w*ref|cite\w*|[hv]space|begin|end)\*?\{[^{}]*\}|\\\\\[[^\]]*\]|(?<=[a-z}])_(\d|\{\d+\})|(?<=[a-z]{3}|\$)-(?=[a-z]{2})|-{2,}|^\s*(\(\d+\)|- )/gim;
+/** What has digits, hyphens or signs that are no part of a formula. */
+export const NOT_FORMULA = new RegExp(
+  Object.values({
+    comment: /(?<!\\)%.*/,
+    reference: /\\(label|tag|\w*ref|cite\w*|url|[hv]space|begin|end)\*?\{[^{}]*\}/,
+    lineSpacing: /\\\\\[[^\]]*\]/,
+    numberInName: /(?<=[a-z}])_(\d|\{\d+\})|\b[a-z]\d{5,}\b/,
+    signInName: /_[+-]|[_^]\{[+-]\}|\^[+-](?![\w(])/,
+    hyphen: /(?<=[a-z]{3}|\$)-(?=[a-z]{2})|-{2,}/,
+    listMark: /^\s*(\(\d+\)|- )/,
+  })
+    .map(({ source }) => source)
+    .join("|"),
+  "gim",
+);
 
 export function numbersIn(text: string): Set<number> {
   const spelled = text
