@@ -36,6 +36,8 @@ function choices({ state, isLive }: View, node: Node, served: Served | undefined
   const waiting = left
     ? html`<p><b>It is ${left}.</b> That takes effect ${isLive ? "shortly." : html`when the run goes on: ${command("resume")}`}</p>`
     : "";
+  // The first decision on a promotion stands.
+  if (left && isFinalApproval(state, node)) return html`${waiting}`;
   if (!served?.mayAct)
     return html`${waiting}<p>Decide with ${command("approve", which)} or ${command("reject", which)}</p>`;
   const button = (decision: Decision, word: string): Html =>

@@ -127,10 +127,13 @@ suite("the page", ["chromium", "python"], () => {
       "designs/reviews.json",
       /Exact, short/,
     );
+    // A rejection stands, so the scheduler has a copy of the run to reject.
+    const runsDir = folder();
+    cpSync(run_dir, join(runsDir, run_id), { recursive: true });
     const tokens = ensureTokens(folder());
     const scheduler = await startServer({
       kinds,
-      ...{ sandbox: "none", runsDir: join(dir, "runs"), listen: LOOPBACK, tokens },
+      ...{ sandbox: "none", runsDir, listen: LOOPBACK, tokens },
       ...{ queue: inProcessQueue(), roster: { members: async () => [] } },
       ...{ registry: new Registry(), log: pino({ enabled: false }) },
     });
@@ -162,6 +165,7 @@ suite("the page", ["chromium", "python"], () => {
     expect(await post(url, tokens.operator, approval)).toBe(400);
     await click(operator, "Reject");
     await textOf(operator, ".asking").toContain("It is rejected. That takes effect when");
+    expect(await operator.locator(".asking button").count()).toBe(0);
     await Promise.all([viewer.close(), operator.close()]);
 
     const page = await open((await dashboard(dir, run_id)).link);
