@@ -26,8 +26,8 @@ interface Groups {
   slower: Group[];
 }
 
-/** The least of this many rounds is believed, so that no stall holds a candidate. */
-const ROUNDS = 3;
+/** The least time of several rounds is believed. It takes more of them to hold a candidate, so that no stall does. */
+const ROUNDS = { toPass: 3, toHold: 6 };
 const MOST = { functions: 6, slower: 6, warming: 300, groupMs: 400 };
 /** The times of the comparison itself are rough, and settle only a gain as large as this. */
 const PLAIN_GAIN = Math.log(2);
@@ -57,7 +57,7 @@ export async function timeUnseen(
   const least = new Map<Agreed, Times>();
   const timesOf = (group: Group): Times => addUp(group.map((each) => least.get(each) as Times));
   let concerns: Concern[] = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 1; round <= ROUNDS.toHold; round++) {
     const timed = await timeCalls(trial, versions, runtime, [
       ...spread(warming, MOST.warming),
       ...all.flat(),
@@ -67,7 +67,7 @@ export async function timeUnseen(
     const isSettled = groups.timed.every(({ fresh: calls }) =>
       showsEnough(addUp(withoutBestGains(calls.map((each) => timesOf([each])))), gain),
     );
-    if (concerns.length === 0 && isSettled) break;
+    if (concerns.length === 0 && (isSettled || round >= ROUNDS.toPass)) break;
   }
   return { unseen: summarize([timesOf(fresh)]), concerns };
 }
