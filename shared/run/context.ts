@@ -22,6 +22,8 @@ export interface Context {
   profiler?: { argv: string[]; usual: string[] | undefined } | undefined;
   /** The agent submits its work by filling in one of these. */
   forms: Form[];
+  /** The job allows the agent to submit nothing. */
+  isOptional?: boolean;
   /** The kind's other tools, which its planner answers. */
   tools?: ToolSpec[];
   /** A reviewer's tool calls, if it has fewer than the run's policy gives. */

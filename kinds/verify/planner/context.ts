@@ -74,6 +74,7 @@ export function buildContext(run: Run, work: Iteration, read: ReadBlob): Context
     scope: { include: part.editable, exclude: [], ignores: [] },
     resources: run.problem.sandbox,
     forms: formsByJob[job].map(namedForm),
+    isOptional: job === "correct" || job === "revise",
     cues:
       job === "work"
         ? entries.map(({ claim }) => scriptCue(job, claim.id))

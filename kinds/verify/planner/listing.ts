@@ -73,7 +73,7 @@ export function amendingContext(run: Run, entry: Entry, read: ReadBlob): JobCont
       ],
       ["Where it stands", readExcerpt(run, entry.claim, read)],
       ["Ids that are taken", listed([...run.kindState.entries.keys()], 200)],
-      ["Earlier trials", failures(entry.trials, "earlier/")],
+      ["Earlier trials", entry.settlement ? undefined : failures(entry.trials, "earlier/")],
     ],
   );
 }

@@ -79,12 +79,12 @@ function measureScope({ problem, kindState }: Run, read: ReadBlob): Scope {
   };
 }
 
-/** A part's list is shown while it is at the gate, so that it can be read before it is approved. */
+/** A part's list is shown while it is held, so that it can be read before it is approved. */
 function withProposed(run: Run): Pick<VerifyState, "entries" | "skips" | "version"> {
   const { listings, entries, skips } = run.kindState;
   const lists = listings.flatMap(({ pending: node }) => {
     const list = node && nodeContent(run, node);
-    return node && list?.kind === "list" ? { node, ...list } : [];
+    return node && run.held.has(node) && list?.kind === "list" ? { node, ...list } : [];
   });
   if (lists.length === 0) return run.kindState;
   const proposed = lists.flatMap(({ node, claims }) =>

@@ -66,7 +66,7 @@ export class AgentSession {
     const { api, job } = this.attempt;
     this.#submitted ??= reason;
     await api.notice(job, `a ${this.#presenter.noun} was refused: ${reason}`);
-    return `Refused before the gate: ${reason}.`;
+    return `Refused before the gate: ${reason.replace(/(?<![.?])$/, ".")}`;
   }
 
   /** Submits the worktree if it has changed since it was last submitted, and needs no arguments. */
@@ -89,9 +89,9 @@ export class AgentSession {
 
   /** Edits were paid for, so they are evaluated even if the agent never asked. */
   async finish(isStopping: boolean): Promise<void> {
-    const { api, job } = this.attempt;
+    const { api, job, lease } = this.attempt;
     await this.submitEdits();
-    if (this.#submitted === undefined && !isStopping)
+    if (this.#submitted === undefined && !isStopping && !lease.context.isOptional)
       await api.notice(job, `the iteration ended with no ${this.#presenter.noun}`);
   }
 }
