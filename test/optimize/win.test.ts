@@ -27,7 +27,7 @@ import { call, KEY, startVendor } from "../support/vendor.ts";
 const kindsOf = (dir) => verdictsOf(dir).map(({ kind }) => kind);
 const env = { MOCK_KEY: KEY };
 /** A score of about `tens`0, with a tenth of a percent of noise. */
-const noisy = (tens) => scoring(`${tens}0.0$(od -An -N1 -tu1 /dev/urandom | tr -d ' ')`);
+const noisy = (tens) => scoring(`${tens}0.0$(od -An -N4 -tu4 /dev/urandom | tr -d ' ')`);
 
 describe("the certificate", () => {
   test("gives the gain, its interval, the launches, the hardware and the assurance, and can be repeated from the ledger alone", async () => {
