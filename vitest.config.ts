@@ -4,7 +4,7 @@
  *
  *   quick   `npm test`: the quick projects, less the tests that are tagged slow
  *   named   `npm test -- FILE`: any file, with no component but Python
- *   rest    everything that `npm test` leaves out
+ *   rest    what `npm test` leaves out, less the tests that are tagged extra
  *   unset   everything
  */
 import { globSync, readFileSync } from "node:fs";
@@ -34,7 +34,10 @@ export const common = {
   hookTimeout: 180_000,
   expect: { poll: { timeout: 60_000, interval: 25 } },
   maxWorkers: 2,
-  tags: [{ name: "slow", description: "Left to `npm run test:all`." }],
+  tags: [
+    { name: "slow", description: "Left to `npm run test:all`." },
+    { name: "extra", description: "A long repeat of what other tests cover, which CI leaves out." },
+  ],
   // Tests never see the defaults or keys of whoever runs them.
   env: { PAWL_CONFIG_DIR: "/nonexistent", ANTHROPIC_BASE_URL: "", OPENAI_BASE_URL: "" },
 };
@@ -50,7 +53,7 @@ folders.delete("cluster");
  * share a process. Those that replace a module cannot.
  */
 const quick = (name: string, include: string[], isolate = false) => ({
-  test: { name, include, isolate, ...(scope === "rest" && { tagsFilter: ["slow"] }) },
+  test: { name, include, isolate, ...(scope === "rest" && { tagsFilter: ["slow && !extra"] }) },
 });
 
 export default defineConfig({
@@ -66,7 +69,8 @@ export default defineConfig({
       ...[...folders].flatMap((name) => {
         const include = [`test/${name}/*.test.ts`];
         if (!SLOW_FOLDERS.includes(name)) return [quick(name, include)];
-        return scope === "quick" ? [] : [{ test: { name, include } }];
+        if (scope === "quick") return [];
+        return [{ test: { name, include, ...(scope === "rest" && { tagsFilter: ["!extra"] }) } }];
       }),
     ],
   },

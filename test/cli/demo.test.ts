@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { queues, suite } from "../support/components.ts";
+import { EXTRA, queues, suite } from "../support/components.ts";
 import { folder, pawl, root, verdictsOf } from "../support/project.ts";
 
 const demo = join(root, "examples/offline.yaml");
@@ -13,34 +13,40 @@ const [, , fast] = JSON.parse(readFileSync(join(root, "examples/offline-candidat
 for (const sandbox of ["none", "bwrap", "docker"]) {
   for (const { queue, needs, flags } of queues) {
     suite(`the demo: ${sandbox}, ${queue}`, ["python", sandbox, ...needs], () => {
-      test("rejects the wrong candidate and crowns the fast one", async () => {
-        const dir = folder();
-        const { code, json, stderr } = await pawl(dir, [
-          "run",
-          demo,
-          "--json",
-          "--sandbox",
-          sandbox,
-          ...flags,
-        ]);
-        expect(code, stderr).toBe(0);
-        expect(json).toMatchObject({
-          kind: "optimize",
-          status: "done",
-          iterations: 3,
-          candidates: 3,
-          total_cost_usd: 0,
-          watchdog_kills: 0,
-        });
-        expect(json.baseline_score / json.champion_score).toBeGreaterThan(10);
-        expect(verdictsOf(dir)[1]).toMatchObject({ kind: "failed", stage: "correctness" });
-        expect(stderr).toContain(`sandbox: ${sandbox}`);
-        expect(stderr).toMatch(/★ #3 script +new best: runtime_ms .* spent, .* left/);
-        expect((await pawl(dir, ["champion", json.run_id, "--json"])).json.files).toEqual({
-          "solution.py": fast,
-        });
-        expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
-      });
+      // The Compose test runs the demo under Docker too.
+      const isRepeat = sandbox === "docker" || (sandbox === "bwrap" && queue === "BullMQ");
+      test(
+        "rejects the wrong candidate and crowns the fast one",
+        isRepeat ? EXTRA : {},
+        async () => {
+          const dir = folder();
+          const { code, json, stderr } = await pawl(dir, [
+            "run",
+            demo,
+            "--json",
+            "--sandbox",
+            sandbox,
+            ...flags,
+          ]);
+          expect(code, stderr).toBe(0);
+          expect(json).toMatchObject({
+            kind: "optimize",
+            status: "done",
+            iterations: 3,
+            candidates: 3,
+            total_cost_usd: 0,
+            watchdog_kills: 0,
+          });
+          expect(json.baseline_score / json.champion_score).toBeGreaterThan(10);
+          expect(verdictsOf(dir)[1]).toMatchObject({ kind: "failed", stage: "correctness" });
+          expect(stderr).toContain(`sandbox: ${sandbox}`);
+          expect(stderr).toMatch(/★ #3 script +new best: runtime_ms .* spent, .* left/);
+          expect((await pawl(dir, ["champion", json.run_id, "--json"])).json.files).toEqual({
+            "solution.py": fast,
+          });
+          expect((await pawl(dir, ["audit", json.run_id])).code).toBe(0);
+        },
+      );
     });
   }
 }

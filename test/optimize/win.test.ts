@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { idleCandidates } from "../../kinds/optimize/steps/probe.ts";
 import { clockSignals } from "../../kinds/optimize/steps/suspicion.ts";
 import { textFile } from "../../shared/base/files.ts";
-import { SLOW, suite } from "../support/components.ts";
+import { EXTRA, SLOW, suite } from "../support/components.ts";
 import {
   eventsOf,
   folder,
@@ -513,6 +513,7 @@ suite("the examples", ["python", "bwrap"], () => {
 
   test.each(["common-subsequence", "note-search"])(
     "%s: a gain is certified",
+    { ...EXTRA, timeout: 400_000 },
     async (name) => {
       const dir = folder();
       const { json, stderr } = await pawl(dir, [
@@ -528,6 +529,5 @@ suite("the examples", ["python", "bwrap"], () => {
       expect(kindsOf(dir)[1]).toBe("failed");
       expect(existsSync(join(root, `examples/problems/${name}/node_modules`))).toBe(false);
     },
-    400_000,
   );
 });

@@ -10,6 +10,8 @@ export const redisUrl = inject("redisUrl");
 
 /** The options of a test or a group that `npm test` leaves to `npm run test:all`. */
 export const SLOW = { tags: ["slow"] };
+/** Those of a long test that repeats what others cover, and that CI leaves out. */
+export const EXTRA = { tags: ["slow", "extra"] };
 
 /**
  * A suite that needs real components. Without one, it is skipped under a name that says so. If it
