@@ -6,7 +6,7 @@ import { limits } from "../../../shared/base/limits.ts";
 import { keepEnd } from "../../../shared/base/text.ts";
 import { type FormalCheck, Reading, type Statement } from "../schemas/records.ts";
 import { lastJson, readCheckResult } from "./reading.ts";
-import { type Findings, type Trial, untilAnswered } from "./trial.ts";
+import { type Findings, type Trial, untilAnswered, unusable } from "./trial.ts";
 
 const PACKAGES = ["sympy==1.14.0", "mpmath==1.3.0", "z3-solver>=4.13,<6", "pint>=0.24,<0.27"];
 /** The checker bounds its own processor time, so the clock must leave room for a busy machine. */
@@ -30,7 +30,13 @@ class NotInstalled extends Error {}
 
 export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<Findings> {
   const { claim, decided } = trial;
-  const reading = decided ?? (await decide(formal, trial));
+  let reading: Reading;
+  try {
+    reading = decided ?? (await decide(formal, trial));
+  } catch (error) {
+    if (error instanceof NotInstalled) return unusable(trial, error.message);
+    throw error;
+  }
   const isEmpty =
     reading.result === "holds" &&
     reading.changes?.every(({ result }) => result === "holds") &&
@@ -42,13 +48,7 @@ export async function runFormal({ formal }: FormalCheck, trial: Trial): Promise<
 /** The seed follows from the statement, so a recheck tries the same cases. */
 async function decide(formal: Statement, trial: Trial): Promise<Reading> {
   const { problem, launcher } = trial;
-  const packages = await installPackages(trial).catch((error: unknown) => {
-    if (error instanceof NotInstalled) return error;
-    throw error;
-  });
-  if (packages instanceof NotInstalled)
-    return { result: "error", cause: "reported", reason: packages.message, output: "" };
-
+  const packages = await installPackages(trial);
   const { timeoutMs, sandbox } = problem;
   const checker = await launcher.files(problem.trees.checker ?? "");
   const text = JSON.stringify(formal);
